@@ -1,0 +1,5 @@
+//! reseat's behaviour on a real control plane: one binary, a module per behaviour.
+
+mod support;
+
+mod stand_ins;

@@ -1,0 +1,114 @@
+//! Blocking HTTPS to one loopback server whose certificate authority is known.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::{Agent, Body, Proxy};
+
+/// An HTTP client that trusts `roots` and hands back every status code as an answer.
+pub(crate) fn agent(roots: RootCerts, proxy: Option<Proxy>) -> Agent {
+    #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
+    let provider = rustls::crypto::ring::default_provider();
+    let tls = TlsConfig::builder()
+        .root_certs(roots)
+        .unversioned_rustls_crypto_provider(Arc::new(provider))
+        .build();
+    Agent::config_builder()
+        .tls_config(tls)
+        .proxy(proxy)
+        .user_agent("sandbox")
+        .http_status_as_error(false)
+        .timeout_per_read(Some(Duration::from_secs(90)))
+        .timeout_per_write(Some(Duration::from_secs(90)))
+        .timeout_connect(Some(Duration::from_secs(30)))
+        .max_idle_connections(16)
+        .max_idle_connections_per_host(16)
+        .build()
+        .into()
+}
+
+#[derive(Clone)]
+pub struct Https {
+    agent: Agent,
+    url: String,
+    token: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub code: u16,
+    pub body: String,
+    /// The Warning headers, which carry a webhook's admission warnings.
+    pub warnings: Vec<String>,
+}
+
+impl Reply {
+    /// The body as JSON, or null if it is something else.
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_default()
+    }
+}
+
+impl Https {
+    pub fn new(url: &str, ca_pem: &[u8]) -> Result<Self> {
+        let mut roots = Vec::new();
+        for item in parse_pem(ca_pem) {
+            if let PemItem::Certificate(root) = item.context("unreadable CA certificate")? {
+                roots.push(root);
+            }
+        }
+        Ok(Self {
+            agent: agent(RootCerts::new_with_certs(&roots), None),
+            url: url.to_owned(),
+            token: None,
+        })
+    }
+
+    #[must_use]
+    pub fn with_token(&self, token: &str) -> Self {
+        Self {
+            token: Some(token.to_owned()),
+            ..self.clone()
+        }
+    }
+
+    pub fn get(&self, path: &str) -> Result<Reply> {
+        self.request("GET", path, None)
+    }
+
+    /// Sends a request whose body, if it has one, is a content type and bytes.
+    pub fn request(&self, method: &str, path: &str, body: Option<(&str, &[u8])>) -> Result<Reply> {
+        let mut response = self.open(method, path, body)?;
+        let warnings = response.headers().get_all("warning").iter();
+        Ok(Reply {
+            code: response.status().as_u16(),
+            warnings: warnings
+                .map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
+                .collect(),
+            body: response.body_mut().with_config().read_to_string()?,
+        })
+    }
+
+    pub(super) fn open(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<(&str, &[u8])>,
+    ) -> Result<http::Response<Body>> {
+        let mut request = http::Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url));
+        if let Some(token) = &self.token {
+            request = request.header("authorization", format!("Bearer {token}"));
+        }
+        Ok(match body {
+            Some((kind, bytes)) => self
+                .agent
+                .run(request.header("content-type", kind).body(bytes)?)?,
+            None => self.agent.run(request.body(())?)?,
+        })
+    }
+}

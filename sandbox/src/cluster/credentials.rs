@@ -1,0 +1,65 @@
+//! The keys and the administrator's token of one cluster, made afresh each time.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use sha2::{Digest, Sha256};
+
+use crate::process::Scratch;
+
+/// What a TLS server on loopback needs, as PEM.
+pub struct Identity {
+    pub ca: String,
+    pub certificate: String,
+    pub key: String,
+}
+
+impl Identity {
+    /// A new authority, and a certificate from it for 127.0.0.1 and localhost.
+    pub fn for_loopback() -> Result<Self> {
+        let mut authority = CertificateParams::default();
+        authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        (authority.distinguished_name).push(DnType::CommonName, "sandbox-ca");
+        let issuer = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+        let key = KeyPair::generate()?;
+        let leaf = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
+        Ok(Self {
+            ca: issuer.pem(),
+            certificate: leaf.signed_by(&key, &issuer)?.pem(),
+            key: key.serialize_pem(),
+        })
+    }
+}
+
+pub(super) struct Credentials {
+    pub identity: Identity,
+    pub admin_token: String,
+    pub ca_file: PathBuf,
+    pub certificate_file: PathBuf,
+    pub key_file: PathBuf,
+    pub tokens_file: PathBuf,
+    pub account_key_file: PathBuf,
+    pub account_public_key_file: PathBuf,
+}
+
+impl Credentials {
+    pub fn write(scratch: &Scratch) -> Result<Self> {
+        let identity = Identity::for_loopback()?;
+        let entropy = KeyPair::generate()?.serialize_der();
+        let admin_token = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(entropy));
+        let tokens = format!("{admin_token},admin,admin,system:masters\n");
+        let accounts = KeyPair::generate()?;
+        Ok(Self {
+            ca_file: scratch.write("ca.crt", &identity.ca)?,
+            certificate_file: scratch.write("apiserver.crt", &identity.certificate)?,
+            key_file: scratch.write("apiserver.key", &identity.key)?,
+            tokens_file: scratch.write("tokens.csv", tokens)?,
+            account_key_file: scratch.write("accounts.key", accounts.serialize_pem())?,
+            account_public_key_file: scratch.write("accounts.pub", accounts.public_key_pem())?,
+            identity,
+            admin_token,
+        })
+    }
+}

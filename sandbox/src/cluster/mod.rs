@@ -1,0 +1,209 @@
+//! A running control plane with its stand-ins, and the ways in: a client, kubeconfigs and kubectl.
+//!
+//! Everything lives in one [`Scratch`], and the user's own kubeconfig is neither read nor written.
+
+mod components;
+mod credentials;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
+use self::components::Components;
+pub use self::components::free_port;
+pub use self::credentials::Identity;
+use crate::client::kinds::{CRD, SERVICE_ACCOUNT};
+use crate::client::{Api, Https, Object};
+use crate::process::{Process, Scratch, lock};
+use crate::stand_ins::StandIns;
+use crate::tools::{Programs, Sources};
+use crate::{progress, wait};
+
+pub struct Cluster {
+    pub api: Api,
+    pub stand_ins: StandIns,
+    api_server: Mutex<Process>,
+    api_server_flags: Vec<String>,
+    others: Vec<Process>,
+    kubeconfig: PathBuf,
+    has_crds: Mutex<bool>,
+    components: Components,
+}
+
+impl Cluster {
+    pub fn start() -> Result<Self> {
+        Self::start_with(&[])
+    }
+
+    /// Starts a cluster whose API server gets further flags, such as feature gates.
+    pub fn start_with(api_server_flags: &[&str]) -> Result<Self> {
+        let components = Components::new(Sources::from_env()?.kubernetes()?)?;
+        let _progress = progress::spinner("Starting a Kubernetes control plane".into());
+        let api_server_flags: Vec<_> = api_server_flags.iter().map(|&it| it.into()).collect();
+        let url = format!("https://127.0.0.1:{}", components.api_port);
+        let (ca, token) = (
+            &components.credentials.identity.ca,
+            &components.credentials.admin_token,
+        );
+        let api = Api::new(Https::new(&url, ca.as_bytes())?.with_token(token));
+        let kubeconfig = write_kubeconfig(&components, &url, token, "default")?;
+
+        let mut others = vec![components.etcd()?];
+        let api_server = components.api_server(&api_server_flags)?;
+        wait_for(&api, "/readyz", &api_server, &others)?;
+        others.push(components.controller_manager(&kubeconfig)?);
+        others.push(components.scheduler(&kubeconfig)?);
+        // The controller manager makes this account once its controllers run.
+        let account = SERVICE_ACCOUNT.path("default", "default");
+        wait_for(&api, &account, &api_server, &others)?;
+        Ok(Self {
+            stand_ins: StandIns::start(&api)?,
+            api,
+            api_server: Mutex::new(api_server),
+            api_server_flags,
+            others,
+            kubeconfig,
+            has_crds: Mutex::new(false),
+            components,
+        })
+    }
+
+    pub fn url(&self) -> String {
+        format!("https://127.0.0.1:{}", self.components.api_port)
+    }
+
+    /// The API server's certificate and key. A proxy that serves them is trusted by the
+    /// kubeconfigs made here.
+    pub fn identity(&self) -> &Identity {
+        &self.components.credentials.identity
+    }
+
+    pub fn admin_token(&self) -> &str {
+        &self.components.credentials.admin_token
+    }
+
+    pub fn scratch(&self) -> &Scratch {
+        &self.components.scratch
+    }
+
+    pub fn programs(&self) -> &Programs {
+        &self.components.programs
+    }
+
+    /// The administrator's kubeconfig.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    pub fn write_kubeconfig(&self, url: &str, token: &str, namespace: &str) -> Result<PathBuf> {
+        write_kubeconfig(&self.components, url, token, namespace)
+    }
+
+    /// A token of a ServiceAccount that exists.
+    pub fn account_token(&self, namespace: &str, account: &str) -> Result<String> {
+        let path = format!("{}/token", SERVICE_ACCOUNT.path(namespace, account));
+        let request = json!({"spec": {"expirationSeconds": 7 * 24 * 3600}});
+        Ok(self.api.post(&path, &request)?.text("/status/token").into())
+    }
+
+    /// A command that sees `kubeconfig` and none of the user's own settings for kubectl or reseat.
+    pub fn command(&self, program: impl AsRef<Path>, kubeconfig: &Path) -> Command {
+        let mut command = self.scratch().command(program);
+        for (name, _) in std::env::vars_os() {
+            let upper = name.to_string_lossy().to_uppercase();
+            if upper.starts_with("RESEAT_")
+                || upper.starts_with("KUBE")
+                || upper.ends_with("_PROXY")
+            {
+                command.env_remove(name);
+            }
+        }
+        command
+            .env("KUBECONFIG", kubeconfig)
+            .env("KUBECACHEDIR", self.scratch().path().join("kubectl-cache"))
+            .env("KUBERC", "off");
+        command
+    }
+
+    /// kubectl, as the administrator.
+    pub fn kubectl(&self) -> Command {
+        self.command(self.programs().path("kubectl"), &self.kubeconfig)
+    }
+
+    /// Applies what `reseat manifests --crds` prints, the first time it is called.
+    pub fn install_crds(&self, reseat: &Path) -> Result<()> {
+        let mut installed = lock(&self.has_crds);
+        if *installed {
+            return Ok(());
+        }
+        let mut print = self.command(reseat, &self.kubeconfig);
+        let yaml = stdout_of(print.args(["manifests", "--crds"]))?;
+        let file = self.scratch().write("crds.yaml", yaml)?;
+        let apply = ["apply", "--server-side", "--validate=false", "-f"];
+        stdout_of(self.kubectl().args(apply).arg(file))?;
+        wait::until("the CRDs are established", || {
+            let crds = self.api.list(&CRD.collection(""))?;
+            Ok(crds.iter().all(|crd| crd.is("Established")))
+        })?;
+        *installed = true;
+        Ok(())
+    }
+
+    /// Kills the API server. etcd keeps its data.
+    pub fn stop_api_server(&self) {
+        lock(&self.api_server).kill();
+    }
+
+    /// Kills the API server if it runs, starts it on the same port and waits until it is ready.
+    pub fn restart_api_server(&self) -> Result<()> {
+        let mut server = lock(&self.api_server);
+        server.kill();
+        *server = self.components.api_server(&self.api_server_flags)?;
+        wait_for(&self.api, "/readyz", &server, &self.others)
+    }
+
+    /// Fails, quoting its log, if one of the four programs has exited.
+    pub fn check_running(&self) -> Result<()> {
+        lock(&self.api_server).check_running()?;
+        self.others.iter().try_for_each(Process::check_running)
+    }
+}
+
+fn wait_for(api: &Api, path: &str, api_server: &Process, others: &[Process]) -> Result<()> {
+    wait::until(&format!("the control plane serves {path}"), || {
+        others.iter().try_for_each(Process::check_running)?;
+        api_server.check_running()?;
+        Ok(api.get(path).is_ok())
+    })
+}
+
+fn write_kubeconfig(
+    parts: &Components,
+    url: &str,
+    token: &str,
+    namespace: &str,
+) -> Result<PathBuf> {
+    let ca = BASE64_STANDARD.encode(&parts.credentials.identity.ca);
+    let context = json!({"cluster": "sandbox", "user": "sandbox", "namespace": namespace});
+    let config = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "sandbox", "cluster": {"server": url, "certificate-authority-data": ca}}],
+        "users": [{"name": "sandbox", "user": {"token": token}}],
+        "contexts": [{"name": "sandbox", "context": context}],
+        "current-context": "sandbox",
+    });
+    parts.scratch.write("kubeconfig", format!("{config:#}\n"))
+}
+
+fn stdout_of(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output()?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let program = command.get_program().display();
+    ensure!(output.status.success(), "{program} failed: {complaint}");
+    Ok(output.stdout)
+}

@@ -1,0 +1,138 @@
+//! The two parts of a cluster that are played rather than run: the kubelet and a storage
+//! provisioner.
+//!
+//! One thread mirrors nodes, classes, pods, claims and volumes, and looks again at whatever a change
+//! may affect. Its writes are conditional on the version it saw, so a stale mirror does no harm.
+
+mod kubelet;
+mod provisioner;
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+
+pub use self::kubelet::Fault;
+use self::kubelet::Kubelet;
+pub use self::provisioner::{HOSTNAME, PROVISIONER, ZONE};
+use crate::client::kinds::{CLAIM, CLASS, NODE, POD, VOLUME};
+use crate::client::{Api, ApiError, Change, Kind, Object, Watch, World};
+
+const RETRY: Duration = Duration::from_millis(250);
+
+enum Message {
+    Changed(Change),
+    Fault(Fault, String, bool),
+    Stop,
+}
+
+pub struct StandIns {
+    inbox: Sender<Message>,
+    _watches: Vec<Watch>,
+}
+
+impl StandIns {
+    pub(crate) fn start(api: &Api) -> Result<Self> {
+        let (inbox, messages) = mpsc::channel();
+        let mut watches = Vec::new();
+        for kind in [NODE, CLASS, POD, CLAIM, VOLUME] {
+            let inbox = inbox.clone();
+            let report = move |change| drop(inbox.send(Message::Changed(change)));
+            watches.push(Watch::start(api, &kind.collection(""), report)?);
+        }
+        let mut worker = Worker {
+            api: api.clone(),
+            world: World::default(),
+            kubelet: Kubelet::default(),
+            due: BTreeSet::new(),
+        };
+        thread::spawn(move || worker.run(&messages));
+        Ok(Self {
+            inbox,
+            _watches: watches,
+        })
+    }
+
+    /// Turns a fault on or off. `target` is one pod's UID, or `namespace/name` for every pod that
+    /// has or will have that name.
+    pub fn set_fault(&self, fault: Fault, target: &str, on: bool) {
+        let _ = self.inbox.send(Message::Fault(fault, target.into(), on));
+    }
+}
+
+impl Drop for StandIns {
+    fn drop(&mut self) {
+        let _ = self.inbox.send(Message::Stop);
+    }
+}
+
+struct Worker {
+    api: Api,
+    world: World,
+    kubelet: Kubelet,
+    /// Paths of the objects to look at.
+    due: BTreeSet<String>,
+}
+
+impl Worker {
+    fn run(&mut self, messages: &Receiver<Message>) {
+        loop {
+            let first = match messages.recv_timeout(RETRY) {
+                Err(RecvTimeoutError::Disconnected) => return,
+                received => received.ok(),
+            };
+            for message in first.into_iter().chain(messages.try_iter()) {
+                match message {
+                    Message::Changed(change) => self.observe(&change),
+                    Message::Fault(fault, target, on) => {
+                        self.kubelet.set_fault(fault, target, on);
+                        self.wake(POD, |_| true);
+                    }
+                    Message::Stop => return,
+                }
+            }
+            for path in std::mem::take(&mut self.due) {
+                // After these codes a newer state is on its way, and brings the object up again.
+                if (self.act(&path)).is_err_and(|error| !matches!(error.code, 404 | 409)) {
+                    self.due.insert(path);
+                }
+            }
+        }
+    }
+
+    fn observe(&mut self, change: &Change) {
+        self.world.apply(change);
+        let object = change.object.as_ref();
+        self.due.insert(object.path());
+        if Kind::of(object) == NODE {
+            self.wake(POD, |pod| pod.node() == object.name());
+        }
+        if matches!(Kind::of(object), NODE | CLASS) {
+            self.wake(CLAIM, |claim| claim.volume().is_empty());
+        }
+    }
+
+    fn wake(&mut self, kind: Kind<'static>, affected: impl Fn(&Value) -> bool) {
+        let objects = self.world.all(kind).filter(|it| affected(it));
+        self.due.extend(objects.map(Object::path));
+    }
+
+    fn act(&mut self, path: &str) -> Result<(), ApiError> {
+        let Some(object) = self.world.at(path) else {
+            return Ok(());
+        };
+        match Kind::of(object) {
+            POD => self.kubelet.sync(&self.api, &self.world, object),
+            CLAIM => provisioner::provision(&self.api, &self.world, object),
+            VOLUME => provisioner::reclaim(&self.api, object),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn ready_node<'a>(world: &'a World, name: &str) -> Option<&'a Value> {
+    world.at(&NODE.path("", name)).filter(|it| it.is("Ready"))
+}

@@ -1,0 +1,93 @@
+//! What a CSI provisioner does, without any disks.
+//!
+//! It serves the classes that name [`PROVISIONER`]. Their parameter `topology` ties a volume to one
+//! host (`node`), to one zone (`zone`) or to nothing. A volume gets its class's labels and reclaim
+//! policy, and is deleted once it is Released with the policy Delete.
+
+use serde_json::{Value, json};
+
+use super::ready_node;
+use crate::client::kinds::{CLASS, NODE};
+use crate::client::{Api, ApiError, Object, World};
+
+pub const PROVISIONER: &str = "disk.sandbox.test";
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+
+const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
+
+pub(super) fn provision(api: &Api, world: &World, claim: &Value) -> Result<(), ApiError> {
+    // The controller manager asks only once no existing volume fits and, for a class that waits
+    // for its first consumer, the scheduler has picked a node.
+    let asked = claim.annotation("volume.kubernetes.io/storage-provisioner") == Some(PROVISIONER);
+    if !asked || !claim.volume().is_empty() || claim.is_terminating() {
+        return Ok(());
+    }
+    match volume_for(world, claim) {
+        Some(volume) if world.at(&volume.path()).is_none() => api.create(&volume).map(drop),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn reclaim(api: &Api, volume: &Value) -> Result<(), ApiError> {
+    if volume.annotation(PROVISIONED_BY) == Some(PROVISIONER)
+        && volume.phase() == "Released"
+        && volume.text("/spec/persistentVolumeReclaimPolicy") == "Delete"
+        && !volume.is_terminating()
+    {
+        let seen = json!({"resourceVersion": volume["metadata"]["resourceVersion"]});
+        api.delete_with(&volume.path(), json!({"preconditions": seen}))?;
+    }
+    Ok(())
+}
+
+/// None while the class or a working node is missing.
+fn volume_for(world: &World, claim: &Value) -> Option<Value> {
+    let class = world.at(&CLASS.path("", claim.text("/spec/storageClassName")))?;
+    let affinity = match class.text("/parameters/topology") {
+        "node" => affinity(world, class, claim, HOSTNAME)?,
+        "zone" => affinity(world, class, claim, ZONE)?,
+        _ => Value::Null,
+    };
+    let name = format!("pvc-{}", claim.uid());
+    Some(json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {
+            "name": name,
+            "labels": class["metadata"]["labels"],
+            "annotations": {PROVISIONED_BY: PROVISIONER},
+        },
+        "spec": {
+            "storageClassName": class.name(),
+            "persistentVolumeReclaimPolicy": class["reclaimPolicy"],
+            "capacity": claim["spec"]["resources"]["requests"],
+            "accessModes": claim["spec"]["accessModes"],
+            "volumeMode": claim["spec"]["volumeMode"],
+            "csi": {"driver": PROVISIONER, "volumeHandle": name},
+            "nodeAffinity": affinity,
+            "claimRef": {
+                "apiVersion": "v1", "kind": "PersistentVolumeClaim",
+                "namespace": claim.namespace(), "name": claim.name(), "uid": claim.uid(),
+            },
+        },
+    }))
+}
+
+fn affinity(world: &World, class: &Value, claim: &Value, key: &str) -> Option<Value> {
+    let node = match claim.annotation("volume.kubernetes.io/selected-node") {
+        Some(name) => ready_node(world, name)?,
+        None if class["volumeBindingMode"] != "Immediate" => return None,
+        None => (world.all(NODE)).find(|node| node.is("Ready") && shares_labels(class, node))?,
+    };
+    let term = json!({"key": key, "operator": "In", "values": [node.label(key)?]});
+    Some(json!({"required": {"nodeSelectorTerms": [{"matchExpressions": [term]}]}}))
+}
+
+fn shares_labels(class: &Value, node: &Value) -> bool {
+    let mut labels = class["metadata"]["labels"]
+        .as_object()
+        .into_iter()
+        .flatten();
+    labels.all(|(key, value)| node.label(key) == value.as_str())
+}

@@ -1,0 +1,41 @@
+//! What every test starts from: `use crate::support::*`.
+//!
+//! The tests share one control plane, started on first use. Each takes a [`Fixture`] in it; the
+//! sandbox crate's `fixture` module lists what one can do.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+pub use reseat_sandbox::Cluster;
+pub use reseat_sandbox::client::kinds::*;
+pub use reseat_sandbox::client::*;
+pub use reseat_sandbox::fixture::*;
+pub use reseat_sandbox::stand_ins::*;
+pub use reseat_sandbox::wait::*;
+pub use serde_json::{Value, json};
+
+pub const RESEAT: &str = env!("CARGO_BIN_EXE_reseat");
+
+/// A fixture on the shared control plane, to adjust and then `start`.
+pub fn setup() -> Setup {
+    static SHARED: LazyLock<anyhow::Result<Arc<Cluster>>> =
+        LazyLock::new(|| Cluster::start().map(Arc::new));
+    match &*SHARED {
+        Ok(cluster) => Setup::new(cluster.clone(), Path::new(RESEAT)),
+        Err(error) => panic!("the shared control plane did not start: {error:#}"),
+    }
+}
+
+/// A fixture on a control plane of its own, for a test that would disturb the others: one that
+/// restarts the API server, freezes a webhook or removes the CRDs.
+pub fn private_setup() -> Setup {
+    let cluster = Cluster::start().expect("a private control plane starts");
+    Setup::new(Arc::new(cluster), Path::new(RESEAT))
+}
+
+/// Three nodes, a class of node-local volumes, and reseat running.
+#[track_caller]
+#[allow(dead_code)]
+pub fn fixture() -> Fixture {
+    setup().start()
+}
