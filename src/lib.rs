@@ -1,1 +1,8 @@
+//! reseat gives a Kubernetes stateful pod a new disk, safely and with undo.
+//!
+//! The product is the `reseat` binary; this library exposes only its entry point.
 
+pub mod api;
+pub mod cli;
+pub mod cluster;
+pub mod metrics;

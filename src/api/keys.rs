@@ -1,0 +1,63 @@
+//! Label, annotation and finalizer keys.
+
+pub const PREFIX: &str = "reseat.dev/";
+/// The field manager of reseat's own writes.
+pub const MANAGER: &str = "reseat";
+
+/// A label on pods, claims and guards; an annotation on classes, volumes and Deployments.
+pub const CONTROLLER_ID: &str = "reseat.dev/controller-id";
+pub const REPLACE: &str = "reseat.dev/replace";
+pub const TO_DELETE: &str = "reseat.dev/to-delete";
+pub const TO_REPLACE: &str = "reseat.dev/to-replace";
+pub const REQUESTS: [&str; 2] = [TO_DELETE, TO_REPLACE];
+pub const KEEP: &str = "reseat.dev/keep";
+pub const PHASE: &str = "reseat.dev/phase";
+pub const RETIRE: &str = "reseat.dev/retire";
+pub const HOLD_PREFIX: &str = "hold.reseat.dev/";
+/// The condition type of the traffic gate.
+pub const GATE: &str = "reseat.dev/traffic";
+pub const OPERATION_FINALIZER: &str = "reseat.dev/operation";
+/// The entry in `spec.approved` that overrides the budget.
+pub const BUDGET: &str = "budget";
+
+// On a StorageClass.
+pub const RECLAIM: &str = "reseat.dev/reclaim";
+pub const WIPE_AFTER: &str = "reseat.dev/wipe-after";
+pub const RELEASER_ID: &str = "reclaimable-pv-releaser.kubernetes.io/controller-id";
+
+// On a replaced volume.
+pub const REPLACED_AT: &str = "reseat.dev/replaced-at";
+pub const REPLACED_BY: &str = "reseat.dev/replaced-by";
+pub const REPLACED_CLAIM: &str = "reseat.dev/replaced-claim";
+pub const KEEP_UNTIL: &str = "reseat.dev/keep-until";
+pub const ORIGINAL_POLICY: &str = "reseat.dev/original-reclaim-policy";
+pub const RESERVED_BY: &str = "reseat.dev/reserved-by";
+
+// On a volume on its way through a wipe.
+pub const WIPE_AT: &str = "reseat.dev/wipe-at";
+pub const WIPE_CLAIM: &str = "reseat.dev/wipe-claim";
+pub const WIPING: &str = "reseat.dev/wiping";
+pub const WIPED: &str = "reseat.dev/wiped";
+pub const WIPE_ERROR: &str = "reseat.dev/wipe-error";
+/// When the volume's node was first seen to be gone.
+pub const NODE_GONE_AT: &str = "reseat.dev/node-gone-at";
+
+/// On a Deployment.
+pub const GUARD_DRIVER: &str = "reseat.dev/guard-driver";
+
+// Kubernetes' own.
+pub const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+pub const LEGACY_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
+pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+
+/// A request label counts with any value but `false`.
+pub fn is_request(value: Option<&str>) -> bool {
+    value.is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+}
+
+/// The keep annotation errs towards keeping, so it reads like a request label.
+pub fn is_keep(value: Option<&str>) -> bool {
+    is_request(value)
+}

@@ -1,0 +1,245 @@
+//! PodOperation: the durable record of one deletion, replacement or restore.
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What is asked for. Only `cancel` and `approved` can change later.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
+#[kube(
+    group = "reseat.dev",
+    version = "v1alpha1",
+    kind = "PodOperation",
+    namespaced,
+    status = "OperationStatus",
+    shortname = "podop",
+    category = "reseat",
+    doc = "A PodOperation takes one pod through the deletion lifecycle, and may replace its claims or put its kept volumes back. Labels, drains, node loss and the reseat command all work by creating one.",
+    printcolumn = r#"{"name":"Pod","type":"string","jsonPath":".spec.pod"}"#,
+    printcolumn = r#"{"name":"Action","type":"string","jsonPath":".spec.action"}"#,
+    printcolumn = r#"{"name":"Trigger","type":"string","jsonPath":".spec.trigger","priority":1}"#,
+    printcolumn = r#"{"name":"Phase","type":"string","jsonPath":".status.phase"}"#,
+    printcolumn = r#"{"name":"Reason","type":"string","jsonPath":".status.reason"}"#,
+    printcolumn = r#"{"name":"Age","type":"date","jsonPath":".metadata.creationTimestamp"}"#,
+    printcolumn = r#"{"name":"Message","type":"string","jsonPath":".status.message","priority":1}"#
+)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    {"rule": "self.pod == oldSelf.pod", "message": "pod is immutable"},
+    {"rule": "self.podUID == oldSelf.podUID", "message": "podUID is immutable"},
+    {"rule": "self.action == oldSelf.action", "message": "action is immutable"},
+    {"rule": "self.trigger == oldSelf.trigger", "message": "trigger is immutable"},
+    {
+        "rule": "has(self.claims) == has(oldSelf.claims) && (!has(self.claims) || self.claims == oldSelf.claims)",
+        "message": "claims is immutable",
+    },
+    {"rule": "self.action != 'Delete' || !has(self.claims)", "message": "Delete takes no claims"},
+]))]
+pub struct OperationSpec {
+    /// The pod's name, in this namespace.
+    #[schemars(length(max = 253), pattern(NAME))]
+    pub pod: String,
+    /// The pod's UID, so that a re-applied or restored operation cannot hit a later pod of that name.
+    #[serde(rename = "podUID")]
+    #[schemars(length(min = 1, max = 64))]
+    pub pod_uid: String,
+    /// Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own claims)
+    /// or Restore (put back the volumes that the last operation on this replica displaced).
+    pub action: Action,
+    /// Limits Replace or Restore to these claims. Left out, it means all of the pod's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(min = 1, max = 64), inner(length(max = 253), pattern(NAME)))]
+    pub claims: Vec<String>,
+    /// What opened the operation. Until its commit, any trigger but Request must keep standing in
+    /// the cluster, or the operation is cancelled.
+    #[serde(default)]
+    pub trigger: Trigger,
+    /// Call the operation off. It has no effect from the Removing phase on.
+    #[serde(default)]
+    pub cancel: bool,
+    /// Names of hooks that a person lets pass, and `budget` to go ahead although too much is down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 32), inner(length(max = 63)))]
+    pub approved: Vec<String>,
+}
+
+const NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+impl OperationSpec {
+    pub fn approves(&self, name: &str) -> bool {
+        self.approved.iter().any(|approved| approved == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Action {
+    Delete,
+    Replace,
+    Restore,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Trigger {
+    #[default]
+    Request,
+    Label,
+    Eviction,
+    NodeLost,
+    NodeRetired,
+}
+
+impl Trigger {
+    /// Whether nobody asked for this pod in particular.
+    pub fn is_automatic(self) -> bool {
+        !matches!(self, Self::Request | Self::Label)
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub enum Phase {
+    #[default]
+    Queued,
+    Draining,
+    Removing,
+    Recovering,
+    Succeeded,
+    Cancelled,
+    Refused,
+}
+
+impl Phase {
+    pub fn is_open(self) -> bool {
+        self <= Self::Recovering
+    }
+
+    pub fn is_before_commit(self) -> bool {
+        self <= Self::Draining
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "Queued",
+            Self::Draining => "Draining",
+            Self::Removing => "Removing",
+            Self::Recovering => "Recovering",
+            Self::Succeeded => "Succeeded",
+            Self::Cancelled => "Cancelled",
+            Self::Refused => "Refused",
+        }
+    }
+}
+
+/// How far the operation is, and the exact objects it may touch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OperationStatus {
+    /// Queued, Draining, Removing (the commit: from here it only goes forward), Recovering, and then
+    /// Succeeded, Cancelled or Refused.
+    #[serde(default)]
+    pub phase: Phase,
+    /// One word for what it waits for, or why it ended.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// The reason in a sentence, with what would unblock it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// When the current phase began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub phase_since: Option<Timestamp>,
+    /// The reseat instance that runs it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub controller_id: String,
+    /// The policy that consented.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub policy: String,
+    /// The pod's controlling owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<PinnedOwner>,
+    /// The node the pod ran on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// The claims that it deletes, with their volumes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<PinnedClaim>,
+    /// When the pod was first seen out of traffic and free of holds; drainFor counts from here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub drained_at: Option<Timestamp>,
+    /// When it committed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub committed_at: Option<Timestamp>,
+    /// Until when the displaced volumes are kept for undo. Absent: they are not kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub keep_until: Option<Timestamp>,
+    /// The UID of a later pod of the same name that came to sit on a pinned claim, and is evicted too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "squatterUID")]
+    pub squatter_uid: Option<String>,
+    /// For an owner other than a StatefulSet, the UIDs of its pods at the commit. None of them is the successor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub siblings: Vec<String>,
+    /// The pod that took the place of the removed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub successor: Option<Successor>,
+    /// Set once the trigger of a cancelled or refused operation has cleared, so that it may fire again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trigger_cleared: bool,
+    /// Committed (it passed its commit) and Complete (it reached a final phase).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PinnedOwner {
+    /// The owner's group and version.
+    pub api_version: String,
+    /// The owner's kind.
+    pub kind: String,
+    /// The owner's name.
+    pub name: String,
+    /// The owner's UID.
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PinnedClaim {
+    /// The claim's name.
+    pub name: String,
+    /// The claim's UID. No other claim of that name is ever deleted.
+    pub uid: String,
+    /// The volume bound to it, which is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub volume: Option<PinnedObject>,
+    /// For Restore, the kept volume that is put back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restore: Option<PinnedObject>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PinnedObject {
+    /// The object's name.
+    pub name: String,
+    /// The object's UID.
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Successor {
+    /// The pod's name.
+    pub name: String,
+    /// The pod's UID.
+    pub uid: String,
+    /// When reseat saw it turn Ready; settleFor counts from here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub ready_since: Option<Timestamp>,
+}

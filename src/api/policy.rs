@@ -1,0 +1,194 @@
+//! ReseatPolicy: a namespace's consent, and its terms, for one group of replicas.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Duration, Hook, Selector, keys};
+
+/// Which pods reseat may touch, and on what terms.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
+#[kube(
+    group = "reseat.dev",
+    version = "v1alpha1",
+    kind = "ReseatPolicy",
+    namespaced,
+    status = "PolicyStatus",
+    shortname = "rsp",
+    category = "reseat",
+    doc = "A ReseatPolicy selects one group of replicas in its namespace and says when reseat may replace their volumes, and how carefully. reseat touches no pod that no policy selects.",
+    printcolumn = r#"{"name":"Replace","type":"string","jsonPath":".spec.replace"}"#,
+    printcolumn = r#"{"name":"Replicas","type":"integer","jsonPath":".status.replicas"}"#,
+    printcolumn = r#"{"name":"Available","type":"integer","jsonPath":".status.availableReplicas"}"#,
+    printcolumn = r#"{"name":"Budget","type":"integer","jsonPath":".status.maxUnavailable"}"#,
+    printcolumn = r#"{"name":"Status","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].reason"}"#,
+    printcolumn = r#"{"name":"Age","type":"date","jsonPath":".metadata.creationTimestamp"}"#
+)]
+#[serde(rename_all = "camelCase")]
+pub struct PolicySpec {
+    /// The pods of one replica group; it may span StatefulSets. Not empty, and no reseat.dev/ keys.
+    #[schemars(extend("x-kubernetes-validations" = [
+        {
+            "rule": "(has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)",
+            "message": "the selector must not be empty",
+        },
+        {
+            "rule": "(!has(self.matchLabels) || self.matchLabels.all(k, !k.startsWith('reseat.dev/'))) && (!has(self.matchExpressions) || self.matchExpressions.all(e, !e.key.startsWith('reseat.dev/')))",
+            "message": "the selector must not use reseat.dev/ keys",
+        },
+    ]))]
+    pub selector: Selector,
+    /// The reseat instance (its --controller-id) that acts on this policy.
+    #[serde(default = "default_controller_id")]
+    #[schemars(length(max = 40), pattern("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))]
+    pub controller_id: String,
+    /// When a pod's own claims are replaced. Each step includes those before it: never; on-request
+    /// (someone asks); on-node-loss (the node holding them is lost); on-node-retire (that node is
+    /// being retired); on-delete (whenever the pod goes through the deletion lifecycle).
+    #[serde(default)]
+    pub replace: Ladder,
+    /// An operation starts only while fewer than this many other replicas are unready, missing or in
+    /// an operation. A number, or a percentage of the group that is rounded down, to at least 1.
+    #[serde(default = "default_max_unavailable")]
+    #[schemars(extend("x-kubernetes-validations" = [{
+        "rule": "type(self) == int ? self >= 1 && self <= 1000000 : self.matches('^(100|[1-9][0-9]?)%$')",
+        "message": "must be a number from 1, or a percentage from 1% to 100%",
+    }]))]
+    pub max_unavailable: IntOrString,
+    /// How long the successor must stay Ready before the next operation may start. An empty replica
+    /// is often Ready before it has caught up.
+    #[serde(default = "default_settle_for")]
+    pub settle_for: Duration,
+    /// How long a replaced volume is kept for undo, up to the instance's --max-keep. 0s means no undo.
+    #[serde(default = "default_keep_volumes_for")]
+    pub keep_volumes_for: Duration,
+    /// How long a volume's node must be deleted, or tainted out-of-service, to count as lost.
+    #[serde(default = "default_node_loss_after")]
+    pub node_loss_after: Duration,
+    /// Taint keys that mark a node as retiring when an eviction arrives for one of its pods.
+    #[serde(default = "default_retire_taints")]
+    #[schemars(length(max = 32), inner(length(max = 317)))]
+    pub retire_taints: Vec<String>,
+    /// Give new pods a readiness gate, which reseat closes to take a pod out of its Services before
+    /// removal. A new pod with the gate turns Ready only while reseat runs.
+    #[serde(default)]
+    pub traffic_gate: bool,
+    /// The pause between the pod leaving traffic and its removal.
+    #[serde(default)]
+    pub drain_for: Duration,
+    /// Hold every operation that has not reached its commit.
+    #[serde(default)]
+    pub paused: bool,
+    /// Checks that an operation must pass.
+    #[serde(default)]
+    #[schemars(length(max = 16), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    pub hooks: Vec<Hook>,
+}
+
+fn default_controller_id() -> String {
+    "default".into()
+}
+
+fn default_max_unavailable() -> IntOrString {
+    IntOrString::Int(1)
+}
+
+fn default_settle_for() -> Duration {
+    Duration::seconds(60)
+}
+
+fn default_keep_volumes_for() -> Duration {
+    Duration::seconds(24 * 3600)
+}
+
+fn default_node_loss_after() -> Duration {
+    Duration::seconds(600)
+}
+
+fn default_retire_taints() -> Vec<String> {
+    let taints = ["karpenter.sh/disrupted", "ToBeDeletedByClusterAutoscaler"];
+    taints.map(String::from).into()
+}
+
+impl PolicySpec {
+    /// Whether the policy selects an object with these labels. The schema refuses an empty selector
+    /// and reseat's own keys; one that got past it selects nothing.
+    pub fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
+        self.selector.matches(label)
+            && !self.selector.is_empty()
+            && !self.selector.keys().any(|k| k.starts_with(keys::PREFIX))
+    }
+
+    /// `maxUnavailable` for a group of this size.
+    pub fn budget(&self, replicas: usize) -> usize {
+        let budget = match &self.max_unavailable {
+            IntOrString::Int(count) => usize::try_from(*count).unwrap_or(1),
+            IntOrString::String(text) => (text.strip_suffix('%'))
+                .and_then(|percent| percent.parse::<u8>().ok())
+                .map_or(1, |percent| replicas * usize::from(percent) / 100),
+        };
+        budget.max(1)
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ladder {
+    #[default]
+    Never,
+    OnRequest,
+    OnNodeLoss,
+    OnNodeRetire,
+    OnDelete,
+}
+
+impl Ladder {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Never => "never",
+            Self::OnRequest => "on-request",
+            Self::OnNodeLoss => "on-node-loss",
+            Self::OnNodeRetire => "on-node-retire",
+            Self::OnDelete => "on-delete",
+        }
+    }
+}
+
+/// The group as reseat last saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PolicyStatus {
+    /// The generation of the spec that this status describes.
+    #[serde(default)]
+    pub observed_generation: i64,
+    /// How many replicas the group should have.
+    #[serde(default)]
+    pub replicas: i64,
+    /// How many are Ready and in no operation.
+    #[serde(default)]
+    pub available_replicas: i64,
+    /// `spec.maxUnavailable` as a number.
+    #[serde(default)]
+    pub max_unavailable: i64,
+    /// The operations that hold a slot of the budget.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slots: Vec<Slot>,
+    /// Ready (the policy is in force), Conflict (another policy selects one of its pods) and
+    /// BudgetAvailable (an operation on a healthy replica could start).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Slot {
+    /// The PodOperation's name.
+    pub operation: String,
+    /// The PodOperation's UID.
+    pub uid: String,
+    /// The pod it acts on.
+    pub pod: String,
+}

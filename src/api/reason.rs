@@ -1,0 +1,52 @@
+//! The closed set of reasons. They appear in status, Events and `reseat why`, and as metric labels.
+
+macro_rules! reasons {
+    ($($severity:ident: $($name:ident),+;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+        pub enum Reason { $($($name),+),+ }
+
+        impl Reason {
+            pub const ALL: &[Self] = &[$($(Self::$name),+),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self { $($(Self::$name => stringify!($name)),+),+ }
+            }
+
+            /// Whether a person may have to act; such Events have the type Warning.
+            pub fn is_warning(self) -> bool {
+                match self { $($(Self::$name)|+ => stringify!($severity) == "warning"),+ }
+            }
+        }
+    };
+}
+
+reasons! {
+    // An operation makes progress, or waits for something that comes by itself.
+    normal: Opened, Started, Drained, Committed, Removed, Completed, NoSuccessorDue, Paused,
+        WaitingForSlot, WaitingForTurn, NodeLossPending, LeavingTraffic, Held, DrainDelay,
+        HookPending, ApprovalNeeded, PodTerminating, ClaimTerminating, ClaimBinding,
+        WaitingForSuccessor, SuccessorNotReady, Settling;
+    // An operation is blocked.
+    warning: BudgetExceeded, LastCopy, AutomationHalted, ClaimInUse, NoSpareVolume,
+        DisruptionBudget, MultipleBudgets, LowerOrdinalUnready, HookFailed, Squatter, WriteFailed,
+        Undecodable;
+    // An operation is cancelled.
+    normal: CancelRequested, TriggerCleared, Superseded;
+    // An operation is refused.
+    warning: NoPolicy, PolicyForbids, PolicyConflict, KeepAnnotation, PodGone, NoOwnClaims,
+        NotOwnClaim, ClaimChanged, AnotherOperationOpen, NothingToRestore, WipeBegun,
+        NodeTriggerStands, RequestIgnored;
+    // Volumes.
+    normal: VolumeKept, KeptForSuccessor, VolumeReserved, VolumeInUseAgain, KeepExpired,
+        VolumeReleased, WipeScheduled, WaitingForAgent, Wiping, Wiped, VolumeDeleted;
+    warning: ReplacedVolumeStays, InvalidAnnotation, WipeFailed, CannotWipe, NodeGone;
+    // The guard.
+    normal: Guarded, GuardLifted;
+    warning: GuardOverlap;
+}
+
+impl Reason {
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|r| r.as_str() == name)
+    }
+}

@@ -1,0 +1,46 @@
+//! The command line: one file for each verb.
+
+mod logging;
+mod manifests;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::cluster::Connection;
+
+/// Gives a Kubernetes stateful pod a new disk, safely and with undo.
+#[derive(Parser)]
+#[command(name = "reseat", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the install YAML
+    Manifests(manifests::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
+    match runtime.and_then(|runtime| runtime.block_on(cli.run())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Cli {
+    async fn run(self) -> anyhow::Result<()> {
+        match self.command {
+            Command::Manifests(args) => manifests::run(&args),
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! Requests to the API server: raw JSON in and out, with a deadline and a metric on each.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use http::{Method, Request, header};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::kind::{api_root, escape};
+use super::views::{Object, Owner};
+use super::{Kind, Scale};
+use crate::api::{keys, printable};
+use crate::metrics;
+
+const DEADLINE: Duration = Duration::from_secs(30);
+/// Small pages bound the memory that a list of large pods needs.
+const PAGE: usize = 100;
+
+/// Where the cluster is: these, else `KUBECONFIG` or `~/.kube/config`, else the pod's own account.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Connection {
+    /// The kubeconfig file to use
+    #[arg(long, global = true, value_name = "FILE", env = "RESEAT_KUBECONFIG")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context to use
+    #[arg(long, global = true, value_name = "NAME", env = "RESEAT_CONTEXT")]
+    pub context: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Api {
+    client: kube::Client,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("the API server answered {code} to {verb} {resource}: {message}")]
+    Refused {
+        verb: &'static str,
+        resource: &'static str,
+        code: u16,
+        message: String,
+    },
+    #[error("no answer from the API server: {0}")]
+    Unreachable(String),
+    #[error("cannot read the API server's answer: {0}")]
+    Garbled(String),
+    /// The writer's own refusal: this replica may no longer write.
+    #[error("this replica does not hold the Lease")]
+    NotLeader,
+}
+
+impl ApiError {
+    pub fn code(&self) -> Option<u16> {
+        match self {
+            Self::Refused { code, .. } => Some(*code),
+            _ => None,
+        }
+    }
+
+    /// The object has changed or gone since it was read.
+    pub fn is_stale(&self) -> bool {
+        matches!(self.code(), Some(404 | 409))
+    }
+
+    pub(super) fn unreachable(error: impl Into<anyhow::Error>) -> Self {
+        let error = error.into();
+        Self::Unreachable(error.root_cause().to_string())
+    }
+}
+
+impl From<serde_json::Error> for ApiError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Garbled(error.to_string())
+    }
+}
+
+/// Which objects of a kind to list or watch. Empty parts do not narrow it.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub namespace: String,
+    pub labels: String,
+    pub fields: String,
+}
+
+impl Query {
+    pub fn within(namespace: &str) -> Self {
+        Self {
+            namespace: namespace.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn named(namespace: &str, name: &str) -> Self {
+        let name = name.replace('\\', r"\\").replace(',', r"\,");
+        Self {
+            fields: format!("metadata.name={}", name.replace('=', r"\=")),
+            ..Self::within(namespace)
+        }
+    }
+
+    pub(super) fn path(&self, kind: Kind) -> String {
+        let (labels, fields) = (escape(&self.labels), escape(&self.fields));
+        let path = kind.path(&self.namespace);
+        format!("{path}?labelSelector={labels}&fieldSelector={fields}")
+    }
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: PageMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageMeta {
+    resource_version: String,
+    #[serde(default)]
+    r#continue: String,
+}
+
+pub(super) fn parse_version(version: &str) -> Result<u64, ApiError> {
+    let garbled = |_| ApiError::Garbled(format!("resourceVersion {version:?} is not a number"));
+    version.parse().map_err(garbled)
+}
+
+impl Api {
+    pub async fn connect(connection: &Connection) -> anyhow::Result<Self> {
+        let options = KubeConfigOptions {
+            context: connection.context.clone(),
+            ..KubeConfigOptions::default()
+        };
+        let config = match (&connection.kubeconfig, &connection.context) {
+            (Some(path), _) => {
+                let file = Kubeconfig::read_from(path)?;
+                Ok(kube::Config::from_custom_kubeconfig(file, &options).await?)
+            }
+            (None, Some(_)) => Ok(kube::Config::from_kubeconfig(&options).await?),
+            (None, None) => kube::Config::infer().await,
+        };
+        let mut config =
+            config.context("no cluster is configured: set KUBECONFIG or pass --kubeconfig")?;
+        // The work queue retries with backoff; the client would block on a refused eviction.
+        config.default_retry = false;
+        config.connect_timeout = Some(Duration::from_secs(10));
+        let agent = concat!("reseat/", env!("CARGO_PKG_VERSION"));
+        let agent = header::HeaderValue::from_static(agent);
+        config.headers.push((header::USER_AGENT, agent));
+        let client = kube::Client::try_from(config).context("cannot use the kubeconfig")?;
+        Ok(Self { client })
+    }
+
+    /// The namespace of the kubeconfig's context, or of the pod that reseat runs in.
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    /// A consistent list, a page at a time. `page` gets the objects and the list's version, which
+    /// is also returned.
+    pub async fn list(
+        &self,
+        kind: Kind,
+        query: &Query,
+        mut page: impl FnMut(Vec<Object>, u64),
+    ) -> Result<u64, ApiError> {
+        let (path, mut token) = (query.path(kind), String::new());
+        loop {
+            let path = format!("{path}&limit={PAGE}&continue={}", escape(&token));
+            let body = self.call("list", kind.plural(), &path, None).await?;
+            let listed: Page = serde_json::from_str(&body)?;
+            let version = parse_version(&listed.metadata.resource_version)?;
+            let objects = listed.items.iter().flatten();
+            let objects = objects.map(|item| Object::decode(kind, item.get()));
+            page(objects.collect::<Result<_, _>>()?, version);
+            token = listed.metadata.r#continue;
+            if token.is_empty() {
+                return Ok(version);
+            }
+        }
+    }
+
+    /// The kind's current version, from which a watch can start.
+    pub(super) async fn current_version(&self, kind: Kind, query: &Query) -> Result<u64, ApiError> {
+        let path = format!("{}&limit=1", query.path(kind));
+        let body = self.call("list", kind.plural(), &path, None).await?;
+        let listed: Page = serde_json::from_str(&body)?;
+        parse_version(&listed.metadata.resource_version)
+    }
+
+    /// How many replicas an owner of any kind wants, through its scale subresource.
+    pub(super) async fn scale(&self, namespace: &str, owner: &Owner) -> Result<Scale, ApiError> {
+        let root = api_root(&owner.api_version);
+        let Some(served) = self.get("discovery", &root).await? else {
+            return Ok(Scale::Gone);
+        };
+        let resources = served["resources"].as_array().into_iter().flatten();
+        let names = resources.filter_map(|r| Some((r["name"].as_str()?, r["kind"].as_str()?)));
+        let is_it = |(name, kind): &(&str, &str)| owner.kind == *kind && !name.contains('/');
+        let Some((plural, _)) = names.clone().find(is_it) else {
+            return Ok(Scale::Gone);
+        };
+        if !names
+            .clone()
+            .any(|(name, _)| name == format!("{plural}/scale"))
+        {
+            return Ok(Scale::Unknown);
+        }
+        let (namespace, name) = (escape(namespace), escape(&owner.name));
+        let path = format!("{root}/namespaces/{namespace}/{plural}/{name}/scale");
+        Ok(match self.get("scale", &path).await? {
+            Some(scale) if scale["metadata"]["uid"] == *owner.uid => {
+                let replicas = scale["spec"]["replicas"].as_u64().unwrap_or(0);
+                Scale::Wants(replicas.try_into().unwrap_or(u32::MAX))
+            }
+            _ => Scale::Gone,
+        })
+    }
+
+    /// One object as JSON, or None if it does not exist.
+    pub async fn get(&self, resource: &'static str, path: &str) -> Result<Option<Value>, ApiError> {
+        match self.call("get", resource, path, None).await {
+            Ok(body) => Ok(Some(serde_json::from_str(&body)?)),
+            Err(error) if error.code() == Some(404) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// One request and its whole answer. `verb` is get, list, create, update, delete, patch (a JSON
+    /// merge patch, or a JSON patch if the body is an array) or merge (a strategic merge patch).
+    pub(super) async fn call(
+        &self,
+        verb: &'static str,
+        resource: &'static str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<String, ApiError> {
+        let exchange = async { text(self.open(verb, resource, path, body).await?).await };
+        let late = |_| ApiError::Unreachable(format!("timed out after {DEADLINE:?}"));
+        tokio::time::timeout(DEADLINE, exchange)
+            .await
+            .map_err(late)?
+    }
+
+    /// Sends a request and returns the body of a successful answer as a stream.
+    pub(super) async fn open(
+        &self,
+        verb: &'static str,
+        resource: &'static str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Body, ApiError> {
+        let (method, format) = match (verb, body) {
+            ("create", _) => (Method::POST, "json"),
+            ("update", _) => (Method::PUT, "json"),
+            ("delete", _) => (Method::DELETE, "json"),
+            ("patch", Some(Value::Array(_))) => (Method::PATCH, "json-patch+json"),
+            ("patch", _) => (Method::PATCH, "merge-patch+json"),
+            ("merge", _) => (Method::PATCH, "strategic-merge-patch+json"),
+            _ => (Method::GET, "json"),
+        };
+        let verb = if verb == "merge" { "patch" } else { verb };
+        let uri = match method {
+            Method::GET | Method::DELETE => path.to_owned(),
+            _ => format!("{path}?fieldManager={}", keys::MANAGER),
+        };
+        let body = body.map_or_else(Body::empty, |json| json.to_string().into_bytes().into());
+        let request = Request::builder().method(method).uri(uri);
+        let request = request.header(header::CONTENT_TYPE, format!("application/{format}"));
+        let request = request.body(body).map_err(ApiError::unreachable)?;
+        let response = self.client.send(request).await;
+        let code = response.as_ref().map_or(0, |r| r.status().as_u16());
+        let labels = [verb, resource, &code.to_string()];
+        metrics::API_REQUESTS.with_label_values(&labels).inc();
+        let body = response.map_err(ApiError::unreachable)?.into_body();
+        if (200..300).contains(&code) {
+            return Ok(body);
+        }
+        let body = text(body).await?;
+        let status: Value = serde_json::from_str(&body).unwrap_or_default();
+        Err(ApiError::Refused {
+            verb,
+            resource,
+            code,
+            message: printable(status["message"].as_str().unwrap_or(body.trim()), 600),
+        })
+    }
+}
+
+async fn text(mut body: Body) -> Result<String, ApiError> {
+    let mut bytes = Vec::new();
+    while let Some(frame) = body.frame().await {
+        if let Some(data) = frame.map_err(ApiError::unreachable)?.data_ref() {
+            bytes.extend_from_slice(data);
+        }
+    }
+    String::from_utf8(bytes).map_err(|error| ApiError::Garbled(error.to_string()))
+}

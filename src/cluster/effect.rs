@@ -1,0 +1,156 @@
+//! Every change that a reconciler can ask for, as data. Each is one request.
+
+use std::net::IpAddr;
+
+use super::views::{LedgerEntry, Meta};
+use super::{Kind, Read, Text};
+use crate::api::{HttpHook, OperationSpec, OperationStatus, PolicyStatus, Selector};
+
+/// One version of one object. A write names both, so it fails rather than hit anything else.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ref {
+    pub kind: Kind,
+    pub namespace: Text,
+    pub name: Text,
+    pub uid: Text,
+    pub version: u64,
+}
+
+impl Ref {
+    pub fn new(kind: Kind, meta: &Meta) -> Self {
+        Self {
+            kind,
+            namespace: meta.namespace.clone(),
+            name: meta.name.clone(),
+            uid: meta.uid.clone(),
+            version: meta.version,
+        }
+    }
+}
+
+/// Labels or annotations to set, or with None to remove.
+pub type Edits = Vec<(&'static str, Option<String>)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    CreateOperation {
+        namespace: Text,
+        name: Text,
+        spec: OperationSpec,
+    },
+    SetOperationStatus(Ref, Box<OperationStatus>),
+    SetFinalizers(Ref, Vec<Text>),
+    SetPolicyStatus(Ref, Box<PolicyStatus>),
+    SetLabels(Ref, Edits),
+    /// Opens (true) or closes a pod's traffic gate.
+    SetGate(Ref, bool),
+    /// Requires the UID but not the version: a pod's status changes all the time.
+    Evict(Ref),
+    Delete(Ref),
+    EditVolume(Ref, VolumeEdit),
+    /// Creates a guard, or repairs the one given.
+    PutGuard(Option<Ref>, Guard),
+    SetLedger {
+        namespace: Text,
+        name: Text,
+        current: Option<Ref>,
+        ledger: Vec<LedgerEntry>,
+    },
+    /// The one effect that is no write: its result lands in the world's `hook_results`.
+    CallHook(HookCall),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct VolumeEdit {
+    pub annotations: Edits,
+    pub reclaim_policy: Option<Text>,
+    pub binding: Binding,
+}
+
+/// What becomes of a volume's `claimRef`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Binding {
+    #[default]
+    Unchanged,
+    /// Drop it: any claim may bind.
+    Free,
+    /// Drop its UID: a claim of the same namespace and name may bind.
+    Reserve,
+    /// Put this dead claim's UID back: nothing can bind.
+    Lock(Text),
+}
+
+/// A PodDisruptionBudget that keeps one pod of a Deployment up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guard {
+    pub name: Text,
+    pub deployment: Ref,
+    pub selector: Selector,
+    pub controller_id: Text,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HookCall {
+    pub operation: Ref,
+    pub hook: Text,
+    /// The UID of the pod that the hook is about; `address` is its own or a peer's.
+    pub subject: Text,
+    pub address: IpAddr,
+    pub http: HttpHook,
+}
+
+impl Effect {
+    /// For logs and metric labels.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::CreateOperation { .. } => "create-operation",
+            Self::SetOperationStatus(..) => "set-operation-status",
+            Self::SetFinalizers(..) => "set-finalizers",
+            Self::SetPolicyStatus(..) => "set-policy-status",
+            Self::SetLabels(..) => "set-labels",
+            Self::SetGate(_, true) => "open-gate",
+            Self::SetGate(_, false) => "close-gate",
+            Self::Evict(_) => "evict-pod",
+            Self::Delete(target) => match target.kind {
+                Kind::Pod => "delete-pod",
+                Kind::Claim => "delete-claim",
+                Kind::Volume => "delete-volume",
+                Kind::Budget => "delete-guard",
+                _ => "delete-operation",
+            },
+            Self::EditVolume(..) => "edit-volume",
+            Self::PutGuard(..) => "put-guard",
+            Self::SetLedger { .. } => "set-ledger",
+            Self::CallHook(_) => "call-hook",
+        }
+    }
+
+    /// The kind, namespace and name of the object that it changes.
+    pub fn target(&self) -> (Kind, &Text, &Text) {
+        match self {
+            Self::CreateOperation {
+                namespace, name, ..
+            } => (Kind::Operation, namespace, name),
+            Self::SetLedger {
+                namespace, name, ..
+            } => (Kind::Instance, namespace, name),
+            Self::PutGuard(_, guard) => (Kind::Budget, &guard.deployment.namespace, &guard.name),
+            Self::SetOperationStatus(target, _)
+            | Self::SetFinalizers(target, _)
+            | Self::SetPolicyStatus(target, _)
+            | Self::SetLabels(target, _)
+            | Self::SetGate(target, _)
+            | Self::Evict(target)
+            | Self::Delete(target)
+            | Self::EditVolume(target, _)
+            | Self::CallHook(HookCall {
+                operation: target, ..
+            }) => (target.kind, &target.namespace, &target.name),
+        }
+    }
+
+    pub fn read_target(&self) -> Read {
+        let (kind, namespace, name) = self.target();
+        Read::one(kind, namespace, name)
+    }
+}

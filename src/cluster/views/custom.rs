@@ -1,0 +1,98 @@
+//! The views of what reseat itself stores: policies, operations and the instance's ConfigMap.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Meta;
+use crate::api::{OperationSpec, OperationStatus, Phase, PolicySpec, PolicyStatus};
+use crate::cluster::Pairs;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Policy {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    pub spec: PolicySpec,
+    #[serde(default)]
+    pub status: PolicyStatus,
+}
+
+impl Policy {
+    pub fn selects(&self, labels: &Pairs) -> bool {
+        self.spec.selects(|key| labels.get(key))
+    }
+
+    pub fn has_slot(&self, operation: &Operation) -> bool {
+        let mut slots = self.status.slots.iter();
+        slots.any(|slot| operation.meta.uid == slot.uid)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Operation {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    pub spec: OperationSpec,
+    #[serde(default)]
+    pub status: OperationStatus,
+}
+
+impl Operation {
+    pub fn phase(&self) -> Phase {
+        self.status.phase
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.phase().is_open()
+    }
+
+    /// Whether an instance has pinned its objects.
+    pub fn is_pinned(&self) -> bool {
+        !self.status.policy.is_empty()
+    }
+
+    /// The name of the pod that now stands for its replica.
+    pub fn replica(&self) -> &str {
+        (self.status.successor.as_ref()).map_or(&self.spec.pod, |successor| &successor.name)
+    }
+}
+
+/// What one instance remembers across restarts, in a ConfigMap of its own namespace.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "Wire")]
+pub struct Instance {
+    pub meta: Meta,
+    pub paused: bool,
+    /// The automatic replacements that began in the last hour.
+    pub ledger: Vec<LedgerEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LedgerEntry {
+    /// The operation's UID.
+    pub uid: String,
+    pub at: Timestamp,
+}
+
+impl Instance {
+    pub const PAUSED: &str = "paused";
+    pub const LEDGER: &str = "automatic";
+}
+
+#[derive(Deserialize)]
+struct Wire {
+    metadata: Meta,
+    #[serde(default)]
+    data: Pairs,
+}
+
+impl TryFrom<Wire> for Instance {
+    type Error = serde_json::Error;
+
+    fn try_from(Wire { metadata, data }: Wire) -> Result<Self, Self::Error> {
+        Ok(Self {
+            meta: metadata,
+            paused: data.get(Self::PAUSED).is_some_and(|value| value != "false"),
+            ledger: serde_json::from_str(data.get(Self::LEDGER).unwrap_or("[]"))?,
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Where a pod may run and where a volume can be reached.
+//!
+//! The rules are held as JSON text, which replicas share, and parsed on the rare occasions that
+//! they are asked about.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{Affinity, NodeSelector, NodeSelectorRequirement, Toleration};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use super::node::Taint;
+use super::{Node, Pod};
+use crate::api::Selector;
+use crate::cluster::Text;
+
+const NODE_NAME: &str = "metadata.name";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placement {
+    node_selector: Option<Text>,
+    affinity: Option<Text>,
+    tolerations: Option<Text>,
+}
+
+impl Placement {
+    pub(super) fn new(
+        node_selector: Option<&RawValue>,
+        affinity: Option<&RawValue>,
+        tolerations: Option<&RawValue>,
+    ) -> Self {
+        let text = |raw: Option<&RawValue>| raw.map(|raw| raw.get().into());
+        Self {
+            node_selector: text(node_selector),
+            affinity: text(affinity),
+            tolerations: text(tolerations),
+        }
+    }
+
+    /// Those of `nodes` that would take a pod with these rules, beside `neighbours` (the other pods
+    /// of its namespace, with their nodes). Free memory and CPU are not considered.
+    pub fn admitting<'a>(
+        &self,
+        nodes: impl Iterator<Item = &'a Node>,
+        neighbours: &[(&Pod, &Node)],
+    ) -> Vec<&'a Node> {
+        let labels: BTreeMap<String, String> = parse(&self.node_selector);
+        let tolerations: Vec<Toleration> = parse(&self.tolerations);
+        let affinity: Affinity = parse(&self.affinity);
+        let required = (affinity.node_affinity)
+            .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
+        let repulsions = (affinity.pod_anti_affinity)
+            .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
+        let mut taken: Vec<(String, &str)> = Vec::new();
+        for term in repulsions.into_iter().flatten() {
+            let selector = serde_json::to_value(&term.label_selector);
+            let Ok(selector) = selector.and_then(serde_json::from_value::<Selector>) else {
+                continue;
+            };
+            let repellers = neighbours.iter().filter(|(p, _)| p.meta.matches(&selector));
+            let domains = repellers.filter_map(|(_, n)| n.meta.labels.get(&term.topology_key));
+            taken.extend(domains.map(|domain| (term.topology_key.clone(), domain)));
+        }
+        let admits = |node: &&Node| {
+            let label = |key: &str| node.meta.labels.get(key);
+            !node.cordoned
+                && labels.iter().all(|(key, value)| label(key) == Some(value))
+                && required.as_ref().is_none_or(|terms| selects(terms, node))
+                && node.taints.iter().all(|t| tolerated(t, &tolerations))
+                && !taken.iter().any(|(key, value)| label(key) == Some(value))
+        };
+        nodes.filter(admits).collect()
+    }
+}
+
+fn parse<T: DeserializeOwned + Default>(json: &Option<Text>) -> T {
+    let parsed = json.as_deref().map(serde_json::from_str);
+    parsed.and_then(Result::ok).unwrap_or_default()
+}
+
+fn tolerated(taint: &Taint, tolerations: &[Toleration]) -> bool {
+    let open_or = |field: &Option<String>, value: &str| {
+        (field.as_deref()).is_none_or(|field| field.is_empty() || field == value)
+    };
+    taint.effect == "PreferNoSchedule"
+        || tolerations.iter().any(|toleration| {
+            open_or(&toleration.effect, &taint.effect)
+                && open_or(&toleration.key, &taint.key)
+                && (toleration.operator.as_deref() == Some("Exists")
+                    || taint.value == toleration.value.as_deref().unwrap_or(""))
+        })
+}
+
+pub(super) fn selects(selector: &NodeSelector, node: &Node) -> bool {
+    selector.node_selector_terms.iter().any(|term| {
+        let mut labels = term.match_expressions.iter().flatten();
+        let mut fields = term.match_fields.iter().flatten();
+        labels.all(|rule| holds(rule, node.meta.labels.get(&rule.key)))
+            && fields.all(|rule| holds(rule, Some(&node.meta.name)))
+    })
+}
+
+fn holds(rule: &NodeSelectorRequirement, value: Option<&str>) -> bool {
+    let values = rule.values.as_deref().unwrap_or_default();
+    let listed = value.is_some_and(|value| values.iter().any(|v| v == value));
+    let numbers = || {
+        Some((
+            value?.parse::<i64>().ok()?,
+            values.first()?.parse::<i64>().ok()?,
+        ))
+    };
+    match rule.operator.as_str() {
+        "In" => listed,
+        "NotIn" => !listed,
+        "Exists" => value.is_some(),
+        "DoesNotExist" => value.is_none(),
+        "Gt" => numbers().is_some_and(|(value, bound)| value > bound),
+        "Lt" => numbers().is_some_and(|(value, bound)| value < bound),
+        _ => false,
+    }
+}
+
+/// The one host that a volume lives on: a node label and its value, which need not be the node's name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Host {
+    key: Text,
+    pub value: Text,
+}
+
+impl Host {
+    pub fn named(node: &str) -> Self {
+        Self {
+            key: NODE_NAME.into(),
+            value: node.into(),
+        }
+    }
+
+    /// The host that every term of a volume's node affinity names, if there is one. A zone is none.
+    pub(super) fn of(selector: &NodeSelector) -> Option<Self> {
+        let mut hosts = selector.node_selector_terms.iter().map(|term| {
+            let labels = term.match_expressions.iter().flatten();
+            let mut rules = labels.chain(term.match_fields.iter().flatten());
+            rules.find_map(|rule| match rule.values.as_deref() {
+                Some([value]) if rule.operator == "In" && names_a_host(&rule.key) => Some(Self {
+                    key: Text::from(&rule.key),
+                    value: value.into(),
+                }),
+                _ => None,
+            })
+        });
+        let first = hosts.next()??;
+        hosts
+            .all(|host| host.as_ref() == Some(&first))
+            .then_some(first)
+    }
+
+    pub fn is(&self, node: &Node) -> bool {
+        match &*self.key {
+            NODE_NAME => node.meta.name == self.value,
+            key => node.meta.labels.get(key) == Some(&self.value),
+        }
+    }
+}
+
+/// Besides `kubernetes.io/hostname`, local CSI drivers have keys of their own, such as
+/// `topology.topolvm.io/node` and `openebs.io/nodename`.
+fn names_a_host(key: &str) -> bool {
+    let last = key.rsplit('/').next().unwrap_or(key);
+    key == NODE_NAME || ["hostname", "node", "nodename", "node-name", "nodeid"].contains(&last)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn host(terms: &[(&str, &[&str])]) -> Option<String> {
+        let term = |(key, values): &(&str, &[&str])| json!({"matchExpressions": [{"key": key, "operator": "In", "values": values}]});
+        let terms: Vec<Value> = terms.iter().map(term).collect();
+        let selector = serde_json::from_value(json!({"nodeSelectorTerms": terms})).unwrap();
+        Host::of(&selector).map(|host| host.value.to_string())
+    }
+
+    #[test]
+    fn only_an_affinity_for_exactly_one_host_makes_a_volume_local() {
+        let hostname = "kubernetes.io/hostname";
+        assert_eq!(host(&[(hostname, &["a"])]).as_deref(), Some("a"));
+        assert!(host(&[("topology.topolvm.io/node", &["a"])]).is_some());
+        assert_eq!(host(&[(hostname, &["a", "b"])]), None);
+        assert_eq!(host(&[(hostname, &["a"]), (hostname, &["b"])]), None);
+        assert_eq!(host(&[("topology.kubernetes.io/zone", &["a"])]), None);
+        assert_eq!(host(&[]), None);
+    }
+}

@@ -1,0 +1,40 @@
+//! Storage sizes, as Kubernetes writes them.
+
+use serde::{Deserialize, Deserializer};
+
+/// The `storage` entry of a resource list, in bytes.
+#[derive(Default, Deserialize)]
+pub struct Storage {
+    #[serde(default, deserialize_with = "quantity")]
+    pub storage: u64,
+}
+
+fn quantity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    bytes(&text).ok_or_else(|| serde::de::Error::custom(format!("{text:?} is not a quantity")))
+}
+
+fn bytes(text: &str) -> Option<u64> {
+    let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+    let binary = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let suffix = &text[number.len()..];
+    let power = |suffixes: &[&str]| suffixes.iter().position(|s| *s == suffix).map(|p| p as i32);
+    let scale = (power(&binary).map(|power| 1024f64.powi(power)))
+        .or_else(|| power(&decimal).map(|power| 1000f64.powi(power - 3)))?;
+    Some((number.parse::<f64>().ok()? * scale).round() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bytes;
+
+    #[test]
+    fn every_notation_reads_as_bytes() {
+        assert_eq!(bytes("1.5Gi"), Some(1_610_612_736));
+        assert_eq!(bytes("2G"), Some(2_000_000_000));
+        assert_eq!(bytes("12e6"), Some(12_000_000));
+        assert_eq!(bytes("1288490188800m"), Some(1_288_490_189));
+        assert_eq!(bytes("1GB"), None);
+    }
+}

@@ -1,0 +1,157 @@
+//! The view of a PersistentVolume.
+
+use k8s_openapi::api::core::v1::NodeSelector;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::claim::Modes;
+use super::quantity::Storage;
+use super::{Claim, Demand, Host, Meta, Node, placement};
+use crate::api::keys;
+use crate::cluster::Text;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Volume {
+    pub meta: Meta,
+    pub class: Text,
+    pub reclaim_policy: Text,
+    pub claim_ref: Option<ClaimRef>,
+    /// It lags the spec: a volume that was bound again can still read Released.
+    pub phase: VolumePhase,
+    pub bytes: u64,
+    pub modes: Modes,
+    pub block: bool,
+    /// The required node affinity, as JSON.
+    pub affinity: Option<Text>,
+    /// The one host that the affinity names, if it does.
+    pub host: Option<Host>,
+    /// The path of a `local` or `hostPath` volume.
+    pub path: Option<Text>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ClaimRef {
+    pub namespace: Text,
+    pub name: Text,
+    /// Without a UID, the reference is a reservation for any claim of that name.
+    pub uid: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub enum VolumePhase {
+    Available,
+    Bound,
+    Released,
+    Failed,
+    #[default]
+    #[serde(other)]
+    Pending,
+}
+
+impl Volume {
+    pub fn is_retained(&self) -> bool {
+        self.reclaim_policy == "Retain"
+    }
+
+    /// The UID of the claim that it is, or last was, bound to.
+    pub fn claim_uid(&self) -> Option<&str> {
+        self.claim_ref.as_ref()?.uid.as_deref()
+    }
+
+    pub fn is_bound_to(&self, claim: &Claim) -> bool {
+        self.names(&claim.meta.namespace, &claim.meta.name)
+            && self.claim_uid() == Some(&claim.meta.uid)
+    }
+
+    /// Whether its `claimRef` has this namespace and name, whatever the UID.
+    pub fn names(&self, namespace: &str, claim: &str) -> bool {
+        (self.claim_ref.as_ref()).is_some_and(|r| r.namespace == namespace && r.name == claim)
+    }
+
+    pub fn is_reachable_from(&self, node: &Node) -> bool {
+        if let Some(host) = &self.host {
+            return host.is(node);
+        }
+        self.affinity.as_deref().is_none_or(|json| {
+            serde_json::from_str(json).is_ok_and(|terms| placement::selects(&terms, node))
+        })
+    }
+
+    /// Whether it is large enough and of the right shape. Class and selector are not considered,
+    /// as Kubernetes does not for a reserved volume.
+    pub fn fits(&self, demand: &Demand) -> bool {
+        self.bytes >= demand.bytes && self.block == demand.block && self.modes.include(demand.modes)
+    }
+}
+
+#[derive(Deserialize)]
+struct Wire<'a> {
+    metadata: Meta,
+    #[serde(default, borrow)]
+    spec: Spec<'a>,
+    #[serde(default)]
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec<'a> {
+    storage_class_name: Text,
+    persistent_volume_reclaim_policy: Text,
+    claim_ref: Option<ClaimRef>,
+    capacity: Storage,
+    access_modes: Modes,
+    volume_mode: Text,
+    #[serde(borrow)]
+    node_affinity: Affinity<'a>,
+    local: Option<Path>,
+    host_path: Option<Path>,
+}
+
+#[derive(Default, Deserialize)]
+struct Affinity<'a> {
+    #[serde(borrow)]
+    required: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Path {
+    path: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    phase: VolumePhase,
+}
+
+impl<'de> Deserialize<'de> for Volume {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Wire {
+            metadata,
+            spec,
+            status,
+        } = Wire::deserialize(deserializer)?;
+        let affinity = spec.node_affinity.required.map(RawValue::get);
+        let terms = affinity.map(serde_json::from_str::<NodeSelector>);
+        let terms = terms.transpose().map_err(serde::de::Error::custom)?;
+        let legacy_class = metadata.annotations.get(keys::LEGACY_CLASS);
+        Ok(Self {
+            class: legacy_class.map_or(spec.storage_class_name, Text::from),
+            meta: metadata,
+            reclaim_policy: spec.persistent_volume_reclaim_policy,
+            claim_ref: spec.claim_ref.map(|claim| ClaimRef {
+                uid: claim.uid.filter(|uid| !uid.is_empty()),
+                ..claim
+            }),
+            phase: status.phase,
+            bytes: spec.capacity.storage,
+            modes: spec.access_modes,
+            block: spec.volume_mode == "Block",
+            affinity: affinity.map(Text::from),
+            host: terms.as_ref().and_then(Host::of),
+            path: spec.local.or(spec.host_path).map(|source| source.path),
+        })
+    }
+}

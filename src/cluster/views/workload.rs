@@ -1,0 +1,148 @@
+//! The views of a StatefulSet, a Deployment and a PodDisruptionBudget.
+
+use std::ops::Range;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use serde::Deserialize;
+
+use super::{Claim, Meta};
+use crate::api::Selector;
+use crate::cluster::{Pairs, Text};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Workload")]
+pub struct StatefulSet {
+    pub meta: Meta,
+    /// The ordinals it wants.
+    pub ordinals: Range<u32>,
+    /// OrderedReady: a pod is created only while all lower ordinals are Ready.
+    pub ordered: bool,
+    pub pod_labels: Pairs,
+    pub claim_templates: Box<[Claim]>,
+}
+
+impl StatefulSet {
+    pub fn pod_name(&self, ordinal: u32) -> String {
+        format!("{}-{ordinal}", self.meta.name)
+    }
+
+    pub fn ordinal_of(&self, pod: &str) -> Option<u32> {
+        let ordinal = pod.strip_prefix(&*self.meta.name)?.strip_prefix('-')?;
+        ordinal.parse().ok()
+    }
+
+    /// Whether it would recreate a pod of this name.
+    pub fn wants(&self, pod: &str) -> bool {
+        let ordinal = self.ordinal_of(pod);
+        !self.meta.deleting && ordinal.is_some_and(|ordinal| self.ordinals.contains(&ordinal))
+    }
+
+    /// The template that the claim of this name is made from for this pod.
+    pub fn template_of(&self, pod: &str, claim: &str) -> Option<&Claim> {
+        let template = claim.strip_suffix(pod)?.strip_suffix('-')?;
+        (self.claim_templates.iter()).find(|claim| claim.meta.name == template)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Workload")]
+pub struct Deployment {
+    pub meta: Meta,
+    pub replicas: u32,
+    pub selector: Selector,
+    pub pod_labels: Pairs,
+}
+
+#[derive(Deserialize)]
+struct Workload {
+    metadata: Meta,
+    spec: WorkloadSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct WorkloadSpec {
+    replicas: Option<u32>,
+    ordinals: Ordinals,
+    pod_management_policy: Text,
+    selector: Selector,
+    template: Template,
+    volume_claim_templates: Vec<Claim>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Ordinals {
+    start: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Template {
+    metadata: Meta,
+}
+
+impl From<Workload> for StatefulSet {
+    fn from(Workload { metadata, spec }: Workload) -> Self {
+        let start = spec.ordinals.start;
+        Self {
+            meta: metadata,
+            ordinals: start..start.saturating_add(spec.replicas.unwrap_or(1)),
+            ordered: spec.pod_management_policy != "Parallel",
+            pod_labels: spec.template.metadata.labels,
+            claim_templates: spec.volume_claim_templates.into(),
+        }
+    }
+}
+
+impl From<Workload> for Deployment {
+    fn from(Workload { metadata, spec }: Workload) -> Self {
+        Self {
+            meta: metadata,
+            replicas: spec.replicas.unwrap_or(1),
+            selector: spec.selector,
+            pod_labels: spec.template.metadata.labels,
+        }
+    }
+}
+
+/// A PodDisruptionBudget.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Budget {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    #[serde(default)]
+    pub spec: BudgetSpec,
+    #[serde(default)]
+    pub status: BudgetStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetSpec {
+    pub selector: Option<Selector>,
+    pub min_available: Option<IntOrString>,
+    pub max_unavailable: Option<IntOrString>,
+    pub unhealthy_pod_eviction_policy: Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetStatus {
+    pub observed_generation: i64,
+    pub disruptions_allowed: i64,
+    pub current_healthy: i64,
+    pub desired_healthy: i64,
+}
+
+impl Budget {
+    /// No selector covers nothing; an empty one covers every pod of the namespace.
+    pub fn covers(&self, labels: &Pairs) -> bool {
+        (self.spec.selector.as_ref())
+            .is_some_and(|selector| selector.matches(|key| labels.get(key)))
+    }
+
+    pub fn always_allows_unhealthy(&self) -> bool {
+        self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow"
+    }
+}

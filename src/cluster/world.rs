@@ -1,0 +1,206 @@
+//! Everything that reseat knows, as plain data with indexes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use super::table::{Change, Table};
+use super::views::{Claim, Host, Node, Object, Operation, Owner, Pod, StatefulSet, View, Volume};
+use super::{Kind, Text};
+
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    tables: [Table; Kind::ALL.len()],
+    /// The kind that refers, then the namespace and name referred to, then the referrer's name:
+    /// pods and volumes by claim, operations by pod.
+    references: BTreeSet<(Kind, Text, Text, Text)>,
+    /// The namespaces whose pods are held. None: whatever was read.
+    pub(super) pod_namespaces: Option<BTreeSet<Text>>,
+    /// What owners other than StatefulSets want, by UID, as last read.
+    pub scales: BTreeMap<Text, Scale>,
+    /// The last call of each http hook, by the operation's UID and the hook's name.
+    pub hook_results: BTreeMap<(Text, Text), HookResult>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    Wants(u32),
+    /// The owner has no scale subresource.
+    Unknown,
+    Gone,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HookResult {
+    pub at: Timestamp,
+    /// The pod it was about: the operation's own, or its successor.
+    pub subject: Text,
+    /// Why it did not pass. It never holds any of the response's body.
+    pub failure: Option<String>,
+    /// Failures in a row.
+    pub failures: u32,
+}
+
+impl World {
+    pub fn get<V: View>(&self, namespace: &str, name: &str) -> Option<&V> {
+        self.object(V::KIND, namespace, name).and_then(V::within)
+    }
+
+    /// The object of this name, only if it also has this UID.
+    pub fn exact<V: View>(&self, namespace: &str, name: &str, uid: &str) -> Option<&V> {
+        (self.get::<V>(namespace, name)).filter(|view| view.meta().uid == uid)
+    }
+
+    /// In order of namespace and name. An empty namespace is the whole cluster.
+    pub fn all<'a, V: View>(&'a self, namespace: &str) -> impl Iterator<Item = &'a V> + use<'a, V> {
+        self.objects(V::KIND, namespace).filter_map(V::within)
+    }
+
+    /// Unlike [`Self::get`], this also finds an undecodable object. Use it to conclude "gone".
+    pub fn object(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Object> {
+        self.table(kind).get(namespace, name)
+    }
+
+    pub fn objects<'a>(
+        &'a self,
+        kind: Kind,
+        namespace: &str,
+    ) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.table(kind).iter(namespace)
+    }
+
+    pub fn exists(&self, kind: Kind, namespace: &str, name: &str, uid: &str) -> bool {
+        (self.object(kind, namespace, name)).is_some_and(|object| object.meta().uid == uid)
+    }
+
+    /// Whether the pods of this namespace are known. Nothing that involves them is decided before.
+    pub fn has_pods_of(&self, namespace: &str) -> bool {
+        (self.pod_namespaces.as_ref()).is_none_or(|held| held.contains(namespace))
+    }
+
+    pub fn pods_mounting(&self, namespace: &Text, claim: &Text) -> impl Iterator<Item = &Pod> {
+        self.referrers(namespace, claim, namespace.clone())
+    }
+
+    /// The volumes whose `claimRef` has this namespace and name: bound, released or reserved.
+    pub fn volumes_naming(&self, namespace: &Text, claim: &Text) -> impl Iterator<Item = &Volume> {
+        self.referrers(namespace, claim, Text::default())
+    }
+
+    /// The operations, open or not, on pods of this name.
+    pub fn operations_on(&self, namespace: &Text, pod: &Text) -> impl Iterator<Item = &Operation> {
+        self.referrers(namespace, pod, namespace.clone())
+    }
+
+    fn referrers<'a, V: View>(
+        &'a self,
+        namespace: &Text,
+        name: &Text,
+        home: Text,
+    ) -> impl Iterator<Item = &'a V> + use<'a, V> {
+        let first = (V::KIND, namespace.clone(), name.clone(), Text::default());
+        (self.references.range(first.clone()..))
+            .take_while(move |entry| (entry.0, &entry.1, &entry.2) == (first.0, &first.1, &first.2))
+            .filter_map(move |entry| self.get(&home, &entry.3))
+    }
+
+    pub fn claims_of<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
+        (pod.claims.iter()).filter_map(|name| self.get(&pod.meta.namespace, name))
+    }
+
+    /// The volume bound to this very claim. The volume's side of a binding is written first.
+    pub fn volume_of(&self, claim: &Claim) -> Option<&Volume> {
+        let first = (claim.volume.as_ref()).and_then(|name| self.get::<Volume>("", name));
+        let others = self.referrers(&claim.meta.namespace, &claim.meta.name, Text::default());
+        (first.into_iter().chain(others)).find(|volume| volume.is_bound_to(claim))
+    }
+
+    pub fn node_of(&self, pod: &Pod) -> Option<&Node> {
+        self.get("", pod.node.as_ref()?)
+    }
+
+    /// The node that is this host; of several, one that is in service.
+    pub fn node_at(&self, host: &Host) -> Option<&Node> {
+        let namesake = self
+            .get::<Node>("", &host.value)
+            .filter(|node| host.is(node));
+        namesake
+            .filter(|node| !node.is_out_of_service())
+            .or_else(|| {
+                let nodes = self.all::<Node>("").filter(|node| host.is(node));
+                nodes.min_by_key(|node| node.is_out_of_service())
+            })
+    }
+
+    /// No Node is this host. One that cannot be decoded might be.
+    pub fn is_host_gone(&self, host: &Host) -> bool {
+        self.node_at(host).is_none()
+            && (self.objects(Kind::Node, "")).all(|node| matches!(node, Object::Node(_)))
+    }
+
+    pub fn stateful_set(&self, namespace: &str, owner: &Owner) -> Option<&StatefulSet> {
+        (self.exact(namespace, &owner.name, &owner.uid)).filter(|_| owner.is_stateful_set())
+    }
+
+    /// Ready, on a node that is there to keep that true. A pod outlives its node for a while, and
+    /// nobody is left to mark it unready.
+    pub fn is_healthy(&self, pod: &Pod) -> bool {
+        let serves = |node: &Node| node.ready && !node.is_out_of_service();
+        pod.is_ready() && !pod.is_gate_closed() && self.node_of(pod).is_some_and(serves)
+    }
+
+    /// Stores an object as of its own version, unless something later is known.
+    pub fn put(&mut self, object: impl Into<Object>) -> Option<Change> {
+        let object = object.into();
+        let at = object.meta().version;
+        self.edit(object.kind(), |table| table.put(object, at))
+    }
+
+    /// Records that nothing had this name at version `at`, unless something later is known.
+    pub fn remove(&mut self, kind: Kind, namespace: &Text, name: &Text, at: u64) -> Option<Change> {
+        self.edit(kind, |table| table.remove(namespace, name, at))
+    }
+
+    pub(super) fn table(&self, kind: Kind) -> &Table {
+        &self.tables[kind as usize]
+    }
+
+    /// The one way to change a table, so that the indexes follow.
+    pub(super) fn edit(
+        &mut self,
+        kind: Kind,
+        edit: impl FnOnce(&mut Table) -> Option<Change>,
+    ) -> Option<Change> {
+        let change = edit(&mut self.tables[kind as usize])?;
+        for reference in change.old.iter().flat_map(references) {
+            self.references.remove(&reference);
+        }
+        (self.references).extend(change.new.iter().flat_map(references));
+        if let Some(Object::Operation(old)) = &change.old
+            && !self
+                .exact(&old.meta.namespace, &old.meta.name, &old.meta.uid)
+                .is_some_and(Operation::is_open)
+        {
+            self.hook_results.retain(|(uid, _), _| *uid != old.meta.uid);
+        }
+        Some(change)
+    }
+}
+
+fn references(object: &Object) -> Vec<(Kind, Text, Text, Text)> {
+    let meta = object.meta();
+    let to = |namespace: &Text, name: &Text| {
+        let (namespace, name) = (namespace.clone(), name.clone());
+        (object.kind(), namespace, name, meta.name.clone())
+    };
+    match object {
+        Object::Pod(pod) => (pod.claims.iter())
+            .map(|claim| to(&meta.namespace, claim))
+            .collect(),
+        Object::Volume(volume) => (volume.claim_ref.iter())
+            .map(|claim| to(&claim.namespace, &claim.name))
+            .collect(),
+        Object::Operation(operation) => vec![to(&meta.namespace, &Text::from(&operation.spec.pod))],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,263 @@
+//! Turns an [`Effect`] into its one request, and feeds the answer back into the cache so that the
+//! next decision sees it.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+
+use super::views::{Instance, Object};
+use super::{ApiError, Binding, Cache, Edits, Effect, Guard, Kind, Notice, Ref, VolumeEdit};
+use crate::api::{API_VERSION, keys};
+
+#[derive(Clone)]
+pub struct Writer {
+    cache: Arc<Cache>,
+    /// Asked before each write.
+    permit: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+struct Request {
+    verb: &'static str,
+    resource: &'static str,
+    path: String,
+    body: Value,
+}
+
+impl Writer {
+    pub fn new(cache: Arc<Cache>) -> Self {
+        Self::permitted_by(cache, || true)
+    }
+
+    pub fn permitted_by(
+        cache: Arc<Cache>,
+        permit: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Self {
+        let permit = Arc::new(permit);
+        Self { cache, permit }
+    }
+
+    /// Afterwards the cache holds the target as it now is, also if the write found it changed.
+    pub async fn perform(&self, effect: &Effect) -> Result<(), ApiError> {
+        let Some(request) = request(effect) else {
+            return Ok(());
+        };
+        let outcome = self.send(request).await;
+        match (&outcome, effect) {
+            (Err(error), _) if !error.is_stale() => {}
+            (Err(_), _) | (_, Effect::Delete(_) | Effect::Evict(_)) => {
+                self.cache.refresh(&[effect.read_target()]).await?;
+            }
+            (Ok(body), _) => self.cache.observe(Object::decode(effect.target().0, body)?),
+        }
+        outcome.map(drop)
+    }
+
+    /// Publishes an Event. Losing one is logged and harms nothing.
+    pub async fn publish(&self, notice: &Notice) {
+        if let Err(error) = self.send(event(notice)).await {
+            let reason = notice.verdict.reason.as_str();
+            tracing::debug!(%error, reason, "cannot publish an Event");
+        }
+    }
+
+    async fn send(&self, request: Request) -> Result<String, ApiError> {
+        if !(self.permit)() {
+            return Err(ApiError::NotLeader);
+        }
+        let (api, body) = (self.cache.api(), Some(&request.body));
+        (api.call(request.verb, request.resource, &request.path, body)).await
+    }
+}
+
+fn request(effect: &Effect) -> Option<Request> {
+    let (kind, namespace, name) = effect.target();
+    let on = |verb, subresource: &str, body| Request {
+        verb,
+        resource: kind.plural(),
+        path: kind.object_path(namespace, name) + subresource,
+        body,
+    };
+    let create = |mut body: Value| {
+        body["apiVersion"] = kind.api_version().into();
+        body["kind"] = kind.name().into();
+        body["metadata"]["name"] = json!(name);
+        let path = kind.path(namespace);
+        Request {
+            path,
+            ..on("create", "", body)
+        }
+    };
+    let patch = |target: &Ref, body| on("patch", "", only_if(target, body));
+    Some(match effect {
+        Effect::CreateOperation { spec, .. } => create(json!({
+            "apiVersion": API_VERSION,
+            "metadata": {"finalizers": [keys::OPERATION_FINALIZER]},
+            "spec": spec,
+        })),
+        Effect::SetOperationStatus(target, status) => on(
+            "patch",
+            "/status",
+            replace(target, json!({"status": status})),
+        ),
+        Effect::SetPolicyStatus(target, status) => on(
+            "patch",
+            "/status",
+            replace(target, json!({"status": status})),
+        ),
+        Effect::SetFinalizers(target, finalizers) => {
+            patch(target, json!({"metadata": {"finalizers": finalizers}}))
+        }
+        Effect::SetLabels(target, labels) => {
+            patch(target, json!({"metadata": {"labels": edits(labels)}}))
+        }
+        Effect::SetGate(target, open) => on("merge", "/status", only_if(target, gate(*open))),
+        Effect::Evict(target) => Request {
+            resource: "pods/eviction",
+            ..on("create", "/eviction", eviction(target))
+        },
+        Effect::Delete(target) => {
+            let mut preconditions = json!({"uid": target.uid});
+            if kind != Kind::Pod {
+                preconditions["resourceVersion"] = target.version.to_string().into();
+            }
+            on("delete", "", json!({"preconditions": preconditions}))
+        }
+        Effect::EditVolume(target, edit) => patch(target, volume(edit)),
+        Effect::PutGuard(None, wanted) => create(guard(wanted)),
+        Effect::PutGuard(Some(target), wanted) => {
+            let guard = guard(wanted);
+            let parts = json!({
+                "spec": guard["spec"],
+                "metadata/labels": guard["metadata"]["labels"],
+                "metadata/ownerReferences": guard["metadata"]["ownerReferences"],
+            });
+            on("patch", "", replace(target, parts))
+        }
+        Effect::SetLedger {
+            current, ledger, ..
+        } => {
+            let body = json!({"data": {Instance::LEDGER: json!(ledger).to_string()}});
+            match current {
+                Some(target) => patch(target, body),
+                None => create(body),
+            }
+        }
+        Effect::CallHook(_) => return None,
+    })
+}
+
+/// Makes a merge patch a compare-and-swap.
+fn only_if(target: &Ref, mut patch: Value) -> Value {
+    patch["metadata"]["uid"] = json!(target.uid);
+    patch["metadata"]["resourceVersion"] = target.version.to_string().into();
+    patch
+}
+
+/// A compare-and-swap that replaces whole parts, which a merge patch cannot.
+fn replace(target: &Ref, mut parts: Value) -> Value {
+    parts["metadata/uid"] = json!(target.uid);
+    parts["metadata/resourceVersion"] = target.version.to_string().into();
+    let parts = parts.as_object().into_iter().flatten();
+    (parts.map(|(path, value)| json!({"op": "add", "path": format!("/{path}"), "value": value})))
+        .collect()
+}
+
+fn edits(edits: &Edits) -> Map<String, Value> {
+    let edits = edits.iter();
+    edits
+        .map(|(key, value)| (key.to_string(), json!(value)))
+        .collect()
+}
+
+fn now() -> String {
+    format!("{:.0}", Timestamp::now())
+}
+
+fn gate(open: bool) -> Value {
+    let (status, reason) = if open {
+        ("True", "Open")
+    } else {
+        ("False", "Draining")
+    };
+    json!({"status": {"conditions": [
+        {"type": keys::GATE, "status": status, "reason": reason, "lastTransitionTime": now()},
+    ]}})
+}
+
+fn eviction(pod: &Ref) -> Value {
+    json!({
+        "apiVersion": "policy/v1",
+        "kind": "Eviction",
+        "metadata": {"namespace": pod.namespace, "name": pod.name},
+        "deleteOptions": {"preconditions": {"uid": pod.uid}},
+    })
+}
+
+fn volume(edit: &VolumeEdit) -> Value {
+    let mut patch = json!({"metadata": {"annotations": edits(&edit.annotations)}});
+    if let Some(policy) = &edit.reclaim_policy {
+        patch["spec"]["persistentVolumeReclaimPolicy"] = json!(policy);
+    }
+    patch["spec"]["claimRef"] = match &edit.binding {
+        Binding::Unchanged => return patch,
+        Binding::Free => Value::Null,
+        Binding::Reserve => json!({"uid": null, "resourceVersion": null}),
+        Binding::Lock(uid) => json!({"uid": uid}),
+    };
+    patch["metadata"]["annotations"][keys::BOUND_BY_CONTROLLER] = Value::Null;
+    patch
+}
+
+fn guard(guard: &Guard) -> Value {
+    json!({
+        "metadata": {
+            "labels": {keys::CONTROLLER_ID: guard.controller_id},
+            "ownerReferences": [{
+                "apiVersion": Kind::Deployment.api_version(),
+                "kind": Kind::Deployment.name(),
+                "name": guard.deployment.name,
+                "uid": guard.deployment.uid,
+                "controller": true,
+            }],
+        },
+        "spec": {
+            "selector": guard.selector,
+            "minAvailable": 1,
+            "unhealthyPodEvictionPolicy": "AlwaysAllow",
+        },
+    })
+}
+
+fn event(Notice { about, verdict }: &Notice) -> Request {
+    let namespace = if about.namespace.is_empty() {
+        "default"
+    } else {
+        &about.namespace
+    };
+    let nonce = format!("{}{}", about.uid, Timestamp::now().as_nanosecond());
+    let body = json!({
+        "metadata": {"name": crate::api::derived_name(&about.name, &nonce)},
+        "involvedObject": {
+            "apiVersion": about.kind.api_version(),
+            "kind": about.kind.name(),
+            "namespace": about.namespace,
+            "name": about.name,
+            "uid": about.uid,
+        },
+        "type": if verdict.reason.is_warning() { "Warning" } else { "Normal" },
+        "reason": verdict.reason,
+        "message": verdict.message,
+        "source": {"component": keys::MANAGER},
+        "reportingComponent": keys::MANAGER,
+        "count": 1,
+        "firstTimestamp": now(),
+        "lastTimestamp": now(),
+    });
+    Request {
+        verb: "create",
+        resource: "events",
+        path: format!("/api/v1/namespaces/{namespace}/events"),
+        body,
+    }
+}

@@ -1,0 +1,91 @@
+//! Every Prometheus metric. Label values come from closed sets, never from object names.
+
+use std::sync::LazyLock;
+
+use prometheus::core::Collector;
+use prometheus::{
+    Histogram, HistogramOpts, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, TextEncoder,
+};
+
+const QUICK: &[f64] = &[
+    0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 1.0, 2.5, 10.0,
+];
+const SLOW: &[f64] = &[
+    1.0, 5.0, 15.0, 60.0, 120.0, 300.0, 900.0, 1800.0, 3600.0, 14400.0, 86400.0,
+];
+
+macro_rules! metrics {
+    ($($item:ident: $kind:ty = $build:expr;)+) => {
+        $(pub static $item: LazyLock<$kind> = LazyLock::new(|| register($build));)+
+    };
+}
+
+metrics! {
+    ADMISSIONS: IntCounterVec =
+        counters("admissions_total", "Admission reviews answered.", &["resource", "result"]);
+    ADMISSION_DURATION: Histogram = Histogram::with_opts(
+        buckets("admission_duration_seconds", "Time to decide on a review.", QUICK));
+    OPERATIONS: IntGaugeVec =
+        gauges("operations", "Operations on record.", &["phase", "reason"]);
+    OPERATION_OLDEST: IntGaugeVec = gauges(
+        "operation_oldest_seconds", "Longest time an open operation has been in a phase.", &["phase"]);
+    OPERATIONS_FINISHED: IntCounterVec = counters(
+        "operations_finished_total", "Operations that reached a final phase.", &["action", "phase", "reason"]);
+    OPERATION_DURATION: HistogramVec = HistogramVec::new(
+        buckets("operation_duration_seconds", "Time from an operation's creation to its success.", SLOW),
+        &["action"]);
+    WAITS: IntGaugeVec =
+        gauges("waits", "Objects that wait, by reason.", &["reconciler", "reason"]);
+    RECONCILE_ERRORS: IntCounterVec =
+        counters("reconcile_errors_total", "Reconciles that failed and will be retried.", &["reconciler"]);
+    RECONCILE_DURATION: HistogramVec = HistogramVec::new(
+        buckets("reconcile_duration_seconds", "Time of one reconcile.", QUICK), &["reconciler"]);
+    QUEUE_DEPTH: IntGaugeVec =
+        gauges("queue_depth", "Objects due for a reconcile.", &["reconciler"]);
+    API_REQUESTS: IntCounterVec = counters(
+        "api_requests_total", "Requests to the API server; code 0 is no answer.", &["verb", "resource", "code"]);
+    CACHED_OBJECTS: IntGaugeVec = gauges("cached_objects", "Objects held in memory.", &["resource"]);
+    UNDECODABLE_OBJECTS: IntGaugeVec =
+        gauges("undecodable_objects", "Objects that reseat cannot read.", &["resource"]);
+    LEADER: IntGauge = IntGauge::with_opts(opts("leader", "1 while this replica holds the Lease."));
+    AUTOMATION_HALTED: IntGauge = IntGauge::with_opts(
+        opts("automation_halted", "1 while --max-automatic-per-hour holds an operation back."));
+    VOLUMES: IntGaugeVec = gauges("volumes", "Released volumes in reseat's care.", &["state"]);
+    VOLUME_BYTES: IntGaugeVec =
+        gauges("volume_bytes", "Capacity of the released volumes in reseat's care.", &["state"]);
+    VOLUMES_RELEASED: IntCounterVec =
+        counters("volumes_released_total", "Volumes offered again or removed.", &["mode"]);
+    RELEASED_BYTES: IntCounterVec =
+        counters("released_bytes_total", "Capacity of the volumes offered again or removed.", &["mode"]);
+    OBSERVED_EFFECTS: IntCounterVec =
+        counters("observed_effects_total", "Writes left out under --observe-only.", &["effect"]);
+    HOOK_CALLS: IntCounterVec = counters("hook_calls_total", "Calls of http hooks.", &["result"]);
+}
+
+/// The Prometheus text exposition of every metric used so far.
+pub fn render() -> String {
+    let encoded = TextEncoder::new().encode_to_string(&prometheus::gather());
+    encoded.unwrap_or_else(|error| format!("# cannot encode metrics: {error}\n"))
+}
+
+fn opts(name: &str, help: &str) -> Opts {
+    Opts::new(name, help).namespace("reseat")
+}
+
+fn counters(name: &str, help: &str, labels: &[&str]) -> prometheus::Result<IntCounterVec> {
+    IntCounterVec::new(opts(name, help), labels)
+}
+
+fn gauges(name: &str, help: &str, labels: &[&str]) -> prometheus::Result<IntGaugeVec> {
+    IntGaugeVec::new(opts(name, help), labels)
+}
+
+fn buckets(name: &str, help: &str, bounds: &[f64]) -> HistogramOpts {
+    HistogramOpts::from(opts(name, help)).buckets(bounds.into())
+}
+
+fn register<C: Collector + Clone + 'static>(built: prometheus::Result<C>) -> C {
+    let metric = built.expect("metric names and labels are constants");
+    prometheus::register(Box::new(metric.clone())).expect("each metric is declared once");
+    metric
+}
