@@ -2,4 +2,5 @@
 
 mod support;
 
+mod install;
 mod stand_ins;

@@ -1,15 +1,36 @@
-//! `reseat manifests`
+//! `reseat manifests`: what `kubectl apply -k manifests` installs, for those who have only the binary.
 
 use std::io::Write;
+
+const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
+const CONTROLLER: &str = include_str!("../../manifests/controller.yaml");
+const IMAGE: &str = concat!("reseat:", env!("CARGO_PKG_VERSION"));
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print only the CustomResourceDefinitions
-    #[arg(long, required = true)]
+    #[arg(long)]
     crds: bool,
+    /// The image to run, built from reseat's Dockerfile
+    #[arg(long, default_value = IMAGE, value_parser = image, conflicts_with = "crds")]
+    image: String,
 }
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    let yaml = serde_saphyr::to_string_multiple(&crate::api::crds())?;
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut yaml = serde_saphyr::to_string_multiple(&crate::api::crds())?;
+    if !args.crds {
+        let line = |image| format!("image: \"{image}\"");
+        let controller = CONTROLLER.replace(&line(IMAGE), &line(&args.image));
+        yaml = format!("{yaml}---\n{NAMESPACE}---\n{controller}");
+    }
     Ok(std::io::stdout().write_all(yaml.as_bytes())?)
+}
+
+/// Admits only the characters of an image reference, none of which needs escaping in YAML.
+fn image(text: &str) -> Result<String, &'static str> {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@[]".contains(c);
+    if text.is_empty() || !text.chars().all(allowed) {
+        return Err("not an image reference such as registry.example.com/reseat:0.1.0");
+    }
+    Ok(text.into())
 }

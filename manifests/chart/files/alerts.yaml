@@ -1,0 +1,68 @@
+# Each alert has an entry of the same name in the runbook in docs/monitoring.md.
+groups:
+  - name: reseat
+    rules:
+      - alert: ReseatNoLeader
+        expr: absent(reseat_leader{job="reseat"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No reseat replica is leading, so no operation moves and new gated pods stay unready.
+          runbook: docs/monitoring.md#reseatnoleader
+      - alert: ReseatReplicaDown
+        expr: up{job="reseat"} == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Prometheus cannot scrape the reseat replica {{ $labels.instance }}."
+          runbook: docs/monitoring.md#reseatreplicadown
+      - alert: ReseatOperationStuck
+        # Removing should take seconds; a successor may need hours to copy its data back.
+        expr: |
+          max by (job, phase) (
+               reseat_operation_oldest_seconds{job="reseat", phase="Queued"} > 6 * 3600
+            or reseat_operation_oldest_seconds{job="reseat", phase="Draining"} > 3600
+            or reseat_operation_oldest_seconds{job="reseat", phase="Removing"} > 15 * 60
+            or reseat_operation_oldest_seconds{job="reseat", phase="Recovering"} > 2 * 3600
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "An operation has been {{ $labels.phase }} for {{ $value | humanizeDuration }}."
+          runbook: docs/monitoring.md#reseatoperationstuck
+      - alert: ReseatAutomationHalted
+        expr: max by (job) (reseat_automation_halted{job="reseat"}) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: reseat reached its hourly limit of automatic replacements and starts no more.
+          runbook: docs/monitoring.md#reseatautomationhalted
+      - alert: ReseatCertificateExpiring
+        expr: min by (job) (reseat_certificate_expiry_timestamp_seconds{job="reseat"}) - time() < 48 * 3600
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: reseat serves a certificate that has less than two days left.
+          runbook: docs/monitoring.md#reseatcertificateexpiring
+      - alert: ReseatVolumeStuck
+        expr: max by (job) (reseat_volumes{job="reseat", state="stuck"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Released volumes that cannot go back to their pool: {{ $value }}."
+          runbook: docs/monitoring.md#reseatvolumestuck
+      - alert: ReseatReconcileErrors
+        # The window is longer than the longest backoff, so one object that always fails is enough.
+        expr: sum by (job, reconciler) (rate(reseat_reconcile_errors_total{job="reseat"}[10m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.reconciler }} reconciler has been failing for 30 minutes."
+          runbook: docs/monitoring.md#reseatreconcileerrors
+      - alert: ReseatUndecodableObjects
+        expr: max by (job, resource) (reseat_undecodable_objects{job="reseat"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "reseat cannot read {{ $value }} of the cluster's {{ $labels.resource }}."
+          runbook: docs/monitoring.md#reseatundecodableobjects

@@ -1,0 +1,733 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: reseatpolicies.reseat.dev
+spec:
+  group: reseat.dev
+  names:
+    categories:
+    - reseat
+    kind: ReseatPolicy
+    plural: reseatpolicies
+    shortNames:
+    - rsp
+    singular: reseatpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.replace
+      name: Replace
+      type: string
+    - jsonPath: .status.replicas
+      name: Replicas
+      type: integer
+    - jsonPath: .status.availableReplicas
+      name: Available
+      type: integer
+    - jsonPath: .status.maxUnavailable
+      name: Budget
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A ReseatPolicy selects one group of replicas in its namespace and says when
+          reseat may replace their volumes, and how carefully. reseat touches no pod that no
+          policy selects.
+        properties:
+          spec:
+            description: Which pods reseat may touch, and on what terms.
+            properties:
+              controllerId:
+                default: default
+                description: The reseat instance (its --controller-id) that acts on this policy.
+                maxLength: 40
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+              drainFor:
+                default: 0s
+                description: The pause between the pod leaving traffic and its removal.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
+                  rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+              hooks:
+                default: []
+                description: Checks that an operation must pass.
+                items:
+                  properties:
+                    approval:
+                      description: "Passes when a person adds the hook's name to the operation's `approved`. Write `approval: {}`."
+                      nullable: true
+                      type: object
+                    at:
+                      description: |-
+                        When it runs: BeforeDrain (the pod still serves), BeforeRemove (the last stop before the
+                        commit) or AfterReady (the successor has settled).
+                      enum:
+                      - BeforeDrain
+                      - BeforeRemove
+                      - AfterReady
+                      type: string
+                    http:
+                      description: >-
+                        Passes when a GET to the pod or a peer answers 2xx. A failure holds the
+                        operation and is retried.
+                      nullable: true
+                      properties:
+                        expect:
+                          description: Also require a field of the JSON answer to have a value.
+                          nullable: true
+                          properties:
+                            equals:
+                              description: "The value as a string. Numbers, booleans and null are compared as JSON writes them: \"0\", \"true\"."
+                              maxLength: 256
+                              type: string
+                            field:
+                              description: >-
+                                The field's path, with dots between keys and array indexes, such as `status` or
+                                `members.0.state`.
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                          required:
+                          - equals
+                          - field
+                          type: object
+                        path:
+                          description: The path, with a query if needed. Redirects are not followed.
+                          maxLength: 1024
+                          pattern: ^/[-A-Za-z0-9._~!$&'()*+,;=:@%/?]*$
+                          type: string
+                        port:
+                          description: The port, spoken to in plain HTTP.
+                          format: uint16
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        target:
+                          default: Pod
+                          description: "Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                          enum:
+                          - Pod
+                          - Peer
+                          type: string
+                        timeout:
+                          default: 10s
+                          description: How long one call may take, at most 1m.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
+                            rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+                      required:
+                      - path
+                      - port
+                      type: object
+                    name:
+                      description: >-
+                        Names the hook in status. Listing it in an operation's `approved` passes the
+                        hook.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - at
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a hook has exactly one of http and approval
+                    rule: has(self.http) != has(self.approval)
+                  - message: the name budget is reserved for overriding the budget
+                    rule: self.name != 'budget'
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              keepVolumesFor:
+                default: 24h
+                description: >-
+                  How long a replaced volume is kept for undo, up to the instance's --max-keep.
+                  0s means no undo.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
+                  rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+              maxUnavailable:
+                default: 1
+                description: |-
+                  An operation starts only while fewer than this many other replicas are unready, missing or in
+                  an operation. A number, or a percentage of the group that is rounded down, to at least 1.
+                nullable: true
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a number from 1, or a percentage from 1% to 100%
+                  rule: "type(self) == int ? self >= 1 && self <= 1000000 : self.matches('^(100|[1-9][0-9]?)%$')"
+              nodeLossAfter:
+                default: 10m
+                description: >-
+                  How long a volume's node must be deleted, or tainted out-of-service, to count
+                  as lost.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
+                  rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+              paused:
+                default: false
+                description: Hold every operation that has not reached its commit.
+                type: boolean
+              replace:
+                default: never
+                description: |-
+                  When a pod's own claims are replaced. Each step includes those before it: never; on-request
+                  (someone asks); on-node-loss (the node holding them is lost); on-node-retire (that node is
+                  being retired); on-delete (whenever the pod goes through the deletion lifecycle).
+                enum:
+                - never
+                - on-request
+                - on-node-loss
+                - on-node-retire
+                - on-delete
+                type: string
+              retireTaints:
+                default:
+                - karpenter.sh/disrupted
+                - ToBeDeletedByClusterAutoscaler
+                description: >-
+                  Taint keys that mark a node as retiring when an eviction arrives for one of its
+                  pods.
+                items:
+                  maxLength: 317
+                  type: string
+                maxItems: 32
+                type: array
+              selector:
+                description: >-
+                  The pods of one replica group; it may span StatefulSets. Not empty, and no
+                  reseat.dev/ keys.
+                properties:
+                  matchExpressions:
+                    description: Requirements that must all hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: In, NotIn, Exists or DoesNotExist.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: The values for In and NotIn.
+                          items:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          maxItems: 64
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values; Exists and DoesNotExist take none
+                        rule: >-
+                          (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                          0)
+                    maxItems: 32
+                    type: array
+                  matchLabels:
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      type: string
+                    description: Labels that must all be present with these values.
+                    maxProperties: 32
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: the selector must not be empty
+                  rule: >-
+                    (has(self.matchLabels) && size(self.matchLabels) > 0) ||
+                    (has(self.matchExpressions) && size(self.matchExpressions) > 0)
+                - message: the selector must not use reseat.dev/ keys
+                  rule: >-
+                    (!has(self.matchLabels) || self.matchLabels.all(k,
+                    !k.startsWith('reseat.dev/'))) && (!has(self.matchExpressions) || self.matchExpressions.all(e,
+                    !e.key.startsWith('reseat.dev/')))
+              settleFor:
+                default: 1m
+                description: |-
+                  How long the successor must stay Ready before the next operation may start. An empty replica
+                  is often Ready before it has caught up.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
+                  rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+              trafficGate:
+                default: false
+                description: |-
+                  Give new pods a readiness gate, which reseat closes to take a pod out of its Services before
+                  removal. A new pod with the gate turns Ready only while reseat runs.
+                type: boolean
+            required:
+            - selector
+            type: object
+          status:
+            description: The group as reseat last saw it.
+            nullable: true
+            properties:
+              availableReplicas:
+                default: 0
+                description: How many are Ready and in no operation.
+                format: int64
+                type: integer
+              conditions:
+                description: |-
+                  Ready (the policy is in force), Conflict (another policy selects one of its pods) and
+                  BudgetAvailable (an operation on a healthy replica could start).
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              maxUnavailable:
+                default: 0
+                description: "`spec.maxUnavailable` as a number."
+                format: int64
+                type: integer
+              observedGeneration:
+                default: 0
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              replicas:
+                default: 0
+                description: How many replicas the group should have.
+                format: int64
+                type: integer
+              slots:
+                description: The operations that hold a slot of the budget.
+                items:
+                  properties:
+                    operation:
+                      description: The PodOperation's name.
+                      type: string
+                    pod:
+                      description: The pod it acts on.
+                      type: string
+                    uid:
+                      description: The PodOperation's UID.
+                      type: string
+                  required:
+                  - operation
+                  - pod
+                  - uid
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ReseatPolicy
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: podoperations.reseat.dev
+spec:
+  group: reseat.dev
+  names:
+    categories:
+    - reseat
+    kind: PodOperation
+    plural: podoperations
+    shortNames:
+    - podop
+    singular: podoperation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.pod
+      name: Pod
+      type: string
+    - jsonPath: .spec.action
+      name: Action
+      type: string
+    - jsonPath: .spec.trigger
+      name: Trigger
+      priority: 1
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A PodOperation takes one pod through the deletion lifecycle, and may replace
+          its claims or put its kept volumes back. Labels, drains, node loss and the reseat
+          command all work by creating one.
+        properties:
+          spec:
+            description: What is asked for. Only `cancel` and `approved` can change later.
+            properties:
+              action:
+                description: |-
+                  Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own claims)
+                  or Restore (put back the volumes that the last operation on this replica displaced).
+                enum:
+                - Delete
+                - Replace
+                - Restore
+                type: string
+              approved:
+                description: >-
+                  Names of hooks that a person lets pass, and `budget` to go ahead although too
+                  much is down.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 32
+                type: array
+              cancel:
+                default: false
+                description: Call the operation off. It has no effect from the Removing phase on.
+                type: boolean
+              claims:
+                description: >-
+                  Limits Replace or Restore to these claims. Left out, it means all of the pod's
+                  own.
+                items:
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+              pod:
+                description: The pod's name, in this namespace.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+              podUID:
+                description: >-
+                  The pod's UID, so that a re-applied or restored operation cannot hit a later
+                  pod of that name.
+                maxLength: 64
+                minLength: 1
+                type: string
+              trigger:
+                default: Request
+                description: |-
+                  What opened the operation. Until its commit, any trigger but Request must keep standing in
+                  the cluster, or the operation is cancelled.
+                enum:
+                - Request
+                - Label
+                - Eviction
+                - NodeLost
+                - NodeRetired
+                type: string
+            required:
+            - action
+            - pod
+            - podUID
+            type: object
+            x-kubernetes-validations:
+            - message: pod is immutable
+              rule: self.pod == oldSelf.pod
+            - message: podUID is immutable
+              rule: self.podUID == oldSelf.podUID
+            - message: action is immutable
+              rule: self.action == oldSelf.action
+            - message: trigger is immutable
+              rule: self.trigger == oldSelf.trigger
+            - message: claims is immutable
+              rule: >-
+                has(self.claims) == has(oldSelf.claims) && (!has(self.claims) || self.claims ==
+                oldSelf.claims)
+            - message: Delete takes no claims
+              rule: self.action != 'Delete' || !has(self.claims)
+          status:
+            description: How far the operation is, and the exact objects it may touch.
+            nullable: true
+            properties:
+              claims:
+                description: The claims that it deletes, with their volumes.
+                items:
+                  properties:
+                    name:
+                      description: The claim's name.
+                      type: string
+                    restore:
+                      description: For Restore, the kept volume that is put back.
+                      nullable: true
+                      properties:
+                        name:
+                          description: The object's name.
+                          type: string
+                        uid:
+                          description: The object's UID.
+                          type: string
+                      required:
+                      - name
+                      - uid
+                      type: object
+                    uid:
+                      description: The claim's UID. No other claim of that name is ever deleted.
+                      type: string
+                    volume:
+                      description: The volume bound to it, which is kept.
+                      nullable: true
+                      properties:
+                        name:
+                          description: The object's name.
+                          type: string
+                        uid:
+                          description: The object's UID.
+                          type: string
+                      required:
+                      - name
+                      - uid
+                      type: object
+                  required:
+                  - name
+                  - uid
+                  type: object
+                type: array
+              committedAt:
+                description: When it committed.
+                nullable: true
+                type: string
+              conditions:
+                description: Committed (it passed its commit) and Complete (it reached a final phase).
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              controllerId:
+                description: The reseat instance that runs it.
+                type: string
+              drainedAt:
+                description: >-
+                  When the pod was first seen out of traffic and free of holds; drainFor counts
+                  from here.
+                nullable: true
+                type: string
+              keepUntil:
+                description: "Until when the displaced volumes are kept for undo. Absent: they are not kept."
+                nullable: true
+                type: string
+              message:
+                description: The reason in a sentence, with what would unblock it.
+                type: string
+              node:
+                description: The node the pod ran on.
+                nullable: true
+                type: string
+              owner:
+                description: The pod's controlling owner.
+                nullable: true
+                properties:
+                  apiVersion:
+                    description: The owner's group and version.
+                    type: string
+                  kind:
+                    description: The owner's kind.
+                    type: string
+                  name:
+                    description: The owner's name.
+                    type: string
+                  uid:
+                    description: The owner's UID.
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+                type: object
+              phase:
+                default: Queued
+                description: |-
+                  Queued, Draining, Removing (the commit: from here it only goes forward), Recovering, and then
+                  Succeeded, Cancelled or Refused.
+                enum:
+                - Queued
+                - Draining
+                - Removing
+                - Recovering
+                - Succeeded
+                - Cancelled
+                - Refused
+                type: string
+              phaseSince:
+                description: When the current phase began.
+                nullable: true
+                type: string
+              policy:
+                description: The policy that consented.
+                type: string
+              reason:
+                description: One word for what it waits for, or why it ended.
+                type: string
+              siblings:
+                description: >-
+                  For an owner other than a StatefulSet, the UIDs of its pods at the commit. None
+                  of them is the successor.
+                items:
+                  type: string
+                type: array
+              squatterUID:
+                description: >-
+                  The UID of a later pod of the same name that came to sit on a pinned claim, and
+                  is evicted too.
+                nullable: true
+                type: string
+              successor:
+                description: The pod that took the place of the removed one.
+                nullable: true
+                properties:
+                  name:
+                    description: The pod's name.
+                    type: string
+                  readySince:
+                    description: When reseat saw it turn Ready; settleFor counts from here.
+                    nullable: true
+                    type: string
+                  uid:
+                    description: The pod's UID.
+                    type: string
+                required:
+                - name
+                - uid
+                type: object
+              triggerCleared:
+                description: >-
+                  Set once the trigger of a cancelled or refused operation has cleared, so that
+                  it may fire again.
+                type: boolean
+            type: object
+        required:
+        - spec
+        title: PodOperation
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

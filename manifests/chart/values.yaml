@@ -1,0 +1,89 @@
+image:
+  # No image is published: build the Dockerfile and push it where your nodes can pull it.
+  repository: reseat
+  # Empty means the chart's appVersion. A digest wins over the tag.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of image pull Secrets.
+  pullSecrets: []
+
+# This instance manages the policies, StorageClasses and Deployments that name this id.
+controllerId: default
+# Log and count what would be done, and change no pod, claim, volume or PDB.
+observeOnly: false
+# The cap on a policy's keepVolumesFor.
+maxKeep: 168h
+# Past this many automatic replacements in an hour, automation halts.
+maxAutomaticPerHour: 10
+# Let hooks call pods on the host's network, where a port may be the node's and not the tenant's.
+allowHostNetworkHooks: false
+# text or json.
+logFormat: json
+
+crds:
+  # Turn off for a second instance in the same cluster.
+  install: true
+  # Leave the CRDs, and so every policy and operation, in place at `helm uninstall`.
+  keep: false
+
+# Extend the built-in view, edit and admin roles to policies and operations.
+aggregateRoles: true
+
+replicas: 2
+# The API server must reach this port. A private GKE cluster's firewall opens only 443 and 10250.
+port: 8443
+# For overlay networks that a managed control plane cannot reach, such as Calico or Cilium on EKS.
+hostNetwork: false
+resources:
+  requests: {cpu: 50m, memory: 64Mi}
+  limits: {memory: 512Mi}
+priorityClassName: ""
+nodeSelector: {kubernetes.io/os: linux}
+tolerations: []
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+
+webhook:
+  timeoutSeconds: 3
+  # Skipped besides kube-system and reseat's own namespace.
+  excludeNamespaces: []
+
+certificates:
+  # self-issued, cert-manager or secret.
+  mode: self-issued
+  certManager:
+    # An issuer that fills in ca.crt, such as {kind: ClusterIssuer, name: internal-ca}.
+    # Empty means a private CA that the chart asks cert-manager to make.
+    issuerRef: {}
+  secret:
+    # A Secret with tls.crt, tls.key and ca.crt.
+    name: ""
+
+# The DaemonSet that wipes released local volumes.
+agent:
+  enabled: false
+  # The host folders that hold the volumes. The agent mounts these and wipes nothing outside them.
+  roots: []
+  # Volumes that are block devices: makes the agent privileged and mounts the host's /dev.
+  blockDevices: false
+  # An existing namespace that allows hostPath volumes. Empty means the release's.
+  namespace: ""
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 256Mi}
+  priorityClassName: ""
+  nodeSelector: {kubernetes.io/os: linux}
+  # Storage nodes are often tainted, and a retired node still has disks to wipe.
+  tolerations: [{operator: Exists}]
+
+monitoring:
+  # A ServiceMonitor, and a PodMonitor for the agent. Needs the Prometheus Operator.
+  serviceMonitor: false
+  # The alerts as a PrometheusRule. Needs the Prometheus Operator.
+  rules: false
+  # The dashboard as a ConfigMap with the label that Grafana's sidecar looks for.
+  dashboard: false
+  # Labels by which your Prometheus selects monitors and rules.
+  labels: {}

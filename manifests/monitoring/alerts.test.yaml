@@ -1,0 +1,155 @@
+# promtool test rules manifests/monitoring/alerts.test.yaml
+# Each alert is shown quiet on a healthy series or too early, and then firing.
+rule_files: [../chart/files/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: a handover is quiet and five minutes without a leader is not
+    interval: 1m
+    input_series:
+      - {series: 'reseat_leader{job="reseat", instance="a"}', values: 1x9 0x30}
+      - {series: 'reseat_leader{job="reseat", instance="b"}', values: 0x10 1x8 0x20}
+    alert_rule_test:
+      - {alertname: ReseatNoLeader, eval_time: 16m}
+      - {alertname: ReseatNoLeader, eval_time: 24m}
+      - alertname: ReseatNoLeader
+        eval_time: 26m
+        exp_alerts: &no-leader
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No reseat replica is leading, so no operation moves and new gated pods stay unready.
+              runbook: docs/monitoring.md#reseatnoleader
+
+  - name: replicas that have vanished are no leader either
+    interval: 1m
+    input_series:
+      - {series: 'reseat_leader{job="reseat", instance="a"}', values: 1x9 stale}
+    alert_rule_test:
+      - {alertname: ReseatNoLeader, eval_time: 16m, exp_alerts: *no-leader}
+
+  - name: a replica that cannot be scraped
+    interval: 1m
+    input_series:
+      - {series: 'up{job="reseat", instance="a"}', values: 1x30}
+      - {series: 'up{job="reseat", instance="b"}', values: 0x30}
+      - {series: 'up{job="other", instance="c"}', values: 0x30}
+    alert_rule_test:
+      - {alertname: ReseatReplicaDown, eval_time: 14m}
+      - alertname: ReseatReplicaDown
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, instance: b}
+            exp_annotations:
+              summary: Prometheus cannot scrape the reseat replica b.
+              runbook: docs/monitoring.md#reseatreplicadown
+
+  - name: each phase has its own patience
+    interval: 1m
+    input_series:
+      - {series: 'reseat_operation_oldest_seconds{job="reseat", phase="Removing"}', values: 0+60x30 0x400}
+      - {series: 'reseat_operation_oldest_seconds{job="reseat", phase="Draining"}', values: 0+60x80 0x400}
+      - {series: 'reseat_operation_oldest_seconds{job="reseat", phase="Recovering"}', values: 0+60x140 0x400}
+      - {series: 'reseat_operation_oldest_seconds{job="reseat", phase="Queued"}', values: 0+60x400}
+    alert_rule_test:
+      - {alertname: ReseatOperationStuck, eval_time: 19m}
+      - alertname: ReseatOperationStuck
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, phase: Removing}
+            exp_annotations:
+              summary: An operation has been Removing for 25m 0s.
+              runbook: &stuck docs/monitoring.md#reseatoperationstuck
+      - {alertname: ReseatOperationStuck, eval_time: 60m}
+      - alertname: ReseatOperationStuck
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, phase: Draining}
+            exp_annotations: {summary: An operation has been Draining for 1h 10m 0s., runbook: *stuck}
+      - {alertname: ReseatOperationStuck, eval_time: 120m}
+      - alertname: ReseatOperationStuck
+        eval_time: 130m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, phase: Recovering}
+            exp_annotations: {summary: An operation has been Recovering for 2h 10m 0s., runbook: *stuck}
+      - {alertname: ReseatOperationStuck, eval_time: 360m}
+      - alertname: ReseatOperationStuck
+        eval_time: 370m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, phase: Queued}
+            exp_annotations: {summary: An operation has been Queued for 6h 10m 0s., runbook: *stuck}
+
+  - name: the leader alone reports a halt
+    interval: 1m
+    input_series:
+      - {series: 'reseat_automation_halted{job="reseat", instance="a"}', values: 0x4 1x10}
+      - {series: 'reseat_automation_halted{job="reseat", instance="b"}', values: 0x15}
+    alert_rule_test:
+      - {alertname: ReseatAutomationHalted, eval_time: 4m}
+      - alertname: ReseatAutomationHalted
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: reseat}
+            exp_annotations:
+              summary: reseat reached its hourly limit of automatic replacements and starts no more.
+              runbook: docs/monitoring.md#reseatautomationhalted
+
+  - name: one replica left on an old certificate is enough
+    interval: 1m
+    input_series:
+      # Expiry in 49 hours, and in 30 days.
+      - {series: 'reseat_certificate_expiry_timestamp_seconds{job="reseat", instance="a"}', values: 176400x90}
+      - {series: 'reseat_certificate_expiry_timestamp_seconds{job="reseat", instance="b"}', values: 2592000x90}
+    alert_rule_test:
+      - {alertname: ReseatCertificateExpiring, eval_time: 70m}
+      - alertname: ReseatCertificateExpiring
+        eval_time: 80m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat}
+            exp_annotations:
+              summary: reseat serves a certificate that has less than two days left.
+              runbook: docs/monitoring.md#reseatcertificateexpiring
+
+  - name: kept volumes are normal and stuck ones are not
+    interval: 1m
+    input_series:
+      - {series: 'reseat_volumes{job="reseat", state="kept"}', values: 5x80}
+      - {series: 'reseat_volumes{job="reseat", state="stuck"}', values: 0x39 2x40}
+    alert_rule_test:
+      - {alertname: ReseatVolumeStuck, eval_time: 65m}
+      - alertname: ReseatVolumeStuck
+        eval_time: 75m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat}
+            exp_annotations:
+              summary: "Released volumes that cannot go back to their pool: 2."
+              runbook: docs/monitoring.md#reseatvolumestuck
+
+  - name: a burst of errors is quiet and a steady failure is not
+    interval: 1m
+    input_series:
+      - {series: 'reseat_reconcile_errors_total{job="reseat", reconciler="guard"}', values: 0+50x5 250x60}
+      - {series: 'reseat_reconcile_errors_total{job="reseat", reconciler="volumes"}', values: 0+1x60}
+    alert_rule_test:
+      - {alertname: ReseatReconcileErrors, eval_time: 25m}
+      - alertname: ReseatReconcileErrors
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, reconciler: volumes}
+            exp_annotations:
+              summary: The volumes reconciler has been failing for 30 minutes.
+              runbook: docs/monitoring.md#reseatreconcileerrors
+
+  - name: both replicas see the same undecodable objects
+    interval: 1m
+    input_series:
+      - {series: 'reseat_undecodable_objects{job="reseat", instance="a", resource="pods"}', values: 0x30}
+      - {series: 'reseat_undecodable_objects{job="reseat", instance="a", resource="podoperations"}', values: 2x30}
+      - {series: 'reseat_undecodable_objects{job="reseat", instance="b", resource="podoperations"}', values: 2x30}
+    alert_rule_test:
+      - {alertname: ReseatUndecodableObjects, eval_time: 14m}
+      - alertname: ReseatUndecodableObjects
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, resource: podoperations}
+            exp_annotations:
+              summary: reseat cannot read 2 of the cluster's podoperations.
+              runbook: docs/monitoring.md#reseatundecodableobjects
