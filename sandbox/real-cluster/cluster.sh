@@ -1,0 +1,91 @@
+#!/bin/bash
+# A two-node Kubernetes cluster with real kubelets and containers, sealed in Linux namespaces.
+#
+#   cluster.sh check         say what this host lacks
+#   cluster.sh up            start a fresh cluster; returns when both nodes are Ready
+#   cluster.sh exec CMD...   run a command in its network, with KUBECONFIG set
+#   cluster.sh load TAR      give both nodes an image archive
+#   cluster.sh down          stop everything; logs and disks stay until the next `up`
+#
+# Its files are under RESEAT_CLUSTER_DIR (~/.cache/reseat/real-cluster). It has no DNS and no
+# route to the outside.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+check() {
+  local program missing=()
+  [ "$(uname -s)" = Linux ] || fail "real kubelets need Linux"
+  [ "$(id -u)" = 0 ] || fail "real kubelets need root"
+  for program in containerd ctr runc buildah busybox ip iptables openssl unshare nsenter /usr/lib/cni/bridge; do
+    command -v "$program" >/dev/null || missing+=("$program")
+  done
+  [ ${#missing[@]} = 0 ] || fail "missing ${missing[*]}. On Debian or Ubuntu: apt-get install" \
+    "containerd runc containernetworking-plugins buildah busybox-static iproute2 iptables openssl"
+  ! ldd "$(command -v busybox)" >/dev/null 2>&1 || fail "busybox must be static: apt-get install busybox-static"
+  [ -d /proc/sys/net/bridge ] || fail "Services need a kernel module: modprobe br_netfilter"
+  unshare --net --mount --pid --cgroup --fork true || fail "cannot create namespaces; a container must be privileged"
+}
+
+# Prints the process that `up` started, if the id still belongs to it.
+cluster_pid() {
+  local pid born
+  [ -f "$state/pid" ] && read -r pid born <"$state/pid" && [ "$(born "$pid")" = "$born" ] && echo "$pid"
+}
+born() { awk '{print $22}' "/proc/$1/stat" 2>/dev/null; }
+child_of() { awk '{print $1}' "/proc/$1/task/$1/children"; }
+stopped() { ! cluster_pid; }
+settled() { [ -e "$state/ready" ] || stopped; }
+
+up() {
+  local program image
+  check
+  for program in etcd kube-{apiserver,controller-manager,scheduler,proxy} kubelet kubectl; do
+    command -v "$program" >/dev/null || fail "$program is not on PATH"
+  done
+  down
+  rm -rf --one-file-system "$state"
+  mkdir -p "$state/log"
+  mkdir -m 700 "$pki"
+  for image in busybox pause; do "$here/image.sh" $image "$state/$image.tar"; done
+  setsid "$here/control-plane.sh" </dev/null >"$state/log/control-plane.log" 2>&1 &
+  echo "$! $(born $!)" >"$state/pid"
+  (await 400 settled) || true
+  [ ! -e "$state/ready" ] || return 0
+  tail -20 "$state/log/control-plane.log" >&2
+  down
+  fail "the cluster did not start; its logs are in $state/log"
+}
+
+down() {
+  local pid init folder
+  # The end of a PID namespace's first process ends all the rest; mounts and networks go with them.
+  if pid=$(cluster_pid); then
+    init=$(child_of "$pid")
+    kill -9 "${init:-$pid}"
+    await 60 stopped
+  fi
+  if [ -f "$state/cgroups" ]; then
+    while read -r folder; do
+      [ ! -d "$folder" ] || await 30 find "$folder" -depth -type d -delete
+    done <"$state/cgroups"
+  fi
+  rm -f "$state"/{pid,cgroups,ready}
+}
+
+inside() {
+  local pid
+  pid=$(cluster_pid) || fail "the cluster is not running"
+  use_cluster
+  nsenter --target "$(child_of "$pid")" --net "$@"
+}
+
+case ${1:-} in
+check | up | down) "$1" ;;
+exec) inside "${@:2}" ;;
+load) for node in "${nodes[@]}"; do load_image "$node" "${2:?which archive?}"; done ;;
+*)
+  sed -n '2,11s/^# \?//p' "$0" >&2
+  exit 2
+  ;;
+esac
