@@ -2,5 +2,16 @@
 
 mod support;
 
+mod budget;
+mod consent;
+mod crds;
 mod install;
+mod preflight;
+mod replace;
+mod restart;
+mod reviews;
+mod sandbox_cleanup;
+mod sandbox_tools;
+mod stamps;
 mod stand_ins;
+mod traffic;

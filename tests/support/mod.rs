@@ -35,7 +35,19 @@ pub fn private_setup() -> Setup {
 
 /// Three nodes, a class of node-local volumes, and reseat running.
 #[track_caller]
-#[allow(dead_code)]
 pub fn fixture() -> Fixture {
     setup().start()
+}
+
+/// Three Ready replicas of `db` under a policy that allows replacement, and otherwise says `spec`.
+#[track_caller]
+pub fn database(t: &Fixture, spec: Value) -> Vec<Value> {
+    t.enforce(t.policy("db", json!({"replace": "on-request"}).with(spec)));
+    t.deploy(t.stateful_set("db", 3))
+}
+
+/// How many of the `replicas` pods labelled `app` are not serving.
+pub fn replicas_down(world: &World, app: &str, replicas: usize) -> usize {
+    let serving = |pod: &&Value| pod.label("app") == Some(app) && pod.is_ready();
+    replicas.saturating_sub(world.all(POD).filter(serving).count())
 }

@@ -8,6 +8,8 @@ use serde_json::Value;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body, Proxy};
 
+const PATIENCE: Duration = Duration::from_secs(90);
+
 /// An HTTP client that trusts `roots` and hands back every status code as an answer.
 pub(crate) fn agent(roots: RootCerts, proxy: Option<Proxy>) -> Agent {
     #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
@@ -21,8 +23,8 @@ pub(crate) fn agent(roots: RootCerts, proxy: Option<Proxy>) -> Agent {
         .proxy(proxy)
         .user_agent("sandbox")
         .http_status_as_error(false)
-        .timeout_per_read(Some(Duration::from_secs(90)))
-        .timeout_per_write(Some(Duration::from_secs(90)))
+        .timeout_per_read(Some(PATIENCE))
+        .timeout_per_write(Some(PATIENCE))
         .timeout_connect(Some(Duration::from_secs(30)))
         .max_idle_connections(16)
         .max_idle_connections_per_host(16)
@@ -81,7 +83,19 @@ impl Https {
 
     /// Sends a request whose body, if it has one, is a content type and bytes.
     pub fn request(&self, method: &str, path: &str, body: Option<(&str, &[u8])>) -> Result<Reply> {
-        let mut response = self.open(method, path, body)?;
+        Self::read(self.open(method, path, body)?)
+    }
+
+    /// POSTs JSON with `Expect: 100-continue`, so that a refusal is heard before the body is sent.
+    pub fn offer(&self, path: &str, body: &[u8]) -> Result<Reply> {
+        let request = (self.agent.post(format!("{}{path}", self.url)))
+            .header("expect", "100-continue")
+            .content_type("application/json");
+        let patient = request.config().timeout_await_100(Some(PATIENCE)).build();
+        Self::read(patient.send(body)?)
+    }
+
+    fn read(mut response: http::Response<Body>) -> Result<Reply> {
         let warnings = response.headers().get_all("warning").iter();
         Ok(Reply {
             code: response.status().as_u16(),

@@ -1,0 +1,150 @@
+//! What would make a replacement fail halfway is named before anything is touched.
+
+use crate::support::*;
+
+/// Asks to replace `pod`, and checks that the operation waits for `reason` with nothing deleted.
+#[track_caller]
+fn blocked(t: &Fixture, pod: &str, reason: &str) -> Value {
+    let before = [t.list(POD), t.list(CLAIM)].concat();
+    let waiting = t.await_reason(&t.request(POD, pod, TO_REPLACE), reason);
+    assert_eq!(waiting.phase(), "Queued");
+    assert!(before.iter().all(|it| t.survives(it)));
+    waiting
+}
+
+#[track_caller]
+fn await_allowed(t: &Fixture, pdb: &str, healthy: u64, disruptions: u64) {
+    t.until(PDB, pdb, "has counted its pods", |it| {
+        it["status"]["currentHealthy"] == healthy
+            && it["status"]["disruptionsAllowed"] == disruptions
+    });
+}
+
+#[test]
+fn a_finished_job_pod_on_the_claim_is_named_as_the_blocker() {
+    let t = fixture();
+    database(&t, json!({}));
+    t.create(t.job("backup", &["data-db-1"]));
+    let backup = eventually("the Job has a pod", || t.pods("backup").pop());
+    t.finish_pod(backup.name());
+    t.until(JOB, "backup", "is complete", |it| it.is("Complete"));
+
+    let operation = blocked(&t, "db-1", "ClaimInUse");
+    assert!(operation.message().contains(backup.name()), "{operation}");
+
+    t.delete(JOB, "backup");
+    t.await_phase(&operation, "Succeeded");
+}
+
+#[test]
+fn a_static_class_needs_a_spare_volume_that_the_successor_could_use() {
+    let t = fixture();
+    let class = t.create_static_pool(1);
+    t.enforce(t.policy("db", json!({"replace": "on-request"})));
+    t.deploy(t.stateful_set_on("db", 3, &class, &["data"]));
+    let small = t.local_volume(&t.scoped("small"), &class, &t.nodes[0]);
+    t.create(small.with_spec(json!({"capacity": {"storage": "1Mi"}})));
+    t.create(t.local_volume(&t.scoped("nowhere"), &class, &t.scoped("no-such-node")));
+
+    let operation = blocked(&t, "db-1", "NoSpareVolume");
+
+    let spare = t.create(t.local_volume(&t.scoped("spare"), &class, &t.nodes[0]));
+    t.await_phase(&operation, "Succeeded");
+    assert_eq!(t.get(CLAIM, "data-db-1").volume(), spare.name());
+}
+
+#[test]
+fn an_ordered_set_waits_for_its_lower_ordinals() {
+    let t = fixture();
+    t.enforce(t.policy("db", json!({"replace": "on-request", "maxUnavailable": 2})));
+    let ordered = json!({"podManagementPolicy": "OrderedReady"});
+    let pods = t.deploy(t.stateful_set("db", 3).with_spec(ordered));
+    t.set_healthy(&pods[0], false);
+    t.until(POLICY, "db", "counts the sick replica", |it| {
+        it["status"]["availableReplicas"] == 2
+    });
+
+    let operation = blocked(&t, "db-2", "LowerOrdinalUnready");
+    assert!(operation.message().contains("db-0"), "{operation}");
+
+    t.set_healthy(&pods[0], true);
+    t.await_phase(&operation, "Succeeded");
+}
+
+#[test]
+fn a_disruption_budget_is_asked_before_the_gate_closes() {
+    let t = fixture();
+    database(&t, json!({"trafficGate": true}));
+    t.create(t.pdb("db", json!({"minAvailable": 3})));
+    await_allowed(&t, "db", 3, 0);
+
+    let operation = blocked(&t, "db-1", "DisruptionBudget");
+    assert!(t.get(POD, "db-1").is(GATE));
+
+    t.patch(PDB, "db", json!({"spec": {"minAvailable": 2}}));
+    t.await_phase(&operation, "Succeeded");
+}
+
+#[test]
+fn a_disruption_budget_holds_where_the_policy_would_allow_more() {
+    let t = fixture();
+    let pods = database(&t, json!({"maxUnavailable": 3, "trafficGate": true}));
+    t.create(t.pdb("db", json!({"maxUnavailable": 1})));
+    await_allowed(&t, "db", 3, 1);
+    let history = t.record();
+
+    t.kubectl(&format!("label pods --all {TO_REPLACE}=true"))
+        .ok();
+    for pod in &pods {
+        t.await_phase(&t.await_operation(pod), "Succeeded");
+    }
+
+    history.assert_never("two replicas were down", |world| {
+        replicas_down(world, "db", 3) > 1
+    });
+}
+
+#[test]
+fn a_lone_gated_replica_is_replaced_if_its_disruption_budget_allows_it() {
+    let t = fixture();
+    t.enforce(t.policy("db", json!({"replace": "on-request", "trafficGate": true})));
+    let pods = t.deploy(t.stateful_set("db", 1));
+    t.create(t.pdb("db", json!({"minAvailable": 1})));
+    await_allowed(&t, "db", 1, 0);
+    let old = t.get(CLAIM, "data-db-0");
+    let operation = blocked(&t, "db-0", "DisruptionBudget");
+
+    // Kubernetes would refuse for ever to evict this pod once its gate has closed.
+    t.patch(
+        PDB,
+        "db",
+        json!({"spec": {"minAvailable": null, "maxUnavailable": 1}}),
+    );
+
+    t.await_phase(&operation, "Succeeded");
+    t.await_successor(&pods[0]);
+    assert_ne!(t.get(CLAIM, "data-db-0").volume(), old.volume());
+}
+
+#[test]
+fn two_disruption_budgets_on_one_pod_are_both_named() {
+    let t = fixture();
+    database(&t, json!({}));
+    for name in ["from-the-chart", "from-the-operator"] {
+        t.create(
+            t.pdb("db", json!({"maxUnavailable": 1}))
+                .with(json!({"metadata": {"name": name}})),
+        );
+        await_allowed(&t, name, 3, 1);
+    }
+
+    let operation = blocked(&t, "db-1", "MultipleBudgets");
+    let message = operation.message();
+    assert!(
+        message.contains("from-the-chart") && message.contains("from-the-operator"),
+        "{message}"
+    );
+
+    t.delete(PDB, "from-the-chart");
+    t.await_phase(&operation, "Succeeded");
+}
