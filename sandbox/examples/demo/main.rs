@@ -1,0 +1,72 @@
+//! `cargo demo`: the real reseat binary at work on a real control plane, scene by scene.
+//!
+//! Each scene checks what it shows, so the demo fails if reseat does not do what it says.
+
+mod build;
+mod metrics;
+mod node_loss;
+mod replace;
+mod screen;
+mod stamps;
+mod undo;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Parser;
+use reseat_sandbox::fixture::Setup;
+use reseat_sandbox::{Cluster, Fixture};
+
+use crate::screen::{say, title};
+
+/// Shows reseat replacing a replica's disk on a throwaway local cluster.
+#[derive(Parser)]
+#[command(bin_name = "cargo demo")]
+struct Options {
+    /// Leave the cluster and reseat running afterwards, until Ctrl-C.
+    #[arg(long)]
+    keep: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let reseat = build::reseat()?;
+    let setup = Setup::new(Arc::new(Cluster::start()?), &reseat);
+    let t = setup
+        .named("demo")
+        .controller_id("default")
+        .nodes(4)
+        .start();
+
+    title("A throwaway cluster");
+    say("Real: etcd, the API server, the controller manager, the scheduler and reseat.");
+    say("Stand-ins: the kubelets and the disk provisioner. No container runs, and");
+    say("volumes are API objects without data.");
+
+    stamps::play(&t);
+    let displaced = replace::play(&t);
+    undo::play(&t, &displaced);
+    node_loss::lose_one(&t);
+    node_loss::lose_all(&t);
+    metrics::play(&t);
+
+    if options.keep {
+        keep(&t, &reseat);
+    }
+    Ok(())
+}
+
+fn keep(t: &Fixture, reseat: &std::path::Path) -> ! {
+    let kubectl = t.cluster.programs().path("kubectl");
+    let [kubectl, reseat] = [&kubectl, reseat].map(|it| it.parent().unwrap_or(it).display());
+    title("Your turn");
+    say("The cluster runs until Ctrl-C. In another terminal:");
+    println!();
+    say(&format!("export KUBECONFIG='{}'", t.kubeconfig.display()));
+    say(&format!("export PATH='{reseat}':'{kubectl}':\"$PATH\""));
+    say("kubectl label pod db-0 reseat.dev/to-replace=true");
+    say("kubectl get podop --watch");
+    loop {
+        std::thread::park();
+    }
+}

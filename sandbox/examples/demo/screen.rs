@@ -1,0 +1,79 @@
+//! What the scenes print with: headings, commands with their output, and an operation's progress.
+
+use std::sync::mpsc;
+use std::time::Instant;
+
+use console::style;
+use reseat_sandbox::Fixture;
+use reseat_sandbox::client::kinds::{CLAIM, OPERATION};
+use reseat_sandbox::client::{Object, Watch};
+use reseat_sandbox::wait::DEADLINE;
+use serde_json::Value;
+
+pub fn title(text: &str) {
+    println!("\n{}", style(format!("== {text}")).bold());
+}
+
+pub fn say(text: &str) {
+    for line in text.lines() {
+        println!("   {line}");
+    }
+}
+
+/// States a fact, and ends the demo if it is not one.
+#[track_caller]
+pub fn check(holds: bool, fact: &str) {
+    assert!(holds, "not so: {fact}");
+    println!("   {} {fact}", style("ok").green());
+}
+
+pub fn kubectl(t: &Fixture, arguments: &str) {
+    println!("\n   {}", style(format!("$ kubectl {arguments}")).cyan());
+    say(&t.kubectl(arguments).ok());
+}
+
+/// Each replica's node and volume.
+pub fn replicas(t: &Fixture) {
+    println!("\n   {:<6}{:<10}{:<14}VOLUME", "POD", "STATE", "NODE");
+    for pod in t.pods("db") {
+        let claim = t.find(CLAIM, &format!("data-{}", pod.name()));
+        let volume = claim.as_ref().map_or("", Object::volume);
+        let state = if pod.is_ready() { "Ready" } else { pod.phase() };
+        println!("   {:<6}{state:<10}{:<14}{volume}", pod.name(), pod.node());
+    }
+    println!();
+}
+
+/// Runs `start`, and prints each step of the operation that it causes until that has succeeded.
+pub fn follow(t: &Fixture, start: impl FnOnce()) {
+    let earlier = t.list(OPERATION);
+    let (sender, changes) = mpsc::channel();
+    let report = move |change| drop(sender.send(change));
+    let _watch = Watch::start(&t.cluster.api, &t.collection(OPERATION), report)
+        .expect("operations can be watched");
+    start();
+    let started = Instant::now();
+    let mut shown = String::new();
+    loop {
+        let change = changes
+            .recv_timeout(DEADLINE)
+            .expect("the operation makes progress");
+        let operation: &Value = &change.object;
+        let (phase, reason) = (operation.phase(), operation.reason());
+        let step = format!("{phase:<12}{reason}");
+        if phase.is_empty() || step == shown || earlier.iter().any(|it| it.uid() == operation.uid())
+        {
+            continue;
+        }
+        println!("   {:5.1}s  {step}", started.elapsed().as_secs_f32());
+        assert!(
+            !matches!(phase, "Cancelled" | "Refused"),
+            "{}",
+            operation.message()
+        );
+        if phase == "Succeeded" {
+            return;
+        }
+        shown = step;
+    }
+}
