@@ -29,6 +29,8 @@ pub const RELEASER_ID: &str = "reclaimable-pv-releaser.kubernetes.io/controller-
 pub const REPLACED_AT: &str = "reseat.dev/replaced-at";
 pub const REPLACED_BY: &str = "reseat.dev/replaced-by";
 pub const REPLACED_CLAIM: &str = "reseat.dev/replaced-claim";
+/// The names of all claims whose volumes the same operation displaced.
+pub const REPLACED_TOGETHER: &str = "reseat.dev/replaced-together";
 pub const KEEP_UNTIL: &str = "reseat.dev/keep-until";
 pub const ORIGINAL_POLICY: &str = "reseat.dev/original-reclaim-policy";
 pub const RESERVED_BY: &str = "reseat.dev/reserved-by";

@@ -39,7 +39,7 @@ reasons! {
     // Volumes.
     normal: VolumeKept, KeptForSuccessor, VolumeReserved, VolumeInUseAgain, KeepExpired,
         VolumeReleased, WipeScheduled, WaitingForAgent, Wiping, Wiped, VolumeDeleted;
-    warning: ReplacedVolumeStays, InvalidAnnotation, WipeFailed, CannotWipe, NodeGone;
+    warning: ReplacedVolumeStays, InvalidAnnotation, WipeFailed, WipeOverdue, CannotWipe, NodeGone;
     // The guard.
     normal: Guarded, GuardLifted;
     warning: GuardOverlap;

@@ -1,0 +1,168 @@
+//! The annotations of a replaced or wiped volume, and the edits that set and clear them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::api::keys;
+use crate::cluster::views::{Operation, View, Volume};
+use crate::cluster::{Binding, Edits, Effect, VolumeEdit};
+
+const REPLACEMENT: [&str; 8] = [
+    keys::CONTROLLER_ID,
+    keys::REPLACED_AT,
+    keys::REPLACED_BY,
+    keys::REPLACED_CLAIM,
+    keys::REPLACED_TOGETHER,
+    keys::KEEP_UNTIL,
+    keys::ORIGINAL_POLICY,
+    keys::RESERVED_BY,
+];
+pub(super) const WIPE_ORDER: [&str; 3] = [keys::WIPE_AT, keys::WIPE_CLAIM, keys::WIPE_ERROR];
+
+/// What an operation wrote on the volume it displaced.
+pub struct Marks<'a> {
+    pub replaced_at: Timestamp,
+    /// The operation's UID.
+    pub replaced_by: &'a str,
+    /// The UID of the claim that was deleted.
+    pub claim_uid: &'a str,
+    /// The claims that lost their volumes in that operation.
+    pub together: Vec<&'a str>,
+    /// None: it was never kept, and there is no undo.
+    pub keep_until: Option<Timestamp>,
+    /// The UID of the Restore that is putting it back.
+    pub reserved_by: Option<&'a str>,
+}
+
+impl<'a> Marks<'a> {
+    /// None if the volume was never replaced; an error if its marks are incomplete or garbled.
+    pub fn of(volume: &'a Volume) -> Result<Option<Self>, String> {
+        let (meta, annotations) = (&volume.meta, &volume.meta.annotations);
+        if !REPLACEMENT[1..].iter().any(|key| annotations.has(key)) {
+            return Ok(None);
+        }
+        let missing = |key| format!("annotation {key} is missing from a replaced volume");
+        let required = |key| annotations.get(key).ok_or_else(|| missing(key));
+        let keep_until = meta.time(keys::KEEP_UNTIL)?;
+        if let Some(policy) = annotations.get(keys::ORIGINAL_POLICY) {
+            keep_until.ok_or_else(|| missing(keys::KEEP_UNTIL))?;
+            if !["Retain", "Delete", "Recycle"].contains(&policy) {
+                let key = keys::ORIGINAL_POLICY;
+                return Err(format!(
+                    "annotation {key} is {policy:?}, which is no reclaim policy"
+                ));
+            }
+        }
+        let together = annotations.get(keys::REPLACED_TOGETHER).unwrap_or("");
+        Ok(Some(Self {
+            replaced_at: (meta.time(keys::REPLACED_AT)?)
+                .ok_or_else(|| missing(keys::REPLACED_AT))?,
+            replaced_by: required(keys::REPLACED_BY)?,
+            claim_uid: required(keys::REPLACED_CLAIM)?,
+            together: together.split_terminator(',').collect(),
+            keep_until,
+            reserved_by: annotations.get(keys::RESERVED_BY),
+        }))
+    }
+}
+
+/// Whether the volume is being held for undo, with its own reclaim policy set aside.
+pub fn is_kept(volume: &Volume) -> bool {
+    volume.meta.annotations.has(keys::ORIGINAL_POLICY)
+}
+
+/// Proof of a finished wipe. It counts only for this volume and the claim that it last served.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(rename = "volumeUID")]
+    pub volume_uid: String,
+    #[serde(rename = "claimUID")]
+    pub claim_uid: String,
+    pub at: Timestamp,
+    pub files: u64,
+    pub bytes: u64,
+}
+
+impl Receipt {
+    pub fn of(volume: &Volume) -> Option<Self> {
+        let receipt: Self = serde_json::from_str(volume.meta.annotations.get(keys::WIPED)?).ok()?;
+        let counts = volume.meta.uid == receipt.volume_uid
+            && volume.claim_uid() == Some(&receipt.claim_uid)
+            && !volume.meta.annotations.has(keys::WIPING);
+        counts.then_some(receipt)
+    }
+}
+
+pub fn has_wipe_begun(volume: &Volume) -> bool {
+    volume.meta.annotations.has(keys::WIPING) || Receipt::of(volume).is_some()
+}
+
+/// Marks a volume as displaced by `operation` and, if that keeps volumes, sets Retain.
+pub fn mark_replaced(volume: &Volume, operation: &Operation, claim_uid: &str) -> Effect {
+    let status = &operation.status;
+    // A volume that was only just restored may still have its own policy set aside.
+    let own_policy = volume.meta.annotations.get(keys::ORIGINAL_POLICY);
+    let own_policy = own_policy.unwrap_or(&volume.reclaim_policy);
+    let bound = status.claims.iter().filter(|claim| claim.volume.is_some());
+    let together: Vec<&str> = bound.map(|claim| &*claim.name).collect();
+    let mut annotations = vec![
+        (keys::CONTROLLER_ID, Some(status.controller_id.clone())),
+        (
+            keys::REPLACED_AT,
+            status.committed_at.map(|at| at.to_string()),
+        ),
+        (keys::REPLACED_BY, Some(operation.meta.uid.to_string())),
+        (keys::REPLACED_CLAIM, Some(claim_uid.into())),
+        (keys::REPLACED_TOGETHER, Some(together.join(","))),
+        (keys::KEEP_UNTIL, status.keep_until.map(|at| at.to_string())),
+        (
+            keys::ORIGINAL_POLICY,
+            status.keep_until.map(|_| own_policy.into()),
+        ),
+    ];
+    annotations.extend(removing(volume, &[keys::RESERVED_BY, keys::NODE_GONE_AT]));
+    annotations.extend(removing(volume, &WIPE_ORDER));
+    let policy = status.keep_until.map_or(own_policy, |_| "Retain");
+    let edit = VolumeEdit {
+        annotations,
+        reclaim_policy: Some(policy.into()),
+        binding: Binding::Unchanged,
+    };
+    Effect::EditVolume(volume.pin(), edit)
+}
+
+/// Opens a kept volume to the next claim of its old name, and calls off a wipe that has not begun.
+pub fn reserve(volume: &Volume, restore: &Operation) -> Effect {
+    let mut annotations = removing(volume, &WIPE_ORDER);
+    annotations.push((keys::RESERVED_BY, Some(restore.meta.uid.to_string())));
+    let edit = VolumeEdit {
+        annotations,
+        reclaim_policy: None,
+        binding: Binding::Reserve,
+    };
+    Effect::EditVolume(volume.pin(), edit)
+}
+
+/// Makes it an ordinary volume again: its own reclaim policy, and of reseat's marks only a receipt.
+pub(super) fn unmark(volume: &Volume, binding: Binding) -> Effect {
+    let marks = [&REPLACEMENT[..], &WIPE_ORDER, &[keys::NODE_GONE_AT]].concat();
+    let edit = VolumeEdit {
+        annotations: removing(volume, &marks),
+        reclaim_policy: (volume.meta.annotations.get(keys::ORIGINAL_POLICY)).map(Into::into),
+        binding,
+    };
+    Effect::EditVolume(volume.pin(), edit)
+}
+
+pub(super) fn annotate(volume: &Volume, annotations: Edits) -> Effect {
+    let edit = VolumeEdit {
+        annotations,
+        ..VolumeEdit::default()
+    };
+    Effect::EditVolume(volume.pin(), edit)
+}
+
+pub(super) fn removing(volume: &Volume, keys: &[&'static str]) -> Edits {
+    let present = keys.iter().filter(|key| volume.meta.annotations.has(key));
+    present.map(|key| (*key, None)).collect()
+}

@@ -1,0 +1,73 @@
+//! A StorageClass's instructions for its released volumes.
+
+use crate::api::{Duration, keys};
+use crate::cluster::World;
+use crate::cluster::views::{Class, Volume};
+
+const DEFAULT_WIPE_AFTER: Duration = Duration::seconds(600);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reclaim {
+    pub mode: Mode,
+    pub wipe_after: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Reuse,
+    SameClaim,
+    Wipe,
+    WipeDelete,
+}
+
+impl Mode {
+    const ALL: [Self; 4] = [Self::Reuse, Self::SameClaim, Self::Wipe, Self::WipeDelete];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Reuse => "reuse",
+            Self::SameClaim => "same-claim",
+            Self::Wipe => "wipe",
+            Self::WipeDelete => "wipe-delete",
+        }
+    }
+
+    pub fn wipes(self) -> bool {
+        matches!(self, Self::Wipe | Self::WipeDelete)
+    }
+}
+
+impl Reclaim {
+    /// None if the volume's class has not opted in with this instance; an error if it has, wrongly.
+    pub fn of(world: &World, volume: &Volume, controller_id: &str) -> Result<Option<Self>, String> {
+        let Some(class) = world.get::<Class>("", &volume.class) else {
+            return Ok(None);
+        };
+        let (name, annotation) = (&class.meta.name, |key| class.meta.annotations.get(key));
+        let (owner, mode) = match annotation(keys::CONTROLLER_ID) {
+            None => (
+                annotation(keys::RELEASER_ID),
+                annotation(keys::RECLAIM).or(Some("reuse")),
+            ),
+            owner => (owner, annotation(keys::RECLAIM)),
+        };
+        if owner != Some(controller_id) {
+            return Ok(None);
+        }
+        let known = Mode::ALL
+            .into_iter()
+            .find(|known| Some(known.as_str()) == mode);
+        let mode = known.ok_or_else(|| {
+            let found = mode.map_or("missing".into(), |mode| format!("{mode:?}"));
+            let modes = Mode::ALL.map(Mode::as_str).join(", ");
+            format!(
+                "StorageClass {name}: {} is {found}; use one of {modes}",
+                keys::RECLAIM
+            )
+        })?;
+        let wipe_after = annotation(keys::WIPE_AFTER).map_or(Ok(DEFAULT_WIPE_AFTER), str::parse);
+        let wipe_after = wipe_after
+            .map_err(|error| format!("StorageClass {name}: {}: {error}", keys::WIPE_AFTER))?;
+        Ok(Some(Self { mode, wipe_after }))
+    }
+}

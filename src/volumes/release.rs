@@ -1,0 +1,154 @@
+//! A released volume that is not kept: offer it again, or have it wiped first.
+
+use super::marks::{self, Marks, Receipt, WIPE_ORDER};
+use super::{Mode, Reclaim, node_gone, wait};
+use crate::api::{Duration, Reason, keys};
+use crate::cluster::views::{ClaimRef, View, Volume, VolumePhase};
+use crate::cluster::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict};
+
+/// How long after its time a wipe may wait for the agent before that is reported.
+const AGENT_GRACE: Duration = Duration::seconds(600);
+
+pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decision {
+    let Some(ClaimRef {
+        namespace,
+        name,
+        uid: Some(claim_uid),
+    }) = &volume.claim_ref
+    else {
+        return Decision::DONE;
+    };
+    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed)
+        && !inputs.world.exists(Kind::Claim, namespace, name, claim_uid);
+    if !is_released || !(volume.is_retained() || marks.is_some()) {
+        return Decision::DONE;
+    }
+    let decision = decide_released(inputs, volume, marks, claim_uid);
+    if !matches!(decision.step, Step::Act(..)) {
+        return decision;
+    }
+    decision.confirming([
+        Read::one(Kind::Claim, namespace, name),
+        Read::one(Kind::Class, "", &volume.class),
+        inputs.settings.read_instance(),
+    ])
+}
+
+fn decide_released(
+    inputs: Inputs,
+    volume: &Volume,
+    marks: Option<&Marks>,
+    claim_uid: &str,
+) -> Decision {
+    let id = &inputs.settings.controller_id;
+    let class = match Reclaim::of(inputs.world, volume, id) {
+        Ok(Some(class)) => class,
+        Ok(None) => return unclaimed_by_class(volume, id),
+        Err(_) if !volume.is_retained() => return Decision::DONE,
+        Err(invalid) => return wait(volume, Reason::InvalidAnnotation, invalid),
+    };
+    let annotations = &volume.meta.annotations;
+    let wiping = annotations.has(keys::WIPING);
+    let paused = inputs.check_not_paused();
+    // The agent acts on an order by itself, so an order that no longer holds must go.
+    if annotations.has(keys::WIPE_AT) && !wiping && (paused.is_err() || !class.mode.wipes()) {
+        return Decision::act(marks::annotate(
+            volume,
+            marks::removing(volume, &WIPE_ORDER),
+        ));
+    }
+    if let Err(paused) = paused {
+        return Decision::wait(paused.about(volume));
+    }
+    if let Some(decision) = node_gone::track(inputs, volume) {
+        return decision;
+    }
+    if node_gone::is_gone(inputs, volume) {
+        return node_gone::decide(inputs, volume, marks, class);
+    }
+    if !volume.is_retained() {
+        return Decision::DONE;
+    }
+    let is_clean = Receipt::of(volume).is_some();
+    match class.mode {
+        _ if wiping => wipe_in_progress(volume, Reason::Wiping, "its node's agent is wiping it"),
+        Mode::Wipe | Mode::WipeDelete if !is_clean => order_wipe(inputs, volume, class, claim_uid),
+        _ if marks.is_some() && !is_clean => stays(volume),
+        Mode::Reuse => offer(volume, Binding::Free, "available to any claim, data intact"),
+        Mode::SameClaim => offer(
+            volume,
+            Binding::Reserve,
+            "available to a claim of the same name",
+        ),
+        Mode::Wipe => offer(volume, Binding::Free, "wiped, and available to any claim"),
+        Mode::WipeDelete => {
+            let notice = Verdict::new(Reason::VolumeDeleted, "wiped, and removed").about(volume);
+            Decision::announce(Effect::Delete(volume.pin()), notice)
+        }
+    }
+}
+
+fn unclaimed_by_class(volume: &Volume, id: &str) -> Decision {
+    let annotations = &volume.meta.annotations;
+    let replaced_by_us = annotations.get(keys::CONTROLLER_ID) == Some(id);
+    match replaced_by_us && volume.is_retained() && !annotations.has(keys::WIPE_AT) {
+        true => stays(volume),
+        false => Decision::DONE,
+    }
+}
+
+fn stays(volume: &Volume) -> Decision {
+    let message = format!(
+        "it was replaced, so it is not offered again unwiped; delete it, or annotate its class with {}: wipe",
+        keys::RECLAIM
+    );
+    wait(volume, Reason::ReplacedVolumeStays, message)
+}
+
+fn offer(volume: &Volume, binding: Binding, message: &str) -> Decision {
+    let notice = Verdict::new(Reason::VolumeReleased, message).about(volume);
+    Decision::announce(marks::unmark(volume, binding), notice)
+}
+
+/// The agent's own complaint, if it has one, says more than `reason`.
+fn wipe_in_progress(volume: &Volume, reason: Reason, message: &str) -> Decision {
+    match volume.meta.annotations.get(keys::WIPE_ERROR) {
+        Some(error) => wait(volume, Reason::WipeFailed, error),
+        None => wait(volume, reason, message),
+    }
+}
+
+fn order_wipe(inputs: Inputs, volume: &Volume, class: Reclaim, claim_uid: &str) -> Decision {
+    let Some(host) = volume.host.as_ref().filter(|_| volume.path.is_some()) else {
+        let message =
+            "only a local or hostPath volume whose node affinity names one host can be wiped";
+        return wait(volume, Reason::CannotWipe, message);
+    };
+    let is_ordered = volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(claim_uid);
+    let due = match volume.meta.time(keys::WIPE_AT) {
+        Ok(Some(due)) if is_ordered => due,
+        Err(garbled) if is_ordered => return wait(volume, Reason::InvalidAnnotation, garbled),
+        _ => {
+            let order = vec![
+                (
+                    keys::WIPE_AT,
+                    Some(class.wipe_after.after(inputs.now).to_string()),
+                ),
+                (keys::WIPE_CLAIM, Some(claim_uid.into())),
+                (keys::WIPE_ERROR, None),
+            ];
+            return Decision::act(marks::annotate(volume, order));
+        }
+    };
+    let (node, overdue) = (&host.value, AGENT_GRACE.after(due));
+    if inputs.now < due {
+        let message = format!("the agent on {node} wipes it at {due:.0}");
+        wait(volume, Reason::WipeScheduled, message).recheck_at(due)
+    } else if inputs.now < overdue {
+        let message = format!("due to be wiped by the agent on {node}");
+        wipe_in_progress(volume, Reason::WaitingForAgent, &message).recheck_at(overdue)
+    } else {
+        let message = format!("due to be wiped since {due:.0}; is reseat agent running on {node}?");
+        wipe_in_progress(volume, Reason::WipeOverdue, &message)
+    }
+}
