@@ -1,0 +1,95 @@
+//! Checks that the group can spare the replica.
+
+use crate::api::{Phase, Reason, keys};
+use crate::cluster::Verdict;
+use crate::cluster::views::Operation;
+use crate::lifecycle::case::Case;
+use crate::lifecycle::group::Outage;
+use crate::lifecycle::listing;
+
+fn is_approved(operation: &Operation) -> bool {
+    operation.spec.approves(keys::BUDGET)
+}
+
+/// An earlier operation on the same replica must have got as far as Recovering. From there its slot
+/// is taken over, so that a successor that never comes up can be replaced or undone.
+pub fn replica_is_free(case: &Case) -> Result<(), Verdict> {
+    let (world, meta) = (case.inputs.world, &case.operation.meta);
+    let earlier = case.policy.status.slots.iter().find(|slot| {
+        let holder = world.exact::<Operation>(&meta.namespace, &slot.operation, &slot.uid);
+        meta.uid != slot.uid
+            && case.pod.meta.name == slot.pod
+            && holder.is_none_or(|holder| holder.phase() < Phase::Recovering)
+    });
+    earlier.map_or(Ok(()), |slot| {
+        let message = format!(
+            "operation {} is still at work on this replica",
+            slot.operation
+        );
+        Err(Verdict::new(Reason::WaitingForSlot, message))
+    })
+}
+
+pub fn within_budget(case: &Case) -> Result<(), Verdict> {
+    let (pod, budget) = (&case.pod.meta.name, case.group.budget());
+    let others: Vec<_> = case.group.outages_besides(pod).collect();
+    if others.len() < budget || is_approved(case.operation) {
+        return Ok(());
+    }
+    let down = listing(
+        others
+            .iter()
+            .map(|(name, outage)| format!("{name} is {}", outage.as_str())),
+    );
+    let message = format!("maxUnavailable is {budget} and {down}");
+    let broken = others
+        .iter()
+        .filter(|(_, outage)| *outage != Outage::InOperation);
+    Err(match broken.count() >= budget {
+        false => Verdict::new(Reason::WaitingForSlot, message),
+        true => Verdict::new(
+            Reason::BudgetExceeded,
+            format!("{message}; mend that, or override with: reseat approve {pod} --budget"),
+        ),
+    })
+}
+
+pub fn not_the_last_copy(case: &Case) -> Result<(), Verdict> {
+    let pod = &case.pod.meta.name;
+    if !case.is_automatic_replace()
+        || is_approved(case.operation)
+        || case.group.available_besides(pod).next().is_some()
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "no other replica is Ready, so this may be the last copy of the data; override with: reseat approve {pod} --budget"
+    );
+    Err(Verdict::new(Reason::LastCopy, message))
+}
+
+/// Of the operations that could start, the lowest ordinal goes first. Approved ones need no free
+/// slot, so they also let a lower one commit before they start.
+pub fn check_turn(case: &Case) -> Result<(), Verdict> {
+    let (inputs, policy) = (case.inputs, case.policy);
+    let place = |op: &Operation| {
+        let ordinal = op
+            .spec
+            .pod
+            .rsplit_once('-')
+            .and_then(|(_, n)| n.parse::<u32>().ok());
+        (ordinal, op.spec.pod.clone())
+    };
+    let is_ahead = |other: &&Operation| {
+        policy.meta.name == other.status.policy
+            && other.phase().is_before_commit()
+            && place(other) < place(case.operation)
+            && (other.phase() == Phase::Queued && !policy.has_slot(other)
+                || is_approved(other) && is_approved(case.operation))
+            && Case::gather(inputs, other).is_ok_and(|other| super::run(&other).is_ok())
+    };
+    (inputs.world.all(&policy.meta.namespace).find(is_ahead)).map_or(Ok(()), |other| {
+        let message = format!("{} goes first, having the lower ordinal", other.spec.pod);
+        Err(Verdict::new(Reason::WaitingForTurn, message))
+    })
+}

@@ -1,0 +1,36 @@
+//! What must hold for an operation to start, and again for it to commit.
+//!
+//! Each check is a function of the [`Case`] that passes or says what it waits for. The first one
+//! that does not pass gives the operation its reason, so the order is the order of telling.
+
+mod automation;
+mod budget;
+mod disruption;
+mod preflight;
+mod spare;
+
+pub use automation::record as record_automatic;
+pub use budget::check_turn;
+pub use disruption::{Route, route as disruption_route};
+
+use super::case::Case;
+use crate::cluster::Verdict;
+
+type Check = fn(&Case) -> Result<(), Verdict>;
+
+const CHECKS: [Check; 10] = [
+    preflight::not_paused,
+    automation::node_lost_long_enough,
+    budget::replica_is_free,
+    budget::within_budget,
+    budget::not_the_last_copy,
+    preflight::no_other_pod_on_claims,
+    spare::successor_has_volumes,
+    disruption::budget_allows,
+    preflight::lower_ordinals_ready,
+    automation::within_hourly_limit,
+];
+
+pub fn run(case: &Case) -> Result<(), Verdict> {
+    CHECKS.iter().try_for_each(|check| check(case))
+}

@@ -1,0 +1,64 @@
+//! The claim's reconciler: it keeps the stamps true and explains a request that nothing acts on.
+
+use super::consent::Consent;
+use super::stamps::{stamp_edits, strip_inborn_requests};
+use super::targets::is_own_claim;
+use crate::api::{Ladder, Reason, keys};
+use crate::cluster::views::{Claim, Pod, View};
+use crate::cluster::{Decision, Effect, Inputs, Kind, Read, Verdict, World};
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let (world, id) = (inputs.world, &*inputs.settings.controller_id);
+    let claim = world.get::<Claim>(namespace, name);
+    let Some(claim) = claim.filter(|claim| !claim.meta.deleting && world.has_pods_of(namespace))
+    else {
+        return Decision::DONE;
+    };
+    let label = |key: &str| claim.meta.labels.get(key);
+    let owner = owning_pod(world, claim);
+    let consent = owner.map_or_else(
+        || Consent::of(world, &claim.meta),
+        |pod| Consent::of(world, &pod.meta),
+    );
+    if !consent.map_or(label(keys::CONTROLLER_ID) == Some(id), |consent| {
+        consent.is_for(inputs)
+    }) {
+        return Decision::DONE;
+    }
+    if let Some(decision) = consent.and_then(|_| strip_inborn_requests(claim)) {
+        return decision;
+    }
+    let is_shared = owner.is_none()
+        && world
+            .pods_mounting(&claim.meta.namespace, &claim.meta.name)
+            .next()
+            .is_some();
+    let keep = claim.meta.has_keep() || owner.is_some_and(|pod| pod.meta.has_keep());
+    let ladder = |consent: Consent| {
+        if is_shared {
+            Ladder::Never
+        } else {
+            consent.ladder(keep)
+        }
+    };
+    let edits = stamp_edits(label, consent.map(|consent| (id, ladder(consent))));
+    if !edits.is_empty() {
+        let policies = consent
+            .is_none()
+            .then(|| Read::all(Kind::Policy, namespace));
+        return Decision::act(Effect::SetLabels(claim.pin(), edits)).confirming(policies);
+    }
+    if consent.is_some() && owner.is_none() && claim.meta.requests(keys::TO_REPLACE) {
+        let message = format!(
+            "{} has no effect while the claim is no pod's own",
+            keys::TO_REPLACE
+        );
+        return Decision::wait(Verdict::new(Reason::NotOwnClaim, message).about(claim));
+    }
+    Decision::DONE
+}
+
+fn owning_pod<'a>(world: &'a World, claim: &'a Claim) -> Option<&'a Pod> {
+    (world.pods_mounting(&claim.meta.namespace, &claim.meta.name))
+        .find(|pod| is_own_claim(world, pod, claim))
+}

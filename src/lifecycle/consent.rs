@@ -1,0 +1,70 @@
+//! Which policy speaks for an object, and what it allows.
+
+use crate::api::{Ladder, Reason};
+use crate::cluster::views::{Meta, Policy};
+use crate::cluster::{Inputs, Verdict, World};
+
+#[derive(Clone, Copy)]
+pub struct Consent<'a> {
+    /// Of the policies that select the object, the first by name. Its instance manages the object.
+    pub policy: &'a Policy,
+    /// A second one, which makes the ladder read `never`.
+    pub rival: Option<&'a Policy>,
+}
+
+impl<'a> Consent<'a> {
+    pub fn for_labels<'l>(
+        world: &'a World,
+        namespace: &str,
+        label: impl Fn(&str) -> Option<&'l str>,
+    ) -> Option<Self> {
+        // An empty namespace would mean every policy of the cluster.
+        let policies = (!namespace.is_empty()).then(|| world.all::<Policy>(namespace))?;
+        let mut policies =
+            policies.filter(|policy| policy.spec.selects(&label) && !policy.meta.deleting);
+        Some(Self {
+            policy: policies.next()?,
+            rival: policies.next(),
+        })
+    }
+
+    pub fn of(world: &'a World, meta: &Meta) -> Option<Self> {
+        Self::for_labels(world, &meta.namespace, |key| meta.labels.get(key))
+    }
+
+    pub fn is_for(&self, inputs: Inputs) -> bool {
+        self.policy.spec.controller_id == inputs.settings.controller_id
+    }
+
+    /// The ladder value in force for an object that has, or lacks, the keep annotation.
+    pub fn ladder(&self, keep: bool) -> Ladder {
+        match keep || self.rival.is_some() {
+            true => Ladder::Never,
+            false => self.policy.spec.replace,
+        }
+    }
+
+    /// Whether a request to replace may be honoured for `what`, such as "pod db-0".
+    pub fn check_replace(&self, what: &str, keep: bool) -> Result<(), Verdict> {
+        let policy = &self.policy.meta.name;
+        let (reason, message) = match self.rival {
+            Some(rival) => (
+                Reason::PolicyConflict,
+                format!(
+                    "policies {policy} and {} both select {what}, so it is never replaced; narrow one selector",
+                    rival.meta.name
+                ),
+            ),
+            None if self.policy.spec.replace == Ladder::Never => (
+                Reason::PolicyForbids,
+                format!("policy {policy} has replace: never; set it to on-request to allow this"),
+            ),
+            None if keep => (
+                Reason::KeepAnnotation,
+                format!("{what} has the annotation reseat.dev/keep; remove it to allow this"),
+            ),
+            None => return Ok(()),
+        };
+        Err(Verdict::new(reason, message))
+    }
+}

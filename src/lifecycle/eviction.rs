@@ -1,0 +1,151 @@
+//! The answer to an eviction. Anyone can post a review, so only the pod's name and the UID
+//! precondition are taken from it; all else comes from the cluster.
+
+use super::consent::Consent;
+use super::phases::are_claims_deleted;
+use super::triggers;
+use crate::api::{Duration, Ladder, Phase, Trigger};
+use crate::cluster::views::{Operation, Pod};
+use crate::cluster::{Effect, Inputs, Kind, Read, Text};
+
+/// Drainers retry by name every few seconds, so a retry can arrive just after the operation's end.
+const SHIELD_AFTER_END: Duration = Duration::seconds(60);
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Allow,
+    /// 429: an operation takes the pod away, and the drainer should ask again.
+    Retry(String),
+    /// The same, once this effect has opened that operation.
+    Open(Box<Effect>, String),
+    /// 404: the pod that the drainer means is gone, and this one is its successor.
+    Gone(String),
+}
+
+/// The answer stands only if it is the same after the fresh reads.
+pub fn decide(
+    inputs: Inputs,
+    namespace: &str,
+    name: &str,
+    uid: Option<&str>,
+) -> (Answer, Vec<Read>) {
+    let world = inputs.world;
+    let (namespace, name) = (Text::from(namespace), Text::from(name));
+    let operations: Vec<&Operation> = (world.operations_on(&namespace, &name))
+        .filter(|op| {
+            op.status.controller_id.is_empty()
+                || op.status.controller_id == inputs.settings.controller_id
+        })
+        .collect();
+    let is_recent = |op: &Operation| op.is_open() || is_shielding(inputs, op);
+    let mut reads: Vec<Read> = operations
+        .iter()
+        .filter(|op| is_recent(op))
+        .map(|op| Read::of(*op))
+        .collect();
+    let pod = world.get::<Pod>(&namespace, &name);
+    let consent = pod
+        .and_then(|pod| Consent::of(world, &pod.meta))
+        .filter(|consent| consent.is_for(inputs));
+    let may_have_work = pod.zip(consent).is_some_and(|(pod, consent)| {
+        pod.gated
+            || !consent.policy.spec.hooks.is_empty()
+            || consent.ladder(false) >= Ladder::OnNodeRetire
+    });
+    if !may_have_work && reads.is_empty() {
+        return (Answer::Allow, reads);
+    }
+    reads.push(Read::one(Kind::Pod, &namespace, &name));
+    let Some((pod, consent)) = pod.zip(consent) else {
+        return (Answer::Allow, reads);
+    };
+    // A drain evicts the moment it has cordoned, before any watch can tell.
+    reads.extend(pod.node.iter().map(|node| Read::one(Kind::Node, "", node)));
+    if operations.iter().any(|op| op.phase() == Phase::Removing) {
+        reads.extend(
+            pod.claims
+                .iter()
+                .map(|claim| Read::one(Kind::Claim, &namespace, claim)),
+        );
+    }
+    (answer(inputs, consent, pod, uid, &operations), reads)
+}
+
+fn is_shielding(inputs: Inputs, operation: &Operation) -> bool {
+    let ended = operation
+        .status
+        .phase_since
+        .filter(|_| !operation.is_open());
+    operation.status.committed_at.is_some()
+        && ended.is_none_or(|ended| inputs.now < SHIELD_AFTER_END.after(ended))
+}
+
+fn answer(
+    inputs: Inputs,
+    consent: Consent,
+    pod: &Pod,
+    uid: Option<&str>,
+    operations: &[&Operation],
+) -> Answer {
+    let (world, name) = (inputs.world, &pod.meta.name);
+    if uid.is_some_and(|uid| pod.meta.uid != uid) {
+        return Answer::Allow;
+    }
+    let is_draining =
+        (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
+    let acts_on_it = |op: &Operation| {
+        pod.meta.uid == op.spec.pod_uid || Some(&*pod.meta.uid) == op.status.squatter_uid.as_deref()
+    };
+    let current = operations
+        .iter()
+        .filter(|op| op.is_open() && acts_on_it(op))
+        .max_by_key(|op| op.phase());
+    if let Some(operation) = current.filter(|_| is_draining) {
+        // reseat's own eviction is the one that names the UID after the claims were deleted.
+        if uid.is_some()
+            && operation.phase() == Phase::Removing
+            && are_claims_deleted(world, operation)
+        {
+            return Answer::Allow;
+        }
+        let (phase, status) = (operation.phase().as_str(), &operation.status);
+        return Answer::Retry(format!(
+            "reseat is removing pod {name}: operation {} is {phase}: {}",
+            operation.meta.name, status.message
+        ));
+    }
+    if !is_draining {
+        let earlier = operations
+            .iter()
+            .find(|op| is_shielding(inputs, op) && !acts_on_it(op));
+        return earlier.filter(|_| uid.is_none()).map_or(Answer::Allow, |earlier| {
+            Answer::Gone(format!(
+                "operation {} already removed pod {name}; to evict its successor now, name the successor's UID",
+                earlier.meta.name
+            ))
+        });
+    }
+    if pod.meta.deleting || pod.is_finished() {
+        return Answer::Allow;
+    }
+    let mut wanted = [Trigger::NodeRetired, Trigger::Eviction].into_iter();
+    let Some(spec) = wanted.find_map(|trigger| triggers::wanted(world, consent, pod, trigger))
+    else {
+        return Answer::Allow;
+    };
+    match triggers::blocker(world, pod, &spec) {
+        Some(earlier) if earlier.phase() == Phase::Cancelled => Answer::Retry(format!(
+            "operation {0} on pod {name} was cancelled; to go on with the drain: kubectl delete podoperation {0}",
+            earlier.meta.name
+        )),
+        // reseat cannot do its part, so the drain goes on as it would without it.
+        Some(_) => Answer::Allow,
+        None => {
+            let message = format!(
+                "reseat is removing pod {name}: a {:?} operation has been opened",
+                spec.action
+            );
+            Answer::Open(Box::new(triggers::open(world, pod, spec)), message)
+        }
+    }
+}

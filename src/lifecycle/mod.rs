@@ -1,0 +1,48 @@
+//! Operations: who may have one, what opens one, and how it gets through its phases.
+//!
+//! Four reconcilers live here. The pod's opens operations and keeps the pod's stamps and gate true;
+//! the claim's does the same for stamps; the policy's reports on its group and frees budget slots;
+//! and the operation's walks the [`phases`], asking the [`checks`] until the commit.
+
+mod case;
+mod checks;
+mod claim;
+mod consent;
+mod eviction;
+mod group;
+mod hook_call;
+mod hooks;
+mod phases;
+mod pod;
+mod policy;
+mod restore;
+mod stamps;
+mod successor;
+mod targets;
+mod triggers;
+
+pub use checks::disruption_route;
+pub use claim::decide as decide_claim;
+pub use consent::Consent;
+pub use eviction::{Answer, decide as decide_eviction};
+pub use group::{Group, Outage};
+pub use hook_call::call as call_hook;
+pub use phases::{decide as decide_operation, report_failure};
+pub use pod::decide as decide_pod;
+pub use policy::decide as decide_policy;
+pub use stamps::stamp_edits;
+pub use targets::is_own_claim;
+
+/// Up to five of `items` in a sentence.
+fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(5)
+        .map(|item| item.as_ref().into())
+        .collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

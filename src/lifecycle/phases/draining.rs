@@ -1,0 +1,99 @@
+//! Draining: close the gate, wait for holds, `drainFor` and the BeforeRemove hooks, then commit.
+
+use super::progress::Progress;
+use crate::api::{HookPoint, Phase, Reason};
+use crate::cluster::views::{Pod, View};
+use crate::cluster::{Decision, Effect, Read, Verdict};
+use crate::lifecycle::case::Case;
+use crate::lifecycle::{checks, listing};
+
+pub fn decide(progress: Progress, case: &Case) -> Decision {
+    let draining = (!case.is_pod_dead()).then(|| drain(progress, case));
+    draining.flatten().unwrap_or_else(|| {
+        let decision = match checks::run(case) {
+            Err(verdict) => progress.hold(verdict),
+            Ok(()) => match case.hooks().holding(HookPoint::BeforeRemove) {
+                Some(hold) => progress.hold_for_hook(hold),
+                // The entry made at the start may have aged out during a long drain.
+                None => (checks::record_automatic(case).map(Decision::act))
+                    .unwrap_or_else(|| commit(progress, case))
+                    .confirming(case.read_all()),
+            },
+        };
+        decision.confirming(case.group.read_scales())
+    })
+}
+
+/// None once the pod has been out of traffic for long enough.
+fn drain(progress: Progress, case: &Case) -> Option<Decision> {
+    let (pod, now) = (case.pod, case.inputs.now);
+    let wait = |reason, message: String| Some(progress.hold(Verdict::new(reason, message)));
+    if pod.gated && !pod.is_gate_closed() {
+        // After a restart, much may have changed since the operation left Queued.
+        let close = match checks::run(case) {
+            Ok(()) => Decision::act(Effect::SetGate(pod.pin(), false)).confirming(case.read_all()),
+            Err(verdict) => progress.hold(verdict),
+        };
+        return Some(close.confirming([Read::of(case.operation)]));
+    }
+    if pod.gated && pod.is_ready() {
+        let message = format!(
+            "the traffic gate is closed; waiting for pod {} to turn unready",
+            pod.meta.name
+        );
+        return wait(Reason::LeavingTraffic, message);
+    }
+    if pod.holds().next().is_some() {
+        let message = format!(
+            "waiting for {} to be removed from pod {}",
+            listing(pod.holds()),
+            pod.meta.name
+        );
+        return wait(Reason::Held, message);
+    }
+    let drain_for = Some(case.policy.spec.drain_for).filter(|time| !time.is_zero())?;
+    let drained_at = case.operation.status.drained_at;
+    let until = drain_for.after(drained_at.unwrap_or(now));
+    let verdict = Verdict::new(
+        Reason::DrainDelay,
+        format!("draining for {drain_for}, until {until:.0}"),
+    )
+    .until(until);
+    match drained_at {
+        None => Some(progress.note(verdict, |status| status.drained_at = Some(now))),
+        Some(_) => (now < until).then(|| progress.hold(verdict)),
+    }
+}
+
+/// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.
+fn commit(progress: Progress, case: &Case) -> Decision {
+    let (inputs, pod) = (case.inputs, &case.pod.meta);
+    let keep_for = case
+        .policy
+        .spec
+        .keep_volumes_for
+        .min(inputs.settings.max_keep);
+    let claims = listing(case.targets.iter().map(|target| &*target.claim.meta.name));
+    let message = match case.targets.is_empty() {
+        true => format!("removing pod {}; its claims stay", pod.name),
+        false => format!("removing {claims}, then pod {}", pod.name),
+    };
+    progress.advance(
+        Phase::Removing,
+        Verdict::new(Reason::Committed, message),
+        |status| {
+            let keeps = !keep_for.is_zero() && !case.targets.is_empty();
+            status.committed_at = Some(inputs.now);
+            status.keep_until = keeps.then(|| keep_for.after(inputs.now));
+            status.claims = case.pins();
+            status.owner = pod.owner.as_ref().map(|owner| owner.pinned());
+            if let Some(owner) = pod.owner.as_ref().filter(|owner| !owner.is_stateful_set()) {
+                let siblings = (inputs.world.all::<Pod>(&pod.namespace))
+                    .filter(|p| p.meta.is_owned_by(&owner.uid));
+                status.siblings = siblings
+                    .map(|sibling| sibling.meta.uid.to_string())
+                    .collect();
+            }
+        },
+    )
+}

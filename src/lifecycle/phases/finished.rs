@@ -1,0 +1,68 @@
+//! A final operation: it blocks its trigger until that clears, and is pruned when nothing needs it.
+
+use super::progress::Progress;
+use crate::api::{Duration, OperationStatus, keys};
+use crate::cluster::views::{Operation, Pod, View, Volume};
+use crate::cluster::{Decision, Effect, Kind, Read, World};
+use crate::lifecycle::case::read_subject;
+use crate::lifecycle::consent::Consent;
+use crate::lifecycle::triggers;
+use crate::volumes;
+
+const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
+
+pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
+    let (world, status) = (inputs.world, &operation.status);
+    if operation.meta.deleting {
+        return Decision::DONE;
+    }
+    if triggers::is_blocking(operation) {
+        if !has_trigger_cleared(world, operation) {
+            return Decision::DONE;
+        }
+        let cleared = OperationStatus {
+            trigger_cleared: true,
+            ..status.clone()
+        };
+        let nodes = (operation.spec.trigger.is_automatic()).then(|| Read::all(Kind::Node, ""));
+        return Decision::act(Effect::SetOperationStatus(
+            operation.pin(),
+            Box::new(cleared),
+        ))
+        .confirming(read_subject(world, operation).into_iter().chain(nodes));
+    }
+    let due = PRUNE_AFTER.after(status.phase_since.unwrap_or(operation.meta.created));
+    if inputs.now < due {
+        return Decision::DONE.recheck_at(due);
+    }
+    let pinned = status.claims.iter().flat_map(|claim| &claim.volume);
+    let is_kept_for_it = |volume: &Volume| {
+        volumes::is_kept(volume)
+            && volume.meta.annotations.get(keys::REPLACED_BY) == Some(&operation.meta.uid)
+    };
+    if pinned
+        .clone()
+        .filter_map(|volume| world.get("", &volume.name))
+        .any(is_kept_for_it)
+    {
+        return Decision::DONE;
+    }
+    Decision::act(Effect::Delete(operation.pin()))
+        .confirming(pinned.map(|volume| Read::one(Kind::Volume, "", &volume.name)))
+}
+
+/// A label on a claim and a lost node both outlive the pod, so the pod's name is what counts, and
+/// the moment between two pods of a StatefulSet clears nothing.
+fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
+    let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
+    let Some(pod) = world.get::<Pod>(namespace, &spec.pod) else {
+        return !spec
+            .claims
+            .iter()
+            .any(|name| world.object(Kind::Claim, namespace, name).is_some());
+    };
+    let is_about_another_pod = spec.claims.is_empty() && pod.meta.uid != spec.pod_uid;
+    is_about_another_pod
+        || !Consent::of(world, &pod.meta)
+            .is_some_and(|consent| triggers::stands(world, consent, pod, operation))
+}

@@ -1,0 +1,126 @@
+//! An operation's way through its phases, one write at a time.
+//!
+//! Each decision is made from the operation's status and the cluster alone, and every write can be
+//! repeated. That is why a controller that is killed at any point finishes after a restart.
+
+mod draining;
+mod finished;
+mod progress;
+mod queued;
+mod recovering;
+mod removing;
+
+pub use removing::are_claims_deleted;
+
+use progress::Progress;
+
+use super::case::{Case, Ending, read_subject};
+use super::consent::Consent;
+use crate::api::{Duration, Phase, Reason, Trigger, keys};
+use crate::cluster::views::{Operation, Pod, Policy, View};
+use crate::cluster::{Decision, Effect, Inputs, Kind, Read, Step, Verdict};
+
+/// Some causes of a wait, such as a new spare volume, wake nothing.
+const LOOK_AGAIN: Duration = Duration::seconds(10);
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let operation = inputs.world.get::<Operation>(namespace, name);
+    let Some(operation) = operation.filter(|operation| is_ours(inputs, operation)) else {
+        return Decision::DONE;
+    };
+    if let Some(effect) = settle_finalizer(operation) {
+        return Decision::act(effect);
+    }
+    let progress = Progress { inputs, operation };
+    let decision = match operation.phase() {
+        Phase::Queued | Phase::Draining => before_commit(progress),
+        Phase::Removing => removing::decide(progress),
+        Phase::Recovering => recovering::decide(progress),
+        Phase::Succeeded | Phase::Cancelled | Phase::Refused => finished::decide(progress),
+    };
+    match decision.step {
+        Step::Wait(_) => decision.recheck_at(LOOK_AGAIN.after(inputs.now)),
+        _ => decision,
+    }
+}
+
+/// Puts a write that the API server keeps refusing into the operation's status.
+pub fn report_failure(inputs: Inputs, namespace: &str, name: &str, error: &str) -> Decision {
+    let operation = inputs.world.get::<Operation>(namespace, name);
+    let operation = operation.filter(|operation| operation.is_open() && operation.is_pinned());
+    operation.map_or(Decision::DONE, |operation| {
+        Progress { inputs, operation }.hold(Verdict::new(
+            Reason::WriteFailed,
+            format!("{error}; it is retried"),
+        ))
+    })
+}
+
+/// Whether it is this instance's to decide, and the pods needed for that are known. In a namespace
+/// without any policy, every instance would refuse it alike.
+fn is_ours(inputs: Inputs, operation: &Operation) -> bool {
+    let (world, namespace) = (inputs.world, &operation.meta.namespace);
+    let id = &inputs.settings.controller_id;
+    if !operation.status.controller_id.is_empty() {
+        return operation.status.controller_id == *id && world.has_pods_of(namespace);
+    }
+    let mut policies = world.all::<Policy>(namespace).peekable();
+    if policies.peek().is_none() {
+        return true;
+    }
+    let pod = world.get::<Pod>(namespace, &operation.spec.pod);
+    let consent = pod.and_then(|pod| Consent::of(world, &pod.meta));
+    world.has_pods_of(namespace)
+        && consent.map_or_else(
+            || policies.any(|p| p.spec.controller_id == *id),
+            |c| c.is_for(inputs),
+        )
+}
+
+/// An operation carries the finalizer from before it is pinned until it is final.
+fn settle_finalizer(operation: &Operation) -> Option<Effect> {
+    let mut finalizers = operation.meta.finalizers.to_vec();
+    let has = finalizers
+        .iter()
+        .any(|name| name == keys::OPERATION_FINALIZER);
+    match (operation.is_open(), has) {
+        (true, false) if !operation.meta.deleting => {
+            finalizers.push(keys::OPERATION_FINALIZER.into())
+        }
+        (false, true) => finalizers.retain(|name| name != keys::OPERATION_FINALIZER),
+        _ => return None,
+    }
+    Some(Effect::SetFinalizers(operation.pin(), finalizers))
+}
+
+fn before_commit(progress: Progress) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let case = match Case::gather(inputs, operation) {
+        Ok(case) => case,
+        Err(ending) => return end(progress, ending),
+    };
+    match operation.phase() {
+        Phase::Queued => queued::decide(progress, &case),
+        _ => draining::decide(progress, &case),
+    }
+}
+
+/// An ending cannot be taken back, so a cache that lags must not cause one.
+fn end(progress: Progress, Ending(phase, verdict): Ending) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let mut reads = read_subject(inputs.world, operation);
+    let pod = operation.spec.pod.as_str().into();
+    let rivals = inputs.world.operations_on(&operation.meta.namespace, &pod);
+    reads.extend(rivals.filter(|rival| rival.is_open()).map(Read::of));
+    if operation.spec.trigger.is_automatic() || verdict.reason == Reason::NodeTriggerStands {
+        reads.push(Read::all(Kind::Node, ""));
+    }
+    // These endings are no verdict on the request, so its trigger may open another at once.
+    let may_reopen = operation.spec.trigger != Trigger::Request
+        && matches!(
+            verdict.reason,
+            Reason::PodGone | Reason::TriggerCleared | Reason::Superseded
+        );
+    (progress.advance(phase, verdict, |status| status.trigger_cleared = may_reopen))
+        .confirming(reads)
+}

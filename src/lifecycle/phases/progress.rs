@@ -1,0 +1,77 @@
+//! Writing down where an operation stands. Every change of phase or reason is one status write and
+//! one Event; a wait that is already on record writes nothing.
+
+use crate::api::{OperationStatus, Phase, condition};
+use crate::cluster::views::{Operation, View};
+use crate::cluster::{Decision, Effect, Inputs, Verdict};
+use crate::lifecycle::hooks::Hold;
+
+#[derive(Clone, Copy)]
+pub struct Progress<'a> {
+    pub inputs: Inputs<'a>,
+    pub operation: &'a Operation,
+}
+
+impl Progress<'_> {
+    /// Stays in the phase, for this reason.
+    pub fn hold(self, verdict: Verdict) -> Decision {
+        match self.is_recorded(&verdict) {
+            true => Decision::wait(verdict.about(self.operation)),
+            false => self.note(verdict, |_| {}),
+        }
+    }
+
+    pub fn hold_for_hook(self, hold: Hold) -> Decision {
+        match hold {
+            Hold::Wait(verdict) => self.hold(verdict),
+            Hold::Call {
+                first: Some(verdict),
+                ..
+            } if !self.is_recorded(&verdict) => self.hold(verdict),
+            Hold::Call { call, callee, .. } => {
+                Decision::act(Effect::CallHook(*call)).confirming([callee])
+            }
+        }
+    }
+
+    /// Stays in the phase, and records more than a reason.
+    pub fn note(self, verdict: Verdict, edit: impl FnOnce(&mut OperationStatus)) -> Decision {
+        self.advance(self.operation.phase(), verdict, edit)
+    }
+
+    pub fn advance(
+        self,
+        phase: Phase,
+        verdict: Verdict,
+        edit: impl FnOnce(&mut OperationStatus),
+    ) -> Decision {
+        let (now, old) = (self.inputs.now, &self.operation.status);
+        let mut status = OperationStatus {
+            phase,
+            reason: verdict.reason.as_str().into(),
+            message: verdict.message.clone(),
+            phase_since: old.phase_since.filter(|_| phase == old.phase).or(Some(now)),
+            controller_id: self.inputs.settings.controller_id.clone(),
+            ..old.clone()
+        };
+        edit(&mut status);
+        let generation = self.operation.meta.generation;
+        let committed = (status.committed_at.is_some(), phase.as_str(), String::new());
+        let complete = (
+            !phase.is_open(),
+            verdict.reason.as_str(),
+            verdict.message.clone(),
+        );
+        status.conditions = vec![
+            condition(&old.conditions, "Committed", committed, generation, now),
+            condition(&old.conditions, "Complete", complete, generation, now),
+        ];
+        let effect = Effect::SetOperationStatus(self.operation.pin(), Box::new(status));
+        Decision::announce(effect, verdict.about(self.operation))
+    }
+
+    fn is_recorded(self, verdict: &Verdict) -> bool {
+        let status = &self.operation.status;
+        status.reason == verdict.reason.as_str() && status.message == verdict.message
+    }
+}

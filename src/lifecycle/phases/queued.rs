@@ -1,0 +1,78 @@
+//! Queued: pin the objects, pass the checks, take a budget slot, pass the BeforeDrain hooks.
+
+use super::progress::Progress;
+use crate::api::{HookPoint, Phase, Reason, Slot};
+use crate::cluster::views::View;
+use crate::cluster::{Decision, Effect, Read, Verdict};
+use crate::lifecycle::case::{Case, read_subject};
+use crate::lifecycle::checks;
+
+pub fn decide(progress: Progress, case: &Case) -> Decision {
+    let (operation, pod) = (case.operation, case.pod);
+    if !operation.is_pinned() {
+        return pin(progress, case);
+    }
+    let has_slot = case.policy.has_slot(operation);
+    let admitted = checks::run(case).and_then(|()| {
+        if has_slot {
+            Ok(())
+        } else {
+            checks::check_turn(case)
+        }
+    });
+    let decision = match (admitted, has_slot) {
+        (Err(verdict), false) => progress.hold(verdict),
+        // Nothing has been touched yet, so let another operation have the slot.
+        (Err(_), true) => set_slot(case, false),
+        (Ok(()), false) => set_slot(case, true),
+        (Ok(()), true) => match case.hooks().holding(HookPoint::BeforeDrain) {
+            Some(hold) => progress.hold_for_hook(hold),
+            None => {
+                let start = checks::record_automatic(case)
+                    .map(Decision::act)
+                    .unwrap_or_else(|| {
+                        let message = format!("taking pod {} out of service", pod.meta.name);
+                        progress.advance(
+                            Phase::Draining,
+                            Verdict::new(Reason::Started, message),
+                            |_| {},
+                        )
+                    });
+                // Without these, Draining disturbs nothing, and the commit reads everything anyway.
+                let disturbs =
+                    pod.gated || pod.holds().next().is_some() || case.is_automatic_replace();
+                start.confirming(disturbs.then(|| case.read_all()).into_iter().flatten())
+            }
+        },
+    };
+    decision.confirming(case.group.read_scales())
+}
+
+fn pin(progress: Progress, case: &Case) -> Decision {
+    let (operation, pod) = (case.operation, case.pod);
+    let message = format!(
+        "{:?} of pod {} under policy {}",
+        operation.spec.action, pod.meta.name, case.policy.meta.name
+    );
+    let pinned = progress.note(Verdict::new(Reason::Opened, message), |status| {
+        status.policy = case.policy.meta.name.to_string();
+        status.owner = pod.meta.owner.as_ref().map(|owner| owner.pinned());
+        status.node = pod.node.as_ref().map(ToString::to_string);
+        status.claims = case.pins();
+    });
+    pinned.confirming(read_subject(case.inputs.world, operation))
+}
+
+/// A compare-and-swap on the policy: of two operations that see one free slot, one gets it.
+fn set_slot(case: &Case, held: bool) -> Decision {
+    let (meta, mut status) = (&case.operation.meta, case.policy.status.clone());
+    status.slots.retain(|slot| meta.uid != slot.uid);
+    status.slots.extend(held.then(|| Slot {
+        operation: meta.name.to_string(),
+        uid: meta.uid.to_string(),
+        pod: case.operation.spec.pod.clone(),
+    }));
+    let decision = Decision::act(Effect::SetPolicyStatus(case.policy.pin(), Box::new(status)));
+    // Another leader may have started the operation, and then it must keep its slot.
+    decision.confirming((!held).then(|| Read::of(case.operation)))
+}

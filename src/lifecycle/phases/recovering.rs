@@ -1,0 +1,161 @@
+//! Recovering: hold the slot until a successor has been Ready for `settleFor` and the AfterReady
+//! hooks pass.
+
+use super::progress::Progress;
+use crate::api::{Duration, HookPoint, Phase, Reason, Successor};
+use crate::cluster::views::{Claim, Operation, Pod, Policy};
+use crate::cluster::{Decision, Kind, Read, Verdict, World};
+use crate::lifecycle::hooks::Hooks;
+use crate::lifecycle::successor::{self, Search};
+
+pub fn decide(progress: Progress) -> Decision {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let end = |phase, reason, message: String| {
+        progress.advance(phase, Verdict::new(reason, message), |_| {})
+    };
+    if operation.meta.deleting {
+        return end(
+            Phase::Cancelled,
+            Reason::CancelRequested,
+            "deleted before its successor had settled".into(),
+        );
+    }
+    if let Some(later) = taken_over_by(world, operation) {
+        return end(
+            Phase::Cancelled,
+            Reason::Superseded,
+            format!("operation {} took over the replica", later.meta.name),
+        );
+    }
+    let owner = successor::read_owner(operation);
+    let unwatched_owner = owner.clone().filter(|read| matches!(read, Read::Scale(..)));
+    match successor::find(world, operation) {
+        Search::NoneDue(why) => end(
+            Phase::Succeeded,
+            Reason::NoSuccessorDue,
+            format!("no successor is due: {why}"),
+        )
+        .confirming(owner),
+        Search::NotYet => {
+            let owner = operation
+                .status
+                .owner
+                .as_ref()
+                .map(|owner| format!("{} {}", owner.kind, owner.name));
+            let message = format!(
+                "waiting for {} to create the successor",
+                owner.unwrap_or_default()
+            );
+            progress
+                .hold(Verdict::new(Reason::WaitingForSuccessor, message))
+                .confirming(unwatched_owner)
+        }
+        Search::Found(pod) => settle(progress, pod).confirming(unwatched_owner),
+    }
+}
+
+fn taken_over_by<'a>(world: &'a World, operation: &Operation) -> Option<&'a Operation> {
+    let (namespace, replica) = (&operation.meta.namespace, operation.replica());
+    world.all::<Operation>(namespace).find(|other| {
+        other.spec.pod == replica
+            && other.status.committed_at > operation.status.committed_at
+            && other.phase() != Phase::Refused
+    })
+}
+
+fn settle(progress: Progress, pod: &Pod) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let (namespace, name) = (&operation.meta.namespace, &pod.meta.name);
+    let recorded =
+        (operation.status.successor.as_ref()).filter(|recorded| pod.meta.uid == recorded.uid);
+    let successor = |ready_since| Successor {
+        name: name.to_string(),
+        uid: pod.meta.uid.to_string(),
+        ready_since,
+    };
+    let hold = |verdict, ready_since| match recorded == Some(&successor(ready_since)) {
+        true => progress.hold(verdict),
+        false => progress.note(verdict, |status| {
+            status.successor = Some(successor(ready_since))
+        }),
+    };
+    if let Err(verdict) =
+        check_restored(inputs.world, operation).and_then(|()| check_ready(inputs.world, pod))
+    {
+        return hold(verdict, None);
+    }
+    // The kubelet's time catches a flap that reseat missed; reseat's own guards against a slow clock.
+    let seen = recorded
+        .and_then(|recorded| recorded.ready_since)
+        .unwrap_or(inputs.now);
+    let since = pod.ready_since.map_or(seen, |reported| reported.max(seen));
+    let policy = inputs
+        .world
+        .get::<Policy>(namespace, &operation.status.policy);
+    let settle_for = policy.map_or(Duration::ZERO, |policy| policy.spec.settle_for);
+    let until = settle_for.after(since);
+    if !settle_for.is_zero() && inputs.now < until {
+        let message = format!("pod {name} is Ready and must stay so until {until:.0}");
+        return hold(
+            Verdict::new(Reason::Settling, message).until(until),
+            Some(seen),
+        );
+    }
+    let hooks = policy.map(|policy| Hooks {
+        inputs,
+        operation,
+        policy,
+        subject: pod,
+        is_subject_dead: false,
+    });
+    if let Some(holding) = hooks.and_then(|hooks| hooks.holding(HookPoint::AfterReady)) {
+        return match recorded {
+            Some(_) => progress.hold_for_hook(holding),
+            None => hold(
+                Verdict::new(Reason::Settling, format!("pod {name} is Ready")),
+                Some(seen),
+            ),
+        };
+    }
+    let verdict = Verdict::new(Reason::Completed, format!("pod {name} is Ready"));
+    (progress.advance(Phase::Succeeded, verdict, |status| {
+        status.successor = Some(successor(Some(seen)))
+    }))
+    .confirming([
+        Read::of(pod),
+        Read::one(Kind::Policy, namespace, &operation.status.policy),
+    ])
+}
+
+fn check_ready(world: &World, pod: &Pod) -> Result<(), Verdict> {
+    if world.is_healthy(pod) {
+        return Ok(());
+    }
+    let name = &pod.meta.name;
+    let message = match &pod.unschedulable {
+        Some(why) => format!("the successor {name} has no node: {why}"),
+        None => format!("the successor {name} is not Ready"),
+    };
+    Err(Verdict::new(Reason::SuccessorNotReady, message))
+}
+
+/// A Restore has succeeded only if the new claims really took the kept volumes.
+fn check_restored(world: &World, operation: &Operation) -> Result<(), Verdict> {
+    for pin in &operation.status.claims {
+        let Some(target) = &pin.restore else { continue };
+        let claim = world.get::<Claim>(&operation.meta.namespace, &pin.name);
+        let message = match claim.and_then(|claim| world.volume_of(claim)) {
+            Some(volume) if volume.meta.uid == target.uid => continue,
+            Some(volume) => format!(
+                "claim {} bound to {}, not to the kept volume {}",
+                pin.name, volume.meta.name, target.name
+            ),
+            None => format!(
+                "waiting for claim {} to bind to volume {}",
+                pin.name, target.name
+            ),
+        };
+        return Err(Verdict::new(Reason::ClaimBinding, message));
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! The pod's reconciler: it opens operations, and keeps the gate and reseat's labels true.
+
+use super::case::gives_way;
+use super::consent::Consent;
+use super::stamps::{stamp_edits, strip_inborn_requests};
+use super::targets::own_claims;
+use super::triggers;
+use crate::api::{OperationSpec, Phase, Reason, Trigger, keys};
+use crate::cluster::views::{Node, Operation, Pod, View};
+use crate::cluster::{Decision, Effect, Inputs, Kind, Read, Verdict, World};
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let (world, id) = (inputs.world, &*inputs.settings.controller_id);
+    let Some(pod) = world.get::<Pod>(namespace, name) else {
+        return Decision::DONE;
+    };
+    let label = |key: &str| pod.meta.labels.get(key);
+    let consent = Consent::of(world, &pod.meta);
+    // Without a policy, the stamp only says who tidies up.
+    if !consent.map_or(label(keys::CONTROLLER_ID) == Some(id), |consent| {
+        consent.is_for(inputs)
+    }) {
+        return Decision::DONE;
+    }
+    let phase = operation_on(world, pod).map(Operation::phase);
+    let is_leaving = pod.meta.deleting || matches!(phase, Some(Phase::Draining | Phase::Removing));
+    if pod.gated && pod.gate_open != Some(true) && !is_leaving && !pod.is_finished() {
+        let operations = pod
+            .is_gate_closed()
+            .then(|| Read::all(Kind::Operation, namespace));
+        return Decision::act(Effect::SetGate(pod.pin(), true)).confirming(operations);
+    }
+    let request = consent.filter(|_| !pod.meta.deleting);
+    if let Some(decision) =
+        request.and_then(|consent| strip_inborn_requests(pod).or_else(|| open(world, consent, pod)))
+    {
+        return decision;
+    }
+    let mut edits = stamp_edits(
+        label,
+        consent.map(|consent| (id, consent.ladder(pod.meta.has_keep()))),
+    );
+    let phase = phase.map(Phase::as_str);
+    if label(keys::PHASE) != phase {
+        edits.push((keys::PHASE, phase.map(String::from)));
+    }
+    if edits.is_empty() {
+        return Decision::DONE;
+    }
+    // The webhook of another replica may know a policy that has not reached this cache.
+    let policies = consent
+        .is_none()
+        .then(|| Read::all(Kind::Policy, namespace));
+    Decision::act(Effect::SetLabels(pod.pin(), edits)).confirming(policies)
+}
+
+/// The open operation that acts on this very pod or, failing that, waits for it as its successor.
+fn operation_on<'a>(world: &'a World, pod: &'a Pod) -> Option<&'a Operation> {
+    let uid = Some(&*pod.meta.uid);
+    let open = || {
+        (world.operations_on(&pod.meta.namespace, &pod.meta.name))
+            .filter(|op| op.is_open() && op.is_pinned())
+    };
+    let acts =
+        |op: &&Operation| uid == Some(&op.spec.pod_uid) || uid == op.status.squatter_uid.as_deref();
+    let awaits = |op: &&Operation| {
+        uid == op
+            .status
+            .successor
+            .as_ref()
+            .map(|successor| &*successor.uid)
+    };
+    (open().filter(acts).max_by_key(|op| op.phase())).or_else(|| open().find(awaits))
+}
+
+fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
+    // A retire taint waits for an eviction; only the label moves a replica by itself.
+    let is_retired = || {
+        let mut hosts = own_claims(world, pod).filter_map(|claim| triggers::host_of(world, claim));
+        hosts.any(|host| world.node_at(&host).is_some_and(Node::is_retired))
+    };
+    let is_free_for = |spec: &OperationSpec| {
+        let mut others = world.operations_on(&pod.meta.namespace, &pod.meta.name);
+        others.all(|other| {
+            other.phase() >= Phase::Recovering
+                || (spec.trigger == Trigger::Label && gives_way(consent.policy, other))
+        })
+    };
+    let spec = [Trigger::Label, Trigger::NodeLost, Trigger::NodeRetired]
+        .into_iter()
+        .filter_map(|trigger| triggers::wanted(world, consent, pod, trigger))
+        .filter(|spec| spec.trigger != Trigger::NodeRetired || is_retired())
+        .find(|spec| is_free_for(spec) && triggers::blocker(world, pod, spec).is_none())?;
+    let message = format!(
+        "opening a {:?} operation (trigger: {:?})",
+        spec.action, spec.trigger
+    );
+    let notice = Verdict::new(Reason::Opened, message).about(pod);
+    let claims = spec
+        .claims
+        .iter()
+        .map(|name| Read::one(Kind::Claim, &pod.meta.namespace, name));
+    let reads: Vec<Read> = claims.chain([Read::of(pod)]).collect();
+    Some(Decision::announce(triggers::open(world, pod, spec), notice).confirming(reads))
+}

@@ -1,0 +1,101 @@
+//! The policy's reconciler: it reports on the group and frees the slots of operations that are over.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+
+use super::group::Group;
+use super::listing;
+use crate::api::{PolicyStatus, Slot, condition, printable};
+use crate::cluster::views::{Operation, Pod, Policy, View};
+use crate::cluster::{Decision, Effect, Inputs, Kind, Read, World};
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let world = inputs.world;
+    let is_ours = |policy: &&Policy| policy.spec.controller_id == inputs.settings.controller_id;
+    let Some(policy) = world
+        .get(namespace, name)
+        .filter(is_ours)
+        .filter(|_| world.has_pods_of(namespace))
+    else {
+        return Decision::DONE;
+    };
+    let holder = |slot: &Slot| {
+        world
+            .object(Kind::Operation, namespace, &slot.operation)
+            .filter(|op| op.meta().uid == slot.uid)
+    };
+    let is_held = |slot: &Slot| {
+        holder(slot).is_some_and(|op| Operation::within(op).is_none_or(Operation::is_open))
+    };
+    let (slots, freed): (Vec<Slot>, Vec<Slot>) =
+        policy.status.slots.iter().cloned().partition(is_held);
+    let group = Group::of(world, policy);
+    let status = PolicyStatus {
+        observed_generation: policy.meta.generation,
+        replicas: group.size as i64,
+        available_replicas: group.available_besides("").count() as i64,
+        max_unavailable: group.budget() as i64,
+        slots,
+        conditions: conditions(inputs, policy, &group),
+    };
+    if status == policy.status {
+        return Decision::DONE;
+    }
+    // An operation that the cache lacks may be new rather than gone.
+    let unseen = freed.iter().filter(|slot| holder(slot).is_none());
+    Decision::act(Effect::SetPolicyStatus(policy.pin(), Box::new(status)))
+        .confirming(unseen.map(|slot| Read::one(Kind::Operation, namespace, &slot.operation)))
+        .confirming(group.read_scales())
+}
+
+fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> {
+    let conflict = conflict(inputs.world, policy, &group.members);
+    let ready = match &conflict {
+        Some(message) => (false, "Conflict", message.clone()),
+        None if policy.spec.paused => (
+            false,
+            "Paused",
+            "operations wait before their commit".into(),
+        ),
+        None if group.size == 0 => (true, "NoPods", "the selector matches no replica".into()),
+        None => (true, "Active", String::new()),
+    };
+    let conflict = conflict.map_or((false, "NoOverlap", String::new()), |message| {
+        (true, "Overlap", message)
+    });
+    let outages = listing(
+        group
+            .outages_besides("")
+            .map(|(name, outage)| format!("{name} is {}", outage.as_str())),
+    );
+    let budget = match group.outages.len() < group.budget() {
+        true => (true, "WithinBudget", String::new()),
+        false => (false, "BudgetSpent", printable(&outages, 1000)),
+    };
+    [
+        ("Ready", ready),
+        ("Conflict", conflict),
+        ("BudgetAvailable", budget),
+    ]
+    .map(|(kind, state)| {
+        condition(
+            &policy.status.conditions,
+            kind,
+            state,
+            policy.meta.generation,
+            inputs.now,
+        )
+    })
+    .into()
+}
+
+fn conflict(world: &World, policy: &Policy, members: &[&Pod]) -> Option<String> {
+    let mut others = (world.all::<Policy>(&policy.meta.namespace))
+        .filter(|other| other.meta.uid != policy.meta.uid);
+    others.find_map(|other| {
+        let shared = members.iter().find(|pod| other.selects(&pod.meta.labels))?;
+        Some(format!(
+            "policy {} also selects pod {}, which is therefore never replaced",
+            other.meta.name, shared.meta.name
+        ))
+    })
+}

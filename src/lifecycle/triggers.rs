@@ -1,0 +1,156 @@
+//! What opens an operation without a person creating one: labels, lost nodes, retired nodes and
+//! evictions. Each is a question about the cluster as it is now, asked again until the commit.
+
+use super::consent::Consent;
+use super::targets::own_claims;
+use crate::api::{Action, Ladder, OperationSpec, Trigger, derived_name, keys};
+use crate::cluster::views::{Claim, Host, Node, Operation, Pod, Policy};
+use crate::cluster::{Effect, Kind, Text, World};
+
+/// The operation that `trigger` calls for on this pod now, if any.
+pub fn wanted(
+    world: &World,
+    consent: Consent,
+    pod: &Pod,
+    trigger: Trigger,
+) -> Option<OperationSpec> {
+    let ladder = consent.ladder(pod.meta.has_keep());
+    let (action, claims) = match trigger {
+        Trigger::Request => return None,
+        Trigger::Label => labelled(world, pod)?,
+        Trigger::NodeLost if ladder >= Ladder::OnNodeLoss => {
+            // A pod that runs on a node in service proves the disk is there, whatever the labels say.
+            if world
+                .node_of(pod)
+                .is_some_and(|node| !node.is_out_of_service())
+            {
+                return None;
+            }
+            stranded(world, pod, |host| is_lost(world, host))?
+        }
+        Trigger::NodeRetired if ladder >= Ladder::OnNodeRetire => stranded(world, pod, |host| {
+            (world.node_at(host)).is_some_and(|node| is_retiring(node, consent.policy))
+        })?,
+        Trigger::NodeLost | Trigger::NodeRetired => return None,
+        Trigger::Eviction => {
+            let is_drained =
+                (world.node_of(pod)).is_some_and(|node| is_draining(node, consent.policy));
+            let replaces =
+                ladder == Ladder::OnDelete && own_claims(world, pod).any(|c| !c.meta.has_keep());
+            let has_work = pod.gated || !consent.policy.spec.hooks.is_empty() || replaces;
+            (is_drained && has_work).then_some((Action::Delete, Vec::new()))?
+        }
+    };
+    Some(OperationSpec {
+        pod: pod.meta.name.to_string(),
+        pod_uid: pod.meta.uid.to_string(),
+        action,
+        claims,
+        trigger,
+        cancel: false,
+        approved: Vec::new(),
+    })
+}
+
+fn labelled(world: &World, pod: &Pod) -> Option<(Action, Vec<String>)> {
+    if pod.meta.requests(keys::TO_REPLACE) {
+        return Some((Action::Replace, Vec::new()));
+    }
+    let claims = own_claims(world, pod).filter(|claim| claim.meta.requests(keys::TO_REPLACE));
+    replacing(claims)
+        .or_else(|| (pod.meta.requests(keys::TO_DELETE)).then(|| (Action::Delete, Vec::new())))
+}
+
+/// The pod's own claims on a host that `is_hit`. One kept claim ties the pod to that host anyway,
+/// so then there is no point in replacing the others.
+fn stranded(
+    world: &World,
+    pod: &Pod,
+    is_hit: impl Fn(&Host) -> bool,
+) -> Option<(Action, Vec<String>)> {
+    let claims: Vec<&Claim> = own_claims(world, pod)
+        .filter(|claim| host_of(world, claim).is_some_and(|host| is_hit(&host)))
+        .collect();
+    let none_kept = !claims.iter().any(|claim| claim.meta.has_keep());
+    replacing(claims.into_iter()).filter(|_| none_kept)
+}
+
+fn replacing<'a>(claims: impl Iterator<Item = &'a Claim>) -> Option<(Action, Vec<String>)> {
+    let names: Vec<String> = claims.map(|claim| claim.meta.name.to_string()).collect();
+    (!names.is_empty()).then_some((Action::Replace, names))
+}
+
+/// The one host that holds the claim's volume or, if it never bound, was chosen to.
+pub fn host_of(world: &World, claim: &Claim) -> Option<Host> {
+    match (world.volume_of(claim), &claim.volume) {
+        (Some(volume), _) => volume.host.clone(),
+        (None, None) => claim
+            .meta
+            .annotations
+            .get(keys::SELECTED_NODE)
+            .map(Host::named),
+        (None, Some(_)) => None,
+    }
+}
+
+pub fn is_lost(world: &World, host: &Host) -> bool {
+    (world.node_at(host)).map_or_else(|| world.is_host_gone(host), Node::is_out_of_service)
+}
+
+fn has_retire_taint(node: &Node, policy: &Policy) -> bool {
+    policy
+        .spec
+        .retire_taints
+        .iter()
+        .any(|key| node.has_taint(key))
+}
+
+pub fn is_retiring(node: &Node, policy: &Policy) -> bool {
+    node.is_retired() || has_retire_taint(node, policy)
+}
+
+pub fn is_draining(node: &Node, policy: &Policy) -> bool {
+    node.cordoned || has_retire_taint(node, policy)
+}
+
+/// Whether the trigger that opened `operation` still calls for the same thing of this pod.
+pub fn stands(world: &World, consent: Consent, pod: &Pod, operation: &Operation) -> bool {
+    let spec = &operation.spec;
+    (wanted(world, consent, pod, spec.trigger))
+        .is_some_and(|wanted| (wanted.action, &wanted.claims) == (spec.action, &spec.claims))
+}
+
+/// Whether a final operation keeps its trigger from firing again.
+pub fn is_blocking(operation: &Operation) -> bool {
+    !operation.is_open()
+        && operation.status.committed_at.is_none()
+        && operation.spec.trigger != Trigger::Request
+        && !operation.status.trigger_cleared
+}
+
+/// The cancelled or refused operation that stands in the way of opening `spec`.
+pub fn blocker<'a>(world: &'a World, pod: &'a Pod, spec: &OperationSpec) -> Option<&'a Operation> {
+    (world.operations_on(&pod.meta.namespace, &pod.meta.name))
+        .find(|earlier| earlier.spec.trigger == spec.trigger && is_blocking(earlier))
+}
+
+/// Creates the operation under a name that any other leader or replica would choose as well.
+pub fn open(world: &World, pod: &Pod, spec: OperationSpec) -> Effect {
+    let namespace = pod.meta.namespace.clone();
+    let mut attempt = 0;
+    let name = loop {
+        let name = derived_name(
+            &spec.pod,
+            &format!("{}/{:?}/{attempt}", spec.pod_uid, spec.trigger),
+        );
+        if world.object(Kind::Operation, &namespace, &name).is_none() {
+            break Text::from(&name);
+        }
+        attempt += 1;
+    };
+    Effect::CreateOperation {
+        namespace,
+        name,
+        spec,
+    }
+}
