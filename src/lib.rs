@@ -5,4 +5,9 @@
 pub mod api;
 pub mod cli;
 pub mod cluster;
+pub mod controller;
+pub mod guard;
+pub mod lifecycle;
 pub mod metrics;
+pub mod volumes;
+pub mod webhook;

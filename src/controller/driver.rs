@@ -1,0 +1,214 @@
+//! The one driver of all reconcilers: decide, confirm with fresh reads, perform, repeat.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tracing::Instrument;
+
+use super::{Controller, Key, Reconciler, report};
+use crate::cluster::{
+    ApiError, Decision, Effect, HookCall, HookResult, Inputs, Notice, Outcome, Read, Step,
+};
+use crate::{lifecycle, metrics};
+
+/// After this many writes, a key goes to the back of its queue.
+const STEPS_PER_TURN: usize = 32;
+/// Each round of reads can reveal more to read: a pod its claims, a claim its volume.
+const MOST_ROUNDS: usize = 8;
+const MOST_HOOK_CALLS: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Api(#[from] ApiError),
+    #[error("{0} was accepted but changed nothing")]
+    NoEffect(&'static str),
+    #[error("the cluster changes faster than it can be read")]
+    Unsettled,
+}
+
+impl Controller {
+    /// What `decide` returns once every read that it asks for has been made.
+    pub async fn confirmed<T>(
+        &self,
+        decide: impl Fn(Inputs) -> (T, Vec<Read>),
+    ) -> Result<T, Failure> {
+        let mut made: Vec<Read> = Vec::new();
+        for _ in 0..MOST_ROUNDS {
+            let (outcome, mut reads) = self.with_inputs(&decide);
+            reads.retain(|read| !made.contains(read));
+            if reads.is_empty() {
+                return Ok(outcome);
+            }
+            self.cache.refresh(&reads).await?;
+            made.append(&mut reads);
+        }
+        Err(Failure::Unsettled)
+    }
+
+    pub(super) async fn work(self: Arc<Self>, reconciler: Reconciler) {
+        let (queue, label) = (self.queues.of(reconciler), [reconciler.as_str()]);
+        loop {
+            let key = queue.next().await;
+            let (namespace, name) = (&*key.namespace, &*key.name);
+            let span = tracing::info_span!("reconcile", reconciler = label[0], namespace, name);
+            let timer = metrics::RECONCILE_DURATION
+                .with_label_values(&label)
+                .start_timer();
+            let outcome = match self.reconcile(&key).instrument(span.clone()).await {
+                Ok(outcome) => outcome,
+                Err(failure) => {
+                    metrics::RECONCILE_ERRORS.with_label_values(&label).inc();
+                    self.report_failure(&key, &failure).instrument(span).await;
+                    Outcome::Failed
+                }
+            };
+            timer.observe_duration();
+            queue.finish(key, outcome);
+            // Most reconciles never wait for anything, and the webhook shares these threads.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    async fn reconcile(self: &Arc<Self>, key: &Key) -> Result<Outcome, Failure> {
+        let mut previous: Option<(Effect, Option<ApiError>)> = None;
+        for _ in 0..STEPS_PER_TURN {
+            let decide = |inputs: Inputs| {
+                let Decision {
+                    step,
+                    confirm,
+                    recheck,
+                } = key.decide(inputs);
+                ((step, recheck), confirm)
+            };
+            let (step, recheck) = self.confirmed(decide).await?;
+            let later = recheck.map_or(Outcome::Settled, |at| Outcome::AgainIn(time_until(at)));
+            match step {
+                Step::Done => {
+                    self.waits.lock().remove(key);
+                    self.observed.lock().remove(key);
+                }
+                Step::Wait(notice) => self.wait(key, notice).await,
+                Step::Act(effect, _) if self.observe_only => self.observe(key, &effect),
+                Step::Act(Effect::CallHook(call), _) => return Ok(self.call_hook(key, call)),
+                Step::Act(effect, notice) => {
+                    if let Some((_, error)) = previous.take().filter(|(last, _)| *last == effect) {
+                        return Err(error.map_or(Failure::NoEffect(effect.name()), Failure::Api));
+                    }
+                    match self.perform(&effect, notice).await {
+                        Err(error) if !error.is_stale() => return Err(error.into()),
+                        outcome => previous = Some((effect, outcome.err())),
+                    }
+                    continue;
+                }
+            }
+            return Ok(later);
+        }
+        Ok(Outcome::AgainIn(Duration::ZERO))
+    }
+
+    async fn perform(&self, effect: &Effect, notice: Option<Notice>) -> Result<(), ApiError> {
+        let (kind, namespace, name) = effect.target();
+        let before = self.cache.world().object(kind, namespace, name).cloned();
+        self.writer.perform(effect).await?;
+        report::count(effect, before.as_ref());
+        let (effect, target) = (effect.name(), &**name);
+        match notice {
+            Some(notice) => {
+                let (reason, detail) = (notice.verdict.reason.as_str(), &notice.verdict.message);
+                tracing::info!(effect, target, reason, detail, "wrote");
+                self.writer.publish(&notice).await;
+            }
+            None if effect.starts_with("set-") => tracing::debug!(effect, target, "wrote"),
+            None => tracing::info!(effect, target, "wrote"),
+        }
+        Ok(())
+    }
+
+    async fn wait(&self, key: &Key, notice: Notice) {
+        let before = self
+            .waits
+            .lock()
+            .insert(key.clone(), notice.verdict.clone());
+        // An operation's reason has had its Event along with the status write.
+        if before.as_ref() != Some(&notice.verdict) && key.reconciler != Reconciler::Operation {
+            let (reason, detail) = (notice.verdict.reason.as_str(), &notice.verdict.message);
+            tracing::info!(reason, detail, "waiting");
+            self.writer.publish(&notice).await;
+        }
+    }
+
+    fn observe(&self, key: &Key, effect: &Effect) {
+        if self.observed.lock().insert(key.clone(), effect.name()) != Some(effect.name()) {
+            metrics::OBSERVED_EFFECTS
+                .with_label_values(&[effect.name()])
+                .inc();
+            let target = &**effect.target().2;
+            tracing::info!(
+                effect = effect.name(),
+                target,
+                "would write, but for --observe-only"
+            );
+        }
+    }
+
+    async fn report_failure(&self, key: &Key, failure: &Failure) {
+        tracing::warn!(error = %failure, "failed; retrying");
+        let is_refusal = match failure {
+            Failure::Api(error) => error.code().is_some(),
+            _ => true,
+        };
+        if key.reconciler == Reconciler::Operation && is_refusal {
+            let error = failure.to_string();
+            let report = |inputs: Inputs| {
+                lifecycle::report_failure(inputs, &key.namespace, &key.name, &error)
+            };
+            if let Step::Act(effect, notice) = self.with_inputs(report).step {
+                self.perform(&effect, notice).await.ok();
+            }
+        }
+    }
+
+    /// Calls in the background, so that a slow hook ties up no worker.
+    fn call_hook(self: &Arc<Self>, key: &Key, call: HookCall) -> Outcome {
+        let mut calling = self.calling.lock();
+        if calling.len() >= MOST_HOOK_CALLS {
+            return Outcome::AgainIn(Duration::from_secs(1));
+        }
+        if calling.insert(call.operation.uid.clone()) {
+            let (controller, key) = (self.clone(), key.clone());
+            tokio::spawn(async move {
+                let failure = lifecycle::call_hook(&call).await.err();
+                let result = if failure.is_some() {
+                    "failed"
+                } else {
+                    "passed"
+                };
+                metrics::HOOK_CALLS.with_label_values(&[result]).inc();
+                controller.record_hook(&call, failure);
+                controller.calling.lock().remove(&call.operation.uid);
+                controller.queues.add(key);
+            });
+        }
+        Outcome::Settled
+    }
+
+    fn record_hook(&self, call: &HookCall, failure: Option<String>) {
+        self.cache.amend(|world| {
+            let key = (call.operation.uid.clone(), call.hook.clone());
+            let earlier = world.hook_results.get(&key).map_or(0, |last| last.failures);
+            let result = HookResult {
+                at: Timestamp::now(),
+                subject: call.subject.clone(),
+                failures: failure.as_ref().map_or(0, |_| earlier.saturating_add(1)),
+                failure,
+            };
+            world.hook_results.insert(key, result);
+        });
+    }
+}
+
+fn time_until(at: Timestamp) -> Duration {
+    (at.duration_since(Timestamp::now()).try_into()).unwrap_or(Duration::ZERO)
+}

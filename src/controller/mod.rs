@@ -1,0 +1,172 @@
+//! The running controller: watches always, and the reconcilers while this replica leads.
+//!
+//! A change in the cache [`wake`]s keys; a worker takes a key, and the [`driver`] decides and
+//! performs effects until the key waits or is done.
+
+mod driver;
+mod reconciler;
+mod report;
+mod scope;
+mod wake;
+
+pub use reconciler::{Key, Reconciler};
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::anyhow;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::task::JoinSet;
+
+use crate::cluster::{
+    self, Api, Cache, Inputs, Kind, Leadership, Query, Settings, Text, Verdict, World, Writer,
+};
+use wake::Queues;
+
+pub struct Controller {
+    pub settings: Settings,
+    pub observe_only: bool,
+    leadership: Arc<Leadership>,
+    cache: Arc<Cache>,
+    queues: Arc<Queues>,
+    /// Writes only while this replica leads.
+    writer: Writer,
+    ready: AtomicBool,
+    /// What each waiting key last waited for, so that only a change is published.
+    waits: Mutex<HashMap<Key, Verdict>>,
+    /// Under --observe-only, the effect that each key was last logged as wanting.
+    observed: Mutex<HashMap<Key, &'static str>>,
+    /// The UIDs of the operations that have a hook call in flight.
+    calling: Mutex<HashSet<Text>>,
+}
+
+impl Controller {
+    pub fn new(
+        api: Api,
+        settings: Settings,
+        leadership: Arc<Leadership>,
+        observe_only: bool,
+    ) -> Arc<Self> {
+        let cache = Arc::new(Cache::selective(api));
+        let queues = Arc::new(Queues::new(&settings.controller_id));
+        let listener = queues.clone();
+        cache.on_change(move |world, change| listener.wake(world, change));
+        let permit = leadership.clone();
+        Arc::new(Self {
+            writer: Writer::permitted_by(cache.clone(), move || {
+                !observe_only && permit.is_leader()
+            }),
+            settings,
+            observe_only,
+            leadership,
+            cache,
+            queues,
+            ready: AtomicBool::new(false),
+            waits: Mutex::default(),
+            observed: Mutex::default(),
+            calling: Mutex::default(),
+        })
+    }
+
+    pub fn cache(&self) -> Arc<Cache> {
+        self.cache.clone()
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.ready.load(Ordering::Acquire)
+    }
+
+    /// Why nothing is decided yet.
+    pub fn unready(&self) -> Option<String> {
+        let kinds: Vec<&str> = self
+            .cache
+            .unsynced(&Kind::ALL)
+            .into_iter()
+            .map(Kind::plural)
+            .collect();
+        let kinds = if kinds.is_empty() {
+            "pods".into()
+        } else {
+            kinds.join(", ")
+        };
+        (!self.is_ready()).then(|| format!("caches not synced: {kinds}"))
+    }
+
+    /// Whether some replica is there to act on what the webhook sets in motion.
+    pub fn is_leader_alive(&self) -> bool {
+        self.leadership.is_leader_alive()
+    }
+
+    /// Calls a pure function with the world as it is now.
+    pub fn with_inputs<T>(&self, decide: impl FnOnce(Inputs) -> T) -> T {
+        let world: &World = &self.cache.world();
+        decide(Inputs {
+            world,
+            settings: &self.settings,
+            now: Timestamp::now(),
+        })
+    }
+
+    /// Runs until it is dropped, or until one of its parts dies.
+    pub async fn run(self: Arc<Self>) -> anyhow::Error {
+        let mut parts = JoinSet::new();
+        for kind in Kind::ALL {
+            let query = match kind {
+                Kind::Instance => {
+                    Query::named(&self.settings.namespace, &self.settings.instance_name())
+                }
+                _ => Query::default(),
+            };
+            let cache = self.cache();
+            parts.spawn(async move { cluster::watch(&cache, kind, query).await });
+        }
+        let scoping = self.clone();
+        parts.spawn(async move { scoping.keep_scope().await });
+        tokio::select! {
+            death = first_death(&mut parts) => death,
+            death = self.clone().lead_when_elected() => death,
+        }
+    }
+
+    async fn lead_when_elected(self: Arc<Self>) -> anyhow::Error {
+        self.until_scope_is_held().await;
+        self.ready.store(true, Ordering::Release);
+        tracing::info!("caches synced");
+        loop {
+            // An observer writes nothing, so it needs no Lease.
+            if !self.observe_only {
+                self.leadership.until_leader().await;
+            }
+            let mut workers = self.start_term();
+            tokio::select! {
+                death = first_death(&mut workers) => return death,
+                () = self.leadership.until_deposed(), if !self.observe_only => {}
+            }
+            workers.shutdown().await;
+            self.queues.close();
+            self.waits.lock().clear();
+            tracing::info!("reconcilers stopped");
+        }
+    }
+
+    fn start_term(self: &Arc<Self>) -> JoinSet<()> {
+        tracing::info!("reconcilers started");
+        self.queues.open(&self.cache.world());
+        let mut workers = JoinSet::new();
+        for reconciler in Reconciler::ALL {
+            for _ in 0..reconciler.workers() {
+                workers.spawn(self.clone().work(reconciler));
+            }
+        }
+        workers
+    }
+}
+
+async fn first_death(parts: &mut JoinSet<()>) -> anyhow::Error {
+    match parts.join_next().await {
+        Some(Err(panic)) => anyhow!(panic).context("a part of the controller died"),
+        _ => anyhow!("a part of the controller stopped"),
+    }
+}

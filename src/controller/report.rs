@@ -1,0 +1,160 @@
+//! Metrics that describe the controller's work. Gauges are counted afresh for each scrape.
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::{Controller, Reconciler};
+use crate::api::{Phase, Reason};
+use crate::cluster::views::{Object, Operation, Volume};
+use crate::cluster::{Binding, Effect, Kind, World};
+use crate::metrics;
+use crate::volumes::Receipt;
+
+const VOLUME_STATES: [&str; 4] = ["kept", "wipe-pending", "wiping", "stuck"];
+
+impl Controller {
+    /// The text for /metrics.
+    pub fn render_metrics(&self) -> String {
+        // Two scrapes at once must not see each other's half-counted gauges.
+        static SCRAPING: Mutex<()> = Mutex::new(());
+        let _scraping = SCRAPING.lock();
+        self.update_metrics();
+        metrics::render()
+    }
+
+    pub fn update_metrics(&self) {
+        let world = self.cache.world();
+        for kind in Kind::ALL {
+            let objects = || world.objects(kind, "");
+            let undecodable = objects().filter(|object| matches!(object, Object::Undecodable(_)));
+            let label = [kind.plural()];
+            metrics::CACHED_OBJECTS
+                .with_label_values(&label)
+                .set(objects().count() as i64);
+            metrics::UNDECODABLE_OBJECTS
+                .with_label_values(&label)
+                .set(undecodable.count() as i64);
+        }
+        for reconciler in Reconciler::ALL {
+            let (label, depth) = ([reconciler.as_str()], self.queues.of(reconciler).depth());
+            metrics::QUEUE_DEPTH
+                .with_label_values(&label)
+                .set(depth as i64);
+            metrics::RECONCILE_ERRORS.with_label_values(&label);
+        }
+        metrics::LEADER.set(self.leadership.is_leader().into());
+        metrics::AUTOMATION_HALTED.set(0);
+        for gauges in [
+            &metrics::OPERATIONS,
+            &metrics::OPERATION_OLDEST,
+            &metrics::WAITS,
+            &metrics::VOLUMES,
+            &metrics::VOLUME_BYTES,
+        ] {
+            gauges.reset();
+        }
+        if self.queues.is_open() {
+            self.count_operations(&world);
+            self.count_waits(&world);
+        }
+    }
+
+    fn count_operations(&self, world: &World) {
+        let (id, now) = (&self.settings.controller_id, Timestamp::now());
+        for operation in world
+            .all::<Operation>("")
+            .filter(|op| op.status.controller_id == *id)
+        {
+            let (phase, reason) = (
+                operation.phase().as_str(),
+                Reason::parse(&operation.status.reason),
+            );
+            metrics::OPERATIONS
+                .with_label_values(&[phase, reason.map_or("Other", Reason::as_str)])
+                .inc();
+            if reason == Some(Reason::AutomationHalted) {
+                metrics::AUTOMATION_HALTED.set(1);
+            }
+            if let Some(since) = operation.status.phase_since.filter(|_| operation.is_open()) {
+                let oldest = metrics::OPERATION_OLDEST.with_label_values(&[phase]);
+                oldest.set(oldest.get().max(now.duration_since(since).as_secs()));
+            }
+        }
+    }
+
+    fn count_waits(&self, world: &World) {
+        for state in VOLUME_STATES {
+            metrics::VOLUMES.with_label_values(&[state]);
+            metrics::VOLUME_BYTES.with_label_values(&[state]);
+        }
+        for (key, verdict) in self.waits.lock().iter() {
+            metrics::WAITS
+                .with_label_values(&[key.reconciler.as_str(), verdict.reason.as_str()])
+                .inc();
+            let volume = world
+                .get::<Volume>("", &key.name)
+                .filter(|_| key.reconciler == Reconciler::Volume);
+            if let (Some(volume), Some(state)) = (volume, volume_state(verdict.reason)) {
+                metrics::VOLUMES.with_label_values(&[state]).inc();
+                metrics::VOLUME_BYTES
+                    .with_label_values(&[state])
+                    .add(volume.bytes.min(1 << 56) as i64);
+            }
+        }
+    }
+}
+
+fn volume_state(reason: Reason) -> Option<&'static str> {
+    match reason {
+        Reason::VolumeKept | Reason::KeptForSuccessor | Reason::VolumeReserved => Some("kept"),
+        Reason::WipeScheduled | Reason::WaitingForAgent => Some("wipe-pending"),
+        Reason::Wiping => Some("wiping"),
+        _ => reason.is_warning().then_some("stuck"),
+    }
+}
+
+/// Counts a write that succeeded. `before` is its target as it was.
+pub fn count(effect: &Effect, before: Option<&Object>) {
+    match (effect, before) {
+        (Effect::SetOperationStatus(_, status), Some(Object::Operation(operation)))
+            if operation.is_open() && !status.phase.is_open() =>
+        {
+            let action = format!("{:?}", operation.spec.action);
+            let labels = [&action, status.phase.as_str(), &status.reason];
+            metrics::OPERATIONS_FINISHED
+                .with_label_values(&labels)
+                .inc();
+            if status.phase == Phase::Succeeded {
+                let took = Timestamp::now().duration_since(operation.meta.created);
+                metrics::OPERATION_DURATION
+                    .with_label_values(&[&action])
+                    .observe(took.as_secs_f64());
+            }
+        }
+        (_, Some(Object::Volume(volume))) => {
+            if let Some(mode) = release_mode(effect, volume) {
+                metrics::VOLUMES_RELEASED.with_label_values(&[mode]).inc();
+                metrics::RELEASED_BYTES
+                    .with_label_values(&[mode])
+                    .inc_by(volume.bytes);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn release_mode(effect: &Effect, volume: &Volume) -> Option<&'static str> {
+    let is_wiped = Receipt::of(volume).is_some();
+    match effect {
+        Effect::Delete(_) => Some(if is_wiped { "wipe-delete" } else { "node-gone" }),
+        Effect::EditVolume(_, edit) => match edit.binding {
+            Binding::Free => Some(if is_wiped { "wipe" } else { "reuse" }),
+            // A Restore reserves too, and signs its reservation.
+            Binding::Reserve if edit.annotations.iter().all(|(_, value)| value.is_none()) => {
+                Some("same-claim")
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}

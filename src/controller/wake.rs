@@ -1,0 +1,281 @@
+//! Which keys a change can matter to. Waking too many costs a pure function call; too few, a stall.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+use super::{Key, Reconciler};
+use crate::api::Reason;
+use crate::cluster::views::{
+    Claim, Deployment, Node, Object, Operation, Pod, Policy, Volume, VolumePhase,
+};
+use crate::cluster::{Change, Kind, Queue, Text, World};
+use crate::guard;
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+pub struct Queues {
+    queues: [Queue<Key>; Reconciler::ALL.len()],
+    /// A standby queues nothing.
+    is_open: AtomicBool,
+    controller_id: String,
+    /// Rung when the pods of another namespace may be needed.
+    pub scope_changed: Notify,
+}
+
+impl Queues {
+    pub fn new(controller_id: &str) -> Self {
+        Self {
+            queues: Reconciler::ALL.map(|_| Queue::new(LONGEST_BACKOFF)),
+            is_open: AtomicBool::new(false),
+            controller_id: controller_id.into(),
+            scope_changed: Notify::new(),
+        }
+    }
+
+    pub fn of(&self, reconciler: Reconciler) -> &Queue<Key> {
+        &self.queues[reconciler as usize]
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open.load(Ordering::Acquire)
+    }
+
+    pub fn add(&self, key: Key) {
+        if self.is_open() {
+            self.of(key.reconciler).add(key);
+        }
+    }
+
+    pub fn open(&self, world: &World) {
+        self.is_open.store(true, Ordering::Release);
+        self.wake_namespace(world, "");
+        self.volumes(world, |_| true);
+    }
+
+    pub fn close(&self) {
+        self.is_open.store(false, Ordering::Release);
+        self.queues.iter().for_each(Queue::clear);
+    }
+
+    /// Everything in a namespace; an empty one is the whole cluster.
+    pub fn wake_namespace(&self, world: &World, namespace: &str) {
+        let kinds = [
+            (Kind::Operation, Reconciler::Operation),
+            (Kind::Policy, Reconciler::Policy),
+            (Kind::Pod, Reconciler::Pod),
+            (Kind::Claim, Reconciler::Claim),
+        ];
+        for (kind, reconciler) in kinds {
+            let objects = world.objects(kind, namespace).map(Object::meta);
+            let known =
+                objects.filter(|meta| kind != Kind::Claim || world.has_pods_of(&meta.namespace));
+            known.for_each(|meta| self.add(reconciler.key(meta)));
+        }
+        self.guards(world, namespace);
+        world
+            .objects(Kind::Budget, namespace)
+            .for_each(|budget| self.guard_behind(budget));
+    }
+
+    pub fn wake(&self, world: &World, change: &Change) {
+        for object in change.sides() {
+            let may_widen_scope = match object {
+                Object::Policy(_) | Object::Operation(_) => true,
+                Object::Deployment(deployment) => {
+                    guard::driver_of(deployment, &self.controller_id).is_some()
+                }
+                _ => false,
+            };
+            if may_widen_scope && !world.has_pods_of(&object.meta().namespace) {
+                self.scope_changed.notify_one();
+            }
+        }
+        if self.is_open() && !is_only_a_new_version(change) {
+            change
+                .sides()
+                .for_each(|object| self.object(world, object, change));
+        }
+    }
+
+    fn object(&self, world: &World, object: &Object, change: &Change) {
+        let (meta, namespace) = (object.meta(), &*object.meta().namespace);
+        let is_new_spec = match (&change.old, &change.new) {
+            (Some(old), Some(new)) => {
+                (&old.meta().uid, old.meta().generation) != (&new.meta().uid, new.meta().generation)
+            }
+            _ => true,
+        };
+        match object {
+            Object::Pod(pod) => self.pod(world, pod),
+            Object::Claim(_) => self.claim(world, &meta.namespace, &meta.name),
+            Object::Volume(volume) => self.volume(world, volume),
+            Object::Node(node) => self.node(world, node),
+            Object::Operation(operation) => self.operation(world, operation),
+            Object::Class(_) => self.volumes(world, |volume| volume.class == meta.name),
+            Object::Attachment(_) => self.guards(world, ""),
+            Object::Deployment(_) => self.add(Reconciler::Guard.key(meta)),
+            Object::Budget(_) => {
+                self.open_operations(world, namespace, |_| true);
+                self.guards(world, namespace);
+                self.guard_behind(object);
+            }
+            Object::StatefulSet(_) if world.has_pods_of(namespace) => {
+                let pods = world
+                    .all::<Pod>(namespace)
+                    .filter(|pod| pod.meta.is_owned_by(&meta.uid));
+                pods.for_each(|pod| self.pod(world, pod));
+                self.open_operations(world, namespace, |_| true);
+                (world.all::<Policy>(namespace))
+                    .for_each(|policy| self.add(Reconciler::Policy.key(&policy.meta)));
+            }
+            Object::Policy(_) if is_new_spec => self.wake_namespace(world, namespace),
+            Object::Policy(_) => {
+                self.add(Reconciler::Policy.key(meta));
+                self.open_operations(world, namespace, |op| meta.name == op.status.policy);
+            }
+            Object::Instance(_) | Object::Undecodable(_) if object.kind() == Kind::Instance => {
+                self.open_operations(world, "", |_| true);
+                self.volumes(world, |_| true);
+            }
+            _ => {}
+        }
+    }
+
+    fn pod(&self, world: &World, pod: &Pod) {
+        let namespace = &pod.meta.namespace;
+        self.pod_and_its_operations(world, namespace, &pod.meta.name);
+        pod.claims
+            .iter()
+            .for_each(|claim| self.claim(world, namespace, claim));
+        for policy in world
+            .all::<Policy>(namespace)
+            .filter(|policy| policy.selects(&pod.meta.labels))
+        {
+            self.add(Reconciler::Policy.key(&policy.meta));
+            self.open_operations(world, namespace, |op| policy.meta.name == op.status.policy);
+        }
+        self.guards(world, namespace);
+    }
+
+    fn pod_and_its_operations(&self, world: &World, namespace: &Text, name: &Text) {
+        self.add(Reconciler::Pod.named(namespace, name));
+        (world.operations_on(namespace, name))
+            .for_each(|op| self.add(Reconciler::Operation.key(&op.meta)));
+    }
+
+    fn claim(&self, world: &World, namespace: &Text, name: &Text) {
+        (world.volumes_naming(namespace, name))
+            .for_each(|volume| self.add(Reconciler::Volume.key(&volume.meta)));
+        if !world.has_pods_of(namespace) {
+            return;
+        }
+        if world.get::<Claim>(namespace, name).is_some() {
+            self.add(Reconciler::Claim.named(namespace, name));
+        }
+        (world.pods_mounting(namespace, name))
+            .for_each(|pod| self.pod_and_its_operations(world, namespace, &pod.meta.name));
+        self.open_operations(world, namespace, |op| {
+            op.status.claims.iter().any(|pin| *name == pin.name)
+        });
+    }
+
+    fn volume(&self, world: &World, volume: &Volume) {
+        self.add(Reconciler::Volume.key(&volume.meta));
+        if let Some(claim) = &volume.claim_ref {
+            self.claim(world, &claim.namespace, &claim.name);
+        }
+        if volume.phase == VolumePhase::Available {
+            self.open_operations(world, "", |op| {
+                op.status.reason == Reason::NoSpareVolume.as_str()
+            });
+        }
+        // A final operation outlives its time for as long as a volume is kept for it.
+        if let (Some(claim), true) = (&volume.claim_ref, crate::volumes::is_kept(volume)) {
+            let pins_it =
+                |op: &&Operation| op.status.claims.iter().any(|pin| claim.name == pin.name);
+            (world.all(&claim.namespace).filter(pins_it))
+                .for_each(|op| self.add(Reconciler::Operation.key(&op.meta)));
+        }
+    }
+
+    /// A pod whose volumes are on the node is on it too, or on none.
+    fn node(&self, world: &World, node: &Node) {
+        let is_affected = |pod: &&Pod| pod.node.as_ref().is_none_or(|name| *name == node.meta.name);
+        world
+            .all("")
+            .filter(is_affected)
+            .for_each(|pod| self.pod(world, pod));
+        self.volumes(world, |volume| {
+            volume.host.as_ref().is_some_and(|host| host.is(node))
+        });
+        self.open_operations(world, "", |_| true);
+    }
+
+    fn operation(&self, world: &World, operation: &Operation) {
+        let (namespace, status) = (&operation.meta.namespace, &operation.status);
+        self.add(Reconciler::Operation.key(&operation.meta));
+        self.pod_and_its_operations(world, namespace, &Text::from(&operation.spec.pod));
+        if operation.is_pinned() {
+            self.add(Reconciler::Policy.named(namespace, &Text::from(&status.policy)));
+            self.open_operations(world, namespace, |other| {
+                other.status.policy == status.policy
+            });
+        }
+        for volume in status
+            .claims
+            .iter()
+            .flat_map(|pin| pin.volume.iter().chain(&pin.restore))
+        {
+            self.add(Reconciler::Volume.named(&Text::default(), &Text::from(&volume.name)));
+        }
+    }
+
+    fn open_operations(&self, world: &World, namespace: &str, wanted: impl Fn(&Operation) -> bool) {
+        let operations = world
+            .all::<Operation>(namespace)
+            .filter(|op| op.is_open() && wanted(op));
+        operations.for_each(|op| self.add(Reconciler::Operation.key(&op.meta)));
+    }
+
+    /// A bound volume without any of reseat's annotations has nothing to decide.
+    fn volumes(&self, world: &World, wanted: impl Fn(&Volume) -> bool) {
+        let is_plain = |v: &Volume| {
+            v.phase == VolumePhase::Bound && v.meta.annotations.iter().next().is_none()
+        };
+        let volumes = world
+            .all::<Volume>("")
+            .filter(|volume| !is_plain(volume) && wanted(volume));
+        volumes.for_each(|volume| self.add(Reconciler::Volume.key(&volume.meta)));
+    }
+
+    fn guards(&self, world: &World, namespace: &str) {
+        let guarded = (world.all::<Deployment>(namespace))
+            .filter(|d| guard::driver_of(d, &self.controller_id).is_some());
+        guarded.for_each(|deployment| self.add(Reconciler::Guard.key(&deployment.meta)));
+    }
+
+    fn guard_behind(&self, budget: &Object) {
+        if let Object::Budget(budget) = budget
+            && let Some(deployment) = guard::deployment_of(budget)
+        {
+            self.add(Reconciler::Guard.named(&budget.meta.namespace, &deployment));
+        }
+    }
+}
+
+/// Node heartbeats and workload statuses change often, and nothing that a view holds.
+fn is_only_a_new_version(change: &Change) -> bool {
+    let (Some(old), Some(new)) = (&change.old, &change.new) else {
+        return false;
+    };
+    matches!(
+        old.kind(),
+        Kind::Node | Kind::StatefulSet | Kind::Deployment | Kind::Attachment
+    ) && {
+        let mut old = old.clone();
+        old.meta_mut().version = new.meta().version;
+        old == *new
+    }
+}

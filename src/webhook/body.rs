@@ -1,0 +1,88 @@
+//! Reads a request's body within limits of size, time and total memory.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use http::StatusCode;
+use http_body_util::BodyExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::Rejection;
+
+/// A review holds two objects, and the API server accepts at most 3 MiB for one.
+const LARGEST: usize = 8 << 20;
+const DEADLINE: Duration = Duration::from_secs(10);
+/// Bodies up to this size, which is nearly all, take nothing from the shared allowance.
+const ORDINARY: usize = 128 << 10;
+
+/// Bytes that all larger bodies together may hold at one time.
+static ALLOWANCE: Semaphore = Semaphore::const_new(4 * LARGEST);
+
+pub struct Held {
+    pub bytes: Bytes,
+    _share: Option<SemaphorePermit<'static>>,
+}
+
+pub async fn read(body: Body) -> Result<Held, Rejection> {
+    let late = |_| {
+        Rejection(
+            StatusCode::REQUEST_TIMEOUT,
+            format!("the body did not arrive within {DEADLINE:?}"),
+        )
+    };
+    tokio::time::timeout(DEADLINE, collect(body))
+        .await
+        .map_err(late)?
+}
+
+async fn collect(mut body: Body) -> Result<Held, Rejection> {
+    let too_large = || {
+        Rejection(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "the body is larger than 8 MiB".into(),
+        )
+    };
+    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    if announced > LARGEST {
+        return Err(too_large());
+    }
+    let (mut bytes, mut share) = (
+        Vec::with_capacity(announced.min(ORDINARY)),
+        None::<SemaphorePermit>,
+    );
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|error| {
+            Rejection(
+                StatusCode::BAD_REQUEST,
+                format!("cannot read the body: {error}"),
+            )
+        })?;
+        let Some(data) = frame.data_ref() else {
+            continue;
+        };
+        let size = bytes.len() + data.len();
+        if size > LARGEST {
+            return Err(too_large());
+        }
+        if size > ORDINARY {
+            let busy = |_| {
+                Rejection(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    "too many large reviews at once".into(),
+                )
+            };
+            let more = ALLOWANCE
+                .try_acquire_many(data.len() as u32)
+                .map_err(busy)?;
+            match &mut share {
+                Some(share) => share.merge(more),
+                None => share = Some(more),
+            }
+        }
+        bytes.extend_from_slice(data);
+    }
+    Ok(Held {
+        bytes: bytes.into(),
+        _share: share,
+    })
+}

@@ -1,0 +1,109 @@
+//! Carries out [`lifecycle::decide_eviction`]. Whatever goes wrong, the drain goes on as it would
+//! without reseat, or is asked to retry.
+
+use std::time::Duration;
+
+use http::StatusCode;
+use tokio::sync::Semaphore;
+
+use super::review::{Reply, Review};
+use crate::api::{Reason, printable};
+use crate::cluster::views::{Pod, View};
+use crate::cluster::{Effect, Inputs, Notice, Verdict, Writer};
+use crate::controller::Controller;
+use crate::lifecycle::{self, Answer};
+use crate::metrics;
+
+/// Both steps together stay within the webhook's timeout, after which the eviction is let through.
+const STEP_DEADLINE: Duration = Duration::from_millis(1200);
+
+/// Anyone can post a review, so the reads that reviews can cause are limited.
+static READERS: Semaphore = Semaphore::const_new(16);
+
+pub async fn answer(controller: &Controller, review: &Review<'_>) -> Reply {
+    let (namespace, name) = (&*review.namespace, &*review.name);
+    // Names are at most this long, and longer text must not enter the pool of shared strings.
+    if namespace.is_empty() || namespace.len() > 63 || name.len() > 253 {
+        return Reply::default();
+    }
+    let decide =
+        |inputs: Inputs| lifecycle::decide_eviction(inputs, namespace, name, review.evicted_uid());
+    let (remembered, reads) = controller.with_inputs(decide);
+    if reads.is_empty() || !(controller.is_leader_alive() || controller.observe_only) {
+        return Reply::default();
+    }
+    let confirming = async {
+        let _turn = READERS.acquire().await.ok()?;
+        controller.confirmed(decide).await.ok()
+    };
+    let confirmed = tokio::time::timeout(STEP_DEADLINE, confirming)
+        .await
+        .ok()
+        .flatten();
+    let is_confirmed = confirmed.is_some();
+    let (code, message, effect) = match confirmed.unwrap_or(remembered) {
+        Answer::Allow => return Reply::default(),
+        Answer::Gone(message) => (StatusCode::NOT_FOUND, message, None),
+        Answer::Retry(message) => (StatusCode::TOO_MANY_REQUESTS, message, None),
+        Answer::Open(effect, message) => (StatusCode::TOO_MANY_REQUESTS, message, Some(effect)),
+    };
+    if controller.observe_only {
+        metrics::OBSERVED_EFFECTS
+            .with_label_values(&["intercept-eviction"])
+            .inc();
+        let name = printable(name, 253);
+        tracing::info!(
+            namespace,
+            name,
+            "would intercept an eviction, but for --observe-only"
+        );
+        return Reply::default();
+    }
+    if review.is_dry_run() {
+        let warnings = vec![format!(
+            "without the dry run, reseat would hold the eviction of pod {name} and remove the pod itself"
+        )];
+        return Reply {
+            warnings,
+            ..Reply::default()
+        };
+    }
+    if let Some(effect) = effect.filter(|_| is_confirmed) {
+        tokio::time::timeout(STEP_DEADLINE, open(controller, &effect, review))
+            .await
+            .ok();
+    }
+    Reply {
+        denial: Some((code, message)),
+        ..Reply::default()
+    }
+}
+
+/// Any replica may do this, leader or not: the name is derived, so there is never a twin.
+async fn open(controller: &Controller, effect: &Effect, review: &Review<'_>) {
+    let (writer, operation) = (Writer::new(controller.cache()), &**effect.target().2);
+    match writer.perform(effect).await {
+        Ok(()) => {
+            tracing::info!(
+                namespace = &*review.namespace,
+                operation,
+                "an eviction opened an operation"
+            );
+            let verdict = Verdict::new(
+                Reason::Opened,
+                format!("an eviction opened operation {operation}"),
+            );
+            let pod = controller.with_inputs(|inputs| {
+                inputs
+                    .world
+                    .get::<Pod>(&review.namespace, &review.name)
+                    .map(View::pin)
+            });
+            if let Some(about) = pod {
+                writer.publish(&Notice { about, verdict }).await;
+            }
+        }
+        Err(error) if error.is_stale() => {}
+        Err(error) => tracing::warn!(operation, %error, "cannot open an operation for an eviction"),
+    }
+}

@@ -1,0 +1,87 @@
+//! POST /mutate: a review comes in, and a patch or a verdict goes out.
+//!
+//! Pods and claims are answered from memory and always admitted. Only an eviction is ever denied,
+//! and only an eviction causes a request to the API server.
+
+mod body;
+mod eviction;
+mod review;
+mod stamp;
+mod warnings;
+
+pub use review::Review;
+pub use stamp::patch;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use http::{StatusCode, header};
+
+use crate::controller::Controller;
+use crate::metrics;
+use review::{Reply, Subject};
+
+pub fn router(controller: Arc<Controller>) -> Router {
+    Router::new()
+        .route("/mutate", post(mutate))
+        .with_state(controller)
+}
+
+/// A request that is no usable review.
+#[derive(Debug)]
+pub struct Rejection(pub StatusCode, pub String);
+
+impl IntoResponse for Rejection {
+    fn into_response(self) -> Response {
+        metrics::ADMISSIONS
+            .with_label_values(&["other", "invalid"])
+            .inc();
+        (self.0, crate::api::printable(&self.1, 300) + "\n").into_response()
+    }
+}
+
+async fn mutate(
+    State(controller): State<Arc<Controller>>,
+    body: Body,
+) -> Result<Response, Rejection> {
+    let body = body::read(body).await?;
+    let _timer = metrics::ADMISSION_DURATION.start_timer();
+    let review = Review::parse(&body.bytes)?;
+    let subject = review.subject();
+    let reply = match subject {
+        _ if !controller.is_ready() => Reply::default(),
+        Subject::Pod | Subject::Claim => admit(&controller, &review),
+        Subject::Eviction => eviction::answer(&controller, &review).await,
+        Subject::Other => Reply::default(),
+    };
+    metrics::ADMISSIONS
+        .with_label_values(&[subject.as_str(), reply.result()])
+        .inc();
+    let json = [(header::CONTENT_TYPE, "application/json")];
+    Ok((json, reply.to_json(&review.uid)).into_response())
+}
+
+fn admit(controller: &Controller, review: &Review) -> Reply {
+    let is_acting = !controller.observe_only && controller.is_leader_alive();
+    controller.with_inputs(|inputs| {
+        let (patch, mut warnings) = patch(inputs, review, is_acting);
+        if controller.observe_only {
+            if !patch.is_empty() {
+                metrics::OBSERVED_EFFECTS
+                    .with_label_values(&["patch-admission"])
+                    .inc();
+            }
+            return Reply::default();
+        }
+        warnings.extend(warnings::about_new_requests(inputs, review, is_acting));
+        Reply {
+            patch,
+            warnings,
+            denial: None,
+        }
+    })
+}

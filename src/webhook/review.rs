@@ -1,0 +1,294 @@
+//! An AdmissionReview, read in one pass that borrows the few fields needed and skips the rest.
+
+use std::borrow::{Borrow, Cow};
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use http::StatusCode;
+use json_patch::PatchOperation;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Rejection;
+use crate::api::{keys, printable};
+
+const API_VERSION: &str = "admission.k8s.io/v1";
+const KIND: &str = "AdmissionReview";
+/// The API server's own limit on nesting.
+const DEEPEST: usize = 10_000;
+
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Deref for Str<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for Str<'_> {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Envelope<'a> {
+    #[serde(borrow)]
+    api_version: Str<'a>,
+    kind: Str<'a>,
+    request: Option<Review<'a>>,
+}
+
+/// The review's request.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Review<'a> {
+    #[serde(borrow)]
+    pub(super) uid: Str<'a>,
+    resource: Resource<'a>,
+    sub_resource: Str<'a>,
+    pub(super) namespace: Str<'a>,
+    pub(super) name: Str<'a>,
+    operation: Str<'a>,
+    pub(super) object: Option<Body<'a>>,
+    pub(super) old_object: Option<Body<'a>>,
+    dry_run: Option<bool>,
+    options: Option<Options<'a>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Resource<'a> {
+    #[serde(borrow)]
+    group: Str<'a>,
+    resource: Str<'a>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options<'a> {
+    #[serde(borrow)]
+    field_manager: Str<'a>,
+    dry_run: Option<Vec<Str<'a>>>,
+    preconditions: Option<Preconditions<'a>>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Preconditions<'a> {
+    #[serde(borrow)]
+    uid: Option<Str<'a>>,
+}
+
+/// A pod, a claim or an Eviction.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Body<'a> {
+    #[serde(borrow)]
+    pub metadata: Option<Metadata<'a>>,
+    pub spec: Option<Spec<'a>>,
+    delete_options: Option<Options<'a>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Metadata<'a> {
+    #[serde(borrow)]
+    pub labels: Option<BTreeMap<Str<'a>, Str<'a>>>,
+    annotations: Option<Annotations<'a>>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Annotations<'a> {
+    #[serde(borrow, rename = "reseat.dev/keep")]
+    keep: Option<Str<'a>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spec<'a> {
+    #[serde(borrow)]
+    pub readiness_gates: Option<Vec<Gate<'a>>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Gate<'a> {
+    #[serde(borrow)]
+    pub condition_type: Str<'a>,
+}
+
+impl Metadata<'_> {
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.labels.as_ref()?.get(key).map(|value| &**value)
+    }
+
+    pub fn has_keep(&self) -> bool {
+        keys::is_keep(self.annotations.as_ref().and_then(|a| a.keep.as_deref()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Pod,
+    Claim,
+    Eviction,
+    Other,
+}
+
+impl Subject {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pod => "pods",
+            Self::Claim => "persistentvolumeclaims",
+            Self::Eviction => "pods/eviction",
+            Self::Other => "other",
+        }
+    }
+}
+
+impl<'a> Review<'a> {
+    pub fn parse(body: &'a [u8]) -> Result<Self, Rejection> {
+        let bad = |why: String| Rejection(StatusCode::BAD_REQUEST, why);
+        match body.trim_ascii_start().first() {
+            None => return Err(bad(format!("the body is empty; expected an {KIND}"))),
+            Some(b'{') => {}
+            Some(_) => {
+                return Err(bad(format!(
+                    "the body is not a JSON object; expected an {KIND}"
+                )));
+            }
+        }
+        if is_too_deep(body) {
+            return Err(bad(format!(
+                "the JSON is nested more than {DEEPEST} levels deep"
+            )));
+        }
+        // Checking the whole body once is faster than letting the parser check each string.
+        let text = std::str::from_utf8(body)
+            .map_err(|error| bad(format!("the body is not UTF-8: {error}")))?;
+        let envelope: Envelope = serde_json::from_str(text)
+            .map_err(|error| bad(format!("not a valid {KIND} in JSON: {error}")))?;
+        let (version, kind) = (&*envelope.api_version, &*envelope.kind);
+        if (version, kind) != (API_VERSION, KIND) {
+            return Err(bad(format!(
+                "expected an {KIND} of {API_VERSION}, not {kind:?} of {version:?}"
+            )));
+        }
+        let review = envelope
+            .request
+            .ok_or_else(|| bad(format!("the {KIND} has no request")))?;
+        match review.uid.is_empty() {
+            true => Err(bad("the request has no uid".into())),
+            false => Ok(review),
+        }
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        let Resource { group, resource } = &self.resource;
+        match (&**group, &**resource, &*self.sub_resource, &*self.operation) {
+            ("", "pods", "", "CREATE" | "UPDATE") => Subject::Pod,
+            ("", "persistentvolumeclaims", "", "CREATE" | "UPDATE") => Subject::Claim,
+            ("", "pods", "eviction", "CREATE") => Subject::Eviction,
+            _ => Subject::Other,
+        }
+    }
+
+    pub(super) fn is_create(&self) -> bool {
+        &*self.operation == "CREATE"
+    }
+
+    pub(super) fn metadata(&self) -> Option<&Metadata<'a>> {
+        self.object.as_ref()?.metadata.as_ref()
+    }
+
+    pub(super) fn is_own_write(&self) -> bool {
+        self.options
+            .as_ref()
+            .is_some_and(|options| &*options.field_manager == keys::MANAGER)
+    }
+
+    fn delete_options(&self) -> Option<&Options<'a>> {
+        self.object.as_ref()?.delete_options.as_ref()
+    }
+
+    /// `kubectl drain --dry-run=server` says so only inside the Eviction.
+    pub(super) fn is_dry_run(&self) -> bool {
+        let inner = self
+            .delete_options()
+            .and_then(|options| options.dry_run.as_ref());
+        self.dry_run == Some(true) || inner.is_some_and(|modes| !modes.is_empty())
+    }
+
+    pub(super) fn evicted_uid(&self) -> Option<&str> {
+        self.delete_options()?
+            .preconditions
+            .as_ref()?
+            .uid
+            .as_deref()
+    }
+}
+
+/// The parser skips unknown fields at any depth without recursion; this refuses the absurd ones.
+fn is_too_deep(json: &[u8]) -> bool {
+    let is_opener = |byte: u8| byte | 0x20 == b'{';
+    if json.len() <= 2 * DEEPEST || json.iter().filter(|byte| is_opener(**byte)).count() <= DEEPEST
+    {
+        return false;
+    }
+    let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
+    json.iter().any(|&byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_string,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > DEEPEST
+    })
+}
+
+/// The review's response. The default admits the object unchanged.
+#[derive(Default)]
+pub struct Reply {
+    pub patch: Vec<PatchOperation>,
+    pub warnings: Vec<String>,
+    pub denial: Option<(StatusCode, String)>,
+}
+
+impl Reply {
+    pub fn result(&self) -> &'static str {
+        match (&self.denial, self.patch.is_empty()) {
+            (Some(_), _) => "denied",
+            (None, true) => "allowed",
+            (None, false) => "patched",
+        }
+    }
+
+    pub fn to_json(&self, uid: &str) -> String {
+        let mut response = json!({"uid": uid, "allowed": self.denial.is_none()});
+        if let (false, Ok(patch)) = (self.patch.is_empty(), serde_json::to_vec(&self.patch)) {
+            response["patchType"] = "JSONPatch".into();
+            response["patch"] = STANDARD.encode(patch).into();
+        }
+        if !self.warnings.is_empty() {
+            response["warnings"] = self
+                .warnings
+                .iter()
+                .map(|text| printable(text, 256))
+                .collect();
+        }
+        if let Some((code, message)) = &self.denial {
+            let reason = code.canonical_reason().unwrap_or_default().replace(' ', "");
+            response["status"] = json!({"code": code.as_u16(), "reason": reason, "message": printable(message, 1000)});
+        }
+        format!(r#"{{"apiVersion":"{API_VERSION}","kind":"{KIND}","response":{response}}}"#)
+    }
+}

@@ -1,0 +1,88 @@
+//! The patch for a pod or a claim: the two stamps, the traffic gate, and no inborn request.
+
+use json_patch::jsonptr::PointerBuf;
+use json_patch::{AddOperation, PatchOperation, RemoveOperation};
+use serde_json::{Value, json};
+
+use super::review::{Metadata, Review, Subject};
+use crate::api::keys;
+use crate::cluster::{Edits, Inputs};
+use crate::lifecycle::{Consent, stamp_edits};
+
+/// The patch, and warnings about it. `can_open_gates` says that a leader is alive.
+pub fn patch(
+    inputs: Inputs,
+    review: &Review,
+    can_open_gates: bool,
+) -> (Vec<PatchOperation>, Vec<String>) {
+    let (subject, id) = (review.subject(), &*inputs.settings.controller_id);
+    // Once a claim has a pod, the reconciler knows its stamps better than its own labels tell.
+    let is_stamped_here = match subject {
+        Subject::Pod => review.is_create() || !review.is_own_write(),
+        Subject::Claim => review.is_create(),
+        Subject::Eviction | Subject::Other => false,
+    };
+    let Some(metadata) = review.metadata().filter(|_| is_stamped_here) else {
+        return Default::default();
+    };
+    let label = |key: &str| metadata.label(key);
+    let consent = Consent::for_labels(inputs.world, &review.namespace, label);
+    let Some(consent) = consent.filter(|consent| consent.is_for(inputs)) else {
+        let is_stale =
+            consent.is_none() && review.is_create() && label(keys::CONTROLLER_ID) == Some(id);
+        let edits = if is_stale {
+            stamp_edits(label, None)
+        } else {
+            Vec::new()
+        };
+        return (label_patch(metadata, edits), Vec::new());
+    };
+    let mut edits = stamp_edits(label, Some((id, consent.ladder(metadata.has_keep()))));
+    let mut warnings = Vec::new();
+    if review.is_create() {
+        for key in keys::REQUESTS
+            .into_iter()
+            .filter(|key| keys::is_request(label(key)))
+        {
+            edits.push((key, None));
+            warnings.push(format!(
+                "reseat removed the label {key}: on a new object it would hit every successor in turn; label the object once it exists"
+            ));
+        }
+    }
+    let mut patch = label_patch(metadata, edits);
+    if subject == Subject::Pod
+        && review.is_create()
+        && consent.policy.spec.traffic_gate
+        && can_open_gates
+    {
+        patch.extend(gate_patch(review));
+    }
+    (patch, warnings)
+}
+
+fn add(path: &[&str], value: Value) -> PatchOperation {
+    let path = PointerBuf::from_tokens(path.iter().copied());
+    PatchOperation::Add(AddOperation { path, value })
+}
+
+fn label_patch(metadata: &Metadata, edits: Edits) -> Vec<PatchOperation> {
+    let needs_map = metadata.labels.is_none() && !edits.is_empty();
+    let map = needs_map.then(|| add(&["metadata", "labels"], json!({})));
+    let labels = edits.into_iter().map(|(key, value)| match value {
+        Some(value) => add(&["metadata", "labels", key], value.into()),
+        None => PatchOperation::Remove(RemoveOperation {
+            path: PointerBuf::from_tokens(["metadata", "labels", key]),
+        }),
+    });
+    map.into_iter().chain(labels).collect()
+}
+
+fn gate_patch(review: &Review) -> Option<PatchOperation> {
+    let gate = json!({"conditionType": keys::GATE});
+    match &review.object.as_ref()?.spec.as_ref()?.readiness_gates {
+        None => Some(add(&["spec", "readinessGates"], json!([gate]))),
+        Some(gates) if gates.iter().any(|gate| &*gate.condition_type == keys::GATE) => None,
+        Some(_) => Some(add(&["spec", "readinessGates", "-"], gate)),
+    }
+}
