@@ -11,3 +11,4 @@ pub mod lifecycle;
 pub mod metrics;
 pub mod volumes;
 pub mod webhook;
+mod server;

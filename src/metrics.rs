@@ -48,6 +48,8 @@ metrics! {
     UNDECODABLE_OBJECTS: IntGaugeVec =
         gauges("undecodable_objects", "Objects that reseat cannot read.", &["resource"]);
     LEADER: IntGauge = IntGauge::with_opts(opts("leader", "1 while this replica holds the Lease."));
+    CERTIFICATE_EXPIRY: IntGauge = IntGauge::with_opts(
+        opts("certificate_expiry_timestamp_seconds", "When the certificate being served expires."));
     AUTOMATION_HALTED: IntGauge = IntGauge::with_opts(
         opts("automation_halted", "1 while --max-automatic-per-hour holds an operation back."));
     VOLUMES: IntGaugeVec = gauges("volumes", "Released volumes in reseat's care.", &["state"]);

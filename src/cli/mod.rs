@@ -2,6 +2,7 @@
 
 mod logging;
 mod manifests;
+mod run;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the controller: webhook, reconcilers and metrics
+    Run(run::Args),
     /// Print the install YAML
     Manifests(manifests::Args),
 }
@@ -40,6 +43,7 @@ pub fn main() -> ExitCode {
 impl Cli {
     async fn run(self) -> anyhow::Result<()> {
         match self.command {
+            Command::Run(args) => run::run(args, &self.connection).await,
             Command::Manifests(args) => manifests::run(&args),
         }
     }

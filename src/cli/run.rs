@@ -1,0 +1,93 @@
+//! `reseat run`
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use clap::builder::BoolishValueParser;
+use jiff::Timestamp;
+
+use super::logging;
+use crate::api::Duration;
+use crate::cluster::{Api, Connection, Settings};
+use crate::server::{self, Options, WebhookUrl};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address of the one TLS listener: /mutate, /healthz, /readyz and /metrics
+    #[arg(long, value_name = "IP:PORT", default_value = "0.0.0.0:8443")]
+    #[arg(env = "RESEAT_LISTEN")]
+    listen: SocketAddr,
+    /// Manage the policies, StorageClasses and Deployments that name this id
+    #[arg(long, value_name = "ID", default_value_t = Settings::default().controller_id)]
+    #[arg(env = "RESEAT_CONTROLLER_ID", value_parser = dns_label::<40>)]
+    controller_id: String,
+    /// reseat's own namespace, for its Lease, ConfigMap and Secret; the webhooks skip it
+    /// [default: the kubeconfig's, or the pod's]
+    #[arg(long, value_name = "NAME", env = "RESEAT_NAMESPACE", value_parser = dns_label::<63>)]
+    namespace: Option<String>,
+    /// Serve this folder's tls.crt, tls.key and ca.crt, and reload them when they change
+    /// [default: issue a certificate and keep it in a Secret]
+    #[arg(long, value_name = "DIR", env = "RESEAT_TLS_DIR")]
+    tls_dir: Option<PathBuf>,
+    /// Outside a cluster: register the webhooks at this address; port 0 is the listener's
+    #[arg(long, value_name = "https://HOST:PORT", env = "RESEAT_WEBHOOK_URL")]
+    webhook_url: Option<WebhookUrl>,
+    /// The Service in front of reseat, whose name goes into the self-issued certificate
+    #[arg(long, value_name = "NAME", default_value = "reseat")]
+    #[arg(env = "RESEAT_SERVICE", value_parser = dns_label::<63>)]
+    service: String,
+    /// Log and count what would be done, and change no pod, claim, volume or PDB
+    #[arg(long, env = "RESEAT_OBSERVE_ONLY", value_parser = BoolishValueParser::new())]
+    observe_only: bool,
+    /// The cap on a policy's keepVolumesFor
+    #[arg(long, value_name = "DURATION", default_value_t = Settings::default().max_keep)]
+    #[arg(env = "RESEAT_MAX_KEEP", allow_hyphen_values = true)]
+    max_keep: Duration,
+    /// Halt automatic replacements past this many in an hour
+    #[arg(long, value_name = "COUNT", default_value_t = Settings::default().max_automatic_per_hour)]
+    #[arg(env = "RESEAT_MAX_AUTOMATIC_PER_HOUR", allow_negative_numbers = true)]
+    max_automatic_per_hour: usize,
+    /// Let hooks call pods on the host's network, where a port may be the node's
+    #[arg(long, env = "RESEAT_ALLOW_HOST_NETWORK_HOOKS", value_parser = BoolishValueParser::new())]
+    allow_host_network_hooks: bool,
+    #[command(flatten)]
+    logging: logging::Args,
+}
+
+pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
+    args.logging.start();
+    let api = Api::connect(connection).await?;
+    let namespace = match args.namespace {
+        Some(namespace) => namespace,
+        None => dns_label::<63>(api.default_namespace())
+            .map_err(|rule| anyhow!("the kubeconfig's namespace {rule}; pass --namespace"))?,
+    };
+    let settings = Settings {
+        controller_id: args.controller_id,
+        namespace,
+        max_keep: args.max_keep,
+        max_automatic_per_hour: args.max_automatic_per_hour,
+        allow_host_network_hooks: args.allow_host_network_hooks,
+        watching_since: Timestamp::now(),
+    };
+    let options = Options {
+        listen: args.listen,
+        tls_dir: args.tls_dir,
+        webhook_url: args.webhook_url,
+        service: args.service,
+        observe_only: args.observe_only,
+    };
+    server::run(api, settings, options).await
+}
+
+fn dns_label<const LONGEST: usize>(text: &str) -> Result<String, String> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    let fits = (1..=LONGEST).contains(&text.len());
+    if fits && text.chars().all(allowed) && text.trim_matches('-') == text {
+        return Ok(text.to_owned());
+    }
+    Err(format!(
+        "must be a DNS label: 1 to {LONGEST} lowercase letters, digits and '-', with no '-' at either end"
+    ))
+}

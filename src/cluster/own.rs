@@ -1,0 +1,142 @@
+//! The objects that keep an instance itself running: its Lease, its Secret and its webhook
+//! configuration. Every replica may write them, so each write is a compare-and-swap.
+
+use std::time::Duration;
+
+use http_body_util::BodyExt;
+use serde_json::Value;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use super::kind::{api_root, escape};
+use super::{Api, ApiError, Settings};
+
+const WATCH_SECONDS: u64 = 45;
+
+pub struct OwnObject {
+    api: Api,
+    api_version: &'static str,
+    kind: &'static str,
+    resource: &'static str,
+    collection: String,
+    name: String,
+}
+
+impl OwnObject {
+    pub(super) fn lease(api: &Api, settings: &Settings) -> Self {
+        let names = ("coordination.k8s.io/v1", "Lease", "leases");
+        Self::new(api, names, &settings.namespace, settings.instance_name())
+    }
+
+    pub fn secret(api: &Api, settings: &Settings) -> Self {
+        let name = format!("{}-tls", settings.instance_name());
+        Self::new(api, ("v1", "Secret", "secrets"), &settings.namespace, name)
+    }
+
+    pub fn webhooks(api: &Api, settings: &Settings) -> Self {
+        let names = (
+            "admissionregistration.k8s.io/v1",
+            "MutatingWebhookConfiguration",
+            "mutatingwebhookconfigurations",
+        );
+        Self::new(api, names, "", settings.instance_name())
+    }
+
+    fn new(
+        api: &Api,
+        (api_version, kind, resource): (&'static str, &'static str, &'static str),
+        namespace: &str,
+        name: String,
+    ) -> Self {
+        let root = api_root(api_version);
+        let collection = match namespace {
+            "" => format!("{root}/{resource}"),
+            _ => format!("{root}/namespaces/{}/{resource}", escape(namespace)),
+        };
+        Self {
+            api: api.clone(),
+            api_version,
+            kind,
+            resource,
+            collection,
+            name,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn path(&self) -> String {
+        format!("{}/{}", self.collection, escape(&self.name))
+    }
+
+    pub async fn read(&self) -> Result<Option<Value>, ApiError> {
+        self.api.get(self.resource, &self.path()).await
+    }
+
+    /// Merges `fields` into the object, or creates it from them, and returns the result. The answer
+    /// is None if the object is no longer as `read`.
+    pub async fn write(
+        &self,
+        read: Option<&Value>,
+        mut fields: Value,
+    ) -> Result<Option<Value>, ApiError> {
+        let (verb, path) = match read {
+            Some(read) => {
+                fields["metadata"]["resourceVersion"] = read["metadata"]["resourceVersion"].clone();
+                ("patch", self.path())
+            }
+            None => {
+                fields["apiVersion"] = self.api_version.into();
+                fields["kind"] = self.kind.into();
+                fields["metadata"]["name"] = self.name.as_str().into();
+                ("create", self.collection.clone())
+            }
+        };
+        let written = self.api.call(verb, self.resource, &path, Some(&fields));
+        match written.await {
+            Ok(body) => Ok(Some(serde_json::from_str(&body)?)),
+            Err(error) if error.is_stale() && !error.lacks_namespace() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Rings `bell` whenever the object may have changed. A ring can be missed, so this only makes
+    /// a reader that polls anyway quicker. It never returns.
+    pub(super) async fn announce_changes(&self, bell: &Notify) {
+        let path = format!(
+            "{}?watch=true&timeoutSeconds={WATCH_SECONDS}&fieldSelector=metadata.name%3D{}",
+            self.collection,
+            escape(&self.name)
+        );
+        loop {
+            let follow = async {
+                let mut body = self.api.open("watch", self.resource, &path, None).await?;
+                while let Some(Ok(_)) = body.frame().await {
+                    bell.notify_one();
+                }
+                Ok::<_, ApiError>(())
+            };
+            let longest = Duration::from_secs(WATCH_SECONDS + 10);
+            if let Ok(Err(error)) = timeout(longest, follow).await {
+                tracing::debug!(resource = self.resource, %error, "watch failed");
+            }
+            sleep(Duration::from_secs(1)).await;
+        }
+    }
+}
+
+impl ApiError {
+    /// Something could not be created because its namespace does not exist.
+    pub fn lacks_namespace(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused {
+                verb: "create",
+                code: 404,
+                ..
+            }
+        )
+    }
+}

@@ -1,0 +1,106 @@
+//! The one TLS listener, for HTTP/2 and HTTP/1.1.
+//!
+//! The accept loop does nothing that a client can delay: each connection shakes hands and is served
+//! in a task of its own, for as long as it keeps its [`Place`].
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::server::conn::auto;
+use hyper_util::service::TowerToHyperService;
+use rustix::process::{Resource, getrlimit};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+
+use super::connections::{Connections, Place};
+
+const MOST_CONNECTIONS: u64 = 1024;
+const LARGEST_HEAD: u32 = 64 * 1024;
+/// How long requests in flight get at shutdown.
+const LAST_ANSWERS: Duration = Duration::from_secs(10);
+
+struct Shared {
+    tls: TlsAcceptor,
+    http: auto::Builder<TokioExecutor>,
+    routes: TowerToHyperService<Router>,
+    closing: CancellationToken,
+}
+
+/// Serves until `closing` is cancelled and the requests in flight are answered.
+pub async fn serve(
+    socket: TcpListener,
+    tls: TlsAcceptor,
+    routes: Router,
+    closing: CancellationToken,
+) {
+    let mut http = auto::Builder::new(TokioExecutor::new());
+    http.http1().header_read_timeout(None);
+    http.http1().max_buf_size(LARGEST_HEAD as usize);
+    http.http2().max_header_list_size(LARGEST_HEAD);
+    let shared = Arc::new(Shared {
+        tls,
+        http,
+        routes: TowerToHyperService::new(routes.with_state(())),
+        closing: closing.clone(),
+    });
+    let connections = Connections::new(connection_limit());
+    let mut tasks = JoinSet::new();
+    while let Some(accepted) = closing.run_until_cancelled(socket.accept()).await {
+        while tasks.try_join_next().is_some() {}
+        match accepted {
+            Ok((stream, peer)) => {
+                let (shared, place) = (shared.clone(), connections.admit());
+                tasks.spawn(async move {
+                    tokio::select! {
+                        outcome = converse(stream, &shared, &place) => if let Err(error) = outcome {
+                            tracing::debug!(%peer, %error, "connection failed");
+                        },
+                        () = place.forfeited() => tracing::debug!(%peer, "closed a quiet connection"),
+                    }
+                });
+            }
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+    drop(socket);
+    let answered = async { while tasks.join_next().await.is_some() {} };
+    timeout(LAST_ANSWERS, answered).await.ok();
+}
+
+async fn converse(
+    stream: TcpStream,
+    shared: &Shared,
+    place: &Place,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    stream.set_nodelay(true)?;
+    // A child token has a lock of its own, which is taken at every poll.
+    let closing = shared.closing.child_token();
+    let handshake = closing.run_until_cancelled(shared.tls.accept(stream));
+    let stream = TokioIo::new(handshake.await.ok_or("shutting down")??);
+    let service = service_fn(|request| {
+        place.note_request();
+        shared.routes.call(request)
+    });
+    let mut connection = pin!(shared.http.serve_connection(stream, service));
+    if let Some(outcome) = closing.run_until_cancelled(connection.as_mut()).await {
+        return outcome;
+    }
+    connection.as_mut().graceful_shutdown();
+    connection.await
+}
+
+/// Leaves half of the process's files to the watches and hooks.
+fn connection_limit() -> usize {
+    let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    (files / 2).min(MOST_CONNECTIONS) as usize
+}

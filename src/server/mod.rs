@@ -1,0 +1,207 @@
+//! One replica of `reseat run`: its parts, from start to shutdown.
+//!
+//! The listener serves the webhook, the probes and the metrics on every replica. The keeper supplies
+//! its certificate and the webhook configuration. The election says when the controller may
+//! reconcile. A signal, or the death of any part, ends them all: first the Lease is handed over, then
+//! the requests in flight are answered.
+
+mod connections;
+mod health;
+mod keeper;
+mod listener;
+mod registration;
+mod tls;
+mod webhook_url;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, anyhow};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use self::health::Health;
+use self::keeper::{Keeper, Progress};
+use self::registration::Registration;
+use self::tls::{Issuer, Presented, Source};
+pub use self::webhook_url::WebhookUrl;
+use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject, Settings};
+use crate::controller::Controller;
+use crate::webhook;
+
+/// How long a Service may go on sending requests to a pod that has begun to stop.
+const LINGER: Duration = Duration::from_secs(5);
+
+pub struct Options {
+    pub listen: SocketAddr,
+    pub tls_dir: Option<PathBuf>,
+    pub webhook_url: Option<WebhookUrl>,
+    pub service: String,
+    pub observe_only: bool,
+}
+
+pub async fn run(api: Api, settings: Settings, mut options: Options) -> Result<()> {
+    let mut signals = [
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    ];
+    let mut signalled = async || {
+        let [terminate, interrupt] = &mut signals;
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    };
+    let socket = TcpListener::bind(options.listen).await;
+    let socket = socket.with_context(|| format!("cannot use --listen {}", options.listen))?;
+    let address = socket.local_addr()?;
+    options.webhook_url = (options.webhook_url).map(|url| url.listening_on(address.port()));
+
+    let mut replica = Replica::start(&api, &settings, &options, socket)?;
+    let (id, namespace) = (&settings.controller_id, &settings.namespace);
+    tracing::info!(%address, controller_id = id, namespace, observe_only = options.observe_only, "listening");
+
+    let failure = tokio::select! {
+        () = signalled() => None,
+        error = replica.death() => Some(error),
+    };
+    let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
+    let behind_service = in_pod && options.webhook_url.is_none();
+    tokio::select! {
+        () = replica.stop(failure.as_ref(), behind_service) => {}
+        () = signalled() => tracing::warn!("stopping at once"),
+    }
+    match failure {
+        Some(error) if error.downcast_ref().is_some_and(ApiError::lacks_namespace) => Err(anyhow!(
+            "the namespace {namespace} does not exist: create it, or name another with --namespace"
+        )),
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
+}
+
+struct Replica {
+    health: Arc<Health>,
+    election: Arc<Election>,
+    closing: CancellationToken,
+    // Apart, because they stop at different times.
+    campaign: JoinSet<Error>,
+    listener: JoinSet<()>,
+    others: JoinSet<Error>,
+}
+
+impl Replica {
+    fn start(
+        api: &Api,
+        settings: &Settings,
+        options: &Options,
+        socket: TcpListener,
+    ) -> Result<Self> {
+        let observe_only = options.observe_only;
+        let leadership = Arc::new(Leadership::default());
+        let controller = Controller::new(
+            api.clone(),
+            settings.clone(),
+            leadership.clone(),
+            observe_only,
+        );
+        let election = Arc::new(Election::new(
+            api,
+            settings,
+            leadership.clone(),
+            observe_only,
+        ));
+        let keeper = Keeper {
+            source: certificate_source(api, settings, options),
+            presented: Presented::placeholder()?,
+            registration: Registration::new(api, settings, options.webhook_url.clone()),
+            leadership,
+            observe_only,
+            certificate: Progress::lacking("not loaded yet"),
+            webhook: Progress::lacking("not registered yet"),
+        };
+
+        let (caches, lease) = (controller.clone(), election.clone());
+        let (certificate, registration) = (keeper.certificate.clone(), keeper.webhook.clone());
+        let health = Health::default()
+            .requires("caches", move || caches.unready())
+            .requires("lease", move || lease.unready())
+            .requires("certificate", move || certificate.unready())
+            .requires("webhook", move || registration.unready());
+        let health = Arc::new(health);
+        let gauged = controller.clone();
+        let routes = webhook::router(controller.clone()).merge(health.routes(move || gauged.update_metrics()));
+
+        let mut replica = Self {
+            health,
+            election: election.clone(),
+            closing: CancellationToken::new(),
+            campaign: JoinSet::new(),
+            listener: JoinSet::new(),
+            others: JoinSet::new(),
+        };
+        let (tls, closing) = (keeper.presented.acceptor()?, replica.closing.clone());
+        (replica.listener).spawn(listener::serve(socket, tls, routes, closing));
+        replica.others.spawn(controller.clone().run());
+        let looked = election.clone();
+        replica.others.spawn(async move {
+            // An observer must know whether a leader is alive before it registers its address.
+            until(|| !observe_only || looked.unready().is_none()).await;
+            keeper.run().await
+        });
+        replica.campaign.spawn(async move {
+            // A replica that cannot see the cluster would hold the Lease and do nothing.
+            until(|| observe_only || controller.unready().is_none()).await;
+            election.run().await.into()
+        });
+        Ok(replica)
+    }
+
+    /// Waits for the first part to end.
+    async fn death(&mut self) -> Error {
+        let ended = tokio::select! {
+            Some(ended) = self.campaign.join_next() => ended,
+            Some(ended) = self.others.join_next() => ended,
+            Some(ended) = self.listener.join_next() => ended.map(|()| anyhow!("the listener ended")),
+        };
+        ended.unwrap_or_else(|panic| Error::from(panic).context("a part of reseat died"))
+    }
+
+    async fn stop(mut self, failure: Option<&Error>, behind_service: bool) {
+        let cause = failure.map(|error| format!("{error:#}"));
+        tracing::info!(cause, "shutting down");
+        self.health.end(cause);
+        self.campaign.shutdown().await;
+        self.election.resign().await;
+        if behind_service {
+            // The webhook still needs to know whether a leader is alive.
+            timeout(LINGER, self.election.run()).await.ok();
+        }
+        self.closing.cancel();
+        self.listener.join_next().await;
+        self.others.shutdown().await;
+    }
+}
+
+fn certificate_source(api: &Api, settings: &Settings, options: &Options) -> Source {
+    let called_as = options.webhook_url.iter().map(|url| url.server_name());
+    let mut names: Vec<_> = called_as.map(str::to_owned).collect();
+    if let Some(folder) = &options.tls_dir {
+        return Source::Folder(folder.clone(), names);
+    }
+    let service = format!("{}.{}.svc", options.service, settings.namespace);
+    // Loopback is for `kubectl port-forward`.
+    let loopback = ["localhost".into(), "127.0.0.1".into()];
+    names.extend([format!("{service}.cluster.local"), service]);
+    names.extend(loopback);
+    let secret = OwnObject::secret(api, settings);
+    Source::SelfIssued(Issuer { secret, names })
+}
+
+async fn until(holds: impl Fn() -> bool) {
+    while !holds() {
+        sleep(Duration::from_millis(25)).await;
+    }
+}

@@ -1,0 +1,95 @@
+//! The certificate that the listener presents, and the two places it can come from.
+
+mod bundle;
+mod identity;
+mod issuer;
+mod x509;
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use parking_lot::RwLock;
+use rustls::ServerConfig;
+use rustls::crypto::CryptoProvider;
+use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
+use tokio_rustls::TlsAcceptor;
+
+pub use self::bundle::Bundle;
+pub use self::identity::Identity;
+pub use self::issuer::Issuer;
+pub use self::x509::Certificate;
+use crate::metrics;
+
+#[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
+static CRYPTO: LazyLock<Arc<CryptoProvider>> =
+    LazyLock::new(|| Arc::new(rustls::crypto::ring::default_provider()));
+
+pub enum Source {
+    /// The user's files, and the names that they must be valid for.
+    Folder(PathBuf, Vec<String>),
+    SelfIssued(Issuer),
+}
+
+impl Source {
+    /// The identity that should be served now.
+    pub async fn load(&self) -> Result<Identity> {
+        let (folder, names) = match self {
+            Self::Folder(folder, names) => (folder, names),
+            Self::SelfIssued(issuer) => return issuer.current().await,
+        };
+        let read = async |file: &str| {
+            let contents = tokio::fs::read(folder.join(file)).await;
+            contents.with_context(|| format!("cannot read {file}"))
+        };
+        let load = async {
+            let (chain, key) = (read("tls.crt").await?, read("tls.key").await?);
+            let authorities = match tokio::fs::try_exists(folder.join("ca.crt")).await {
+                Ok(false) => Vec::new(),
+                _ => read("ca.crt").await?,
+            };
+            let identity = Identity::from_pem(&chain, &key, &authorities)?;
+            identity.check(names, Timestamp::now()).map(|()| identity)
+        };
+        (load.await).with_context(|| format!("cannot use --tls-dir {}", folder.display()))
+    }
+}
+
+/// What new connections are shown. Open ones keep the certificate that they began with.
+#[derive(Debug)]
+pub struct Presented(RwLock<Arc<CertifiedKey>>);
+
+impl Presented {
+    /// Begins with a certificate that nobody trusts, so that the kubelet's probes, which do not
+    /// verify, can be told why there is no other.
+    pub fn placeholder() -> Result<Arc<Self>> {
+        let made = rcgen::generate_simple_self_signed(["reseat.invalid".into()])?;
+        let (chain, key) = (made.cert.pem(), made.signing_key.serialize_pem());
+        let identity = Identity::from_pem(chain.as_bytes(), key.as_bytes(), &[])?;
+        Ok(Arc::new(Self(RwLock::new(identity.key))))
+    }
+
+    pub fn show(&self, identity: &Identity) {
+        *self.0.write() = identity.key.clone();
+        let expires = identity.leaf().not_after;
+        metrics::CERTIFICATE_EXPIRY.set(expires.as_second());
+        tracing::info!(%expires, "serving a new certificate");
+    }
+
+    pub fn acceptor(self: &Arc<Self>) -> Result<TlsAcceptor> {
+        let mut config = ServerConfig::builder_with_provider(CRYPTO.clone())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_cert_resolver(self.clone());
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        Ok(Arc::new(config).into())
+    }
+}
+
+impl ResolvesServerCert for Presented {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        Some(self.0.read().clone())
+    }
+}
