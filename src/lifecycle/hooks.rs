@@ -98,7 +98,7 @@ impl Hooks<'_> {
                         subject: self.subject.meta.uid.clone(),
                         address,
                         http: http.clone(),
-                    },
+                    }),
                 },
             },
         )
