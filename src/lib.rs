@@ -9,6 +9,6 @@ pub mod controller;
 pub mod guard;
 pub mod lifecycle;
 pub mod metrics;
+mod server;
 pub mod volumes;
 pub mod webhook;
-mod server;

@@ -132,7 +132,8 @@ impl Replica {
             .requires("webhook", move || registration.unready());
         let health = Arc::new(health);
         let gauged = controller.clone();
-        let routes = webhook::router(controller.clone()).merge(health.routes(move || gauged.update_metrics()));
+        let routes = webhook::router(controller.clone())
+            .merge(health.routes(move || gauged.update_metrics()));
 
         let mut replica = Self {
             health,
