@@ -39,7 +39,10 @@ impl Hooks<'_> {
             .filter(|hook| hook.at == point && !self.operation.spec.approves(&hook.name));
         // The first pass must outlast the calls that follow it.
         let later_calls = hooks.clone().filter_map(|hook| hook.http.as_ref()).skip(1);
-        let validity = PASS_COUNTS_FOR + later_calls.map(|http| http.time_limit().to_std()).sum();
+        let validity = PASS_COUNTS_FOR
+            + later_calls
+                .map(|http| http.time_limit().to_std())
+                .sum::<std::time::Duration>();
         hooks.clone().find_map(|hook| match &hook.http {
             Some(http) if http.target == HookTarget::Pod && self.is_subject_dead => None,
             Some(http) => self.http(hook, http, validity),
