@@ -246,3 +246,24 @@ fn each_phase_shows_in_status_events_and_metrics() {
         "a name became a label"
     );
 }
+
+#[test]
+fn an_old_operation_is_pruned_unless_a_volume_is_kept_for_it() {
+    let t = fixture();
+    database(&t, json!({}));
+    let [keeping, idle] = [TO_REPLACE, TO_DELETE].map(|label| {
+        let done = t.await_phase(&t.request(POD, "db-0", label), "Succeeded");
+        t.until(OPERATION, done.name(), "has shed its finalizer", |it| {
+            it.items("/metadata/finalizers").is_empty()
+        })
+    });
+
+    for operation in [&keeping, &idle] {
+        let long_ago = json!({"phaseSince": "2020-01-01T00:00:00Z"});
+        t.patch_status(OPERATION, operation.name(), long_ago);
+    }
+
+    t.await_gone(&idle);
+    t.linger();
+    assert!(t.survives(&keeping));
+}
