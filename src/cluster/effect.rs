@@ -44,7 +44,6 @@ pub enum Effect {
     SetLabels(Ref, Edits),
     /// Opens (true) or closes a pod's traffic gate.
     SetGate(Ref, bool),
-    /// Requires the UID but not the version: a pod's status changes all the time.
     Evict(Ref),
     Delete(Ref),
     EditVolume(Ref, VolumeEdit),
@@ -99,7 +98,41 @@ pub struct HookCall {
     pub http: HttpHook,
 }
 
+/// What the API server must find, or else refuse the write.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Precondition<'a> {
+    pub uid: Option<&'a Text>,
+    pub version: Option<u64>,
+}
+
 impl Effect {
+    /// Every change to an object that exists is a compare-and-swap, except the removal of a pod,
+    /// whose status changes all the time. Creating needs none, because the name must be free.
+    pub fn precondition(&self) -> Precondition<'_> {
+        let (target, is_versioned) = match self {
+            Self::Evict(target) | Self::Delete(target) => (target, target.kind != Kind::Pod),
+            Self::SetOperationStatus(target, _)
+            | Self::SetFinalizers(target, _)
+            | Self::SetPolicyStatus(target, _)
+            | Self::SetLabels(target, _)
+            | Self::SetGate(target, _)
+            | Self::EditVolume(target, _)
+            | Self::PutGuard(Some(target), _)
+            | Self::SetLedger {
+                current: Some(target),
+                ..
+            } => (target, true),
+            Self::CreateOperation { .. }
+            | Self::PutGuard(None, _)
+            | Self::SetLedger { current: None, .. }
+            | Self::CallHook(_) => return Precondition::default(),
+        };
+        Precondition {
+            uid: Some(&target.uid),
+            version: is_versioned.then_some(target.version),
+        }
+    }
+
     /// For logs and metric labels.
     pub fn name(&self) -> &'static str {
         match self {

@@ -24,7 +24,7 @@ mod writer;
 pub use cache::Cache;
 pub use client::{Api, ApiError, Connection, Query};
 pub use decision::{Decision, Inputs, Notice, Read, Settings, Step, Verdict};
-pub use effect::{Binding, Edits, Effect, Guard, HookCall, Ref, VolumeEdit};
+pub use effect::{Binding, Edits, Effect, Guard, HookCall, Precondition, Ref, VolumeEdit};
 pub use kind::Kind;
 pub use leadership::Leadership;
 pub use lease::Election;

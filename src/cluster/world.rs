@@ -166,7 +166,7 @@ impl World {
     }
 
     /// The one way to change a table, so that the indexes follow.
-    pub(super) fn edit(
+    pub(crate) fn edit(
         &mut self,
         kind: Kind,
         edit: impl FnOnce(&mut Table) -> Option<Change>,

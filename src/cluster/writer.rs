@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::views::{Instance, Object};
-use super::{ApiError, Binding, Cache, Edits, Effect, Guard, Kind, Notice, Ref, VolumeEdit};
+use super::{
+    ApiError, Binding, Cache, Edits, Effect, Guard, Kind, Notice, Precondition, Ref, VolumeEdit,
+};
 use crate::api::{API_VERSION, keys};
 
 #[derive(Clone)]
@@ -88,58 +90,51 @@ fn request(effect: &Effect) -> Option<Request> {
             ..on("create", "", body)
         }
     };
-    let patch = |target: &Ref, body| on("patch", "", only_if(target, body));
+    let required = required(effect.precondition());
+    let patch = |body| on("patch", "", only_if(&required, body));
     Some(match effect {
         Effect::CreateOperation { spec, .. } => create(json!({
             "apiVersion": API_VERSION,
             "metadata": {"finalizers": [keys::OPERATION_FINALIZER]},
             "spec": spec,
         })),
-        Effect::SetOperationStatus(target, status) => on(
+        Effect::SetOperationStatus(_, status) => on(
             "patch",
             "/status",
-            replace(target, json!({"status": status})),
+            replace(&required, json!({"status": status})),
         ),
-        Effect::SetPolicyStatus(target, status) => on(
+        Effect::SetPolicyStatus(_, status) => on(
             "patch",
             "/status",
-            replace(target, json!({"status": status})),
+            replace(&required, json!({"status": status})),
         ),
-        Effect::SetFinalizers(target, finalizers) => {
-            patch(target, json!({"metadata": {"finalizers": finalizers}}))
+        Effect::SetFinalizers(_, finalizers) => {
+            patch(json!({"metadata": {"finalizers": finalizers}}))
         }
-        Effect::SetLabels(target, labels) => {
-            patch(target, json!({"metadata": {"labels": edits(labels)}}))
-        }
-        Effect::SetGate(target, open) => on("merge", "/status", only_if(target, gate(*open))),
+        Effect::SetLabels(_, labels) => patch(json!({"metadata": {"labels": edits(labels)}})),
+        Effect::SetGate(_, open) => on("merge", "/status", only_if(&required, gate(*open))),
         Effect::Evict(target) => Request {
             resource: "pods/eviction",
-            ..on("create", "/eviction", eviction(target))
+            ..on("create", "/eviction", eviction(target, &required))
         },
-        Effect::Delete(target) => {
-            let mut preconditions = json!({"uid": target.uid});
-            if kind != Kind::Pod {
-                preconditions["resourceVersion"] = target.version.to_string().into();
-            }
-            on("delete", "", json!({"preconditions": preconditions}))
-        }
-        Effect::EditVolume(target, edit) => patch(target, volume(edit)),
+        Effect::Delete(_) => on("delete", "", json!({"preconditions": required})),
+        Effect::EditVolume(_, edit) => patch(volume(edit)),
         Effect::PutGuard(None, wanted) => create(guard(wanted)),
-        Effect::PutGuard(Some(target), wanted) => {
+        Effect::PutGuard(Some(_), wanted) => {
             let guard = guard(wanted);
             let parts = json!({
                 "spec": guard["spec"],
                 "metadata/labels": guard["metadata"]["labels"],
                 "metadata/ownerReferences": guard["metadata"]["ownerReferences"],
             });
-            on("patch", "", replace(target, parts))
+            on("patch", "", replace(&required, parts))
         }
         Effect::SetLedger {
             current, ledger, ..
         } => {
             let body = json!({"data": {Instance::LEDGER: json!(ledger).to_string()}});
             match current {
-                Some(target) => patch(target, body),
+                Some(_) => patch(body),
                 None => create(body),
             }
         }
@@ -147,17 +142,28 @@ fn request(effect: &Effect) -> Option<Request> {
     })
 }
 
+/// Fields of metadata, which is also the form of a deletion's `preconditions`.
+type Required = Map<String, Value>;
+
+fn required(Precondition { uid, version }: Precondition) -> Required {
+    let uid = uid.map(|uid| ("uid".into(), json!(uid)));
+    let version = version.map(|version| ("resourceVersion".into(), version.to_string().into()));
+    uid.into_iter().chain(version).collect()
+}
+
 /// Makes a merge patch a compare-and-swap.
-fn only_if(target: &Ref, mut patch: Value) -> Value {
-    patch["metadata"]["uid"] = json!(target.uid);
-    patch["metadata"]["resourceVersion"] = target.version.to_string().into();
+fn only_if(required: &Required, mut patch: Value) -> Value {
+    for (field, value) in required {
+        patch["metadata"][field] = value.clone();
+    }
     patch
 }
 
 /// A compare-and-swap that replaces whole parts, which a merge patch cannot.
-fn replace(target: &Ref, mut parts: Value) -> Value {
-    parts["metadata/uid"] = json!(target.uid);
-    parts["metadata/resourceVersion"] = target.version.to_string().into();
+fn replace(required: &Required, mut parts: Value) -> Value {
+    for (field, value) in required {
+        parts[format!("metadata/{field}")] = value.clone();
+    }
     let parts = parts.as_object().into_iter().flatten();
     (parts.map(|(path, value)| json!({"op": "add", "path": format!("/{path}"), "value": value})))
         .collect()
@@ -185,12 +191,12 @@ fn gate(open: bool) -> Value {
     ]}})
 }
 
-fn eviction(pod: &Ref) -> Value {
+fn eviction(pod: &Ref, required: &Required) -> Value {
     json!({
         "apiVersion": "policy/v1",
         "kind": "Eviction",
         "metadata": {"namespace": pod.namespace, "name": pod.name},
-        "deleteOptions": {"preconditions": {"uid": pod.uid}},
+        "deleteOptions": {"preconditions": required},
     })
 }
 

@@ -4,12 +4,14 @@
 //! performs effects until the key waits or is done.
 
 mod driver;
+mod queues;
 mod reconciler;
 mod report;
 mod scope;
 mod wake;
 
 pub use reconciler::{Key, Reconciler};
+pub use wake::Waker;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -23,7 +25,7 @@ use tokio::task::JoinSet;
 use crate::cluster::{
     self, Api, Cache, Inputs, Kind, Leadership, Query, Settings, Text, Verdict, World, Writer,
 };
-use wake::Queues;
+use queues::Queues;
 
 pub struct Controller {
     pub settings: Settings,

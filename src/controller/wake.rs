@@ -1,66 +1,31 @@
 //! Which keys a change can matter to. Waking too many costs a pure function call; too few, a stall.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-
-use tokio::sync::Notify;
-
 use super::{Key, Reconciler};
 use crate::api::Reason;
 use crate::cluster::views::{
     Claim, Deployment, Node, Object, Operation, Pod, Policy, Volume, VolumePhase,
 };
-use crate::cluster::{Change, Kind, Queue, Text, World};
+use crate::cluster::{Change, Kind, Text, World};
 use crate::guard;
 
-const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-
-pub struct Queues {
-    queues: [Queue<Key>; Reconciler::ALL.len()],
-    /// A standby queues nothing.
-    is_open: AtomicBool,
-    controller_id: String,
-    /// Rung when the pods of another namespace may be needed.
-    pub scope_changed: Notify,
+pub struct Waker<'a, F> {
+    pub controller_id: &'a str,
+    /// Takes each key that is due, possibly more than once.
+    pub sink: F,
 }
 
-impl Queues {
-    pub fn new(controller_id: &str) -> Self {
-        Self {
-            queues: Reconciler::ALL.map(|_| Queue::new(LONGEST_BACKOFF)),
-            is_open: AtomicBool::new(false),
-            controller_id: controller_id.into(),
-            scope_changed: Notify::new(),
-        }
+impl<F: Fn(Key)> Waker<'_, F> {
+    fn add(&self, key: Key) {
+        (self.sink)(key);
     }
 
-    pub fn of(&self, reconciler: Reconciler) -> &Queue<Key> {
-        &self.queues[reconciler as usize]
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.is_open.load(Ordering::Acquire)
-    }
-
-    pub fn add(&self, key: Key) {
-        if self.is_open() {
-            self.of(key.reconciler).add(key);
-        }
-    }
-
-    pub fn open(&self, world: &World) {
-        self.is_open.store(true, Ordering::Release);
-        self.wake_namespace(world, "");
+    pub fn everything(&self, world: &World) {
+        self.namespace(world, "");
         self.volumes(world, |_| true);
     }
 
-    pub fn close(&self) {
-        self.is_open.store(false, Ordering::Release);
-        self.queues.iter().for_each(Queue::clear);
-    }
-
     /// Everything in a namespace; an empty one is the whole cluster.
-    pub fn wake_namespace(&self, world: &World, namespace: &str) {
+    pub fn namespace(&self, world: &World, namespace: &str) {
         let kinds = [
             (Kind::Operation, Reconciler::Operation),
             (Kind::Policy, Reconciler::Policy),
@@ -79,20 +44,8 @@ impl Queues {
             .for_each(|budget| self.guard_behind(budget));
     }
 
-    pub fn wake(&self, world: &World, change: &Change) {
-        for object in change.sides() {
-            let may_widen_scope = match object {
-                Object::Policy(_) | Object::Operation(_) => true,
-                Object::Deployment(deployment) => {
-                    guard::driver_of(deployment, &self.controller_id).is_some()
-                }
-                _ => false,
-            };
-            if may_widen_scope && !world.has_pods_of(&object.meta().namespace) {
-                self.scope_changed.notify_one();
-            }
-        }
-        if self.is_open() && !is_only_a_new_version(change) {
+    pub fn change(&self, world: &World, change: &Change) {
+        if !is_only_a_new_version(change) {
             change
                 .sides()
                 .for_each(|object| self.object(world, object, change));
@@ -130,7 +83,7 @@ impl Queues {
                 (world.all::<Policy>(namespace))
                     .for_each(|policy| self.add(Reconciler::Policy.key(&policy.meta)));
             }
-            Object::Policy(_) if is_new_spec => self.wake_namespace(world, namespace),
+            Object::Policy(_) if is_new_spec => self.namespace(world, namespace),
             Object::Policy(_) => {
                 self.add(Reconciler::Policy.key(meta));
                 self.open_operations(world, namespace, |op| meta.name == op.status.policy);
@@ -252,7 +205,7 @@ impl Queues {
 
     fn guards(&self, world: &World, namespace: &str) {
         let guarded = (world.all::<Deployment>(namespace))
-            .filter(|d| guard::driver_of(d, &self.controller_id).is_some());
+            .filter(|d| guard::driver_of(d, self.controller_id).is_some());
         guarded.for_each(|deployment| self.add(Reconciler::Guard.key(&deployment.meta)));
     }
 

@@ -1,0 +1,86 @@
+//! The reconcilers' queues, which take keys only while this replica leads.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+use super::{Key, Reconciler, Waker};
+use crate::cluster::views::Object;
+use crate::cluster::{Change, Queue, World};
+use crate::guard;
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+pub struct Queues {
+    queues: [Queue<Key>; Reconciler::ALL.len()],
+    /// A standby queues nothing.
+    is_open: AtomicBool,
+    controller_id: String,
+    /// Rung when the pods of another namespace may be needed.
+    pub scope_changed: Notify,
+}
+
+impl Queues {
+    pub fn new(controller_id: &str) -> Self {
+        Self {
+            queues: Reconciler::ALL.map(|_| Queue::new(LONGEST_BACKOFF)),
+            is_open: AtomicBool::new(false),
+            controller_id: controller_id.into(),
+            scope_changed: Notify::new(),
+        }
+    }
+
+    pub fn of(&self, reconciler: Reconciler) -> &Queue<Key> {
+        &self.queues[reconciler as usize]
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open.load(Ordering::Acquire)
+    }
+
+    pub fn add(&self, key: Key) {
+        if self.is_open() {
+            self.of(key.reconciler).add(key);
+        }
+    }
+
+    pub fn open(&self, world: &World) {
+        self.is_open.store(true, Ordering::Release);
+        self.waker().everything(world);
+    }
+
+    pub fn close(&self) {
+        self.is_open.store(false, Ordering::Release);
+        self.queues.iter().for_each(Queue::clear);
+    }
+
+    pub fn wake_namespace(&self, world: &World, namespace: &str) {
+        self.waker().namespace(world, namespace);
+    }
+
+    pub fn wake(&self, world: &World, change: &Change) {
+        for object in change.sides() {
+            let may_widen_scope = match object {
+                Object::Policy(_) | Object::Operation(_) => true,
+                Object::Deployment(deployment) => {
+                    guard::driver_of(deployment, &self.controller_id).is_some()
+                }
+                _ => false,
+            };
+            if may_widen_scope && !world.has_pods_of(&object.meta().namespace) {
+                self.scope_changed.notify_one();
+            }
+        }
+        if self.is_open() {
+            self.waker().change(world, change);
+        }
+    }
+
+    fn waker(&self) -> Waker<'_, impl Fn(Key)> {
+        Waker {
+            controller_id: &self.controller_id,
+            sink: |key| self.add(key),
+        }
+    }
+}
