@@ -1,4 +1,4 @@
-//! The one TLS listener, for HTTP/2 and HTTP/1.1.
+//! The one listener, for HTTP/2 and HTTP/1.1: with TLS in a replica, without in the agent.
 //!
 //! The accept loop does nothing that a client can delay: each connection shakes hands and is served
 //! in a task of its own, for as long as it keeps its [`Place`].
@@ -17,6 +17,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
+use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 
 use super::connections::{Connections, Place};
@@ -27,7 +28,7 @@ const LARGEST_HEAD: u32 = 64 * 1024;
 const LAST_ANSWERS: Duration = Duration::from_secs(10);
 
 struct Shared {
-    tls: TlsAcceptor,
+    tls: Option<TlsAcceptor>,
     http: auto::Builder<TokioExecutor>,
     routes: TowerToHyperService<Router>,
     closing: CancellationToken,
@@ -36,7 +37,7 @@ struct Shared {
 /// Serves until `closing` is cancelled and the requests in flight are answered.
 pub async fn serve(
     socket: TcpListener,
-    tls: TlsAcceptor,
+    tls: Option<TlsAcceptor>,
     routes: Router,
     closing: CancellationToken,
 ) {
@@ -85,8 +86,13 @@ async fn converse(
     stream.set_nodelay(true)?;
     // A child token has a lock of its own, which is taken at every poll.
     let closing = shared.closing.child_token();
-    let handshake = closing.run_until_cancelled(shared.tls.accept(stream));
-    let stream = TokioIo::new(handshake.await.ok_or("shutting down")??);
+    let stream = TokioIo::new(match &shared.tls {
+        Some(tls) => {
+            let handshake = closing.run_until_cancelled(tls.accept(stream));
+            Either::Left(handshake.await.ok_or("shutting down")??)
+        }
+        None => Either::Right(stream),
+    });
     let service = service_fn(|request| {
         place.note_request();
         shared.routes.call(request)

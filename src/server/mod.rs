@@ -10,6 +10,7 @@ mod health;
 mod keeper;
 mod listener;
 mod registration;
+mod signals;
 mod tls;
 mod webhook_url;
 
@@ -20,14 +21,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::health::Health;
+pub use self::health::Health;
 use self::keeper::{Keeper, Progress};
+pub use self::listener::serve;
 use self::registration::Registration;
+pub use self::signals::Signals;
 use self::tls::{Issuer, Presented, Source};
 pub use self::webhook_url::WebhookUrl;
 use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject, Settings};
@@ -46,14 +48,7 @@ pub struct Options {
 }
 
 pub async fn run(api: Api, settings: Settings, mut options: Options) -> Result<()> {
-    let mut signals = [
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    ];
-    let mut signalled = async || {
-        let [terminate, interrupt] = &mut signals;
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-    };
+    let mut signals = Signals::new()?;
     let socket = TcpListener::bind(options.listen).await;
     let socket = socket.with_context(|| format!("cannot use --listen {}", options.listen))?;
     let address = socket.local_addr()?;
@@ -64,14 +59,14 @@ pub async fn run(api: Api, settings: Settings, mut options: Options) -> Result<(
     tracing::info!(%address, controller_id = id, namespace, observe_only = options.observe_only, "listening");
 
     let failure = tokio::select! {
-        () = signalled() => None,
+        () = signals.next() => None,
         error = replica.death() => Some(error),
     };
     let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
     let behind_service = in_pod && options.webhook_url.is_none();
     tokio::select! {
         () = replica.stop(failure.as_ref(), behind_service) => {}
-        () = signalled() => tracing::warn!("stopping at once"),
+        () = signals.next() => tracing::warn!("stopping at once"),
     }
     match failure {
         Some(error) if error.downcast_ref().is_some_and(ApiError::lacks_namespace) => Err(anyhow!(
@@ -144,7 +139,7 @@ impl Replica {
             others: JoinSet::new(),
         };
         let (tls, closing) = (keeper.presented.acceptor()?, replica.closing.clone());
-        (replica.listener).spawn(listener::serve(socket, tls, routes, closing));
+        (replica.listener).spawn(serve(socket, Some(tls), routes, closing));
         replica.others.spawn(controller.clone().run());
         let looked = election.clone();
         replica.others.spawn(async move {
