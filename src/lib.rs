@@ -2,6 +2,7 @@
 //!
 //! The product is the `reseat` binary; this library exposes only its entry point.
 
+mod agent;
 pub mod api;
 pub mod cli;
 pub mod cluster;

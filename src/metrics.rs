@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramOpts, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, TextEncoder,
+    Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts,
+    TextEncoder,
 };
 
 const QUICK: &[f64] = &[
@@ -62,6 +63,8 @@ metrics! {
     OBSERVED_EFFECTS: IntCounterVec =
         counters("observed_effects_total", "Writes left out under --observe-only.", &["effect"]);
     HOOK_CALLS: IntCounterVec = counters("hook_calls_total", "Calls of http hooks.", &["result"]);
+    WIPES: IntCounterVec = counters("wipes_total", "The agent's attempts to wipe a volume.", &["result"]);
+    WIPED_BYTES: IntCounter = IntCounter::with_opts(opts("wiped_bytes_total", "Bytes that the agent has wiped."));
 }
 
 /// The Prometheus text exposition of every metric used so far.

@@ -1,1 +1,142 @@
-pub mod disk;
+//! The node agent: it wipes the released volumes of its own node, and takes no requests.
+//!
+//! Its only input is the API server. The controller orders a wipe by annotating a volume; the agent
+//! judges the order (`decide`), checks the node (`disk`), and marks, wipes and signs the volume
+//! (`attempt`). Volumes are worked on side by side, and each backs off by itself.
+
+mod attempt;
+mod decide;
+mod disk;
+mod process;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+pub use self::decide::Identity;
+use self::disk::Removed;
+pub use self::disk::Roots;
+pub use self::process::run;
+use crate::api::keys;
+use crate::cluster::views::{Object, Volume};
+use crate::cluster::{Api, Cache, Change, Kind, Query, Queue, Text, World, Writer, watch};
+use crate::metrics;
+
+const WATCHED: [Kind; 3] = [Kind::Volume, Kind::Class, Kind::Node];
+const PARALLEL_WIPES: usize = 8;
+const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
+/// How long a shutdown waits for wipes to stop and for receipts under way.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
+
+struct Agent {
+    identity: Identity,
+    roots: Arc<Roots>,
+    cache: Arc<Cache>,
+    writer: Writer,
+    queue: Arc<Queue<Text>>,
+    volume_changes: tokio::sync::watch::Sender<()>,
+    /// What failed attempts have removed so far, by the UIDs of volume and claim, for the receipt.
+    unfinished: Mutex<HashMap<(Text, Text), Removed>>,
+    shutdown: CancellationToken,
+}
+
+impl Agent {
+    fn new(api: Api, identity: Identity, roots: Roots, shutdown: CancellationToken) -> Self {
+        let cache = Arc::new(Cache::new(api));
+        let queue = Arc::new(Queue::new(LONGEST_BACKOFF));
+        let volume_changes = tokio::sync::watch::Sender::default();
+        let (due, changes) = (queue.clone(), volume_changes.clone());
+        cache.on_change(move |world, change| {
+            wake(&due, world, change);
+            changes.send_replace(());
+        });
+        // A series that starts at zero lets an alert see its first increase.
+        metrics::WIPED_BYTES.inc_by(0);
+        for result in ["wiped", "refused", "failed"] {
+            metrics::WIPES.with_label_values(&[result]);
+        }
+        Self {
+            identity,
+            roots: Arc::new(roots),
+            writer: Writer::new(cache.clone()),
+            cache,
+            queue,
+            volume_changes,
+            unfinished: Mutex::default(),
+            shutdown,
+        }
+    }
+
+    /// What keeps it from working, if anything does.
+    fn unready(&self) -> Option<String> {
+        let node = &self.identity.node;
+        if let Some(kind) = self.cache.unsynced(&WATCHED).first() {
+            return Some(format!("{} have not been listed yet", kind.plural()));
+        }
+        match self.cache.world().object(Kind::Node, "", node) {
+            Some(_) => None,
+            None => Some(format!("there is no node {node:?}; check --node")),
+        }
+    }
+
+    async fn run(&self) {
+        let watches = WATCHED.map(|kind| {
+            let query = match kind {
+                Kind::Node => Query::named("", &self.identity.node),
+                _ => Query::default(),
+            };
+            watch(&self.cache, kind, query)
+        });
+        let overdue = async {
+            self.shutdown.cancelled().await;
+            tokio::time::sleep(SHUTDOWN_GRACE).await;
+        };
+        tokio::select! {
+            _ = join_all(watches) => {}
+            _ = join_all((0..PARALLEL_WIPES).map(|_| self.work())) => {}
+            () = overdue => {}
+        }
+    }
+
+    async fn work(&self) {
+        let next = || async {
+            self.cache.until_synced(&WATCHED).await;
+            self.queue.next().await
+        };
+        while let Some(volume) = self.shutdown.run_until_cancelled(next()).await {
+            let outcome = self.attempt(&volume).await;
+            self.queue.finish(volume, outcome);
+        }
+    }
+}
+
+/// Queues the ordered volumes that a change may concern.
+fn wake(queue: &Queue<Text>, world: &World, change: &Change) {
+    let is_ordered = |volume: &&Volume| volume.meta.annotations.has(keys::WIPE_CLAIM);
+    let add = |volume: &Volume| queue.add(volume.meta.name.clone());
+    match (&change.old, &change.new) {
+        // The agent's own notes must not cut its backoff short.
+        (Some(Object::Volume(old)), Some(Object::Volume(new))) if only_notes_differ(old, new) => {}
+        (_, Some(Object::Volume(new))) => Some(&**new).filter(is_ordered).into_iter().for_each(add),
+        (Some(Object::Node(old)), Some(Object::Node(new)))
+            if old.meta.labels == new.meta.labels => {}
+        (_, Some(Object::Node(_) | Object::Class(_))) => {
+            world.all("").filter(is_ordered).for_each(add);
+        }
+        _ => {}
+    }
+}
+
+fn only_notes_differ(old: &Volume, new: &Volume) -> bool {
+    let is_input = |(key, _): &(&str, &str)| ![keys::WIPING, keys::WIPE_ERROR].contains(key);
+    let [before, after] = [old, new].map(|volume| volume.meta.annotations.iter().filter(is_input));
+    let rest = |volume: &Volume| Volume {
+        meta: Default::default(),
+        ..volume.clone()
+    };
+    old.meta.uid == new.meta.uid && before.eq(after) && rest(old) == rest(new)
+}

@@ -1,5 +1,6 @@
 //! The command line: one file for each verb.
 
+mod agent;
 mod logging;
 mod manifests;
 mod run;
@@ -24,6 +25,8 @@ struct Cli {
 enum Command {
     /// Run the controller: webhook, reconcilers and metrics
     Run(run::Args),
+    /// Wipe this node's released volumes
+    Agent(agent::Args),
     /// Print the install YAML
     Manifests(manifests::Args),
 }
@@ -44,6 +47,7 @@ impl Cli {
     async fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Run(args) => run::run(args, &self.connection).await,
+            Command::Agent(args) => agent::run(args, &self.connection).await,
             Command::Manifests(args) => manifests::run(&args),
         }
     }

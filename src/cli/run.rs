@@ -81,7 +81,7 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
     server::run(api, settings, options).await
 }
 
-fn dns_label<const LONGEST: usize>(text: &str) -> Result<String, String> {
+pub(super) fn dns_label<const LONGEST: usize>(text: &str) -> Result<String, String> {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     let fits = (1..=LONGEST).contains(&text.len());
     if fits && text.chars().all(allowed) && text.trim_matches('-') == text {

@@ -1,0 +1,138 @@
+//! Whether this node's agent should wipe a volume now, as far as the API server can say.
+//!
+//! The controller's order is only a request. Everything behind it is judged again here, because the
+//! order may be old, and because whoever can annotate a volume could have written it.
+
+use jiff::Timestamp;
+
+use super::disk::NamedPath;
+use crate::api::keys;
+use crate::cluster::views::{Claim, ClaimRef, Node, Object, Pod, View, Volume};
+use crate::cluster::{Kind, Ref, Text, World};
+use crate::volumes::{Receipt, Reclaim, is_kept};
+
+/// Which agent this is.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub node: String,
+    pub controller_id: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Plan {
+    /// No order, or not one for this agent.
+    Nothing,
+    WaitUntil(Timestamp),
+    /// The order is this agent's, and following it would be unsafe.
+    Refuse(Ref, String),
+    Wipe(Job),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Job {
+    pub volume: Ref,
+    /// The claim whose data goes.
+    pub claim: ClaimRef,
+    pub claim_uid: Text,
+    pub place: NamedPath,
+    /// Every other volume with a path that this node may have.
+    pub neighbours: Vec<NamedPath>,
+}
+
+pub fn decide(world: &World, me: &Identity, name: &str, now: Timestamp) -> Plan {
+    let (Some(volume), Some(node)) = (world.get::<Volume>("", name), world.get("", &me.node))
+    else {
+        return Plan::Nothing;
+    };
+    let (Some(claim), Some(claim_uid), Some(place)) =
+        (&volume.claim_ref, volume.claim_uid(), place(volume))
+    else {
+        return Plan::Nothing;
+    };
+    if !is_ordered(volume, claim_uid) || !is_mine(world, me, node, volume) {
+        return Plan::Nothing;
+    }
+    match volume.meta.time(keys::WIPE_AT) {
+        Ok(Some(due)) if due <= now => {}
+        Ok(Some(due)) => return Plan::WaitUntil(due),
+        Ok(None) => return Plan::Nothing,
+        Err(garbled) => return Plan::Refuse(volume.pin(), garbled),
+    }
+    if let Some(obstacle) = obstacle(world, node, claim, claim_uid) {
+        return Plan::Refuse(volume.pin(), obstacle);
+    }
+    let neighbours = (world.all::<Volume>(""))
+        .filter(|other| other.meta.name != name && other.is_reachable_from(node))
+        .filter_map(self::place);
+    Plan::Wipe(Job {
+        volume: volume.pin(),
+        claim: claim.clone(),
+        claim_uid: claim_uid.into(),
+        place,
+        neighbours: neighbours.collect(),
+    })
+}
+
+impl Job {
+    /// The volume as it is now, while it still carries this job's mark and nothing can bind it.
+    pub fn marked<'a>(&self, world: &'a World) -> Option<&'a Volume> {
+        let volume: &Volume = world.exact("", &self.volume.name, &self.volume.uid)?;
+        let claim = Some(&*self.claim_uid);
+        (volume.claim_uid() == claim && volume.meta.annotations.get(keys::WIPING) == claim)
+            .then_some(volume)
+    }
+}
+
+fn place(volume: &Volume) -> Option<NamedPath> {
+    Some(NamedPath {
+        name: volume.meta.name.to_string(),
+        path: volume.path.as_deref()?.into(),
+    })
+}
+
+/// An order for this very claim that has not been carried out, on a volume that is not kept.
+fn is_ordered(volume: &Volume, claim_uid: &str) -> bool {
+    volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(claim_uid)
+        && volume.is_retained()
+        && !volume.meta.deleting
+        && !is_kept(volume)
+        && Receipt::of(volume).is_none()
+}
+
+fn is_mine(world: &World, me: &Identity, node: &Node, volume: &Volume) -> bool {
+    volume.host.as_ref().is_some_and(|host| host.is(node))
+        && matches!(Reclaim::of(world, volume, &me.controller_id), Ok(Some(class)) if class.mode.wipes())
+}
+
+fn obstacle(world: &World, node: &Node, claim: &ClaimRef, claim_uid: &str) -> Option<String> {
+    let ClaimRef {
+        namespace, name, ..
+    } = claim;
+    if world.exists(Kind::Claim, namespace, name, claim_uid) {
+        return Some(format!("its claim {namespace}/{name} still exists"));
+    }
+    // One that cannot be read might share the path, or use the claim.
+    let mut relevant = world
+        .objects(Kind::Volume, "")
+        .chain(world.objects(Kind::Pod, namespace));
+    if let Some(object) = relevant.find(|object| matches!(object, Object::Undecodable(_))) {
+        return Some(format!(
+            "{} {} cannot be read",
+            object.kind().name(),
+            object.meta().name
+        ));
+    }
+    // A successor names the same claim. Only a pod that ran before the new one existed has the old.
+    let namesake = world
+        .get::<Claim>(namespace, name)
+        .map(|claim| claim.meta.created);
+    let has_old_claim = |pod: &Pod| {
+        namesake
+            .is_none_or(|new| pod.meta.created < new && pod.ready_since.is_some_and(|at| at < new))
+    };
+    let runs_here = |pod: &Pod| pod.node.as_ref() == Some(&node.meta.name) && !pod.is_finished();
+    let user = world
+        .pods_mounting(namespace, name)
+        .find(|pod| runs_here(pod) && has_old_claim(pod))?;
+    Some(format!("pod {namespace}/{} still uses it", user.meta.name))
+}

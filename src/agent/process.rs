@@ -1,0 +1,50 @@
+//! The process around the agent: its probes, its metrics and its end.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::{Agent, Identity, Roots};
+use crate::cluster::Api;
+use crate::server::{Health, Signals, serve};
+
+/// Runs until a signal. A wipe that is cut short keeps its mark, and the next agent resumes it.
+pub async fn run(api: Api, identity: Identity, roots: Roots, listen: SocketAddr) -> Result<()> {
+    let mut signals = Signals::new()?;
+    let socket = TcpListener::bind(listen).await;
+    let socket = socket.with_context(|| format!("cannot use --listen {listen}"))?;
+    let (
+        address,
+        Identity {
+            node,
+            controller_id,
+        },
+    ) = (socket.local_addr()?, &identity);
+    tracing::info!(%address, node, controller_id, "listening");
+
+    let shutdown = CancellationToken::new();
+    let agent = Arc::new(Agent::new(api, identity, roots, shutdown.clone()));
+    let probed = agent.clone();
+    let health = Arc::new(Health::default().requires("agent", move || probed.unready()));
+    tokio::spawn(serve(
+        socket,
+        None,
+        health.routes(|| ()),
+        CancellationToken::new(),
+    ));
+    let stop = async {
+        signals.next().await;
+        tracing::info!("shutting down");
+        health.end(None);
+        shutdown.cancel();
+        signals.next().await;
+    };
+    tokio::select! {
+        () = agent.run() => {}
+        () = stop => tracing::warn!("stopping at once"),
+    }
+    Ok(())
+}
