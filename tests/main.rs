@@ -15,3 +15,4 @@ mod sandbox_tools;
 mod stamps;
 mod stand_ins;
 mod traffic;
+mod volumes;

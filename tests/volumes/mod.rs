@@ -1,0 +1,154 @@
+//! Volumes after the pod: keep and undo, release for reuse, and the wipe on the node.
+
+mod agent;
+mod keep;
+mod release;
+mod restore;
+mod wipe;
+mod wipe_refusals;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::support::*;
+
+const RECLAIM: &str = "reseat.dev/reclaim";
+const REPLACED_AT: &str = "reseat.dev/replaced-at";
+const KEEP_UNTIL: &str = "reseat.dev/keep-until";
+const ORIGINAL_POLICY: &str = "reseat.dev/original-reclaim-policy";
+const WIPE_AFTER: &str = "reseat.dev/wipe-after";
+const WIPE_AT: &str = "reseat.dev/wipe-at";
+const WIPE_CLAIM: &str = "reseat.dev/wipe-claim";
+const WIPING: &str = "reseat.dev/wiping";
+const WIPED: &str = "reseat.dev/wiped";
+const WIPE_ERROR: &str = "reseat.dev/wipe-error";
+const GIB: f64 = (1 << 30) as f64;
+
+fn reclaim_policy(volume: &Value) -> &str {
+    volume.text("/spec/persistentVolumeReclaimPolicy")
+}
+
+fn claim_uid(volume: &Value) -> &str {
+    volume.text("/spec/claimRef/uid")
+}
+
+fn time(object: &Value, key: &str) -> Timestamp {
+    let text = object.annotation(key);
+    text.unwrap_or_else(|| panic!("no {key} on {object}"))
+        .parse()
+        .unwrap()
+}
+
+fn ago(seconds: i64) -> String {
+    format!(
+        "{:.0}",
+        Timestamp::now() - SignedDuration::from_secs(seconds)
+    )
+}
+
+/// Creates a static class that gives its released volumes to this fixture's reseat.
+fn class(t: &Fixture, mode: &str) -> String {
+    let class = (t.static_class(&t.scoped(mode)))
+        .with_annotation(CONTROLLER_ID, &t.controller_id)
+        .with_annotation(RECLAIM, mode)
+        .with_annotation(WIPE_AFTER, "0s");
+    t.create(class).name().into()
+}
+
+fn volume(t: &Fixture, name: &str, class: &str) -> Value {
+    t.local_volume(&t.scoped(name), class, &t.nodes[0])
+}
+
+fn claim_for(t: &Fixture, name: &str, volume: &Value) -> Value {
+    t.claim(name).with_spec(json!({
+        "storageClassName": volume["spec"]["storageClassName"],
+        "volumeMode": volume["spec"]["volumeMode"],
+        "volumeName": volume.name(),
+    }))
+}
+
+/// Binds a new claim to the volume, and returns the claim.
+fn bind(t: &Fixture, name: &str, volume: &Value) -> Value {
+    t.create(claim_for(t, name, volume));
+    t.until(CLAIM, name, "is Bound", |it| it.phase() == "Bound")
+}
+
+/// Creates the volume and lets a claim of its name come and go. Returns that claim.
+fn use_once(t: &Fixture, volume: Value) -> Value {
+    let volume = t.create(volume);
+    let claim = bind(t, volume.name(), &volume);
+    t.delete(CLAIM, claim.name());
+    t.await_gone(&claim);
+    claim
+}
+
+/// A volume whose claim is long gone.
+fn orphaned(t: &Fixture, volume: Value) -> Value {
+    let uid = format!("gone-{}", volume.name());
+    volume.with_spec(json!({"claimRef": {"namespace": t.namespace, "name": "gone", "uid": uid}}))
+}
+
+#[track_caller]
+fn await_volume(t: &Fixture, name: &str, phase: &str) -> Value {
+    t.until(VOLUME, name, phase, |it| it.phase() == phase)
+}
+
+/// Waits for an Event about the object, and returns its message.
+#[track_caller]
+fn await_event(t: &Fixture, object: &Value, reason: &str) -> String {
+    eventually(&format!("{} has the Event {reason}", object.name()), || {
+        let mut events = t.events(object).into_iter();
+        let event = events.find(|it| it["reason"] == reason)?;
+        Some(event.text("/message").to_owned())
+    })
+}
+
+#[track_caller]
+fn await_metric(t: &Fixture, name: &str, label: (&str, &str), value: f64) {
+    eventually(&format!("{name}{label:?} is {value}"), || {
+        t.reseat().metric(name, &[label]) == value
+    });
+}
+
+/// Returns once reseat has dealt with a volume made after all others, so that whatever it has left
+/// alone so far, it left alone by choice.
+fn catch_up(t: &Fixture) {
+    static MARKERS: AtomicUsize = AtomicUsize::new(0);
+    let name = t.scoped(&format!(
+        "marker-{}",
+        MARKERS.fetch_add(1, Ordering::Relaxed)
+    ));
+    let class = t.static_class(&name).with_annotation(RECLAIM, "reuse");
+    t.create(class.with_annotation(CONTROLLER_ID, &t.controller_id));
+    t.create(orphaned(t, t.local_volume(&name, &name, &t.nodes[0])));
+    await_volume(t, &name, "Available");
+}
+
+/// Deploys `db` with one replica under a policy that replaces on request, with this further spec.
+fn lone_replica(t: &Fixture, class: &str, spec: Value) {
+    t.enforce(t.policy("db", json!({"replace": "on-request"}).with(spec)));
+    t.deploy(t.stateful_set_on("db", 1, class, &["data"]));
+}
+
+/// The volume that `db-0` has now.
+#[track_caller]
+fn disk(t: &Fixture) -> Value {
+    let claim = t.until(CLAIM, "data-db-0", "is Bound", |it| it.phase() == "Bound");
+    t.get(VOLUME, claim.volume())
+}
+
+#[track_caller]
+fn begin(t: &Fixture, action: &str) -> Value {
+    t.create(t.operation(action, &t.get(POD, "db-0")))
+}
+
+#[track_caller]
+fn complete(t: &Fixture, action: &str) -> Value {
+    t.await_phase(&begin(t, action), "Succeeded")
+}
+
+/// Lets a kept volume's time be up.
+fn expire(t: &Fixture, volume: &Value) {
+    t.annotate(VOLUME, volume.name(), KEEP_UNTIL, &ago(1));
+}
