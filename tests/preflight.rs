@@ -148,3 +148,17 @@ fn two_disruption_budgets_on_one_pod_are_both_named() {
     t.delete(PDB, "from-the-chart");
     t.await_phase(&operation, "Succeeded");
 }
+
+#[test]
+fn a_replica_that_still_serves_while_it_drains_has_used_up_the_disruption_budget() {
+    let t = fixture();
+    database(&t, json!({"maxUnavailable": 3, "drainFor": "1h"}));
+    t.create(t.pdb("db", json!({"maxUnavailable": 1})));
+    await_allowed(&t, "db", 3, 1);
+    let first = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "DrainDelay");
+
+    let second = blocked(&t, "db-1", "DisruptionBudget");
+
+    t.patch(OPERATION, first.name(), json!({"spec": {"cancel": true}}));
+    t.await_reason(&second, "DrainDelay");
+}

@@ -1,7 +1,7 @@
 //! What a PodDisruptionBudget would say to an eviction, asked before anything is touched.
 
 use crate::api::Reason;
-use crate::cluster::views::{Budget, Pod, PodPhase};
+use crate::cluster::views::{Budget, Operation, Pod, PodPhase};
 use crate::cluster::{Verdict, World};
 use crate::lifecycle::case::Case;
 use crate::lifecycle::listing;
@@ -13,12 +13,31 @@ pub enum Route {
     Delete,
 }
 
+/// A peer whose operation took its slot earlier still serves, but is as good as gone. Slots are
+/// taken by compare-and-swap, so two operations cannot both count on the same disruption.
 pub fn budget_allows(case: &Case) -> Result<(), Verdict> {
-    route(case.inputs.world, case.pod).map(drop)
+    let (world, meta) = (case.inputs.world, &case.operation.meta);
+    let is_leaving = |peer: &Pod| {
+        let slots = case.policy.status.slots.iter();
+        slots.take_while(|slot| meta.uid != slot.uid).any(|slot| {
+            let holder = world.exact::<Operation>(&meta.namespace, &slot.operation, &slot.uid);
+            peer.meta.name == slot.pod
+                && holder.is_none_or(|it| it.is_open() && peer.meta.uid == it.spec.pod_uid)
+        })
+    };
+    route_without(world, case.pod, is_leaving).map(drop)
 }
 
 /// How the pod can be removed now, or which PodDisruptionBudget is in the way.
 pub fn route(world: &World, pod: &Pod) -> Result<Route, Verdict> {
+    route_without(world, pod, |_| false)
+}
+
+fn route_without(
+    world: &World,
+    pod: &Pod,
+    is_leaving: impl Fn(&Pod) -> bool,
+) -> Result<Route, Verdict> {
     let namespace = &pod.meta.namespace;
     let budgets: Vec<&Budget> = world
         .all::<Budget>(namespace)
@@ -44,6 +63,7 @@ pub fn route(world: &World, pod: &Pod) -> Result<Route, Verdict> {
         peer.meta.uid != pod.meta.uid
             && peer.is_ready()
             && !peer.is_gate_closed()
+            && !is_leaving(peer)
             && budget.covers(&peer.meta.labels)
     };
     let peers = world.all(namespace).filter(is_healthy_peer).count() as i64;
