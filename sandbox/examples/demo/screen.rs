@@ -65,6 +65,10 @@ pub fn follow(t: &Fixture, start: impl FnOnce()) {
         {
             continue;
         }
+        // On a lost node the dead pod may have had one; the pod that takes its name gets its own.
+        if reason == "PodGone" && operation.text("/spec/trigger") == "NodeLost" {
+            continue;
+        }
         println!("   {:5.1}s  {step}", started.elapsed().as_secs_f32());
         assert!(
             !matches!(phase, "Cancelled" | "Refused"),
