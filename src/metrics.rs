@@ -48,6 +48,7 @@ metrics! {
     CACHED_OBJECTS: IntGaugeVec = gauges("cached_objects", "Objects held in memory.", &["resource"]);
     UNDECODABLE_OBJECTS: IntGaugeVec =
         gauges("undecodable_objects", "Objects that reseat cannot read.", &["resource"]);
+    TASKS: IntGauge = IntGauge::with_opts(opts("tasks", "Asynchronous tasks that are alive."));
     LEADER: IntGauge = IntGauge::with_opts(opts("leader", "1 while this replica holds the Lease."));
     CERTIFICATE_EXPIRY: IntGauge = IntGauge::with_opts(
         opts("certificate_expiry_timestamp_seconds", "When the certificate being served expires."));

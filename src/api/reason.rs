@@ -22,7 +22,7 @@ macro_rules! reasons {
 
 reasons! {
     // An operation makes progress, or waits for something that comes by itself.
-    normal: Opened, Started, Drained, Committed, Removed, Completed, NoSuccessorDue, Paused,
+    normal: Opened, Started, Committed, Removed, Completed, NoSuccessorDue, Paused,
         WaitingForSlot, WaitingForTurn, NodeLossPending, LeavingTraffic, Held, DrainDelay,
         HookPending, ApprovalNeeded, PodTerminating, ClaimTerminating, ClaimBinding,
         WaitingForSuccessor, SuccessorNotReady, Settling;

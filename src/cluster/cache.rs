@@ -10,6 +10,7 @@ use futures::future::try_join_all;
 use parking_lot::{RwLock, RwLockReadGuard};
 use tokio::sync::watch;
 
+use super::shared_reads::SharedReads;
 use super::table::Table;
 use super::views::{Meta, Object};
 use super::{Api, ApiError, Change, Kind, Query, Read, Text, World};
@@ -20,6 +21,7 @@ pub struct Cache {
     api: Api,
     world: RwLock<World>,
     listener: OnceLock<Listener>,
+    shared_reads: SharedReads,
     /// The kinds whose first list is complete.
     pub(super) synced: watch::Sender<BTreeSet<Kind>>,
     /// The namespaces whose pods should be held.
@@ -35,6 +37,7 @@ impl Cache {
             api,
             world: RwLock::default(),
             listener: OnceLock::new(),
+            shared_reads: SharedReads::default(),
             synced: watch::Sender::default(),
             wanted: watch::Sender::default(),
             pods_listed: watch::Sender::default(),
@@ -105,7 +108,12 @@ impl Cache {
     /// Performs the reads at once; afterwards the world is at least as new as this call.
     pub async fn refresh(&self, reads: &[Read]) -> Result<(), ApiError> {
         for batch in reads.chunks(16) {
-            try_join_all(batch.iter().map(|read| self.read(read))).await?;
+            try_join_all(
+                batch
+                    .iter()
+                    .map(|read| self.shared_reads.make(read, self.read(read))),
+            )
+            .await?;
         }
         Ok(())
     }

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
+use super::policy_index::PolicyIndex;
 use super::table::{Change, Table};
-use super::views::{Claim, Host, Node, Object, Operation, Owner, Pod, StatefulSet, View, Volume};
+use super::views::{
+    Claim, Host, Node, Object, Operation, Owner, Pod, Policy, StatefulSet, View, Volume,
+};
 use super::{Kind, Text};
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +17,7 @@ pub struct World {
     /// The kind that refers, then the namespace and name referred to, then the referrer's name:
     /// pods and volumes by claim, operations by pod.
     references: BTreeSet<(Kind, Text, Text, Text)>,
+    policies: PolicyIndex,
     /// The namespaces whose pods are held. None: whatever was read.
     pub(super) pod_namespaces: Option<BTreeSet<Text>>,
     /// What owners other than StatefulSets want, by UID, as last read.
@@ -76,6 +80,15 @@ impl World {
     /// Whether the pods of this namespace are known. Nothing that involves them is decided before.
     pub fn has_pods_of(&self, namespace: &str) -> bool {
         (self.pod_namespaces.as_ref()).is_none_or(|held| held.contains(namespace))
+    }
+
+    /// The policies that select an object with these labels, in order of name.
+    pub fn policies_selecting<'l>(
+        &self,
+        namespace: &str,
+        label: impl Fn(&str) -> Option<&'l str>,
+    ) -> Vec<&Policy> {
+        self.policies.selecting(namespace, label)
     }
 
     pub fn pods_mounting(&self, namespace: &Text, claim: &Text) -> impl Iterator<Item = &Pod> {
@@ -176,6 +189,12 @@ impl World {
             self.references.remove(&reference);
         }
         (self.references).extend(change.new.iter().flat_map(references));
+        if let Some(Object::Policy(old)) = &change.old {
+            self.policies.remove(old);
+        }
+        if let Some(Object::Policy(new)) = &change.new {
+            self.policies.add(new);
+        }
         if let Some(Object::Operation(old)) = &change.old
             && !self
                 .exact(&old.meta.namespace, &old.meta.name, &old.meta.uid)

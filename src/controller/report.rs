@@ -22,7 +22,7 @@ impl Controller {
         metrics::render()
     }
 
-    pub fn update_metrics(&self) {
+    fn update_metrics(&self) {
         let world = self.cache.world();
         for kind in Kind::ALL {
             let objects = || world.objects(kind, "");
@@ -43,6 +43,8 @@ impl Controller {
             metrics::RECONCILE_ERRORS.with_label_values(&label);
         }
         metrics::LEADER.set(self.leadership.is_leader().into());
+        let runtime = tokio::runtime::Handle::current();
+        metrics::TASKS.set(runtime.metrics().num_alive_tasks() as i64);
         metrics::AUTOMATION_HALTED.set(0);
         for gauges in [
             &metrics::OPERATIONS,

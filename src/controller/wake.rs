@@ -102,10 +102,7 @@ impl<F: Fn(Key)> Waker<'_, F> {
         pod.claims
             .iter()
             .for_each(|claim| self.claim(world, namespace, claim));
-        for policy in world
-            .all::<Policy>(namespace)
-            .filter(|policy| policy.selects(&pod.meta.labels))
-        {
+        for policy in world.policies_selecting(namespace, |key| pod.meta.labels.get(key)) {
             self.add(Reconciler::Policy.key(&policy.meta));
             self.open_operations(world, namespace, |op| policy.meta.name == op.status.policy);
         }

@@ -18,10 +18,8 @@ impl<'a> Consent<'a> {
         namespace: &str,
         label: impl Fn(&str) -> Option<&'l str>,
     ) -> Option<Self> {
-        // An empty namespace would mean every policy of the cluster.
-        let policies = (!namespace.is_empty()).then(|| world.all::<Policy>(namespace))?;
-        let mut policies =
-            policies.filter(|policy| policy.spec.selects(&label) && !policy.meta.deleting);
+        let policies = world.policies_selecting(namespace, label).into_iter();
+        let mut policies = policies.filter(|policy| !policy.meta.deleting);
         Some(Self {
             policy: policies.next()?,
             rival: policies.next(),

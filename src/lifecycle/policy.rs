@@ -89,10 +89,12 @@ fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> 
 }
 
 fn conflict(world: &World, policy: &Policy, members: &[&Pod]) -> Option<String> {
-    let mut others = (world.all::<Policy>(&policy.meta.namespace))
-        .filter(|other| other.meta.uid != policy.meta.uid);
-    others.find_map(|other| {
-        let shared = members.iter().find(|pod| other.selects(&pod.meta.labels))?;
+    members.iter().find_map(|shared| {
+        let policies =
+            world.policies_selecting(&shared.meta.namespace, |key| shared.meta.labels.get(key));
+        let other = policies
+            .into_iter()
+            .find(|other| other.meta.uid != policy.meta.uid)?;
         Some(format!(
             "policy {} also selects pod {}, which is therefore never replaced",
             other.meta.name, shared.meta.name

@@ -10,8 +10,6 @@ use axum::Router;
 use axum::routing::get;
 use http::{StatusCode, header};
 
-use crate::metrics;
-
 type Check = Box<dyn Fn() -> Option<String> + Send + Sync>;
 
 #[derive(Default)]
@@ -36,12 +34,14 @@ impl Health {
         self.ending.get_or_init(|| failure);
     }
 
-    pub fn routes(self: &Arc<Self>, update_metrics: impl Fn() + Send + Sync + 'static) -> Router {
-        let (live, ready, update) = (self.clone(), self.clone(), Arc::new(update_metrics));
+    pub fn routes(
+        self: &Arc<Self>,
+        render_metrics: impl Fn() -> String + Send + Sync + 'static,
+    ) -> Router {
+        let (live, ready, render) = (self.clone(), self.clone(), Arc::new(render_metrics));
         let scrape = async move || {
-            update();
             let format = [(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)];
-            (format, metrics::render())
+            (format, render())
         };
         Router::new()
             .route("/healthz", get(async move || live.liveness()))

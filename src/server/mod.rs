@@ -128,7 +128,7 @@ impl Replica {
         let health = Arc::new(health);
         let gauged = controller.clone();
         let routes = webhook::router(controller.clone())
-            .merge(health.routes(move || gauged.update_metrics()));
+            .merge(health.routes(move || gauged.render_metrics()));
 
         let mut replica = Self {
             health,

@@ -3,7 +3,7 @@
 use super::progress::Progress;
 use crate::api::{HookPoint, Phase, Reason, Slot};
 use crate::cluster::views::View;
-use crate::cluster::{Decision, Effect, Read, Verdict};
+use crate::cluster::{Decision, Effect, Kind, Read, Verdict};
 use crate::lifecycle::case::{Case, read_subject};
 use crate::lifecycle::checks;
 
@@ -60,7 +60,10 @@ fn pin(progress: Progress, case: &Case) -> Decision {
         status.node = pod.node.as_ref().map(ToString::to_string);
         status.claims = case.pins();
     });
-    pinned.confirming(read_subject(case.inputs.world, operation))
+    // Whether another policy selects the pod too can wait for the commit.
+    let reads = read_subject(case.inputs.world, operation).into_iter();
+    let reads = reads.filter(|read| !matches!(read, Read::All(Kind::Policy, _)));
+    pinned.confirming(reads.chain([Read::of(case.policy)]))
 }
 
 /// A compare-and-swap on the policy: of two operations that see one free slot, one gets it.
