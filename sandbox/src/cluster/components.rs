@@ -85,15 +85,14 @@ impl Components {
         self.spawn("kube-apiserver", &[&flags, extra_flags].concat())
     }
 
-    pub fn controller_manager(&self, kubeconfig: &Path) -> Result<Process> {
+    pub fn controller_manager(&self, kubeconfig: &Path, controllers: &str) -> Result<Process> {
         let keys = &self.credentials;
         let flags = [
             file("kubeconfig", kubeconfig),
             file("root-ca-file", &keys.ca_file),
             file("service-account-private-key-file", &keys.account_key_file),
             file("flex-volume-plugin-dir", &self.scratch.unique("flex")),
-            // Stand-in nodes send no heartbeats, for which that controller would declare them dead.
-            "--controllers=*,-nodelifecycle".into(),
+            format!("--controllers={controllers}"),
             "--secure-port=0".into(),
             "--leader-elect=false".into(),
             "--kube-api-qps=1000".into(),

@@ -41,6 +41,16 @@ impl Cluster {
 
     /// Starts a cluster whose API server gets further flags, such as feature gates.
     pub fn start_with(api_server_flags: &[&str]) -> Result<Self> {
+        Self::launch(api_server_flags, true)
+    }
+
+    /// Starts a cluster that only stores objects: nothing is scheduled, bound or run. It holds
+    /// tens of thousands of pods on a small machine.
+    pub fn start_inert(api_server_flags: &[&str]) -> Result<Self> {
+        Self::launch(api_server_flags, false)
+    }
+
+    fn launch(api_server_flags: &[&str], is_live: bool) -> Result<Self> {
         let components = Components::new(Sources::from_env()?.kubernetes()?)?;
         let _progress = progress::spinner("Starting a Kubernetes control plane".into());
         let api_server_flags: Vec<_> = api_server_flags.iter().map(|&it| it.into()).collect();
@@ -55,13 +65,18 @@ impl Cluster {
         let mut others = vec![components.etcd()?];
         let api_server = components.api_server(&api_server_flags)?;
         wait_for(&api, "/readyz", &api_server, &others)?;
-        others.push(components.controller_manager(&kubeconfig)?);
-        others.push(components.scheduler(&kubeconfig)?);
+        if is_live {
+            // Stand-in nodes send no heartbeats, for which that controller would declare them dead.
+            others.push(components.controller_manager(&kubeconfig, "*,-nodelifecycle")?);
+            others.push(components.scheduler(&kubeconfig)?);
+        } else {
+            others.push(components.controller_manager(&kubeconfig, "serviceaccount")?);
+        }
         // The controller manager makes this account once its controllers run.
         let account = SERVICE_ACCOUNT.path("default", "default");
         wait_for(&api, &account, &api_server, &others)?;
         Ok(Self {
-            stand_ins: StandIns::start(&api)?,
+            stand_ins: StandIns::start(&api, is_live)?,
             api,
             api_server: Mutex::new(api_server),
             api_server_flags,

@@ -35,10 +35,14 @@ pub struct StandIns {
 }
 
 impl StandIns {
-    pub(crate) fn start(api: &Api) -> Result<Self> {
+    /// Unless `is_live`, they watch nothing and so do nothing.
+    pub(crate) fn start(api: &Api, is_live: bool) -> Result<Self> {
         let (inbox, messages) = mpsc::channel();
         let mut watches = Vec::new();
-        for kind in [NODE, CLASS, POD, CLAIM, VOLUME] {
+        for kind in [NODE, CLASS, POD, CLAIM, VOLUME]
+            .into_iter()
+            .filter(|_| is_live)
+        {
             let inbox = inbox.clone();
             let report = move |change| drop(inbox.send(Message::Changed(change)));
             watches.push(Watch::start(api, &kind.collection(""), report)?);

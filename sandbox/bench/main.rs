@@ -1,0 +1,92 @@
+//! `cargo bench`: reseat's release build and each of its peers, measured in the same run on a real
+//! control plane. `cargo bench -- NAME...` runs only those scenarios.
+
+mod admission;
+mod fleet;
+mod latency;
+mod memory;
+mod peer;
+mod quiet;
+mod report;
+mod soak;
+mod throughput;
+mod usage;
+mod wipe;
+mod workload;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use reseat_sandbox::Cluster;
+use reseat_sandbox::fixture::Setup;
+
+use report::Report;
+
+#[derive(Parser)]
+struct Args {
+    /// Left out, all of them run, which takes about 45 minutes
+    scenarios: Vec<Scenario>,
+    /// Draw the latest result of each scenario into this SVG file, and run nothing
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// Be the do-nothing webhook, with the certificate in this folder
+    #[arg(long, hide = true)]
+    peer: Option<PathBuf>,
+    /// Passed by cargo bench
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Scenario {
+    Admission,
+    Throughput,
+    Memory,
+    Scale,
+    Latency,
+    Replacements,
+    Releases,
+    Wipe,
+    Quiet,
+    Soak,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    if let Some(folder) = &args.peer {
+        return peer::serve(folder);
+    }
+    if let Some(file) = &args.chart {
+        return report::draw(file);
+    }
+    let all = Scenario::value_variants();
+    for scenario in if args.scenarios.is_empty() {
+        all
+    } else {
+        &args.scenarios
+    } {
+        let mut report = Report::new(&format!("{scenario:?}").to_lowercase());
+        match scenario {
+            Scenario::Admission => admission::run(&mut report),
+            Scenario::Throughput => throughput::run(&mut report),
+            Scenario::Memory => memory::beside_the_peer(&mut report),
+            Scenario::Scale => memory::at_three_sizes(&mut report),
+            Scenario::Latency => latency::run(&mut report),
+            Scenario::Replacements => fleet::replacements(&mut report),
+            Scenario::Releases => fleet::releases(&mut report),
+            Scenario::Wipe => wipe::run(&mut report),
+            Scenario::Quiet => quiet::run(&mut report),
+            Scenario::Soak => soak::run(&mut report),
+        }?;
+        report.save()?;
+    }
+    Ok(())
+}
+
+/// A fixture on `cluster`. `BENCH_BINARY` measures another build of reseat, such as an older one.
+fn setup(cluster: Cluster) -> Setup {
+    let binary = std::env::var_os("BENCH_BINARY").unwrap_or(env!("CARGO_BIN_EXE_reseat").into());
+    Setup::new(Arc::new(cluster), Path::new(&binary)).named("bench")
+}
