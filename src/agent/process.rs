@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Agent, Identity, Roots};
 use crate::cluster::Api;
+use crate::metrics;
 use crate::server::{Health, Signals, serve};
 
 /// Runs until a signal. A wipe that is cut short keeps its mark, and the next agent resumes it.
@@ -32,7 +33,7 @@ pub async fn run(api: Api, identity: Identity, roots: Roots, listen: SocketAddr)
     tokio::spawn(serve(
         socket,
         None,
-        health.routes(|| ()),
+        health.routes(metrics::render),
         CancellationToken::new(),
     ));
     let stop = async {
