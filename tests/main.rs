@@ -12,6 +12,7 @@ mod restart;
 mod reviews;
 mod sandbox_cleanup;
 mod sandbox_tools;
+mod server;
 mod stamps;
 mod stand_ins;
 mod traffic;

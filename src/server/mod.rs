@@ -121,7 +121,7 @@ impl Replica {
         let (caches, lease) = (controller.clone(), election.clone());
         let (certificate, registration) = (keeper.certificate.clone(), keeper.webhook.clone());
         let health = Health::default()
-            .requires("caches", move || caches.unready())
+            .requires("controller", move || caches.unready())
             .requires("lease", move || lease.unready())
             .requires("certificate", move || certificate.unready())
             .requires("webhook", move || registration.unready());
