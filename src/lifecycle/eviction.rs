@@ -56,7 +56,11 @@ pub fn decide(
         return (Answer::Allow, reads);
     }
     reads.push(Read::one(Kind::Pod, &namespace, &name));
-    let Some((pod, consent)) = pod.zip(consent) else {
+    let Some(pod) = pod else {
+        // The successor may be created before the API server looks the name up.
+        return (shield(inputs, uid, operations.into_iter()), reads);
+    };
+    let Some(consent) = consent else {
         return (Answer::Allow, reads);
     };
     // A drain evicts the moment it has cordoned, before any watch can tell.
@@ -78,6 +82,21 @@ fn is_shielding(inputs: Inputs, operation: &Operation) -> bool {
         .filter(|_| !operation.is_open());
     operation.status.committed_at.is_some()
         && ended.is_none_or(|ended| inputs.now < SHIELD_AFTER_END.after(ended))
+}
+
+/// Turns away an eviction by name alone if one of the `earlier` operations just removed that pod.
+fn shield<'a>(
+    inputs: Inputs,
+    uid: Option<&str>,
+    mut earlier: impl Iterator<Item = &'a Operation>,
+) -> Answer {
+    let remover = earlier.find(|op| uid.is_none() && is_shielding(inputs, op));
+    remover.map_or(Answer::Allow, |op| {
+        Answer::Gone(format!(
+            "operation {} already removed pod {}; to evict its successor now, name the successor's UID",
+            op.meta.name, op.spec.pod
+        ))
+    })
 }
 
 fn answer(
@@ -115,15 +134,8 @@ fn answer(
         ));
     }
     if !is_draining {
-        let earlier = operations
-            .iter()
-            .find(|op| is_shielding(inputs, op) && !acts_on_it(op));
-        return earlier.filter(|_| uid.is_none()).map_or(Answer::Allow, |earlier| {
-            Answer::Gone(format!(
-                "operation {} already removed pod {name}; to evict its successor now, name the successor's UID",
-                earlier.meta.name
-            ))
-        });
+        let earlier = operations.iter().copied().filter(|op| !acts_on_it(op));
+        return shield(inputs, uid, earlier);
     }
     if pod.meta.deleting || pod.is_finished() {
         return Answer::Allow;
@@ -142,7 +154,7 @@ fn answer(
         Some(_) => Answer::Allow,
         None => {
             let message = format!(
-                "reseat is removing pod {name}: a {:?} operation has been opened",
+                "reseat is removing pod {name}: opening a {:?} operation",
                 spec.action
             );
             Answer::Open(Box::new(triggers::open(world, pod, spec)), message)

@@ -59,7 +59,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>) -> Reply {
         );
         return Reply::default();
     }
-    if review.is_dry_run() {
+    if review.is_dry_run() && code == StatusCode::TOO_MANY_REQUESTS {
         let warnings = vec![format!(
             "without the dry run, reseat would hold the eviction of pod {name} and remove the pod itself"
         )];
