@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use clap::builder::BoolishValueParser;
-use jiff::Timestamp;
 
 use super::logging;
 use crate::api::Duration;
@@ -69,7 +68,6 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         max_keep: args.max_keep,
         max_automatic_per_hour: args.max_automatic_per_hour,
         allow_host_network_hooks: args.allow_host_network_hooks,
-        watching_since: Timestamp::now(),
     };
     let options = Options {
         listen: args.listen,

@@ -15,8 +15,6 @@ pub struct Settings {
     pub max_keep: Duration,
     pub max_automatic_per_hour: usize,
     pub allow_host_network_hooks: bool,
-    /// When this process began to watch. It cannot vouch that a node was gone before then.
-    pub watching_since: Timestamp,
 }
 
 impl Default for Settings {
@@ -27,7 +25,6 @@ impl Default for Settings {
             max_keep: Duration::seconds(168 * 3600),
             max_automatic_per_hour: 10,
             allow_host_network_hooks: false,
-            watching_since: Timestamp::UNIX_EPOCH,
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct World {
     pub scales: BTreeMap<Text, Scale>,
     /// The last call of each http hook, by the operation's UID and the hook's name.
     pub hook_results: BTreeMap<(Text, Text), HookResult>,
+    /// When this replica's term began. Before that a lost node may have come back unnoticed, or
+    /// found no API server to register with.
+    pub leading_since: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

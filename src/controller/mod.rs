@@ -155,6 +155,7 @@ impl Controller {
 
     fn start_term(self: &Arc<Self>) -> JoinSet<()> {
         tracing::info!("reconcilers started");
+        (self.cache).amend(|world| world.leading_since = Timestamp::now());
         self.queues.open(&self.cache.world());
         let mut workers = JoinSet::new();
         for reconciler in Reconciler::ALL {

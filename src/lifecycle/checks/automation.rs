@@ -12,7 +12,7 @@ const WINDOW: Duration = Duration::seconds(3600);
 pub fn node_lost_long_enough(case: &Case) -> Result<(), Verdict> {
     // A creation time is rounded down to the second.
     let opened = Duration::seconds(1).after(case.operation.meta.created);
-    let since = opened.max(case.inputs.settings.watching_since);
+    let since = opened.max(case.inputs.world.leading_since);
     let due = case.policy.spec.node_loss_after.after(since);
     if case.operation.spec.trigger != Trigger::NodeLost || case.inputs.now >= due {
         return Ok(());
