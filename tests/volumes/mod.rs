@@ -96,7 +96,7 @@ fn await_volume(t: &Fixture, name: &str, phase: &str) -> Value {
 
 /// Waits for an Event about the object, and returns its message.
 #[track_caller]
-fn await_event(t: &Fixture, object: &Value, reason: &str) -> String {
+pub fn await_event(t: &Fixture, object: &Value, reason: &str) -> String {
     eventually(&format!("{} has the Event {reason}", object.name()), || {
         let mut events = t.events(object).into_iter();
         let event = events.find(|it| it["reason"] == reason)?;
