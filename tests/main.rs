@@ -6,6 +6,7 @@ mod budget;
 mod consent;
 mod crds;
 mod guard;
+mod hooks;
 mod install;
 mod nodes;
 mod preflight;
