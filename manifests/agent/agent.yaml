@@ -23,8 +23,12 @@ rules:
     resources: [persistentvolumes]
     verbs: [list, watch, patch]
   - apiGroups: [""]
-    resources: [nodes, persistentvolumeclaims, pods]
+    resources: [nodes]
     verbs: [list, watch]
+  # Read just before a wipe: is the claim gone, and does no pod here still name it?
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, pods]
+    verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: [list, watch]

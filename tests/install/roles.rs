@@ -71,7 +71,7 @@ fn the_agent_can_neither_delete_a_volume_nor_touch_a_claim_or_pod() {
 }
 
 #[test]
-fn when_only_observing_the_controller_has_no_right_to_change_a_pod_claim_volume_or_budget() {
+fn when_only_observing_the_controller_may_change_nothing_outside_its_namespace_but_its_webhooks() {
     let chart = render("--set observeOnly=true");
     let role = chart
         .iter()
@@ -88,10 +88,7 @@ fn when_only_observing_the_controller_has_no_right_to_change_a_pod_claim_volume_
         .collect();
     assert!(!writable.is_empty());
     for rule in writable {
-        let harmless = rule["apiGroups"] == json!(["reseat.dev"])
-            || rule["resources"] == json!(["events"])
-            || rule["resourceNames"] == json!(["reseat-default"]);
-        assert!(harmless, "{rule}");
+        assert_eq!(rule["resourceNames"], json!(["reseat-default"]), "{rule}");
     }
 }
 
@@ -127,12 +124,14 @@ fn editors_write_policies_and_operations_in_their_namespace_but_never_their_stat
         editor.patch(&path, &change).unwrap();
         assert_eq!(code(viewer.patch(&path, &change)), Some(403));
 
-        let status = json!({"status": {"conditions": []}});
+        let forged = json!({"type": "Forged", "status": "True", "reason": "Forged", "message": "",
+            "lastTransitionTime": "2020-01-01T00:00:00Z"});
+        let status = json!({"status": {"conditions": [forged]}});
         assert_eq!(
             code(editor.patch(&format!("{path}/status"), &status)),
             Some(403)
         );
-        assert_eq!(editor.patch(&path, &status).unwrap()["status"], Value::Null);
+        assert!(!editor.patch(&path, &status).unwrap().is("Forged"));
         let elsewhere = object.with(json!({"metadata": {"namespace": t.reseat_namespace}}));
         assert_eq!(code(editor.create(&elsewhere)), Some(403));
         editor.delete(&path).unwrap();

@@ -50,8 +50,13 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- $labels | nindent 4 }}
+{{- $alerts := .Files.Get "files/alerts.yaml" | replace "job=\"reseat\"" (printf "job=%q" $name) }}
+{{- if .Values.observeOnly }}
+{{- /* An observer never leads. */}}
+{{- $alerts = replace "absent(reseat_leader" "absent(up" $alerts }}
+{{- end }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | replace "job=\"reseat\"" (printf "job=%q" $name) | trim | nindent 2 }}
+  {{- trim $alerts | nindent 2 }}
 {{- end }}
 {{- if .Values.monitoring.dashboard }}
 ---
