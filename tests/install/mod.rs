@@ -3,13 +3,14 @@
 mod agent_admission;
 mod chart;
 mod drift;
+mod monitoring;
 mod roles;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use reseat_sandbox::process::Ran;
-use reseat_sandbox::tools::conda_tool;
+use reseat_sandbox::tools;
 
 use crate::support::*;
 
@@ -23,7 +24,7 @@ fn manifests(path: &str) -> PathBuf {
 }
 
 fn helm() -> PathBuf {
-    conda_tool("helm", "kubernetes-helm=4.2.0").unwrap()
+    tools::helm().unwrap()
 }
 
 /// `helm template` into reseat-system. The flags are split at white space.

@@ -127,7 +127,7 @@ pub fn await_refusal(t: &Fixture, volume: &Value, cause: &str) {
 }
 
 impl Agent {
-    fn address(&self) -> SocketAddr {
+    pub fn address(&self) -> SocketAddr {
         eventually("the agent listens", || {
             self.0.check_running().unwrap();
             let log = self.0.log();

@@ -1,6 +1,6 @@
 //! Volumes after the pod: keep and undo, release for reuse, and the wipe on the node.
 
-mod agent;
+pub mod agent;
 mod keep;
 mod release;
 mod restore;

@@ -22,9 +22,13 @@ const KUBERNETES_PROGRAMS: [&str; 4] = [
 ];
 
 /// The path of `program` from a pinned conda-forge package, installed into the cache on first use:
-/// `conda_tool("helm", "kubernetes-helm=3.19.0")`.
+/// `conda_tool("prometheus", "prometheus=2.34.0")`.
 pub fn conda_tool(program: &str, package: &str) -> Result<PathBuf> {
     Sources::from_env()?.conda_tool(program, package)
+}
+
+pub fn helm() -> Result<PathBuf> {
+    conda_tool("helm", "kubernetes-helm=4.2.0")
 }
 
 /// Where programs may come from.

@@ -1,0 +1,220 @@
+//! The scrape configuration, the alerts and the dashboard, on a real Prometheus.
+//!
+//! Prometheus runs the shipped configuration, discovery and TLS settings included. The pods that it
+//! discovers are made from the shipped templates, at the loopback ports of the real processes.
+
+use std::fs;
+
+use reseat_sandbox::cluster::free_port;
+use reseat_sandbox::process::Process;
+
+use super::*;
+use crate::volumes::agent::Host;
+
+struct Prometheus {
+    process: Process,
+    port: u16,
+}
+
+impl Prometheus {
+    fn start(t: &Fixture, ca: &[u8]) -> Self {
+        let folder = t.cluster.scratch().unique("prometheus");
+        fs::create_dir_all(folder.join("reseat-ca")).unwrap();
+        fs::write(folder.join("reseat-ca/ca.crt"), ca).unwrap();
+        fs::copy(
+            manifests("chart/files/alerts.yaml"),
+            folder.join("alerts.yaml"),
+        )
+        .unwrap();
+        let shipped =
+            read("monitoring/prometheus.yaml").replace("reseat-system", &t.reseat_namespace);
+        let mut config = objects(&shipped).remove(0);
+        config["global"] = json!({"scrape_interval": "1s", "evaluation_interval": "1s"});
+        for job in config["scrape_configs"].as_array_mut().unwrap() {
+            job["kubernetes_sd_configs"][0]["kubeconfig_file"] = json!(t.kubeconfig);
+        }
+        fs::write(folder.join("prometheus.yml"), config.to_string()).unwrap();
+
+        let port = free_port().unwrap();
+        let program = tools::conda_tool("prometheus", "prometheus=2.34.0").unwrap();
+        let mut command = t.cluster.command(program, &t.kubeconfig);
+        command
+            .current_dir(folder)
+            .arg(format!("--web.listen-address=127.0.0.1:{port}"));
+        let process = t
+            .cluster
+            .scratch()
+            .spawn("prometheus", &mut command)
+            .unwrap();
+        let prometheus = Self { process, port };
+        eventually("Prometheus answers", || {
+            prometheus.get("query", "1")["status"] == "success"
+        });
+        prometheus
+    }
+
+    fn get(&self, path: &str, query: &str) -> Value {
+        self.process.check_running().unwrap();
+        let request = ureq::get(format!("http://127.0.0.1:{}/api/v1/{path}", self.port));
+        let config = request.query("query", query).config();
+        let reply = config
+            .proxy(None)
+            .http_status_as_error(false)
+            .build()
+            .call();
+        let body = reply.and_then(|mut it| it.body_mut().read_to_string());
+        body.ok().and_then(|it| it.parse().ok()).unwrap_or_default()
+    }
+
+    #[track_caller]
+    fn await_data(&self, query: &str) {
+        eventually(&format!("there is data for {query}"), || {
+            let reply = self.get("query", query);
+            assert_ne!(reply["status"], "error", "{query}: {reply}");
+            !reply.items("/data/result").is_empty()
+        });
+    }
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(manifests(path)).unwrap()
+}
+
+/// A pod of the shipped `workload` that no kubelet looks after, at a port on loopback.
+fn announce(t: &Fixture, manifest: &str, workload: &str, port: u16) {
+    let shipped = objects(&read(manifest));
+    let template = &one_of(&shipped, workload)["spec"]["template"];
+    let mut container = template["spec"]["containers"][0]
+        .clone()
+        .with(json!({"volumeMounts": null}));
+    container["ports"][0]["containerPort"] = port.into();
+    let pod = t.create(t.object(POD, &workload.to_lowercase()).with(json!({
+        "metadata": {"namespace": t.reseat_namespace, "labels": template["metadata"]["labels"]},
+        "spec": {"containers": [container], "schedulerName": "none"},
+    })));
+    let status = json!({"status": {"podIP": "127.0.0.1"}});
+    t.cluster
+        .api
+        .patch(&format!("{}/status", pod.path()), &status)
+        .unwrap();
+}
+
+fn announce_reseat(t: &Fixture) {
+    announce(
+        t,
+        "controller.yaml",
+        "Deployment",
+        t.reseat().address().port(),
+    );
+}
+
+/// Does one of everything that the dashboard shows, and leaves an operation waiting.
+fn exercise(t: &Fixture, host: &Host) {
+    let class = (t.static_class(&t.scoped("wiped")))
+        .with_annotation(CONTROLLER_ID, &t.controller_id)
+        .with_annotation("reseat.dev/reclaim", "wipe")
+        .with_annotation("reseat.dev/wipe-after", "0s");
+    let class = t.create(class);
+    for name in ["a", "b"] {
+        t.create(host.volume(name, class.name()));
+    }
+    t.enforce(t.policy(
+        "db",
+        json!({"replace": "on-request", "keepVolumesFor": "0s"}),
+    ));
+    t.deploy(t.stateful_set_on("db", 1, class.name(), &["data"]));
+    t.await_phase(&t.request(POD, "db-0", TO_REPLACE), "Succeeded");
+
+    // Nothing listens at the pod's loopback address, so this hook holds.
+    let http = json!({"port": free_port().unwrap(), "path": "/"});
+    let hooks = json!([{"name": "check", "at": "BeforeDrain", "http": http}]);
+    t.enforce(t.policy("web", json!({"hooks": hooks})));
+    let pods = t.deploy(t.deployment("web", 1));
+    t.create(t.operation("Delete", &pods[0]));
+}
+
+#[test]
+fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
+    let t = fixture();
+    let host = Host::of(&t);
+    let agent = host.start_agent();
+    announce_reseat(&t);
+    announce(&t, "agent/agent.yaml", "DaemonSet", agent.address().port());
+    let prometheus = Prometheus::start(&t, &t.reseat().ca().unwrap());
+    exercise(&t, &host);
+
+    let dashboard: Value = read("chart/files/dashboard.json").parse().unwrap();
+    let targets = dashboard
+        .items("/panels")
+        .iter()
+        .flat_map(|it| it.items("/targets"));
+    let queries: Vec<_> = targets.map(|it| it.text("/expr")).collect();
+    assert!(queries.len() > 20);
+    for query in queries {
+        prometheus.await_data(
+            &query
+                .replace("$job", "reseat")
+                .replace("$__rate_interval", "5m"),
+        );
+    }
+
+    let alerts = read("chart/files/alerts.yaml");
+    let words = alerts.split(|c: char| c != '_' && !c.is_ascii_lowercase());
+    for metric in words.filter(|it| it.starts_with("reseat_")) {
+        prometheus.await_data(&format!("{metric}{{job=\"reseat\"}}"));
+    }
+    prometheus.await_data("absent(ALERTS)");
+    t.kill_reseat();
+    prometheus.await_data("ALERTS{alertname=\"ReseatNoLeader\"}");
+}
+
+#[test]
+fn prometheus_refuses_a_reseat_whose_certificate_is_from_another_authority() {
+    let t = fixture();
+    announce_reseat(&t);
+    let prometheus = Prometheus::start(&t, t.cluster.identity().ca.as_bytes());
+    eventually("the scrape fails on the certificate", || {
+        let targets = prometheus.get("targets", "");
+        let mut targets = targets.items("/data/activeTargets").iter();
+        targets.any(|it| it.text("/lastError").contains("unknown authority"))
+    });
+}
+
+#[test]
+fn every_alert_has_a_runbook_entry_and_a_unit_test() {
+    let (runbook, unit_tests) = (
+        read("../docs/monitoring.md"),
+        read("monitoring/alerts.test.yaml"),
+    );
+    let alerts = objects(&read("chart/files/alerts.yaml")).remove(0);
+    let rules = alerts.items("/groups/0/rules");
+    assert!(!rules.is_empty());
+    for rule in rules {
+        let name = rule.text("/alert");
+        let link = format!("docs/monitoring.md#{}", name.to_lowercase());
+        assert_eq!(rule.text("/annotations/runbook"), link);
+        assert!(
+            runbook.contains(&format!("\n### {name}\n")),
+            "no runbook entry for {name}"
+        );
+        assert!(unit_tests.contains(&link), "no unit test sees {name} fire");
+    }
+}
+
+#[test]
+fn the_charts_rules_follow_the_instance_and_expect_no_leader_of_an_observer() {
+    let no_leader = |values: &str| {
+        let chart = render(&format!("--set monitoring.rules=true,{values}"));
+        one_of(&chart, "PrometheusRule")
+            .text("/spec/groups/0/rules/0/expr")
+            .to_owned()
+    };
+    assert_eq!(
+        no_leader("controllerId=blue"),
+        r#"absent(reseat_leader{job="reseat-blue"} == 1)"#
+    );
+    assert_eq!(
+        no_leader("observeOnly=true"),
+        r#"absent(up{job="reseat"} == 1)"#
+    );
+}
