@@ -1,0 +1,34 @@
+#!/bin/bash
+# The proof on real kubelets: builds the image, starts two nodes, and takes a file on a local disk
+# through reseat's whole life, from `helm install` to an uninstall that leaves nothing.
+#
+# Run it as root. `cluster.sh check` says what else the host needs, and image.sh how to vary the image.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+finish() {
+  local status=$?
+  if ((status != 0)); then
+    "$here/cluster.sh" exec kubectl get pods,pvc,pv,podop -A -o wide || true
+    "$here/cluster.sh" exec kubectl logs -n reseat-system -l app.kubernetes.io/name=reseat --prefix --tail 30 || true
+    echo "The proof failed. The logs are in $state/log and $state/node*/log." >&2
+  fi
+  "$here/cluster.sh" down
+}
+
+"$here/cluster.sh" check
+tools=$(cd "$here/../.." && cargo run --quiet --locked --example tools)
+PATH=$RESEAT_CLUSTER_DIR/bin:$tools:$PATH
+
+image=$RESEAT_CLUSTER_DIR/reseat.tar
+mkdir -p "$RESEAT_CLUSTER_DIR/bin"
+"$here/image.sh" reseat "$image"
+# The command line in use is the image's own binary.
+tar -xOf "$image" --wildcards --no-wildcards-match-slash '*.tar' |
+  tar -x -C "$RESEAT_CLUSTER_DIR/bin" --strip-components 3 usr/local/bin/reseat
+
+trap finish EXIT
+"$here/cluster.sh" up
+"$here/cluster.sh" load "$image"
+"$here/cluster.sh" exec "$here/story.sh"
