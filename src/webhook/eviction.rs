@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use http::StatusCode;
 use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
 
 use super::review::{Reply, Review};
 use crate::api::{Reason, printable};
@@ -14,8 +15,8 @@ use crate::controller::Controller;
 use crate::lifecycle::{self, Answer};
 use crate::metrics;
 
-/// Both steps together stay within the webhook's timeout, after which the eviction is let through.
-const STEP_DEADLINE: Duration = Duration::from_millis(1200);
+/// Within the webhook's timeout, after which the API server lets the eviction through.
+const DEADLINE: Duration = Duration::from_millis(2200);
 
 /// Anyone can post a review, so the reads that reviews can cause are limited.
 static READERS: Semaphore = Semaphore::const_new(16);
@@ -28,7 +29,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>) -> Reply {
     }
     let decide =
         |inputs: Inputs| lifecycle::decide_eviction(inputs, namespace, name, review.evicted_uid());
-    let (remembered, reads) = controller.with_inputs(decide);
+    let (_, reads) = controller.with_inputs(decide);
     if reads.is_empty() || !(controller.is_leader_alive() || controller.observe_only) {
         return Reply::default();
     }
@@ -36,12 +37,16 @@ pub async fn answer(controller: &Controller, review: &Review<'_>) -> Reply {
         let _turn = READERS.acquire().await.ok()?;
         controller.confirmed(decide).await.ok()
     };
-    let confirmed = tokio::time::timeout(STEP_DEADLINE, confirming)
-        .await
-        .ok()
-        .flatten();
-    let is_confirmed = confirmed.is_some();
-    let (code, message, effect) = match confirmed.unwrap_or(remembered) {
+    let deadline = Instant::now() + DEADLINE;
+    let confirmed = timeout_at(deadline, confirming).await.ok().flatten();
+    // The cache may not know of the cordon yet, and letting the pod go would skip its hooks. This
+    // cannot last: without the API server there is soon no live leader, and then all evictions pass.
+    let unsure = || {
+        Answer::Retry(format!(
+            "reseat could not look at pod {name} in time; ask again"
+        ))
+    };
+    let (code, message, effect) = match confirmed.unwrap_or_else(unsure) {
         Answer::Allow => return Reply::default(),
         Answer::Gone(message) => (StatusCode::NOT_FOUND, message, None),
         Answer::Retry(message) => (StatusCode::TOO_MANY_REQUESTS, message, None),
@@ -68,8 +73,8 @@ pub async fn answer(controller: &Controller, review: &Review<'_>) -> Reply {
             ..Reply::default()
         };
     }
-    if let Some(effect) = effect.filter(|_| is_confirmed) {
-        tokio::time::timeout(STEP_DEADLINE, open(controller, &effect, review))
+    if let Some(effect) = effect {
+        timeout_at(deadline, open(controller, &effect, review))
             .await
             .ok();
     }
