@@ -93,8 +93,14 @@ impl Receipt {
     }
 }
 
+/// A mark left from an earlier claim, by a wipe that someone cut short, does not count.
+pub(super) fn is_being_wiped(volume: &Volume) -> bool {
+    let mark = volume.meta.annotations.get(keys::WIPING);
+    mark.is_some() && mark == volume.claim_uid()
+}
+
 pub fn has_wipe_begun(volume: &Volume) -> bool {
-    volume.meta.annotations.has(keys::WIPING) || Receipt::of(volume).is_some()
+    is_being_wiped(volume) || Receipt::of(volume).is_some()
 }
 
 /// Marks a volume as displaced by `operation` and, if that keeps volumes, sets Retain.
@@ -145,7 +151,12 @@ pub fn reserve(volume: &Volume, restore: &Operation) -> Effect {
 
 /// Makes it an ordinary volume again: its own reclaim policy, and of reseat's marks only a receipt.
 pub(super) fn unmark(volume: &Volume, binding: Binding) -> Effect {
-    let marks = [&REPLACEMENT[..], &WIPE_ORDER, &[keys::NODE_GONE_AT]].concat();
+    let marks = [
+        &REPLACEMENT[..],
+        &WIPE_ORDER,
+        &[keys::NODE_GONE_AT, keys::WIPING],
+    ]
+    .concat();
     let edit = VolumeEdit {
         annotations: removing(volume, &marks),
         reclaim_policy: (volume.meta.annotations.get(keys::ORIGINAL_POLICY)).map(Into::into),

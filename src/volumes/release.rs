@@ -48,7 +48,7 @@ fn decide_released(
         Err(invalid) => return wait(volume, Reason::InvalidAnnotation, invalid),
     };
     let annotations = &volume.meta.annotations;
-    let wiping = annotations.has(keys::WIPING);
+    let wiping = marks::is_being_wiped(volume);
     let paused = inputs.check_not_paused();
     // The agent acts on an order by itself, so an order that no longer holds must go.
     if annotations.has(keys::WIPE_AT) && !wiping && (paused.is_err() || !class.mode.wipes()) {
@@ -71,6 +71,10 @@ fn decide_released(
     }
     let is_clean = Receipt::of(volume).is_some();
     match class.mode {
+        Mode::Reuse | Mode::SameClaim if wiping => {
+            let message = "its wipe has begun, but its class no longer wipes; it stays until the class does again";
+            wait(volume, Reason::CannotWipe, message)
+        }
         _ if wiping => wipe_in_progress(volume, Reason::Wiping, "its node's agent is wiping it"),
         Mode::Wipe | Mode::WipeDelete if !is_clean => order_wipe(inputs, volume, class, claim_uid),
         _ if marks.is_some() && !is_clean => stays(volume),
