@@ -135,7 +135,10 @@ fn keep_volumes(progress: Progress) -> Option<Decision> {
         let volume = world.exact::<Volume>("", &pinned.name, &pinned.uid)?;
         let is_marked = volume.meta.annotations.get(keys::REPLACED_BY) == Some(&operation.meta.uid)
             && (volume.is_retained() || operation.status.keep_until.is_none());
-        (volume.claim_uid() == Some(&pin.uid) && !is_marked)
+        // A status can name any volume; only its own claimRef says that it is this namespace's.
+        let is_pins = volume.names(&operation.meta.namespace, &pin.name)
+            && volume.claim_uid() == Some(&pin.uid);
+        (is_pins && !is_marked)
             .then(|| Decision::act(volumes::mark_replaced(volume, operation, &pin.uid)))
     })
 }
