@@ -136,3 +136,59 @@ fn obstacle(world: &World, node: &Node, claim: &ClaimRef, claim_uid: &str) -> Op
         .find(|pod| runs_here(pod) && has_old_claim(pod))?;
     Some(format!("pod {namespace}/{} still uses it", user.meta.name))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::views::Meta;
+
+    /// Whether a pod, created and Ready at these seconds, holds up the wipe of the old `data`.
+    fn blocks(created: i64, ready: Option<i64>, new_claim: Option<i64>) -> bool {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let meta = |name: &str, created| Meta {
+            namespace: "shop".into(),
+            name: name.into(),
+            uid: "new".into(),
+            version: 1,
+            created: at(created),
+            ..Meta::default()
+        };
+        let node = Node {
+            meta: meta("here", 0),
+            ..Node::default()
+        };
+        let mut world = World::default();
+        world.put(Pod {
+            meta: meta("db-0", created),
+            node: Some("here".into()),
+            claims: ["data".into()].into(),
+            ready_since: ready.map(at),
+            ..Pod::default()
+        });
+        if let Some(created) = new_claim {
+            world.put(Claim {
+                meta: meta("data", created),
+                ..Claim::default()
+            });
+        }
+        let claim = ClaimRef {
+            namespace: "shop".into(),
+            name: "data".into(),
+            uid: None,
+        };
+        obstacle(&world, &node, &claim, "old").is_some()
+    }
+
+    #[test]
+    fn a_pod_that_outlived_its_claim_holds_up_the_wipe() {
+        assert!(blocks(10, None, None));
+        assert!(blocks(10, Some(11), Some(20)));
+    }
+
+    #[test]
+    fn a_successor_does_not_even_if_it_came_before_its_claim() {
+        assert!(!blocks(21, Some(22), Some(20)));
+        assert!(!blocks(19, Some(22), Some(20)));
+        assert!(!blocks(19, None, Some(20)));
+    }
+}

@@ -142,11 +142,30 @@ fn a_cancelled_undo_leaves_the_kept_volume_locked() {
 }
 
 #[test]
+fn a_reservation_that_no_claim_takes_is_locked_again() {
+    let t = fixture();
+    lone_replica(&t, &t.namespace, json!({}));
+    let old = disk(&t);
+    complete(&t, "Replace");
+    t.set_fault(Fault::SlowToStop, "db-0", true);
+    let undo = t.await_reason(&begin(&t, "Restore"), "PodTerminating");
+    assert_eq!(claim_uid(&t.get(VOLUME, old.name())), "");
+    t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 0}}));
+    t.until(STATEFUL_SET, "db", "is seen", |it| {
+        it["status"]["observedGeneration"] == it["metadata"]["generation"]
+    });
+    t.set_fault(Fault::SlowToStop, "db-0", false);
+    t.await_reason(&undo, "NoSuccessorDue");
+    assert_kept(&t, &old);
+}
+
+#[test]
 fn an_undo_never_reaches_another_namespaces_volume() {
     let victim = fixture();
     lone_replica(&victim, &victim.namespace, json!({}));
     let kept = disk(&victim);
     complete(&victim, "Replace");
+    await_volume(&victim, kept.name(), "Released");
 
     // The same names under the same reseat, and an operation whose status points at that volume.
     let setup = setup().controller_id(&victim.controller_id);
@@ -166,18 +185,19 @@ fn an_undo_never_reaches_another_namespaces_volume() {
         "owner": t.get(POD, "db-0")["metadata"]["ownerReferences"][0],
         "committedAt": ago(0),
         "keepUntil": ago(-3600),
-        "claims": [claim.with(json!({"volume": pinned(&own), "restore": pinned(&kept)}))],
+        "claims": [claim.with(json!({"volume": pinned(&own), "restore": pinned(&kept)})),
+            {"name": "other", "uid": claim_uid(&kept), "volume": pinned(&kept)},
+        ],
     });
     t.patch_status(OPERATION, forged.name(), status);
     let history = victim.record();
     victim.start_reseat(&[]);
-    t.until(OPERATION, forged.name(), "is taken up", |it| {
-        !it.reason().is_empty()
-    });
-    catch_up(&victim);
-    history.assert_never("the kept volume was unlocked", |world| {
-        world.named(VOLUME, kept.name()).map(claim_uid) != Some(claim_uid(&kept))
-    });
+    t.await_phase(&forged, "Recovering");
+    let now = victim.get(VOLUME, kept.name());
+    assert!(
+        history.versions(&kept).is_empty(),
+        "it was written to: {now}"
+    );
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! `wipe` and `wipe-delete`: reseat and its agent together, on real files.
 
 use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::process::Command;
 
+use reseat_sandbox::process::Ran;
 use rustix::process::Signal;
 
 use super::agent::*;
@@ -161,7 +165,7 @@ fn a_volume_that_no_agent_could_wipe_is_reported_and_stays() {
 }
 
 #[test]
-fn a_wipe_resumes_after_a_stop_and_a_kill_while_the_volume_stays_unavailable() {
+fn a_wipe_resumes_after_a_kill_while_the_volume_stays_unavailable() {
     let t = fixture();
     let host = Host::of(&t);
     let pv = host.volume("a", &class(&t, "wipe"));
@@ -169,8 +173,7 @@ fn a_wipe_resumes_after_a_stop_and_a_kill_while_the_volume_stays_unavailable() {
     let mut files = 20_000;
     let (pv, agent) = loop {
         host.write("seed", "x");
-        let links =
-            || std::os::unix::fs::MetadataExt::nlink(&host.path("seed").metadata().unwrap());
+        let links = || host.path("seed").metadata().unwrap().nlink();
         for n in 0..files {
             fs::hard_link(host.path("seed"), host.path(&format!("disks/a/{n}"))).unwrap();
         }
@@ -188,6 +191,8 @@ fn a_wipe_resumes_after_a_stop_and_a_kill_while_the_volume_stays_unavailable() {
         drop(agent);
         t.delete(VOLUME, created.name());
         t.await_gone(&created);
+        fs::remove_dir_all(folder_of(&pv)).unwrap();
+        host.write("disks/a/data", "secret");
         files = (files * 2).min(60_000);
     };
     agent.0.kill();
@@ -200,7 +205,7 @@ fn a_wipe_resumes_after_a_stop_and_a_kill_while_the_volume_stays_unavailable() {
     // Not even a change of mind on the class hands out what is left.
     let class = pv.text("/spec/storageClassName");
     t.annotate(CLASS, class, RECLAIM, "reuse");
-    catch_up(&t);
+    await_event(&t, &pv, "CannotWipe");
     assert_eq!(claim_uid(&t.get(VOLUME, pv.name())), claim_uid(&pv));
     t.annotate(CLASS, class, RECLAIM, "wipe");
 
@@ -208,6 +213,57 @@ fn a_wipe_resumes_after_a_stop_and_a_kill_while_the_volume_stays_unavailable() {
     let _agent = host.start_agent();
     await_volume(&t, pv.name(), "Available");
     assert!(is_empty(folder_of(&pv)));
+}
+
+#[test]
+fn a_mark_left_from_an_earlier_claim_does_not_stall_the_next_wipe() {
+    let t = fixture();
+    let host = Host::of(&t);
+    let _agent = host.start_agent();
+    let pv = host.volume("a", &class(&t, "wipe"));
+    let claim = use_once(&t, pv.with_annotation(WIPING, "an-earlier-claim"));
+    await_receipt(&t, claim.volume(), claim.uid());
+    assert!(is_empty(&host.path("disks/a")));
+}
+
+/// A loop device, detached at the end.
+struct Loop(String);
+
+impl Drop for Loop {
+    fn drop(&mut self) {
+        Ran::from(Command::new("losetup").args(["--detach", &self.0]));
+    }
+}
+
+#[test]
+fn a_block_volume_in_a_discovery_folder_is_zeroed_and_offered() {
+    if fs::File::open("/dev/loop-control").is_err() {
+        // Past the test harness, which hides what passing tests print.
+        let notice = "\n*** NOT RUN: the wipe of a block volume needs root and loop devices ***";
+        return writeln!(std::io::stderr(), "{notice}").unwrap();
+    }
+    let t = fixture();
+    let host = Host::of(&t);
+    let _agent = host.start_agent();
+    let size = 6 << 20;
+    host.write("image", &"secret".repeat(size / 6));
+    let attach = Ran::from(
+        Command::new("flock")
+            .args(["/dev/loop-control", "losetup", "--find", "--show"])
+            .arg(host.path("image")),
+    );
+    let device = Loop(attach.ok().trim().into());
+    fs::set_permissions(host.path("disks"), PermissionsExt::from_mode(0o755)).unwrap();
+    symlink(&device.0, host.path("disks/ssd")).unwrap();
+
+    let pv = host.volume_at("ssd", &class(&t, "wipe"), "disks/ssd");
+    let claim = use_once(&t, pv.with_spec(json!({"volumeMode": "Block"})));
+    assert_eq!(
+        await_receipt(&t, claim.volume(), claim.uid())["bytes"],
+        size
+    );
+    assert!(fs::read(host.path("image")).unwrap() == vec![0; size]);
+    await_volume(&t, claim.volume(), "Available");
 }
 
 /// `db-0` on one of two volumes of a wiping class, replaced. Returns the kept volume.

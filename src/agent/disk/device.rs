@@ -34,7 +34,8 @@ pub struct Device {
 
 impl Device {
     pub fn claim(handle: &OwnedFd, path: &Path) -> Result<Self, Error> {
-        let flags = OFlags::RDWR | OFlags::EXCL | OFlags::DIRECT | OFlags::CLOEXEC;
+        // Read-only: closing a writable device sets udev probing it, which the next check would see.
+        let flags = OFlags::RDONLY | OFlags::EXCL | OFlags::DIRECT | OFlags::CLOEXEC;
         let file =
             fs::open(path_to(handle), flags, Mode::empty()).map_err(|errno| match errno {
                 Errno::BUSY => Error::DeviceInUse("it is mounted or held exclusively".into()),
@@ -52,10 +53,12 @@ impl Device {
     }
 
     pub fn zero(&self, stop: &CancellationToken, removed: &mut Removed) -> Result<(), Error> {
+        let writable = File::options().write(true).open(path_to(&self.file));
+        let writable = writable.map_err(|e| Error::io("write to", &self.path, e))?;
         self.in_steps(ZERO_STEP, stop, |offset, length| {
             let zero = |how| {
                 fs::fallocate(
-                    &self.file,
+                    &writable,
                     how | FallocateFlags::KEEP_SIZE,
                     offset,
                     length as u64,
@@ -65,7 +68,7 @@ impl Device {
                 .or_else(|_| zero(FallocateFlags::ZERO_RANGE))
                 .map_err(|e| Error::io("zero", &self.path, e))
         })?;
-        self.file
+        writable
             .sync_all()
             .map_err(|e| Error::io("flush", &self.path, e))?;
         self.verify(stop)?;

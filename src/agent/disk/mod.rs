@@ -16,7 +16,7 @@ mod users;
 use std::{
     ffi::OsString,
     io,
-    os::fd::OwnedFd,
+    os::fd::{AsRawFd, OwnedFd},
     path::{Path, PathBuf},
 };
 
@@ -159,7 +159,6 @@ pub fn nested(one: &Path, other: &Path) -> bool {
 }
 
 /// A path to the very file that `handle` refers to, for calls that take no `O_PATH` descriptor.
-fn path_to(handle: &OwnedFd) -> PathBuf {
-    use std::os::fd::AsRawFd;
+fn path_to(handle: &impl AsRawFd) -> PathBuf {
     format!("/proc/self/fd/{}", handle.as_raw_fd()).into()
 }

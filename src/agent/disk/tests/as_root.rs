@@ -52,7 +52,20 @@ struct Loop(PathBuf);
 
 impl Loop {
     fn over(file: &Path) -> Self {
-        Self(run("losetup", &[&"--find", &"--show", &file]).into())
+        // Two at once would pick the same free device, and the loser would hold it open a while.
+        Self(
+            run(
+                "flock",
+                &[
+                    &"/dev/loop-control",
+                    &"losetup",
+                    &"--find",
+                    &"--show",
+                    &file,
+                ],
+            )
+            .into(),
+        )
     }
 
     /// A disk full of data, linked from the discovery folder as `disks/ssd`.
@@ -251,7 +264,7 @@ fn a_device_in_use_is_refused() {
             .stderr(open)
             .spawn()
             .unwrap();
-        let while_open = node.check("disks/ssd");
+        let while_open = node.check_once("disks/ssd", &[]);
         reader.wait().unwrap();
         assert_refused!(while_open, Error::DeviceInUse(_));
 

@@ -12,6 +12,7 @@ use std::{
     process::Command,
 };
 
+use reseat_sandbox::wait::eventually;
 use rustix::process::geteuid;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
@@ -52,7 +53,17 @@ impl Node {
         std::os::unix::fs::symlink(to, self.path(path)).unwrap();
     }
 
+    /// Tries again, as the agent would, while a passer-by such as udev has the device open.
     fn check_beside(&self, path: &str, others: &[&str]) -> Result<Target, Error> {
+        eventually("no other process has the device open", || {
+            match self.check_once(path, others) {
+                Err(Error::DeviceInUse(user)) if user.ends_with("has it open") => None,
+                settled => Some(settled),
+            }
+        })
+    }
+
+    fn check_once(&self, path: &str, others: &[&str]) -> Result<Target, Error> {
         let named = |name: &str, path| NamedPath {
             name: name.into(),
             path: self.path(path),
