@@ -4,6 +4,7 @@ use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;
 use reseat_sandbox::client::kinds::{CLAIM, NODE, OPERATION, POD};
 use reseat_sandbox::wait::eventually;
+use serde_json::json;
 
 use crate::screen::{check, follow, kubectl, replicas, say, title};
 
@@ -30,6 +31,9 @@ pub fn lose_all(t: &Fixture) {
     let (nodes, claims) = (t.list(NODE), t.list(CLAIM));
     say("That looks like an outage, and the disks may well come back.");
     for node in &nodes {
+        t.set_node_ready(node.name(), false);
+    }
+    for node in &nodes {
         t.lose_node(node.name());
     }
 
@@ -48,8 +52,15 @@ pub fn lose_all(t: &Fixture) {
     );
 
     say("The nodes return.");
+    // All register before any takes pods: a lone straggler would rightly be given up for lost.
     for node in &nodes {
-        t.create(t.node(node.name()));
+        t.create(
+            t.node(node.name())
+                .with_spec(json!({"unschedulable": true})),
+        );
+    }
+    for node in &nodes {
+        t.patch(NODE, node.name(), json!({"spec": {"unschedulable": false}}));
     }
     for pod in ["db-0", "db-1", "db-2"] {
         t.await_ready(pod);
