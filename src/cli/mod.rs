@@ -1,54 +1,165 @@
 //! The command line: one file for each verb.
+//!
+//! The verbs share three things: [`reading`] looks at the cluster, [`forecast`] runs the
+//! controller's decisions on what was read, and [`terminal`] prints.
 
 mod agent;
+mod approve;
+mod cancel;
+mod exit;
+mod follow;
+mod forecast;
 mod logging;
 mod manifests;
+mod operations;
+mod pause;
+mod plan;
+mod policy_file;
+mod reading;
+mod request;
 mod run;
+mod target;
+mod terminal;
+mod uninstall;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
+use crate::api::Action;
 use crate::cluster::Connection;
+use reading::{Scope, Session};
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 error, 2 wrong usage, 3 refused or too late, 4 timed out, 130 interrupted.";
 
 /// Gives a Kubernetes stateful pod a new disk, safely and with undo.
 #[derive(Parser)]
-#[command(name = "reseat", version)]
+#[command(name = "reseat", version, after_help = EXIT_CODES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     connection: Connection,
+    /// As with kubectl, -n may also come before the verb.
+    #[arg(short, long, hide = true, value_parser = target::name)]
+    namespace: Option<String>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Verb(Verb),
     /// Run the controller: webhook, reconcilers and metrics
     Run(run::Args),
     /// Wipe this node's released volumes
     Agent(agent::Args),
     /// Print the install YAML
     Manifests(manifests::Args),
+    /// Print a completion script for a shell
+    Completion { shell: Shell },
+}
+
+/// What a person does to a cluster.
+#[derive(Subcommand)]
+enum Verb {
+    /// Show what would happen to a pod or a node, and to its data
+    Plan(In<plan::Args>),
+    /// Give a pod new, empty volumes, and keep the old ones for undo
+    Replace(In<request::Args>),
+    /// Take a pod through the deletion lifecycle
+    Delete(In<request::DeleteArgs>),
+    /// Put a pod's kept volumes back
+    Undo(In<request::Args>),
+    /// Call off an operation before its commit
+    Cancel(In<cancel::Args>),
+    /// Let an operation past its budget or a hook
+    Approve(In<approve::Args>),
+    /// Hold a policy's operations, or all of them, before their commit
+    Pause(In<pause::Args>),
+    /// Lift a pause
+    Resume(In<pause::Args>),
+    /// Stop reseat and remove what it left on pods, claims and volumes
+    Uninstall(In<uninstall::Args>),
+}
+
+#[derive(clap::Args)]
+struct In<A: clap::Args> {
+    #[command(flatten)]
+    args: A,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut command = Cli::command();
+    // kubectl runs any `kubectl-reseat` on the PATH as `kubectl reseat`.
+    let program = std::env::args_os().next().unwrap_or_default();
+    if Path::new(&program)
+        .file_name()
+        .is_some_and(|name| name == "kubectl-reseat")
+    {
+        command = command.bin_name("kubectl reseat");
+    }
+    let cli = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
     match runtime.and_then(|runtime| runtime.block_on(cli.run())) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+        Err(error) => exit::report(&error),
     }
 }
 
 impl Cli {
-    async fn run(self) -> anyhow::Result<()> {
+    async fn run(self) -> Result<()> {
         match self.command {
+            Command::Verb(verb) => verb.run(&self.connection, self.namespace).await,
+            _ if self.namespace.is_some() => {
+                Err(exit::Stop::Usage("this command takes no -n before its name".into()).into())
+            }
             Command::Run(args) => run::run(args, &self.connection).await,
             Command::Agent(args) => agent::run(args, &self.connection).await,
             Command::Manifests(args) => manifests::run(&args),
+            Command::Completion { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "reseat", &mut script);
+                terminal::write(&String::from_utf8(script)?)
+            }
         }
+    }
+}
+
+impl Verb {
+    async fn run(self, connection: &Connection, namespace: Option<String>) -> Result<()> {
+        let open = async |mut scope: Scope| {
+            scope.namespace = scope.namespace.or(namespace);
+            Session::open(connection, scope).await
+        };
+        match self {
+            Self::Plan(it) => plan::run(&open(it.scope).await?, it.args).await,
+            Self::Replace(it) => {
+                request::run(&open(it.scope).await?, Action::Replace, it.args).await
+            }
+            Self::Delete(it) => {
+                request::run(&open(it.scope).await?, Action::Delete, it.args.into()).await
+            }
+            Self::Undo(it) => request::run(&open(it.scope).await?, Action::Restore, it.args).await,
+            Self::Cancel(it) => cancel::run(&open(it.scope).await?, it.args).await,
+            Self::Approve(it) => approve::run(&open(it.scope).await?, it.args).await,
+            Self::Pause(it) => pause::run(&open(it.scope).await?, it.args, true).await,
+            Self::Resume(it) => pause::run(&open(it.scope).await?, it.args, false).await,
+            Self::Uninstall(it) => uninstall::run(&open(it.scope).await?, it.args).await,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_flags_of_a_command_clash() {
+        Cli::command().debug_assert();
     }
 }

@@ -7,6 +7,7 @@
 
 mod cache;
 mod client;
+mod commands;
 mod decision;
 mod effect;
 mod kind;

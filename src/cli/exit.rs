@@ -1,0 +1,71 @@
+//! How a command ends: its exit code, and an error in words that name the cause and the fix.
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use crate::api::printable;
+use crate::cluster::{ApiError, Kind};
+
+pub const INSTALL: &str = "reseat manifests | kubectl apply -f -";
+
+/// An ending that has an exit code of its own. Any other error exits with 1.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("{0}")]
+    Usage(String),
+    /// reseat, or the person asked, said no.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    TimedOut(String),
+    #[error("{0}")]
+    Interrupted(String),
+}
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    let io = error.downcast_ref::<std::io::Error>();
+    if io.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        // What a shell shows for a program that SIGPIPE ended.
+        return ExitCode::from(141);
+    }
+    let (code, lead) = match error.downcast_ref() {
+        None => (1, "error"),
+        Some(Stop::Usage(_)) => (2, "error"),
+        Some(Stop::Refused(_)) => (3, "error"),
+        Some(Stop::TimedOut(_)) => (4, "error"),
+        Some(Stop::Interrupted(_)) => (130, "interrupted"),
+    };
+    let mut text = format!("{error:#}");
+    if let Some(fix) = error.downcast_ref().and_then(fix) {
+        text = format!("{text}; {fix}");
+    }
+    writeln!(std::io::stderr(), "{lead}: {}", printable(&text, 4000)).ok();
+    ExitCode::from(code)
+}
+
+pub fn lacks_crds(error: &ApiError) -> bool {
+    let ours = [Kind::Policy, Kind::Operation].map(Kind::plural);
+    matches!(error, ApiError::Refused { verb: "list", code: 404, resource, .. } if ours.contains(resource))
+}
+
+fn fix(error: &ApiError) -> Option<String> {
+    Some(match error {
+        _ if lacks_crds(error) => format!("reseat's CRDs are missing, so install it: {INSTALL}"),
+        ApiError::Refused { code: 401, .. } => {
+            "the kubeconfig's credentials were not accepted, so log in again".into()
+        }
+        ApiError::Refused {
+            code: 403,
+            verb,
+            resource,
+            ..
+        } => {
+            format!("ask for a role that allows {verb} on {resource}")
+        }
+        ApiError::Unreachable(_) => {
+            "check that the cluster is up, and that KUBECONFIG, --kubeconfig or --context names it"
+                .into()
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,221 @@
+//! Creating operations and watching them to their end. They belong to the controller, so a timeout
+//! or Ctrl-C ends only the watching.
+
+use std::future::pending;
+use std::time::Instant;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::exit::Stop;
+use super::operations::{Made, Summary, tone};
+use super::reading::Session;
+use super::terminal::{self, Output, Tone};
+use crate::api::{Duration, Phase, Reason, printable};
+use crate::cluster::views::{Operation, View};
+use crate::cluster::{Cache, Change, Kind, Query, watch};
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Patience {
+    /// Stop waiting after this long, such as 10m, and exit with 4; the work carries on
+    #[arg(long, value_name = "DURATION", allow_hyphen_values = true)]
+    pub timeout: Option<Duration>,
+}
+
+pub struct Follow<'a> {
+    pub session: &'a Session,
+    pub output: Output,
+    /// None: do not wait.
+    pub wait: Option<Patience>,
+    /// The target, as `reseat cancel` takes it.
+    pub subject: String,
+}
+
+impl Follow<'_> {
+    /// Creates those of `operations` that have no UID yet, in order.
+    pub async fn run(&self, mut operations: Vec<Operation>) -> Result<()> {
+        // From here Ctrl-C is caught, so that it cannot leave half of a roll requested.
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        for operation in operations.iter_mut().filter(|it| it.meta.uid.is_empty()) {
+            *operation = self.session.api.request(operation).await?;
+        }
+        let outcome = match self.wait {
+            None => self.announce(&operations),
+            Some(Patience { timeout }) => {
+                let deadline = async {
+                    match timeout.filter(|it| !it.is_zero()) {
+                        Some(timeout) => tokio::time::sleep(timeout.to_std()).await,
+                        None => pending().await,
+                    }
+                };
+                let (status, cancel) = (
+                    self.session.hint("reseat status"),
+                    self.session
+                        .hint(&format!("reseat cancel {}", self.subject)),
+                );
+                let carries_on = format!(
+                    "the work carries on in the cluster; see it with `{status}`, or call it off with `{cancel}`"
+                );
+                tokio::select! {
+                    outcome = self.until_over(&mut operations) => outcome,
+                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {carries_on}")).into()),
+                    _ = interrupt.recv() => Err(Stop::Interrupted(carries_on).into()),
+                }
+            }
+        };
+        let operations = operations.iter().map(Summary::from).collect();
+        self.output.show(&Made { operations })?;
+        outcome
+    }
+
+    fn announce(&self, operations: &[Operation]) -> Result<()> {
+        if !self.output.is_text() {
+            return Ok(());
+        }
+        terminal::print(|page| {
+            for operation in operations {
+                page.line(&[(
+                    Tone::Plain,
+                    &format!("podoperation/{} created", operation.meta.name),
+                )]);
+            }
+            page.command("", &self.session.hint("reseat status --watch"));
+        })
+    }
+
+    async fn until_over(&self, operations: &mut [Operation]) -> Result<()> {
+        let cache = Cache::new(self.session.api.clone());
+        let (sender, mut changes) = unbounded_channel();
+        cache.on_change(move |_, change| drop(sender.send(change.clone())));
+        let query = Query::within(&self.session.namespace);
+        tokio::select! {
+            () = watch(&cache, Kind::Operation, query) => Ok(()),
+            outcome = self.report(&cache, &mut changes, operations) => outcome,
+        }
+    }
+
+    async fn report(
+        &self,
+        cache: &Cache,
+        changes: &mut UnboundedReceiver<Change>,
+        operations: &mut [Operation],
+    ) -> Result<()> {
+        let mut progress = Progress::new(self.output, operations.len());
+        cache.until_synced(&[Kind::Operation]).await;
+        loop {
+            // Operations run in the order given, so the first that has not succeeded is at work.
+            let Some(done) = operations
+                .iter()
+                .position(|it| it.phase() != Phase::Succeeded)
+            else {
+                return Ok(());
+            };
+            let (current, meta) = (&operations[done], &operations[done].meta);
+            progress.at(done, current);
+            if !current.is_open() {
+                let (status, phase) = (&current.status, current.phase().as_str().to_lowercase());
+                let message = format!(
+                    "operation {} was {phase} ({}): {}",
+                    meta.name, status.reason, status.message
+                );
+                return Err(Stop::Refused(message).into());
+            }
+            let exists =
+                cache
+                    .world()
+                    .exists(Kind::Operation, &meta.namespace, &meta.name, &meta.uid);
+            if !exists && changes.is_empty() {
+                return Err(Stop::Refused(format!("operation {} was deleted", meta.name)).into());
+            }
+            let change = changes.recv().await.and_then(|change| change.new);
+            let Some(new) = change.as_ref().and_then(Operation::within) else {
+                continue;
+            };
+            if let Some(index) = operations.iter().position(|it| it.meta.uid == new.meta.uid) {
+                operations[index] = new.clone();
+                if index <= done {
+                    progress.tell(new)?;
+                }
+            }
+        }
+    }
+}
+
+/// A line for each change of phase or reason and, on a terminal, a bar below them.
+struct Progress {
+    is_shown: bool,
+    is_roll: bool,
+    bar: ProgressBar,
+    started: Instant,
+    last: String,
+}
+
+impl Progress {
+    fn new(output: Output, total: usize) -> Self {
+        let (is_shown, is_roll) = (output.is_text(), total > 1);
+        let target = if is_shown {
+            ProgressDrawTarget::stdout()
+        } else {
+            ProgressDrawTarget::hidden()
+        };
+        let template = match is_roll {
+            true => "{spinner} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}",
+            false => "{spinner} {elapsed} {wide_msg}",
+        };
+        let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
+        let bar = ProgressBar::with_draw_target(Some(total as u64), target)
+            .with_style(style.progress_chars("=> "));
+        bar.enable_steady_tick(std::time::Duration::from_millis(200));
+        Self {
+            is_shown,
+            is_roll,
+            bar,
+            started: Instant::now(),
+            last: String::new(),
+        }
+    }
+
+    fn at(&self, done: usize, operation: &Operation) {
+        let state = match &*operation.status.reason {
+            "" => "waits for the controller".into(),
+            reason => format!("{} ({reason})", operation.phase().as_str()),
+        };
+        self.bar.set_position(done as u64);
+        self.bar
+            .set_message(printable(&format!("{} {state}", operation.spec.pod), 400));
+    }
+
+    fn tell(&mut self, operation: &Operation) -> Result<()> {
+        let (status, pod) = (&operation.status, &operation.spec.pod);
+        let state = format!("{pod} {:?} {}", status.phase, status.message);
+        let is_noise = matches!(Reason::parse(&status.reason), Some(Reason::Opened))
+            || status.reason.is_empty();
+        if !self.is_shown || is_noise || state == self.last {
+            return Ok(());
+        }
+        self.last = state;
+        let (seconds, phase) = (self.started.elapsed().as_secs(), status.phase.as_str());
+        let pod = if self.is_roll {
+            format!("{pod}  ")
+        } else {
+            String::new()
+        };
+        let lead = format!(
+            "{:>3}:{:02}  {pod}{phase:<10}  ",
+            seconds / 60,
+            seconds % 60
+        );
+        let tone = Some(tone(status.phase, &status.reason)).filter(|tone| *tone != Tone::Warn);
+        (self.bar).suspend(|| {
+            terminal::print(|page| page.wrap(&lead, tone.unwrap_or(Tone::Plain), &status.message))
+        })
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,154 @@
+//! What becomes of the data on each volume that a forecast touches.
+
+use serde::Serialize;
+
+use super::drain::Fate;
+use super::run::Run;
+use crate::api::{Reason, keys};
+use crate::cli::reading::volumes_on;
+use crate::cli::terminal::words;
+use crate::cluster::views::{Volume, VolumePhase};
+use crate::cluster::{Kind, Step, Text};
+use crate::controller::Reconciler;
+use crate::volumes::{Marks, is_kept};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Destiny {
+    Untouched,
+    Restored,
+    /// For undo, for a time.
+    Kept,
+    /// Replaced with no undo.
+    Deleted,
+    /// On a node that is gone or going, with nothing to move its replica.
+    Stranded,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Data {
+    pub namespace: Text,
+    pub claim: Text,
+    pub volume: Text,
+    pub bytes: u64,
+    pub node: Option<Text>,
+    pub fate: Destiny,
+    pub kept_for_seconds: Option<i64>,
+    pub message: String,
+}
+
+pub fn of(run: &mut Run) -> Vec<Data> {
+    let before = &run.survey.world;
+    let mut volumes: Vec<&Volume> = Vec::new();
+    for subject in &run.subjects {
+        volumes.extend(
+            before
+                .claims_of(subject.pod)
+                .filter_map(|claim| before.volume_of(claim)),
+        );
+        let pins = run
+            .operation_of(subject)
+            .into_iter()
+            .flat_map(|op| &op.status.claims);
+        volumes
+            .extend(pins.filter_map(|pin| before.get::<Volume>("", &pin.restore.as_ref()?.name)));
+    }
+    if let Some((node, _)) = run.node {
+        volumes.extend(volumes_on(before, &node.meta.name));
+    }
+    let mut data: Vec<Data> = Vec::new();
+    for volume in volumes {
+        if !data.iter().any(|it| it.volume == volume.meta.name) {
+            data.extend(destiny(run, volume));
+        }
+    }
+    data
+}
+
+fn destiny(run: &mut Run, old: &Volume) -> Option<Data> {
+    let claim = old.claim_ref.as_ref().filter(|claim| claim.uid.is_some())?;
+    let new = run.model.world.get::<Volume>("", &old.meta.name)?.clone();
+    let replaced_by = |volume: &'_ Volume| {
+        volume
+            .meta
+            .annotations
+            .get(keys::REPLACED_BY)
+            .map(Text::from)
+    };
+    let marks = Marks::of(&new)
+        .ok()
+        .flatten()
+        .filter(|_| replaced_by(&new) != replaced_by(old));
+    let goes_with_node = run.node.is_some_and(|(node, fate)| {
+        fate != Fate::Drain && old.host.as_ref().is_some_and(|host| host.is(node))
+    });
+    let kept = marks
+        .as_ref()
+        .and_then(|marks| Some((marks.replaced_at, marks.keep_until?)));
+    let (fate, message) = match (&marks, kept) {
+        (_, Some((from, until))) => {
+            let (time, then) = (words::span(from, until), afterwards(run, &new));
+            let caveat = if goes_with_node {
+                "; undo needs its node back"
+            } else {
+                ""
+            };
+            (
+                Destiny::Kept,
+                format!("kept for undo for {time}, then {then}{caveat}"),
+            )
+        }
+        (Some(_), None) => (
+            Destiny::Deleted,
+            format!("no undo: it is {}", afterwards(run, &new)),
+        ),
+        _ if is_kept(old) && new.phase == VolumePhase::Bound && old.phase != new.phase => (
+            Destiny::Restored,
+            "back in use, as it was when it was replaced".into(),
+        ),
+        _ if goes_with_node => (
+            Destiny::Stranded,
+            "the data is lost with the node, and nothing replaces it".into(),
+        ),
+        _ => (Destiny::Untouched, "stays as it is".into()),
+    };
+    Some(Data {
+        namespace: claim.namespace.clone(),
+        claim: claim.name.clone(),
+        volume: old.meta.name.clone(),
+        bytes: old.bytes,
+        node: old.host.as_ref().map(|host| host.value.clone()),
+        fate,
+        kept_for_seconds: kept.map(|(from, until)| until.duration_since(from).as_secs()),
+        message,
+    })
+}
+
+/// Lets the volume's reconciler run on past the keep time, to see how that ends.
+fn afterwards(run: &mut Run, volume: &Volume) -> &'static str {
+    const RECLAIMED: &str = "left to its reclaim policy";
+    if !run.survey.has_read(Kind::Volume) {
+        return RECLAIMED;
+    }
+    let (key, present) = (Reconciler::Volume.key(&volume.meta), run.model.clone());
+    let mut reason = None;
+    for _ in 0..16 {
+        match run.decide(&key).step {
+            Step::Act(effect, _) => run.model.apply(&effect),
+            Step::Wait(notice) if notice.verdict.reason == Reason::VolumeKept => {
+                run.model.now = notice.verdict.until.unwrap_or(run.model.now);
+            }
+            Step::Wait(notice) => reason = Some(notice.verdict.reason),
+            Step::Done => break,
+        }
+    }
+    run.model = present;
+    let own_policy = volume.meta.annotations.get(keys::ORIGINAL_POLICY);
+    match (reason, own_policy.unwrap_or(&volume.reclaim_policy)) {
+        (Some(Reason::WipeScheduled | Reason::WaitingForAgent), _) => "wiped",
+        (Some(Reason::NodeGone), _) => "removed unwiped",
+        (_, "Delete") => "deleted",
+        (Some(Reason::ReplacedVolumeStays | Reason::CannotWipe), _) => "left Released",
+        _ => RECLAIMED,
+    }
+}

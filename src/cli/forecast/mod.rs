@@ -1,0 +1,46 @@
+//! What the controller would do, found by running it.
+//!
+//! The controller's own `decide` functions are called in a loop on a copy of the world. A [`model`]
+//! applies each effect as the API server would, [`reactions`] stands in for the rest of Kubernetes,
+//! and time is skipped. The forecast is hopeful: hooks pass, holds are lifted, people approve, and
+//! a successor that can be scheduled turns Ready.
+
+mod data;
+mod drain;
+mod model;
+mod plan;
+mod reactions;
+mod run;
+mod steps;
+
+pub use drain::Fate;
+pub use plan::{Outcome, Plan};
+
+use super::reading::Survey;
+use super::terminal::words;
+use crate::cluster::Kind;
+use crate::cluster::views::{Node, Operation, Pod};
+use run::Run;
+
+/// What would come of creating these operations.
+pub fn of_operations(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
+    let mut run = Run::new(survey);
+    for operation in operations {
+        let pod = survey
+            .world
+            .get::<Pod>(&operation.meta.namespace, &operation.spec.pod);
+        run.follow(pod.into_iter());
+        run.request(operation.clone());
+    }
+    run.finish();
+    Plan::of(title, run)
+}
+
+/// What would come of a node being retired, drained or lost.
+pub fn of_node(survey: &Survey, node: &Node, fate: Fate) -> Plan {
+    let mut run = Run::new(survey);
+    drain::begin(&mut run, node, fate);
+    run.finish();
+    let node = words::object(Kind::Node, &node.meta.name);
+    Plan::of(format!("{} {node}", fate.verb()), run)
+}

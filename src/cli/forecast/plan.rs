@@ -1,0 +1,267 @@
+//! A finished forecast, as a report.
+
+use serde::Serialize;
+
+use super::data::{self, Data, Destiny};
+use super::drain::Fate;
+use super::run::{Run, Subject};
+use super::steps::Step;
+use crate::api::{Phase, Reason};
+use crate::cli::reading::Unread;
+use crate::cli::terminal::{Page, Report, Tone, words};
+use crate::cluster::views::Pod;
+use crate::cluster::{Kind, Text};
+use crate::lifecycle::Consent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Outcome {
+    Succeeds,
+    /// It depends on something that could not be read.
+    Unknown,
+    /// It would wait until someone changes something.
+    Blocked,
+    Refused,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    title: String,
+    /// The worst of the pods' outcomes.
+    pub outcome: Outcome,
+    pub pods: Vec<PodOutcome>,
+    steps: Vec<Step>,
+    data: Vec<Data>,
+    /// The timed waits on the longest path; pods' start-up, hooks and people come on top.
+    wait_seconds: i64,
+    warnings: Vec<String>,
+    unread: Vec<Unread>,
+    #[serde(skip)]
+    start: jiff::Timestamp,
+}
+
+#[derive(Serialize)]
+pub struct PodOutcome {
+    namespace: Text,
+    pub name: Text,
+    policy: Option<Text>,
+    pub outcome: Outcome,
+    pub reason: Option<String>,
+    pub message: Option<String>,
+    /// It has no claim and no policy, so the text leaves it out unless it is in the way.
+    #[serde(skip)]
+    is_stateless: bool,
+}
+
+impl Plan {
+    pub(super) fn of(title: String, mut run: Run) -> Self {
+        let survey = run.survey;
+        let pods: Vec<PodOutcome> = run.subjects.iter().map(|it| outcome(&run, it)).collect();
+        let managers = run
+            .subjects
+            .iter()
+            .filter_map(|it| survey.installation_of(&it.pod.meta));
+        let mut warnings: Vec<String> = managers.filter_map(|it| it.absence()).collect();
+        warnings.sort();
+        warnings.dedup();
+        Self {
+            title,
+            outcome: pods
+                .iter()
+                .map(|pod| pod.outcome)
+                .max()
+                .unwrap_or(Outcome::Succeeds),
+            pods,
+            wait_seconds: run.model.now.duration_since(survey.now).as_secs(),
+            data: data::of(&mut run),
+            steps: run.steps,
+            warnings,
+            unread: survey.unread.clone(),
+            start: survey.now,
+        }
+    }
+
+    /// Whether any data is replaced beyond undo.
+    pub fn destroys_data(&self) -> bool {
+        self.data.iter().any(|data| data.fate == Destiny::Deleted)
+    }
+
+    fn name(&self, namespace: &str, name: &str) -> String {
+        match self.pods.iter().all(|pod| pod.namespace == namespace) {
+            true => name.into(),
+            false => format!("{namespace}/{name}"),
+        }
+    }
+
+    fn draw_steps(&self, page: &mut Page) {
+        let is_shown = |step: &&Step| {
+            let is_it =
+                |pod: &&PodOutcome| (&pod.namespace, &pod.name) == (&step.namespace, &step.pod);
+            page.wide
+                || !self
+                    .pods
+                    .iter()
+                    .find(is_it)
+                    .is_some_and(|pod| pod.is_stateless)
+        };
+        let steps: Vec<&Step> = self.steps.iter().filter(is_shown).collect();
+        let mut last = None;
+        for (number, step) in (1..).zip(&steps) {
+            let pod = self.name(&step.namespace, &step.pod);
+            if last.as_ref().is_none_or(|(last, _)| *last != pod) {
+                page.heading(&if self.pods.len() == 1 {
+                    "Steps".into()
+                } else {
+                    format!("Steps for {pod}")
+                });
+            }
+            let place = Some((pod, step.phase));
+            let phase = step
+                .phase
+                .filter(|_| place != last)
+                .map_or("", Phase::as_str);
+            let clock = page
+                .wide
+                .then(|| format!("+{:<7}", words::span(self.start, step.at)));
+            let tone = match step.action {
+                "commit" => Tone::Strong,
+                "delete-claim" => Tone::Warn,
+                _ => Tone::Plain,
+            };
+            let lead = format!("  {}{phase:<10} {number:>2}. ", clock.unwrap_or_default());
+            page.wrap(&lead, tone, &step.message);
+            last = place;
+        }
+        let stateless = self.pods.iter().filter(|pod| pod.is_stateless).count();
+        if stateless > 0 && !page.wide {
+            page.gap();
+            let pods = words::count(stateless, "pod");
+            page.wrap(
+                "",
+                Tone::Faint,
+                &format!("Not shown: {pods} without claims; -o wide shows all."),
+            );
+        }
+    }
+
+    fn draw_data(&self, page: &mut Page) {
+        if !self.data.is_empty() {
+            page.heading("Data");
+        }
+        for data in &self.data {
+            let tone = match data.fate {
+                Destiny::Untouched => Tone::Plain,
+                Destiny::Restored | Destiny::Kept => Tone::Good,
+                Destiny::Deleted | Destiny::Stranded => Tone::Bad,
+            };
+            let (claim, size) = (
+                self.name(&data.namespace, &data.claim),
+                words::size(data.bytes),
+            );
+            let fate = format!("  {:<11}", format!("{:?}", data.fate));
+            page.line(&[
+                (tone, &fate),
+                (Tone::Plain, &format!("{claim}  {size}  {}", data.volume)),
+            ]);
+            if data.fate != Destiny::Untouched {
+                page.wrap(&" ".repeat(fate.len()), Tone::Plain, &data.message);
+            }
+        }
+    }
+}
+
+impl Report for Plan {
+    const KIND: &str = "Plan";
+
+    fn draw(&self, page: &mut Page) {
+        page.heading(&self.title);
+        self.draw_steps(page);
+        self.draw_data(page);
+        Unread::draw_all(&self.unread, page);
+        page.gap();
+        for warning in &self.warnings {
+            page.wrap("Warning: ", Tone::Warn, warning);
+        }
+        for pod in self
+            .pods
+            .iter()
+            .filter(|pod| pod.outcome != Outcome::Succeeds)
+        {
+            let name = self.name(&pod.namespace, &pod.name);
+            let reason = pod.reason.as_deref().unwrap_or_default();
+            page.wrap(
+                "",
+                Tone::Bad,
+                &format!("{:?}: {name} ({reason})", pod.outcome),
+            );
+            page.wrap(
+                "  ",
+                Tone::Plain,
+                pod.message.as_deref().unwrap_or_default(),
+            );
+        }
+        if self.outcome == Outcome::Succeeds {
+            page.wrap("", Tone::Good, "Nothing blocks it.");
+        }
+    }
+}
+
+fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
+    let meta = &subject.pod.meta;
+    let policy = Consent::of(&run.survey.world, meta).map(|it| it.policy.meta.name.clone());
+    let (outcome, reason, message) = match trouble(run, subject) {
+        Some((outcome, reason, message)) => (outcome, Some(reason), Some(message)),
+        None => (Outcome::Succeeds, None, None),
+    };
+    PodOutcome {
+        namespace: meta.namespace.clone(),
+        name: meta.name.clone(),
+        is_stateless: run.node.is_some() && policy.is_none() && subject.pod.claims.is_empty(),
+        policy,
+        outcome,
+        reason,
+        message,
+    }
+}
+
+fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
+    let blocked =
+        |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
+    if let Some(operation) = run.operation_of(subject) {
+        let status = &operation.status;
+        let is_a_guess = status.reason == Reason::NothingToRestore.as_str()
+            && !run.survey.has_read(Kind::Volume);
+        let (outcome, message) = match status.phase {
+            Phase::Succeeded => return None,
+            _ if is_a_guess => (
+                Outcome::Unknown,
+                "only the volumes tell what is kept; the controller will decide",
+            ),
+            Phase::Refused | Phase::Cancelled => (Outcome::Refused, &*status.message),
+            _ => (Outcome::Blocked, &*status.message),
+        };
+        return Some((outcome, status.reason.clone(), message.into()));
+    }
+    if let Some(refusal) = subject.refusal.as_ref().filter(|_| subject.is_drained) {
+        return blocked(refusal.reason.as_str(), &refusal.message);
+    }
+    let (meta, is_reboot) = (
+        &subject.pod.meta,
+        matches!(run.node, Some((_, Fate::Drain))),
+    );
+    match run.model.world.get::<Pod>(&meta.namespace, &meta.name)? {
+        pod if pod.meta.deleting => blocked(
+            Reason::PodTerminating.as_str(),
+            "its node is not Ready, so it never finishes terminating",
+        ),
+        _ if subject.is_drained => blocked(
+            "EvictionRefused",
+            "an operation on it was cancelled, so reseat refuses its eviction",
+        ),
+        pod if pod.node.is_none() && !is_reboot && !pod.claims.is_empty() => blocked(
+            "Stranded",
+            "it stays Pending: no other node takes it with its volumes, and no policy replaces them",
+        ),
+        _ => None,
+    }
+}

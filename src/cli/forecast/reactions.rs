@@ -1,0 +1,275 @@
+//! What Kubernetes does next: the kubelet ends a pod, its claims go, its owner makes a successor,
+//! and the scheduler and the volume binder find that a place.
+//!
+//! Only what the forecast has set in motion moves. A pod that is unready today stays so.
+
+use std::net::Ipv4Addr;
+
+use super::model::{Model, edited};
+use crate::api::keys;
+use crate::cli::reading::volume_for;
+use crate::cluster::views::{
+    Budget, Claim, Class, Host, Meta, Node, Pod, PodPhase, View, Volume, VolumePhase,
+};
+use crate::cluster::{Text, World};
+use crate::lifecycle::Consent;
+
+/// Unbound claims, each with the spare volume that it takes, unless one is made for it.
+type Bindings = Vec<(Claim, Option<Volume>)>;
+
+impl Model {
+    /// Returns the successors that have turned Ready.
+    pub fn react(&mut self, namespaces: &[Text]) -> Vec<Pod> {
+        let mut started = Vec::new();
+        for namespace in namespaces {
+            self.end_pods(namespace);
+            self.end_claims(namespace);
+            self.bind_restored(namespace);
+        }
+        for (pod, claims) in std::mem::take(&mut self.departed) {
+            match is_due(&self.world, &pod) {
+                true => self.recreate(&pod, &claims),
+                false => self.departed.push((pod, claims)),
+            }
+        }
+        for uid in std::mem::take(&mut self.unstarted) {
+            let pod = self.world.all::<Pod>("").find(|pod| pod.meta.uid == uid);
+            match pod.cloned().map(|pod| self.start(pod)) {
+                Some(Some(pod)) => started.push(pod),
+                Some(None) => self.unstarted.push(uid),
+                None => {}
+            }
+        }
+        started
+    }
+
+    /// A pod on a node that does not answer terminates for ever.
+    fn end_pods(&mut self, namespace: &str) {
+        let world = &self.world;
+        let answers = |node: &Node| node.ready || node.is_out_of_service();
+        let ending = (world.all::<Pod>(namespace))
+            .filter(|pod| pod.meta.deleting && world.node_of(pod).is_none_or(answers))
+            .map(|pod| (pod.clone(), world.claims_of(pod).cloned().collect()));
+        for (pod, claims) in ending.collect::<Vec<_>>() {
+            self.remove(&pod.pin());
+            self.departed.push((pod, claims));
+        }
+    }
+
+    fn end_claims(&mut self, namespace: &Text) {
+        let world = &self.world;
+        let is_free = |claim: &Claim| {
+            (world.pods_mounting(namespace, &claim.meta.name)).all(|pod| pod.node.is_none())
+        };
+        let ending = (world.all::<Claim>(namespace))
+            .filter(|claim| claim.meta.deleting && is_free(claim))
+            .map(|claim| (claim.pin(), world.volume_of(claim).map(View::pin)));
+        for (claim, volume) in ending.collect::<Vec<_>>() {
+            self.remove(&claim);
+            if let Some(volume) = volume {
+                self.edit(&volume, |it: &mut Volume| it.phase = VolumePhase::Released);
+            }
+        }
+    }
+
+    /// A reserved volume binds at once, without waiting for a pod to be scheduled.
+    fn bind_restored(&mut self, namespace: &Text) {
+        let world = &self.world;
+        let pairs = (world.all::<Claim>(namespace))
+            .filter(|claim| claim.volume.is_none() && !claim.meta.deleting)
+            .filter_map(|claim| Some((claim.clone(), reserved_for(world, claim)?.clone())));
+        for (claim, volume) in pairs.collect::<Vec<_>>() {
+            self.bind(claim, volume);
+        }
+    }
+
+    fn bind(&mut self, mut claim: Claim, mut volume: Volume) {
+        volume.claim_ref = volume_for(&claim, Meta::default()).claim_ref;
+        volume.phase = VolumePhase::Bound;
+        claim.volume = Some(volume.meta.name.clone());
+        self.put(volume);
+        self.put(claim);
+    }
+
+    fn recreate(&mut self, old: &Pod, claims: &[Claim]) {
+        let (namespace, name) = (&old.meta.namespace, &old.meta.name);
+        let owner = old.meta.owner.as_ref();
+        let set = owner.and_then(|owner| self.world.stateful_set(namespace, owner).cloned());
+        let unasked = keys::REQUESTS.map(|key| (key, None)).into();
+        for claim in claims {
+            if self
+                .world
+                .get::<Claim>(namespace, &claim.meta.name)
+                .is_none()
+            {
+                let template = set
+                    .as_ref()
+                    .and_then(|it| it.template_of(name, &claim.meta.name));
+                let mut demand = template.unwrap_or(claim).demand.clone();
+                demand.class = demand.class.or(claim.demand.class.clone());
+                let meta = Meta {
+                    owner: claim.meta.owner.clone(),
+                    ..self.fresh(namespace, &claim.meta.name)
+                };
+                self.put(Claim {
+                    meta,
+                    demand,
+                    volume: None,
+                });
+            }
+        }
+        let consent = Consent::of(&self.world, &old.meta);
+        let gated = consent.is_some_and(|consent| consent.policy.spec.traffic_gate);
+        let meta = Meta {
+            labels: edited(&old.meta.labels, &unasked),
+            owner: old.meta.owner.clone(),
+            ..self.fresh(namespace, name)
+        };
+        self.unstarted.push(meta.uid.clone());
+        self.put(Pod {
+            meta,
+            gated,
+            gate_open: gated.then_some(true),
+            host_network: old.host_network,
+            claims: old.claims.clone(),
+            placement: old.placement.clone(),
+            unschedulable: Some("no node takes it together with its volumes".into()),
+            ..Pod::default()
+        });
+    }
+
+    fn start(&mut self, mut pod: Pod) -> Option<Pod> {
+        let (node, bindings) = self.place(&pod)?;
+        for (claim, spare) in bindings {
+            let volume = spare.unwrap_or_else(|| {
+                let mut meta = self.fresh(&Text::default(), "");
+                meta.name = meta.uid.clone();
+                Volume {
+                    host: Some(Host::named(&node)),
+                    ..volume_for(&claim, meta)
+                }
+            });
+            self.bind(claim, volume);
+        }
+        (pod.node, pod.unschedulable, pod.phase) = (Some(node), None, PodPhase::Running);
+        (pod.ready_since, pod.ip) = (Some(self.now), Some(Ipv4Addr::UNSPECIFIED.into()));
+        self.put(pod.clone());
+        Some(pod)
+    }
+
+    fn place(&self, pod: &Pod) -> Option<(Text, Bindings)> {
+        let world = &self.world;
+        let claims: Vec<&Claim> = world.claims_of(pod).collect();
+        if claims.len() < pod.claims.len() || claims.iter().any(|claim| claim.meta.deleting) {
+            return None;
+        }
+        let neighbours: Vec<(&Pod, &Node)> = (world.all::<Pod>(&pod.meta.namespace))
+            .filter(|other| !other.is_finished())
+            .filter_map(|other| Some((other, world.node_of(other)?)))
+            .collect();
+        let ready = world.all::<Node>("").filter(|node| node.ready);
+        let mut nodes = match self.is_blind_to_nodes {
+            true => ready.collect(),
+            false => pod.placement.admitting(ready, &neighbours),
+        };
+        // The scheduler spreads pods where it can.
+        let load = |node: &&Node| {
+            (neighbours.iter())
+                .filter(|(_, it)| it.meta.uid == node.meta.uid)
+                .count()
+        };
+        nodes.sort_by_cached_key(load);
+        nodes.into_iter().find_map(|node| {
+            let mut bindings = Bindings::new();
+            for &claim in &claims {
+                let is_taken =
+                    |volume: &Volume| bindings.iter().any(|(_, it)| it.as_ref() == Some(volume));
+                let volume = match world
+                    .volume_of(claim)
+                    .or_else(|| reserved_for(world, claim))
+                {
+                    None if is_static(world, claim) => Some(
+                        spares_for(world, claim)
+                            .filter(|spare| spare.is_reachable_from(node) && !is_taken(spare))
+                            .min_by_key(|spare| spare.bytes)?,
+                    ),
+                    volume => volume,
+                };
+                if volume.is_some_and(|it| !self.is_blind_to_nodes && !it.is_reachable_from(node)) {
+                    return None;
+                }
+                if claim.volume.is_none() {
+                    bindings.push((claim.clone(), volume.cloned()));
+                }
+            }
+            Some((node.meta.name.clone(), bindings))
+        })
+    }
+
+    /// Brings each PodDisruptionBudget's status up to date with its pods.
+    pub fn recount(&mut self, namespace: &str) {
+        for mut budget in self
+            .world
+            .all::<Budget>(namespace)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            let pods = self.world.all::<Pod>(namespace);
+            let healthy = pods
+                .filter(|pod| pod.is_ready() && budget.covers(&pod.meta.labels))
+                .count() as i64;
+            let status = &mut budget.status;
+            if healthy != status.current_healthy {
+                status.current_healthy = healthy;
+                status.disruptions_allowed = (healthy - status.desired_healthy).max(0);
+                self.put(budget);
+            }
+        }
+    }
+}
+
+/// Whether its owner would make a successor now.
+fn is_due(world: &World, pod: &Pod) -> bool {
+    let (namespace, name) = (&pod.meta.namespace, &pod.meta.name);
+    let Some(owner) = pod.meta.owner.as_ref().filter(|owner| !owner.is_job()) else {
+        return false;
+    };
+    let Some(set) = world.stateful_set(namespace, owner) else {
+        return !owner.is_stateful_set();
+    };
+    let mut lower = set.ordinals.start..set.ordinal_of(name).unwrap_or(0);
+    let is_ready = |ordinal| {
+        world
+            .get(namespace, &set.pod_name(ordinal))
+            .is_some_and(Pod::is_ready)
+    };
+    set.wants(name)
+        && !world.claims_of(pod).any(|claim| claim.meta.deleting)
+        && (!set.ordered || lower.all(is_ready))
+}
+
+fn reserved_for<'a>(world: &'a World, claim: &Claim) -> Option<&'a Volume> {
+    let name = world
+        .volumes_naming(&claim.meta.namespace, &claim.meta.name)
+        .find(|volume| volume.claim_uid().is_none() && volume.fits(&claim.demand))?
+        .meta
+        .name
+        .clone();
+    world.get("", &name)
+}
+
+fn is_static(world: &World, claim: &Claim) -> bool {
+    let class = claim.demand.class.as_deref().unwrap_or_default();
+    world.get::<Class>("", class).is_none_or(Class::is_static)
+}
+
+fn spares_for<'a>(world: &'a World, claim: &'a Claim) -> impl Iterator<Item = &'a Volume> {
+    let demand = &claim.demand;
+    world.all::<Volume>("").filter(|volume| {
+        volume.claim_ref.is_none()
+            && volume.phase == VolumePhase::Available
+            && volume.class == demand.class.as_deref().unwrap_or_default()
+            && volume.fits(demand)
+            && (demand.selector.as_ref()).is_none_or(|selector| volume.meta.matches(selector))
+    })
+}

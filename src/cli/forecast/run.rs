@@ -1,0 +1,272 @@
+//! The loop: every reconciler takes its turn, Kubernetes reacts, and when nothing moves any more,
+//! the clock jumps to the next moment that something waits for.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use super::drain::{self, Fate};
+use super::model::Model;
+use super::steps::{self, Step as Told};
+use crate::api::{Phase, Reason};
+use crate::cli::operations::awaited_hook;
+use crate::cli::reading::Survey;
+use crate::cluster::views::{Meta, Node, Operation, Pod, Policy, View};
+use crate::cluster::{Decision, Inputs, Kind, Settings, Step, Text, Verdict};
+use crate::controller::{Key, Reconciler};
+
+/// Far more than any forecast needs for one pod; reached only if the model goes round in circles.
+const ROUNDS_PER_POD: usize = 64;
+const STEPS_PER_TURN: usize = 64;
+
+pub struct Run<'a> {
+    pub survey: &'a Survey,
+    pub model: Model,
+    pub steps: Vec<Told>,
+    pub subjects: Vec<Subject<'a>>,
+    pub instances: Vec<Settings>,
+    /// The node in question, if the forecast is about one.
+    pub node: Option<(&'a Node, Fate)>,
+    namespaces: Vec<Text>,
+}
+
+/// A pod that the forecast is about.
+pub struct Subject<'a> {
+    pub pod: &'a Pod,
+    /// The name of the operation that acts on it.
+    pub operation: Option<Text>,
+    /// Whether a drain has yet to evict it.
+    pub is_drained: bool,
+    /// Why the drain's last try failed.
+    pub refusal: Option<Verdict>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        let is_blind = !survey.has_read(Kind::Node);
+        let mut instances: Vec<_> = survey
+            .installations
+            .iter()
+            .map(|it| it.settings.clone())
+            .collect();
+        if instances.is_empty() {
+            instances.push(Settings::default());
+        }
+        Self {
+            survey,
+            model: Model::new(survey.world.clone(), survey.now, is_blind),
+            steps: Vec::new(),
+            subjects: Vec::new(),
+            instances,
+            node: None,
+            namespaces: Vec::new(),
+        }
+    }
+
+    pub fn follow(&mut self, pods: impl Iterator<Item = &'a Pod>) {
+        for pod in pods {
+            if !self.namespaces.contains(&pod.meta.namespace) {
+                self.namespaces.push(pod.meta.namespace.clone());
+            }
+            self.subjects.push(Subject {
+                pod,
+                operation: None,
+                is_drained: false,
+                refusal: None,
+            });
+        }
+    }
+
+    /// Creates an operation on the pod that was followed last.
+    pub fn request(&mut self, mut operation: Operation) {
+        let Meta { uid, created, .. } = self.model.fresh(&operation.meta.namespace, "");
+        (operation.meta.uid, operation.meta.created) = (uid, created);
+        if let Some(subject) = self.subjects.last_mut() {
+            subject.operation = Some(operation.meta.name.clone());
+        }
+        self.model.put(operation);
+    }
+
+    pub fn inputs<'s>(&'s self, settings: &'s Settings) -> Inputs<'s> {
+        Inputs {
+            world: &self.model.world,
+            settings,
+            now: self.model.now,
+        }
+    }
+
+    pub fn finish(&mut self) {
+        let open = self
+            .model
+            .world
+            .all::<Operation>("")
+            .filter(|it| it.is_open());
+        for _ in 0..ROUNDS_PER_POD * (self.subjects.len() + open.count()) {
+            let before = self.model.version();
+            let mut waits = Vec::new();
+            for key in self.keys() {
+                waits.extend(self.turn(&key).map(|verdict| (key, verdict)));
+            }
+            drain::evict(self);
+            self.react();
+            if self.model.version() != before {
+                self.namespaces
+                    .iter()
+                    .for_each(|namespace| self.model.recount(namespace));
+            } else if !self.pass_time(&waits) {
+                break;
+            }
+        }
+    }
+
+    pub fn react(&mut self) {
+        for successor in self.model.react(&self.namespaces) {
+            self.tell_start(&successor);
+        }
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        let world = &self.model.world;
+        let mut keys: Vec<Key> = (self.subjects.iter())
+            .map(|it| Reconciler::Pod.key(&it.pod.meta))
+            .collect();
+        for namespace in &self.namespaces {
+            // Someone else's hook that fails today is not hoped to pass.
+            let moves = |op: &&Operation| {
+                op.is_open()
+                    && (op.status.reason != Reason::HookFailed.as_str() || self.is_told(&op.meta))
+            };
+            let operations = world.all::<Operation>(namespace).filter(moves);
+            keys.extend(operations.map(|op| Reconciler::Operation.key(&op.meta)));
+            keys.extend(
+                world
+                    .all::<Policy>(namespace)
+                    .map(|it| Reconciler::Policy.key(&it.meta)),
+            );
+        }
+        keys
+    }
+
+    /// At most one instance has anything to say about a key.
+    pub fn decide(&self, key: &Key) -> Decision {
+        let mut decisions = self.instances.iter().map(|it| key.decide(self.inputs(it)));
+        decisions
+            .find(|it| it.step != Step::Done)
+            .unwrap_or(Decision::DONE)
+    }
+
+    /// Acts until the key is done, or returns what it waits for.
+    fn turn(&mut self, key: &Key) -> Option<Verdict> {
+        self.adopt_operations();
+        for _ in 0..STEPS_PER_TURN {
+            let (step, told) = (self.decide(key).step, self.told(key).cloned());
+            let world = &self.model.world;
+            match step {
+                Step::Done => break,
+                Step::Act(effect, _) => {
+                    self.tell(
+                        told.and_then(|op| steps::of_effect(world, self.model.now, &op, &effect)),
+                    );
+                    self.model.apply(&effect);
+                }
+                Step::Wait(notice) => {
+                    let (verdict, now) = (notice.verdict, self.model.now);
+                    let Some(operation) = told else {
+                        return Some(verdict);
+                    };
+                    self.tell(steps::of_wait(world, now, &operation, &verdict));
+                    if !self.give_way(&operation, verdict.reason) {
+                        return Some(verdict);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// Does what the operation waits for someone else to do.
+    fn give_way(&mut self, operation: &Operation, reason: Reason) -> bool {
+        let world = &self.model.world;
+        match (
+            reason,
+            world.get::<Pod>(&operation.meta.namespace, &operation.spec.pod),
+        ) {
+            (Reason::Held, Some(pod)) => {
+                self.model.edit(&pod.pin(), |pod: &mut Pod| {
+                    pod.meta.finalizers = Box::default()
+                });
+            }
+            (Reason::ApprovalNeeded, _) => {
+                let hook = awaited_hook(operation).map(String::from);
+                self.model.edit(&operation.pin(), |it: &mut Operation| {
+                    it.spec.approved.extend(hook)
+                });
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn pass_time(&mut self, waits: &[(Key, Verdict)]) -> bool {
+        let is_open = |subject: &Subject| {
+            subject.is_drained || self.operation_of(subject).is_some_and(Operation::is_open)
+        };
+        let times: BTreeSet<Timestamp> = waits.iter().filter_map(|(_, it)| it.until).collect();
+        let next = times.into_iter().find(|at| *at > self.model.now);
+        let next = next.filter(|_| self.subjects.iter().any(is_open));
+        self.model.now = next.unwrap_or(self.model.now);
+        next.is_some()
+    }
+
+    /// A subject for which nothing was requested is followed through whatever opens for it.
+    fn adopt_operations(&mut self) {
+        for subject in self.subjects.iter_mut().filter(|it| it.operation.is_none()) {
+            let meta = &subject.pod.meta;
+            let mut operations = self.model.world.operations_on(&meta.namespace, &meta.name);
+            let open = operations.find(|op| op.is_open() && op.phase() < Phase::Recovering);
+            subject.operation = open.map(|op| op.meta.name.clone());
+        }
+    }
+
+    pub fn operation_of(&self, subject: &Subject) -> Option<&Operation> {
+        (self.model.world).get(&subject.pod.meta.namespace, subject.operation.as_ref()?)
+    }
+
+    fn is_told(&self, operation: &Meta) -> bool {
+        (self.subjects.iter()).any(|it| {
+            it.pod.meta.namespace == operation.namespace
+                && it.operation.as_ref() == Some(&operation.name)
+        })
+    }
+
+    /// The operation behind a key, if it is one of those that the plan tells of.
+    fn told(&self, key: &Key) -> Option<&Operation> {
+        let operation = self
+            .model
+            .world
+            .get::<Operation>(&key.namespace, &key.name)?;
+        (key.reconciler == Reconciler::Operation && self.is_told(&operation.meta))
+            .then_some(operation)
+    }
+
+    /// A wait is seen at every turn, and a hook may be asked again; each is told once.
+    pub fn tell(&mut self, step: Option<Told>) {
+        let step = step.filter(|step| !self.steps.iter().any(|told| told.repeats(step)));
+        self.steps.extend(step);
+    }
+
+    fn tell_start(&mut self, successor: &Pod) {
+        let (namespace, name) = (&successor.meta.namespace, &successor.meta.name);
+        let mut subjects = self.subjects.iter();
+        let subject =
+            subjects.find(|it| (&it.pod.meta.namespace, &it.pod.meta.name) == (namespace, name));
+        let step = subject.and_then(|subject| {
+            let operation = self
+                .operation_of(subject)
+                .filter(|op| op.status.committed_at.is_some());
+            (operation.is_some() || subject.operation.is_none())
+                .then(|| steps::of_start(self.model.now, successor, operation))
+        });
+        self.tell(step);
+    }
+}

@@ -1,0 +1,182 @@
+//! The effects and waits of a forecast, in words.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::api::{Phase, Reason};
+use crate::cli::operations::awaited_hook;
+use crate::cli::terminal::words::{self, span};
+use crate::cluster::views::{Operation, Pod, Policy};
+use crate::cluster::{Binding, Effect, Kind, Text, Verdict, World};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    pub namespace: Text,
+    pub pod: Text,
+    /// None for a step that Kubernetes takes without reseat.
+    pub phase: Option<Phase>,
+    pub action: &'static str,
+    pub object: Option<String>,
+    /// What a wait is for.
+    pub reason: Option<Reason>,
+    pub message: String,
+    #[serde(skip)]
+    pub at: Timestamp,
+}
+
+impl Step {
+    pub fn on(pod: &Pod, at: Timestamp, action: &'static str, message: String) -> Self {
+        Self {
+            namespace: pod.meta.namespace.clone(),
+            pod: pod.meta.name.clone(),
+            phase: None,
+            action,
+            object: Some(words::object(Kind::Pod, &pod.meta.name)),
+            reason: None,
+            message,
+            at,
+        }
+    }
+
+    fn within(operation: &Operation, at: Timestamp, action: &'static str, message: String) -> Self {
+        Self {
+            namespace: operation.meta.namespace.clone(),
+            pod: Text::from(&operation.spec.pod),
+            phase: Some(operation.phase()),
+            action,
+            object: None,
+            reason: None,
+            message,
+            at,
+        }
+    }
+
+    pub fn repeats(&self, other: &Self) -> bool {
+        (
+            &self.namespace,
+            &self.pod,
+            self.action,
+            &self.object,
+            self.reason,
+        ) == (
+            &other.namespace,
+            &other.pod,
+            other.action,
+            &other.object,
+            other.reason,
+        )
+    }
+}
+
+/// None for bookkeeping.
+pub fn of_effect(
+    world: &World,
+    now: Timestamp,
+    operation: &Operation,
+    effect: &Effect,
+) -> Option<Step> {
+    let (kind, namespace, name) = effect.target();
+    let (action, message) = match effect {
+        Effect::SetPolicyStatus(_, status) => {
+            let held = world.get::<Policy>(namespace, name)?.status.slots.len();
+            let message = format!("take a slot in the budget of policy {name}");
+            (status.slots.len() > held).then_some(("take-slot", message))?
+        }
+        Effect::SetOperationStatus(_, status)
+            if status.phase == Phase::Removing && operation.phase() < Phase::Removing =>
+        {
+            let message = "commit: from here it cannot be cancelled".into();
+            let step = Step::within(operation, now, "commit", message);
+            return Some(Step {
+                phase: Some(Phase::Removing),
+                ..step
+            });
+        }
+        Effect::CallHook(call) => {
+            let (hook, http) = (&call.hook, &call.http);
+            let message = format!("ask hook {hook}: GET :{}{}", http.port, http.path);
+            let step = Step::within(operation, now, "call-hook", message);
+            return Some(Step {
+                object: Some(format!("hook/{hook}")),
+                ..step
+            });
+        }
+        Effect::SetGate(..) => (
+            effect.name(),
+            format!("close the traffic gate of pod {name}"),
+        ),
+        Effect::EditVolume(_, edit) if edit.binding == Binding::Reserve => {
+            ("reserve-volume", format!("reserve kept volume {name}"))
+        }
+        Effect::EditVolume(..) => match operation.status.keep_until {
+            Some(until) => (
+                "keep-volume",
+                format!("keep volume {name} for {}", span(now, until)),
+            ),
+            None => ("mark-volume", format!("mark volume {name} as replaced")),
+        },
+        Effect::Delete(_) if kind == Kind::Claim => (effect.name(), format!("delete claim {name}")),
+        Effect::Delete(_) if kind == Kind::Pod => (effect.name(), format!("delete pod {name}")),
+        Effect::Evict(_) => (effect.name(), format!("evict pod {name}")),
+        _ => return None,
+    };
+    let object = Some(words::object(kind, name));
+    Some(Step {
+        object,
+        ..Step::within(operation, now, action, message)
+    })
+}
+
+/// None for a wait that is over in a moment, or that will not end.
+pub fn of_wait(
+    world: &World,
+    now: Timestamp,
+    operation: &Operation,
+    verdict: &Verdict,
+) -> Option<Step> {
+    let time = verdict
+        .until
+        .map(|until| span(now, until))
+        .unwrap_or_default();
+    let hook = awaited_hook(operation);
+    let message = match verdict.reason {
+        Reason::NodeLossPending => format!("wait {time} in case the node returns"),
+        Reason::AutomationHalted if verdict.until.is_some() => {
+            format!("wait {time} for the hourly limit on automatic replacements")
+        }
+        Reason::DrainDelay => format!("wait {time} for connections to drain"),
+        Reason::Settling => format!("wait {time} to see it stay Ready"),
+        Reason::WaitingForSlot => format!("wait for a slot: {}", verdict.message),
+        Reason::ApprovalNeeded => format!("wait for a person to approve hook {}", hook?),
+        Reason::Held => {
+            let pod = world.get::<Pod>(&operation.meta.namespace, &operation.spec.pod)?;
+            format!(
+                "wait for {} to be removed",
+                pod.holds().collect::<Vec<_>>().join(", ")
+            )
+        }
+        _ => return None,
+    };
+    Some(Step {
+        object: hook.map(|hook| format!("hook/{hook}")),
+        reason: Some(verdict.reason),
+        ..Step::within(operation, now, "wait", message)
+    })
+}
+
+pub fn of_start(now: Timestamp, successor: &Pod, operation: Option<&Operation>) -> Step {
+    let pins = operation.map_or(&[][..], |operation| &operation.status.claims);
+    let disks = match pins.first() {
+        _ if successor.claims.is_empty() => "",
+        None => " on the same volumes",
+        Some(pin) if pin.restore.is_some() => " on the restored data",
+        Some(_) if pins.len() == 1 => " on a new, empty volume",
+        Some(_) => " on new, empty volumes",
+    };
+    let message = format!("a successor starts{disks}");
+    Step {
+        phase: operation.map(|_| Phase::Recovering),
+        ..Step::on(successor, now, "start-successor", message)
+    }
+}

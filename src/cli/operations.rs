@@ -1,0 +1,160 @@
+//! Operations as the commands make, find and report them.
+
+use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::reading::Session;
+use super::target::Target;
+use super::terminal::{Page, Report, Tone, words};
+use crate::api::{Action, OperationSpec, Phase, Reason, Trigger, derived_name};
+use crate::cluster::views::{Meta, Operation, Pod};
+use crate::cluster::{Cache, Kind, Read, Text, World};
+
+/// A request that is yet to be made.
+pub fn draft(pod: &Pod, action: Action, claims: Vec<String>) -> Operation {
+    let meta = &pod.meta;
+    let name = derived_name(&meta.name, &format!("{}/{}", meta.uid, Timestamp::now()));
+    Operation {
+        meta: Meta {
+            namespace: meta.namespace.clone(),
+            name: Text::from(&name),
+            ..Meta::default()
+        },
+        spec: OperationSpec {
+            pod: meta.name.to_string(),
+            pod_uid: meta.uid.to_string(),
+            action,
+            claims,
+            trigger: Trigger::Request,
+            cancel: false,
+            approved: Vec::new(),
+        },
+        status: Default::default(),
+    }
+}
+
+/// The pod that a target stands for: itself, or the one that mounts the claim.
+pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Result<&'a Pod> {
+    let (namespace, name) = (Text::from(&session.namespace), Text::from(&target.name));
+    if world.object(target.kind, &namespace, &name).is_none() {
+        return Err(session.not_found(target.kind, &name));
+    }
+    if target.kind == Kind::Pod {
+        return (world.get(&namespace, &name))
+            .ok_or_else(|| anyhow!("pod {name} cannot be decoded"));
+    }
+    let is_owner = |pod: &&Pod| {
+        (world.get(&namespace, &name))
+            .is_some_and(|claim| crate::lifecycle::is_own_claim(world, pod, claim))
+    };
+    let users = world.all::<Pod>(&namespace).filter(|pod| pod.mounts(&name));
+    let pod = users.max_by_key(is_owner);
+    pod.ok_or_else(|| {
+        anyhow!("no pod mounts claim {name}, and reseat acts on claims only through their pods")
+    })
+}
+
+pub async fn list(session: &Session, kinds: &[Kind]) -> Result<World> {
+    let reads: Vec<Read> = kinds
+        .iter()
+        .map(|kind| Read::all(*kind, &session.namespace))
+        .collect();
+    Ok(Cache::snapshot(&session.api, &reads).await?)
+}
+
+/// The operations that a target stands for, open ones before final ones and then the latest first.
+pub fn aimed_at<'a>(
+    session: &Session,
+    world: &'a World,
+    target: &Target,
+) -> Result<Vec<&'a Operation>> {
+    let name = &target.name;
+    let is_meant = |op: &&Operation| match target.kind {
+        Kind::Operation => op.meta.name == *name,
+        Kind::Claim => {
+            op.spec.claims.contains(name) || op.status.claims.iter().any(|pin| pin.name == *name)
+        }
+        _ => op.spec.pod == *name || op.replica() == name,
+    };
+    let mut operations: Vec<&Operation> = world.all(&session.namespace).filter(is_meant).collect();
+    operations.sort_by_key(|op| {
+        std::cmp::Reverse((op.is_open(), op.meta.created, op.status.phase_since))
+    });
+    if operations.is_empty() {
+        let what = words::object(target.kind, name);
+        bail!(
+            "there is no operation for {what} in namespace {}",
+            session.namespace
+        );
+    }
+    Ok(operations)
+}
+
+/// The hook that holds the operation. Its status names it only in the command that would pass it.
+pub fn awaited_hook(operation: &Operation) -> Option<&str> {
+    let reason = Reason::parse(&operation.status.reason)?;
+    let hook = operation.status.message.rsplit_once(" --hook ")?.1;
+    matches!(reason, Reason::ApprovalNeeded | Reason::HookFailed).then_some(hook)
+}
+
+/// Whether approving the budget would lift the wait.
+pub fn awaits_budget(operation: &Operation) -> bool {
+    let reason = Reason::parse(&operation.status.reason);
+    matches!(
+        reason,
+        Some(Reason::BudgetExceeded | Reason::LastCopy | Reason::AutomationHalted)
+    )
+}
+
+pub fn tone(phase: Phase, reason: &str) -> Tone {
+    match phase {
+        Phase::Succeeded => Tone::Good,
+        Phase::Refused => Tone::Bad,
+        _ if Reason::parse(reason).is_some_and(Reason::is_warning) => Tone::Bad,
+        _ => Tone::Warn,
+    }
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub namespace: Text,
+    pub name: Text,
+    pub pod: String,
+    pub action: Action,
+    pub trigger: Trigger,
+    pub phase: Phase,
+    /// Empty, like the message, until a controller has seen the operation.
+    pub reason: String,
+    pub message: String,
+    /// When the phase began.
+    pub since: String,
+}
+
+impl From<&Operation> for Summary {
+    fn from(Operation { meta, spec, status }: &Operation) -> Self {
+        Self {
+            namespace: meta.namespace.clone(),
+            name: meta.name.clone(),
+            pod: spec.pod.clone(),
+            action: spec.action,
+            trigger: spec.trigger,
+            phase: status.phase,
+            reason: status.reason.clone(),
+            message: status.message.clone(),
+            since: words::time(status.phase_since.unwrap_or(meta.created)),
+        }
+    }
+}
+
+/// What a command that makes operations prints for a script. A person has seen them go by.
+#[derive(Serialize)]
+pub struct Made {
+    pub operations: Vec<Summary>,
+}
+
+impl Report for Made {
+    const KIND: &str = "Operations";
+
+    fn draw(&self, _: &mut Page) {}
+}

@@ -1,0 +1,78 @@
+//! `reseat pause` and `resume`, for one policy or a whole instance.
+
+use anyhow::{Result, bail};
+
+use super::operations;
+use super::reading::{Installation, Liveness, Session};
+use super::target::{self, Target};
+use super::terminal;
+use crate::cluster::views::Policy;
+use crate::cluster::{Kind, Settings};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The ReseatPolicy
+    #[arg(value_parser = target::of(&[Kind::Policy]), required_unless_present = "instance")]
+    policy: Option<Target>,
+    /// The whole instance: every policy's operations, and the release and wiping of volumes
+    #[arg(long, conflicts_with = "policy")]
+    instance: bool,
+    /// Which instance [default: the one that this namespace's policies name, or default]
+    #[arg(long, value_name = "ID", value_parser = target::name, conflicts_with = "policy")]
+    controller_id: Option<String>,
+}
+
+pub async fn run(session: &Session, args: Args, paused: bool) -> Result<()> {
+    let what = match args.policy {
+        Some(policy) => set_policy(session, &policy.name, paused).await?,
+        None => set_instance(session, args.controller_id, paused).await?,
+    };
+    terminal::say(&match paused {
+        true => {
+            format!("{what} is paused. Operations wait before their commit; those past it finish.")
+        }
+        false => format!("{what} is resumed."),
+    })
+}
+
+async fn set_policy(session: &Session, name: &str, paused: bool) -> Result<String> {
+    let world = operations::list(session, &[Kind::Policy]).await?;
+    let policy = world.object(Kind::Policy, &session.namespace, name);
+    let policy = policy.ok_or_else(|| session.not_found(Kind::Policy, name))?;
+    session.api.pause_policy(policy, paused).await?;
+    Ok(format!("Policy {name}"))
+}
+
+async fn set_instance(session: &Session, id: Option<String>, paused: bool) -> Result<String> {
+    let id = match id {
+        Some(id) => id,
+        None => local_id(session).await?,
+    };
+    let found = Installation::find(session, &id).await?;
+    if found.liveness == Liveness::NotInstalled {
+        bail!("no reseat has the controller id {id}; name another with --controller-id");
+    }
+    session.api.pause_instance(&found.settings, paused).await?;
+    Ok(format!(
+        "The instance {id} in namespace {}",
+        found.settings.namespace
+    ))
+}
+
+async fn local_id(session: &Session) -> Result<String> {
+    let world = operations::list(session, &[Kind::Policy])
+        .await
+        .unwrap_or_default();
+    let mut ids = world
+        .all::<Policy>("")
+        .map(|policy| &policy.spec.controller_id);
+    let Some(first) = ids.next() else {
+        return Ok(Settings::default().controller_id);
+    };
+    match ids.find(|id| *id != first) {
+        Some(other) => bail!(
+            "this namespace's policies name the instances {first} and {other}; choose with --controller-id"
+        ),
+        None => Ok(first.clone()),
+    }
+}

@@ -1,0 +1,90 @@
+//! `reseat plan`: what would happen, with nothing changed and no controller needed.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::forecast::{self, Fate};
+use super::reading::{Session, Survey};
+use super::target::{self, Target};
+use super::terminal::Output;
+use super::{policy_file, request};
+use crate::api::Action;
+use crate::cluster::views::{Node, Policy};
+use crate::cluster::{Kind, Text};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Deed {
+    Replace,
+    Delete,
+    Undo,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true))]
+pub struct Args {
+    /// Plan a request on this pod, or on pvc/NAME
+    #[arg(long, group = "subject", value_parser = target::of(&[Kind::Pod, Kind::Claim]))]
+    pod: Option<Target>,
+    /// Which request
+    #[arg(long, value_enum, default_value = "replace", conflicts_with = "node")]
+    action: Deed,
+    /// Only this claim of the pod; may be repeated
+    #[arg(long = "claim", value_name = "NAME", value_parser = target::name, conflicts_with = "node")]
+    claims: Vec<String>,
+    /// Plan for every pod on this node, in all namespaces unless -n names one
+    #[arg(long, group = "subject", value_parser = target::of(&[Kind::Node]))]
+    node: Option<Target>,
+    /// What happens to the node
+    #[arg(long, value_enum, default_value = "retire", conflicts_with = "pod")]
+    event: Fate,
+    /// Plan as if the policies in this file were applied; - is standard input; may be repeated
+    #[arg(short, long = "filename", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(session: &Session, args: Args) -> Result<()> {
+    let mut drafts: Vec<Policy> = Vec::new();
+    for file in &args.files {
+        drafts.extend(policy_file::read(file, &session.namespace)?);
+    }
+    let plan = match (&args.pod, &args.node) {
+        (Some(target), _) => {
+            let elsewhere = drafts.iter().map(|it| &it.meta.namespace);
+            if let Some(other) = elsewhere
+                .clone()
+                .next()
+                .filter(|_| elsewhere.clone().all(|it| *it != session.namespace))
+            {
+                anyhow::bail!(
+                    "the file's policies are for namespace {other}, not {}; pass -n {other}",
+                    session.namespace
+                );
+            }
+            let action = match args.action {
+                Deed::Replace => Action::Replace,
+                Deed::Delete => Action::Delete,
+                Deed::Undo => Action::Restore,
+            };
+            anyhow::ensure!(
+                action != Action::Delete || args.claims.is_empty(),
+                "--action delete takes no --claim"
+            );
+            let survey = Survey::of(session, &[&session.namespace], &drafts).await?;
+            request::forecast(session, &survey, action, target, args.claims)?.1
+        }
+        (None, node) => {
+            let name = node
+                .as_ref()
+                .map(|it| Text::from(&it.name))
+                .unwrap_or_default();
+            let survey = Survey::of_node(session, &name, &drafts).await?;
+            let node = survey.world.get::<Node>("", &name);
+            let node = node.ok_or_else(|| session.not_found(Kind::Node, &name))?;
+            forecast::of_node(&survey, node, args.event)
+        }
+    };
+    args.output.show(&plan)
+}

@@ -1,0 +1,218 @@
+//! Policies from a file, however it was saved, read as the API server would read them.
+//!
+//! There may be no CRD to ask, so the same [`schema`] is checked here. What `kubectl apply` would
+//! refuse is refused by name; other kinds of object in the file are passed over.
+
+mod schema;
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::Value;
+
+use super::target;
+use crate::api::{API_VERSION, PolicySpec};
+use crate::cluster::views::{Meta, Policy};
+use crate::cluster::{Kind, Text};
+
+const LARGEST: u64 = 8 << 20;
+
+/// A policy that names no namespace is for `namespace`.
+pub fn read(path: &Path, namespace: &str) -> Result<Vec<Policy>> {
+    let read = || {
+        let source: Box<dyn Read> = match path == "-" {
+            true => Box::new(std::io::stdin()),
+            false => Box::new(std::fs::File::open(path)?),
+        };
+        let mut bytes = Vec::new();
+        source.take(LARGEST + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= LARGEST, "it is larger than 8 MiB");
+        parse(&decode(&bytes)?, namespace)
+    };
+    read().with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// UTF-8, or by its byte-order mark the UTF-16 that PowerShell's `>` writes.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(
+        !text.contains('\0'),
+        "it is not UTF-8 text; save it as UTF-8"
+    );
+    // Joining files leaves a mark at the start of each.
+    Ok(text.replace('\u{feff}', ""))
+}
+
+fn parse(text: &str, namespace: &str) -> Result<Vec<Policy>> {
+    let stream = serde_json::Deserializer::from_str(text).into_iter();
+    let documents: Vec<Value> = match stream.collect() {
+        Ok(documents) => documents,
+        Err(_) => serde_saphyr::from_multiple(text)
+            .map_err(|error| anyhow!("{}", error.without_snippet()))?,
+    };
+    let mut policies: Vec<Policy> = Vec::new();
+    for object in documents.iter().flat_map(objects) {
+        let kind = object["kind"]
+            .as_str()
+            .context("a document in it has no kind")?;
+        let is_ours = object["apiVersion"]
+            .as_str()
+            .is_some_and(|it| it.starts_with("reseat.dev"));
+        if kind.eq_ignore_ascii_case(Kind::Policy.name())
+            || is_ours && kind != Kind::Operation.name()
+        {
+            let name = object["metadata"]["name"]
+                .as_str()
+                .context("a policy has no metadata.name")?;
+            let policy =
+                policy(object, name, namespace).with_context(|| format!("policy {name}"))?;
+            ensure!(
+                policies.iter().all(|it| it.meta.uid != policy.meta.uid),
+                "policy {name} is in it twice"
+            );
+            policies.push(policy);
+        }
+    }
+    ensure!(!policies.is_empty(), "it holds no ReseatPolicy");
+    Ok(policies)
+}
+
+fn objects(document: &Value) -> Vec<&Value> {
+    let is_list = document["kind"]
+        .as_str()
+        .is_some_and(|kind| kind.ends_with("List"));
+    match (document, &document["items"]) {
+        (Value::Null, _) => Vec::new(),
+        (Value::Array(items), _) => items.iter().flat_map(objects).collect(),
+        (_, Value::Array(items)) if is_list => items.iter().flat_map(objects).collect(),
+        _ => vec![document],
+    }
+}
+
+fn policy(object: &Value, name: &str, namespace: &str) -> Result<Policy> {
+    ensure!(
+        object["kind"] == Kind::Policy.name(),
+        "kind is {}, not ReseatPolicy",
+        object["kind"]
+    );
+    ensure!(
+        object["apiVersion"] == API_VERSION,
+        "apiVersion is {}, not {API_VERSION}",
+        object["apiVersion"]
+    );
+    let known = ["apiVersion", "kind", "metadata", "spec", "status"];
+    let mut fields = object.as_object().into_iter().flatten();
+    if let Some((field, _)) = fields.find(|(field, _)| !known.contains(&field.as_str())) {
+        bail!("unknown field {field}; is it meant to be indented under spec?");
+    }
+    let namespace = match &object["metadata"]["namespace"] {
+        Value::Null => namespace,
+        other => other
+            .as_str()
+            .context("metadata.namespace must be a string; quote it")?,
+    };
+    for text in [name, namespace] {
+        target::name(text).map_err(anyhow::Error::msg)?;
+    }
+    let spec: PolicySpec = schema::check(object["spec"].clone())?;
+    let meta = Meta {
+        namespace: namespace.into(),
+        name: name.into(),
+        uid: Text::from(&format!("{namespace}/{name}")),
+        ..Meta::default()
+    };
+    Ok(Policy {
+        meta,
+        spec,
+        status: Default::default(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "apiVersion: reseat.dev/v1alpha1\nkind: ReseatPolicy\nmetadata:\n  name: db\nspec:\n  selector:\n    matchLabels: {app: db}\n  replace: on-request\n  keepVolumesFor: 1d\n";
+
+    fn load(bytes: impl AsRef<[u8]>) -> Result<Vec<Policy>> {
+        parse(&decode(bytes.as_ref())?, "shop")
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let clean = load(CLEAN).unwrap();
+        assert_eq!(clean[0].spec.keep_volumes_for.to_string(), "24h");
+        let json: Value = serde_saphyr::from_str(CLEAN).unwrap();
+        let service = "apiVersion: v1\nkind: Service\n";
+        let utf16 = "\u{feff}".encode_utf16().chain(CLEAN.encode_utf16());
+        for saved in [
+            CLEAN.replace('\n', "\r\n").into_bytes(),
+            format!("\u{feff}{CLEAN}").into(),
+            utf16.flat_map(u16::to_le_bytes).collect(),
+            format!("---\n# nothing\n---\n{service}---\n\u{feff}{CLEAN}---\n").into(),
+            CLEAN.replace('\n', " # why\n").into(),
+            format!("{CLEAN}  hooks:\nstatus: {{replicas: 3}}\n").into(),
+            format!("{json:#}").replace("  ", "\t").into(),
+            format!("{{\"kind\": \"Service\"}}\n{json}\n").into(),
+            format!("{{\"kind\": \"List\", \"items\": [{json}]}}").into(),
+        ] {
+            let text = String::from_utf8_lossy(&saved);
+            assert_eq!(
+                load(&saved).unwrap_or_else(|error| panic!("{error:#} in {text}")),
+                clean
+            );
+        }
+    }
+
+    #[test]
+    fn what_the_api_server_would_refuse_is_refused_by_name() {
+        for (from, to, cause) in [
+            (
+                "1d",
+                "-5m",
+                "spec.keepVolumesFor: \"-5m\" is not a duration",
+            ),
+            ("1d", "300", "spec.keepVolumesFor must be a string"),
+            (
+                "keepVolumesFor",
+                "keepVolumeFor",
+                "unknown field spec.keepVolumeFor",
+            ),
+            (
+                "  replace",
+                "replace: x\nspec2:\n  replace",
+                "unknown field replace",
+            ),
+            ("on-request", "always", "spec.replace is \"always\""),
+            ("{app: db}", "{}", "must not be empty"),
+            (
+                "{app: db}",
+                "{app: 1}",
+                "spec.selector.matchLabels.app must be a string",
+            ),
+            (
+                "keepVolumesFor: 1d",
+                "maxUnavailable: 0",
+                "spec.maxUnavailable",
+            ),
+            (
+                "keepVolumesFor: 1d",
+                "maxUnavailable: half",
+                "spec.maxUnavailable",
+            ),
+            (
+                "keepVolumesFor: 1d",
+                "hooks: [{name: a, at: BeforeDrain}]",
+                "exactly one of",
+            ),
+            ("keepVolumesFor: 1d", "replace: never", "duplicate"),
+            ("v1alpha1", "v1", "apiVersion is"),
+            ("ReseatPolicy", "ReseatPolicies", "kind is"),
+            (CLEAN, "", "no ReseatPolicy"),
+        ] {
+            let error = format!("{:#}", load(CLEAN.replace(from, to)).unwrap_err());
+            assert!(error.contains(cause), "{to}: {error}");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Finding a reseat instance: its namespace from its Lease, and its limits from its Deployment.
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Session;
+use crate::api::Duration;
+use crate::cluster::{ApiError, Settings};
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Liveness {
+    Running,
+    /// Its Lease is vacant or has run out.
+    Stopped,
+    NotInstalled,
+    /// Its Lease cannot be read.
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Installation {
+    /// The defaults, where the cluster does not tell.
+    pub settings: Settings,
+    pub liveness: Liveness,
+    pub deployment: Option<String>,
+}
+
+impl Installation {
+    pub fn unknown(controller_id: &str) -> Self {
+        Self {
+            settings: Settings {
+                controller_id: controller_id.into(),
+                ..Settings::default()
+            },
+            liveness: Liveness::Unknown,
+            deployment: None,
+        }
+    }
+
+    pub async fn find(session: &Session, controller_id: &str) -> Result<Self> {
+        let mut found = Self::unknown(controller_id);
+        let (name, usual) = (found.settings.instance_name(), &found.settings.namespace);
+        let mut home = session.reseat_namespace.clone();
+        let named = [("fieldSelector", &*format!("metadata.name={name}"))];
+        let leases = async |home| list(session, "coordination.k8s.io", "leases", home, named).await;
+        let lease = match leases(home.as_deref()).await {
+            Err(error) if error.code() == Some(403) && home.is_none() => {
+                let lease = leases(Some(usual)).await.ok().filter(|it| !it.is_empty());
+                lease.ok_or(error)?.pop()
+            }
+            leases => only(leases?, &format!("Lease {name}"))?,
+        };
+        home = home.or_else(|| lease.as_ref().map(namespace_of));
+
+        let labels = format!(
+            "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={controller_id}"
+        );
+        let labelled = [("labelSelector", &*labels)];
+        let deployments = list(session, "apps", "deployments", home.as_deref(), labelled).await;
+        let deployment = only(deployments.unwrap_or_default(), "reseat's Deployment")?;
+        home = home.or_else(|| deployment.as_ref().map(namespace_of));
+
+        found.liveness = match (&lease, &deployment) {
+            (Some(lease), _) if is_held(&lease["spec"]) => Liveness::Running,
+            (None, None) => Liveness::NotInstalled,
+            _ => Liveness::Stopped,
+        };
+        if let Some(home) = home {
+            found.settings.namespace = home;
+        }
+        if let Some(deployment) = deployment {
+            read_flags(&deployment, &mut found.settings);
+            found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
+        }
+        Ok(found)
+    }
+
+    /// Why an operation would sit untouched, if it would.
+    pub fn absence(&self) -> Option<String> {
+        let Settings {
+            controller_id: id,
+            namespace,
+            ..
+        } = &self.settings;
+        match self.liveness {
+            Liveness::Running | Liveness::Unknown => None,
+            Liveness::NotInstalled => Some(format!(
+                "no reseat with the controller id {id} runs in this cluster"
+            )),
+            Liveness::Stopped => Some(format!(
+                "reseat {id} in namespace {namespace} has no leader: it is down, or only observes"
+            )),
+        }
+    }
+}
+
+async fn list(
+    session: &Session,
+    group: &str,
+    resource: &'static str,
+    namespace: Option<&str>,
+    query: [(&str, &str); 1],
+) -> Result<Vec<Value>, ApiError> {
+    let home = namespace.map_or(String::new(), |name| format!("/namespaces/{name}"));
+    let query = (form_urlencoded::Serializer::new(String::new()).extend_pairs(query)).finish();
+    let path = format!("/apis/{group}/v1{home}/{resource}?{query}");
+    let list = session.api.get(resource, &path).await?.unwrap_or_default();
+    Ok(list["items"].as_array().cloned().unwrap_or_default())
+}
+
+/// Anyone can make a namesake in a namespace of their own, so two are never chosen between.
+fn only(mut objects: Vec<Value>, what: &str) -> Result<Option<Value>> {
+    if let [first, second, ..] = &objects[..] {
+        let (first, second) = (namespace_of(first), namespace_of(second));
+        bail!("{what} is in namespace {first} and in {second}; choose with --reseat-namespace");
+    }
+    Ok(objects.pop())
+}
+
+fn namespace_of(object: &Value) -> String {
+    (object["metadata"]["namespace"].as_str().unwrap_or_default()).into()
+}
+
+fn is_held(lease: &Value) -> bool {
+    let renewed = lease["renewTime"].as_str().and_then(|at| at.parse().ok());
+    let seconds = lease["leaseDurationSeconds"].as_u64().unwrap_or(0);
+    let lasts = Duration::seconds(seconds.min(3600));
+    lease["holderIdentity"]
+        .as_str()
+        .is_some_and(|it| !it.is_empty())
+        && renewed.is_some_and(|renewed| Timestamp::now() < lasts.after(renewed))
+}
+
+fn read_flags(deployment: &Value, settings: &mut Settings) {
+    let flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"].as_array();
+    for flag in flags.into_iter().flatten().filter_map(Value::as_str) {
+        match flag.split_once('=').unwrap_or((flag, "true")) {
+            ("--max-keep", value) => settings.max_keep = value.parse().unwrap_or(settings.max_keep),
+            ("--max-automatic-per-hour", value) => {
+                let limit = &mut settings.max_automatic_per_hour;
+                *limit = value.parse().unwrap_or(*limit);
+            }
+            ("--allow-host-network-hooks", "true") => settings.allow_host_network_hooks = true,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! How the commands look at a cluster: with plain lists, whether or not reseat runs there.
+
+mod installation;
+mod survey;
+
+use anyhow::{Result, anyhow};
+
+pub use installation::{Installation, Liveness};
+pub use survey::{Survey, Unread, volume_for, volumes_on};
+
+use super::target;
+use crate::cluster::{Api, Connection, Kind};
+
+#[derive(Clone, Default, clap::Args)]
+pub struct Scope {
+    /// The workload's namespace [default: the kubeconfig's]
+    #[arg(short, long, value_name = "NAME", value_parser = target::name)]
+    pub namespace: Option<String>,
+    /// Where reseat itself runs [default: where its Lease is]
+    #[arg(long, value_name = "NAME", value_parser = target::name)]
+    pub reseat_namespace: Option<String>,
+}
+
+pub struct Session {
+    pub api: Api,
+    pub namespace: String,
+    /// Whether the namespace was asked for, rather than taken from the kubeconfig.
+    pub is_namespace_named: bool,
+    reseat_namespace: Option<String>,
+}
+
+impl Session {
+    pub async fn open(connection: &Connection, scope: Scope) -> Result<Self> {
+        let api = Api::connect(connection).await?;
+        Ok(Self {
+            is_namespace_named: scope.namespace.is_some(),
+            namespace: (scope.namespace).unwrap_or_else(|| api.default_namespace().into()),
+            reseat_namespace: scope.reseat_namespace,
+            api,
+        })
+    }
+
+    /// A command for the reader to run in the same namespace.
+    pub fn hint(&self, command: &str) -> String {
+        format!("{command} -n {}", self.namespace)
+    }
+
+    pub fn not_found(&self, kind: Kind, name: &str) -> anyhow::Error {
+        let what = format!("there is no {} {name}", kind.name());
+        match kind {
+            Kind::Node | Kind::Volume => anyhow!(what),
+            _ => anyhow!(
+                "{what} in namespace {}; name another with -n",
+                self.namespace
+            ),
+        }
+    }
+}

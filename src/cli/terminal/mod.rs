@@ -1,0 +1,122 @@
+//! Everything that reaches a person or a script.
+//!
+//! A command builds a report, which is plain data. As JSON or YAML it is printed as it is; as text
+//! it draws itself on a [`Page`]. Both ways pass every string through [`printable`].
+
+mod page;
+pub mod words;
+
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+
+pub use page::{Page, Tone};
+
+use super::exit::Stop;
+use crate::api::printable;
+
+/// The version of what `-o json` prints. Within it, fields are only ever added.
+const OUTPUT_VERSION: &str = "cli.reseat.dev/v1";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Json,
+    Yaml,
+    Wide,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Output {
+    /// json or yaml for scripts, or wide for more detail
+    #[arg(short, long, value_enum, value_name = "FORMAT")]
+    output: Option<Format>,
+}
+
+pub trait Report: Serialize {
+    const KIND: &str;
+    fn draw(&self, page: &mut Page);
+}
+
+impl Output {
+    pub fn is_text(self) -> bool {
+        matches!(self.output, None | Some(Format::Wide))
+    }
+
+    pub fn render<R: Report>(self, report: &R) -> Result<String> {
+        if self.is_text() {
+            let mut page = Page::new(self.output == Some(Format::Wide));
+            report.draw(&mut page);
+            return Ok(page.into_text());
+        }
+        let mut document = serde_json::to_value(report)?;
+        document["apiVersion"] = OUTPUT_VERSION.into();
+        document["kind"] = R::KIND.into();
+        make_printable(&mut document);
+        Ok(match self.output {
+            Some(Format::Yaml) => format!("---\n{}", serde_saphyr::to_string(&document)?),
+            _ => format!("{document:#}\n"),
+        })
+    }
+
+    pub fn show(self, report: &impl Report) -> Result<()> {
+        write(&self.render(report)?)
+    }
+}
+
+fn make_printable(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = printable(text, text.len()),
+        Value::Array(items) => items.iter_mut().for_each(make_printable),
+        Value::Object(fields) => fields.values_mut().for_each(make_printable),
+        _ => {}
+    }
+}
+
+/// Unlike `print!`, it does not panic on a closed pipe.
+pub fn write(text: &str) -> Result<()> {
+    stdout().write_all(text.as_bytes())?;
+    Ok(stdout().flush()?)
+}
+
+pub fn print(draw: impl FnOnce(&mut Page)) -> Result<()> {
+    let mut page = Page::new(false);
+    draw(&mut page);
+    write(&page.into_text())
+}
+
+pub fn say(text: &str) -> Result<()> {
+    print(|page| page.wrap("", Tone::Plain, text))
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Question {
+    /// Do not ask; needed when there is no terminal
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl Question {
+    pub fn is_skipped(self) -> bool {
+        self.yes
+    }
+
+    pub fn ask(self, question: &str) -> Result<()> {
+        if self.yes {
+            return Ok(());
+        }
+        if !stdin().is_terminal() {
+            let message =
+                "there is no terminal to ask on, so nothing was done; pass --yes to go ahead";
+            return Err(Stop::Usage(message.into()).into());
+        }
+        write!(stderr(), "{} [y/N] ", printable(question, 1000))?;
+        let mut answer = String::new();
+        stdin().read_line(&mut answer)?;
+        match &*answer.trim().to_lowercase() {
+            "y" | "yes" => Ok(()),
+            _ => Err(Stop::Refused("not confirmed; nothing was done".into()).into()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Text for a person. Colour is added after the words have been made printable, and only on a
+//! terminal; sentences are folded to the terminal's width, or to `COLUMNS`.
+
+use console::{Style, Term, measure_text_width};
+
+use crate::api::printable;
+
+const NARROWEST: usize = 40;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warn,
+    Bad,
+    Command,
+}
+
+impl Tone {
+    fn paint(self, text: &str) -> String {
+        let style = match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dim(),
+            Self::Good => Style::new().green(),
+            Self::Warn => Style::new().yellow(),
+            Self::Bad => Style::new().red(),
+            Self::Command => Style::new().cyan(),
+        };
+        style.apply_to(printable(text, text.len())).to_string()
+    }
+}
+
+pub struct Page {
+    /// Whether `-o wide` was asked for.
+    pub wide: bool,
+    width: usize,
+    text: String,
+}
+
+impl Page {
+    pub fn new(wide: bool) -> Self {
+        let columns = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
+        let terminal = || Term::stdout().size_checked().map(|(_, width)| width.into());
+        let width = columns.or_else(terminal).unwrap_or(usize::MAX);
+        Self {
+            wide,
+            width: width.max(NARROWEST),
+            text: String::new(),
+        }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn line(&mut self, parts: &[(Tone, &str)]) {
+        let line: String = parts.iter().map(|(tone, text)| tone.paint(text)).collect();
+        self.text += line.trim_end();
+        self.text.push('\n');
+    }
+
+    /// One empty line between two parts.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.gap();
+        self.wrap("", Tone::Strong, text);
+    }
+
+    /// Never folded, so that it can be copied.
+    pub fn command(&mut self, indent: &str, command: &str) {
+        let prompt = format!("{indent}$ ");
+        self.line(&[(Tone::Faint, &prompt), (Tone::Command, command)]);
+    }
+
+    /// A sentence after `lead`. Further lines start under it, and carry on the branches of a tree.
+    pub fn wrap(&mut self, lead: &str, tone: Tone, text: &str) {
+        let below = |c| {
+            if matches!(c, '│' | '├') {
+                '│'
+            } else {
+                ' '
+            }
+        };
+        let indent: String = lead.chars().map(below).collect();
+        let room = (self.width.saturating_sub(indent.chars().count())).max(NARROWEST / 2);
+        let (mut lead, mut line) = (lead, String::new());
+        for word in printable(text, text.len()).split_whitespace() {
+            if !line.is_empty() && measure_text_width(&line) + measure_text_width(word) >= room {
+                self.line(&[(Tone::Plain, lead), (tone, &line)]);
+                (lead, line) = (&indent, String::new());
+            }
+            line += if line.is_empty() { "" } else { " " };
+            line += word;
+        }
+        self.line(&[(Tone::Plain, lead), (tone, &line)]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_folds_inside_its_branch_and_loses_its_escape_codes() {
+        let mut page = Page::new(false);
+        page.width = 40;
+        let text = "the successor has no node:\x1b[2J\nevery node is tainted or full";
+        page.wrap("│  ├─ ", Tone::Plain, text);
+        assert_eq!(
+            page.into_text(),
+            "│  ├─ the successor has no node: [2J\n│  │  every node is tainted or full\n"
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! Sizes, times and counts as people say them.
+
+use jiff::Timestamp;
+
+use crate::cluster::Kind;
+
+/// In the largest binary unit, to one decimal: `1Gi`, `1.5Ti`.
+pub fn size(bytes: u64) -> String {
+    let power = bytes.max(1).ilog(1024);
+    let number = format!("{:.1}", bytes as f64 / 1024f64.powi(power as i32));
+    let unit = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"][power as usize];
+    format!("{}{unit}", number.trim_end_matches(".0"))
+}
+
+/// The time from one moment to a later one, in its two largest units: `45s`, `23h59m`, `7d`.
+pub fn span(from: Timestamp, to: Timestamp) -> String {
+    let seconds = to.duration_since(from).as_secs_f64().round().max(0.0) as u64;
+    let (large, small) = match seconds {
+        ..60 => return format!("{seconds}s"),
+        60..3600 => ((seconds / 60, "m"), (seconds % 60, "s")),
+        3600..172_800 => ((seconds / 3600, "h"), (seconds / 60 % 60, "m")),
+        _ => ((seconds / 86_400, "d"), (seconds / 3600 % 24, "h")),
+    };
+    match small.0 {
+        0 => format!("{}{}", large.0, large.1),
+        _ => format!("{}{}{}{}", large.0, large.1, small.0, small.1),
+    }
+}
+
+/// RFC 3339, to the second.
+pub fn time(at: Timestamp) -> String {
+    format!("{at:.0}")
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// An object as kubectl takes it: `pvc/data-db-0`.
+pub fn object(kind: Kind, name: &str) -> String {
+    let short = match kind {
+        Kind::Claim => "pvc",
+        Kind::Volume => "pv",
+        Kind::Budget => "pdb",
+        Kind::StatefulSet => "sts",
+        Kind::Policy => "rsp",
+        Kind::Operation => "podop",
+        _ => &kind.name().to_lowercase(),
+    };
+    format!("{short}/{name}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_and_spans_are_short() {
+        let sizes = [0, 1023, 10 << 30, 3 << 39, u64::MAX].map(size);
+        assert_eq!(sizes, ["0", "1023", "10Gi", "1.5Ti", "16Ei"]);
+        let after = |seconds| {
+            span(
+                Timestamp::UNIX_EPOCH,
+                Timestamp::from_second(seconds).unwrap(),
+            )
+        };
+        let spans = [-5, 59, 60, 86_399, 86_400, 7 * 86_400].map(after);
+        assert_eq!(spans, ["0s", "59s", "1m", "23h59m", "24h", "7d"]);
+    }
+}

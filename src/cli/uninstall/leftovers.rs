@@ -1,0 +1,160 @@
+//! What an uninstall cannot decide for a person: volumes that hold data, and pods with the gate.
+
+use serde::Serialize;
+
+use super::traces::{is_managed, is_volume_of};
+use crate::api::keys;
+use crate::cli::terminal::{Page, Report, Tone, words};
+use crate::cluster::views::{Pod, Volume};
+use crate::cluster::{Kind, Settings, Text, World};
+use crate::volumes::{Marks, is_kept};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Leftovers {
+    controller_id: String,
+    /// The kinds of the instance's own objects that were deleted.
+    deleted: Vec<&'static str>,
+    volumes: Vec<LeftVolume>,
+    gated_pods: Vec<GatedPod>,
+    #[serde(skip)]
+    namespace: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct LeftVolume {
+    name: Text,
+    bytes: u64,
+    namespace: Text,
+    claim: Text,
+    state: State,
+    /// The reclaim policy that it had before it was kept.
+    reclaim_policy: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+enum State {
+    Kept,
+    Replaced,
+    Wiping,
+}
+
+#[derive(Serialize)]
+pub struct GatedPod {
+    namespace: Text,
+    name: Text,
+}
+
+/// Asked before the stamps go, since they may be all that says whose a pod is.
+pub fn gated_pods(world: &World, id: &str) -> Vec<GatedPod> {
+    let pods = world
+        .all::<Pod>("")
+        .filter(|pod| pod.gated && is_managed(world, &pod.meta, id));
+    pods.map(|pod| GatedPod {
+        namespace: pod.meta.namespace.clone(),
+        name: pod.meta.name.clone(),
+    })
+    .collect()
+}
+
+impl Leftovers {
+    pub fn of(
+        world: &World,
+        settings: &Settings,
+        gated_pods: Vec<GatedPod>,
+        deleted: Vec<&'static str>,
+    ) -> Self {
+        let id = &settings.controller_id;
+        let left = |volume: &Volume| {
+            let annotations = &volume.meta.annotations;
+            let state = match Marks::of(volume) {
+                _ if annotations.has(keys::WIPING) => State::Wiping,
+                Ok(None) => return None,
+                _ if is_kept(volume) => State::Kept,
+                _ => State::Replaced,
+            };
+            let claim = volume.claim_ref.clone().unwrap_or_default();
+            Some(LeftVolume {
+                name: volume.meta.name.clone(),
+                bytes: volume.bytes,
+                namespace: claim.namespace,
+                claim: claim.name,
+                state,
+                reclaim_policy: (annotations
+                    .get(keys::ORIGINAL_POLICY)
+                    .unwrap_or(&volume.reclaim_policy))
+                .into(),
+            })
+        };
+        Self {
+            controller_id: id.clone(),
+            deleted,
+            volumes: (world.all("").filter(|it| is_volume_of(world, it, id)))
+                .filter_map(left)
+                .collect(),
+            gated_pods,
+            namespace: settings.namespace.clone(),
+        }
+    }
+}
+
+impl Report for Leftovers {
+    const KIND: &str = "Uninstall";
+
+    fn draw(&self, page: &mut Page) {
+        page.line(&[]);
+        page.wrap(
+            "",
+            Tone::Good,
+            &format!("Nothing waits for reseat {} any more.", self.controller_id),
+        );
+        if !self.volumes.is_empty() {
+            page.heading("Volumes that still hold old data, and that nothing will expire now");
+        }
+        for LeftVolume {
+            name,
+            bytes,
+            namespace,
+            claim,
+            state,
+            reclaim_policy,
+        } in &self.volumes
+        {
+            let (volume, size) = (words::object(Kind::Volume, name), words::size(*bytes));
+            page.wrap(
+                "  ",
+                Tone::Plain,
+                &format!("{volume}: {size}, {state:?}, from {namespace}/{claim}"),
+            );
+            if *state == State::Wiping {
+                page.wrap(
+                    "    ",
+                    Tone::Warn,
+                    "half wiped: let the agent finish before you remove it",
+                );
+            } else if reclaim_policy == "Delete" {
+                page.wrap("    ", Tone::Faint, "to delete it with its data:");
+                let patch = r#"'{"spec":{"persistentVolumeReclaimPolicy":"Delete"}}'"#;
+                page.command("    ", &format!("kubectl patch {volume} -p {patch}"));
+            } else {
+                page.wrap("    ", Tone::Faint, "once you have emptied its disk:");
+                page.command("    ", &format!("kubectl delete {volume}"));
+            }
+        }
+        if !self.gated_pods.is_empty() {
+            page.heading("Pods with the traffic gate");
+            let advice = "Their gates are open and stay so. A gate cannot be taken off a running pod; each loses it when it is next recreated.";
+            page.wrap("  ", Tone::Faint, advice);
+        }
+        for GatedPod { namespace, name } in &self.gated_pods {
+            page.line(&[(Tone::Plain, &format!("  {namespace}/{name}"))]);
+        }
+        page.heading("Now remove the installation, the way it came");
+        page.command(
+            "  ",
+            &format!("helm uninstall reseat -n {}", self.namespace),
+        );
+        page.command("  ", "kubectl delete -k manifests");
+    }
+}

@@ -1,0 +1,198 @@
+//! `reseat uninstall`: stop the controller and leave nothing in the cluster waiting for it.
+//!
+//! The instance is paused first, so that no operation commits between the check and the stop. The
+//! controller must be down before the tidying, or it would put back what is taken away. Every step
+//! can be repeated, so a run that was cut short is finished by the next.
+
+mod leftovers;
+mod traces;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::exit::{Stop, lacks_crds};
+use super::reading::{Installation, Liveness, Session};
+use super::target;
+use super::terminal::{self, Output, Question, Tone};
+use crate::api::Phase;
+use crate::cluster::views::{Deployment, Instance, Operation, Pod};
+use crate::cluster::{Cache, Kind, Read, Settings, World, Writer};
+use leftovers::Leftovers;
+
+const STOP_WITHIN: Duration = Duration::from_secs(180);
+const MOST_PASSES: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The instance to remove
+    #[arg(long, value_name = "ID", value_parser = target::name)]
+    #[arg(default_value_t = Settings::default().controller_id)]
+    controller_id: String,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(
+    session: &Session,
+    Args {
+        controller_id: id,
+        question,
+        output,
+    }: Args,
+) -> Result<()> {
+    let found = Installation::find(session, &id).await?;
+    let (settings, cache) = (&found.settings, Arc::new(Cache::new(session.api.clone())));
+    read(
+        &cache,
+        &[
+            Kind::Pod,
+            Kind::Claim,
+            Kind::Volume,
+            Kind::Class,
+            Kind::Budget,
+            Kind::Policy,
+            Kind::Operation,
+        ],
+    )
+    .await?;
+    check_none_committed(&cache.world(), &id)?;
+    if found.liveness == Liveness::Running && found.deployment.is_none() {
+        let message = format!(
+            "reseat {id} is running, and has no Deployment to scale down; stop it, then run this again"
+        );
+        return Err(Stop::Refused(message).into());
+    }
+    if output.is_text() {
+        let changes = traces::summary(&traces::find(&cache.world(), &id));
+        terminal::print(|page| {
+            page.heading(&format!("Uninstall the reseat instance {id}"));
+            if let Some(name) = &found.deployment {
+                page.wrap(
+                    "  ",
+                    Tone::Plain,
+                    &format!("scale Deployment {}/{name} to zero", settings.namespace),
+                );
+            }
+            changes
+                .iter()
+                .for_each(|change| page.wrap("  ", Tone::Plain, change));
+            page.wrap(
+                "  ",
+                Tone::Plain,
+                "delete its Lease, ConfigMap and self-issued certificate",
+            );
+        })?;
+    }
+    question.ask("No pod, claim or volume is deleted. Go ahead?")?;
+
+    if let Some(name) = &found.deployment {
+        stop(session, &cache, settings, name).await?;
+    }
+    let gated = leftovers::gated_pods(&cache.world(), &id);
+    tidy(&cache, &id).await?;
+    let deleted = session.api.delete_own(settings).await?;
+    output.show(&Leftovers::of(&cache.world(), settings, gated, deleted))
+}
+
+async fn read(cache: &Cache, kinds: &[Kind]) -> Result<()> {
+    for kind in kinds {
+        match cache.refresh(&[Read::all(*kind, "")]).await {
+            Err(error) if lacks_crds(&error) => {}
+            outcome => outcome?,
+        }
+    }
+    Ok(())
+}
+
+/// One that is deleted while it waits for its successor has nothing left to do.
+fn check_none_committed(world: &World, id: &str) -> Result<()> {
+    let is_committed = |op: &&Operation| {
+        op.status.controller_id == id
+            && op.is_open()
+            && !op.phase().is_before_commit()
+            && !(op.meta.deleting && op.phase() == Phase::Recovering)
+    };
+    let Some(Operation { meta, spec, status }) = world.all("").find(is_committed) else {
+        return Ok(());
+    };
+    Err(Stop::Refused(format!(
+        "operation {} is past its commit ({:?}), and only reseat can finish it; wait for it, or see what holds it: reseat why {} -n {}",
+        meta.name, status.phase, spec.pod, meta.namespace
+    ))
+    .into())
+}
+
+async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str) -> Result<()> {
+    let (api, namespace, id) = (&session.api, &settings.namespace, &settings.controller_id);
+    cache
+        .refresh(&[
+            settings.read_instance(),
+            Read::one(Kind::Deployment, namespace, name),
+        ])
+        .await?;
+    let was_paused = (cache
+        .world()
+        .get::<Instance>(namespace, &settings.instance_name()))
+    .is_some_and(|it| it.paused);
+    api.pause_instance(settings, true).await?;
+    read(cache, &[Kind::Operation]).await?;
+    let checked = check_none_committed(&cache.world(), id);
+    if checked.is_err() {
+        api.pause_instance(settings, was_paused).await?;
+        return checked;
+    }
+    api.scale_to_zero(namespace, name).await?;
+    let selector = (cache.world().get::<Deployment>(namespace, name)).map(|it| it.selector.clone());
+    let is_replica =
+        |pod: &Pod| selector.as_ref().is_some_and(|it| pod.meta.matches(it)) && !pod.is_finished();
+    let started = Instant::now();
+    loop {
+        cache.refresh(&[Read::all(Kind::Pod, namespace)]).await?;
+        let has_pods = cache.world().all(namespace).any(is_replica);
+        if !has_pods && Installation::find(session, id).await?.liveness != Liveness::Running {
+            break;
+        }
+        if started.elapsed() > STOP_WITHIN {
+            return Err(Stop::TimedOut(format!(
+                "Deployment {namespace}/{name} still runs, and reseat is left paused; if GitOps scales it back up, suspend that and run this again"
+            ))
+            .into());
+        }
+        tokio::time::sleep(Duration::from_millis(500)).await;
+    }
+    read(cache, &[Kind::Operation]).await?;
+    let checked = check_none_committed(&cache.world(), id);
+    checked.map_err(|error| error.context(format!("scale Deployment {namespace}/{name} up again")))
+}
+
+async fn tidy(cache: &Arc<Cache>, id: &str) -> Result<()> {
+    let writer = Writer::new(cache.clone());
+    read(
+        cache,
+        &[
+            Kind::Pod,
+            Kind::Claim,
+            Kind::Volume,
+            Kind::Budget,
+            Kind::Operation,
+        ],
+    )
+    .await?;
+    for _ in 0..MOST_PASSES {
+        let effects = traces::find(&cache.world(), id);
+        if effects.is_empty() {
+            return Ok(());
+        }
+        for effect in effects {
+            match writer.perform(&effect).await {
+                Err(error) if !error.is_stale() => return Err(error.into()),
+                _ => {}
+            }
+        }
+    }
+    bail!("what is removed keeps coming back; is another replica of reseat {id} still running?")
+}

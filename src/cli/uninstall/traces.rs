@@ -1,0 +1,136 @@
+//! What an instance has left on objects that are not its own, as the writes that remove it.
+
+use std::collections::BTreeMap;
+
+use crate::api::keys;
+use crate::cli::terminal::words::count;
+use crate::cluster::views::{Budget, Claim, Meta, Operation, Pod, View, Volume};
+use crate::cluster::{Edits, Effect, Kind, Pairs, VolumeEdit, World};
+use crate::guard;
+use crate::lifecycle::Consent;
+use crate::volumes::{Reclaim, is_kept};
+
+/// Request labels go too: they would fire if reseat came back.
+const LABELS: [&str; 5] = [
+    keys::CONTROLLER_ID,
+    keys::REPLACE,
+    keys::PHASE,
+    keys::TO_DELETE,
+    keys::TO_REPLACE,
+];
+const WIPE_NOTES: [&str; 5] = [
+    keys::WIPE_AT,
+    keys::WIPE_CLAIM,
+    keys::WIPE_ERROR,
+    keys::WIPED,
+    keys::NODE_GONE_AT,
+];
+
+/// A policy says whose an object is; without one, its stamp does.
+pub fn is_managed(world: &World, meta: &Meta, id: &str) -> bool {
+    match Consent::of(world, meta) {
+        Some(consent) => consent.policy.spec.controller_id == id,
+        None => meta.labels.get(keys::CONTROLLER_ID) == Some(id),
+    }
+}
+
+pub fn is_volume_of(world: &World, volume: &Volume, id: &str) -> bool {
+    match volume.meta.annotations.get(keys::CONTROLLER_ID) {
+        Some(keeper) => keeper == id,
+        None => Reclaim::of(world, volume, id) != Ok(None),
+    }
+}
+
+/// Of two writes to one object the second finds it changed, and succeeds in the next pass.
+pub fn find(world: &World, id: &str) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for operation in world
+        .all::<Operation>("")
+        .filter(|op| is_operation_of(world, op, id))
+    {
+        let mut finalizers = operation.meta.finalizers.to_vec();
+        finalizers.retain(|name| name != keys::OPERATION_FINALIZER);
+        if finalizers.len() < operation.meta.finalizers.len() {
+            effects.push(Effect::SetFinalizers(operation.pin(), finalizers));
+        }
+        if operation.is_open() && !operation.meta.deleting {
+            effects.push(Effect::Delete(operation.pin()));
+        }
+    }
+    for pod in world
+        .all::<Pod>("")
+        .filter(|pod| is_managed(world, &pod.meta, id))
+    {
+        // The stamp stays until the gate is open, so that a second run still knows the pod.
+        if pod.gated && pod.gate_open != Some(true) && !pod.is_finished() {
+            effects.push(Effect::SetGate(pod.pin(), true));
+        }
+        effects
+            .extend(present(&pod.meta.labels, &LABELS).map(|it| Effect::SetLabels(pod.pin(), it)));
+    }
+    for claim in world
+        .all::<Claim>("")
+        .filter(|claim| is_managed(world, &claim.meta, id))
+    {
+        effects.extend(
+            present(&claim.meta.labels, &LABELS).map(|it| Effect::SetLabels(claim.pin(), it)),
+        );
+    }
+    let guards = world
+        .all::<Budget>("")
+        .filter(|it| guard::is_guard_of(it, id) && !it.meta.deleting);
+    effects.extend(guards.map(|guard| Effect::Delete(guard.pin())));
+    // A wipe that has begun is left to finish, and a kept volume keeps the record of what it is.
+    let is_idle = |volume: &Volume| !volume.meta.annotations.has(keys::WIPING) && !is_kept(volume);
+    for volume in world
+        .all::<Volume>("")
+        .filter(|it| is_volume_of(world, it, id) && is_idle(it))
+    {
+        effects.extend(
+            present(&volume.meta.annotations, &WIPE_NOTES).map(|annotations| {
+                Effect::EditVolume(
+                    volume.pin(),
+                    VolumeEdit {
+                        annotations,
+                        ..VolumeEdit::default()
+                    },
+                )
+            }),
+        );
+    }
+    effects
+}
+
+fn is_operation_of(world: &World, operation: &Operation, id: &str) -> bool {
+    match &*operation.status.controller_id {
+        "" => (world.get::<Pod>(&operation.meta.namespace, &operation.spec.pod))
+            .is_some_and(|pod| is_managed(world, &pod.meta, id)),
+        owner => owner == id,
+    }
+}
+
+fn present(pairs: &Pairs, keys: &[&'static str]) -> Option<Edits> {
+    let edits: Edits = (keys.iter().filter(|key| pairs.has(key)))
+        .map(|key| (*key, None))
+        .collect();
+    (!edits.is_empty()).then_some(edits)
+}
+
+/// One line for each sort of write.
+pub fn summary(effects: &[Effect]) -> Vec<String> {
+    let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    for effect in effects {
+        let sort = match (effect, effect.target().0) {
+            (Effect::SetFinalizers(..), _) => ("take the finalizer off", "operation"),
+            (_, Kind::Operation) => ("call off", "open operation"),
+            (Effect::SetGate(..), _) => ("open the traffic gate of", "pod"),
+            (_, Kind::Pod) => ("remove its labels from", "pod"),
+            (_, Kind::Claim) => ("remove its labels from", "claim"),
+            (_, Kind::Budget) => ("delete", "PodDisruptionBudget"),
+            _ => ("remove wipe orders and receipts from", "volume"),
+        };
+        *counts.entry(sort).or_default() += 1;
+    }
+    let line = |((deed, noun), number)| format!("{deed} {}", count(number, noun));
+    counts.into_iter().map(line).collect()
+}

@@ -1,0 +1,125 @@
+//! The writes that a person's commands make and no reconciler does.
+
+use serde_json::{Value, json};
+
+use super::kind::escape;
+use super::views::{Instance, Object, Operation, View};
+use super::{Api, ApiError, Kind, Ref, Settings};
+use crate::api::API_VERSION;
+
+impl Api {
+    /// Creates an operation with its name, labels, annotations and spec.
+    pub async fn request(&self, operation: &Operation) -> Result<Operation, ApiError> {
+        let (kind, meta) = (Kind::Operation, &operation.meta);
+        let body = json!({
+            "apiVersion": API_VERSION,
+            "kind": kind.name(),
+            "metadata": {
+                "name": meta.name,
+                "labels": Value::from_iter(meta.labels.iter()),
+                "annotations": Value::from_iter(meta.annotations.iter()),
+            },
+            "spec": operation.spec,
+        });
+        let path = kind.path(&meta.namespace);
+        let created = self.call("create", kind.plural(), &path, Some(&body));
+        Ok(serde_json::from_str(&created.await?)?)
+    }
+
+    /// Like the commit, a compare-and-swap on the operation: if it succeeds, it came in time.
+    pub async fn cancel(&self, operation: &Operation) -> Result<(), ApiError> {
+        let patch = json!({"spec": {"cancel": true}});
+        self.swap(&operation.pin(), patch).await
+    }
+
+    pub async fn approve(&self, operation: &Operation, names: &[String]) -> Result<(), ApiError> {
+        let mut approved = operation.spec.approved.clone();
+        let new = names.iter().filter(|name| !operation.spec.approves(name));
+        approved.extend(new.cloned());
+        let patch = json!({"spec": {"approved": approved}});
+        self.swap(&operation.pin(), patch).await
+    }
+
+    pub async fn pause_policy(&self, policy: &Object, paused: bool) -> Result<(), ApiError> {
+        let (meta, patch) = (policy.meta(), json!({"spec": {"paused": paused}}));
+        (self.merge(Kind::Policy, &meta.namespace, &meta.name, &patch)).await
+    }
+
+    pub async fn pause_instance(&self, settings: &Settings, paused: bool) -> Result<(), ApiError> {
+        let (kind, namespace) = (Kind::Instance, &settings.namespace);
+        let name = settings.instance_name();
+        let body =
+            json!({"metadata": {"name": name}, "data": {Instance::PAUSED: paused.to_string()}});
+        match self.merge(kind, namespace, &name, &body).await {
+            Err(error) if error.code() == Some(404) => {}
+            outcome => return outcome,
+        }
+        let path = kind.path(namespace);
+        match self.call("create", kind.plural(), &path, Some(&body)).await {
+            // The controller wrote its ledger in between.
+            Err(error) if error.code() == Some(409) => {
+                self.merge(kind, namespace, &name, &body).await
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    pub async fn scale_to_zero(&self, namespace: &str, deployment: &str) -> Result<(), ApiError> {
+        let patch = json!({"spec": {"replicas": 0}});
+        (self.merge(Kind::Deployment, namespace, deployment, &patch)).await
+    }
+
+    /// Deletes what an instance makes for itself at run time, and so no manifest would remove.
+    /// Returns the kinds of those that existed.
+    pub async fn delete_own(&self, settings: &Settings) -> Result<Vec<&'static str>, ApiError> {
+        let name = escape(&settings.instance_name());
+        let home = format!("namespaces/{}", escape(&settings.namespace));
+        let leases = format!("/apis/coordination.k8s.io/v1/{home}/leases");
+        let mut own = vec![
+            (
+                "ConfigMap",
+                "configmaps",
+                format!("/api/v1/{home}/configmaps/{name}"),
+            ),
+            (
+                "Secret",
+                "secrets",
+                format!("/api/v1/{home}/secrets/{name}-tls"),
+            ),
+            ("Lease", "leases", format!("{leases}/{name}")),
+        ];
+        let resource = "mutatingwebhookconfigurations";
+        let path = format!("/apis/admissionregistration.k8s.io/v1/{resource}/{name}");
+        // One that points at a Service came from the manifests, and goes with them.
+        let webhooks = self.get(resource, &path).await?;
+        if webhooks.is_some_and(|it| it["webhooks"][0]["clientConfig"]["url"].is_string()) {
+            own.insert(0, ("MutatingWebhookConfiguration", resource, path));
+        }
+        let mut deleted = Vec::new();
+        for (kind, resource, path) in own {
+            match self.call("delete", resource, &path, None).await {
+                Ok(_) => deleted.push(kind),
+                Err(error) if error.is_stale() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(deleted)
+    }
+
+    async fn swap(&self, target: &Ref, mut patch: Value) -> Result<(), ApiError> {
+        patch["metadata"] =
+            json!({"uid": target.uid, "resourceVersion": target.version.to_string()});
+        (self.merge(target.kind, &target.namespace, &target.name, &patch)).await
+    }
+
+    async fn merge(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        patch: &Value,
+    ) -> Result<(), ApiError> {
+        let path = kind.object_path(namespace, name);
+        (self.call("patch", kind.plural(), &path, Some(patch)).await).map(drop)
+    }
+}
