@@ -68,6 +68,8 @@ agent:
   roots: []
   # Volumes that are block devices: makes the agent privileged and mounts the host's /dev.
   blockDevices: false
+  # Confine each agent to its own node's volumes. docs/security.md says which nodes that cannot suit.
+  admissionPolicy: true
   # An existing namespace that allows hostPath volumes. Empty means the release's.
   namespace: ""
   resources:

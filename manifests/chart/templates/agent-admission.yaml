@@ -1,4 +1,4 @@
-{{- if .Values.agent.enabled }}
+{{- if and .Values.agent.enabled .Values.agent.admissionPolicy }}
 {{- $name := print (include "reseat.name" .) "-agent" -}}
 # RBAC can only grant patch on every volume. This narrows it to three annotations on the volumes of
 # the node that the API server wrote into the agent's token.
