@@ -26,11 +26,14 @@ struct Options {
     /// Leave the cluster and reseat running afterwards, until Ctrl-C.
     #[arg(long)]
     keep: bool,
+    /// Show this reseat binary instead of building one.
+    #[arg(long, value_name = "FILE")]
+    reseat: Option<std::path::PathBuf>,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let reseat = build::reseat()?;
+    let reseat = options.reseat.map_or_else(build::reseat, Ok)?;
     let setup = Setup::new(Arc::new(Cluster::start()?), &reseat);
     let t = setup
         .named("demo")
