@@ -20,6 +20,10 @@ pub const OPERATION_FINALIZER: &str = "reseat.dev/operation";
 /// The entry in `spec.approved` that overrides the budget.
 pub const BUDGET: &str = "budget";
 
+// On an operation: a label that names its roll, and an annotation that names the operation before it.
+pub const ROLL: &str = "reseat.dev/roll";
+pub const AFTER: &str = "reseat.dev/after";
+
 // On a StorageClass.
 pub const RECLAIM: &str = "reseat.dev/reclaim";
 pub const WIPE_AFTER: &str = "reseat.dev/wipe-after";

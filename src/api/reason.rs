@@ -31,7 +31,7 @@ reasons! {
         DisruptionBudget, MultipleBudgets, LowerOrdinalUnready, HookFailed, Squatter, WriteFailed,
         Undecodable;
     // An operation is cancelled.
-    normal: CancelRequested, TriggerCleared, Superseded;
+    normal: CancelRequested, TriggerCleared, Superseded, RollStopped;
     // An operation is refused.
     warning: NoPolicy, PolicyForbids, PolicyConflict, KeepAnnotation, PodGone, NoOwnClaims,
         NotOwnClaim, ClaimChanged, AnotherOperationOpen, NothingToRestore, WipeBegun,

@@ -7,7 +7,7 @@ use super::consent::Consent;
 use super::group::Group;
 use super::hooks::Hooks;
 use super::targets::{self, Target};
-use super::triggers;
+use super::{roll, triggers};
 use crate::api::{Action, Phase, PinnedClaim, Reason, Trigger};
 use crate::cluster::views::{Operation, Pod, Policy, StatefulSet};
 use crate::cluster::{Inputs, Kind, Read, Verdict, World};
@@ -41,6 +41,11 @@ impl<'a> Case<'a> {
                 Reason::CancelRequested,
                 "cancelled before the commit; nothing was deleted",
             ));
+        }
+        if let Err(verdict) = roll::check(world, operation)
+            && verdict.reason == Reason::RollStopped
+        {
+            return Err(Ending(Phase::Cancelled, verdict));
         }
         let no_policy = || {
             refused(
@@ -156,6 +161,7 @@ pub fn read_subject(world: &World, operation: &Operation) -> Vec<Read> {
         Read::one(Kind::Pod, namespace, name),
         Read::all(Kind::Policy, namespace),
     ];
+    reads.extend(roll::read_awaited(operation));
     let Some(pod) = world.get::<Pod>(namespace, name) else {
         return reads;
     };

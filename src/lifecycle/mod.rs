@@ -16,6 +16,7 @@ mod phases;
 mod pod;
 mod policy;
 mod restore;
+mod roll;
 mod stamps;
 mod successor;
 mod targets;

@@ -14,12 +14,14 @@ pub use budget::check_turn;
 pub use disruption::{Route, route as disruption_route};
 
 use super::case::Case;
+use super::roll;
 use crate::cluster::Verdict;
 
 type Check = fn(&Case) -> Result<(), Verdict>;
 
-const CHECKS: [Check; 10] = [
+const CHECKS: [Check; 11] = [
     preflight::not_paused,
+    |case| roll::check(case.inputs.world, case.operation),
     automation::node_lost_long_enough,
     budget::replica_is_free,
     budget::within_budget,

@@ -6,7 +6,7 @@ use crate::cluster::views::{Operation, Pod, View, Volume};
 use crate::cluster::{Decision, Effect, Kind, Read, World};
 use crate::lifecycle::case::read_subject;
 use crate::lifecycle::consent::Consent;
-use crate::lifecycle::triggers;
+use crate::lifecycle::{roll, triggers};
 use crate::volumes;
 
 const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
@@ -34,6 +34,9 @@ pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
     let due = PRUNE_AFTER.after(status.phase_since.unwrap_or(operation.meta.created));
     if inputs.now < due {
         return Decision::DONE.recheck_at(due);
+    }
+    if roll::is_awaited(world, operation) {
+        return Decision::DONE.recheck_at(PRUNE_AFTER.after(inputs.now));
     }
     let pinned = status.claims.iter().flat_map(|claim| &claim.volume);
     let is_kept_for_it = |volume: &Volume| {
