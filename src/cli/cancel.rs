@@ -14,8 +14,8 @@ use crate::cluster::views::Operation;
 #[derive(clap::Args)]
 #[command(mut_arg("yes", |yes| yes.help("Has no effect: cancelling is safe, so it never asks")))]
 pub struct Args {
-    /// The pod; or pvc/NAME, or podop/NAME
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Operation]))]
+    /// The pod; or pvc/NAME, podop/NAME, or sts/NAME for the rest of its roll
+    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Operation, Kind::StatefulSet]))]
     target: Target,
     #[command(flatten)]
     question: Question,

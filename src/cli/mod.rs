@@ -17,10 +17,13 @@ mod plan;
 mod policy_file;
 mod reading;
 mod request;
+mod roll;
 mod run;
+mod status;
 mod target;
 mod terminal;
 mod uninstall;
+mod why;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -65,6 +68,10 @@ enum Command {
 /// What a person does to a cluster.
 #[derive(Subcommand)]
 enum Verb {
+    /// Show each group's replicas, volumes, budget and operations
+    Status(In<status::Args>),
+    /// Say what holds up a pod, claim, volume or node, and how to free it
+    Why(In<why::Args>),
     /// Show what would happen to a pod or a node, and to its data
     Plan(In<plan::Args>),
     /// Give a pod new, empty volumes, and keep the old ones for undo
@@ -73,6 +80,8 @@ enum Verb {
     Delete(In<request::DeleteArgs>),
     /// Put a pod's kept volumes back
     Undo(In<request::Args>),
+    /// Replace every replica of a StatefulSet, one after another
+    Roll(In<roll::Args>),
     /// Call off an operation before its commit
     Cancel(In<cancel::Args>),
     /// Let an operation past its budget or a hook
@@ -137,6 +146,9 @@ impl Verb {
             Session::open(connection, scope).await
         };
         match self {
+            Self::Status(it) => status::run(&open(it.scope).await?, it.args).await,
+            Self::Why(it) => why::run(&open(it.scope).await?, it.args).await,
+            Self::Roll(it) => roll::run(&open(it.scope).await?, it.args).await,
             Self::Plan(it) => plan::run(&open(it.scope).await?, it.args).await,
             Self::Replace(it) => {
                 request::run(&open(it.scope).await?, Action::Replace, it.args).await

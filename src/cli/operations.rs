@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::reading::Session;
 use super::target::Target;
 use super::terminal::{Page, Report, Tone, words};
-use crate::api::{Action, OperationSpec, Phase, Reason, Trigger, derived_name};
+use crate::api::{Action, OperationSpec, Phase, Reason, Trigger, derived_name, keys};
 use crate::cluster::views::{Meta, Operation, Pod};
 use crate::cluster::{Cache, Kind, Read, Text, World};
 
@@ -72,6 +72,7 @@ pub fn aimed_at<'a>(
     let name = &target.name;
     let is_meant = |op: &&Operation| match target.kind {
         Kind::Operation => op.meta.name == *name,
+        Kind::StatefulSet => is_in_roll_of(op, name),
         Kind::Claim => {
             op.spec.claims.contains(name) || op.status.claims.iter().any(|pin| pin.name == *name)
         }
@@ -89,6 +90,11 @@ pub fn aimed_at<'a>(
         );
     }
     Ok(operations)
+}
+
+pub fn is_in_roll_of(operation: &Operation, stateful_set: &str) -> bool {
+    let owner = operation.spec.pod.rsplit_once('-').map(|(set, _)| set);
+    operation.meta.labels.has(keys::ROLL) && owner == Some(stateful_set)
 }
 
 /// The hook that holds the operation. Its status names it only in the command that would pass it.
@@ -128,7 +134,8 @@ pub struct Summary {
     pub reason: String,
     pub message: String,
     /// When the phase began.
-    pub since: String,
+    #[serde(serialize_with = "words::serialize_time")]
+    pub since: Timestamp,
 }
 
 impl From<&Operation> for Summary {
@@ -142,7 +149,7 @@ impl From<&Operation> for Summary {
             phase: status.phase,
             reason: status.reason.clone(),
             message: status.message.clone(),
-            since: words::time(status.phase_since.unwrap_or(meta.created)),
+            since: status.phase_since.unwrap_or(meta.created),
         }
     }
 }

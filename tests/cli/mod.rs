@@ -1,7 +1,12 @@
 //! The commands, run as a person runs them.
 
+mod errors;
+mod plan;
 mod requests;
+mod roll;
+mod status;
 mod uninstall;
+mod why;
 
 use reseat_sandbox::process::{Process, Ran};
 
@@ -23,6 +28,64 @@ fn exits(code: i32, ran: Ran) -> String {
 #[track_caller]
 fn assert_says(text: &str, words: &str) {
     assert!(text.contains(words), "no {words:?} in:\n{text}");
+}
+
+/// What a command prints at 80 columns, with what differs from run to run made the same.
+#[track_caller]
+fn assert_shows(t: &Fixture, name: &str, arguments: &str) {
+    let mut command = t.cli_command();
+    command
+        .args(arguments.split_whitespace())
+        .env("COLUMNS", "80");
+    let text = Ran::from(&mut command).ok();
+    for line in text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('$'))
+    {
+        assert!(line.chars().count() <= 80, "too wide: {line}");
+    }
+    let filters = vec![
+        (r"\bt\d{3}\b", "shop"),
+        (r"(node|disk)-\d", "$1-N"),
+        (
+            r"pvc-[-0-9a-f]{36}",
+            "pvc-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx",
+        ),
+        (r"(db-\d)-[0-9a-f]{8}", "$1-xxxxxxxx"),
+        (r"\d{4}-\d\d-\d\dT[\d:]{8}Z", "YYYY-MM-DDThh:mm:ssZ"),
+        (r"kept for 23h\d+m", "kept for 24h"),
+        (r"ing for (\d+[ms])+ \(", "ing for 1s ("),
+    ];
+    insta::with_settings!({filters => filters, prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
+/// Runs a command as an account that may only read, and only in this namespace.
+fn as_viewer(t: &Fixture, arguments: &str) -> Ran {
+    if t.find(SERVICE_ACCOUNT, "viewer").is_none() {
+        let kinds = "pods,pvc,statefulsets,pdb,reseatpolicies.reseat.dev,podoperations.reseat.dev";
+        t.kubectl("create serviceaccount viewer").ok();
+        t.kubectl(&format!(
+            "create role viewer --verb get,list,watch --resource {kinds}"
+        ))
+        .ok();
+        let account = format!("{}:viewer", t.namespace);
+        t.kubectl(&format!(
+            "create rolebinding viewer --role viewer --serviceaccount {account}"
+        ))
+        .ok();
+        let can_list = format!("auth can-i list pods --as system:serviceaccount:{account}");
+        eventually("the role is in force", || {
+            t.kubectl(&can_list).code == Some(0)
+        });
+    }
+    let token = t.cluster.account_token(&t.namespace, "viewer").unwrap();
+    let kubeconfig = (t.cluster).write_kubeconfig(&t.cluster.url(), &token, &t.namespace);
+    t.cli(&format!(
+        "{arguments} --kubeconfig {}",
+        kubeconfig.unwrap().display()
+    ))
 }
 
 fn spawn(t: &Fixture, arguments: &str) -> Process {

@@ -13,7 +13,7 @@ mod reactions;
 mod run;
 mod steps;
 
-pub use drain::Fate;
+pub use drain::{Fate, pods_affected};
 pub use plan::{Outcome, Plan};
 
 use super::reading::Survey;

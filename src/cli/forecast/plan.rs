@@ -105,20 +105,51 @@ impl Plan {
                     .is_some_and(|pod| pod.is_stateless)
         };
         let steps: Vec<&Step> = self.steps.iter().filter(is_shown).collect();
-        let mut last = None;
-        for (number, step) in (1..).zip(&steps) {
-            let pod = self.name(&step.namespace, &step.pod);
-            if last.as_ref().is_none_or(|(last, _)| *last != pod) {
-                page.heading(&if self.pods.len() == 1 {
-                    "Steps".into()
-                } else {
-                    format!("Steps for {pod}")
-                });
+        let turns: Vec<&[&Step]> = steps
+            .chunk_by(|a, b| (&a.namespace, &a.pod) == (&b.namespace, &b.pod))
+            .collect();
+        let is_alike = |a: &&[&Step], b: &&[&Step]| {
+            let shape = |step: &&Step| (step.action, step.reason);
+            !page.wide && a.iter().map(shape).eq(b.iter().map(shape))
+        };
+        let series: Vec<&[&[&Step]]> = turns.chunk_by(is_alike).collect();
+        for alike in series {
+            let pods: Vec<String> = alike
+                .iter()
+                .map(|turn| self.name(&turn[0].namespace, &turn[0].pod))
+                .collect();
+            match self.pods.len() {
+                1 => page.gap(),
+                _ => page.heading(&format!("Steps for {}", pods[0])),
             }
-            let place = Some((pod, step.phase));
+            self.draw_turn(page, alike[0]);
+            if pods.len() > 1 {
+                page.wrap(
+                    "  ",
+                    Tone::Plain,
+                    &format!("Then the same for {}.", pods[1..].join(", ")),
+                );
+            }
+        }
+        let stateless = self.pods.iter().filter(|pod| pod.is_stateless).count();
+        if stateless > 0 && !page.wide {
+            page.gap();
+            let pods = words::count(stateless, "pod");
+            page.wrap(
+                "",
+                Tone::Faint,
+                &format!("Not shown: {pods} without claims; -o wide shows all."),
+            );
+        }
+    }
+
+    /// Steps in a row that are about one pod.
+    fn draw_turn(&self, page: &mut Page, steps: &[&Step]) {
+        let mut last = None;
+        for (number, step) in (1..).zip(steps) {
             let phase = step
                 .phase
-                .filter(|_| place != last)
+                .filter(|phase| Some(*phase) != last)
                 .map_or("", Phase::as_str);
             let clock = page
                 .wide
@@ -130,17 +161,7 @@ impl Plan {
             };
             let lead = format!("  {}{phase:<10} {number:>2}. ", clock.unwrap_or_default());
             page.wrap(&lead, tone, &step.message);
-            last = place;
-        }
-        let stateless = self.pods.iter().filter(|pod| pod.is_stateless).count();
-        if stateless > 0 && !page.wide {
-            page.gap();
-            let pods = words::count(stateless, "pod");
-            page.wrap(
-                "",
-                Tone::Faint,
-                &format!("Not shown: {pods} without claims; -o wide shows all."),
-            );
+            last = step.phase;
         }
     }
 
@@ -229,13 +250,18 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
         |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
     if let Some(operation) = run.operation_of(subject) {
         let status = &operation.status;
-        let is_a_guess = status.reason == Reason::NothingToRestore.as_str()
-            && !run.survey.has_read(Kind::Volume);
+        let source = match Reason::parse(&status.reason) {
+            Some(Reason::NothingToRestore) => &[Kind::Volume][..],
+            Some(Reason::NoOwnClaims | Reason::NotOwnClaim) => &[Kind::StatefulSet],
+            Some(Reason::NoPolicy) => &[Kind::Policy],
+            _ => &[],
+        };
+        let is_a_guess = (run.survey.require(source)).is_err_and(|error| error.code() == Some(403));
         let (outcome, message) = match status.phase {
             Phase::Succeeded => return None,
             _ if is_a_guess => (
                 Outcome::Unknown,
-                "only the volumes tell what is kept; the controller will decide",
+                "it depends on what could not be read; the controller will decide",
             ),
             Phase::Refused | Phase::Cancelled => (Outcome::Refused, &*status.message),
             _ => (Outcome::Blocked, &*status.message),

@@ -15,11 +15,12 @@ use serde::Serialize;
 use super::{Installation, Liveness, Session};
 use crate::api::keys;
 use crate::cli::exit::lacks_crds;
+use crate::cli::target;
 use crate::cli::terminal::{Page, Tone};
 use crate::cluster::views::{
     Claim, ClaimRef, Class, Host, Meta, Node, Object, Operation, Pod, Policy, Volume, VolumePhase,
 };
-use crate::cluster::{ApiError, Cache, Kind, Query, Read, Text, World};
+use crate::cluster::{ApiError, Cache, Inputs, Kind, Query, Read, Text, World};
 use crate::lifecycle::{Consent, Group};
 
 const NAMESPACED: [Kind; 6] = [
@@ -30,6 +31,7 @@ const NAMESPACED: [Kind; 6] = [
     Kind::Policy,
     Kind::Operation,
 ];
+const LEASES: &str = "leases";
 const CLUSTER_WIDE: [Kind; 3] = [Kind::Volume, Kind::Node, Kind::Class];
 
 #[derive(Clone)]
@@ -39,6 +41,7 @@ pub struct Survey {
     /// The instances that the policies, operations and volumes name.
     pub installations: Vec<Installation>,
     pub unread: Vec<Unread>,
+    namespaces: Vec<String>,
     failures: Vec<(Kind, ApiError)>,
 }
 
@@ -107,6 +110,9 @@ impl Survey {
             now: Timestamp::now(),
             installations: Vec::new(),
             unread: Vec::new(),
+            namespaces: (lists.iter().filter(|(kind, _)| *kind == Kind::Pod))
+                .map(|(_, name)| name.to_string())
+                .collect(),
             failures: Vec::new(),
         };
         let list = async |&(kind, namespace): &(Kind, &str)| {
@@ -155,14 +161,42 @@ impl Survey {
         self.guess_the_unread();
     }
 
-    async fn find_installations(&mut self, cache: &Cache, session: &Session) {
+    pub async fn find_installations(&mut self, cache: &Cache, session: &Session) {
+        self.installations.clear();
+        self.unread.retain(|it| it.resource != LEASES);
         let world = &self.world;
         let policies = world.all::<Policy>("").map(|it| &*it.spec.controller_id);
         let operations = world
             .all::<Operation>("")
             .map(|it| &*it.status.controller_id);
-        let ids: BTreeSet<String> = (policies.chain(operations).filter(|id| !id.is_empty()))
-            .map(String::from)
+        // Volumes are the whole cluster's, so only those that left a claim in view count.
+        let is_in_view = |volume: &&Volume| {
+            let claim = volume
+                .claim_ref
+                .as_ref()
+                .filter(|_| volume.phase != VolumePhase::Bound);
+            claim.is_some_and(|it| {
+                self.namespaces
+                    .iter()
+                    .any(|name| name.is_empty() || it.namespace == *name)
+            })
+        };
+        let keepers = world
+            .all::<Volume>("")
+            .filter(is_in_view)
+            .flat_map(|volume| {
+                let class = world
+                    .get::<Class>("", &volume.class)
+                    .map(|class| &class.meta);
+                let metas = [Some(&volume.meta), class].into_iter().flatten();
+                metas.filter_map(|it| {
+                    it.annotations
+                        .get(keys::CONTROLLER_ID)
+                        .or(it.annotations.get(keys::RELEASER_ID))
+                })
+            });
+        let ids: BTreeSet<String> = (policies.chain(operations).chain(keepers))
+            .filter_map(|id| target::name(id).ok())
             .collect();
         let found = join_all(ids.iter().map(|id| Installation::find(session, id))).await;
         for (id, found) in ids.iter().zip(found) {
@@ -171,7 +205,7 @@ impl Survey {
                     .downcast_ref()
                     .map_or_else(|| error.to_string(), cause);
                 self.note(
-                    "leases",
+                    LEASES,
                     why,
                     "reseat runs, unpaused and with its default limits",
                 );
@@ -270,8 +304,19 @@ impl Survey {
 
     /// The instance that manages an object, if a policy selects it.
     pub fn installation_of(&self, meta: &Meta) -> Option<&Installation> {
-        let id = &Consent::of(&self.world, meta)?.policy.spec.controller_id;
-        (self.installations.iter()).find(|it| it.settings.controller_id == *id)
+        self.installation(&Consent::of(&self.world, meta)?.policy.spec.controller_id)
+    }
+
+    pub fn installation(&self, id: &str) -> Option<&Installation> {
+        (self.installations.iter()).find(|it| it.settings.controller_id == id)
+    }
+
+    pub fn inputs<'a>(&'a self, installation: &'a Installation) -> Inputs<'a> {
+        Inputs {
+            world: &self.world,
+            settings: &installation.settings,
+            now: self.now,
+        }
     }
 }
 

@@ -56,6 +56,10 @@ impl Page {
         self.text
     }
 
+    pub fn fits(&self, columns: usize) -> bool {
+        columns <= self.width
+    }
+
     pub fn line(&mut self, parts: &[(Tone, &str)]) {
         let line: String = parts.iter().map(|(tone, text)| tone.paint(text)).collect();
         self.text += line.trim_end();

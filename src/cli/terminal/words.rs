@@ -32,6 +32,16 @@ pub fn time(at: Timestamp) -> String {
     format!("{at:.0}")
 }
 
+pub fn serialize_time<S: serde::Serializer>(at: &Timestamp, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&time(*at))
+}
+
+/// A sort key that puts `db-2` before `db-10`.
+pub fn by_ordinal(name: &str) -> (&str, usize, &str) {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    (stem, name.len(), name)
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -70,6 +70,9 @@ pub async fn run(
         let changes = traces::summary(&traces::find(&cache.world(), &id));
         terminal::print(|page| {
             page.heading(&format!("Uninstall the reseat instance {id}"));
+            if found.liveness == Liveness::NotInstalled {
+                page.wrap("  ", Tone::Warn, "It has no Lease and no Deployment: it is gone already, or has another --controller-id.");
+            }
             if let Some(name) = &found.deployment {
                 page.wrap(
                     "  ",

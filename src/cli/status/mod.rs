@@ -1,0 +1,135 @@
+//! `reseat status`: each group as a tree, once or for as long as one watches.
+
+mod report;
+mod tree;
+
+use std::collections::BTreeSet;
+use std::io::{IsTerminal, stdout};
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::future::join_all;
+
+use super::reading::{Session, Survey};
+use super::target::{self, Target};
+use super::terminal::{self, Output};
+use crate::cluster::views::Object;
+use crate::cluster::{Cache, Kind, Query, watch};
+use report::{Filter, Status};
+
+const REDRAW_EVERY: Duration = Duration::from_millis(500);
+/// Leases and the pause switch are not watched, but read again after this many redraws.
+const REDRAWS_PER_READ: usize = 10;
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this ReseatPolicy's group
+    #[arg(value_parser = target::of(&[Kind::Policy]))]
+    policy: Option<Target>,
+    /// Every namespace
+    #[arg(short = 'A', long)]
+    all_namespaces: bool,
+    /// Only the replicas that match this label selector
+    #[arg(short = 'l', long)]
+    selector: Option<String>,
+    /// Keep it up to date until Ctrl-C
+    #[arg(short, long)]
+    watch: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub async fn run(session: &Session, args: Args) -> Result<()> {
+    let namespace = if args.all_namespaces {
+        ""
+    } else {
+        &session.namespace
+    };
+    let (cache, lists) = (Cache::new(session.api.clone()), Survey::lists(&[namespace]));
+    let survey = Survey::through(&cache, session, &lists, &[]).await?;
+    survey.require(&[Kind::Policy, Kind::Operation])?;
+    let status = look(session, &survey, namespace, &args).await?;
+    if !args.watch {
+        let policy = args.policy.as_ref().map(|policy| &*policy.name);
+        if let Some(name) = policy.filter(|name| {
+            survey
+                .world
+                .objects(Kind::Policy, "")
+                .all(|it| it.meta().name != *name)
+        }) {
+            return Err(session.not_found(Kind::Policy, name));
+        }
+        return args.output.show(&status);
+    }
+    let readable = lists.iter().filter(|(kind, _)| survey.has_read(*kind));
+    let watches =
+        join_all(readable.map(|(kind, namespace)| watch(&cache, *kind, Query::within(namespace))));
+    tokio::select! {
+        _ = watches => Ok(()),
+        outcome = redraw(session, &cache, survey.clone(), namespace, &args) => outcome,
+    }
+}
+
+async fn look(session: &Session, survey: &Survey, namespace: &str, args: &Args) -> Result<Status> {
+    let mut pods = None;
+    if let Some(labels) = args.selector.clone() {
+        // The API server reads the selector, so it means what it does to kubectl.
+        let (query, names) = (
+            Query {
+                labels,
+                ..Query::within(namespace)
+            },
+            pods.insert(BTreeSet::new()),
+        );
+        let note =
+            |page: Vec<Object>, _| names.extend(page.iter().map(|pod| pod.meta().uid.clone()));
+        session.api.list(Kind::Pod, &query, note).await?;
+    }
+    let policy = args.policy.as_ref().map(|policy| &*policy.name);
+    Ok(Status::of(
+        survey,
+        &Filter {
+            namespace,
+            policy,
+            pods,
+        },
+    ))
+}
+
+/// On a terminal the picture is drawn over; elsewhere each change adds a new one.
+async fn redraw(
+    session: &Session,
+    cache: &Cache,
+    mut survey: Survey,
+    namespace: &str,
+    args: &Args,
+) -> Result<()> {
+    let is_live = args.output.is_text() && stdout().is_terminal();
+    let mut last = String::new();
+    for round in 1usize.. {
+        let status = look(session, &survey, namespace, args).await?;
+        let text = args.output.render(&status)?;
+        // Ages change with every second, and are not in the data.
+        let essence = if is_live {
+            text.clone()
+        } else {
+            serde_json::to_string(&status)?
+        };
+        if essence != last {
+            let lead = match last.is_empty() || !args.output.is_text() {
+                _ if is_live => CLEAR_SCREEN,
+                true => "",
+                false => "\n",
+            };
+            terminal::write(&format!("{lead}{text}"))?;
+            last = essence;
+        }
+        tokio::time::sleep(REDRAW_EVERY).await;
+        if round % REDRAWS_PER_READ == 0 {
+            survey.find_installations(cache, session).await;
+        }
+        survey.look_at(cache, &[]);
+    }
+    Ok(())
+}

@@ -1,0 +1,281 @@
+//! The data behind `reseat status`.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::api::{Ladder, Reason};
+use crate::cli::operations::Summary;
+use crate::cli::reading::{Liveness, Survey, Unread};
+use crate::cli::terminal::words;
+use crate::cluster::views::{self, Object, Operation, Pod, PodPhase, Policy, StatefulSet, Volume};
+use crate::cluster::{Kind, Text, World};
+use crate::lifecycle::{self, Consent};
+use crate::volumes::{Marks, is_kept};
+
+pub struct Filter<'a> {
+    /// Empty for all.
+    pub namespace: &'a str,
+    pub policy: Option<&'a str>,
+    /// The UIDs of the pods that `-l` selects.
+    pub pods: Option<BTreeSet<Text>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub groups: Vec<Group>,
+    /// Open operations and kept volumes that belong to no replica above.
+    pub other_operations: Vec<Summary>,
+    pub other_kept_volumes: Vec<Kept>,
+    pub warnings: Vec<String>,
+    pub unread: Vec<Unread>,
+    #[serde(skip)]
+    pub now: Timestamp,
+    #[serde(skip)]
+    pub namespace: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Group {
+    pub namespace: Text,
+    pub policy: Text,
+    pub controller_id: String,
+    pub controller: Liveness,
+    pub replace: Ladder,
+    /// By its policy or its instance.
+    pub paused: bool,
+    pub size: usize,
+    pub available: usize,
+    pub max_unavailable: usize,
+    pub unavailable: usize,
+    pub warnings: Vec<String>,
+    pub replicas: Vec<Replica>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Replica {
+    pub name: String,
+    pub state: State,
+    pub node: Option<Text>,
+    pub claims: Vec<Claim>,
+    pub kept_volumes: Vec<Kept>,
+    pub operations: Vec<Summary>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum State {
+    Ready,
+    Unready,
+    Pending,
+    Terminating,
+    Missing,
+}
+
+#[derive(Serialize)]
+pub struct Claim {
+    pub name: Text,
+    /// Bound, Pending, Terminating or Missing.
+    pub state: &'static str,
+    pub volume: Option<Text>,
+    pub bytes: u64,
+    pub class: Option<Text>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Kept {
+    pub namespace: Text,
+    pub claim: Text,
+    pub volume: Text,
+    pub bytes: u64,
+    pub node: Option<Text>,
+    #[serde(serialize_with = "words::serialize_time")]
+    pub keep_until: Timestamp,
+}
+
+impl Status {
+    pub fn of(survey: &Survey, filter: &Filter) -> Self {
+        let (world, namespace) = (&survey.world, filter.namespace);
+        let policies = world
+            .all::<Policy>(namespace)
+            .filter(|it| filter.policy.is_none_or(|name| it.meta.name == name));
+        let mut groups: Vec<Group> = policies
+            .map(|policy| group(survey, policy, filter))
+            .collect();
+        groups.retain(|group| filter.pods.is_none() || !group.replicas.is_empty());
+        let is_whole = filter.policy.is_none() && filter.pods.is_none();
+        let replicas = || groups.iter().flat_map(|group| &group.replicas);
+        let shown_operations: BTreeSet<_> = replicas()
+            .flat_map(|it| &it.operations)
+            .map(|op| (&op.namespace, &op.name))
+            .collect();
+        let shown_volumes: BTreeSet<_> = replicas()
+            .flat_map(|it| &it.kept_volumes)
+            .map(|it| &it.volume)
+            .collect();
+        let undecodable =
+            world
+                .objects(Kind::Policy, namespace)
+                .filter_map(|policy| match policy {
+                    Object::Undecodable(it) => Some(format!(
+                        "policy {}/{} cannot be decoded: {}",
+                        it.meta.namespace, it.meta.name, it.error
+                    )),
+                    _ => None,
+                });
+        Self {
+            other_operations: (world.all::<Operation>(namespace))
+                .filter(|op| {
+                    is_whole
+                        && op.is_open()
+                        && !shown_operations.contains(&(&op.meta.namespace, &op.meta.name))
+                })
+                .map(Summary::from)
+                .collect(),
+            other_kept_volumes: (world.all("").filter_map(kept))
+                .filter(|it| {
+                    is_whole
+                        && (namespace.is_empty() || it.namespace == namespace)
+                        && !shown_volumes.contains(&it.volume)
+                })
+                .collect(),
+            warnings: undecodable.collect(),
+            unread: survey.unread.clone(),
+            now: survey.now,
+            namespace: namespace.into(),
+            groups,
+        }
+    }
+}
+
+fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
+    let (world, meta) = (&survey.world, &policy.meta);
+    let group = lifecycle::Group::of(world, policy);
+    let mut names: Vec<&str> = (group.members.iter().map(|pod| &*pod.meta.name))
+        .chain(group.outages.keys().map(String::as_str))
+        .collect();
+    names.sort_by_key(|name| words::by_ordinal(name));
+    names.dedup();
+    if let Some(uids) = &filter.pods {
+        names.retain(|name| {
+            world
+                .get::<Pod>(&meta.namespace, name)
+                .is_some_and(|pod| uids.contains(&pod.meta.uid))
+        });
+    }
+    let installation = survey.installation(&policy.spec.controller_id);
+    let halt = installation.and_then(|it| survey.inputs(it).check_not_paused().err());
+    let conflict = group.members.iter().find_map(|pod| {
+        let verdict = Consent::of(world, &pod.meta)?
+            .check_replace(&format!("pod {}", pod.meta.name), false)
+            .err()?;
+        (verdict.reason == Reason::PolicyConflict).then_some(verdict.message)
+    });
+    let pause =
+        (policy.spec.paused).then(|| format!("paused; reseat resume {} lifts that", meta.name));
+    let empty = (group.size == 0)
+        .then(|| format!("its selector ({}) matches no replica", policy.spec.selector));
+    Group {
+        namespace: meta.namespace.clone(),
+        policy: meta.name.clone(),
+        controller_id: policy.spec.controller_id.clone(),
+        controller: installation.map_or(Liveness::Unknown, |it| it.liveness),
+        replace: policy.spec.replace,
+        paused: pause.is_some() || halt.is_some(),
+        size: group.size,
+        available: group.available_besides("").count(),
+        max_unavailable: group.budget(),
+        unavailable: group.outages.len(),
+        warnings: [
+            installation.and_then(|it| it.absence()),
+            halt.map(|it| it.message),
+            pause,
+            conflict,
+            empty,
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
+        replicas: names
+            .into_iter()
+            .map(|name| replica(world, &meta.namespace, name))
+            .collect(),
+    }
+}
+
+fn state(world: &World, pod: &Pod) -> State {
+    match pod.phase {
+        _ if pod.meta.deleting => State::Terminating,
+        _ if world.is_healthy(pod) => State::Ready,
+        PodPhase::Pending => State::Pending,
+        _ => State::Unready,
+    }
+}
+
+fn replica(world: &World, namespace: &Text, name: &str) -> Replica {
+    let pod = world.get::<Pod>(namespace, name);
+    let claims: Vec<Text> = match pod {
+        Some(pod) => pod.claims.to_vec(),
+        None => (world
+            .all::<StatefulSet>(namespace)
+            .filter(|set| set.wants(name)))
+        .flat_map(|set| &set.claim_templates)
+        .map(|template| Text::from(&format!("{}-{name}", template.meta.name)))
+        .collect(),
+    };
+    let volumes = claims
+        .iter()
+        .flat_map(|claim| world.volumes_naming(namespace, claim));
+    let mut kept_volumes: Vec<Kept> = volumes.filter_map(kept).collect();
+    kept_volumes.sort_by_key(|it| std::cmp::Reverse(it.keep_until));
+    let operations = world
+        .all::<Operation>(namespace)
+        .filter(|op| op.is_open() && op.replica() == name);
+    Replica {
+        name: name.into(),
+        state: pod.map_or(State::Missing, |pod| state(world, pod)),
+        node: pod.and_then(|pod| pod.node.clone()),
+        claims: claims
+            .into_iter()
+            .map(|name| claim(world, namespace, name))
+            .collect(),
+        kept_volumes,
+        operations: operations.map(Summary::from).collect(),
+    }
+}
+
+fn claim(world: &World, namespace: &str, name: Text) -> Claim {
+    let claim = world.get::<views::Claim>(namespace, &name);
+    let volume = claim.and_then(|claim| world.volume_of(claim));
+    Claim {
+        name,
+        state: match claim {
+            None => "Missing",
+            Some(claim) if claim.meta.deleting => "Terminating",
+            Some(claim) if claim.volume.is_none() => "Pending",
+            Some(_) => "Bound",
+        },
+        volume: claim.and_then(|claim| claim.volume.clone()),
+        bytes: (volume
+            .map(|it| it.bytes)
+            .or(claim.map(|it| it.demand.bytes)))
+        .unwrap_or(0),
+        class: claim.and_then(|claim| claim.demand.class.clone()),
+    }
+}
+
+fn kept(volume: &Volume) -> Option<Kept> {
+    let (claim, marks) = (volume.claim_ref.as_ref()?, Marks::of(volume).ok()??);
+    Some(Kept {
+        namespace: claim.namespace.clone(),
+        claim: claim.name.clone(),
+        volume: volume.meta.name.clone(),
+        bytes: volume.bytes,
+        node: volume.host.as_ref().map(|host| host.value.clone()),
+        keep_until: marks.keep_until.filter(|_| is_kept(volume))?,
+    })
+}

@@ -1,0 +1,229 @@
+//! `reseat status` as text.
+
+use jiff::Timestamp;
+
+use super::report::{Claim, Group, Kept, Replica, State, Status};
+use crate::cli::operations::{Summary, tone};
+use crate::cli::reading::Unread;
+use crate::cli::terminal::{Page, Report, Tone, words};
+
+/// Enough of a provisioned volume's name, `pvc-` and a UID, to tell it from the others.
+const SHORT_NAME: usize = 12;
+
+impl Report for Status {
+    const KIND: &str = "Status";
+
+    fn draw(&self, page: &mut Page) {
+        if self.groups.is_empty() {
+            let place = match &*self.namespace {
+                "" => "any namespace".into(),
+                name => format!("namespace {name}; -A looks in all"),
+            };
+            page.wrap(
+                "",
+                Tone::Plain,
+                &format!("No replica group found in {place}."),
+            );
+        }
+        for group in &self.groups {
+            draw_group(page, group, self.now);
+        }
+        if !self.other_operations.is_empty() || !self.other_kept_volumes.is_empty() {
+            page.heading("In no group");
+        }
+        for operation in &self.other_operations {
+            let lead = format!("  {}/{}  ", operation.namespace, operation.pod);
+            draw_operation(page, &lead, "    ", operation, self.now);
+        }
+        for kept in &self.other_kept_volumes {
+            draw_kept(page, &format!("  {}/", kept.namespace), 0, kept, self.now);
+        }
+        for warning in &self.warnings {
+            page.wrap("! ", Tone::Bad, warning);
+        }
+        Unread::draw_all(&self.unread, page);
+    }
+}
+
+fn draw_group(page: &mut Page, group: &Group, now: Timestamp) {
+    let free = group.max_unavailable.saturating_sub(group.unavailable);
+    let tone = |is_good| if is_good { Tone::Good } else { Tone::Warn };
+    page.gap();
+    page.line(&[
+        (
+            Tone::Strong,
+            &format!("{}/{}", group.namespace, group.policy),
+        ),
+        (
+            tone(group.available == group.size),
+            &format!("  {}/{} available", group.available, group.size),
+        ),
+        (
+            tone(free > 0),
+            &format!("  budget {free} of {} free", group.max_unavailable),
+        ),
+        (
+            Tone::Plain,
+            &format!("  replace: {}", group.replace.as_str()),
+        ),
+        (
+            Tone::Faint,
+            &wide(page, || format!("  controller: {}", group.controller_id)),
+        ),
+    ]);
+    for warning in &group.warnings {
+        page.wrap("! ", Tone::Bad, warning);
+    }
+    let width = group
+        .replicas
+        .iter()
+        .map(|it| it.name.len())
+        .max()
+        .unwrap_or(0);
+    for (index, replica) in group.replicas.iter().enumerate() {
+        let (branch, stem) = branch(index + 1 == group.replicas.len());
+        let tone = match replica.state {
+            State::Ready => Tone::Good,
+            State::Pending | State::Terminating => Tone::Warn,
+            State::Unready | State::Missing => Tone::Bad,
+        };
+        page.line(&[
+            (Tone::Plain, branch),
+            (Tone::Strong, &format!("{:<width$}  ", replica.name)),
+            (tone, &format!("{:?}", replica.state)),
+            (
+                Tone::Plain,
+                &replica
+                    .node
+                    .as_ref()
+                    .map_or(String::new(), |node| format!(" on {node}")),
+            ),
+        ]);
+        draw_leaves(page, stem, replica, now);
+    }
+}
+
+/// What goes before an entry, and before the lines under it.
+fn branch(is_last: bool) -> (&'static str, &'static str) {
+    if is_last {
+        ("└─ ", "   ")
+    } else {
+        ("├─ ", "│  ")
+    }
+}
+
+fn wide(page: &Page, text: impl FnOnce() -> String) -> String {
+    if page.wide { text() } else { String::new() }
+}
+
+fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
+    let mut left = replica.claims.len() + replica.kept_volumes.len() + replica.operations.len();
+    let mut next = || {
+        left -= 1;
+        let (branch, below) = branch(left == 0);
+        (format!("{stem}{branch}"), format!("{stem}{below}"))
+    };
+    let width = replica
+        .claims
+        .iter()
+        .map(|it| it.name.len())
+        .max()
+        .unwrap_or(0);
+    for Claim {
+        name,
+        state,
+        volume,
+        bytes,
+        class,
+    } in &replica.claims
+    {
+        let class = wide(page, || {
+            format!("  class {}", class.as_deref().unwrap_or("none"))
+        });
+        let note = if *state == "Bound" {
+            class
+        } else {
+            format!("  {state}{class}")
+        };
+        let tone = if *state == "Bound" {
+            Tone::Faint
+        } else {
+            Tone::Warn
+        };
+        let lead = format!("{}{:<width$}", next().0, &**name);
+        draw_volume(
+            page,
+            &lead,
+            *bytes,
+            volume.as_deref().unwrap_or("-"),
+            (tone, &note),
+        );
+    }
+    for kept in &replica.kept_volumes {
+        draw_kept(page, &next().0, width, kept, now);
+    }
+    for operation in &replica.operations {
+        let (lead, below) = next();
+        draw_operation(page, &lead, &below, operation, now);
+    }
+}
+
+fn draw_kept(page: &mut Page, lead: &str, width: usize, kept: &Kept, now: Timestamp) {
+    let time = match now < kept.keep_until {
+        _ if page.wide => format!("kept until {}", words::time(kept.keep_until)),
+        true => format!("kept for {}", words::span(now, kept.keep_until)),
+        false => "kept past its time".into(),
+    };
+    let node = wide(page, || {
+        kept.node
+            .as_ref()
+            .map_or(String::new(), |node| format!(" on {node}"))
+    });
+    let lead = format!("{lead}{:<width$}", &*kept.claim);
+    draw_volume(
+        page,
+        &lead,
+        kept.bytes,
+        &kept.volume,
+        (Tone::Command, &format!("  {time}{node}")),
+    );
+}
+
+fn draw_volume(page: &mut Page, lead: &str, bytes: u64, volume: &str, note: (Tone, &str)) {
+    let lead = format!("{lead}  {}  ", words::size(bytes));
+    let fits = page.wide || page.fits(lead.chars().count() + volume.len() + note.1.len());
+    let short = volume
+        .get(..SHORT_NAME)
+        .filter(|_| !fits && volume.starts_with("pvc-"));
+    let volume = short.map_or(volume.into(), |short| format!("{short}…"));
+    page.line(&[(Tone::Plain, &lead), (Tone::Faint, &volume), note]);
+}
+
+fn draw_operation(page: &mut Page, lead: &str, below: &str, operation: &Summary, now: Timestamp) {
+    let Summary {
+        action,
+        phase,
+        reason,
+        message,
+        ..
+    } = operation;
+    let age = words::span(operation.since, now);
+    let state = match &**reason {
+        "" => format!("{action:?}: not picked up for {age}"),
+        _ => format!("{action:?}: {phase:?} for {age} ({reason})"),
+    };
+    let name = wide(page, || {
+        format!(
+            "  podop/{}, trigger {:?}",
+            operation.name, operation.trigger
+        )
+    });
+    page.line(&[
+        (Tone::Plain, lead),
+        (tone(*phase, reason), &state),
+        (Tone::Faint, &name),
+    ]);
+    if !message.is_empty() {
+        page.wrap(below, Tone::Plain, message);
+    }
+}

@@ -1,0 +1,168 @@
+//! What an operation waits for, as its controller recorded it, and what would lift that.
+
+use super::{Answer, Finding, on};
+use crate::api::{Phase, Reason};
+use crate::cli::exit::INSTALL;
+use crate::cli::operations::{awaited_hook, awaits_budget};
+use crate::cli::reading::{Installation, Liveness, Survey};
+use crate::cluster::Text;
+use crate::cluster::views::{Operation, Pod, Policy, View};
+
+pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
+    let (spec, phase) = (&operation.spec, operation.phase());
+    (
+        format!("({:?} of pod {}) is {phase:?}", spec.action, spec.pod),
+        findings(survey, operation),
+    )
+}
+
+pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
+    let (status, pod) = (
+        &operation.status,
+        survey
+            .world
+            .get::<Pod>(&operation.meta.namespace, operation.replica()),
+    );
+    let installation =
+        (survey.installation(&status.controller_id)).or_else(|| survey.installation_of(&pod?.meta));
+    let absence = installation
+        .filter(|_| operation.is_open())
+        .and_then(|it| absence(operation, it));
+    if status.reason.is_empty() {
+        let waiting = || {
+            Finding::note(
+                operation,
+                "NotPickedUp",
+                "no controller has looked at it yet",
+            )
+        };
+        return vec![absence.unwrap_or_else(waiting)];
+    }
+    let reason = Reason::parse(&status.reason);
+    let needs_person = reason
+        .is_some_and(|it| it.is_warning() || matches!(it, Reason::ApprovalNeeded | Reason::Paused));
+    let message = format!(
+        "{:?} is {:?}: {}",
+        operation.spec.action, status.phase, status.message
+    );
+    let mut finding = Finding {
+        blocking: needs_person,
+        ..Finding::note(operation, &status.reason, message)
+    };
+    for (purpose, command) in fixes(survey, operation, reason) {
+        finding = finding.fix(purpose, command);
+    }
+    if needs_person && status.phase.is_before_commit() {
+        let cancel = format!(
+            "reseat cancel {} -n {}",
+            operation.spec.pod, operation.meta.namespace
+        );
+        finding = finding.fix("To call it off", cancel);
+    }
+    absence.into_iter().chain([finding]).collect()
+}
+
+/// That the instance which `about` waits for does not run, if so.
+pub fn absence(about: &impl View, installation: &Installation) -> Option<Finding> {
+    let finding = Finding::block(about, "ControllerDown", installation.absence()?);
+    Some(match installation.liveness {
+        Liveness::NotInstalled => finding.fix("To install it", INSTALL.into()),
+        _ => finding.fix(
+            "To look at it",
+            format!("kubectl get pods -n {}", installation.settings.namespace),
+        ),
+    })
+}
+
+fn fixes(
+    survey: &Survey,
+    operation: &Operation,
+    reason: Option<Reason>,
+) -> Vec<(&'static str, String)> {
+    let (world, namespace, status) = (&survey.world, &operation.meta.namespace, &operation.status);
+    let (name, replica) = (&operation.spec.pod, operation.replica());
+    let here = |command: String| format!("{command} -n {namespace}");
+    let policy = world.get::<Policy>(namespace, &status.policy);
+    if let Some(hook) = awaited_hook(operation) {
+        return vec![(
+            "To pass the hook",
+            here(format!("reseat approve {name} --hook {hook}")),
+        )];
+    }
+    if awaits_budget(operation) {
+        return vec![(
+            "To go ahead all the same",
+            here(format!("reseat approve {name} --budget")),
+        )];
+    }
+    let undo = (status.keep_until.is_some() && status.phase == Phase::Recovering).then(|| {
+        (
+            "To go back to the old data",
+            here(format!("reseat undo {replica}")),
+        )
+    });
+    match reason {
+        Some(Reason::Paused) if policy.is_some_and(|it| it.spec.paused) => {
+            vec![(
+                "To lift the pause",
+                here(format!("reseat resume {}", status.policy)),
+            )]
+        }
+        Some(Reason::Paused) => vec![(
+            "To lift the pause",
+            format!(
+                "reseat resume --instance --controller-id {}",
+                status.controller_id
+            ),
+        )],
+        Some(Reason::ClaimInUse | Reason::ClaimTerminating) => {
+            let claims: Vec<Text> = status
+                .claims
+                .iter()
+                .map(|pin| Text::from(&pin.name))
+                .collect();
+            let users = claims
+                .iter()
+                .flat_map(|claim| world.pods_mounting(namespace, claim));
+            (users.filter(|pod| pod.meta.name != *name))
+                .map(|pod| ("To free the claim", on("kubectl delete pod", &pod.meta)))
+                .collect()
+        }
+        Some(Reason::Held) => (world
+            .get::<Pod>(namespace, name)
+            .into_iter()
+            .flat_map(Pod::holds))
+        .map(|hold| {
+            (
+                "If its controller will never let go",
+                here(drop_finalizer(name, hold)),
+            )
+        })
+        .collect(),
+        Some(Reason::SuccessorNotReady) => [(
+            "To see what it lacks",
+            here(format!("kubectl describe pod {replica}")),
+        )]
+        .into_iter()
+        .chain(undo)
+        .collect(),
+        Some(Reason::DisruptionBudget | Reason::MultipleBudgets) => {
+            vec![("To see the budgets", here("kubectl get pdb".into()))]
+        }
+        Some(Reason::NoSpareVolume) => vec![("To see the pool", "kubectl get pv".into())],
+        Some(Reason::WaitingForSlot | Reason::WaitingForTurn | Reason::LowerOrdinalUnready) => {
+            vec![(
+                "To see the other replicas",
+                here(format!("reseat status {}", status.policy)),
+            )]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Finalizer names are validated by the API server, so one holds no quote.
+fn drop_finalizer(pod: &str, finalizer: &str) -> String {
+    format!(
+        r#"kubectl patch pod {pod} -p '{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{finalizer}"]}}}}'"#
+    )
+}

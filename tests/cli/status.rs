@@ -1,0 +1,61 @@
+//! status shows each group as it stands.
+
+use super::*;
+
+#[test]
+fn status_shows_replicas_operations_and_kept_volumes() {
+    let t = fixture();
+    assert_says(&t.cli("status").ok(), "No replica group");
+    let pods = database(&t, json!({}));
+    let old = t.get(CLAIM, "data-db-1");
+    t.spoil_successors(&pods[1]);
+    t.await_reason(&t.request(POD, "db-1", TO_REPLACE), "SuccessorNotReady");
+    t.until(POD, "db-1", "runs", |it| it.phase() == "Running");
+    t.until(
+        OPERATION,
+        t.await_operation(&pods[1]).name(),
+        "sees it run",
+        |it| it.message().ends_with("not Ready"),
+    );
+
+    assert_shows(&t, "status", "status");
+    assert_shows(
+        &t,
+        "status_json",
+        "status -l statefulset.kubernetes.io/pod-name=db-1 -o json",
+    );
+    assert_shows(&t, "why_operation", "why db-1");
+    assert_says(&t.cli("status db -o wide").ok(), "kept until 20");
+    assert_says(&t.cli("status -o yaml").ok(), "kind: Status");
+    assert_says(&exits(1, t.cli("status nope")), "no ReseatPolicy nope");
+    let everywhere = report(&t, "-n default status -A");
+    assert!(
+        everywhere
+            .items("/groups")
+            .iter()
+            .any(|it| it["namespace"] == *t.namespace)
+    );
+
+    t.delete(POLICY, "db");
+    let orphaned = report(&t, "status");
+    assert_eq!(orphaned["otherKeptVolumes"][0]["volume"], old.volume());
+}
+
+#[test]
+fn watch_prints_again_at_each_change() {
+    let t = fixture();
+    let pods = database(&t, json!({}));
+    let watching = spawn(&t, "status --watch");
+    eventually("it shows the group", || {
+        watching.log().contains("3/3 available")
+    });
+
+    t.set_healthy(&pods[0], false);
+    eventually("it shows the outage", || {
+        watching.log().contains("2/3 available")
+    });
+    t.reseat().stop();
+    eventually("it shows that nobody leads", || {
+        watching.log().contains("has no leader")
+    });
+}
