@@ -67,8 +67,8 @@ fn keep(t: &Fixture, reseat: &std::path::Path) -> ! {
     println!();
     say(&format!("export KUBECONFIG='{}'", t.kubeconfig.display()));
     say(&format!("export PATH='{reseat}':'{kubectl}':\"$PATH\""));
-    say("kubectl label pod db-0 reseat.dev/to-replace=true");
-    say("kubectl get podop --watch");
+    say("reseat roll db");
+    say("reseat status --watch");
     loop {
         std::thread::park();
     }

@@ -6,7 +6,7 @@ use reseat_sandbox::client::kinds::{CLAIM, NODE, OPERATION, POD};
 use reseat_sandbox::wait::eventually;
 use serde_json::json;
 
-use crate::screen::{check, follow, kubectl, replicas, say, title};
+use crate::screen::{check, follow, reseat, say, title};
 
 pub fn lose_one(t: &Fixture) {
     title("A node dies, and its disk with it");
@@ -20,7 +20,7 @@ pub fn lose_one(t: &Fixture) {
         t.lose_node(pod.node());
     });
 
-    replicas(t);
+    reseat(t, "status");
     let moved = t.await_successor(&pod).node() != pod.node();
     let fresh = t.get(CLAIM, "data-db-2").volume() != claim.volume();
     check(moved && fresh, "db-2 runs on another node, on a new volume");
@@ -44,8 +44,7 @@ pub fn lose_all(t: &Fixture) {
             .filter(|it| matches!(it.reason(), "BudgetExceeded" | "LastCopy"));
         stopped.count() == claims.len()
     });
-    kubectl(t, "get podop");
-    println!();
+    reseat(t, "why db-0");
     check(
         claims.iter().all(|it| t.survives(it)),
         "no claim was deleted",
@@ -68,7 +67,7 @@ pub fn lose_all(t: &Fixture) {
     eventually("the operations are called off", || {
         t.list(OPERATION).iter().all(|it| it.is("Complete"))
     });
-    replicas(t);
+    reseat(t, "status");
     check(
         claims.iter().all(|it| t.survives(it)),
         "every replica is back on its data",

@@ -5,7 +5,7 @@ use reseat_sandbox::client::Object;
 use reseat_sandbox::client::kinds::{CLAIM, POD, VOLUME};
 use reseat_sandbox::fixture::TO_REPLACE;
 
-use crate::screen::{check, follow, kubectl, replicas, title};
+use crate::screen::{check, follow, kubectl, reseat, say, title};
 
 /// Returns the name of the volume that db-1 had before.
 pub fn play(t: &Fixture) -> String {
@@ -14,11 +14,13 @@ pub fn play(t: &Fixture) -> String {
     let mut peers = [t.list(POD), t.list(CLAIM)].concat();
     peers.retain(|it| !it.name().ends_with("db-1"));
 
+    reseat(t, "plan --pod db-1");
+    say("reseat replace db-1 would ask for that, and so does a label.");
     follow(t, || {
         kubectl(t, &format!("label pod db-1 {TO_REPLACE}=true"))
     });
 
-    replicas(t);
+    reseat(t, "status");
     let new = t.get(CLAIM, "data-db-1").volume().to_owned();
     check(new != old, &format!("new volume  {new}"));
     let kept = t.until(VOLUME, &old, "is Released", |it| it.phase() == "Released");

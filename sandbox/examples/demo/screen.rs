@@ -1,11 +1,13 @@
 //! What the scenes print with: headings, commands with their output, and an operation's progress.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Instant;
 
 use console::style;
 use reseat_sandbox::Fixture;
-use reseat_sandbox::client::kinds::{CLAIM, OPERATION};
+use reseat_sandbox::client::kinds::OPERATION;
 use reseat_sandbox::client::{Object, Watch};
 use reseat_sandbox::wait::DEADLINE;
 use serde_json::Value;
@@ -32,16 +34,25 @@ pub fn kubectl(t: &Fixture, arguments: &str) {
     say(&t.kubectl(arguments).ok());
 }
 
-/// Each replica's node and volume.
-pub fn replicas(t: &Fixture) {
-    println!("\n   {:<6}{:<10}{:<14}VOLUME", "POD", "STATE", "NODE");
-    for pod in t.pods("db") {
-        let claim = t.find(CLAIM, &format!("data-{}", pod.name()));
-        let volume = claim.as_ref().map_or("", Object::volume);
-        let state = if pod.is_ready() { "Ready" } else { pod.phase() };
-        println!("   {:<6}{state:<10}{:<14}{volume}", pod.name(), pod.node());
+/// Runs one of reseat's commands, and shows its output as it comes.
+pub fn reseat(t: &Fixture, arguments: &str) {
+    println!("\n   {}", style(format!("$ reseat {arguments}")).cyan());
+    let mut command = t.cli_command();
+    command.args(arguments.split_whitespace());
+    command.env("COLUMNS", "77").stdout(Stdio::piped());
+    if console::colors_enabled() {
+        command.env("CLICOLOR_FORCE", "1");
+    }
+    let mut child = command.spawn().expect("reseat starts");
+    let output = BufReader::new(child.stdout.take().expect("its output is piped"));
+    for line in output.lines().map_while(Result::ok) {
+        println!("   {line}");
     }
     println!();
+    assert!(
+        child.wait().is_ok_and(|it| it.success()),
+        "reseat {arguments} failed"
+    );
 }
 
 /// Runs `start`, and prints each step of the operation that it causes until that has succeeded.

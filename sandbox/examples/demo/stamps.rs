@@ -6,7 +6,7 @@ use reseat_sandbox::client::kinds::CLAIM;
 use reseat_sandbox::fixture::{CONTROLLER_ID, REPLACE};
 use serde_json::json;
 
-use crate::screen::{check, kubectl, replicas, say, title};
+use crate::screen::{check, kubectl, reseat, say, title};
 
 pub fn play(t: &Fixture) {
     title("A policy, and three replicas on node-local disks");
@@ -22,7 +22,7 @@ pub fn play(t: &Fixture) {
     let pods = t.deploy(t.stateful_set("db", 3));
 
     kubectl(t, &format!("get pods -L {CONTROLLER_ID},{REPLACE}"));
-    replicas(t);
+    reseat(t, "status");
     let objects = [pods, t.list(CLAIM)].concat();
     let stamped = objects
         .iter()

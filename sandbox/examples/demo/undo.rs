@@ -2,20 +2,16 @@
 
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;
-use reseat_sandbox::client::kinds::{CLAIM, POD, VOLUME};
+use reseat_sandbox::client::kinds::{CLAIM, VOLUME};
 
-use crate::screen::{check, follow, replicas, say, title};
+use crate::screen::{check, reseat, title};
 
 pub fn play(t: &Fixture, displaced: &str) {
     title("That was the wrong replica: undo");
     let replacement = t.get(CLAIM, "data-db-1").volume().to_owned();
 
-    follow(t, || {
-        say("A PodOperation with the action Restore is created for db-1.");
-        t.create(t.operation("Restore", &t.get(POD, "db-1")));
-    });
-
-    replicas(t);
+    reseat(t, "undo db-1 --yes --wait");
+    reseat(t, "status");
     let restored = t.get(CLAIM, "data-db-1").volume() == displaced;
     check(restored, "db-1 is back on its first volume");
     let kept = t.find(VOLUME, &replacement).is_some();
