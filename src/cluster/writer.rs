@@ -47,7 +47,8 @@ impl Writer {
         let outcome = self.send(request).await;
         match (&outcome, effect) {
             (Err(error), _) if !error.is_stale() => {}
-            (Err(_), _) | (_, Effect::Delete(_) | Effect::Evict(_)) => {
+            // The answer to a patch that lets go of a deleted object shows it as it was before.
+            (Err(_), _) | (_, Effect::Delete(_) | Effect::Evict(_) | Effect::SetFinalizers(..)) => {
                 self.cache.refresh(&[effect.read_target()]).await?;
             }
             (Ok(body), _) => self.cache.observe(Object::decode(effect.target().0, body)?),
