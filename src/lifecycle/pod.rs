@@ -40,6 +40,10 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         label,
         consent.map(|consent| (id, consent.ladder(pod.meta.has_keep()))),
     );
+    // The stamp goes last: after it, nobody would reopen the gate or take the phase off.
+    if consent.is_none() && phase.is_some() {
+        edits.clear();
+    }
     let phase = phase.map(Phase::as_str);
     if label(keys::PHASE) != phase {
         edits.push((keys::PHASE, phase.map(String::from)));
