@@ -62,6 +62,7 @@ impl Cache {
         &self.api
     }
 
+    /// Never take it twice at once: a writer that arrives in between deadlocks both.
     pub fn world(&self) -> RwLockReadGuard<'_, World> {
         self.world.read()
     }

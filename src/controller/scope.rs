@@ -20,10 +20,7 @@ impl Controller {
     pub(super) async fn until_scope_is_held(&self) {
         self.cache.until_synced(&Kind::ALL).await;
         let mut lists = self.cache.pod_lists();
-        self.widen_scope();
-        while !(self.needed(&self.cache.world()).iter())
-            .all(|namespace| self.cache.world().has_pods_of(namespace))
-        {
+        while !self.widen_scope().is_empty() {
             lists.changed().await.ok();
         }
     }
