@@ -5,13 +5,14 @@
 //! disk exists. A [`Fixture`] is one user's corner of such a [`Cluster`], with a reseat of its own.
 //!
 //! The layers, each using only those before it: `process`, `client`, `tools`, `stand_ins`,
-//! `cluster`, `fixture`.
+//! `cluster`, `proxy`, `fixture`.
 
 pub mod client;
 pub mod cluster;
 pub mod fixture;
 pub mod process;
 mod progress;
+pub mod proxy;
 pub mod stand_ins;
 pub mod tools;
 pub mod wait;

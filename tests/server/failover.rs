@@ -5,7 +5,6 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use reseat_sandbox::process::Signal;
 
-use super::relay::Relay;
 use super::*;
 
 const HOLD: &str = "hold.reseat.dev/balancer";
@@ -120,13 +119,13 @@ fn the_standby_finishes_the_operation_of_a_killed_leader() {
 #[test]
 fn a_leader_cut_off_from_the_api_server_steps_down_before_the_standby_steps_up() {
     let t = idle_fixture();
-    let relay = Relay::to_api_server(&t);
-    let (leader, standby) = pair(&t, &[&relay.flag(&t)]);
+    let (proxy, via) = t.proxy();
+    let (leader, standby) = pair(&t, &[&via]);
     database(&t, json!({"trafficGate": true}));
     let (operation, let_go) = held_replacement(&t);
     assert!(adds_a_gate(&t, &leader));
 
-    relay.set_cut(true);
+    proxy.set_cut(true);
     let_go();
     eventually("the standby leads", || leads(&standby));
     assert!(!leads(&leader));
@@ -134,7 +133,7 @@ fn a_leader_cut_off_from_the_api_server_steps_down_before_the_standby_steps_up()
     assert!(!adds_a_gate(&t, &leader), "it cannot know of a leader");
     t.await_phase(&operation, "Succeeded");
 
-    relay.set_cut(false);
+    proxy.set_cut(false);
     eventually("it knows of the new leader", || adds_a_gate(&t, &leader));
     let before = writes(&leader);
     t.await_phase(&t.request(POD, "db-1", TO_REPLACE), "Succeeded");

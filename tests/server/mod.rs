@@ -7,7 +7,6 @@ mod observe_only;
 mod own_certificate;
 mod pki;
 mod registration;
-mod relay;
 mod self_issued;
 mod startup;
 

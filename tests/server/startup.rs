@@ -6,7 +6,6 @@ use reseat_sandbox::cluster::free_port;
 use reseat_sandbox::process::{Ran, Signal};
 
 use super::pki::{self, Authority};
-use super::relay::Relay;
 use super::*;
 
 #[test]
@@ -111,10 +110,10 @@ fn until_it_reaches_the_api_server_it_is_healthy_and_says_what_readiness_lacks()
     let t = idle_fixture();
     let (folder, authority) = (tempfile::tempdir().unwrap(), Authority::lasting(9));
     authority.write(&authority.issue_for_loopback(), folder.path());
-    let relay = Relay::to_api_server(&t);
-    relay.set_cut(true);
+    let (proxy, via) = t.proxy();
+    proxy.set_cut(true);
     let tls_dir = format!("--tls-dir={}", folder.path().display());
-    let reseat = t.spawn_reseat(&[&tls_dir, &relay.flag(&t)]);
+    let reseat = t.spawn_reseat(&[&tls_dir, &via]);
     await_log(&reseat, "serving a new certificate");
 
     assert_eq!(reseat.get("/healthz").code, 200);
@@ -126,7 +125,7 @@ fn until_it_reaches_the_api_server_it_is_healthy_and_says_what_readiness_lacks()
         (503, vec!["controller", "lease", "webhook"])
     );
 
-    relay.set_cut(false);
+    proxy.set_cut(false);
     reseat.await_ready();
 }
 
@@ -145,9 +144,9 @@ fn either_signal_ends_it_cleanly_and_frees_the_lease() {
 #[test]
 fn a_signal_ends_it_while_the_api_server_is_silent() {
     let t = idle_fixture();
-    let relay = Relay::to_api_server(&t);
-    let reseat = t.start_reseat(&[NO_WEBHOOKS, &relay.flag(&t)]);
-    relay.set_cut(true);
+    let (proxy, via) = t.proxy();
+    let reseat = t.start_reseat(&[NO_WEBHOOKS, &via]);
+    proxy.set_cut(true);
     assert!(reseat.stop().success());
     assert!(reseat.log().contains("cannot release the Lease"));
 }

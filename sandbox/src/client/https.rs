@@ -10,13 +10,16 @@ use ureq::{Agent, Body, Proxy};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
+pub(crate) fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
+    #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 /// An HTTP client that trusts `roots` and hands back every status code as an answer.
 pub(crate) fn agent(roots: RootCerts, proxy: Option<Proxy>) -> Agent {
-    #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
-    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(roots)
-        .unversioned_rustls_crypto_provider(Arc::new(provider))
+        .unversioned_rustls_crypto_provider(crypto_provider())
         .build();
     Agent::config_builder()
         .tls_config(tls)
@@ -93,6 +96,13 @@ impl Https {
             .content_type("application/json");
         let patient = request.config().timeout_await_100(Some(PATIENCE)).build();
         Self::read(patient.send(body)?)
+    }
+
+    /// POSTs a body in chunks, without saying how long it is.
+    pub fn stream(&self, path: &str, body: &mut dyn std::io::Read) -> Result<Reply> {
+        let request = self.agent.post(format!("{}{path}", self.url));
+        let body = ureq::SendBody::from_reader(body);
+        Self::read(request.content_type("application/json").send(body)?)
     }
 
     fn read(mut response: http::Response<Body>) -> Result<Reply> {

@@ -9,8 +9,8 @@ mod object;
 mod watch;
 
 pub use api::{Api, ApiError};
-pub(crate) use https::agent;
 pub use https::{Https, Reply};
+pub(crate) use https::{agent, crypto_provider};
 pub use kinds::Kind;
 pub use object::Object;
 pub use watch::{Change, Watch, World};

@@ -1,0 +1,52 @@
+//! One request to the API server, taken apart.
+
+use serde_json::Value;
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub method: String,
+    /// Empty for a request that is not about one namespace.
+    pub namespace: String,
+    /// The plural, with the subresource if there is one: `pods`, `pods/eviction`.
+    pub resource: String,
+    pub name: String,
+    pub is_watch: bool,
+    /// Null if it has none.
+    pub body: Value,
+}
+
+impl Call {
+    pub(super) fn new(head: &http::request::Parts, body: &[u8]) -> Self {
+        let segments: Vec<&str> = head.uri.path().split('/').collect();
+        let (namespace, rest) = match segments[..] {
+            ["", "api", _, "namespaces", namespace, ref rest @ ..]
+            | ["", "apis", _, _, "namespaces", namespace, ref rest @ ..] => (namespace, rest),
+            ["", "api", _, ref rest @ ..] | ["", "apis", _, _, ref rest @ ..] => ("", rest),
+            _ => ("", &[][..]),
+        };
+        let resource: Vec<&str> = rest.iter().step_by(2).copied().collect();
+        Self {
+            method: head.method.to_string(),
+            namespace: namespace.into(),
+            resource: resource.join("/"),
+            name: rest.get(1).copied().unwrap_or_default().into(),
+            is_watch: head.uri.query().is_some_and(|it| it.contains("watch=true")),
+            body: serde_json::from_slice(body).unwrap_or_default(),
+        }
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.method != "GET"
+    }
+
+    /// What a JSON patch or a merge patch puts at `pointer`.
+    pub fn sets(&self, pointer: &str) -> Option<&Value> {
+        let Some(steps) = self.body.as_array() else {
+            return self.body.pointer(pointer);
+        };
+        steps.iter().find_map(|step| {
+            let below = pointer.strip_prefix(step["path"].as_str()?)?;
+            step["value"].pointer(below)
+        })
+    }
+}

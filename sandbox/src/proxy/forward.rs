@@ -1,0 +1,150 @@
+//! The plumbing: each client connection gets one of its own to the API server, both HTTP/1.1.
+
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use http::{Request, Response};
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Full, StreamBody};
+use hyper::body::{Bytes, Incoming};
+use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::server::conn::http1::Builder;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use serde_json::{Value, json};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Mutex;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
+
+use super::watches::Events;
+use super::{Call, Fate, Moment, State};
+use crate::Cluster;
+use crate::client::crypto_provider;
+use crate::process::lock;
+
+type Reply = Response<UnsyncBoxBody<Bytes, anyhow::Error>>;
+type Upstream = Mutex<SendRequest<Full<Bytes>>>;
+
+#[derive(Clone)]
+pub(super) struct Route {
+    api_server: SocketAddr,
+    acceptor: TlsAcceptor,
+    connector: TlsConnector,
+    state: Arc<State>,
+}
+
+impl Route {
+    pub fn to(cluster: &Cluster, state: &Arc<State>) -> Result<Self> {
+        let identity = cluster.identity();
+        let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes());
+        let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes())?;
+        let server = ServerConfig::builder_with_provider(crypto_provider())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate(&identity.certificate)?], key)?;
+        let mut roots = RootCertStore::empty();
+        roots.add(certificate(&identity.ca)?)?;
+        let client = ClientConfig::builder_with_provider(crypto_provider())
+            .with_safe_default_protocol_versions()?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        Ok(Self {
+            api_server: cluster.url().trim_start_matches("https://").parse()?,
+            acceptor: Arc::new(server).into(),
+            connector: Arc::new(client).into(),
+            state: state.clone(),
+        })
+    }
+
+    pub fn serve(self, listener: std::net::TcpListener) -> Result<impl Future<Output = ()>> {
+        listener.set_nonblocking(true)?;
+        let listener = TcpListener::from_std(listener)?;
+        Ok(async move {
+            while let Ok((client, _)) = listener.accept().await {
+                tokio::spawn(self.clone().connect(client));
+            }
+        })
+    }
+
+    /// Any error closes the client's connection, which is all that a network would tell it.
+    async fn connect(self, client: TcpStream) -> Result<()> {
+        let server = TcpStream::connect(self.api_server).await?;
+        client.set_nodelay(true)?;
+        server.set_nodelay(true)?;
+        let server = self.connector.connect(self.api_server.ip().into(), server);
+        let (upstream, connection) = handshake(TokioIo::new(server.await?)).await?;
+        let closed = tokio::spawn(connection);
+        let upstream = Mutex::new(upstream);
+        let client = TokioIo::new(self.acceptor.accept(client).await?);
+        let service = service_fn(|request| self.forward(request, &upstream));
+        let mut serving = pin!(Builder::new().serve_connection(client, service));
+        tokio::select! {
+            ended = &mut serving => return Ok(ended?),
+            _ = closed => serving.as_mut().graceful_shutdown(),
+        }
+        Ok(serving.await?)
+    }
+
+    async fn forward(&self, request: Request<Incoming>, upstream: &Upstream) -> Result<Reply> {
+        let (head, body) = request.into_parts();
+        let body = body.collect().await?.to_bytes();
+        let call = Call::new(&head, &body);
+        if let Some(reply) = self.intercept(&call, Moment::Before).await? {
+            return Ok(reply);
+        }
+        let mut upstream = upstream.lock().await;
+        upstream.ready().await?;
+        let reply = upstream.send_request(Request::from_parts(head, body.into()));
+        let reply = reply.await?;
+        let code = reply.status();
+        lock(&self.state.log).push((call.clone(), code.as_u16(), Instant::now()));
+        if code.is_success() && call.is_watch {
+            return Ok(reply.map(|upstream| {
+                let events = Events {
+                    resource: call.resource,
+                    upstream,
+                    network: self.state.network.subscribe(),
+                    breaks: self.state.breaks.subscribe(),
+                };
+                StreamBody::new(events.into_stream()).boxed_unsync()
+            }));
+        }
+        let (head, body) = reply.into_parts();
+        let reply = Response::from_parts(head, whole(body.collect().await?.to_bytes()));
+        if !code.is_success() {
+            return Ok(reply);
+        }
+        Ok(self.intercept(&call, Moment::After).await?.unwrap_or(reply))
+    }
+
+    /// The proxy's own answer, if it has one.
+    async fn intercept(&self, call: &Call, now: Moment) -> Result<Option<Reply>> {
+        let mut network = self.state.network.subscribe();
+        network.wait_for(|it| !it.cut).await?;
+        match self.state.traps.fate_of(call, now).await {
+            Fate::Pass => Ok(None),
+            Fate::HangUp => bail!("hung up"),
+            Fate::Answer(code) => {
+                let body = whole(status(code).to_string().into());
+                Ok(Some(Response::builder().status(code).body(body)?))
+            }
+        }
+    }
+}
+
+fn whole(bytes: Bytes) -> UnsyncBoxBody<Bytes, anyhow::Error> {
+    Full::new(bytes).map_err(Into::into).boxed_unsync()
+}
+
+pub(super) fn status(code: u16) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "Status", "status": "Failure",
+        "code": code, "message": "injected by the proxy",
+    })
+}
