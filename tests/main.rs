@@ -2,10 +2,12 @@
 
 mod support;
 
+mod bad_input;
 mod budget;
 mod cli;
 mod consent;
 mod crds;
+mod faults;
 mod guard;
 mod hooks;
 mod install;
@@ -19,5 +21,6 @@ mod sandbox_tools;
 mod server;
 mod stamps;
 mod stand_ins;
+mod stored;
 mod traffic;
 mod volumes;

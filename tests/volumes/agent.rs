@@ -25,12 +25,15 @@ impl<'a> Host<'a> {
     }
 
     pub fn on(t: &'a Fixture, node: &'a str) -> Self {
+        Self::via(t, node, &t.cluster.url())
+    }
+
+    /// One whose agent reaches the API server at `url`.
+    pub fn via(t: &'a Fixture, node: &'a str, url: &str) -> Self {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("disks")).unwrap();
         let token = t.agent_token(node);
-        let kubeconfig = t
-            .cluster
-            .write_kubeconfig(&t.cluster.url(), &token, &t.namespace);
+        let kubeconfig = t.cluster.write_kubeconfig(url, &token, &t.namespace);
         Self {
             t,
             node,

@@ -40,7 +40,7 @@ fn time(object: &Value, key: &str) -> Timestamp {
         .unwrap()
 }
 
-fn ago(seconds: i64) -> String {
+pub fn ago(seconds: i64) -> String {
     format!(
         "{:.0}",
         Timestamp::now() - SignedDuration::from_secs(seconds)
@@ -48,7 +48,7 @@ fn ago(seconds: i64) -> String {
 }
 
 /// Creates a static class that gives its released volumes to this fixture's reseat.
-fn class(t: &Fixture, mode: &str) -> String {
+pub fn class(t: &Fixture, mode: &str) -> String {
     let class = (t.static_class(&t.scoped(mode)))
         .with_annotation(CONTROLLER_ID, &t.controller_id)
         .with_annotation(RECLAIM, mode)
@@ -56,7 +56,7 @@ fn class(t: &Fixture, mode: &str) -> String {
     t.create(class).name().into()
 }
 
-fn volume(t: &Fixture, name: &str, class: &str) -> Value {
+pub fn volume(t: &Fixture, name: &str, class: &str) -> Value {
     t.local_volume(&t.scoped(name), class, &t.nodes[0])
 }
 
@@ -69,7 +69,7 @@ fn claim_for(t: &Fixture, name: &str, volume: &Value) -> Value {
 }
 
 /// Binds a new claim to the volume, and returns the claim.
-fn bind(t: &Fixture, name: &str, volume: &Value) -> Value {
+pub fn bind(t: &Fixture, name: &str, volume: &Value) -> Value {
     t.create(claim_for(t, name, volume));
     t.until(CLAIM, name, "is Bound", |it| it.phase() == "Bound")
 }

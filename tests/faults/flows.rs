@@ -1,0 +1,200 @@
+//! The eight flows that are put through faults, each as small as it can be.
+
+use super::*;
+use crate::volumes::agent::{folder_of, is_empty};
+
+const ATTACHMENT: Kind = Kind::new("storage.k8s.io/v1", "VolumeAttachment");
+
+pub struct Flow {
+    pub name: &'static str,
+    /// Runs once for a fixture.
+    pub build: fn(&Rig),
+    /// Runs before each time that the flow is played on it.
+    pub prepare: fn(&Rig),
+    pub steps: &'static [Step],
+    /// Everything that is deleted on the way, by anyone.
+    pub deletes: &'static [&'static str],
+}
+
+impl Display for Flow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// What a user does, and how to tell that reseat has answered it.
+pub struct Step(pub fn(&Rig), pub fn(&Rig) -> bool);
+
+pub static FLOWS: [Flow; 8] = [
+    Flow {
+        name: "delete",
+        build: |t| drop(t.pair(&["data"], json!({"trafficGate": true}))),
+        prepare: start_over,
+        steps: &[Step(|t| request(t, TO_DELETE), has_succeeded)],
+        deletes: &["Pod db-1"],
+    },
+    Flow {
+        name: "replace",
+        build: |t| drop(t.pair(&["data", "log"], json!({}))),
+        prepare: start_over,
+        steps: &[Step(|t| request(t, TO_REPLACE), has_succeeded)],
+        deletes: &[
+            "PersistentVolumeClaim data-db-1",
+            "PersistentVolumeClaim log-db-1",
+            "Pod db-1",
+        ],
+    },
+    Flow {
+        name: "restore",
+        build: |t| {
+            let pods = t.pair(&["data"], json!({}));
+            t.await_phase(&t.create(t.operation("Replace", &pods[1])), "Succeeded");
+        },
+        // Each undo keeps the volume that the next one puts back.
+        prepare: |t| remove(t, t.list(OPERATION)),
+        steps: &[Step(
+            |t| drop(t.create(t.operation("Restore", &t.get(POD, "db-1")))),
+            has_succeeded,
+        )],
+        deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+    },
+    Flow {
+        name: "node loss",
+        build: |t| {
+            let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s"});
+            t.pair(&["data"], spec);
+        },
+        prepare: strand_a_replica,
+        steps: &[Step(|t| t.delete(NODE, &home(t)), has_succeeded)],
+        deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+    },
+    Flow {
+        name: "drain",
+        build: |t| drop(t.pair(&["data"], json!({"replace": "on-node-retire"}))),
+        prepare: retire_a_node,
+        steps: &[Step(|_| {}, is_drained)],
+        deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+    },
+    Flow {
+        name: "release",
+        build: |t| drop(t.create(volume(t, "disk", &class(t, "reuse")))),
+        prepare: |t| drop(bind(t, "tenant", &disk(t))),
+        steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered)],
+        deletes: &["PersistentVolumeClaim tenant"],
+    },
+    Flow {
+        name: "wipe",
+        build: |t| drop(t.create(t.host().volume("disk", &class(t, "wipe")))),
+        prepare: |t| {
+            bind(t, "tenant", &disk(t));
+            t.host().write("disks/disk/logs/today", "secret");
+        },
+        steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered_clean)],
+        deletes: &["PersistentVolumeClaim tenant"],
+    },
+    Flow {
+        name: "guard",
+        build: |t| {
+            let deployment = (t.deployment("csi", 2))
+                .with_annotation(CONTROLLER_ID, &t.controller_id)
+                .with_annotation("reseat.dev/guard-driver", &t.scoped("driver"));
+            t.deploy(deployment);
+        },
+        prepare: |_| {},
+        steps: &[
+            Step(attach, |t| !t.list(PDB).is_empty()),
+            Step(
+                |t| t.delete(ATTACHMENT, &t.scoped("attachment")),
+                |t| t.list(PDB).is_empty(),
+            ),
+        ],
+        deletes: &["PodDisruptionBudget csi-reseat-guard"],
+    },
+];
+
+fn remove(t: &Rig, objects: Vec<Value>) {
+    for object in objects {
+        t.cluster.api.delete(&object.path()).unwrap();
+        t.await_gone(&object);
+    }
+}
+
+/// Removes what the run before left: its operation, the volumes it kept and its ledger.
+fn start_over(t: &Rig) {
+    let mut leftovers = t.list(VOLUME);
+    leftovers.retain(|it| it.phase() == "Released");
+    leftovers.extend(t.list(OPERATION));
+    let ledger = CONFIG_MAP.path(&t.reseat_namespace, &format!("reseat-{}", t.controller_id));
+    leftovers.extend(t.cluster.api.find(&ledger).unwrap());
+    remove(t, leftovers);
+}
+
+fn request(t: &Rig, label: &str) {
+    t.label(POD, "db-1", label, "true");
+}
+
+fn has_succeeded(t: &Rig) -> bool {
+    let operations = t.list(OPERATION);
+    !operations.is_empty() && operations.iter().all(|it| it.phase() == "Succeeded")
+}
+
+/// The node that holds the volume of db-1.
+fn home(t: &Rig) -> String {
+    let claim = t.get(CLAIM, "data-db-1");
+    let node = claim.annotation("volume.kubernetes.io/selected-node");
+    node.unwrap().into()
+}
+
+/// Leaves db-1 as a dead node does once its pods are collected: Pending, and tied to that node.
+fn strand_a_replica(t: &Rig) {
+    start_over(t);
+    for lost in t.nodes.iter().filter(|it| t.find(NODE, it).is_none()) {
+        t.create(t.node(lost));
+    }
+    let pod = t.get(POD, "db-1");
+    t.cordon(&home(t));
+    t.delete(POD, "db-1");
+    t.until(POD, "db-1", "is back", |it| it.uid() != pod.uid());
+}
+
+fn retire_a_node(t: &Rig) {
+    start_over(t);
+    let taint = json!({"key": "karpenter.sh/disrupted", "effect": "NoSchedule"});
+    let home = home(t);
+    for node in &t.nodes {
+        let taints = (*node == home).then_some([&taint]);
+        t.patch(NODE, node, json!({"spec": {"taints": taints}}));
+    }
+}
+
+/// Asks for the eviction, as a drainer does, until reseat has taken it over.
+fn is_drained(t: &Rig) -> bool {
+    if t.list(OPERATION).is_empty() {
+        assert_eq!(t.evict("db-1").unwrap_err().code, 429);
+    }
+    has_succeeded(t)
+}
+
+fn disk(t: &Rig) -> Value {
+    t.get(VOLUME, &t.scoped("disk"))
+}
+
+fn is_offered(t: &Rig) -> bool {
+    disk(t).phase() == "Available"
+}
+
+fn is_offered_clean(t: &Rig) -> bool {
+    let volume = disk(t);
+    let is_offered = volume.phase() == "Available";
+    assert!(!is_offered || is_empty(folder_of(&volume)), "offered dirty");
+    is_offered
+}
+
+fn attach(t: &Rig) {
+    let attachment = t.object(ATTACHMENT, &t.scoped("attachment"));
+    t.create(attachment.with_spec(json!({
+        "attacher": t.scoped("driver"),
+        "nodeName": t.nodes[0],
+        "source": {"persistentVolumeName": t.scoped("disk")},
+    })));
+}

@@ -1,0 +1,180 @@
+//! Races made certain: the proxy holds one write while the cluster moves on beneath it.
+
+use super::*;
+
+/// Without the eviction webhook's shield, only the write's own precondition protects a successor.
+const NO_WEBHOOKS: &[&str] = &["--webhook-url="];
+
+/// Holds one write of a replacement of db-1 until someone else has replaced its pod and its claim.
+fn assert_a_late_write_spares_the_successor(rig: &Rig, pod: &Value, write: &str) {
+    let trap = rig.trap(Moment::Before, write, 1);
+    let operation = rig.create(rig.operation("Replace", pod));
+    trap.await_sprung();
+    let namesakes = rig.recreate(pod);
+
+    drop(trap);
+
+    rig.await_phase(&operation, "Succeeded");
+    assert!(namesakes.iter().all(|it| rig.survives(it)));
+}
+
+#[test]
+fn a_late_claim_deletion_spares_the_new_claim_of_that_name() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, NO_WEBHOOKS);
+    let pods = rig.pair(&["data"], json!({}));
+    assert_a_late_write_spares_the_successor(&rig, &pods[1], "delete data-db-1");
+}
+
+#[test]
+fn a_late_eviction_spares_the_new_pod_of_that_name() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, NO_WEBHOOKS);
+    let pods = rig.pair(&["data"], json!({}));
+    assert_a_late_write_spares_the_successor(&rig, &pods[1], "evict db-1");
+}
+
+#[test]
+fn a_late_pod_deletion_spares_the_new_pod_of_that_name() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    // An eviction would refuse this pod for ever once its gate is closed.
+    t.enforce(t.policy("db", json!({"replace": "on-request", "trafficGate": true})));
+    let pods = t.deploy(t.stateful_set("db", 1));
+    t.create(t.pdb("db", json!({"maxUnavailable": 1})));
+    assert_a_late_write_spares_the_successor(&rig, &pods[0], "delete db-0");
+}
+
+#[test]
+fn of_two_operations_that_see_one_free_slot_only_one_gets_it() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let hook = json!({"name": "go", "at": "BeforeDrain", "approval": {}});
+    let pods = rig.pair(&["data"], json!({"hooks": [hook]}));
+    let history = t.record_kinds(&[POLICY]);
+    let trap = rig.trap(Moment::Before, "report 1 slots", 1);
+    let late = t.create(t.operation("Replace", &pods[1]));
+    trap.await_sprung();
+    let prompt = t.create(t.operation("Replace", &pods[0]));
+    t.await_reason(&prompt, "ApprovalNeeded");
+
+    drop(trap);
+
+    t.until(OPERATION, late.name(), "has moved on", |it| {
+        it.reason() != "Opened"
+    });
+    history.assert_never("the late write took the slot", |world| {
+        let slots = world.named(POLICY, "db").unwrap().items("/status/slots");
+        slots.iter().any(|slot| slot["uid"] == late.uid())
+    });
+    t.await_reason(&late, "WaitingForSlot");
+}
+
+#[test]
+fn a_cancel_that_overtakes_the_commit_wins() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({}));
+    let claim = t.get(CLAIM, "data-db-1");
+    let trap = rig.trap(Moment::Before, "record Removing", 1);
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    trap.await_sprung();
+    let cancel = json!({"spec": {"cancel": true}});
+    t.patch(OPERATION, operation.name(), cancel);
+
+    drop(trap);
+
+    t.await_phase(&operation, "Cancelled");
+    assert!(t.survives(&pods[1]) && t.survives(&claim));
+}
+
+#[test]
+fn each_step_of_a_removal_waits_for_the_one_before() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({}));
+    let claim = t.get(CLAIM, "data-db-1");
+    let keeping = rig.trap(Moment::Before, "mark a volume", 1);
+    let deleting = rig.trap(Moment::Before, "delete data-db-1", 1);
+    let evicting = rig.trap(Moment::Before, "evict db-1", 1);
+    let operation = t.create(t.operation("Replace", &pods[1]));
+
+    let steps = [&keeping, &deleting, &evicting];
+    for done in 0..steps.len() {
+        let next = eventually("reseat takes a step", || {
+            steps[done..].iter().position(|it| it.is_sprung())
+        });
+        assert_eq!(next, 0, "step {done} was passed over");
+        let volume = t.get(VOLUME, claim.volume());
+        let is_kept = volume.text("/spec/persistentVolumeReclaimPolicy") == "Retain";
+        assert_eq!((is_kept, t.survives(&claim)), (done > 0, done < 2));
+        steps[done].decide(Fate::Pass);
+    }
+
+    t.await_phase(&operation, "Succeeded");
+}
+
+#[test]
+fn a_late_release_does_not_unbind_a_volume_from_its_next_claim() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let volume = t.create(volume(&t, "disk", &class(&t, "reuse")));
+    bind(&t, "first", &volume);
+    let trap = rig.trap(Moment::Before, "unmark a volume", 1);
+    t.delete(CLAIM, "first");
+    trap.await_sprung();
+    t.patch(VOLUME, volume.name(), json!({"spec": {"claimRef": null}}));
+    let second = bind(&t, "second", &volume);
+    let history = t.record_kinds(&[VOLUME]);
+
+    drop(trap);
+
+    eventually("the write has been answered", || {
+        let patches = [("verb", "patch"), ("resource", "persistentvolumes")];
+        t.reseat().metric("reseat_api_requests_total", &patches) > 0.0
+    });
+    history.assert_never("the volume was unbound", |world| {
+        (world.all(VOLUME)).any(|it| it.text("/spec/claimRef/uid") != second.uid())
+    });
+}
+
+#[test]
+fn killed_while_it_answers_an_eviction_it_lets_the_pod_go_and_the_claim_stays() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({"replace": "on-delete"}));
+    let claim = t.get(CLAIM, "data-db-1");
+    t.cordon(pods[1].node());
+    let trap = rig.trap(Moment::After, "open the operation", 1);
+    thread::scope(|scope| {
+        // A slow machine can answer 429 before the kill; the drainer's retry then passes.
+        scope.spawn(|| eventually("the eviction passes", || t.evict("db-1").is_ok()));
+        trap.await_sprung();
+        t.kill_reseat();
+    });
+    t.await_gone(&pods[1]);
+
+    rig.revive();
+
+    t.await_reason(&t.await_operation(&pods[1]), "PodGone");
+    assert!(t.survives(&claim));
+}
+
+#[test]
+fn a_gate_reopens_when_the_policy_goes_before_the_operation_can_end() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({"trafficGate": true, "drainFor": "1h"}));
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    t.await_reason(&operation, "DrainDelay");
+    let trap = rig.trap(Moment::Before, "record Refused", 1);
+    t.delete(POLICY, "db");
+    trap.await_sprung();
+    rig.proxy.await_lull();
+
+    drop(trap);
+
+    t.until(POD, "db-1", "is Ready and unstamped", |it| {
+        it.is_ready() && it.label(CONTROLLER_ID).is_none()
+    });
+}

@@ -1,0 +1,160 @@
+//! Stale caches: the proxy keeps watch events from reseat, which must read afresh before it acts.
+
+use super::*;
+
+const OPERATIONS: &[&str] = &["podoperations"];
+
+/// Makes `change` unseen while a replacement of db-1 waits for its last approval, then approves.
+fn assert_the_commit_notices(change: impl FnOnce(&Rig, &[Value]), reason: &str) {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let hook = json!({"name": "go", "at": "BeforeRemove", "approval": {}});
+    let pods = rig.pair(&["data"], json!({"hooks": [hook]}));
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    t.await_reason(&operation, "ApprovalNeeded");
+    rig.proxy.await_lull();
+    rig.proxy.hold_watches_except(OPERATIONS);
+    change(&rig, &pods);
+    let subjects = [t.get(POD, "db-1"), t.get(CLAIM, "data-db-1")];
+
+    let approval = json!({"spec": {"approved": ["go"]}});
+    t.patch(OPERATION, operation.name(), approval);
+
+    let decided = t.until(OPERATION, operation.name(), "has moved on", |it| {
+        it.reason() != "ApprovalNeeded"
+    });
+    assert_eq!(decided.reason(), reason);
+    assert!(subjects.iter().all(|it| t.survives(it)));
+}
+
+#[test]
+fn the_commit_notices_a_pod_and_claim_recreated_under_the_same_names() {
+    assert_the_commit_notices(|t, pods| drop(t.recreate(&pods[1])), "PodGone");
+}
+
+#[test]
+fn the_commit_notices_a_keep_annotation() {
+    let keep = |t: &Rig, _: &[Value]| drop(t.annotate(POD, "db-1", KEEP, "true"));
+    assert_the_commit_notices(keep, "KeepAnnotation");
+}
+
+#[test]
+fn the_commit_notices_withdrawn_consent() {
+    let never = json!({"spec": {"replace": "never"}});
+    assert_the_commit_notices(|t, _| drop(t.patch(POLICY, "db", never)), "PolicyForbids");
+}
+
+#[test]
+fn the_commit_notices_a_peer_that_went_down() {
+    assert_the_commit_notices(|t, pods| t.set_healthy(&pods[0], false), "BudgetExceeded");
+}
+
+#[test]
+fn past_the_commit_a_stale_cache_costs_no_namesake_anything() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({}));
+    let trap = rig.trap(Moment::After, "mark a volume", 1);
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    trap.await_sprung();
+    rig.proxy.hold_watches_except(&[]);
+    let namesakes = rig.recreate(&pods[1]);
+
+    drop(trap);
+
+    t.await_phase(&operation, "Succeeded");
+    rig.proxy.release_watches();
+    rig.proxy.await_lull();
+    assert!(namesakes.iter().all(|it| t.survives(it)));
+    assert_eq!(t.list(OPERATION).len(), 1);
+}
+
+#[test]
+fn a_claim_is_not_deleted_while_its_volume_only_seems_kept() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({}));
+    let claim = t.get(CLAIM, "data-db-1");
+    let trap = rig.trap(Moment::After, "mark a volume", 1);
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    trap.await_sprung();
+    rig.proxy.hold_watches_except(&[]);
+    let undone = json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}});
+    t.patch(VOLUME, claim.volume(), undone);
+
+    drop(trap);
+
+    t.await_gone(&claim);
+    let volume = t.get(VOLUME, claim.volume());
+    assert_eq!(volume.text("/spec/persistentVolumeReclaimPolicy"), "Retain");
+    rig.proxy.release_watches();
+    t.await_phase(&operation, "Succeeded");
+}
+
+#[test]
+fn a_volume_is_not_offered_dirty_under_a_class_that_only_seems_to_say_reuse() {
+    let t = rig::bare(setup());
+    let class = class(&t, "reuse");
+    let rig = Rig::start(&t, &[]);
+    let volume = t.create(volume(&t, "disk", &class));
+    let claim = bind(&t, "tenant", &volume);
+    (rig.proxy).hold_watches_except(&["persistentvolumes", "persistentvolumeclaims"]);
+    t.annotate(CLASS, &class, "reseat.dev/reclaim", "wipe");
+
+    t.delete(CLAIM, "tenant");
+
+    let decided = t.until(VOLUME, volume.name(), "is decided on", |it| {
+        it.annotation("reseat.dev/wipe-at").is_some() || it.phase() == "Available"
+    });
+    assert_eq!(decided.text("/spec/claimRef/uid"), claim.uid());
+}
+
+#[test]
+fn a_node_that_only_seems_lost_costs_no_claim() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "paused": true});
+    let pods = rig.pair(&["data"], spec);
+    let claim = t.get(CLAIM, "data-db-1");
+    let taint = json!({"key": "node.kubernetes.io/out-of-service", "effect": "NoExecute"});
+    let tolerant = json!({"spec": {"tolerations": [
+        {"operator": "Exists"}, pods[1]["spec"]["tolerations"][0], pods[1]["spec"]["tolerations"][1],
+    ]}});
+    t.patch(POD, "db-1", tolerant);
+    t.patch(NODE, pods[1].node(), json!({"spec": {"taints": [taint]}}));
+    let operation = t.await_operation(&pods[1]);
+    t.await_reason(&operation, "Paused");
+    (rig.proxy).hold_watches_except(&["podoperations", "reseatpolicies"]);
+    t.patch(NODE, pods[1].node(), json!({"spec": {"taints": null}}));
+
+    t.patch(POLICY, "db", json!({"spec": {"paused": false}}));
+
+    let decided = t.until(OPERATION, operation.name(), "has moved on", |it| {
+        it.phase() != "Queued"
+    });
+    assert_eq!(decided.reason(), "TriggerCleared");
+    assert!(t.survives(&claim));
+}
+
+#[test]
+fn nothing_is_decided_while_one_cache_has_not_synced() {
+    let t = rig::bare(setup());
+    t.create(t.policy("db", json!({"replace": "on-request"})));
+    let pods = t.deploy(t.stateful_set("db", 2));
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    let (proxy, via) = t.proxy();
+    // On a slow machine reseat gives up on a held list and asks again.
+    let traps =
+        [(); 10].map(|()| proxy.trap(Moment::Before, |it| it.resource == "poddisruptionbudgets"));
+
+    let reseat = t.spawn_reseat(&[&via]);
+
+    traps[0].await_sprung();
+    t.linger();
+    let unready = reseat.get("/readyz");
+    assert!(unready.body.contains("poddisruptionbudgets"), "{unready:?}");
+    assert_eq!(t.get(POLICY, "db")["status"], Value::Null);
+    assert_eq!(t.current(&operation).unwrap()["status"], Value::Null);
+    drop(traps);
+    t.await_phase(&operation, "Succeeded");
+}

@@ -1,0 +1,21 @@
+apiVersion: reseat.dev/v1alpha1
+kind: PodOperation
+metadata: {name: db-1-stored}
+spec: {pod: db-1, podUID: $POD, action: Replace, trigger: Request, cancel: false}
+status:
+  phase: Succeeded
+  reason: Completed
+  message: pod db-1 is Ready
+  phaseSince: $EARLIER
+  controllerId: $ID
+  policy: db
+  owner: {apiVersion: apps/v1, kind: StatefulSet, name: db, uid: $SET}
+  node: $NODE
+  claims: [{name: data-db-1, uid: $CLAIM, volume: {name: $DISK, uid: $VOLUME}}]
+  drainedAt: $EARLIER
+  committedAt: $EARLIER
+  keepUntil: $LATER
+  successor: {name: db-1, uid: $SUCCESSOR, readySince: $EARLIER}
+  conditions:
+    - {type: Committed, status: "True", reason: Succeeded, message: "", observedGeneration: 1, lastTransitionTime: $EARLIER}
+    - {type: Complete, status: "True", reason: Completed, message: "pod db-1 is Ready", observedGeneration: 1, lastTransitionTime: $EARLIER}
