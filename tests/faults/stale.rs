@@ -149,10 +149,11 @@ fn nothing_is_decided_while_one_cache_has_not_synced() {
 
     let reseat = t.spawn_reseat(&[&via]);
 
-    traps[0].await_sprung();
-    t.linger();
-    let unready = reseat.get("/readyz");
-    assert!(unready.body.contains("poddisruptionbudgets"), "{unready:?}");
+    eventually("it lacks only the disruption budgets", || {
+        let reply = reseat.https().and_then(|it| it.get("/readyz"));
+        reply.is_ok_and(|it| it.body.contains("not synced: poddisruptionbudgets\n"))
+    });
+    proxy.await_lull();
     assert_eq!(t.get(POLICY, "db")["status"], Value::Null);
     assert_eq!(t.current(&operation).unwrap()["status"], Value::Null);
     drop(traps);
