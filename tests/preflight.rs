@@ -162,3 +162,32 @@ fn a_replica_that_still_serves_while_it_drains_has_used_up_the_disruption_budget
     t.patch(OPERATION, first.name(), json!({"spec": {"cancel": true}}));
     t.await_reason(&second, "DrainDelay");
 }
+
+#[test]
+fn groups_that_share_a_disruption_budget_do_not_close_their_gates_together() {
+    let t = fixture();
+    let (groups, shared) = (["east", "west", "north"], json!({"tier": "shared"}));
+    for group in groups {
+        t.enforce(t.policy(group, json!({"trafficGate": true, "drainFor": "1s"})));
+        let labels = json!({"template": {"metadata": {"labels": shared}}});
+        t.deploy(t.stateful_set(group, 1).with_spec(labels));
+    }
+    let budget = json!({"minAvailable": 2, "selector": {"matchLabels": shared}});
+    t.create(t.object(PDB, "shared").with_spec(budget));
+    await_allowed(&t, "shared", 3, 1);
+    // A new leader finds all three requests at once.
+    t.kill_reseat();
+    let pods = t.list(POD);
+    let operations: Vec<_> =
+        (pods.iter().map(|pod| t.create(t.operation("Delete", pod)))).collect();
+    let history = t.record();
+
+    t.start_reseat(&[]);
+    for operation in &operations {
+        t.await_phase(operation, "Succeeded");
+    }
+
+    history.assert_never("fewer than two pods serve", |world| {
+        world.all(POD).filter(|pod| pod.is_ready()).count() < 2
+    });
+}

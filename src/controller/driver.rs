@@ -96,6 +96,17 @@ impl Controller {
                     if let Some((_, error)) = previous.take().filter(|(last, _)| *last == effect) {
                         return Err(error.map_or(Failure::NoEffect(effect.name()), Failure::Api));
                     }
+                    // No compare-and-swap spans the policies that share a PodDisruptionBudget. So
+                    // gates close one at a time, each decided with the last one in view.
+                    let closes_gate = matches!(effect, Effect::SetGate(_, false));
+                    let _turn = match closes_gate {
+                        true => Some(self.closing_gate.lock().await),
+                        false => None,
+                    };
+                    let still_wanted = |inputs: Inputs| matches!(key.decide(inputs).step, Step::Act(now, _) if now == effect);
+                    if closes_gate && !self.with_inputs(still_wanted) {
+                        continue;
+                    }
                     match self.perform(&effect, notice).await {
                         Err(error) if !error.is_stale() => return Err(error.into()),
                         outcome => previous = Some((effect, outcome.err())),

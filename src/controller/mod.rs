@@ -42,6 +42,7 @@ pub struct Controller {
     observed: Mutex<HashMap<Key, &'static str>>,
     /// The UIDs of the operations that have a hook call in flight.
     calling: Mutex<HashSet<Text>>,
+    closing_gate: tokio::sync::Mutex<()>,
 }
 
 impl Controller {
@@ -69,6 +70,7 @@ impl Controller {
             waits: Mutex::default(),
             observed: Mutex::default(),
             calling: Mutex::default(),
+            closing_gate: tokio::sync::Mutex::default(),
         })
     }
 
