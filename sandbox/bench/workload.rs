@@ -119,15 +119,9 @@ pub fn add_volumes(t: &Fixture, pods: Range<usize>) -> Result<()> {
             &t.namespace,
             &t.nodes[n % t.nodes.len()],
         );
-        let volume = t
-            .cluster
+        Ok(t.cluster
             .api
-            .create(&volume.with_spec(json!({"claimRef": claim})))?;
-        t.cluster.api.patch(
-            &format!("{}/status", volume.path()),
-            &json!({"status": {"phase": "Bound"}}),
-        )?;
-        Ok(())
+            .create(&volume.with_spec(json!({"claimRef": claim})))?)
     })
 }
 

@@ -46,10 +46,7 @@ async fn collect(mut body: Body) -> Result<Held, Rejection> {
     if announced > LARGEST {
         return Err(too_large());
     }
-    let (mut bytes, mut share) = (
-        Vec::with_capacity(announced.min(ORDINARY)),
-        None::<SemaphorePermit>,
-    );
+    let (mut bytes, mut share) = (Vec::new(), None::<SemaphorePermit>);
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|error| {
             Rejection(
@@ -63,6 +60,14 @@ async fn collect(mut body: Body) -> Result<Held, Rejection> {
         let size = bytes.len() + data.len();
         if size > LARGEST {
             return Err(too_large());
+        }
+        // The usual review arrives in one piece, and needs neither a copy nor another wait.
+        if bytes.is_empty() && size <= ORDINARY && body.is_end_stream() {
+            let bytes = data.clone();
+            return Ok(Held {
+                bytes,
+                _share: None,
+            });
         }
         if size > ORDINARY {
             let busy = |_| {

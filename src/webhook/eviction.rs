@@ -7,7 +7,8 @@ use http::StatusCode;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
-use super::review::{Reply, Review};
+use super::reply::Reply;
+use super::review::Review;
 use crate::api::{Reason, printable};
 use crate::cluster::views::{Pod, View};
 use crate::cluster::{Effect, Inputs, Notice, Verdict, Writer};

@@ -5,6 +5,7 @@
 
 mod body;
 mod eviction;
+mod reply;
 mod review;
 mod stamp;
 mod warnings;
@@ -19,11 +20,12 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use http::{StatusCode, header};
+use http::{HeaderValue, StatusCode, header};
 
 use crate::controller::Controller;
 use crate::metrics;
-use review::{Reply, Subject};
+use reply::Reply;
+use review::Subject;
 
 pub fn router(controller: Arc<Controller>) -> Router {
     Router::new()
@@ -61,7 +63,10 @@ async fn mutate(
     metrics::ADMISSIONS
         .with_label_values(&[subject.as_str(), reply.result()])
         .inc();
-    let json = [(header::CONTENT_TYPE, "application/json")];
+    let json = [(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("application/json"),
+    )];
     Ok((json, reply.to_json(&review.uid)).into_response())
 }
 

@@ -4,18 +4,14 @@ use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use http::StatusCode;
-use json_patch::PatchOperation;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::Rejection;
-use crate::api::{keys, printable};
+use crate::api::keys;
 
-const API_VERSION: &str = "admission.k8s.io/v1";
-const KIND: &str = "AdmissionReview";
+pub(super) const API_VERSION: &str = "admission.k8s.io/v1";
+pub(super) const KIND: &str = "AdmissionReview";
 /// The API server's own limit on nesting.
 const DEEPEST: usize = 10_000;
 
@@ -253,42 +249,4 @@ fn is_too_deep(json: &[u8]) -> bool {
         }
         depth > DEEPEST
     })
-}
-
-/// The review's response. The default admits the object unchanged.
-#[derive(Default)]
-pub struct Reply {
-    pub patch: Vec<PatchOperation>,
-    pub warnings: Vec<String>,
-    pub denial: Option<(StatusCode, String)>,
-}
-
-impl Reply {
-    pub fn result(&self) -> &'static str {
-        match (&self.denial, self.patch.is_empty()) {
-            (Some(_), _) => "denied",
-            (None, true) => "allowed",
-            (None, false) => "patched",
-        }
-    }
-
-    pub fn to_json(&self, uid: &str) -> String {
-        let mut response = json!({"uid": uid, "allowed": self.denial.is_none()});
-        if let (false, Ok(patch)) = (self.patch.is_empty(), serde_json::to_vec(&self.patch)) {
-            response["patchType"] = "JSONPatch".into();
-            response["patch"] = STANDARD.encode(patch).into();
-        }
-        if !self.warnings.is_empty() {
-            response["warnings"] = self
-                .warnings
-                .iter()
-                .map(|text| printable(text, 256))
-                .collect();
-        }
-        if let Some((code, message)) = &self.denial {
-            let reason = code.canonical_reason().unwrap_or_default().replace(' ', "");
-            response["status"] = json!({"code": code.as_u16(), "reason": reason, "message": printable(message, 1000)});
-        }
-        format!(r#"{{"apiVersion":"{API_VERSION}","kind":"{KIND}","response":{response}}}"#)
-    }
 }
