@@ -79,7 +79,7 @@ prints "node1 node2" reseat_nodes
 
 step "A pod writes a file to its local volume"
 create_disks
-kubectl create -f "$here/policy.yaml"
+kubectl apply --server-side -f "$here/policy.yaml"
 await $patience prints default admission_stamp
 kubectl create -f "$here/workload.yaml"
 shop rollout status statefulset/db --timeout "${patience}s"
@@ -159,7 +159,7 @@ images: [{name: reseat, newName: localhost/reseat, newTag: proof}]
 END
 kubectl apply -k "$overlay"
 kubectl -n reseat-system rollout status deployment/reseat --timeout "${patience}s"
-kubectl apply -f "$here/policy.yaml"
+kubectl apply --server-side -f "$here/policy.yaml"
 await $patience prints default admission_stamp
 reseat uninstall --yes
 kubectl delete -k "$overlay" --timeout "${patience}s"
