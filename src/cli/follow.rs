@@ -17,6 +17,8 @@ use crate::api::{Duration, Phase, Reason, printable};
 use crate::cluster::views::{Operation, View};
 use crate::cluster::{Cache, Change, Kind, Query, watch};
 
+const CARRIES_ON: &str = "the work carries on in the cluster";
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct Patience {
     /// Stop waiting after this long, such as 10m, and exit with 4; the work carries on
@@ -50,19 +52,12 @@ impl Follow<'_> {
                         None => pending().await,
                     }
                 };
-                let (status, cancel) = (
-                    self.session.hint("reseat status"),
-                    self.session
-                        .hint(&format!("reseat cancel {}", self.subject)),
-                );
-                let carries_on = format!(
-                    "the work carries on in the cluster; see it with `{status}`, or call it off with `{cancel}`"
-                );
-                tokio::select! {
-                    outcome = self.until_over(&mut operations) => outcome,
-                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {carries_on}")).into()),
-                    _ = interrupt.recv() => Err(Stop::Interrupted(carries_on).into()),
-                }
+                let stop = tokio::select! {
+                    outcome = self.until_over(&mut operations) => Ok(outcome),
+                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {CARRIES_ON}"))),
+                    _ = interrupt.recv() => Err(Stop::Interrupted(CARRIES_ON.into())),
+                };
+                stop.unwrap_or_else(|stop| self.advise().and(Err(stop.into())))
             }
         };
         let operations = operations.iter().map(Summary::from).collect();
@@ -81,7 +76,19 @@ impl Follow<'_> {
                     &format!("podoperation/{} created", operation.meta.name),
                 )]);
             }
-            page.command("", &self.session.hint("reseat status --watch"));
+        })?;
+        self.advise()
+    }
+
+    fn advise(&self) -> Result<()> {
+        if !self.output.is_text() {
+            return Ok(());
+        }
+        terminal::print(|page| {
+            page.wrap("", Tone::Faint, "To follow it, or to call it off:");
+            for command in ["status --watch".into(), format!("cancel {}", self.subject)] {
+                page.command("  ", &self.session.hint(&format!("reseat {command}")));
+            }
         })
     }
 

@@ -106,6 +106,10 @@ fn destiny(run: &mut Run, old: &Volume) -> Option<Data> {
             Destiny::Restored,
             "back in use, as it was when it was replaced".into(),
         ),
+        _ if goes_with_node && old.phase == VolumePhase::Released => (
+            Destiny::Stranded,
+            "an old copy that no claim uses; it is lost with the node".into(),
+        ),
         _ if goes_with_node => (
             Destiny::Stranded,
             "the data is lost with the node, and nothing replaces it".into(),

@@ -104,7 +104,20 @@ impl Plan {
                     .find(is_it)
                     .is_some_and(|pod| pod.is_stateless)
         };
-        let steps: Vec<&Step> = self.steps.iter().filter(is_shown).collect();
+        let mut steps: Vec<&Step> = self.steps.iter().filter(is_shown).collect();
+        // Each pod's steps stay together, and the pods come in the order in which they start.
+        steps.sort_by_cached_key(|step| {
+            let is_its = |it: &Step| (&it.namespace, &it.pod) == (&step.namespace, &step.pod);
+            let start = self
+                .steps
+                .iter()
+                .position(|it| is_its(it) && it.reason.is_none());
+            (
+                start.unwrap_or(usize::MAX),
+                step.namespace.clone(),
+                step.pod.clone(),
+            )
+        });
         let turns: Vec<&[&Step]> = steps
             .chunk_by(|a, b| (&a.namespace, &a.pod) == (&b.namespace, &b.pod))
             .collect();
@@ -143,7 +156,7 @@ impl Plan {
         }
     }
 
-    /// Steps in a row that are about one pod.
+    /// One pod's steps.
     fn draw_turn(&self, page: &mut Page, steps: &[&Step]) {
         let mut last = None;
         for (number, step) in (1..).zip(steps) {

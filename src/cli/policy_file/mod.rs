@@ -49,7 +49,7 @@ fn parse(text: &str, namespace: &str) -> Result<Vec<Policy>> {
     let documents: Vec<Value> = match stream.collect() {
         Ok(documents) => documents,
         Err(_) => serde_saphyr::from_multiple(text)
-            .map_err(|error| anyhow!("{}", error.without_snippet()))?,
+            .map_err(|error| anyhow!("{}{}", error.without_snippet(), no_break_space(text)))?,
     };
     let mut policies: Vec<Policy> = Vec::new();
     for object in documents.iter().flat_map(objects) {
@@ -76,6 +76,17 @@ fn parse(text: &str, namespace: &str) -> Result<Vec<Policy>> {
     }
     ensure!(!policies.is_empty(), "it holds no ReseatPolicy");
     Ok(policies)
+}
+
+/// Text that was copied from a web page often has one, and the parser's words do not give it away.
+fn no_break_space(text: &str) -> String {
+    let line = text.lines().position(|line| line.contains('\u{a0}'));
+    line.map_or(String::new(), |index| {
+        format!(
+            "; line {} has a no-break space, which YAML does not take for a space",
+            index + 1
+        )
+    })
 }
 
 fn objects(document: &Value) -> Vec<&Value> {
@@ -207,6 +218,7 @@ mod tests {
                 "exactly one of",
             ),
             ("keepVolumesFor: 1d", "replace: never", "duplicate"),
+            ("kind: ", "kind:\u{a0}", "line 2 has a no-break space"),
             ("v1alpha1", "v1", "apiVersion is"),
             ("ReseatPolicy", "ReseatPolicies", "kind is"),
             (CLEAN, "", "no ReseatPolicy"),

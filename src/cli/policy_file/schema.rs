@@ -124,7 +124,7 @@ fn check_rules(spec: &PolicySpec) -> Result<()> {
     };
     ensure!(
         is_budget,
-        "spec.maxUnavailable must be a number from 1, or a percentage from 1% to 100%"
+        "spec.maxUnavailable must be a number from 1, without quotes, or a percentage from 1% to 100%"
     );
     for (index, hook) in spec.hooks.iter().enumerate() {
         let (path, name) = (format!("spec.hooks[{index}]"), &hook.name);

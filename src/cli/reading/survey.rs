@@ -227,7 +227,7 @@ impl Survey {
             Kind::Class => "every class makes volumes on demand",
             Kind::StatefulSet => "no pod has claims of its own",
             Kind::Instance => "reseat is not paused",
-            _ => "there are none",
+            _ => "the cluster has none",
         };
         self.note(kind.plural(), cause(&error), assumed);
         self.failures.push((kind, error));

@@ -32,7 +32,10 @@ pub fn claim_troubles(survey: &Survey, claim: &Claim) -> Vec<Finding> {
     let world = &survey.world;
     let trouble = match (world.volume_of(claim), &claim.volume) {
         _ if claim.meta.deleting => return terminating(world, claim),
+        // Giving data up is never suggested on a guess.
+        (Some(_), _) if !survey.has_read(Kind::Node) => None,
         (Some(volume), _) => out_of_reach(world, claim, volume),
+        (None, Some(name)) if may_yet_bind(world, name) => Some(unbound(world, claim)),
         (None, None) => Some(unbound(world, claim)),
         (None, Some(name)) => {
             let message = format!("its volume {name} is gone, or is bound to another claim");
@@ -44,6 +47,11 @@ pub fn claim_troubles(survey: &Survey, claim: &Claim) -> Vec<Finding> {
         }
     };
     Vec::from_iter(trouble)
+}
+
+fn may_yet_bind(world: &World, volume: &str) -> bool {
+    let is_free = |volume: &Volume| volume.claim_uid().is_none();
+    world.object(Kind::Volume, "", volume).is_some() && world.get("", volume).is_none_or(is_free)
 }
 
 fn users<'a>(world: &'a World, claim: &'a Claim) -> impl Iterator<Item = &'a Pod> {
@@ -135,7 +143,10 @@ fn unbound(world: &World, claim: &Claim) -> Finding {
 
 /// A volume on one host ties its pod to that host.
 fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding> {
-    let host = volume.host.as_ref()?;
+    // A pod that runs on a node in service proves the disk is there, whatever the labels say.
+    let mut nodes = users(world, claim).filter_map(|pod| world.node_of(pod));
+    let is_in_use = nodes.any(|node| !node.is_out_of_service());
+    let host = volume.host.as_ref().filter(|_| !is_in_use)?;
     let lies = |state: &str| {
         format!(
             "claim {} is bound to a volume on node {}, which {state}; no other node can run its pod",
@@ -149,11 +160,14 @@ fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding
             Finding::block(volume, Reason::NodeGone.as_str(), lies("is out of service"))
         }
         Some(node) if is_waiting && !node.ready => {
-            Finding::block(volume, "NodeNotReady", lies("is not Ready"))
+            Finding::block(volume, "NodeNotReady", lies("is not Ready")).fix(
+                "To see whether it may return",
+                on("kubectl describe node", &node.meta),
+            )
         }
         Some(node) if is_waiting && node.cordoned => {
-            Finding::block(volume, "NodeCordoned", lies("is cordoned"))
-                .fix("To let it back", on("kubectl uncordon", &node.meta))
+            let finding = Finding::block(volume, "NodeCordoned", lies("is cordoned"));
+            return Some(finding.fix("To let it back", on("kubectl uncordon", &node.meta)));
         }
         Some(_) => return None,
     };
