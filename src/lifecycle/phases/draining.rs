@@ -5,12 +5,19 @@ use crate::api::{HookPoint, Phase, Reason};
 use crate::cluster::views::{Pod, View};
 use crate::cluster::{Decision, Effect, Read, Verdict};
 use crate::lifecycle::case::Case;
+use crate::lifecycle::group::holds_up_its_set;
 use crate::lifecycle::{checks, listing};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
     let draining = (!case.is_pod_dead()).then(|| drain(progress, case));
     draining.flatten().unwrap_or_else(|| {
         let decision = match checks::run(case) {
+            Err(_) if holds_up_its_set(case.inputs.world, case.pod) => {
+                let reopen = Decision::act(Effect::SetGate(case.pod.pin(), true));
+                reopen
+                    .confirming(case.read_all())
+                    .confirming([Read::of(case.operation)])
+            }
             Err(verdict) => progress.hold(verdict),
             Ok(()) => match case.hooks().holding(HookPoint::BeforeRemove) {
                 Some(hold) => progress.hold_for_hook(hold),
@@ -29,6 +36,16 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
     let (pod, now) = (case.pod, case.inputs.now);
     let wait = |reason, message: String| Some(progress.hold(Verdict::new(reason, message)));
     if pod.gated && !pod.is_gate_closed() {
+        if case.operation.status.drained_at.is_some() {
+            let message = format!(
+                "pod {} is back in traffic, so drainFor starts again",
+                pod.meta.name
+            );
+            let restart = progress.note(Verdict::new(Reason::Started, message), |status| {
+                status.drained_at = None
+            });
+            return Some(restart.confirming([Read::of(pod)]));
+        }
         // After a restart, much may have changed since the operation left Queued.
         let close = match checks::run(case) {
             Ok(()) => Decision::act(Effect::SetGate(pod.pin(), false)).confirming(case.read_all()),

@@ -6,6 +6,7 @@ use crate::api::{Phase, PinnedClaim, Reason, keys};
 use crate::cluster::views::{Claim, Operation, Pod, View, Volume};
 use crate::cluster::{Decision, Effect, Kind, Read, Verdict, World};
 use crate::lifecycle::checks::{Route, disruption_route};
+use crate::lifecycle::group::holds_up_its_set;
 use crate::lifecycle::{listing, restore};
 use crate::volumes::{self, Marks};
 
@@ -197,6 +198,11 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
         )));
     }
     Some(match disruption_route(world, pod) {
+        Err(_) if holds_up_its_set(world, pod) => Decision::act(Effect::SetGate(pod.pin(), true))
+            .confirming([
+                Read::all(Kind::Budget, namespace),
+                Read::all(Kind::Pod, namespace),
+            ]),
         Err(verdict) => progress.hold(verdict),
         Ok(Route::Evict) => Decision::act(Effect::Evict(pod.pin())).confirming(read_all(progress)),
         Ok(Route::Delete) => Decision::act(Effect::Delete(pod.pin()))
