@@ -176,20 +176,29 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
     let (namespace, status) = (&operation.meta.namespace, &operation.status);
     let pod = world.get::<Pod>(namespace, &operation.spec.pod)?;
     let (name, uid) = (&pod.meta.name, &*pod.meta.uid);
-    if uid != operation.spec.pod_uid && Some(uid) != status.squatter_uid.as_deref() {
+    let mut reads = read_all(progress);
+    if uid != operation.spec.pod_uid {
         let squats = pod.node.is_some()
             && status
                 .owner
                 .as_ref()
                 .is_some_and(|owner| pod.meta.is_owned_by(&owner.uid))
             && remaining(world, operation).any(|(pin, _)| pod.mounts(&pin.name));
-        let message = format!(
-            "a new pod {name} came up on a claim that is being deleted, and is evicted too"
-        );
-        let pinned = progress.note(Verdict::new(Reason::Squatter, message), |status| {
-            status.squatter_uid = Some(uid.into())
-        });
-        return squats.then(|| pinned.confirming(read_all(progress)));
+        if !squats {
+            return None;
+        }
+        if Some(uid) != status.squatter_uid.as_deref() {
+            let message = format!(
+                "a new pod {name} came up on a claim that is being deleted, and is evicted too"
+            );
+            let pinned = progress.note(Verdict::new(Reason::Squatter, message), |status| {
+                status.squatter_uid = Some(uid.into())
+            });
+            return Some(pinned.confirming(reads));
+        }
+        // The claim may have been read just before it went, and the pod once it ran on the next one.
+        // This read is asked for only now that the pod is known, so it is the later of the two.
+        reads.push(Read::all(Kind::Claim, namespace));
     }
     if pod.meta.deleting {
         return Some(progress.hold(Verdict::new(
@@ -204,9 +213,9 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
                 Read::all(Kind::Pod, namespace),
             ]),
         Err(verdict) => progress.hold(verdict),
-        Ok(Route::Evict) => Decision::act(Effect::Evict(pod.pin())).confirming(read_all(progress)),
+        Ok(Route::Evict) => Decision::act(Effect::Evict(pod.pin())).confirming(reads),
         Ok(Route::Delete) => Decision::act(Effect::Delete(pod.pin()))
-            .confirming(read_all(progress))
+            .confirming(reads)
             .confirming([
                 Read::all(Kind::Budget, namespace),
                 Read::all(Kind::Pod, namespace),
