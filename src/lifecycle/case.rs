@@ -2,6 +2,7 @@
 //! repeated for every decision, so consent that is withdrawn in time always counts.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::consent::Consent;
 use super::group::Group;
@@ -11,6 +12,9 @@ use super::{roll, triggers};
 use crate::api::{Action, Phase, PinnedClaim, Reason, Trigger};
 use crate::cluster::views::{Operation, Pod, Policy, StatefulSet};
 use crate::cluster::{Inputs, Kind, Read, Verdict, World};
+
+/// More nodes than this are read as one list.
+const MOST_NODE_READS: usize = 16;
 
 pub struct Case<'a> {
     pub inputs: Inputs<'a>,
@@ -147,8 +151,13 @@ impl<'a> Case<'a> {
             Read::all(Kind::Budget, namespace),
             self.inputs.settings.read_instance(),
         ]);
-        if self.operation.spec.trigger.is_automatic() {
+        // A replica counts as up only on a node that is.
+        let pods = self.group.members.iter().chain([&self.pod]);
+        let nodes: BTreeSet<_> = pods.filter_map(|pod| pod.node.as_ref()).collect();
+        if self.operation.spec.trigger.is_automatic() || nodes.len() > MOST_NODE_READS {
             reads.push(Read::all(Kind::Node, ""));
+        } else {
+            reads.extend(nodes.iter().map(|name| Read::one(Kind::Node, "", name)));
         }
         reads
     }
