@@ -126,9 +126,13 @@ impl<F: Fn(Key)> Waker<'_, F> {
         }
         (world.pods_mounting(namespace, name))
             .for_each(|pod| self.pod_and_its_operations(world, namespace, &pod.meta.name));
-        self.open_operations(world, namespace, |op| {
-            op.status.claims.iter().any(|pin| *name == pin.name)
-        });
+        // A final operation blocks its trigger for as long as a claim that it names is there.
+        let is_about_it = |op: &&Operation| match op.is_open() {
+            true => op.status.claims.iter().any(|pin| *name == pin.name),
+            false => op.spec.claims.iter().any(|claim| name == claim),
+        };
+        (world.all(namespace).filter(is_about_it))
+            .for_each(|op| self.add(Reconciler::Operation.key(&op.meta)));
     }
 
     fn volume(&self, world: &World, volume: &Volume) {
