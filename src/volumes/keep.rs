@@ -3,7 +3,9 @@
 use super::marks::{self, Marks, is_kept};
 use super::{node_gone, wait};
 use crate::api::{Duration, Reason, keys};
-use crate::cluster::views::{Claim, ClaimRef, Object, Operation, Owner, Pod, View, Volume};
+use crate::cluster::views::{
+    Claim, ClaimRef, Object, Operation, Owner, Pod, View, Volume, VolumePhase,
+};
 use crate::cluster::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World};
 
 /// A successor that is no longer due, or has other claims, wakes no volume.
@@ -32,6 +34,14 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: &Marks) -> Option<Decision
         }
         // An administrator's own reservation.
         None => return Some(Decision::DONE),
+        // The phase lags, and a provisioner deletes a Released volume once its policy allows.
+        Some(uid)
+            if uid != marks.claim_uid
+                && volume.phase == VolumePhase::Released
+                && world.exists(Kind::Claim, namespace, name, uid) =>
+        {
+            return Some(Decision::DONE);
+        }
         Some(uid) if uid != marks.claim_uid => {
             return Some(in_use_again(volume).confirming(evidence));
         }
