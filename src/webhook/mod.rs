@@ -6,6 +6,11 @@
 mod body;
 mod eviction;
 mod reply;
+#[cfg(fuzzing)]
+#[path = "../../sandbox/fuzz/review.rs"]
+mod fuzz;
+#[cfg(test)]
+mod properties;
 mod review;
 mod stamp;
 mod warnings;

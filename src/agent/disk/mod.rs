@@ -8,6 +8,9 @@
 mod confine;
 mod device;
 mod folder;
+#[cfg(fuzzing)]
+#[path = "../../../sandbox/fuzz/path.rs"]
+mod fuzz;
 mod mounts;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Fuzzes the review parser or the agent's path check with libFuzzer, on the stable toolchain.
+#
+#   sandbox/fuzz/run.sh review 600
+#   sandbox/fuzz/run.sh path 600
+#
+# It needs a C++ compiler and libFuzzer.a (Debian: libfuzzer-14-dev; elsewhere set LIBFUZZER).
+# Only reseat itself is instrumented, which includes the generic code that it uses, such as the JSON
+# parser. The corpus, and any input that fails, stay in target/fuzz.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+cd "$here/../.."
+target=${1:-}
+seconds=${2:-600}
+if [ ! -f "$here/$target.seeds" ]; then
+  echo "usage: $0 review|path [SECONDS]" >&2
+  exit 2
+fi
+libfuzzer=${LIBFUZZER:-$(find /usr/lib/llvm-*/lib -maxdepth 1 -name libFuzzer.a | tail -n 1)}
+build=${CARGO_TARGET_DIR:-$PWD/target}
+out=$build/fuzz/$target
+mkdir -p "$out/corpus"
+
+# A library type of its own exports only the two entry points, so little else is compiled.
+"${CARGO:-cargo}" rustc --lib --crate-type staticlib -- --cfg fuzzing \
+  -C opt-level=2 -C debug-assertions -C passes=sancov-module \
+  -C llvm-args=-sanitizer-coverage-level=4 \
+  -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
+  -C llvm-args=-sanitizer-coverage-pc-table \
+  -C llvm-args=-sanitizer-coverage-trace-compares
+c++ -o "$out/fuzzer" "-Wl,--gc-sections,-u,fuzz_$target,--defsym,LLVMFuzzerTestOneInput=fuzz_$target" \
+  "$libfuzzer" "$build/debug/libreseat.a" -lpthread -ldl
+
+cd "$out"
+rm -rf tree
+trap 'rm -rf tree' EXIT
+count=0
+while IFS= read -r seed; do
+  printf %s "$seed" >"corpus/seed-$((count += 1))"
+done <"$here/$target.seeds"
+./fuzzer corpus -max_total_time="$seconds" -max_len=65536 -timeout=10 -rss_limit_mb=512 -print_final_stats=1
