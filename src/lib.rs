@@ -11,5 +11,7 @@ pub mod guard;
 pub mod lifecycle;
 pub mod metrics;
 mod server;
+#[cfg(test)]
+mod simulation;
 pub mod volumes;
 pub mod webhook;

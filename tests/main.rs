@@ -4,6 +4,7 @@ mod support;
 
 mod bad_input;
 mod budget;
+mod clean_traces;
 mod cli;
 mod consent;
 mod crds;

@@ -15,6 +15,7 @@ mod progress;
 pub mod proxy;
 pub mod stand_ins;
 pub mod tools;
+pub mod trace;
 pub mod wait;
 
 pub use cluster::Cluster;

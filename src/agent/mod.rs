@@ -5,7 +5,7 @@
 //! (`attempt`). Volumes are worked on side by side, and each backs off by itself.
 
 mod attempt;
-mod decide;
+pub(crate) mod decide;
 mod disk;
 mod process;
 

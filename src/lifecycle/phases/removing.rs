@@ -139,7 +139,8 @@ fn keep_volumes(progress: Progress) -> Option<Decision> {
         // A status can name any volume; only its own claimRef says that it is this namespace's.
         let is_pins = volume.names(&operation.meta.namespace, &pin.name)
             && volume.claim_uid() == Some(&pin.uid);
-        (is_pins && !is_marked)
+        // Someone else may have deleted the claim first. A wipe that has begun has to finish.
+        (is_pins && !is_marked && !volumes::has_wipe_begun(volume))
             .then(|| Decision::act(volumes::mark_replaced(volume, operation, &pin.uid)))
     })
 }

@@ -1,0 +1,379 @@
+//! Consent and the budget, judged at the commit, and that nothing goes but what a commit pinned.
+
+use jiff::Timestamp;
+
+use super::{Judge, Violation, require};
+use crate::api::{Action, HookPoint, Ladder, Phase, PinnedClaim, Trigger, keys};
+use crate::cluster::Text;
+use crate::cluster::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy, StatefulSet};
+use crate::simulation::model::{Cluster, Entry, NAMES, NODE_LOSS_AFTER, Store, Write};
+use crate::simulation::story::Story;
+
+const CONSENT: &str = "no deletion without consent";
+const PINNED: &str = "only what was pinned goes";
+const ONCE: &str = "no second deletion";
+const ORDER: &str = "claims go before the pod";
+const BUDGET: &str = "the budget holds";
+
+pub struct Commit {
+    pub operation: Text,
+    pod: String,
+    pod_uid: String,
+    pub claims: Vec<PinnedClaim>,
+    /// No later than the moment that reseat took for it.
+    pub at: Timestamp,
+}
+
+/// The cluster from the start of a decision until its write.
+#[derive(Clone, Copy)]
+struct Window<'a> {
+    store: &'a Store,
+    since: usize,
+}
+
+impl Window<'_> {
+    fn saw<V: crate::cluster::views::View>(self, name: &str, test: impl Fn(&V) -> bool) -> bool {
+        self.store
+            .ever(name, self.since, |view| view.is_some_and(&test))
+    }
+
+    fn saw_ready(self, pod: &str) -> bool {
+        self.saw(pod, |it: &Pod| {
+            it.ready_since.is_some() && !it.meta.deleting
+        })
+    }
+
+    fn saw_serving(self, pod: &str) -> bool {
+        let is_up = |node: &Text| self.saw(node, |it: &Node| it.ready);
+        self.saw(pod, |it: &Pod| {
+            it.ready_since.is_some()
+                && !it.meta.deleting
+                && it.gate_open != Some(false)
+                && it.node.as_ref().is_some_and(is_up)
+        })
+    }
+}
+
+fn is_lost(node: Option<&Node>) -> bool {
+    node.is_none_or(|node| {
+        node.taints
+            .iter()
+            .any(|taint| taint.key == keys::OUT_OF_SERVICE)
+    })
+}
+
+fn is_approved(operation: &Operation, what: &str) -> bool {
+    operation.spec.approved.iter().any(|it| it == what)
+}
+
+impl Judge {
+    pub(super) fn note_node(&mut self, entry: &Entry) {
+        if is_lost(entry.sides().1) && self.first_lost.iter().all(|it| it.0 != entry.name) {
+            self.first_lost.push((entry.name.clone(), entry.at));
+        }
+    }
+
+    pub(super) fn judge_operation(
+        &mut self,
+        cluster: &Cluster,
+        entry: &Entry,
+        write: Write,
+        story: &mut Story,
+    ) -> Result<(), Violation> {
+        let (Some(old), Some(operation)) = entry.sides::<Operation>() else {
+            return Ok(());
+        };
+        let (spec, from, to) = (&operation.spec, old.status.phase, operation.status.phase);
+        if from == to {
+            return Ok(());
+        }
+        require(
+            from < to && from <= Phase::Recovering,
+            ONCE,
+            format_args!("it went from {from:?} to {to:?}"),
+        )?;
+        if to != Phase::Removing {
+            return Ok(());
+        }
+        let window = Window {
+            store: &cluster.store,
+            since: write.since,
+        };
+        let is_second = self.commits.iter().any(|it| it.pod_uid == spec.pod_uid);
+        require(!is_second, ONCE, "a second operation committed on one pod")?;
+        check_consent(cluster, window, operation)?;
+        self.check_trigger(window, operation)?;
+        check_budget(cluster, window, operation)?;
+        let what = match (spec.action, spec.trigger) {
+            (Action::Restore, _) => "commit: restore",
+            (_, Trigger::Request) => "commit: on request",
+            (_, Trigger::Label) => "commit: by label",
+            (_, Trigger::Eviction) => "commit: by eviction",
+            (_, Trigger::NodeLost) => "commit: node lost",
+            (_, Trigger::NodeRetired) => "commit: node retired",
+        };
+        story.note(what, self.judged);
+        story.note("commit", self.judged);
+        self.commits.push(Commit {
+            operation: operation.meta.uid.clone(),
+            pod: spec.pod.clone(),
+            pod_uid: spec.pod_uid.clone(),
+            claims: operation.status.claims.clone(),
+            at: cluster.store.log[write.since - 1].at,
+        });
+        Ok(())
+    }
+
+    fn check_trigger(&self, window: Window, operation: &Operation) -> Result<(), Violation> {
+        let (spec, store, pins) = (&operation.spec, window.store, &operation.status.claims);
+        let key = if spec.action == Action::Delete {
+            keys::TO_DELETE
+        } else {
+            keys::TO_REPLACE
+        };
+        let on_pod = || {
+            window.saw(&spec.pod, |it: &Pod| {
+                it.meta.uid == spec.pod_uid && it.meta.labels.has(key)
+            })
+        };
+        let on_claim = |pin: &PinnedClaim| {
+            window.saw(&pin.name, |it: &Claim| {
+                it.meta.uid == pin.uid && it.meta.labels.has(key)
+            })
+        };
+        let every_host = |test: &dyn Fn(&str) -> bool| {
+            pins.iter()
+                .all(|pin| self.host_of(window.store, window.since, pin, test))
+        };
+        let is_long_lost = |node: &str| {
+            store.ever(node, window.since, is_lost)
+                && (self.first_lost.iter())
+                    .any(|(name, at)| name == node && NODE_LOSS_AFTER.after(*at) <= store.now)
+        };
+        let is_retiring =
+            |it: &Node| !it.taints.is_empty() || it.cordoned && it.meta.labels.has(keys::RETIRE);
+        let is_drained = |node: &Text| window.saw(node, |it: &Node| it.cordoned);
+        let stands = match spec.trigger {
+            Trigger::Request => operation.meta.name.starts_with("ask-"),
+            Trigger::Label => on_pod() || !pins.is_empty() && pins.iter().all(on_claim),
+            Trigger::NodeLost => every_host(&is_long_lost),
+            Trigger::NodeRetired => every_host(&|node| window.saw(node, is_retiring)),
+            Trigger::Eviction => window.saw(&spec.pod, |it: &Pod| {
+                it.node.as_ref().is_some_and(is_drained)
+            }),
+        };
+        require(
+            stands,
+            CONSENT,
+            format_args!("its trigger {:?} did not stand", spec.trigger),
+        )
+    }
+
+    /// Whether the node that holds the claim's volume, or was chosen to, passes `test`.
+    fn host_of(
+        &self,
+        store: &Store,
+        since: usize,
+        pin: &PinnedClaim,
+        test: &dyn Fn(&str) -> bool,
+    ) -> bool {
+        match &pin.volume {
+            Some(volume) => self
+                .disks
+                .iter()
+                .any(|disk| disk.volume == volume.uid && test(&disk.node)),
+            None => Window { store, since }.saw(&pin.name, |it: &Claim| {
+                it.meta
+                    .annotations
+                    .get(keys::SELECTED_NODE)
+                    .is_some_and(test)
+            }),
+        }
+    }
+
+    pub(super) fn commit_of(&self, claim: &Claim) -> Result<&Commit, Violation> {
+        let commit = self
+            .commits
+            .iter()
+            .rfind(|it| it.claims.iter().any(|pin| claim.meta.uid == pin.uid));
+        commit.ok_or_else(|| Violation {
+            promise: PINNED,
+            detail: format!("no commit pinned claim {}", claim.meta.uid),
+        })
+    }
+
+    pub(super) fn judge_pod_removal(
+        &self,
+        cluster: &Cluster,
+        entry: &Entry,
+        write: Write,
+        story: &mut Story,
+    ) -> Result<(), Violation> {
+        let (Some(pod), store) = (entry.doomed::<Pod>(), &cluster.store) else {
+            return Ok(());
+        };
+        let pinned_claim = |pin: &PinnedClaim| {
+            store
+                .get::<Claim>(&pin.name)
+                .filter(|it| it.meta.uid == pin.uid)
+        };
+        // A pod on a node holds its claims, so one that squats does so until it goes.
+        let squats = |it: &&Commit| {
+            pod.meta.name == it.pod
+                && pod.node.is_some()
+                && it
+                    .claims
+                    .iter()
+                    .filter_map(pinned_claim)
+                    .any(|claim| claim.meta.deleting)
+        };
+        let own = self.commits.iter().find(|it| pod.meta.uid == it.pod_uid);
+        let Some(commit) = own.or_else(|| self.commits.iter().find(squats)) else {
+            return require(
+                false,
+                PINNED,
+                format_args!(
+                    "pod {} is neither pinned nor on a pinned claim",
+                    pod.meta.uid
+                ),
+            );
+        };
+        story.note(
+            if own.is_some() {
+                "pod removed"
+            } else {
+                "pod removed: a squatter"
+            },
+            self.judged,
+        );
+        for pin in &commit.claims {
+            let took_restored = |claim: &Claim| {
+                pin.restore
+                    .as_ref()
+                    .is_some_and(|it| self.is_bound(&it.uid, &claim.meta.uid))
+            };
+            let stays = pinned_claim(pin)
+                .is_some_and(|claim| !claim.meta.deleting && !took_restored(claim));
+            require(
+                !stays,
+                ORDER,
+                format_args!("claim {} is not being deleted", pin.name),
+            )?;
+        }
+        if write.effect == "delete-pod" {
+            story.note("pod removed: past the Eviction API", self.judged);
+            let window = Window {
+                store,
+                since: write.since,
+            };
+            let peers = NAMES
+                .pods
+                .iter()
+                .filter(|it| **it != pod.meta.name && window.saw_ready(it));
+            require(
+                peers.count() + 1 >= cluster.scenario.replicas,
+                BUDGET,
+                "the PodDisruptionBudget was not met",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn check_consent(
+    cluster: &Cluster,
+    window: Window,
+    operation: &Operation,
+) -> Result<(), Violation> {
+    let (spec, pins) = (&operation.spec, &operation.status.claims);
+    require(
+        !spec.cancel && !operation.meta.deleting,
+        CONSENT,
+        "it had been cancelled",
+    )?;
+    let needs = match (spec.action, spec.trigger) {
+        _ if pins.is_empty() => Ladder::Never,
+        (Action::Delete, _) => Ladder::OnDelete,
+        (_, Trigger::NodeLost) => Ladder::OnNodeLoss,
+        (_, Trigger::NodeRetired) => Ladder::OnNodeRetire,
+        _ => Ladder::OnRequest,
+    };
+    let allows = window.saw(&NAMES.db, |it: &Policy| {
+        it.spec.replace >= needs && !it.spec.paused
+    });
+    require(allows, CONSENT, "no policy allowed it")?;
+    let runs = (window.store).ever(&NAMES.instance, window.since, |it: Option<&Instance>| {
+        it.is_none_or(|it| !it.paused)
+    });
+    require(runs, CONSENT, "the instance was paused")?;
+    let is_free = |meta: &Meta, uid: &str| {
+        meta.uid == uid && (pins.is_empty() || !meta.annotations.has(keys::KEEP))
+    };
+    require(
+        window.saw(&spec.pod, |it: &Pod| is_free(&it.meta, &spec.pod_uid)),
+        CONSENT,
+        "its pod was gone, or to be kept",
+    )?;
+    for pin in pins {
+        let is_own = pin.name.ends_with(&spec.pod)
+            && window.saw(&pin.name, |it: &Claim| is_free(&it.meta, &pin.uid));
+        require(
+            is_own,
+            CONSENT,
+            format_args!("claim {} was gone, another's, or to be kept", pin.name),
+        )?;
+    }
+    let needs_approval = matches!(
+        cluster.scenario.hook,
+        Some((HookPoint::BeforeDrain | HookPoint::BeforeRemove, true))
+    );
+    require(
+        !needs_approval || is_approved(operation, "check"),
+        CONSENT,
+        "its hook was not approved",
+    )
+}
+
+fn check_budget(cluster: &Cluster, window: Window, operation: &Operation) -> Result<(), Violation> {
+    if is_approved(operation, keys::BUDGET) {
+        return Ok(());
+    }
+    let others = || {
+        NAMES
+            .pods
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| **name != operation.spec.pod)
+    };
+    // The slots are taken by compare-and-swap, so this part holds at the very moment of the write.
+    let is_in_operation = |name: &Text| {
+        cluster.store.all::<Operation>().any(|it| {
+            *name == it.spec.pod
+                && matches!(it.status.phase, Phase::Removing | Phase::Recovering)
+                && !is_approved(it, keys::BUDGET)
+        })
+    };
+    let is_down = |(ordinal, name): &(usize, &Text)| {
+        !window.saw_serving(name)
+            && !window.saw(&NAMES.db, |set: &StatefulSet| {
+                set.ordinals.len() <= *ordinal
+            })
+    };
+    let out = others()
+        .filter(|other| is_in_operation(other.1) || is_down(other))
+        .count();
+    require(
+        out < cluster.scenario.max_unavailable,
+        BUDGET,
+        format_args!("{out} other replicas were down or in an operation"),
+    )?;
+    let is_automatic = !matches!(operation.spec.trigger, Trigger::Request | Trigger::Label);
+    let may_be_last = is_automatic
+        && !operation.status.claims.is_empty()
+        && !others().any(|(_, name)| window.saw_serving(name));
+    require(
+        !may_be_last,
+        BUDGET,
+        "an automatic replacement took the last copy",
+    )
+}

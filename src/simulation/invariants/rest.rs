@@ -1,0 +1,71 @@
+//! What the cluster must come to once the faults have stopped and people have done their part.
+
+use super::{Violation, require};
+use crate::api::{Phase, keys};
+use crate::cluster::views::{Claim, Operation, Pod, Policy, StatefulSet, Volume, VolumePhase};
+use crate::simulation::model::{Cluster, NAMES};
+
+const CONVERGES: &str = "everything converges";
+
+pub fn check_at_rest(
+    Cluster {
+        store, scenario, ..
+    }: &Cluster,
+) -> Result<(), Violation> {
+    for Operation { meta, status, .. } in store.all() {
+        let is_over = status.phase > Phase::Recovering && meta.finalizers.is_empty();
+        require(
+            is_over,
+            CONVERGES,
+            format_args!(
+                "an operation is still {:?}, {}: {}",
+                status.phase, status.reason, status.message
+            ),
+        )?;
+    }
+    require(
+        store.all::<Policy>().all(|it| it.status.slots.is_empty()),
+        CONVERGES,
+        "a slot is still held",
+    )?;
+    let wanted = store
+        .all::<StatefulSet>()
+        .flat_map(|set| &NAMES.pods[..set.ordinals.len()]);
+    for name in wanted {
+        let is_well = |pod: &Pod| {
+            pod.ready_since.is_some() && !pod.meta.deleting && !pod.meta.labels.has(keys::PHASE)
+        };
+        require(
+            store.get(name).is_some_and(is_well),
+            CONVERGES,
+            format_args!("{name} is not Ready, or has a phase label"),
+        )?;
+    }
+    require(
+        store.all::<Claim>().all(|it| !it.meta.deleting),
+        CONVERGES,
+        "a claim is still terminating",
+    )?;
+    for volume in store.all::<Volume>() {
+        let (name, marks) = (&volume.meta.name, &volume.meta.annotations);
+        let has_own_policy = !marks.has(keys::ORIGINAL_POLICY)
+            && (volume.reclaim_policy == "Delete")
+                == (scenario.provisioned && scenario.reclaim.is_none());
+        require(
+            has_own_policy,
+            CONVERGES,
+            format_args!("{name} does not have its own reclaim policy back"),
+        )?;
+        let may_stay_released = match scenario.reclaim {
+            Some("wipe" | "wipe-delete") => false,
+            Some(_) => marks.has(keys::REPLACED_BY),
+            None => true,
+        };
+        require(
+            volume.phase != VolumePhase::Released || may_stay_released,
+            CONVERGES,
+            format_args!("{name} is still Released"),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,244 @@
+//! Kubernetes' own controllers, one write at a time. Those for pods are here; those for storage are
+//! in [`storage`]. Each sees the truth, but may be arbitrarily slow to act on it.
+
+use std::net::Ipv4Addr;
+
+use super::objects::NAMES;
+use super::{Author, Cluster, storage};
+use crate::api::keys;
+use crate::cluster::views::{Budget, Claim, Node, Object, Pod, PodPhase, StatefulSet, View};
+use crate::cluster::{Kind, Text};
+use crate::simulation::random::Random;
+
+pub enum Move {
+    Put(Object),
+    Delete(Kind, Text),
+    Remove(Kind, Text),
+}
+
+pub fn put(object: impl Into<Object>) -> Option<Move> {
+    Some(Move::Put(object.into()))
+}
+
+pub fn remove<V: View>(view: &V) -> Option<Move> {
+    Some(Move::Remove(V::KIND, view.meta().name.clone()))
+}
+
+type Controller = fn(&Cluster, &mut Random) -> Option<Move>;
+
+/// Each with the kinds that it looks at.
+const CONTROLLERS: [(Controller, &[Kind]); 9] = [
+    (stateful_set, &[Kind::StatefulSet, Kind::Pod, Kind::Claim]),
+    (
+        |c, r| c.each(r, schedule),
+        &[Kind::Pod, Kind::Claim, Kind::Volume, Kind::Node],
+    ),
+    (|c, r| c.each(r, kubelet), &[Kind::Pod, Kind::Node]),
+    (|c, r| c.each(r, let_go), &[Kind::Pod]),
+    (|c, r| c.each(r, count_healthy), &[Kind::Pod, Kind::Budget]),
+    (
+        |c, r| c.each(r, storage::protect),
+        &[Kind::Pod, Kind::Claim],
+    ),
+    (
+        |c, r| c.each(r, storage::bind),
+        &[Kind::Claim, Kind::Volume, Kind::Node],
+    ),
+    (
+        |c, r| c.each(r, storage::report_phase),
+        &[Kind::Claim, Kind::Volume],
+    ),
+    (|c, r| c.each(r, storage::reclaim), &[Kind::Volume]),
+];
+
+#[derive(Default)]
+pub struct Kubernetes {
+    /// The revision at which each controller last found nothing to do.
+    idle_at: [usize; CONTROLLERS.len()],
+    /// The step until which each one is held up.
+    resumes_at: [usize; CONTROLLERS.len()],
+}
+
+impl Kubernetes {
+    /// Makes one write, if any controller has one to make.
+    pub fn step(&mut self, cluster: &mut Cluster, random: &mut Random, step: usize) -> bool {
+        let first = random.below(CONTROLLERS.len());
+        for index in (first..CONTROLLERS.len()).chain(0..first) {
+            let (controller, kinds) = CONTROLLERS[index];
+            let is_news = |kind: &Kind| cluster.store.changed_at(*kind) > self.idle_at[index];
+            if step < self.resumes_at[index] || !kinds.iter().any(is_news) {
+                continue;
+            }
+            cluster.store.author = Author::Kubernetes;
+            match controller(cluster, random) {
+                Some(Move::Put(object)) => cluster.store.put(object),
+                Some(Move::Delete(kind, name)) => cluster.store.delete(kind, &name),
+                Some(Move::Remove(kind, name)) => cluster.store.remove(kind, &name),
+                None => {
+                    self.idle_at[index] = cluster.store.revision();
+                    continue;
+                }
+            }
+            return true;
+        }
+        false
+    }
+
+    pub fn hold_one_up(&mut self, random: &mut Random, until: usize) {
+        self.resumes_at[random.below(CONTROLLERS.len())] = until;
+    }
+
+    pub fn hold_all_up(&mut self, until: usize) {
+        self.resumes_at.fill(until);
+    }
+
+    /// For what changes without a write: a pod's health.
+    pub fn look_again(&mut self) {
+        self.idle_at.fill(0);
+    }
+}
+
+impl Cluster {
+    /// The first move that `controller` has for any object, starting from a random one.
+    fn each<V: View>(
+        &self,
+        random: &mut Random,
+        controller: fn(&Self, &V, &mut Random) -> Option<Move>,
+    ) -> Option<Move> {
+        let objects = self.store.objects(V::KIND);
+        let (before, after) = objects.split_at(random.below(objects.len()));
+        (after.iter().chain(before).filter_map(V::within))
+            .find_map(|view| controller(self, view, random))
+    }
+}
+
+/// Claims come before their pod, and are made again for a Pending pod. A terminating claim holds the
+/// pod back, unless the controller has not seen that yet.
+fn stateful_set(cluster: &Cluster, random: &mut Random) -> Option<Move> {
+    let store = &cluster.store;
+    let set: &StatefulSet = store.get(&NAMES.db)?;
+    let (wanted, surplus) = NAMES.pods.split_at(set.ordinals.len());
+    for (ordinal, name) in wanted.iter().enumerate() {
+        let (pod, claims) = (store.get::<Pod>(name), cluster.claims_of(ordinal));
+        if pod.is_none_or(|pod| pod.phase == PodPhase::Pending)
+            && let Some(missing) = claims
+                .iter()
+                .find(|name| store.get::<Claim>(name).is_none())
+        {
+            return put(cluster.new_claim(missing));
+        }
+        let is_terminating =
+            |name: &Text| store.get::<Claim>(name).is_some_and(|it| it.meta.deleting);
+        if pod.is_none() && (!claims.iter().any(is_terminating) || random.one_in(3)) {
+            return put(cluster.new_pod(set, ordinal));
+        }
+        if set.ordered && pod.is_none_or(|pod| pod.ready_since.is_none() || pod.meta.deleting) {
+            return None;
+        }
+    }
+    let mut surplus = surplus
+        .iter()
+        .rev()
+        .filter_map(|name| store.get::<Pod>(name));
+    let pod = surplus.find(|pod| !pod.meta.deleting)?;
+    Some(Move::Delete(Kind::Pod, pod.meta.name.clone()))
+}
+
+/// Finds each claim a volume on one node, preferably an empty node, and then puts the pod there.
+fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Move> {
+    if pod.node.is_some() || pod.meta.deleting {
+        return None;
+    }
+    let store = &cluster.store;
+    let usable = |name: &Text| {
+        store
+            .get::<Claim>(name)
+            .filter(|claim| !claim.meta.deleting)
+    };
+    let claims: Vec<&Claim> = pod.claims.iter().map(usable).collect::<Option<_>>()?;
+    let open = || {
+        claims
+            .iter()
+            .filter(|claim| storage::node_of(store, claim).is_none())
+    };
+    let fits = |node: &&Node| {
+        let name = &*node.meta.name;
+        node.ready
+            && !node.cordoned
+            && node.taints.is_empty()
+            && claims
+                .iter()
+                .all(|claim| storage::node_of(store, claim).is_none_or(|it| it == name))
+            && (cluster.scenario.provisioned
+                || storage::spares(store, name).count() >= open().count())
+    };
+    let node = &random.choose(store.all::<Node>().filter(fits))?.meta.name;
+    match open().next() {
+        Some(claim) => storage::place(cluster, claim, node, random),
+        None if claims.iter().any(|claim| claim.volume.is_none()) => None,
+        None => put(Pod {
+            node: Some(node.clone()),
+            ..pod.clone()
+        }),
+    }
+}
+
+/// Also the node controller, which marks the pods of a silent node unready, and the pod collector.
+fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
+    let (meta, store) = (&pod.meta, &cluster.store);
+    let node = pod.node.as_ref().map(|name| store.get::<Node>(name));
+    let is_up = node.flatten().is_some_and(|node| node.ready);
+    let is_orphan =
+        node.is_some_and(|node| node.is_none_or(|it| it.has_taint(keys::OUT_OF_SERVICE)));
+    if meta.deleting && meta.finalizers.is_empty() && (is_up || is_orphan || node.is_none()) {
+        return remove(pod);
+    }
+    if is_orphan {
+        return (!meta.deleting).then(|| Move::Delete(Kind::Pod, meta.name.clone()));
+    }
+    let is_sick = cluster.sick.contains(&meta.uid) || cluster.sick.contains(&meta.name);
+    let is_ready = is_up && !is_sick && (!pod.gated || pod.gate_open == Some(true));
+    let starts = is_up && pod.phase == PodPhase::Pending;
+    if meta.deleting || !starts && is_ready == pod.ready_since.is_some() {
+        return None;
+    }
+    put(Pod {
+        phase: PodPhase::Running,
+        ip: Some(Ipv4Addr::LOCALHOST.into()),
+        ready_since: is_ready.then(|| store.whole_second()),
+        ..pod.clone()
+    })
+}
+
+/// A traffic controller, which takes its hold off a pod that is leaving.
+fn let_go(_: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
+    let is_leaving = || pod.meta.deleting || pod.meta.labels.get(keys::PHASE) == Some("Draining");
+    if pod.meta.finalizers.is_empty() || !is_leaving() {
+        return None;
+    }
+    let mut pod = pod.clone();
+    pod.meta.finalizers = Box::default();
+    put(pod)
+}
+
+fn count_healthy(cluster: &Cluster, budget: &Budget, _: &mut Random) -> Option<Move> {
+    let pods = cluster.store.all::<Pod>();
+    let healthy = pods
+        .filter(|pod| pod.ready_since.is_some() && !pod.meta.deleting)
+        .count() as i64;
+    let counts = (healthy, (healthy - budget.status.desired_healthy).max(0));
+    if counts
+        == (
+            budget.status.current_healthy,
+            budget.status.disruptions_allowed,
+        )
+    {
+        return None;
+    }
+    let mut budget = budget.clone();
+    (
+        budget.status.current_healthy,
+        budget.status.disruptions_allowed,
+    ) = counts;
+    put(budget)
+}

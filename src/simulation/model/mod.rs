@@ -1,0 +1,31 @@
+//! The model cluster: one namespace with one StatefulSet `db` under one policy, on three nodes.
+//!
+//! It holds the same views that reseat decodes objects into, so no JSON is involved.
+
+mod api_server;
+mod kubernetes;
+mod objects;
+mod people;
+mod scenario;
+mod storage;
+mod store;
+
+pub use api_server::Refusal;
+pub use kubernetes::Kubernetes;
+pub use objects::{NAMES, edited};
+pub use people::Deed;
+pub use scenario::{KEEP_FOR, NODE_LOSS_AFTER, Scenario, WIPE_AFTER};
+pub use store::{Author, Entry, Store, Write};
+
+use crate::cluster::Text;
+
+pub struct Cluster {
+    pub scenario: Scenario,
+    pub store: Store,
+    /// The UIDs of pods, and the names of replicas, whose readiness probe fails.
+    sick: Vec<Text>,
+    /// The pods that a drain has yet to ask for, by name.
+    pub to_evict: Vec<Text>,
+    /// Whether a person has deleted a claim, which can leave a Restore with nothing to wait for.
+    has_lost_claims: bool,
+}

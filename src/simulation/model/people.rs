@@ -1,0 +1,290 @@
+//! What people and accidents do to the cluster, and how people put it right in the end.
+
+use super::objects::{self, NAMES, RETIRE_TAINT, namespaced};
+use super::{Author, Cluster, edited, storage};
+use crate::api::{Action, Ladder, OperationSpec, Phase, Trigger, keys};
+use crate::cluster::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy, StatefulSet};
+use crate::cluster::{Kind, Text};
+
+/// Each is done to one replica: its pod, its first claim, its node or its open operation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    Ask(Action),
+    Label(Kind, &'static str),
+    Unlabel(Kind),
+    Keep(Kind),
+    Cancel,
+    Approve,
+    DeleteOperation,
+    DeletePod,
+    DeleteClaimsAndPod,
+    Sicken,
+    SpoilSuccessors,
+    Cure,
+    SilenceNode,
+    DeleteNode,
+    TaintOutOfService,
+    Retire,
+    Drain { retiring: bool },
+    MendNodes,
+    ScaleDown,
+    Forbid,
+    PausePolicy,
+    PauseInstance,
+    DeletePolicy,
+}
+
+impl Cluster {
+    /// None if there was nothing to do it to.
+    pub fn perform(&mut self, deed: Deed, ordinal: usize) -> Option<()> {
+        self.store.author = Author::Person;
+        let (pod, claim) = (&NAMES.pods[ordinal], &NAMES.claims[ordinal][0]);
+        let of = |kind| if kind == Kind::Pod { pod } else { claim };
+        match deed {
+            Deed::Ask(action) => self.ask(action, pod)?,
+            Deed::Label(kind, key) => self.edit_meta(kind, of(kind), |it| {
+                it.labels = edited(&it.labels, &[(key, Some("true"))])
+            })?,
+            Deed::Unlabel(kind) => self.edit_meta(kind, of(kind), |it| {
+                it.labels = edited(&it.labels, &keys::REQUESTS.map(|key| (key, None::<&str>)));
+            })?,
+            Deed::Keep(kind) => self.edit_meta(kind, of(kind), |it| {
+                it.annotations = edited(&it.annotations, &[(keys::KEEP, Some("true"))]);
+            })?,
+            Deed::Cancel => self.edit_operation(pod, |spec| spec.cancel = true)?,
+            Deed::Approve => self.edit_operation(pod, |spec| {
+                spec.approved = vec![keys::BUDGET.into(), "check".into()]
+            })?,
+            Deed::DeleteOperation => {
+                let name = self.open_operation(pod)?.meta.name.clone();
+                self.store.delete(Kind::Operation, &name);
+            }
+            Deed::DeletePod => self.store.delete(Kind::Pod, pod),
+            Deed::DeleteClaimsAndPod => {
+                self.has_lost_claims = true;
+                for claim in self.claims_of(ordinal) {
+                    self.store.delete(Kind::Claim, claim);
+                }
+                self.store.delete(Kind::Pod, pod);
+            }
+            Deed::Sicken => self.sick.push(self.store.get::<Pod>(pod)?.meta.uid.clone()),
+            Deed::SpoilSuccessors => self.sick.push(pod.clone()),
+            Deed::Cure => self.sick.clear(),
+            Deed::SilenceNode => self.store.put(Node {
+                ready: false,
+                ..self.node_under(pod)?
+            }),
+            Deed::DeleteNode => self
+                .store
+                .remove(Kind::Node, &self.node_under(pod)?.meta.name),
+            Deed::TaintOutOfService => self.store.put(Node {
+                ready: false,
+                ..tainted(self.node_under(pod)?, keys::OUT_OF_SERVICE)
+            }),
+            Deed::Retire => {
+                let mut node = Node {
+                    cordoned: true,
+                    ..self.node_under(pod)?
+                };
+                node.meta.labels = edited(&node.meta.labels, &[(keys::RETIRE, Some("true"))]);
+                self.store.put(node);
+            }
+            Deed::Drain { retiring } => {
+                let node = Node {
+                    cordoned: true,
+                    ..self.node_under(pod)?
+                };
+                let evicted = self
+                    .store
+                    .all::<Pod>()
+                    .filter(|it| it.node.as_ref() == Some(&node.meta.name));
+                self.to_evict.extend(evicted.map(|it| it.meta.name.clone()));
+                self.store.put(if retiring {
+                    tainted(node, RETIRE_TAINT)
+                } else {
+                    node
+                });
+            }
+            Deed::MendNodes => {
+                for name in &NAMES.nodes {
+                    let mut node = objects::node(name);
+                    if let Some(Node { meta, .. }) = self.store.get(name) {
+                        node.meta = Meta {
+                            labels: node.meta.labels,
+                            ..meta.clone()
+                        };
+                    }
+                    self.store.put(node);
+                }
+            }
+            Deed::ScaleDown => {
+                let set = self.store.get::<StatefulSet>(&NAMES.db)?.clone();
+                self.store.put(StatefulSet {
+                    ordinals: 0..ordinal as u32,
+                    ..set
+                });
+            }
+            Deed::Forbid => self.edit_policy(|it| it.spec.replace = Ladder::Never)?,
+            Deed::PausePolicy => self.edit_policy(|it| it.spec.paused = true)?,
+            Deed::PauseInstance => {
+                let meta = Meta {
+                    namespace: "reseat-system".into(),
+                    ..namespaced(&NAMES.instance)
+                };
+                let instance = self
+                    .store
+                    .get(&NAMES.instance)
+                    .cloned()
+                    .unwrap_or(Instance {
+                        meta,
+                        ..Instance::default()
+                    });
+                self.store.put(Instance {
+                    paused: true,
+                    ..instance
+                });
+            }
+            Deed::DeletePolicy => self.store.remove(Kind::Policy, &NAMES.db),
+        }
+        Some(())
+    }
+
+    /// Takes away every cause that reseat is right to wait for.
+    pub fn mend(&mut self) {
+        self.perform(Deed::Cure, 0);
+        self.perform(Deed::MendNodes, 0);
+        match self.store.get::<Policy>(&NAMES.db) {
+            Some(policy) if policy.spec.paused => {
+                self.edit_policy(|it| it.spec.paused = false);
+            }
+            Some(_) => {}
+            None => self.store.put(self.scenario.policy()),
+        }
+        if let Some(instance) = self
+            .store
+            .get::<Instance>(&NAMES.instance)
+            .filter(|it| it.paused)
+        {
+            self.store.put(Instance {
+                paused: false,
+                ..instance.clone()
+            });
+        }
+    }
+
+    /// Does what the status of a waiting operation, or of a pod without a node, asks a person to do.
+    pub fn unblock(&mut self) {
+        self.store.author = Author::Person;
+        for (ordinal, name) in NAMES.pods.iter().enumerate() {
+            let reason = self.open_operation(name).map(|it| &*it.status.reason);
+            let is_homeless = self
+                .store
+                .get::<Pod>(name)
+                .is_some_and(|pod| pod.node.is_none());
+            let claims = self
+                .claims_of(ordinal)
+                .iter()
+                .filter_map(|name| self.store.get::<Claim>(name));
+            let mut nodes: Vec<_> = claims
+                .filter_map(|claim| storage::node_of(&self.store, claim))
+                .collect();
+            nodes.dedup();
+            let node = nodes
+                .first()
+                .map_or(NAMES.nodes[0].clone(), |node| (*node).into());
+            match reason {
+                _ if is_homeless && nodes.len() > 1 => {
+                    self.perform(Deed::DeleteClaimsAndPod, ordinal);
+                }
+                _ if is_homeless && !self.scenario.provisioned => self.add_spares(&node),
+                Some("NoSpareVolume") => self.add_spares(&node),
+                Some("ApprovalNeeded" | "LastCopy" | "AutomationHalted") => {
+                    self.perform(Deed::Approve, ordinal);
+                }
+                Some("BudgetExceeded" | "DisruptionBudget") if self.is_short_of_replicas() => {
+                    self.scale_up()
+                }
+                Some("ClaimBinding") if self.has_lost_claims => {
+                    self.perform(Deed::DeleteOperation, ordinal);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn is_short_of_replicas(&self) -> bool {
+        self.store
+            .all::<StatefulSet>()
+            .any(|set| set.ordinals.len() < self.scenario.replicas)
+    }
+
+    fn scale_up(&mut self) {
+        let set = self.store.get::<StatefulSet>(&NAMES.db).unwrap().clone();
+        self.store.put(StatefulSet {
+            ordinals: 0..self.scenario.replicas as u32,
+            ..set
+        });
+    }
+
+    fn ask(&mut self, action: Action, pod: &str) -> Option<()> {
+        let spec = OperationSpec {
+            pod: pod.into(),
+            pod_uid: self.store.get::<Pod>(pod)?.meta.uid.to_string(),
+            action,
+            claims: Vec::new(),
+            trigger: Trigger::Request,
+            cancel: false,
+            approved: Vec::new(),
+        };
+        let meta = namespaced(&Text::from(&format!("ask-{}", self.store.revision() + 1)));
+        self.store.put(Operation {
+            meta,
+            spec,
+            status: Default::default(),
+        });
+        Some(())
+    }
+
+    fn node_under(&self, pod: &str) -> Option<Node> {
+        self.store
+            .get(self.store.get::<Pod>(pod)?.node.as_ref()?)
+            .cloned()
+    }
+
+    /// The one that is furthest along, unless that is being taken over.
+    fn open_operation(&self, pod: &str) -> Option<&Operation> {
+        let open = self
+            .store
+            .all::<Operation>()
+            .filter(|it| it.spec.pod == pod && it.status.phase <= Phase::Recovering);
+        open.max_by_key(|it| (it.status.phase != Phase::Recovering, it.status.phase))
+    }
+
+    fn edit_operation(&mut self, pod: &str, edit: impl FnOnce(&mut OperationSpec)) -> Option<()> {
+        let mut operation = self.open_operation(pod)?.clone();
+        edit(&mut operation.spec);
+        self.store.put(operation);
+        Some(())
+    }
+
+    fn edit_policy(&mut self, edit: impl FnOnce(&mut Policy)) -> Option<()> {
+        let mut policy = self.store.get::<Policy>(&NAMES.db)?.clone();
+        edit(&mut policy);
+        policy.meta.generation += 1;
+        self.store.put(policy);
+        Some(())
+    }
+
+    fn edit_meta(&mut self, kind: Kind, name: &str, edit: impl FnOnce(&mut Meta)) -> Option<()> {
+        let mut object = self.store.object(kind, name)?.clone();
+        edit(object.meta_mut());
+        self.store.put(object);
+        Some(())
+    }
+}
+
+fn tainted(mut node: Node, key: &str) -> Node {
+    node.taints = [Default::default()].into();
+    node.taints[0].key = key.into();
+    node
+}

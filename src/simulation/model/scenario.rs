@@ -1,0 +1,232 @@
+//! What differs between clusters, and the healthy cluster that a schedule starts from.
+
+use std::net::Ipv4Addr;
+use std::sync::LazyLock;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use serde_json::json;
+
+use super::objects::{self, NAMES, RETIRE_TAINT, TEMPLATES, global, namespaced};
+use super::storage::reference;
+use super::{Cluster, Store};
+use crate::api::{Duration, Hook, HookPoint, Ladder, PolicySpec, keys};
+use crate::cluster::Pairs;
+use crate::cluster::views::{
+    Budget, Claim, Class, Pod, PodPhase, Policy, StatefulSet, Volume, VolumePhase,
+};
+use crate::simulation::random::Random;
+
+pub const KEEP_FOR: Duration = Duration::seconds(600);
+pub const NODE_LOSS_AFTER: Duration = Duration::seconds(60);
+pub const WIPE_AFTER: Duration = Duration::seconds(60);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scenario {
+    pub replicas: usize,
+    /// How many each pod has.
+    pub claims: usize,
+    pub ordered: bool,
+    pub provisioned: bool,
+    /// The class's `reseat.dev/reclaim`.
+    pub reclaim: Option<&'static str>,
+    pub ladder: Ladder,
+    pub max_unavailable: usize,
+    pub keeps: bool,
+    pub gated: bool,
+    pub holds: bool,
+    /// Whether `drainFor` and `settleFor` are above zero.
+    pub waits: bool,
+    /// Where there is a hook, and whether it is an approval rather than a call.
+    pub hook: Option<(HookPoint, bool)>,
+    /// Whether a PodDisruptionBudget wants all replicas but one.
+    pub pdb: bool,
+    /// Whether the webhook stamps new pods and claims.
+    pub stamps: bool,
+    pub automatic_per_hour: usize,
+}
+
+impl Scenario {
+    pub const PLAIN: Self = Self {
+        replicas: 3,
+        claims: 1,
+        ordered: false,
+        provisioned: true,
+        reclaim: None,
+        ladder: Ladder::OnRequest,
+        max_unavailable: 1,
+        keeps: true,
+        gated: false,
+        holds: false,
+        waits: false,
+        hook: None,
+        pdb: false,
+        stamps: true,
+        automatic_per_hour: 10,
+    };
+
+    pub fn random(random: &mut Random) -> Self {
+        use HookPoint::{AfterReady, BeforeDrain, BeforeRemove};
+        use Ladder::{OnDelete, OnNodeLoss, OnNodeRetire, OnRequest};
+        let modes = ["reuse", "same-claim", "wipe", "wipe", "wipe-delete"];
+        Self {
+            replicas: random.pick(&[1, 2, 2, 2, 2, 3, 3]),
+            claims: random.pick(&[1, 1, 1, 2]),
+            ordered: random.one_in(5),
+            provisioned: !random.one_in(3),
+            reclaim: random.one_in(2).then(|| random.pick(&modes)),
+            ladder: random.pick(&[OnRequest, OnNodeLoss, OnNodeRetire, OnNodeRetire, OnDelete]),
+            max_unavailable: random.pick(&[1, 1, 1, 1, 2]),
+            keeps: !random.one_in(6),
+            gated: random.one_in(4),
+            holds: random.one_in(10),
+            waits: random.one_in(5),
+            hook: (random.one_in(8)).then(|| {
+                (
+                    random.pick(&[BeforeDrain, BeforeRemove, AfterReady]),
+                    random.one_in(2),
+                )
+            }),
+            pdb: random.one_in(5),
+            stamps: !random.one_in(16),
+            automatic_per_hour: random.pick(&[1, 10, 10]),
+        }
+    }
+
+    pub(super) fn policy(&self) -> Policy {
+        static USUAL: LazyLock<PolicySpec> = LazyLock::new(|| {
+            let spec =
+                json!({"selector": {"matchLabels": {"app": "db"}}, "retireTaints": [RETIRE_TAINT]});
+            serde_json::from_value(spec).unwrap()
+        });
+        static HOOKS: LazyLock<[Hook; 2]> = LazyLock::new(|| {
+            let call =
+                json!({"name": "check", "at": "BeforeDrain", "http": {"port": 80, "path": "/"}});
+            let approval = json!({"name": "check", "at": "BeforeDrain", "approval": {}});
+            serde_json::from_value(json!([call, approval])).unwrap()
+        });
+        let hook = |(at, is_approval): (HookPoint, bool)| Hook {
+            at,
+            ..HOOKS[usize::from(is_approval)].clone()
+        };
+        let wait = Duration::seconds(if self.waits { 5 } else { 0 });
+        let spec = PolicySpec {
+            replace: self.ladder,
+            max_unavailable: IntOrString::Int(self.max_unavailable as i32),
+            settle_for: wait,
+            drain_for: wait,
+            keep_volumes_for: if self.keeps { KEEP_FOR } else { Duration::ZERO },
+            node_loss_after: NODE_LOSS_AFTER,
+            traffic_gate: self.gated,
+            hooks: self.hook.map(hook).into_iter().collect(),
+            ..USUAL.clone()
+        };
+        Policy {
+            meta: namespaced(&NAMES.db),
+            spec,
+            status: Default::default(),
+        }
+    }
+
+    fn class(&self) -> Class {
+        let provisioner = if self.provisioned {
+            "disk.example"
+        } else {
+            "kubernetes.io/no-provisioner"
+        };
+        let mut class = Class {
+            meta: global(&NAMES.class),
+            provisioner: provisioner.into(),
+        };
+        if let Some(mode) = self.reclaim {
+            let wipe_after = WIPE_AFTER.to_string();
+            class.meta.annotations = Pairs::from_iter([
+                (keys::CONTROLLER_ID, "default"),
+                (keys::RECLAIM, mode),
+                (keys::WIPE_AFTER, &wipe_after),
+            ]);
+        }
+        class
+    }
+}
+
+impl Cluster {
+    /// Replica n is Ready on node n. A static class has spares for one replica, on the last node.
+    pub fn new(scenario: Scenario) -> Self {
+        let mut cluster = Self {
+            scenario,
+            store: Store::default(),
+            sick: Vec::new(),
+            to_evict: Vec::new(),
+            has_lost_claims: false,
+        };
+        cluster.store.now = jiff::Timestamp::constant(1_800_000_000, 0);
+        let policy = scenario.policy();
+        if scenario.pdb {
+            let mut budget = Budget {
+                meta: namespaced(&NAMES.db),
+                ..Budget::default()
+            };
+            budget.spec.selector = Some(policy.spec.selector.clone());
+            budget.status.observed_generation = 1;
+            budget.status.desired_healthy = scenario.replicas as i64 - 1;
+            cluster.store.put(budget);
+        }
+        cluster.store.put(policy);
+        cluster.store.put(scenario.class());
+        NAMES
+            .nodes
+            .iter()
+            .for_each(|name| cluster.store.put(objects::node(name)));
+        let template = |name: &&str| Claim {
+            meta: global(&(*name).into()),
+            ..Claim::default()
+        };
+        cluster.store.put(StatefulSet {
+            meta: namespaced(&NAMES.db),
+            ordinals: 0..scenario.replicas as u32,
+            ordered: scenario.ordered,
+            pod_labels: NAMES.labels.clone(),
+            claim_templates: TEMPLATES[..scenario.claims].iter().map(template).collect(),
+        });
+        (0..scenario.replicas).for_each(|ordinal| cluster.start_replica(ordinal));
+        if !scenario.provisioned {
+            cluster.add_spares(&NAMES.nodes[2]);
+        }
+        cluster
+    }
+
+    fn start_replica(&mut self, ordinal: usize) {
+        let node = &NAMES.nodes[ordinal];
+        for name in self.claims_of(ordinal) {
+            let volume = self.new_volume(node);
+            self.store.put(Claim {
+                volume: Some(volume.meta.name.clone()),
+                ..self.new_claim(name)
+            });
+            let claim_ref = self.store.get(name).map(reference);
+            self.store.put(Volume {
+                claim_ref,
+                phase: VolumePhase::Bound,
+                ..volume
+            });
+        }
+        let pod = self.new_pod(self.store.get(&NAMES.db).unwrap(), ordinal);
+        self.store.put(Pod {
+            node: Some(node.clone()),
+            phase: PodPhase::Running,
+            ready_since: Some(self.store.now),
+            ip: Some(Ipv4Addr::LOCALHOST.into()),
+            gate_open: pod.gated.then_some(true),
+            ..pod
+        });
+    }
+
+    pub(super) fn add_spares(&mut self, node: &str) {
+        for _ in 0..self.scenario.claims {
+            self.store.put(Volume {
+                phase: VolumePhase::Available,
+                ..self.new_volume(node)
+            });
+        }
+    }
+}

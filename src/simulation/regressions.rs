@@ -1,0 +1,165 @@
+//! What random schedules have found, each cut down to the deeds that matter. A seed would not do:
+//! it means another schedule as soon as a decision asks for one more read.
+
+use super::model::{Author, Deed, Scenario, edited};
+use super::random::Random;
+use super::schedule::Simulation;
+use crate::api::{Action, Phase, keys};
+use crate::cluster::Kind;
+use crate::cluster::views::{Node, Operation, Pod, Volume, VolumePhase};
+
+const ORDERED_AND_GATED: Scenario = Scenario {
+    ordered: true,
+    gated: true,
+    ..Scenario::PLAIN
+};
+
+/// Does each deed to its replica, and lets the cluster come to rest in between.
+fn after(scenario: Scenario, deeds: &[(Deed, usize)]) -> Simulation {
+    let mut simulation = Simulation::new(scenario, Random::new(0));
+    simulation.settle().unwrap();
+    for (deed, ordinal) in deeds {
+        simulation.perform(*deed, *ordinal);
+        simulation.settle().unwrap();
+    }
+    simulation
+}
+
+fn last_operation(simulation: &Simulation) -> Operation {
+    simulation
+        .around
+        .cluster
+        .store
+        .all::<Operation>()
+        .last()
+        .unwrap()
+        .clone()
+}
+
+fn step_until(simulation: &mut Simulation, phase: Phase) {
+    while last_operation(simulation).status.phase != phase {
+        assert!(
+            simulation.step().unwrap(),
+            "it came to rest before {phase:?}"
+        );
+    }
+}
+
+#[test]
+fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_before_the_commit() {
+    let scenario = Scenario {
+        waits: true,
+        ..ORDERED_AND_GATED
+    };
+    let mut simulation = after(
+        scenario,
+        &[(Deed::Ask(Action::Delete), 1), (Deed::DeletePod, 2)],
+    );
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_after_the_commit() {
+    let mut simulation = after(
+        Scenario {
+            pdb: true,
+            ..ORDERED_AND_GATED
+        },
+        &[],
+    );
+    simulation.perform(Deed::Ask(Action::Replace), 0);
+    step_until(&mut simulation, Phase::Removing);
+    simulation.perform(Deed::DeletePod, 2);
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn a_peer_on_a_dead_node_counts_as_down_although_the_watch_lags() {
+    let mut simulation = after(Scenario::PLAIN, &[]);
+    simulation.leaders[0].stall_watch(Kind::Node, usize::MAX);
+    simulation.kubernetes.hold_all_up(usize::MAX);
+    simulation.perform(Deed::TaintOutOfService, 2);
+    simulation.perform(Deed::Ask(Action::Replace), 1);
+    simulation.settle().unwrap();
+    assert_eq!(last_operation(&simulation).status.reason, "BudgetExceeded");
+}
+
+#[test]
+fn a_successor_that_was_taken_for_a_squatter_is_not_evicted() {
+    let mut simulation = after(Scenario::PLAIN, &[(Deed::Ask(Action::Replace), 0)]);
+    let mut operation = last_operation(&simulation);
+    let store = &mut simulation.around.cluster.store;
+    operation.status.phase = Phase::Removing;
+    operation.status.squatter_uid = store.get::<Pod>("db-0").map(|it| it.meta.uid.to_string());
+    store.author = Author::Person;
+    store.put(operation);
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn a_refused_operation_notices_that_its_claim_is_gone() {
+    let deeds = [
+        Deed::Keep(Kind::Pod),
+        Deed::Label(Kind::Claim, keys::TO_REPLACE),
+        Deed::ScaleDown,
+        Deed::DeleteClaimsAndPod,
+    ];
+    let simulation = after(Scenario::PLAIN, &deeds.map(|deed| (deed, 2)));
+    assert!(last_operation(&simulation).status.trigger_cleared);
+}
+
+#[test]
+fn a_restored_volume_keeps_retain_while_its_phase_still_reads_released() {
+    let mut simulation = after(Scenario::PLAIN, &[(Deed::Ask(Action::Replace), 0)]);
+    simulation.perform(Deed::Ask(Action::Restore), 0);
+    step_until(&mut simulation, Phase::Succeeded);
+    simulation
+        .kubernetes
+        .hold_all_up(simulation.around.step + 1000);
+    let store = &mut simulation.around.cluster.store;
+    let restored = store
+        .all::<Volume>()
+        .find(|it| it.meta.annotations.has(keys::RESERVED_BY));
+    store.put(Volume {
+        phase: VolumePhase::Released,
+        ..restored.unwrap().clone()
+    });
+    simulation.settle().unwrap();
+    let mut volumes = simulation.around.cluster.store.all::<Volume>();
+    assert!(volumes.all(|it| it.phase != VolumePhase::Released || it.is_retained()));
+}
+
+#[test]
+fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
+    let mut simulation = after(
+        Scenario {
+            reclaim: Some("wipe"),
+            ..Scenario::PLAIN
+        },
+        &[],
+    );
+    simulation.perform(Deed::Ask(Action::Replace), 0);
+    step_until(&mut simulation, Phase::Removing);
+    simulation.leaders[0].frozen_until = simulation.around.step + 1000;
+    simulation.perform(Deed::DeleteClaimsAndPod, 0);
+    simulation.settle().unwrap();
+    let store = &mut simulation.around.cluster.store;
+    let mut volume = store.all::<Volume>().next().unwrap().clone();
+    let (claim, now) = (
+        volume.claim_uid().map(String::from),
+        Some(store.now.to_string()),
+    );
+    let marks = [
+        (keys::WIPE_AT, now),
+        (keys::WIPE_CLAIM, claim.clone()),
+        (keys::WIPING, claim),
+    ];
+    volume.meta.annotations = edited(&volume.meta.annotations, &marks);
+    store.put(volume);
+    // The agent stays down until the operation has gone on.
+    store.put(Node {
+        ready: false,
+        ..store.get::<Node>("node-0").unwrap().clone()
+    });
+    simulation.converge().unwrap();
+}

@@ -1,0 +1,110 @@
+//! Runs ranges of seeds, and counts how many schedules reached what.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::schedule::Simulation;
+
+const QUICK: Range<u64> = 0..400;
+/// Writes that never cease would fill any screen.
+const LONGEST_STORY: usize = 400;
+
+/// What the schedules must reach, or else they prove little.
+const MUST_REACH: [&str; 14] = [
+    "commit: on request",
+    "commit: by label",
+    "commit: by eviction",
+    "commit: node lost",
+    "commit: node retired",
+    "volume restored",
+    "volume wiped",
+    "volume offered again",
+    "volume reclaimed",
+    "fault: crash",
+    "fault: two leaders",
+    "fault: reply lost",
+    "fault: late write applied",
+    "fault: watch stalled",
+];
+
+fn chosen_seeds() -> Option<Range<u64>> {
+    let text = std::env::var("RESEAT_SEEDS").ok()?;
+    let number = |text: &str| {
+        text.parse::<u64>()
+            .expect("RESEAT_SEEDS is a number, or a range such as 0..1000")
+    };
+    Some(match text.split_once("..") {
+        Some((first, end)) => number(first)..number(end),
+        None => number(&text)..number(&text) + 1,
+    })
+}
+
+/// Returns how many schedules reached each thing. Panics with the story of the shortest failure.
+fn play(seeds: impl IntoIterator<Item = u64>) -> BTreeMap<&'static str, u64> {
+    let (mut reached, mut failures) = (BTreeMap::new(), Vec::new());
+    for seed in seeds {
+        let played = std::panic::catch_unwind(|| Simulation::play(seed));
+        let (Simulation { around, .. }, outcome) =
+            played.unwrap_or_else(|_| panic!("RESEAT_SEEDS={seed} panics"));
+        let mut things: Vec<_> = around.story.notes.iter().map(|note| note.1).collect();
+        things.sort_unstable();
+        things.dedup();
+        things.extend(around.story.reasons.iter().map(|reason| reason.as_str()));
+        things
+            .into_iter()
+            .for_each(|thing| *reached.entry(thing).or_default() += 1);
+        *reached.entry("(changes in all)").or_default() += around.cluster.store.revision() as u64;
+        failures.extend(
+            outcome
+                .err()
+                .map(|it| (around.cluster.store.revision(), seed, it)),
+        );
+    }
+    failures.sort_by_key(|failure| (failure.0, failure.1));
+    let Some((_, seed, _)) = failures.first() else {
+        return reached;
+    };
+    let (Simulation { around, .. }, _) = Simulation::play(*seed);
+    let story = around.story.tell(&around.cluster.store);
+    let story: Vec<&str> = story.lines().take(LONGEST_STORY).collect();
+    let list = failures.iter().take(40).map(|(_, seed, it)| {
+        format!(
+            "RESEAT_SEEDS={seed} breaks \"{}\": {}\n",
+            it.promise, it.detail
+        )
+    });
+    panic!(
+        "{:?}\n{}\n{} schedules fail. The first of these is told above:\n{}",
+        around.cluster.scenario,
+        story.join("\n"),
+        failures.len(),
+        list.collect::<String>()
+    );
+}
+
+#[test]
+fn random_schedules_keep_every_promise() {
+    let seeds = chosen_seeds().unwrap_or(QUICK);
+    let reached = play(seeds.clone());
+    println!("Of the schedules {seeds:?}, so many reached each of these:");
+    reached
+        .iter()
+        .for_each(|(thing, count)| println!("{count:10} {thing}"));
+    if seeds.end - seeds.start >= QUICK.end {
+        let missed: Vec<_> = MUST_REACH
+            .iter()
+            .filter(|thing| !reached.contains_key(*thing))
+            .collect();
+        assert!(missed.is_empty(), "no schedule reached {missed:?}");
+    }
+}
+
+#[test]
+fn a_seed_replays_its_schedule() {
+    let story = |seed| {
+        let (Simulation { around, .. }, _) = Simulation::play(seed);
+        around.story.tell(&around.cluster.store)
+    };
+    assert_eq!(story(1), story(1));
+    assert_ne!(story(1), story(2));
+}
