@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::review::Reply;
+use super::reply::Reply;
 use super::{Review, patch, warnings};
 use crate::cluster::views::Object;
 use crate::cluster::{Inputs, Kind, Settings, World};
@@ -46,7 +46,7 @@ fn answer(body: &[u8]) {
         warnings,
         denial: None,
     };
-    let answer: Value = serde_json::from_str(&reply.to_json(&review.uid)).unwrap();
+    let answer: Value = serde_json::from_slice(&reply.to_json(&review.uid)).unwrap();
     assert_eq!(answer["response"]["uid"], *review.uid);
 
     let sent: Value = serde_json::from_slice(body).unwrap_or_default();

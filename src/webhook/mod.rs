@@ -5,12 +5,12 @@
 
 mod body;
 mod eviction;
-mod reply;
 #[cfg(fuzzing)]
 #[path = "../../sandbox/fuzz/review.rs"]
 mod fuzz;
 #[cfg(test)]
 mod properties;
+mod reply;
 mod review;
 mod stamp;
 mod warnings;
