@@ -36,6 +36,7 @@ rm -rf tree
 trap 'rm -rf tree' EXIT
 count=0
 while IFS= read -r seed; do
-  printf %s "$seed" >"corpus/seed-$((count += 1))"
+  count=$((count + 1))
+  printf %s "$seed" >"corpus/seed-$count"
 done <"$here/$target.seeds"
 ./fuzzer corpus -max_total_time="$seconds" -max_len=65536 -timeout=10 -rss_limit_mb=512 -print_final_stats=1
