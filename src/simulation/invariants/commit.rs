@@ -280,6 +280,21 @@ impl Judge {
     }
 }
 
+/// Whoever takes a slot must have seen, and counted, every slot that is held.
+pub(super) fn check_slots(entry: &Entry) -> Result<(), Violation> {
+    let (Some(old), Some(new)) = entry.sides::<Policy>() else {
+        return Ok(());
+    };
+    let (old, new) = (&old.status.slots, &new.status.slots);
+    let takes = new.iter().any(|slot| !old.contains(slot));
+    let drops = old.iter().any(|slot| !new.contains(slot));
+    require(
+        !(takes && drops),
+        BUDGET,
+        "a slot was taken in place of another",
+    )
+}
+
 fn check_consent(
     cluster: &Cluster,
     window: Window,

@@ -59,6 +59,7 @@ impl Judge {
         story: &mut Story,
     ) -> Result<(), Violation> {
         match (entry.kind, entry.author) {
+            (Kind::Policy, _) => commit::check_slots(entry)?,
             (Kind::Node, _) => self.note_node(entry),
             (Kind::Operation, Author::Reseat(write)) => {
                 self.judge_operation(cluster, entry, write, story)?
