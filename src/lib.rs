@@ -3,15 +3,17 @@
 //! The product is the `reseat` binary; this library exposes only its entry point.
 
 mod agent;
-pub mod api;
-pub mod cli;
-pub mod cluster;
-pub mod controller;
-pub mod guard;
-pub mod lifecycle;
-pub mod metrics;
+mod api;
+mod cli;
+mod cluster;
+mod controller;
+mod guard;
+mod lifecycle;
+mod metrics;
 mod server;
 #[cfg(test)]
 mod simulation;
-pub mod volumes;
-pub mod webhook;
+mod volumes;
+mod webhook;
+
+pub use cli::main;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    reseat::cli::main()
+    reseat::main()
 }

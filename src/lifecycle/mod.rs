@@ -26,7 +26,7 @@ pub use checks::disruption_route;
 pub use claim::decide as decide_claim;
 pub use consent::Consent;
 pub use eviction::{Answer, decide as decide_eviction};
-pub use group::{Group, Outage};
+pub use group::Group;
 pub use hook_call::call as call_hook;
 pub use phases::{decide as decide_operation, report_failure};
 pub use pod::decide as decide_pod;

@@ -62,11 +62,6 @@ impl Pod {
         let finalizers = self.meta.finalizers.iter().map(|name| &**name);
         finalizers.filter(|name| name.starts_with(keys::HOLD_PREFIX))
     }
-
-    /// The number at the end of its name, which is its ordinal if a StatefulSet owns it.
-    pub fn ordinal(&self) -> Option<u32> {
-        self.meta.name.rsplit_once('-')?.1.parse().ok()
-    }
 }
 
 #[derive(Deserialize)]
