@@ -21,8 +21,7 @@ RUN --mount=type=cache,id=reseat-registry,target=/usr/local/cargo/registry \
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="reseat" \
-      org.opencontainers.image.description="Gives a Kubernetes stateful pod a new disk, safely and with undo" \
-      org.opencontainers.image.licenses="Apache-2.0"
+      org.opencontainers.image.description="Gives a Kubernetes stateful pod a new disk, safely and with undo"
 COPY --from=build /out/bin/reseat /usr/local/bin/reseat
 USER 65532:65532
 EXPOSE 8443
