@@ -75,7 +75,8 @@ fn route_without(
     {
         return Ok(Route::Evict);
     }
-    if holds && is_unready && pod.is_gate_closed() {
+    // A squatter's gate was never opened, which keeps it unready just as a closed one does.
+    if holds && is_unready && pod.gated && pod.gate_open != Some(true) {
         return Ok(Route::Delete);
     }
     let message = format!(
