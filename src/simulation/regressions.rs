@@ -163,3 +163,24 @@ fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
     });
     simulation.converge().unwrap();
 }
+
+#[test]
+fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
+    let scenario = Scenario {
+        replicas: 1,
+        gated: true,
+        pdb: true,
+        ..Scenario::PLAIN
+    };
+    let mut simulation = after(scenario, &[]);
+    simulation.perform(Deed::Ask(Action::Replace), 0);
+    step_until(&mut simulation, Phase::Removing);
+    simulation.leaders[0].frozen_until = simulation.around.step + 1000;
+    simulation.perform(Deed::DeletePod, 0);
+    simulation.settle().unwrap();
+    simulation.around.step += 1000;
+    simulation.settle().unwrap();
+    let status = last_operation(&simulation).status;
+    assert!(status.squatter_uid.is_some());
+    assert_eq!(status.phase, Phase::Succeeded, "{}", status.message);
+}

@@ -92,6 +92,10 @@ impl Judge {
             ONCE,
             format_args!("it went from {from:?} to {to:?}"),
         )?;
+        // A Restore that lost its volume to a wipe ends with nothing deleted, and may delete nothing.
+        if (spec.action, to) == (Action::Restore, Phase::Refused) {
+            (self.commits).retain(|it| it.operation != operation.meta.uid);
+        }
         if to != Phase::Removing {
             return Ok(());
         }
