@@ -11,11 +11,7 @@ fn three_requests_at_once_take_one_replica_at_a_time_and_no_old_volume_binds_aga
     let claims = t.list(CLAIM);
     let history = t.record();
 
-    t.kubectl(&format!("label pods --all {TO_REPLACE}=true"))
-        .ok();
-    for pod in &pods {
-        t.await_phase(&t.await_operation(pod), "Succeeded");
-    }
+    replace_all(&t, &pods);
 
     history.assert_never("two replicas were down", |world| {
         replicas_down(world, "db", 3) > 1

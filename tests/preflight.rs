@@ -93,11 +93,7 @@ fn a_disruption_budget_holds_where_the_policy_would_allow_more() {
     await_allowed(&t, "db", 3, 1);
     let history = t.record();
 
-    t.kubectl(&format!("label pods --all {TO_REPLACE}=true"))
-        .ok();
-    for pod in &pods {
-        t.await_phase(&t.await_operation(pod), "Succeeded");
-    }
+    replace_all(&t, &pods);
 
     history.assert_never("two replicas were down", |world| {
         replicas_down(world, "db", 3) > 1

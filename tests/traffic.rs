@@ -96,6 +96,27 @@ fn the_operation_goes_on_when_the_hold_is_let_go() {
 }
 
 #[test]
+fn a_drained_pod_serves_again_while_a_failed_peer_holds_its_operation_up() {
+    let t = fixture();
+    let pods = database(&t, json!({"trafficGate": true}));
+    let claim = t.get(CLAIM, "data-db-0");
+    set_finalizers(&t, "db-0", &[HOLD]);
+    let operation = t.request(POD, "db-0", TO_REPLACE);
+    t.await_reason(&operation, "Held");
+
+    t.set_healthy(&pods[1], false);
+    set_finalizers(&t, "db-0", &[]);
+    t.await_reason(&operation, "BudgetExceeded");
+    assert_eq!(t.await_ready("db-0").uid(), pods[0].uid());
+
+    let history = t.record();
+    t.set_healthy(&pods[1], true);
+    t.await_phase(&operation, "Succeeded");
+    let left = history.first(|world| world.named(POD, "db-0").is_some_and(|it| !it.is("Ready")));
+    assert!(left.unwrap() < history.deleted_at(&claim).unwrap());
+}
+
+#[test]
 fn a_cancelled_request_reopens_only_once_its_label_has_been_taken_off() {
     let t = fixture();
     let pods = database(&t, json!({"drainFor": "1h"}));

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::latency::Successors;
 use crate::report::{Report, Target};
-use crate::usage::Requests;
+use crate::usage::{Requests, cpu_seconds};
 use crate::workload::{in_parallel, released_volume, replace_by_hand};
 
 const GROUPS: usize = 200;
@@ -27,12 +27,18 @@ pub fn replacements(report: &mut Report) -> Result<()> {
         Ok(t.deploy(t.stateful_set(&format!("g{n}"), 3)))
     })?;
     let successors = Successors::watch(&t)?;
-    let time = |ordinal: usize, replace: &(dyn Fn(&Value) -> Result<()> + Sync)| {
-        let pods: Vec<Value> = (0..GROUPS)
-            .map(|n| t.get(POD, &format!("g{n}-{ordinal}")))
-            .collect();
+    let replicas = |ordinal: usize, kind, prefix: &str| -> Vec<Value> {
+        let name = |n| format!("{prefix}g{n}-{ordinal}");
+        (0..GROUPS).map(|n| t.get(kind, &name(n))).collect()
+    };
+    let time_directly = |ordinal: usize, replace: &(dyn Fn(&Value) -> Result<()> + Sync)| {
+        let (pods, claims) = (
+            replicas(ordinal, POD, ""),
+            replicas(ordinal, CLAIM, "data-"),
+        );
         let started = Instant::now();
         in_parallel(0..GROUPS, |n| replace(&pods[n]))?;
+        in_parallel(0..GROUPS, |n| touch_successor(&t, &pods[n], &claims[n]))?;
         successors.await_all(&pods)?;
         anyhow::Ok(started.elapsed().as_secs_f64())
     };
@@ -40,23 +46,28 @@ pub fn replacements(report: &mut Report) -> Result<()> {
     t.linger();
     let reseat = t.reseat();
     let (before, written_before) = (Requests::of(&reseat, false), Requests::of(&reseat, true));
-    let managed = time(0, &|pod| {
-        t.label(POD, pod.name(), TO_REPLACE, "true");
-        Ok(())
+    let pods = replicas(0, POD, "");
+    let (started, cpu_before) = (Instant::now(), cpu_seconds(&reseat)?);
+    in_parallel(0..GROUPS, |n| {
+        Ok(t.label(POD, pods[n].name(), TO_REPLACE, "true"))
     })?;
+    successors.await_all(&pods)?;
     until("every operation has succeeded", || {
         let is_done =
             |op: &Value| op.phase() == "Succeeded" && op.items("/metadata/finalizers").is_empty();
         Ok(t.list(OPERATION).iter().all(is_done))
     })?;
+    let managed = started.elapsed().as_secs_f64();
+    let cpu = cpu_seconds(&reseat)? - cpu_before;
+    println!("reseat's own processor time: {cpu:.2} s");
     Requests::of(&reseat, false)
         .since(&before)
         .print_per(GROUPS, "operation");
     let written = Requests::of(&reseat, true).since(&written_before);
     reseat.stop();
 
-    let replayed = time(1, &|pod| replay(&t, pod, &written))?;
-    let bare = time(2, &|pod| keep_and_replace(&t, pod))?;
+    let replayed = time_directly(1, &|pod| replay(&t, pod, &written))?;
+    let bare = time_directly(2, &|pod| keep_and_replace(&t, pod))?;
     report.compare(
         "200 groups replacing at once",
         "s",
@@ -64,7 +75,7 @@ pub fn replacements(report: &mut Report) -> Result<()> {
         replayed,
         Target::AtMost(1.5),
     );
-    println!("only the three writes that do the job, with no record of it: {bare:.2} s");
+    println!("only the four writes that do the job, with no record of it: {bare:.2} s");
     Ok(())
 }
 
@@ -79,13 +90,24 @@ fn keep_and_replace(t: &Fixture, pod: &Value) -> Result<()> {
     replace_by_hand(t, pod)
 }
 
+/// A StatefulSet does not watch claims. If the successor came before the old claim had gone, only a
+/// change to it brings the new claim. reseat's phase label is such a change.
+fn touch_successor(t: &Fixture, pod: &Value, claim: &Value) -> Result<()> {
+    t.await_gone(claim);
+    let touch = json!({}).with_label("bench/phase", "last");
+    match t.try_patch(POD, pod.name(), touch) {
+        Err(error) if error.code != 404 => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
 /// As many writes to each kind of object as reseat made for one operation, on average.
 fn replay(t: &Fixture, pod: &Value, written: &Requests) -> Result<()> {
     let times =
         |verb, resource| 0..(written.count(verb, resource) / GROUPS as f64).round() as usize;
     t.label(POD, pod.name(), TO_REPLACE, "true");
     let operation = t.try_create(t.operation("Replace", pod))?;
-    for n in times("patch", "pods") {
+    for n in times("patch", "pods").skip(1) {
         t.label(POD, pod.name(), "bench/phase", &n.to_string());
     }
     keep_and_replace(t, pod)?;

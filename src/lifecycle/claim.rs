@@ -2,10 +2,10 @@
 
 use super::consent::Consent;
 use super::stamps::{stamp_edits, strip_inborn_requests};
-use super::targets::is_own_claim;
+use super::targets::owning_pod;
 use crate::api::{Ladder, Reason, keys};
-use crate::cluster::views::{Claim, Pod, View};
-use crate::cluster::{Decision, Effect, Inputs, Kind, Read, Verdict, World};
+use crate::cluster::views::{Claim, View};
+use crate::cluster::{Decision, Effect, Inputs, Kind, Read, Verdict};
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let (world, id) = (inputs.world, &*inputs.settings.controller_id);
@@ -56,9 +56,4 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         return Decision::wait(Verdict::new(Reason::NotOwnClaim, message).about(claim));
     }
     Decision::DONE
-}
-
-fn owning_pod<'a>(world: &'a World, claim: &'a Claim) -> Option<&'a Pod> {
-    (world.pods_mounting(&claim.meta.namespace, &claim.meta.name))
-        .find(|pod| is_own_claim(world, pod, claim))
 }

@@ -112,12 +112,9 @@ fn answer(
     }
     let is_draining =
         (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
-    let acts_on_it = |op: &Operation| {
-        pod.meta.uid == op.spec.pod_uid || Some(&*pod.meta.uid) == op.status.squatter_uid.as_deref()
-    };
     let current = operations
         .iter()
-        .filter(|op| op.is_open() && acts_on_it(op))
+        .filter(|op| op.is_open() && op.acts_on(pod))
         .max_by_key(|op| op.phase());
     if let Some(operation) = current.filter(|_| is_draining) {
         // reseat's own eviction is the one that names the UID after the claims were deleted.
@@ -134,7 +131,7 @@ fn answer(
         ));
     }
     if !is_draining {
-        let earlier = operations.iter().copied().filter(|op| !acts_on_it(op));
+        let earlier = operations.iter().copied().filter(|op| !op.acts_on(pod));
         return shield(inputs, uid, earlier);
     }
     if pod.meta.deleting || pod.is_finished() {

@@ -152,21 +152,6 @@ fn is_replica(world: &World, pod: &Pod) -> bool {
     }
 }
 
-/// Whether the pod's closed gate keeps an OrderedReady set from bringing back a later replica. An
-/// operation that has to wait must then open it, or it might wait for that replica for ever.
-pub fn holds_up_its_set(world: &World, pod: &Pod) -> bool {
-    let meta = &pod.meta;
-    let set = (meta.owner.as_ref()).and_then(|owner| world.stateful_set(&meta.namespace, owner));
-    let Some(set) = set.filter(|set| set.ordered && pod.is_gate_closed() && !meta.deleting) else {
-        return false;
-    };
-    let own = set.ordinal_of(&meta.name).unwrap_or(u32::MAX);
-    (own.saturating_add(1)..set.ordinals.end).any(|ordinal| {
-        let later = world.get::<Pod>(&meta.namespace, &set.pod_name(ordinal));
-        later.is_none_or(|later| later.node.is_none())
-    })
-}
-
 pub fn live_pods_of<'a>(
     world: &'a World,
     namespace: &str,

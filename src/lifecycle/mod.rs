@@ -32,7 +32,7 @@ pub use phases::{decide as decide_operation, report_failure};
 pub use pod::decide as decide_pod;
 pub use policy::decide as decide_policy;
 pub use stamps::stamp_edits;
-pub use targets::is_own_claim;
+pub use targets::{is_own_claim, owning_pod};
 
 /// Up to five of `items` in a sentence.
 fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {

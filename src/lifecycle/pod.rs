@@ -24,7 +24,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     }
     let phase = operation_on(world, pod).map(Operation::phase);
     let is_leaving = pod.meta.deleting || matches!(phase, Some(Phase::Draining | Phase::Removing));
-    if pod.gated && pod.gate_open != Some(true) && !is_leaving && !pod.is_finished() {
+    if pod.is_gated_out() && !is_leaving && !pod.is_finished() {
         let operations = pod
             .is_gate_closed()
             .then(|| Read::all(Kind::Operation, namespace));
@@ -60,21 +60,15 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
 
 /// The open operation that acts on this very pod or, failing that, waits for it as its successor.
 fn operation_on<'a>(world: &'a World, pod: &'a Pod) -> Option<&'a Operation> {
-    let uid = Some(&*pod.meta.uid);
     let open = || {
         (world.operations_on(&pod.meta.namespace, &pod.meta.name))
             .filter(|op| op.is_open() && op.is_pinned())
     };
-    let acts =
-        |op: &&Operation| uid == Some(&op.spec.pod_uid) || uid == op.status.squatter_uid.as_deref();
     let awaits = |op: &&Operation| {
-        uid == op
-            .status
-            .successor
-            .as_ref()
-            .map(|successor| &*successor.uid)
+        (op.status.successor.as_ref()).is_some_and(|successor| pod.meta.uid == successor.uid)
     };
-    (open().filter(acts).max_by_key(|op| op.phase())).or_else(|| open().find(awaits))
+    let acting = open().filter(|op| op.acts_on(pod));
+    (acting.max_by_key(|op| op.phase())).or_else(|| open().find(awaits))
 }
 
 fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {

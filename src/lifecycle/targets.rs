@@ -39,6 +39,11 @@ pub fn is_own_claim(world: &World, pod: &Pod, claim: &Claim) -> bool {
             .all(|user| user.meta.uid == pod.meta.uid)
 }
 
+pub fn owning_pod<'a>(world: &'a World, claim: &'a Claim) -> Option<&'a Pod> {
+    (world.pods_mounting(&claim.meta.namespace, &claim.meta.name))
+        .find(|pod| is_own_claim(world, pod, claim))
+}
+
 pub fn own_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
     (world.claims_of(pod)).filter(|claim| is_own_claim(world, pod, claim))
 }

@@ -1,7 +1,7 @@
 //! What random schedules have found, each cut down to the deeds that matter. A seed would not do:
 //! it means another schedule as soon as a decision asks for one more read.
 
-use super::model::{Author, Deed, Scenario, edited};
+use super::model::{Author, Deed, NAMES, Scenario, edited};
 use super::random::Random;
 use super::schedule::Simulation;
 use crate::api::{Action, Phase, keys};
@@ -11,6 +11,13 @@ use crate::cluster::views::{Node, Operation, Pod, Volume, VolumePhase};
 const ORDERED_AND_GATED: Scenario = Scenario {
     ordered: true,
     gated: true,
+    ..Scenario::PLAIN
+};
+
+const TWO_GATES_UNDER_A_BUDGET: Scenario = Scenario {
+    gated: true,
+    pdb: true,
+    max_unavailable: 2,
     ..Scenario::PLAIN
 };
 
@@ -43,6 +50,58 @@ fn step_until(simulation: &mut Simulation, phase: Phase) {
             "it came to rest before {phase:?}"
         );
     }
+}
+
+/// Lets the rest of the cluster come to rest after `meanwhile`, and only then reseat.
+fn while_reseat_is_frozen(simulation: &mut Simulation, meanwhile: impl FnOnce(&mut Simulation)) {
+    simulation.leaders[0].frozen_until = usize::MAX;
+    meanwhile(simulation);
+    simulation.settle().unwrap();
+    simulation.leaders[0].frozen_until = 0;
+    simulation.settle().unwrap();
+}
+
+/// Leaves the replica Pending, because the node of its volume is cordoned.
+fn strand(simulation: &mut Simulation, ordinal: usize) {
+    simulation.perform(Deed::Retire, ordinal);
+    simulation.perform(Deed::DeletePod, ordinal);
+    simulation.settle().unwrap();
+}
+
+/// A stranded replica's operation commits, and its pod starts to run before it is evicted.
+fn commit_then_run(simulation: &mut Simulation, ordinal: usize) {
+    simulation.perform(Deed::Ask(Action::Delete), ordinal);
+    step_until(simulation, Phase::Removing);
+    while_reseat_is_frozen(simulation, |simulation| {
+        let store = &mut simulation.around.cluster.store;
+        store.put(Node {
+            cordoned: false,
+            ..store.get::<Node>(&NAMES.nodes[ordinal]).unwrap().clone()
+        });
+    });
+}
+
+#[test]
+fn a_draining_pod_and_a_committed_one_do_not_wait_for_each_other() {
+    let mut simulation = after(TWO_GATES_UNDER_A_BUDGET, &[]);
+    simulation.perform(Deed::Ask(Action::Replace), 2);
+    let is_closed = |pod: &Pod| pod.is_gate_closed();
+    while !simulation.around.cluster.store.all().any(is_closed) {
+        assert!(simulation.step().unwrap(), "no gate was closed");
+    }
+    while_reseat_is_frozen(&mut simulation, |simulation| strand(simulation, 0));
+    commit_then_run(&mut simulation, 0);
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn two_committed_pods_do_not_wait_for_each_other() {
+    let mut simulation = after(TWO_GATES_UNDER_A_BUDGET, &[]);
+    strand(&mut simulation, 0);
+    strand(&mut simulation, 1);
+    commit_then_run(&mut simulation, 0);
+    commit_then_run(&mut simulation, 1);
+    simulation.converge().unwrap();
 }
 
 #[test]
@@ -175,11 +234,7 @@ fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
     let mut simulation = after(scenario, &[]);
     simulation.perform(Deed::Ask(Action::Replace), 0);
     step_until(&mut simulation, Phase::Removing);
-    simulation.leaders[0].frozen_until = simulation.around.step + 1000;
-    simulation.perform(Deed::DeletePod, 0);
-    simulation.settle().unwrap();
-    simulation.around.step += 1000;
-    simulation.settle().unwrap();
+    while_reseat_is_frozen(&mut simulation, |it| it.perform(Deed::DeletePod, 0));
     let status = last_operation(&simulation).status;
     assert!(status.squatter_uid.is_some());
     assert_eq!(status.phase, Phase::Succeeded, "{}", status.message);

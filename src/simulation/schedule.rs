@@ -14,7 +14,8 @@ use crate::cluster::Kind;
 const WRITES_CEASE: &str = "writes cease";
 /// Far more steps than any cluster of this size needs to come to rest.
 const MOST_STEPS: usize = 20_000;
-const MOST_HOURS: usize = 16;
+/// A person answers one wait every other hour, and each of three replicas can have several.
+const MOST_HOURS: usize = 48;
 
 /// What sets an operation going.
 const OPENINGS: [Deed; 12] = [

@@ -4,7 +4,7 @@ use super::review::{Metadata, Review, Subject};
 use crate::api::keys;
 use crate::cluster::Inputs;
 use crate::cluster::views::{Claim, Pod};
-use crate::lifecycle::{Consent, is_own_claim};
+use crate::lifecycle::{Consent, is_own_claim, owning_pod};
 
 pub fn about_new_requests(inputs: Inputs, review: &Review, is_acting: bool) -> Vec<String> {
     let old = review
@@ -72,10 +72,7 @@ fn check_claim(
 ) -> Result<(), String> {
     let (world, what) = (inputs.world, format!("claim {}", &*review.name));
     let claim = world.get::<Claim>(&review.namespace, &review.name);
-    let owner = claim.and_then(|claim| {
-        (world.pods_mounting(&claim.meta.namespace, &claim.meta.name))
-            .find(|pod| is_own_claim(world, pod, claim))
-    });
+    let owner = claim.and_then(|claim| owning_pod(world, claim));
     let consent = match owner {
         Some(pod) => Consent::of(world, &pod.meta),
         None => Consent::for_labels(world, &review.namespace, |key| new.label(key)),

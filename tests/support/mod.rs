@@ -46,6 +46,16 @@ pub fn database(t: &Fixture, spec: Value) -> Vec<Value> {
     t.deploy(t.stateful_set("db", 3))
 }
 
+/// Asks for all of `pods` to be replaced at once, and waits until they have been.
+#[track_caller]
+pub fn replace_all(t: &Fixture, pods: &[Value]) {
+    t.kubectl(&format!("label pods --all {TO_REPLACE}=true"))
+        .ok();
+    for pod in pods {
+        t.await_phase(&t.await_operation(pod), "Succeeded");
+    }
+}
+
 /// How many of the `replicas` pods labelled `app` are not serving.
 pub fn replicas_down(world: &World, app: &str, replicas: usize) -> usize {
     let serving = |pod: &&Value| pod.label("app") == Some(app) && pod.is_ready();

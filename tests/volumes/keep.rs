@@ -91,10 +91,7 @@ fn a_volume_outlives_its_time_until_the_successor_is_healthy() {
 
 #[test]
 fn a_successor_that_falls_ill_later_keeps_the_volume_too() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let old = disk(&t);
-    complete(&t, "Replace");
+    let (t, old) = replaced_replica();
     let successor = t.get(POD, "db-0");
     t.set_healthy(&successor, false);
     expire(&t, &old);
@@ -106,10 +103,7 @@ fn a_successor_that_falls_ill_later_keeps_the_volume_too() {
 
 #[test]
 fn time_alone_ends_the_keep_once_no_successor_is_due() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let old = disk(&t);
-    complete(&t, "Replace");
+    let (t, old) = replaced_replica();
     let successor = t.get(POD, "db-0");
     t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 0}}));
     t.await_gone(&successor);
@@ -171,10 +165,7 @@ fn a_replaced_volume_is_never_offered_again_unwiped() {
 
 #[test]
 fn a_garbled_expiry_keeps_the_volume_and_is_reported() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let old = disk(&t);
-    complete(&t, "Replace");
+    let (t, old) = replaced_replica();
     t.annotate(VOLUME, old.name(), KEEP_UNTIL, "next week");
     assert!(await_event(&t, &old, "InvalidAnnotation").contains("next week"));
     assert_eq!(reclaim_policy(&t.get(VOLUME, old.name())), "Retain");

@@ -148,6 +148,16 @@ fn complete(t: &Fixture, action: &str) -> Value {
     t.await_phase(&begin(t, action), "Succeeded")
 }
 
+/// A lone replica that has been replaced once, and the volume that it had before.
+#[track_caller]
+fn replaced_replica() -> (Fixture, Value) {
+    let t = fixture();
+    lone_replica(&t, &t.namespace, json!({}));
+    let old = disk(&t);
+    complete(&t, "Replace");
+    (t, old)
+}
+
 /// Lets a kept volume's time be up.
 fn expire(t: &Fixture, volume: &Value) {
     t.annotate(VOLUME, volume.name(), KEEP_UNTIL, &ago(1));

@@ -22,10 +22,7 @@ fn assert_kept(t: &Fixture, volume: &Value) {
 
 #[test]
 fn an_undo_brings_the_volume_back_and_can_itself_be_undone() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let first = disk(&t);
-    complete(&t, "Replace");
+    let (t, first) = replaced_replica();
     let second = disk(&t);
     assert_ne!(first.uid(), second.uid());
 
@@ -42,10 +39,7 @@ fn an_undo_brings_the_volume_back_and_can_itself_be_undone() {
 
 #[test]
 fn of_several_kept_volumes_the_latest_comes_back() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let first = disk(&t);
-    complete(&t, "Replace");
+    let (t, first) = replaced_replica();
     let second = disk(&t);
     complete(&t, "Replace");
     complete(&t, "Restore");
@@ -126,10 +120,7 @@ fn an_undo_needs_neither_the_operation_nor_the_process_that_replaced() {
 
 #[test]
 fn a_cancelled_undo_leaves_the_kept_volume_locked() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let old = disk(&t);
-    complete(&t, "Replace");
+    let (t, old) = replaced_replica();
     let hook = json!({"name": "sure", "at": "BeforeRemove", "approval": {}});
     t.patch(POLICY, "db", json!({"spec": {"hooks": [hook]}}));
     t.until(POLICY, "db", "is seen", |it| {
@@ -143,10 +134,7 @@ fn a_cancelled_undo_leaves_the_kept_volume_locked() {
 
 #[test]
 fn a_reservation_that_no_claim_takes_is_locked_again() {
-    let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
-    let old = disk(&t);
-    complete(&t, "Replace");
+    let (t, old) = replaced_replica();
     t.set_fault(Fault::SlowToStop, "db-0", true);
     let undo = t.await_reason(&begin(&t, "Restore"), "PodTerminating");
     assert_eq!(claim_uid(&t.get(VOLUME, old.name())), "");
@@ -161,10 +149,7 @@ fn a_reservation_that_no_claim_takes_is_locked_again() {
 
 #[test]
 fn an_undo_never_reaches_another_namespaces_volume() {
-    let victim = fixture();
-    lone_replica(&victim, &victim.namespace, json!({}));
-    let kept = disk(&victim);
-    complete(&victim, "Replace");
+    let (victim, kept) = replaced_replica();
     await_volume(&victim, kept.name(), "Released");
 
     // The same names under the same reseat, and an operation whose status points at that volume.

@@ -102,10 +102,11 @@ pub fn of_effect(
                 ..step
             });
         }
-        Effect::SetGate(..) => (
-            effect.name(),
-            format!("close the traffic gate of pod {name}"),
-        ),
+        Effect::SetGate(_, open) => {
+            let verb = if *open { "reopen" } else { "close" };
+            let message = format!("{verb} the traffic gate of pod {name}");
+            (effect.name(), message)
+        }
         Effect::EditVolume(_, edit) if edit.binding == Binding::Reserve => {
             ("reserve-volume", format!("reserve kept volume {name}"))
         }

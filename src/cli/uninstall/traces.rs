@@ -62,7 +62,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
         .filter(|pod| is_managed(world, &pod.meta, id))
     {
         // The stamp stays until the gate is open, so that a second run still knows the pod.
-        if pod.gated && pod.gate_open != Some(true) && !pod.is_finished() {
+        if pod.is_gated_out() && !pod.is_finished() {
             effects.push(Effect::SetGate(pod.pin(), true));
         }
         effects

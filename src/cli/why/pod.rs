@@ -86,7 +86,7 @@ fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
             ),
         }
     }
-    if pod.gated && pod.gate_open != Some(true) && !is_busy && !pod.is_finished() {
+    if pod.is_gated_out() && !is_busy && !pod.is_finished() {
         let message = format!(
             "it cannot turn Ready until reseat opens its readiness gate {}",
             keys::GATE

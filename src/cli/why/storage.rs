@@ -6,7 +6,7 @@ use crate::cli::reading::{Installation, Survey};
 use crate::cli::terminal::words;
 use crate::cluster::views::{Claim, Class, Operation, Pod, Volume, VolumePhase};
 use crate::cluster::{Kind, Settings, Step, World};
-use crate::lifecycle::{Consent, is_own_claim};
+use crate::lifecycle::{Consent, owning_pod};
 use crate::volumes::{self, Reclaim};
 
 const PROTECTION: &str = "kubernetes.io/pvc-protection";
@@ -177,7 +177,7 @@ fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding
 /// By hand, the claim must go before the pod, or the successor takes the old one.
 fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Finding {
     const PURPOSE: &str = "To give that data up and start on an empty volume";
-    let Some(pod) = users(world, claim).find(|pod| is_own_claim(world, pod, claim)) else {
+    let Some(pod) = owning_pod(world, claim) else {
         return finding.fix(
             "To give that data up",
             on("kubectl delete pvc", &claim.meta),

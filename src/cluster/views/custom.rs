@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Meta;
+use super::{Meta, Pod};
 use crate::api::{OperationSpec, OperationStatus, Phase, PolicySpec, PolicyStatus};
 use crate::cluster::Pairs;
 
@@ -48,6 +48,12 @@ impl Operation {
     /// Whether an instance has pinned its objects.
     pub fn is_pinned(&self) -> bool {
         !self.status.policy.is_empty()
+    }
+
+    /// Whether this very pod is the one that it removes: the pinned one, or a squatter.
+    pub fn acts_on(&self, pod: &Pod) -> bool {
+        let uid = &*pod.meta.uid;
+        self.spec.pod_uid == uid || self.status.squatter_uid.as_deref() == Some(uid)
     }
 
     /// The name of the pod that now stands for its replica.

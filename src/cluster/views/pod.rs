@@ -54,6 +54,11 @@ impl Pod {
         self.gated && self.gate_open == Some(false)
     }
 
+    /// Its gate keeps it unready: closed, or not yet opened.
+    pub fn is_gated_out(&self) -> bool {
+        self.gated && self.gate_open != Some(true)
+    }
+
     pub fn mounts(&self, claim: &str) -> bool {
         self.claims.iter().any(|name| name == claim)
     }

@@ -75,8 +75,7 @@ fn route_without(
     {
         return Ok(Route::Evict);
     }
-    // A squatter's gate was never opened, which keeps it unready just as a closed one does.
-    if holds && is_unready && pod.gated && pod.gate_open != Some(true) {
+    if holds && is_unready && pod.is_gated_out() {
         return Ok(Route::Delete);
     }
     let message = format!(

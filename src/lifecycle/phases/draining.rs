@@ -5,14 +5,14 @@ use crate::api::{HookPoint, Phase, Reason};
 use crate::cluster::views::{Pod, View};
 use crate::cluster::{Decision, Effect, Read, Verdict};
 use crate::lifecycle::case::Case;
-use crate::lifecycle::group::holds_up_its_set;
 use crate::lifecycle::{checks, listing};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
     let draining = (!case.is_pod_dead()).then(|| drain(progress, case));
     draining.flatten().unwrap_or_else(|| {
         let decision = match checks::run(case) {
-            Err(_) if holds_up_its_set(case.inputs.world, case.pod) => {
+            // The group may need the pod meanwhile, and what it waits for may need it Ready.
+            Err(_) if case.pod.is_gate_closed() && !case.pod.meta.deleting => {
                 let reopen = Decision::act(Effect::SetGate(case.pod.pin(), true));
                 reopen
                     .confirming(case.read_all())

@@ -9,6 +9,7 @@ mod progress;
 mod queued;
 mod recovering;
 mod removing;
+mod stalemate;
 
 pub use removing::are_claims_deleted;
 

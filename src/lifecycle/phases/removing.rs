@@ -2,11 +2,11 @@
 //! claims, and only then evict the pod. The other way round, the successor would take the old disk.
 
 use super::progress::Progress;
+use super::stalemate::needs_open_gate;
 use crate::api::{Phase, PinnedClaim, Reason, keys};
 use crate::cluster::views::{Claim, Operation, Pod, View, Volume};
 use crate::cluster::{Decision, Effect, Kind, Read, Verdict, World};
 use crate::lifecycle::checks::{Route, disruption_route};
-use crate::lifecycle::group::holds_up_its_set;
 use crate::lifecycle::{listing, restore};
 use crate::volumes::{self, Marks};
 
@@ -208,7 +208,7 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
         )));
     }
     Some(match disruption_route(world, pod) {
-        Err(_) if holds_up_its_set(world, pod) => Decision::act(Effect::SetGate(pod.pin(), true))
+        Err(_) if needs_open_gate(world, pod) => Decision::act(Effect::SetGate(pod.pin(), true))
             .confirming([
                 Read::all(Kind::Budget, namespace),
                 Read::all(Kind::Pod, namespace),

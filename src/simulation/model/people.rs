@@ -3,7 +3,9 @@
 use super::objects::{self, NAMES, RETIRE_TAINT, namespaced};
 use super::{Author, Cluster, edited, storage};
 use crate::api::{Action, Ladder, OperationSpec, Phase, Trigger, keys};
-use crate::cluster::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy, StatefulSet};
+use crate::cluster::views::{
+    Claim, Instance, Meta, Node, Operation, Pod, Policy, StatefulSet, Volume,
+};
 use crate::cluster::{Kind, Text};
 
 /// Each is done to one replica: its pod, its first claim, its node or its open operation.
@@ -193,9 +195,7 @@ impl Cluster {
                 .first()
                 .map_or(NAMES.nodes[0].clone(), |node| (*node).into());
             match reason {
-                _ if is_homeless && nodes.len() > 1 => {
-                    self.perform(Deed::DeleteClaimsAndPod, ordinal);
-                }
+                _ if is_homeless && nodes.len() > 1 => self.start_afresh(ordinal),
                 _ if is_homeless && !self.scenario.provisioned => self.add_spares(&node),
                 Some("NoSpareVolume") => self.add_spares(&node),
                 Some("ApprovalNeeded" | "LastCopy" | "AutomationHalted") => {
@@ -210,6 +210,22 @@ impl Cluster {
                 _ => {}
             }
         }
+    }
+
+    /// For a pod whose volumes are on different nodes. Those that `same-claim` holds for its claims
+    /// must go too, or the next claims would take them and be split again.
+    fn start_afresh(&mut self, ordinal: usize) {
+        let is_held_for_it = |volume: &&Volume| {
+            self.scenario.reclaim == Some("same-claim")
+                && !volume.meta.annotations.has(keys::REPLACED_BY)
+                && (volume.claim_ref.as_ref())
+                    .is_some_and(|claim| self.claims_of(ordinal).contains(&claim.name))
+        };
+        let held = self.store.all().filter(is_held_for_it);
+        for name in held.map(|it| it.meta.name.clone()).collect::<Vec<_>>() {
+            self.store.delete(Kind::Volume, &name);
+        }
+        self.perform(Deed::DeleteClaimsAndPod, ordinal);
     }
 
     fn is_short_of_replicas(&self) -> bool {

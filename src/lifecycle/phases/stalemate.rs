@@ -1,0 +1,42 @@
+//! Past the commit a pod stays out of traffic, unless that would keep its own removal waiting for
+//! a PodDisruptionBudget for ever.
+
+use crate::api::Phase;
+use crate::cluster::World;
+use crate::cluster::views::{Budget, Pod};
+
+/// Whether a pod that a budget protects must serve again for that budget to recover.
+pub fn needs_open_gate(world: &World, pod: &Pod) -> bool {
+    pod.is_gated_out() && (holds_up_its_set(world, pod) || shares_its_plight(world, pod))
+}
+
+/// An OrderedReady set brings back no replica above an unready one.
+fn holds_up_its_set(world: &World, pod: &Pod) -> bool {
+    let meta = &pod.meta;
+    let set = (meta.owner.as_ref()).and_then(|owner| world.stateful_set(&meta.namespace, owner));
+    let Some(set) = set.filter(|set| set.ordered) else {
+        return false;
+    };
+    let own = set.ordinal_of(&meta.name).unwrap_or(u32::MAX);
+    (own.saturating_add(1)..set.ordinals.end).any(|ordinal| {
+        let later = world.get::<Pod>(&meta.namespace, &set.pod_name(ordinal));
+        later.is_none_or(|later| later.node.is_none())
+    })
+}
+
+/// Another committed pod is out of traffic under the same budget, so each waits for the other. A
+/// budget does not stop a Pending pod's commit, and such a pod can start running afterwards.
+fn shares_its_plight(world: &World, pod: &Pod) -> bool {
+    let namespace = &pod.meta.namespace;
+    let is_stuck_too = |peer: &&Pod| {
+        peer.meta.uid != pod.meta.uid
+            && peer.is_gated_out()
+            && !peer.meta.deleting
+            && (world.operations_on(namespace, &peer.meta.name))
+                .any(|op| op.phase() == Phase::Removing && op.acts_on(peer))
+    };
+    world.all(namespace).filter(is_stuck_too).any(|peer| {
+        (world.all::<Budget>(namespace))
+            .any(|budget| budget.covers(&pod.meta.labels) && budget.covers(&peer.meta.labels))
+    })
+}
