@@ -47,7 +47,7 @@ pub fn replacements(report: &mut Report) -> Result<()> {
     let reseat = t.reseat();
     let (before, written_before) = (Requests::of(&reseat, false), Requests::of(&reseat, true));
     let pods = replicas(0, POD, "");
-    let (started, cpu_before) = (Instant::now(), cpu_seconds(&reseat)?);
+    let (started, cpu_before) = (Instant::now(), cpu_seconds(reseat.id())?);
     in_parallel(0..GROUPS, |n| {
         Ok(t.label(POD, pods[n].name(), TO_REPLACE, "true"))
     })?;
@@ -58,7 +58,7 @@ pub fn replacements(report: &mut Report) -> Result<()> {
         Ok(t.list(OPERATION).iter().all(is_done))
     })?;
     let managed = started.elapsed().as_secs_f64();
-    let cpu = cpu_seconds(&reseat)? - cpu_before;
+    let cpu = cpu_seconds(reseat.id())? - cpu_before;
     println!("reseat's own processor time: {cpu:.2} s");
     Requests::of(&reseat, false)
         .since(&before)

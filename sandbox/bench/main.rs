@@ -8,6 +8,7 @@ mod memory;
 mod peer;
 mod quiet;
 mod report;
+mod scale;
 mod soak;
 mod throughput;
 mod usage;
@@ -26,7 +27,7 @@ use report::Report;
 
 #[derive(Parser)]
 struct Args {
-    /// Left out, all of them run, which takes about 45 minutes
+    /// Left out, all of them run, which takes about an hour
     scenarios: Vec<Scenario>,
     /// Draw the latest result of each scenario into this SVG file, and run nothing
     #[arg(long)]
@@ -72,7 +73,7 @@ fn main() -> Result<()> {
             Scenario::Admission => admission::run(&mut report),
             Scenario::Throughput => throughput::run(&mut report),
             Scenario::Memory => memory::beside_the_peer(&mut report),
-            Scenario::Scale => memory::at_three_sizes(&mut report),
+            Scenario::Scale => scale::run(&mut report),
             Scenario::Latency => latency::run(&mut report),
             Scenario::Replacements => fleet::replacements(&mut report),
             Scenario::Releases => fleet::releases(&mut report),

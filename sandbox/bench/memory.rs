@@ -1,7 +1,6 @@
-//! Peak memory and start-up time with many pods. Peaks cover start-up and, where said, a relist.
+//! Peak memory with many pods, through start-up and a relist.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use reseat_sandbox::client::Object;
@@ -13,8 +12,8 @@ use reseat_sandbox::{Cluster, Fixture};
 use serde_json::json;
 
 use crate::report::{Report, Target};
-use crate::usage::{Requests, cpu_seconds, peak_mib};
-use crate::workload::{Population, add_volumes, populate};
+use crate::usage::{Requests, peak_mib};
+use crate::workload::{Population, populate};
 
 const MANAGED: usize = 10_000;
 
@@ -27,7 +26,7 @@ pub fn inert_fixture() -> Result<Fixture> {
 pub fn beside_the_peer(report: &mut Report) -> Result<()> {
     let t = inert_fixture()?;
     populate(&t, 0..MANAGED, Population::Managed)?;
-    let (reseat, peer) = (start(&t, MANAGED)?.0, start_peer(&t)?);
+    let (reseat, peer) = (start(&t, MANAGED)?, start_peer(&t)?);
     await_peer(&t)?;
     println!(
         "after start-up: {:.1} MiB against {:.1}",
@@ -47,10 +46,10 @@ pub fn beside_the_peer(report: &mut Report) -> Result<()> {
     peer.kill();
 
     // This one sees every bystander arrive, as well as a start and a relist.
-    let reseat = start(&t, MANAGED)?.0;
+    let reseat = start(&t, MANAGED)?;
     populate(&t, MANAGED..5 * MANAGED, Population::Bystanders)?;
     let while_arriving = peak_mib(&reseat)?;
-    let reseat = start(&t, MANAGED)?.0;
+    let reseat = start(&t, MANAGED)?;
     force_relist(&t, &reseat, MANAGED)?;
     let crowded = peak_mib(&reseat)?.max(while_arriving);
     report.compare(
@@ -63,47 +62,10 @@ pub fn beside_the_peer(report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-pub fn at_three_sizes(report: &mut Report) -> Result<()> {
-    let (t, mut present, mut per_pod) = (inert_fixture()?, 0, Vec::new());
-    for pods in [1_000, 10_000, 50_000] {
-        t.kill_reseat();
-        populate(&t, present..pods, Population::Managed)?;
-        add_volumes(&t, present..pods)?;
-        present = pods;
-        let (reseat, seconds) = start(&t, pods)?;
-        let (memory, cpu) = (peak_mib(&reseat)?, cpu_seconds(&reseat)?);
-        println!(
-            "{pods} pods, claims and volumes: ready in {seconds:.2} s, peak {memory:.1} MiB, {cpu:.2} s of processor time"
-        );
-        per_pod.push((
-            seconds * 1000.0 / pods as f64,
-            memory * 1024.0 / pods as f64,
-        ));
-    }
-    let (middle, large) = (per_pod[1], per_pod[2]);
-    report.compare(
-        "Start-up per pod, 50,000 against 10,000",
-        "ms",
-        large.0,
-        middle.0,
-        Target::AtMost(1.0),
-    );
-    report.compare(
-        "Memory per pod, 50,000 against 10,000",
-        "KiB",
-        large.1,
-        middle.1,
-        Target::AtMost(1.0),
-    );
-    Ok(())
-}
-
-/// A new reseat that has been through every object once, and the seconds it took to turn ready.
-pub fn start(t: &Fixture, pods: usize) -> Result<(Arc<Reseat>, f64)> {
+/// A new reseat that has been through every object once.
+pub fn start(t: &Fixture, pods: usize) -> Result<Arc<Reseat>> {
     t.kill_reseat();
-    let started = Instant::now();
     let reseat = t.start_reseat(&[]);
-    let seconds = started.elapsed().as_secs_f64();
     for resource in ["pods", "persistentvolumeclaims"] {
         let held = reseat.metric("reseat_cached_objects", &[("resource", resource)]);
         ensure!(
@@ -118,7 +80,7 @@ pub fn start(t: &Fixture, pods: usize) -> Result<(Arc<Reseat>, f64)> {
             && reseat.metric("reseat_queue_depth", &[]) == 0.0
             && policies.iter().all(|policy| policy.get("status").is_some()))
     })?;
-    Ok((reseat, seconds))
+    Ok(reseat)
 }
 
 /// A restarted API server has no history from before its start, so every watch expires.
@@ -126,13 +88,17 @@ fn force_relist(t: &Fixture, reseat: &Reseat, pods: usize) -> Result<()> {
     let before = Requests::of(reseat, true);
     t.create_namespace(&format!("newer-than-the-watches-{}", reseat.id()));
     t.cluster.restart_api_server()?;
-    until("reseat has listed everything again", || {
+    let pages = || {
         let made = Requests::of(reseat, true).since(&before);
-        let is_relisted = |resource| made.count("list", resource) >= (pods / 100) as f64;
-        Ok(is_relisted("pods") && is_relisted("persistentvolumeclaims"))
-    })?;
-    t.linger();
-    Ok(())
+        ["pods", "persistentvolumeclaims"].map(|resource| made.count("list", resource))
+    };
+    until("reseat has listed everything again", || {
+        let earlier = pages();
+        t.linger();
+        // A page holds fewer than 200 of these pods, and at most 1,000 claims.
+        let is_whole = earlier[0] * 200.0 >= pods as f64 && earlier[1] * 1000.0 >= pods as f64;
+        Ok(is_whole && earlier == pages())
+    })
 }
 
 /// kube-controller-manager with only the controller that, like reseat, watches pods and claims.

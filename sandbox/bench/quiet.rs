@@ -15,11 +15,11 @@ const PODS: usize = 10_000;
 pub fn run(_: &mut Report) -> Result<()> {
     let t = inert_fixture()?;
     populate(&t, 0..PODS, Population::Managed)?;
-    let (reseat, _) = start(&t, PODS)?;
+    let reseat = start(&t, PODS)?;
     t.linger();
-    let (before, cpu_before) = (Requests::of(&reseat, false), cpu_seconds(&reseat)?);
+    let (before, cpu_before) = (Requests::of(&reseat, false), cpu_seconds(reseat.id())?);
     std::thread::sleep(QUIET);
-    let cpu = cpu_seconds(&reseat)? - cpu_before;
+    let cpu = cpu_seconds(reseat.id())? - cpu_before;
     let made = Requests::of(&reseat, false).since(&before);
     made.print_per(1, "five minutes");
     println!(

@@ -80,10 +80,10 @@ pub fn run(report: &mut Report) -> Result<()> {
         let (mut rates, mut costs) = ([vec![], vec![]], [vec![], vec![]]);
         for turn in (0..2 * ROUNDS).map(|round| round % 2) {
             let (process, address) = servers[turn];
-            let before = cpu_seconds(process)?;
+            let before = cpu_seconds(process.id())?;
             let reviews = load(&tls, address, &request)? as f64;
             rates[turn].push(reviews / ROUND.as_secs_f64());
-            costs[turn].push((cpu_seconds(process)? - before) / reviews * 1e6);
+            costs[turn].push((cpu_seconds(process.id())? - before) / reviews * 1e6);
         }
         report.compare(
             work,

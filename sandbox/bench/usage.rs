@@ -26,8 +26,8 @@ pub fn resident_mib(process: &Process) -> Result<f64> {
     status_mib(process, "VmRSS:")
 }
 
-pub fn cpu_seconds(process: &Process) -> Result<f64> {
-    let stat = fs::read_to_string(format!("/proc/{}/stat", process.id()))?;
+pub fn cpu_seconds(process_id: u32) -> Result<f64> {
+    let stat = fs::read_to_string(format!("/proc/{process_id}/stat"))?;
     let (_, fields) = stat.rsplit_once(')').context("unreadable stat file")?;
     let ticks = fields
         .split_whitespace()

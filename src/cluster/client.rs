@@ -19,8 +19,10 @@ use crate::api::{keys, printable};
 use crate::metrics;
 
 const DEADLINE: Duration = Duration::from_secs(30);
-/// Small pages bound the memory that a list of large pods needs.
-const PAGE: usize = 100;
+const FIRST_PAGE: usize = 100;
+/// A page costs reseat its size in memory, and etcd a count of all keys that follow it. So later
+/// pages hold as many objects as fit in about this much.
+const PAGE_BYTES: usize = 1 << 20;
 
 /// Where the cluster is: these, else `KUBECONFIG` or `~/.kube/config`, else the pod's own account.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -171,9 +173,9 @@ impl Api {
         query: &Query,
         mut page: impl FnMut(Vec<Object>, u64),
     ) -> Result<u64, ApiError> {
-        let (path, mut token) = (query.path(kind), String::new());
+        let (path, mut token, mut limit) = (query.path(kind), String::new(), FIRST_PAGE);
         loop {
-            let path = format!("{path}&limit={PAGE}&continue={}", escape(&token));
+            let path = format!("{path}&limit={limit}&continue={}", escape(&token));
             let body = self.call("list", kind.plural(), &path, None).await?;
             let listed: Page = serde_json::from_str(&body)?;
             let version = parse_version(&listed.metadata.resource_version)?;
@@ -184,6 +186,8 @@ impl Api {
             if token.is_empty() {
                 return Ok(version);
             }
+            let count = listed.items.map_or(0, |items| items.len());
+            limit = (PAGE_BYTES * count / body.len()).clamp(20, 1000);
         }
     }
 

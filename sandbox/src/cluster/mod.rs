@@ -181,6 +181,11 @@ impl Cluster {
         wait_for(&self.api, "/readyz", &server, &self.others)
     }
 
+    /// The process ids of etcd and the API server.
+    pub fn server_ids(&self) -> [u32; 2] {
+        [self.others[0].id(), lock(&self.api_server).id()]
+    }
+
     /// Fails, quoting its log, if one of the four programs has exited.
     pub fn check_running(&self) -> Result<()> {
         lock(&self.api_server).check_running()?;

@@ -30,7 +30,10 @@ use tokio_util::sync::CancellationToken;
 use super::{Error, Removed, path_to};
 
 const OPEN_LEVELS: usize = 8;
-const BATCH_FILES: usize = 8192;
+const BATCH_FILES: usize = 4096;
+/// Unlinking mostly waits for the device, so the number of cores is no guide.
+const HELPERS: usize = 16;
+const QUEUED_BATCHES: usize = 2;
 /// Three passes do when nothing else writes; the rest allow for listings that skip entries.
 const MAX_PASSES: usize = 32;
 const LIST: OFlags = OFlags::RDONLY
@@ -254,14 +257,11 @@ struct Outcome {
 impl Pass {
     /// Says whether the walk found anything.
     fn run(&self, top: Level) -> bool {
-        let helpers = thread::available_parallelism()
-            .map_or(2, usize::from)
-            .clamp(2, 8);
-        let (sender, receiver) = mpsc::sync_channel(helpers);
+        let (sender, receiver) = mpsc::sync_channel(QUEUED_BATCHES);
         let receiver = Mutex::new(receiver);
         let next = || receiver.lock().recv().ok();
         thread::scope(|scope| {
-            for _ in 0..helpers {
+            for _ in 0..HELPERS {
                 let helper = thread::Builder::new().name("wipe".into());
                 let help = || std::iter::from_fn(next).for_each(|batch| self.remove(batch));
                 if let Err(error) = helper.spawn_scoped(scope, help) {

@@ -101,7 +101,7 @@ fn read_only_folders_are_removed_without_root() {
 
 #[test]
 fn ten_thousand_levels_need_few_file_descriptors() {
-    in_own_process(&["prlimit", "--nofile=64"], || {
+    in_own_process(&["prlimit", "--nofile=100"], || {
         let node = Node::new();
         let mut folder: OwnedFd = File::open(node.path("disks/a")).unwrap().into();
         for level in 0..10_000 {
