@@ -36,3 +36,4 @@ new_certificate -keyout tls.key.new -out tls.crt.new -days 365 -subj /CN=reseat 
   -CA ca.crt -CAkey ca.key -addext "subjectAltName=${names#,}" -addext extendedKeyUsage=serverAuth
 mv tls.key.new tls.key
 mv tls.crt.new tls.crt
+echo "wrote tls.crt, tls.key and ca.crt to $folder"

@@ -3,7 +3,6 @@
 use crate::support::*;
 use crate::volumes::await_event;
 
-const ATTACHMENT: Kind = Kind::new("storage.k8s.io/v1", "VolumeAttachment");
 const GUARD_DRIVER: &str = "reseat.dev/guard-driver";
 const GUARD: &str = "csi-reseat-guard";
 
@@ -15,7 +14,7 @@ fn controller(t: &Fixture, replicas: usize) -> Value {
 }
 
 #[track_caller]
-fn attach(t: &Fixture, driver: &str, node: &str) -> Value {
+pub fn attach(t: &Fixture, driver: &str, node: &str) -> Value {
     let name = format!("{node}-{driver}");
     t.create(t.object(ATTACHMENT, &name).with_spec(json!({
         "attacher": t.scoped(driver),

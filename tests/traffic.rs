@@ -4,22 +4,10 @@ use jiff::Timestamp;
 
 use crate::support::*;
 
-const HOLD: &str = "hold.reseat.dev/balancer";
 const PHASE: &str = "reseat.dev/phase";
 
 fn set_finalizers(t: &Fixture, pod: &str, finalizers: &[&str]) {
     t.patch(POD, pod, json!({"metadata": {"finalizers": finalizers}}));
-}
-
-/// Every write that reseat has attempted, but for renewing its Lease.
-fn writes(t: &Fixture) -> Vec<String> {
-    let page = t.reseat().get("/metrics").body;
-    let requests = page
-        .lines()
-        .filter(|it| it.starts_with("reseat_api_requests_total{"));
-    let ignored = ["\"get\"", "\"list\"", "\"watch\"", "\"leases\""];
-    let writes = requests.filter(|line| !ignored.iter().any(|it| line.contains(it)));
-    writes.map(String::from).collect()
 }
 
 #[test]
@@ -64,10 +52,10 @@ fn a_hold_blocks_without_further_writes_and_cancelling_makes_the_pod_ready_again
         !it.is_ready() && it.label(PHASE) == Some("Draining")
     });
     t.linger();
-    let before = writes(&t);
+    let before = t.reseat().writes();
     t.linger();
-    assert_eq!(writes(&t), before);
-    assert!(!before.is_empty());
+    assert_eq!(t.reseat().writes(), before);
+    assert!(before > 0);
 
     t.unlabel(POD, "db-0", TO_REPLACE);
     t.await_phase(&operation, "Cancelled");
@@ -96,7 +84,7 @@ fn the_operation_goes_on_when_the_hold_is_let_go() {
 }
 
 #[test]
-fn a_drained_pod_serves_again_while_a_failed_peer_holds_its_operation_up() {
+fn a_drained_pod_serves_again_and_gives_its_slot_to_a_peer_that_fails_meanwhile() {
     let t = fixture();
     let pods = database(&t, json!({"trafficGate": true}));
     let claim = t.get(CLAIM, "data-db-0");
@@ -106,11 +94,13 @@ fn a_drained_pod_serves_again_while_a_failed_peer_holds_its_operation_up() {
 
     t.set_healthy(&pods[1], false);
     set_finalizers(&t, "db-0", &[]);
-    t.await_reason(&operation, "BudgetExceeded");
+    let back = t.await_reason(&operation, "BudgetExceeded");
+    assert_eq!(back.phase(), "Queued");
+    assert_eq!(back["status"]["interruptions"], 1);
     assert_eq!(t.await_ready("db-0").uid(), pods[0].uid());
 
     let history = t.record();
-    t.set_healthy(&pods[1], true);
+    t.await_phase(&t.request(POD, "db-1", TO_REPLACE), "Succeeded");
     t.await_phase(&operation, "Succeeded");
     let left = history.first(|world| world.named(POD, "db-0").is_some_and(|it| !it.is("Ready")));
     assert!(left.unwrap() < history.deleted_at(&claim).unwrap());

@@ -49,25 +49,9 @@ impl Requests {
     /// All so far, or only those that succeeded.
     pub fn of(reseat: &Reseat, only_successes: bool) -> Self {
         let mut counts = BTreeMap::new();
-        for line in reseat.get("/metrics").body.lines() {
-            let Some(sample) = line.strip_prefix("reseat_api_requests_total") else {
-                continue;
-            };
-            let label = |name: &str| {
-                sample
-                    .split(&format!("{name}=\""))
-                    .nth(1)
-                    .and_then(|rest| rest.split('"').next())
-                    .unwrap_or("")
-            };
-            if !only_successes || label("code").starts_with('2') {
-                let count = sample
-                    .rsplit(' ')
-                    .next()
-                    .and_then(|count| count.parse::<f64>().ok());
-                *counts
-                    .entry((label("verb").into(), label("resource").into()))
-                    .or_default() += count.unwrap_or(0.0);
+        for ([verb, resource, code], count) in reseat.requests() {
+            if !only_successes || code.starts_with('2') {
+                *counts.entry((verb, resource)).or_default() += count as f64;
             }
         }
         Self(counts)

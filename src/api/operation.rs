@@ -170,6 +170,9 @@ pub struct OperationStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub drained_at: Option<Timestamp>,
+    /// How often a check has sent it back to Queued after the pod had left traffic. Each time it waits longer to start again.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub interruptions: u16,
     /// When it committed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
@@ -194,6 +197,10 @@ pub struct OperationStatus {
     /// Committed (it passed its commit) and Complete (it reached a final phase).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+}
+
+fn is_zero(count: &u16) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -23,8 +23,8 @@ macro_rules! reasons {
 reasons! {
     // An operation makes progress, or waits for something that comes by itself.
     normal: Opened, Started, Committed, Removed, Completed, NoSuccessorDue, Paused,
-        WaitingForSlot, WaitingForTurn, NodeLossPending, LeavingTraffic, Held, DrainDelay,
-        HookPending, ApprovalNeeded, PodTerminating, ClaimTerminating, ClaimBinding,
+        WaitingForSlot, WaitingForTurn, NodeLossPending, BackingOff, LeavingTraffic, Held,
+        DrainDelay, HookPending, ApprovalNeeded, PodTerminating, ClaimTerminating, ClaimBinding,
         WaitingForSuccessor, SuccessorNotReady, Settling;
     // An operation is blocked.
     warning: BudgetExceeded, LastCopy, AutomationHalted, ClaimInUse, NoSpareVolume,

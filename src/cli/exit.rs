@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use crate::api::printable;
 use crate::cluster::{ApiError, Kind};
 
-pub const INSTALL: &str = "reseat manifests | kubectl apply -f -";
+pub const INSTALL: &str = "reseat manifests --image YOUR-IMAGE | kubectl apply -f -";
 
 /// An ending that has an exit code of its own. Any other error exits with 1.
 #[derive(Debug, thiserror::Error)]

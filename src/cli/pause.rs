@@ -1,6 +1,7 @@
 //! `reseat pause` and `resume`, for one policy or a whole instance.
 
 use anyhow::{Result, bail};
+use clap::ArgGroup;
 
 use super::operations;
 use super::reading::{Installation, Liveness, Session};
@@ -10,12 +11,13 @@ use crate::cluster::views::Policy;
 use crate::cluster::{Kind, Settings};
 
 #[derive(clap::Args)]
+#[command(group(ArgGroup::new("subject").args(["policy", "instance"]).required(true)))]
 pub struct Args {
     /// The ReseatPolicy
-    #[arg(value_parser = target::of(&[Kind::Policy]), required_unless_present = "instance")]
+    #[arg(value_parser = target::of(&[Kind::Policy]))]
     policy: Option<Target>,
     /// The whole instance: every policy's operations, and the release and wiping of volumes
-    #[arg(long, conflicts_with = "policy")]
+    #[arg(long)]
     instance: bool,
     /// Which instance [default: the one that this namespace's policies name, or default]
     #[arg(long, value_name = "ID", value_parser = target::name, conflicts_with = "policy")]

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::views::{Instance, Object, Owner, View};
-use super::{Effect, Kind, Ref, Text, World};
-use crate::api::{Duration, Reason, Selector, printable};
+use super::views::{Instance, Object, View};
+use super::{Effect, Kind, Read, Ref, World};
+use crate::api::{Duration, Reason, printable};
 
 /// One instance's configuration, as far as decisions depend on it.
 #[derive(Clone, Debug)]
@@ -72,29 +72,6 @@ impl<'a> Inputs<'a> {
             )),
             _ => Ok(()),
         }
-    }
-}
-
-/// Something to read afresh from the API server. An empty namespace is the whole cluster.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Read {
-    One(Kind, Text, Text),
-    All(Kind, Text),
-    Selected(Kind, Text, Selector),
-    Scale(Text, Owner),
-}
-
-impl Read {
-    pub fn one(kind: Kind, namespace: &str, name: &str) -> Self {
-        Self::One(kind, namespace.into(), name.into())
-    }
-
-    pub fn all(kind: Kind, namespace: &str) -> Self {
-        Self::All(kind, namespace.into())
-    }
-
-    pub fn of<V: View>(view: &V) -> Self {
-        Self::one(V::KIND, &view.meta().namespace, &view.meta().name)
     }
 }
 

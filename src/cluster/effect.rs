@@ -2,31 +2,9 @@
 
 use std::net::IpAddr;
 
-use super::views::{LedgerEntry, Meta};
+use super::views::{LedgerEntry, Ref};
 use super::{Kind, Read, Text};
 use crate::api::{HttpHook, OperationSpec, OperationStatus, PolicyStatus, Selector};
-
-/// One version of one object. A write names both, so it fails rather than hit anything else.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ref {
-    pub kind: Kind,
-    pub namespace: Text,
-    pub name: Text,
-    pub uid: Text,
-    pub version: u64,
-}
-
-impl Ref {
-    pub fn new(kind: Kind, meta: &Meta) -> Self {
-        Self {
-            kind,
-            namespace: meta.namespace.clone(),
-            name: meta.name.clone(),
-            uid: meta.uid.clone(),
-            version: meta.version,
-        }
-    }
-}
 
 /// Labels or annotations to set, or with None to remove.
 pub type Edits = Vec<(&'static str, Option<String>)>;

@@ -9,9 +9,8 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::kind::{api_root, escape};
+use super::watch::WATCH_SECONDS;
 use super::{Api, ApiError, Settings};
-
-const WATCH_SECONDS: u64 = 45;
 
 pub struct OwnObject {
     api: Api,

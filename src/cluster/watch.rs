@@ -16,7 +16,7 @@ use super::views::Object;
 use super::{Api, ApiError, Cache, Kind, Query, Text, World};
 
 /// The server ends each watch after this long, so one that outlives it is dead.
-const WATCH_SECONDS: u64 = 45;
+pub(super) const WATCH_SECONDS: u64 = 45;
 const GRACE: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 const GONE: u16 = 410;

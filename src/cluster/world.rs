@@ -135,6 +135,16 @@ impl World {
         self.get("", pod.node.as_ref()?)
     }
 
+    /// The Ready nodes that would take this pod, or one like it in its place.
+    pub fn nodes_admitting(&self, pod: &Pod) -> Vec<&Node> {
+        let neighbours: Vec<_> = (self.all::<Pod>(&pod.meta.namespace))
+            .filter(|other| other.meta.uid != pod.meta.uid && !other.is_finished())
+            .filter_map(|other| Some((&other.meta, self.node_of(other)?)))
+            .collect();
+        let ready = self.all::<Node>("").filter(|node| node.ready);
+        pod.placement.admitting(ready, &neighbours)
+    }
+
     /// The node that is this host; of several, one that is in service.
     pub fn node_at(&self, host: &Host) -> Option<&Node> {
         let namesake = self

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use super::consent::Consent;
 use super::group::Group;
 use super::hooks::Hooks;
-use super::targets::{self, Target};
-use super::{roll, triggers};
+use super::targets::Target;
+use super::{choice, roll, triggers};
 use crate::api::{Action, Phase, PinnedClaim, Reason, Trigger};
 use crate::cluster::views::{Operation, Pod, Policy, StatefulSet};
 use crate::cluster::{Inputs, Kind, Read, Verdict, World};
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
             return Err(cancelled(Reason::TriggerCleared, message));
         }
         check_rivals(world, policy, pod, operation)?;
-        let targets = targets::choose(inputs, consent, pod, spec)
+        let targets = choice::choose(inputs, consent, pod, spec)
             .map_err(|why| Ending(Phase::Refused, why))?;
         let case = Self {
             inputs,

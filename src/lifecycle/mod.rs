@@ -6,6 +6,7 @@
 
 mod case;
 mod checks;
+mod choice;
 mod claim;
 mod consent;
 mod eviction;

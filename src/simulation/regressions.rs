@@ -1,12 +1,14 @@
-//! What random schedules have found, each cut down to the deeds that matter. A seed would not do:
+//! Schedules that once broke a promise, each cut down to the deeds that matter. A seed would not do:
 //! it means another schedule as soon as a decision asks for one more read.
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::model::{Author, Deed, NAMES, Scenario, edited};
 use super::random::Random;
 use super::schedule::Simulation;
-use crate::api::{Action, Phase, keys};
+use crate::api::{Action, Duration, Phase, keys};
 use crate::cluster::Kind;
-use crate::cluster::views::{Node, Operation, Pod, Volume, VolumePhase};
+use crate::cluster::views::{Node, Operation, Pod, Policy, Volume, VolumePhase};
 
 const ORDERED_AND_GATED: Scenario = Scenario {
     ordered: true,
@@ -91,6 +93,41 @@ fn a_draining_pod_and_a_committed_one_do_not_wait_for_each_other() {
     }
     while_reseat_is_frozen(&mut simulation, |simulation| strand(simulation, 0));
     commit_then_run(&mut simulation, 0);
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn a_peer_that_needs_the_pod_in_traffic_is_taken_down_ever_more_rarely() {
+    let scenario = Scenario {
+        gated: true,
+        waits: true,
+        ..Scenario::PLAIN
+    };
+    let mut simulation = after(scenario, &[(Deed::Ask(Action::Replace), 0)]);
+    for _ in 0..600 {
+        let store = &simulation.around.cluster.store;
+        let is_out = store.get::<Pod>("db-0").unwrap().is_gate_closed();
+        simulation.perform(if is_out { Deed::Sicken } else { Deed::Cure }, 1);
+        simulation.wait(Duration::seconds(1)).unwrap();
+    }
+    let status = last_operation(&simulation).status;
+    assert_eq!((status.interruptions, &*status.reason), (5, "BackingOff"));
+}
+
+#[test]
+fn two_operations_that_are_draining_outlast_a_smaller_budget() {
+    let scenario = Scenario {
+        waits: true,
+        max_unavailable: 2,
+        ..Scenario::PLAIN
+    };
+    let replace = Deed::Ask(Action::Replace);
+    let mut simulation = after(scenario, &[(replace, 0), (replace, 1)]);
+    let store = &mut simulation.around.cluster.store;
+    let mut policy = store.get::<Policy>("db").unwrap().clone();
+    policy.spec.max_unavailable = IntOrString::Int(1);
+    store.author = Author::Person;
+    store.put(policy);
     simulation.converge().unwrap();
 }
 

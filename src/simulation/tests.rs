@@ -10,12 +10,13 @@ const QUICK: Range<u64> = 0..400;
 const LONGEST_STORY: usize = 400;
 
 /// What the schedules must reach, or else they prove little.
-const MUST_REACH: [&str; 14] = [
+const MUST_REACH: [&str; 15] = [
     "commit: on request",
     "commit: by label",
     "commit: by eviction",
     "commit: node lost",
     "commit: node retired",
+    "sent back to Queued",
     "volume restored",
     "volume wiped",
     "volume offered again",

@@ -212,3 +212,15 @@ fn a_reader_of_one_namespace_gets_a_plan_and_is_told_what_it_lacks() {
     let said = exits(1, as_viewer(&t, "replace db-0 -y"));
     assert_says(&said, "ask for a role that allows create on podoperations");
 }
+
+#[test]
+fn a_reboot_is_not_blocked_by_a_gated_pod_that_waits_for_its_node() {
+    let t = fixture();
+    t.enforce(t.policy("db", json!({"trafficGate": true})));
+    let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
+
+    let reboot = report(&t, &format!("plan --node {} --event drain", pod.node()));
+
+    assert!(planned(&reboot).contains(&"close-gate pod/db-0".to_owned()));
+    assert_eq!(reboot["outcome"], "Succeeds");
+}

@@ -42,6 +42,38 @@ fn status_shows_replicas_operations_and_kept_volumes() {
 }
 
 #[test]
+fn status_and_why_tell_which_volume_an_undo_would_bring_back() {
+    let t = fixture();
+    database(&t, json!({}));
+    let begin = |action| t.create(t.operation(action, &t.get(POD, "db-1")));
+    let replace = || {
+        let old = t.get(CLAIM, "data-db-1").volume().to_owned();
+        t.await_phase(&begin("Replace"), "Succeeded");
+        t.until(VOLUME, &old, "is Released", |it| it.phase() == "Released");
+        old
+    };
+    let (older, newer) = (replace(), replace());
+    let advises_undo = |volume| {
+        t.cli(&format!("why pv/{volume}"))
+            .ok()
+            .contains("reseat undo")
+    };
+    assert!(advises_undo(&newer) && !advises_undo(&older));
+
+    t.annotate(VOLUME, &older, "reseat.dev/keep-until", "2030-01-31");
+    let warnings = report(&t, "status")["warnings"].to_string();
+    assert_says(&warnings, &format!("volume {older} of claim data-db-1"));
+
+    let displaced = t.get(CLAIM, "data-db-1");
+    t.patch(POLICY, "db", json!({"spec": {"settleFor": "1h"}}));
+    t.await_reason(&begin("Restore"), "Settling");
+    let status = report(&t, "status");
+    let kept = status.items("/groups/0/replicas/1/keptVolumes");
+    let kept: Vec<_> = kept.iter().map(|it| it.text("/volume")).collect();
+    assert_eq!(kept, [displaced.volume()]);
+}
+
+#[test]
 fn watch_prints_again_at_each_change() {
     let t = fixture();
     let pods = database(&t, json!({}));

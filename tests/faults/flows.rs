@@ -1,9 +1,8 @@
 //! The eight flows that are put through faults, each as small as it can be.
 
 use super::*;
+use crate::guard::attach;
 use crate::volumes::agent::{folder_of, is_empty};
-
-const ATTACHMENT: Kind = Kind::new("storage.k8s.io/v1", "VolumeAttachment");
 
 pub struct Flow {
     pub name: &'static str,
@@ -102,9 +101,12 @@ pub static FLOWS: [Flow; 8] = [
         },
         prepare: |_| {},
         steps: &[
-            Step(attach, |t| !t.list(PDB).is_empty()),
             Step(
-                |t| t.delete(ATTACHMENT, &t.scoped("attachment")),
+                |t| drop(attach(t, "driver", &t.nodes[0])),
+                |t| !t.list(PDB).is_empty(),
+            ),
+            Step(
+                |t| t.delete(ATTACHMENT, &format!("{}-driver", t.nodes[0])),
                 |t| t.list(PDB).is_empty(),
             ),
         ],
@@ -188,13 +190,4 @@ fn is_offered_clean(t: &Rig) -> bool {
     let is_offered = volume.phase() == "Available";
     assert!(!is_offered || is_empty(folder_of(&volume)), "offered dirty");
     is_offered
-}
-
-fn attach(t: &Rig) {
-    let attachment = t.object(ATTACHMENT, &t.scoped("attachment"));
-    t.create(attachment.with_spec(json!({
-        "attacher": t.scoped("driver"),
-        "nodeName": t.nodes[0],
-        "source": {"persistentVolumeName": t.scoped("disk")},
-    })));
 }

@@ -2,8 +2,6 @@
 
 use super::*;
 
-const WIPING: &str = "reseat.dev/wiping";
-
 fn annotate(key: &str, value: Value) -> Value {
     json!({"metadata": {"annotations": {key: value}}})
 }

@@ -21,7 +21,6 @@ fn a_pending_replica_is_rebuilt_once_its_node_has_been_gone_long_enough() {
 
 #[test]
 fn the_gate_holds_delay_and_own_hooks_of_a_dead_pod_are_skipped() {
-    const HOLD: &str = "hold.reseat.dev/balancer";
     let t = fixture();
     let hook = |name, at| json!({"name": name, "at": at, "http": {"port": 1, "path": "/"}});
     let hooks = [hook("a", "BeforeDrain"), hook("b", "BeforeRemove")];

@@ -7,24 +7,12 @@ use reseat_sandbox::process::Signal;
 
 use super::*;
 
-const HOLD: &str = "hold.reseat.dev/balancer";
-
 /// The leader, started with `flags`, and its standby.
 fn pair(t: &Fixture, flags: &[&str]) -> (Arc<Reseat>, Arc<Reseat>) {
     let leader = t.start_reseat(&[&[NO_WEBHOOKS], flags].concat());
     let standby = t.start_reseat(&[NO_WEBHOOKS]);
     assert!(leads(&leader) && !leads(&standby));
     (leader, standby)
-}
-
-/// How many writes a replica has sent to anything but its Lease and its Secret.
-fn writes(reseat: &Reseat) -> u64 {
-    let page = reseat.get("/metrics").body;
-    let ignored = ["get", "list", "watch", "leases", "secrets"].map(|it| format!("\"{it}\""));
-    let requests = (page.lines()).filter(|it| it.starts_with("reseat_api_requests_total{"));
-    let writes = requests.filter(|line| !ignored.iter().any(|it| line.contains(it)));
-    let count = |line: &str| line.rsplit(' ').next()?.parse::<u64>().ok();
-    writes.filter_map(count).sum()
 }
 
 /// A replacement of db-0 that waits in Draining for the returned call.
@@ -62,8 +50,8 @@ fn a_standby_answers_the_webhook_and_writes_nothing() {
     t.await_phase(&t.request(POD, "db-0", TO_REPLACE), "Succeeded");
 
     eventually("the standby adds gates", || adds_a_gate(&t, &standby));
-    assert!(writes(&leader) > 0);
-    assert_eq!(writes(&standby), 0);
+    assert!(leader.writes() > 0);
+    assert_eq!(standby.writes(), 0);
     assert!(!standby.get("/metrics").body.contains("reseat_operations{"));
 }
 
@@ -135,9 +123,9 @@ fn a_leader_cut_off_from_the_api_server_steps_down_before_the_standby_steps_up()
 
     proxy.set_cut(false);
     eventually("it knows of the new leader", || adds_a_gate(&t, &leader));
-    let before = writes(&leader);
+    let before = leader.writes();
     t.await_phase(&t.request(POD, "db-1", TO_REPLACE), "Succeeded");
-    assert_eq!(writes(&leader), before);
+    assert_eq!(leader.writes(), before);
     assert_eq!(lease(&t).unwrap()["spec"]["leaseTransitions"], 1);
 }
 
@@ -148,7 +136,7 @@ fn a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
     database(&t, json!({}));
     let (operation, let_go) = held_replacement(&t);
     t.linger();
-    let before = writes(&leader);
+    let before = leader.writes();
 
     leader.signal(Signal::STOP);
     let_go();
@@ -158,7 +146,7 @@ fn a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
 
     await_log(&leader, "standing by");
     t.linger();
-    assert_eq!(writes(&leader), before);
+    assert_eq!(leader.writes(), before);
     assert!(t.survives(&fresh) && leads(&standby) && !leads(&leader));
     assert_eq!(lease(&t).unwrap()["spec"]["leaseTransitions"], 1);
 }

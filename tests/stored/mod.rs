@@ -113,6 +113,11 @@ fn a_queued_operation_resumes() {
 }
 
 #[test]
+fn an_interrupted_operation_resumes() {
+    assert_finishes_from("interrupted");
+}
+
+#[test]
 fn a_draining_operation_resumes() {
     assert_finishes_from("draining");
 }

@@ -15,6 +15,8 @@ pub use reseat_sandbox::wait::*;
 pub use serde_json::{Value, json};
 
 pub const RESEAT: &str = env!("CARGO_BIN_EXE_reseat");
+pub const HOLD: &str = "hold.reseat.dev/balancer";
+pub const WIPING: &str = "reseat.dev/wiping";
 
 /// A fixture on the shared control plane, to adjust and then `start`.
 pub fn setup() -> Setup {

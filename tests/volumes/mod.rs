@@ -20,7 +20,6 @@ const ORIGINAL_POLICY: &str = "reseat.dev/original-reclaim-policy";
 const WIPE_AFTER: &str = "reseat.dev/wipe-after";
 const WIPE_AT: &str = "reseat.dev/wipe-at";
 const WIPE_CLAIM: &str = "reseat.dev/wipe-claim";
-const WIPING: &str = "reseat.dev/wiping";
 const WIPED: &str = "reseat.dev/wiped";
 const WIPE_ERROR: &str = "reseat.dev/wipe-error";
 const GIB: f64 = (1 << 30) as f64;

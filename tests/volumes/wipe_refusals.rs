@@ -10,7 +10,7 @@ fn without_controller() -> Fixture {
 }
 
 /// Returns once the agent has wiped a volume made after all others.
-fn catch_up(t: &Fixture, host: &Host, class: &str) {
+fn agent_catches_up(t: &Fixture, host: &Host, class: &str) {
     let marker = t.create(ordered(t, host.volume("marker", class)));
     await_receipt(t, marker.name(), claim_uid(&marker));
 }
@@ -90,7 +90,7 @@ fn an_order_counts_only_while_everything_behind_it_holds() {
         .map(|(n, change)| t.create(ordered(&t, host.volume(&format!("v{n}"), &wipe)).with(change)))
         .collect();
     let agent = host.start_agent();
-    catch_up(&t, &host, &wipe);
+    agent_catches_up(&t, &host, &wipe);
     assert!(agent.0.stop().success());
     for pv in &volumes {
         assert_intact(pv);

@@ -629,6 +629,14 @@ spec:
                   from here.
                 nullable: true
                 type: string
+              interruptions:
+                description: >-
+                  How often a check has sent it back to Queued after the pod had left traffic.
+                  Each time it waits longer to start again.
+                format: uint16
+                maximum: 65535.0
+                minimum: 0.0
+                type: integer
               keepUntil:
                 description: "Until when the displaced volumes are kept for undo. Absent: they are not kept."
                 nullable: true

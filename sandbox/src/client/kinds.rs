@@ -2,14 +2,13 @@
 
 use serde_json::Value;
 
-use super::Object;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Kind<'a> {
     pub api_version: &'a str,
     pub name: &'a str,
 }
 
+pub const ATTACHMENT: Kind = Kind::new("storage.k8s.io/v1", "VolumeAttachment");
 pub const CLAIM: Kind = Kind::new("v1", "PersistentVolumeClaim");
 pub const CLASS: Kind = Kind::new("storage.k8s.io/v1", "StorageClass");
 pub const CONFIG_MAP: Kind = Kind::new("v1", "ConfigMap");
@@ -54,7 +53,8 @@ impl<'a> Kind<'a> {
     }
 
     pub fn of(object: &'a Value) -> Self {
-        Self::new(object.text("/apiVersion"), object.text("/kind"))
+        let text = |field: &str| object[field].as_str().unwrap_or_default();
+        Self::new(text("apiVersion"), text("kind"))
     }
 
     pub fn is_namespaced(self) -> bool {

@@ -36,16 +36,11 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Result<Self> {
-        Self::start_with(&[])
-    }
-
-    /// Starts a cluster whose API server gets further flags, such as feature gates.
-    pub fn start_with(api_server_flags: &[&str]) -> Result<Self> {
-        Self::launch(api_server_flags, true)
+        Self::launch(&[], true)
     }
 
     /// Starts a cluster that only stores objects: nothing is scheduled, bound or run. It holds
-    /// tens of thousands of pods on a small machine.
+    /// tens of thousands of pods on a small machine. Its API server gets these further flags.
     pub fn start_inert(api_server_flags: &[&str]) -> Result<Self> {
         Self::launch(api_server_flags, false)
     }
@@ -168,12 +163,7 @@ impl Cluster {
         Ok(())
     }
 
-    /// Kills the API server. etcd keeps its data.
-    pub fn stop_api_server(&self) {
-        lock(&self.api_server).kill();
-    }
-
-    /// Kills the API server if it runs, starts it on the same port and waits until it is ready.
+    /// Kills the API server, starts it on the same port and waits until it is ready. etcd runs on.
     pub fn restart_api_server(&self) -> Result<()> {
         let mut server = lock(&self.api_server);
         server.kill();

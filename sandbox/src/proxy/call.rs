@@ -1,6 +1,6 @@
-//! One request to the API server, taken apart.
+//! One request to the API server, taken apart, and the failure that the proxy can answer it with.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -49,4 +49,11 @@ impl Call {
             step["value"].pointer(below)
         })
     }
+}
+
+pub(super) fn status(code: u16) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "Status", "status": "Failure",
+        "code": code, "message": "injected by the proxy",
+    })
 }

@@ -17,11 +17,11 @@ use hyper_util::rt::TokioIo;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
-use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Mutex;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
+use super::call::status;
 use super::watches::Events;
 use super::{Call, Fate, Moment, State};
 use crate::Cluster;
@@ -140,11 +140,4 @@ impl Route {
 
 fn whole(bytes: Bytes) -> UnsyncBoxBody<Bytes, anyhow::Error> {
     Full::new(bytes).map_err(Into::into).boxed_unsync()
-}
-
-pub(super) fn status(code: u16) -> Value {
-    json!({
-        "apiVersion": "v1", "kind": "Status", "status": "Failure",
-        "code": code, "message": "injected by the proxy",
-    })
 }

@@ -7,7 +7,7 @@ use hyper::body::{Bytes, Frame, Incoming};
 use serde_json::json;
 use tokio::sync::{broadcast, watch};
 
-use super::forward::status;
+use super::call::status;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Break {

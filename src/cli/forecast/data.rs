@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::drain::Fate;
+use super::fate::Fate;
 use super::run::Run;
 use crate::api::{Reason, keys};
 use crate::cli::reading::volumes_on;

@@ -1,5 +1,6 @@
-//! A node's fate, and the drain that retries its evictions until they pass.
+//! The start of a node's fate, and the drain that retries its evictions until they pass.
 
+use super::fate::Fate;
 use super::model::edited;
 use super::run::Run;
 use super::steps::Step;
@@ -7,26 +8,6 @@ use crate::api::keys;
 use crate::cluster::views::{Node, Pod, View};
 use crate::cluster::{Effect, World};
 use crate::lifecycle::{Answer, decide_eviction, disruption_route};
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Fate {
-    /// It is labelled reseat.dev/retire=true and drained, never to return
-    Retire,
-    /// It is only drained, as for a reboot
-    Drain,
-    /// It dies, and its Node is deleted
-    Loss,
-}
-
-impl Fate {
-    pub(super) fn verb(self) -> &'static str {
-        match self {
-            Self::Retire => "Retire and drain",
-            Self::Drain => "Drain",
-            Self::Loss => "Lose",
-        }
-    }
-}
 
 /// The pods that a drain would evict, and those that wait for a volume on the node.
 pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item = &'a Pod> {

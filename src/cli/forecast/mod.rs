@@ -7,13 +7,15 @@
 
 mod data;
 mod drain;
+mod fate;
 mod model;
 mod plan;
 mod reactions;
 mod run;
 mod steps;
 
-pub use drain::{Fate, pods_affected};
+pub use drain::pods_affected;
+pub use fate::Fate;
 pub use plan::{Outcome, Plan};
 
 use super::reading::Survey;
@@ -32,7 +34,7 @@ pub fn of_operations(survey: &Survey, title: String, operations: &[Operation]) -
         run.follow(pod.into_iter());
         run.request(operation.clone());
     }
-    run.finish();
+    run.finish(|_| {});
     Plan::of(title, run)
 }
 
@@ -40,7 +42,7 @@ pub fn of_operations(survey: &Survey, title: String, operations: &[Operation]) -
 pub fn of_node(survey: &Survey, node: &Node, fate: Fate) -> Plan {
     let mut run = Run::new(survey);
     drain::begin(&mut run, node, fate);
-    run.finish();
+    run.finish(drain::evict);
     let node = words::object(Kind::Node, &node.meta.name);
     Plan::of(format!("{} {node}", fate.verb()), run)
 }

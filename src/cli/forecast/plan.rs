@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::data::{self, Data, Destiny};
-use super::drain::Fate;
+use super::fate::Fate;
 use super::run::{Run, Subject};
 use super::steps::Step;
 use crate::api::{Phase, Reason};
@@ -235,7 +235,11 @@ impl Report for Plan {
             );
         }
         if self.outcome == Outcome::Succeeds {
-            page.wrap("", Tone::Good, "Nothing blocks it.");
+            let verdict = match self.warnings.is_empty() {
+                true => "Nothing blocks it.",
+                false => "Nothing else blocks it.",
+            };
+            page.wrap("", Tone::Good, verdict);
         }
     }
 }
@@ -261,6 +265,7 @@ fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
 fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
     let blocked =
         |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
+    let is_reboot = matches!(run.node, Some((_, Fate::Drain)));
     if let Some(operation) = run.operation_of(subject) {
         let status = &operation.status;
         let source = match Reason::parse(&status.reason) {
@@ -272,6 +277,8 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
         let is_a_guess = (run.survey.require(source)).is_err_and(|error| error.code() == Some(403));
         let (outcome, message) = match status.phase {
             Phase::Succeeded => return None,
+            // The drain is done with it, and its successor starts when the node is back.
+            Phase::Recovering if is_reboot && status.claims.is_empty() => return None,
             _ if is_a_guess => (
                 Outcome::Unknown,
                 "it depends on what could not be read; the controller will decide",
@@ -284,10 +291,7 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
     if let Some(refusal) = subject.refusal.as_ref().filter(|_| subject.is_drained) {
         return blocked(refusal.reason.as_str(), &refusal.message);
     }
-    let (meta, is_reboot) = (
-        &subject.pod.meta,
-        matches!(run.node, Some((_, Fate::Drain))),
-    );
+    let meta = &subject.pod.meta;
     match run.model.world.get::<Pod>(&meta.namespace, &meta.name)? {
         pod if pod.meta.deleting => blocked(
             Reason::PodTerminating.as_str(),

@@ -163,19 +163,14 @@ impl Model {
         if claims.len() < pod.claims.len() || claims.iter().any(|claim| claim.meta.deleting) {
             return None;
         }
-        let neighbours: Vec<(&Pod, &Node)> = (world.all::<Pod>(&pod.meta.namespace))
-            .filter(|other| !other.is_finished())
-            .filter_map(|other| Some((other, world.node_of(other)?)))
-            .collect();
-        let ready = world.all::<Node>("").filter(|node| node.ready);
         let mut nodes = match self.is_blind_to_nodes {
-            true => ready.collect(),
-            false => pod.placement.admitting(ready, &neighbours),
+            true => world.all::<Node>("").filter(|node| node.ready).collect(),
+            false => world.nodes_admitting(pod),
         };
         // The scheduler spreads pods where it can.
         let load = |node: &&Node| {
-            (neighbours.iter())
-                .filter(|(_, it)| it.meta.uid == node.meta.uid)
+            (world.all::<Pod>(&pod.meta.namespace))
+                .filter(|it| !it.is_finished() && it.node.as_ref() == Some(&node.meta.name))
                 .count()
         };
         nodes.sort_by_cached_key(load);

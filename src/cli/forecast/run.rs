@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::drain::{self, Fate};
+use super::fate::Fate;
 use super::model::Model;
 use super::steps::{self, Step as Told};
 use crate::api::{Phase, Reason};
@@ -95,7 +95,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn finish(&mut self) {
+    /// `others` takes a turn in every round, after reseat.
+    pub fn finish(&mut self, others: fn(&mut Self)) {
         let open = self
             .model
             .world
@@ -107,7 +108,7 @@ impl<'a> Run<'a> {
             for key in self.keys() {
                 waits.extend(self.turn(&key).map(|verdict| (key, verdict)));
             }
-            drain::evict(self);
+            others(self);
             self.react();
             if self.model.version() != before {
                 self.namespaces

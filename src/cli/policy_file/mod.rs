@@ -30,7 +30,10 @@ pub fn read(path: &Path, namespace: &str) -> Result<Vec<Policy>> {
         ensure!(bytes.len() as u64 <= LARGEST, "it is larger than 8 MiB");
         parse(&decode(&bytes)?, namespace)
     };
-    read().with_context(|| format!("cannot use {}", path.display()))
+    read().with_context(|| match path == "-" {
+        true => "cannot use standard input".into(),
+        false => format!("cannot use {}", path.display()),
+    })
 }
 
 /// UTF-8, or by its byte-order mark the UTF-16 that PowerShell's `>` writes.

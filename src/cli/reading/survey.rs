@@ -10,13 +10,11 @@ use anyhow::Result;
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
-use serde::Serialize;
 
-use super::{Installation, Liveness, Session};
+use super::{Installation, Liveness, Session, Unread};
 use crate::api::keys;
 use crate::cli::exit::lacks_crds;
 use crate::cli::target;
-use crate::cli::terminal::{Page, Tone};
 use crate::cluster::views::{
     Claim, ClaimRef, Class, Host, Meta, Node, Object, Operation, Pod, Policy, Volume, VolumePhase,
 };
@@ -43,13 +41,6 @@ pub struct Survey {
     pub unread: Vec<Unread>,
     namespaces: Vec<String>,
     failures: Vec<(Kind, ApiError)>,
-}
-
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Unread {
-    resource: &'static str,
-    cause: String,
-    assumed: &'static str,
 }
 
 impl Survey {
@@ -359,25 +350,5 @@ fn cause(error: &ApiError) -> String {
         _ if lacks_crds(error) => "the CRDs are not installed".into(),
         Some(403) => "forbidden".into(),
         _ => error.to_string(),
-    }
-}
-
-impl Unread {
-    pub fn draw_all(all: &[Self], page: &mut Page) {
-        if !all.is_empty() {
-            page.heading("Could not read");
-        }
-        for Self {
-            resource,
-            cause,
-            assumed,
-        } in all
-        {
-            page.wrap(
-                "  ",
-                Tone::Warn,
-                &format!("{resource} ({cause}); assuming {assumed}"),
-            );
-        }
     }
 }

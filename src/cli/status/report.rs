@@ -127,6 +127,13 @@ impl Status {
                     )),
                     _ => None,
                 });
+        let garbled = world.all::<Volume>("").filter_map(|volume| {
+            let (claim, cause) = (volume.claim_ref.as_ref()?, Marks::of(volume).err()?);
+            (namespace.is_empty() || claim.namespace == namespace).then(|| {
+                let (name, claim) = (&volume.meta.name, &claim.name);
+                format!("volume {name} of claim {claim} cannot be put back or expire: {cause}")
+            })
+        });
         Self {
             other_operations: (world.all::<Operation>(namespace))
                 .filter(|op| {
@@ -143,7 +150,7 @@ impl Status {
                         && !shown_volumes.contains(&it.volume)
                 })
                 .collect(),
-            warnings: undecodable.collect(),
+            warnings: undecodable.chain(garbled).collect(),
             unread: survey.unread.clone(),
             now: survey.now,
             namespace: namespace.into(),
@@ -270,12 +277,14 @@ fn claim(world: &World, namespace: &str, name: Text) -> Claim {
 
 fn kept(volume: &Volume) -> Option<Kept> {
     let (claim, marks) = (volume.claim_ref.as_ref()?, Marks::of(volume).ok()??);
+    // A restored volume keeps its marks until the Restore has ended.
+    let is_in_use = volume.claim_uid().is_some_and(|uid| uid != marks.claim_uid);
     Some(Kept {
         namespace: claim.namespace.clone(),
         claim: claim.name.clone(),
         volume: volume.meta.name.clone(),
         bytes: volume.bytes,
         node: volume.host.as_ref().map(|host| host.value.clone()),
-        keep_until: marks.keep_until.filter(|_| is_kept(volume))?,
+        keep_until: marks.keep_until.filter(|_| is_kept(volume) && !is_in_use)?,
     })
 }

@@ -155,6 +155,11 @@ impl Report for Leftovers {
             "  ",
             &format!("helm uninstall reseat -n {}", self.namespace),
         );
-        page.command("  ", "kubectl delete -k manifests");
+        // The plain YAML holds only the default instance, and would take the CRDs from any other.
+        let plain = Settings::default();
+        if (&self.controller_id, &self.namespace) == (&plain.controller_id, &plain.namespace) {
+            page.wrap("  ", Tone::Faint, "or, for plain YAML:");
+            page.command("  ", "kubectl delete -k manifests");
+        }
     }
 }

@@ -86,7 +86,7 @@ pub async fn run(
             page.wrap(
                 "  ",
                 Tone::Plain,
-                "delete its Lease, ConfigMap and self-issued certificate",
+                "delete its Lease, ConfigMap and self-issued certificate, if they exist",
             );
         })?;
     }

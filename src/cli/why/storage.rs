@@ -7,7 +7,7 @@ use crate::cli::terminal::words;
 use crate::cluster::views::{Claim, Class, Operation, Pod, Volume, VolumePhase};
 use crate::cluster::{Kind, Settings, Step, World};
 use crate::lifecycle::{Consent, owning_pod};
-use crate::volumes::{self, Reclaim};
+use crate::volumes::{self, Marks, Reclaim};
 
 const PROTECTION: &str = "kubernetes.io/pvc-protection";
 
@@ -227,6 +227,15 @@ pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
     (format!("is {phase}{whose}"), findings)
 }
 
+/// An undo brings back only the volume that its claim lost last.
+fn is_latest(world: &World, volume: &Volume) -> bool {
+    let replaced_at = |it: &Volume| Some(Marks::of(it).ok()??.replaced_at);
+    volume.claim_ref.as_ref().is_some_and(|claim| {
+        (world.volumes_naming(&claim.namespace, &claim.name))
+            .all(|other| replaced_at(other) <= replaced_at(volume))
+    })
+}
+
 /// What the volume's reconciler says, if an instance has it in its care.
 fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
     let is_keeper = |it: &&Installation| {
@@ -250,10 +259,12 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
         ..Finding::note(volume, reason.as_str(), notice.verdict.message)
     };
     Some(match reason {
-        Reason::VolumeKept | Reason::KeptForSuccessor => finding.fix(
-            "To put the claim's last volume back",
-            format!("reseat undo pvc/{} -n {}", claim.name, claim.namespace),
-        ),
+        Reason::VolumeKept | Reason::KeptForSuccessor if is_latest(&survey.world, volume) => {
+            finding.fix(
+                "To put it back",
+                format!("reseat undo pvc/{} -n {}", claim.name, claim.namespace),
+            )
+        }
         Reason::ReplacedVolumeStays | Reason::CannotWipe => finding.fix(
             "Once you have emptied its disk",
             on("kubectl delete pv", &volume.meta),

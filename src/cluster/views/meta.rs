@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::api::{PinnedObject, PinnedOwner, Selector, keys};
-use crate::cluster::{Pairs, Text};
+use crate::cluster::{Kind, Pairs, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Meta {
@@ -69,6 +69,28 @@ impl From<&PinnedOwner> for Owner {
             name: Text::from(&owner.name),
             uid: Text::from(&owner.uid),
             controller: true,
+        }
+    }
+}
+
+/// One version of one object. A write names both, so it fails rather than hit anything else.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ref {
+    pub kind: Kind,
+    pub namespace: Text,
+    pub name: Text,
+    pub uid: Text,
+    pub version: u64,
+}
+
+impl Ref {
+    pub fn new(kind: Kind, meta: &Meta) -> Self {
+        Self {
+            kind,
+            namespace: meta.namespace.clone(),
+            name: meta.name.clone(),
+            uid: meta.uid.clone(),
+            version: meta.version,
         }
     }
 }

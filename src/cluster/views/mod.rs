@@ -1,6 +1,7 @@
 //! Slim views: of each object, only the fields that a decision needs.
 
 mod claim;
+mod condition;
 mod custom;
 mod meta;
 mod node;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 pub use claim::{Claim, Demand};
 pub use custom::{Instance, LedgerEntry, Operation, Policy};
-pub use meta::{Meta, Owner};
+pub use meta::{Meta, Owner, Ref};
 pub use node::Node;
 pub use placement::{Host, Placement};
 pub use pod::{Pod, PodPhase};
@@ -23,7 +24,7 @@ pub use storage::{Attachment, Class};
 pub use volume::{ClaimRef, Volume, VolumePhase};
 pub use workload::{Budget, Deployment, StatefulSet};
 
-use super::{Kind, Ref};
+use super::Kind;
 
 pub trait View: Sized + 'static {
     const KIND: Kind;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Meta;
-use super::pod::Condition;
+use super::condition::Condition;
 use crate::api::keys;
 use crate::cluster::Text;
 

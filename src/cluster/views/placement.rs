@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::node::Taint;
-use super::{Node, Pod};
+use super::{Meta, Node};
 use crate::api::Selector;
 use crate::cluster::Text;
 
@@ -42,7 +42,7 @@ impl Placement {
     pub fn admitting<'a>(
         &self,
         nodes: impl Iterator<Item = &'a Node>,
-        neighbours: &[(&Pod, &Node)],
+        neighbours: &[(&Meta, &Node)],
     ) -> Vec<&'a Node> {
         let labels: BTreeMap<String, String> = parse(&self.node_selector);
         let tolerations: Vec<Toleration> = parse(&self.tolerations);
@@ -57,7 +57,7 @@ impl Placement {
             let Ok(selector) = selector.and_then(serde_json::from_value::<Selector>) else {
                 continue;
             };
-            let repellers = neighbours.iter().filter(|(p, _)| p.meta.matches(&selector));
+            let repellers = neighbours.iter().filter(|(pod, _)| pod.matches(&selector));
             let domains = repellers.filter_map(|(_, n)| n.meta.labels.get(&term.topology_key));
             taken.extend(domains.map(|domain| (term.topology_key.clone(), domain)));
         }

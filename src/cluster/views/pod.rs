@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::condition::Condition;
 use super::{Meta, Placement};
 use crate::api::keys;
 use crate::cluster::Text;
@@ -116,16 +117,6 @@ struct Status<'a> {
     #[serde(rename = "podIP")]
     pod_ip: Option<&'a str>,
     conditions: Vec<Condition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Condition {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub status: String,
-    last_transition_time: Option<Timestamp>,
-    message: Option<String>,
 }
 
 impl<'de> Deserialize<'de> for Pod {

@@ -4,6 +4,7 @@
 //! that does not pass gives the operation its reason, so the order is the order of telling.
 
 mod automation;
+mod backoff;
 mod budget;
 mod disruption;
 mod preflight;
@@ -19,7 +20,7 @@ use crate::cluster::Verdict;
 
 type Check = fn(&Case) -> Result<(), Verdict>;
 
-const CHECKS: [Check; 11] = [
+const CHECKS: &[Check] = &[
     preflight::not_paused,
     |case| roll::check(case.inputs.world, case.operation),
     automation::node_lost_long_enough,
@@ -31,6 +32,7 @@ const CHECKS: [Check; 11] = [
     disruption::budget_allows,
     preflight::lower_ordinals_ready,
     automation::within_hourly_limit,
+    backoff::has_rested,
 ];
 
 pub fn run(case: &Case) -> Result<(), Verdict> {

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 
 use crate::api::{Action, Reason};
-use crate::cluster::views::{Claim, Class, Demand, Node, Pod, Volume, VolumePhase};
-use crate::cluster::{Verdict, World};
+use crate::cluster::Verdict;
+use crate::cluster::views::{Claim, Class, Demand, Node, Volume, VolumePhase};
 use crate::lifecycle::case::Case;
 use crate::lifecycle::listing;
 
@@ -52,7 +52,7 @@ pub fn successor_has_volumes(case: &Case) -> Result<(), Verdict> {
         staying.iter().all(|volume| volume.is_reachable_from(node))
             && needs.iter().all(|need| take(need).is_some())
     };
-    if candidate_nodes(world, pod).into_iter().any(serves) {
+    if world.nodes_admitting(pod).into_iter().any(serves) {
         return Ok(());
     }
     let wanted = listing(
@@ -102,12 +102,4 @@ impl Need<'_> {
         };
         (is_reserved_for_it || is_on_offer()) && !volume.meta.deleting && volume.fits(self.demand)
     }
-}
-
-fn candidate_nodes<'a>(world: &'a World, pod: &Pod) -> Vec<&'a Node> {
-    let neighbours: Vec<(&Pod, &Node)> = (world.all::<Pod>(&pod.meta.namespace))
-        .filter(|other| other.meta.uid != pod.meta.uid && !other.is_finished())
-        .filter_map(|other| Some((other, world.node_of(other)?)))
-        .collect();
-    (pod.placement).admitting(world.all::<Node>("").filter(|node| node.ready), &neighbours)
 }

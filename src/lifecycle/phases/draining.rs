@@ -1,4 +1,5 @@
 //! Draining: close the gate, wait for holds, `drainFor` and the BeforeRemove hooks, then commit.
+//! A check that fails on the way sends the operation back to Queued.
 
 use super::progress::Progress;
 use crate::api::{HookPoint, Phase, Reason};
@@ -11,14 +12,7 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
     let draining = (!case.is_pod_dead()).then(|| drain(progress, case));
     draining.flatten().unwrap_or_else(|| {
         let decision = match checks::run(case) {
-            // The group may need the pod meanwhile, and what it waits for may need it Ready.
-            Err(_) if case.pod.is_gate_closed() && !case.pod.meta.deleting => {
-                let reopen = Decision::act(Effect::SetGate(case.pod.pin(), true));
-                reopen
-                    .confirming(case.read_all())
-                    .confirming([Read::of(case.operation)])
-            }
-            Err(verdict) => progress.hold(verdict),
+            Err(verdict) => requeue(progress, case, verdict),
             Ok(()) => match case.hooks().holding(HookPoint::BeforeRemove) {
                 Some(hold) => progress.hold_for_hook(hold),
                 // The entry made at the start may have aged out during a long drain.
@@ -49,7 +43,7 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
         // After a restart, much may have changed since the operation left Queued.
         let close = match checks::run(case) {
             Ok(()) => Decision::act(Effect::SetGate(pod.pin(), false)).confirming(case.read_all()),
-            Err(verdict) => progress.hold(verdict),
+            Err(verdict) => requeue(progress, case, verdict),
         };
         return Some(close.confirming([Read::of(case.operation)]));
     }
@@ -80,6 +74,17 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
         None => Some(progress.note(verdict, |status| status.drained_at = Some(now))),
         Some(_) => (now < until).then(|| progress.hold(verdict)),
     }
+}
+
+/// In Queued the gate reopens and the slot is freed. Whatever is in the way may need either: a
+/// failed peer the slot, and a PodDisruptionBudget or an OrderedReady set the pod.
+fn requeue(progress: Progress, case: &Case, verdict: Verdict) -> Decision {
+    let requeued = progress.advance(Phase::Queued, verdict, |status| {
+        status.drained_at = None;
+        status.interruptions =
+            (status.interruptions).saturating_add(case.pod.is_gate_closed().into());
+    });
+    requeued.confirming(case.read_all())
 }
 
 /// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.

@@ -1,4 +1,4 @@
-//! Past the commit a pod stays out of traffic, unless that would keep its own removal waiting for
+//! Past the commit a pod stays out of traffic, unless that could keep its own removal waiting for
 //! a PodDisruptionBudget for ever.
 
 use crate::api::Phase;
@@ -24,7 +24,7 @@ fn holds_up_its_set(world: &World, pod: &Pod) -> bool {
     })
 }
 
-/// Another committed pod is out of traffic under the same budget, so each waits for the other. A
+/// Another committed pod is out of traffic under the same budget, so each may wait for the other. A
 /// budget does not stop a Pending pod's commit, and such a pod can start running afterwards.
 fn shares_its_plight(world: &World, pod: &Pod) -> bool {
     let namespace = &pod.meta.namespace;

@@ -87,6 +87,10 @@ impl Judge {
         if from == to {
             return Ok(());
         }
+        if (from, to) == (Phase::Draining, Phase::Queued) {
+            story.note("sent back to Queued", self.judged);
+            return Ok(());
+        }
         require(
             from < to && from <= Phase::Recovering,
             ONCE,

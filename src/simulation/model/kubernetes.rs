@@ -3,26 +3,13 @@
 
 use std::net::Ipv4Addr;
 
+use super::moves::{Move, put, remove};
 use super::objects::NAMES;
 use super::{Author, Cluster, storage};
 use crate::api::keys;
-use crate::cluster::views::{Budget, Claim, Node, Object, Pod, PodPhase, StatefulSet, View};
+use crate::cluster::views::{Budget, Claim, Node, Pod, PodPhase, StatefulSet, View};
 use crate::cluster::{Kind, Text};
 use crate::simulation::random::Random;
-
-pub enum Move {
-    Put(Object),
-    Delete(Kind, Text),
-    Remove(Kind, Text),
-}
-
-pub fn put(object: impl Into<Object>) -> Option<Move> {
-    Some(Move::Put(object.into()))
-}
-
-pub fn remove<V: View>(view: &V) -> Option<Move> {
-    Some(Move::Remove(V::KIND, view.meta().name.clone()))
-}
 
 type Controller = fn(&Cluster, &mut Random) -> Option<Move>;
 

@@ -4,6 +4,7 @@
 
 mod api_server;
 mod kubernetes;
+mod moves;
 mod objects;
 mod people;
 mod scenario;

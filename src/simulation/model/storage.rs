@@ -1,7 +1,7 @@
 //! Claim protection, the volume binder, the provisioner and reclaiming. A binding is separate writes
 //! to the volume and the claim, and a volume's phase follows later still.
 
-use super::kubernetes::{Move, put, remove};
+use super::moves::{Move, put, remove};
 use super::{Cluster, Store, edited};
 use crate::api::keys;
 use crate::cluster::views::{Claim, ClaimRef, Node, Pod, Volume, VolumePhase};
