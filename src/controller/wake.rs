@@ -84,8 +84,12 @@ impl<F: Fn(Key)> Waker<'_, F> {
                     .for_each(|policy| self.add(Reconciler::Policy.key(&policy.meta)));
             }
             Object::Policy(_) if is_new_spec => self.namespace(world, namespace),
-            Object::Policy(_) => {
+            Object::Policy(policy) => {
                 self.add(Reconciler::Policy.key(meta));
+                // An automatic operation that has lost its slot gives way to a label on its pod.
+                for slot in &policy.status.slots {
+                    self.add(Reconciler::Pod.named(&meta.namespace, &Text::from(&slot.pod)));
+                }
                 self.open_operations(world, namespace, |op| meta.name == op.status.policy);
             }
             Object::Instance(_) | Object::Undecodable(_) if object.kind() == Kind::Instance => {

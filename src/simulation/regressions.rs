@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use super::model::{Author, Deed, NAMES, Scenario, edited};
 use super::random::Random;
 use super::schedule::Simulation;
-use crate::api::{Action, Duration, Phase, keys};
+use crate::api::{Action, Duration, Ladder, Phase, Trigger, keys};
 use crate::cluster::Kind;
 use crate::cluster::views::{Node, Operation, Pod, Policy, Volume, VolumePhase};
 
@@ -129,6 +129,26 @@ fn two_operations_that_are_draining_outlast_a_smaller_budget() {
     store.author = Author::Person;
     store.put(policy);
     simulation.converge().unwrap();
+}
+
+#[test]
+fn a_label_takes_over_from_an_automatic_operation_that_has_lost_its_slot() {
+    let scenario = Scenario {
+        waits: true,
+        ladder: Ladder::OnNodeRetire,
+        ..Scenario::PLAIN
+    };
+    let deeds = [
+        (Deed::Retire, 0),
+        (Deed::Label(Kind::Pod, keys::TO_REPLACE), 0),
+        (Deed::Sicken, 1),
+    ];
+    for seed in 0..20 {
+        let mut simulation = after(scenario, &deeds);
+        simulation.around.random = Random::new(seed);
+        simulation.wait(Duration::seconds(10)).unwrap();
+        assert_eq!(last_operation(&simulation).spec.trigger, Trigger::Label);
+    }
 }
 
 #[test]
