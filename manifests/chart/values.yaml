@@ -35,6 +35,8 @@ replicas: 2
 port: 8443
 # For overlay networks that a managed control plane cannot reach, such as Calico or Cilium on EKS.
 hostNetwork: false
+# The request covers 10,000 managed pods. The limit covers Kubernetes' 150,000, by extrapolation; see
+# docs/performance.md. There is no CPU limit, because throttling would delay the webhook.
 resources:
   requests: {cpu: 50m, memory: 64Mi}
   limits: {memory: 512Mi}
@@ -72,6 +74,7 @@ agent:
   admissionPolicy: true
   # An existing namespace that allows hostPath volumes. Empty means the release's.
   namespace: ""
+  # The request covers one wipe, however many files it has, and the limit eight at once.
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {memory: 256Mi}
