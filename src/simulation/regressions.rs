@@ -143,9 +143,14 @@ fn a_label_takes_over_from_an_automatic_operation_that_has_lost_its_slot() {
         (Deed::Label(Kind::Pod, keys::TO_REPLACE), 0),
         (Deed::Sicken, 1),
     ];
-    for seed in 0..20 {
+    // Only in some orders is the pod decided before the slot is freed.
+    for seed in 0..50 {
         let mut simulation = after(scenario, &deeds);
         simulation.around.random = Random::new(seed);
+        simulation.around.fault_rate = 8;
+        simulation.wait(Duration::seconds(10)).unwrap();
+        simulation.around.fault_rate = 0;
+        simulation.around.step += 1000;
         simulation.wait(Duration::seconds(10)).unwrap();
         assert_eq!(last_operation(&simulation).spec.trigger, Trigger::Label);
     }
