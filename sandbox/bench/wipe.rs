@@ -5,13 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::sync::mpsc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use reseat_sandbox::client::kinds::VOLUME;
 use reseat_sandbox::client::{Object, Watch};
 use reseat_sandbox::fixture::CONTROLLER_ID;
-use reseat_sandbox::wait::DEADLINE;
 use reseat_sandbox::{Cluster, Fixture};
 use serde_json::json;
 
@@ -21,6 +20,8 @@ use crate::workload::{in_parallel, released_volume};
 
 const FILES_PER_FOLDER: usize = 1000;
 const ROUNDS: usize = 3;
+/// A disk that discards each freed block at once takes minutes.
+const LONGEST_WIPE: Duration = Duration::from_secs(3600);
 
 pub fn run(report: &mut Report) -> Result<()> {
     let t = crate::setup(Cluster::start_inert(&[])?).start();
@@ -45,6 +46,7 @@ pub fn run(report: &mut Report) -> Result<()> {
             "rm failed"
         );
         theirs.push(started.elapsed().as_secs_f64());
+        println!("round {round}: {seconds:.2} s against {:.2}", theirs[round]);
     }
     report.compare(
         "Wiping 1,000,000 files",
@@ -53,7 +55,6 @@ pub fn run(report: &mut Report) -> Result<()> {
         median(&theirs),
         Target::AtMost(0.7),
     );
-    println!("each round: {ours:.2?} against {theirs:.2?}");
     println!(
         "the agent's peak memory: {small_peak:.1} MiB for 10,000 files, {peak:.1} MiB for 1,000,000"
     );
@@ -99,7 +100,7 @@ fn wipe(t: &Fixture, root: &Path, name: &str, folders: usize) -> Result<(f64, f6
         .scratch()
         .spawn("agent", command.arg("--root").arg(root))?;
     loop {
-        let volume = changes.recv_timeout(DEADLINE)?;
+        let volume = changes.recv_timeout(LONGEST_WIPE)?;
         if volume.name() == name && volume.annotation("reseat.dev/wiped").is_some() {
             break;
         }
