@@ -21,9 +21,21 @@ impl Controller {
     pub(super) async fn until_scope_is_held(&self) {
         self.cache.until_synced(&Kind::ALL).await;
         let mut lists = self.cache.pod_lists();
-        while !self.widen_scope().is_empty() {
-            lists.changed().await.ok();
+        loop {
+            // It looks at every volume, so it is not repeated for each namespace.
+            let missing = self.widen_scope();
+            if missing.is_empty() {
+                return;
+            }
+            while missing.iter().any(|it| self.is_awaited(it)) {
+                lists.changed().await.ok();
+            }
         }
+    }
+
+    fn is_awaited(&self, namespace: &Text) -> bool {
+        !self.cache.world().has_pods_of(namespace)
+            && self.cache.wanted_namespaces().contains(namespace)
     }
 
     pub(super) async fn keep_scope(&self) {
@@ -32,12 +44,12 @@ impl Controller {
         let (mut sweeps, mut has_searched) = (interval(SWEEP_EVERY), false);
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            awaited.extend(self.widen_scope());
             tokio::select! {
-                () = self.queues.scope_changed.notified() => {}
+                () = self.queues.scope_changed.notified() => awaited.extend(self.widen_scope()),
                 _ = lists.changed() => {}
                 _ = sweeps.tick() => {
                     self.sweep();
+                    awaited.extend(self.widen_scope());
                     if !has_searched {
                         has_searched = self.find_stamped_pods(&mut awaited).await.is_ok();
                     }
