@@ -1,6 +1,7 @@
 //! An operation in a roll may wait for days, so it follows its replica from pod to pod. The UIDs of
 //! its claims keep it from hitting data that nobody meant.
 
+use super::pins;
 use super::progress::Progress;
 use super::queued::set_slot_of;
 use crate::api::{Action, CopyMode, Phase, Reason};
@@ -55,11 +56,14 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
     if uid == spec.pod_uid && !is_between_pods || roll::why_stopped(world, operation).is_some() {
         return None;
     }
-    // A sender stays on its node, and would keep the volume from a pod on another.
+    // A sender would keep the volume from a pod on another node, and a deleted claim from going.
     let node = pod.and_then(|it| it.node.as_deref());
+    let mut claims = operation.status.claims.iter();
+    let has_claims = claims.all(|pin| pins::is_untouched(world, operation, pin));
     if operation.copy().is_some_and(|copy| {
         copy.mode == CopyMode::Unused
             || !is_wanted
+            || !has_claims
             || node.is_some_and(|it| copy.from.as_deref() != Some(it))
     }) {
         return None;
