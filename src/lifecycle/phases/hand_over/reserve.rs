@@ -22,7 +22,7 @@ pub fn reserve_volumes(progress: Progress) -> Option<Decision> {
             Err(_) if pin.replacement.is_none() && !is_untouched() => return None,
             Err(lost) => turn_back::or_give_up(progress, lost)?,
         };
-        Some(decision.confirming(read_new_holder(progress, pin)))
+        Some(decision.confirming(read_again(progress, pin)))
     })?;
     Some(
         decision
@@ -37,14 +37,18 @@ pub fn why_lost(progress: Progress) -> Option<Verdict> {
     pins.find_map(|pin| next_write(progress, pin).err())
 }
 
-/// The claim may have been read just before it came, and the volume once it had bound to it. This
-/// read is asked for only now that the binding is known, so it is the later of the two.
-fn read_new_holder(progress: Progress, pin: &PinnedClaim) -> Option<Read> {
+/// The claim may have been read just before it came, and the volume once it had bound to it. In place,
+/// the volume may have been read just before it was handed on, and the claim once it had gone. Either
+/// read is asked for only now that the other's answer is known, so it is the later of the two.
+fn read_again(progress: Progress, pin: &PinnedClaim) -> Option<Read> {
     let volume: &Volume = progress.inputs.world.get("", &pin.chosen()?.name)?;
-    let is_first_holder = volume.meta.annotations.get(keys::REPLACED_CLAIM)
-        == Some(volume.claim_uid()?)
-        || pin.copy.is_some() && !volume.names(&progress.operation.meta.namespace, &pin.name);
-    (!is_first_holder).then(|| Read::all(Kind::Claim, &progress.operation.meta.namespace))
+    let (namespace, holder) = (&progress.operation.meta.namespace, volume.claim_uid()?);
+    if pin.is_in_place() && holder == pin.uid {
+        return Some(Read::all(Kind::Volume, ""));
+    }
+    let is_first_holder = volume.meta.annotations.get(keys::REPLACED_CLAIM) == Some(holder)
+        || pin.copy.is_some() && !volume.names(namespace, &pin.name);
+    (!is_first_holder).then(|| Read::all(Kind::Claim, namespace))
 }
 
 /// Fails if the volume can no longer be had.
@@ -75,6 +79,11 @@ fn next_write(progress: Progress, pin: &PinnedClaim) -> Result<Option<Effect>, V
     };
     // Either it has arrived, or the pinned claim may still be in use.
     if present.is_some_and(|claim| volume.is_bound_to(claim) && !is_spent(claim)) {
+        return Ok(None);
+    }
+    // There is no way back from a wipe, even if the claim has gone too soon.
+    if pin.is_in_place() && volume.claim_uid() == Some(&pin.uid) && volumes::has_wipe_begun(volume)
+    {
         return Ok(None);
     }
     // A pinned claim that is unbound would take it, and is about to be deleted.
