@@ -41,11 +41,7 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = if args.all_namespaces {
-        ""
-    } else {
-        &session.namespace
-    };
+    let namespace = session.namespace_unless(args.all_namespaces);
     let mut lists = Survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
     lists.push((Kind::Deployment, namespace));

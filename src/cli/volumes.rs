@@ -19,11 +19,7 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = if args.all_namespaces {
-        ""
-    } else {
-        &session.namespace
-    };
+    let namespace = session.namespace_unless(args.all_namespaces);
     let survey = Survey::of(session, &[namespace], &[]).await?;
     survey.require(&[Kind::Volume])?;
     args.output.show(&Inventory::of(&survey, namespace))

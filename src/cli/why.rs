@@ -10,7 +10,7 @@ use crate::api::{Action, OperationSpec};
 use crate::diagnose::{self, Fix, Why};
 use crate::forecast::{Survey, Unread, draft};
 use crate::model::Kind;
-use crate::model::views::{Pod, StatefulSet};
+use crate::model::views::{Pod, StatefulSet, split_ordinal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +54,7 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
     let mut why = diagnose::why(&survey, *kind, &session.namespace, name);
     let set = match kind {
         Kind::StatefulSet => Some(&**name),
-        Kind::Pod => name.rsplit_once('-').map(|(set, _)| set),
+        Kind::Pod => split_ordinal(name).map(|(set, _)| set),
         _ => None,
     };
     let is_missing = |set: &&str| {

@@ -144,9 +144,8 @@ fn request(effect: &Effect) -> Option<Request> {
             create(manifest.clone())
         }
         // The status subresource takes annotations, and gives no right to the spec.
-        Effect::Nudge(_, value) => {
-            let value = Some(value).filter(|it| !it.is_empty());
-            let touch = json!({"metadata": {"annotations": {keys::HAND_OVER: value}}});
+        Effect::Nudge(_, at) => {
+            let touch = json!({"metadata": {"annotations": {keys::HAND_OVER: at}}});
             let part = if kind == Kind::StatefulSet {
                 "/status"
             } else {

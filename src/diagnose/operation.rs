@@ -6,7 +6,7 @@ use crate::forecast::{INSTALL, Installation, Liveness, Survey};
 use crate::lifecycle::owner::offers_undo;
 use crate::lifecycle::roll::Roll;
 use crate::lifecycle::{describe_subject, movers};
-use crate::model::views::{Operation, Pod, Policy, View};
+use crate::model::views::{Operation, Pod, Policy, View, split_ordinal};
 use crate::model::{Text, advice, words};
 
 pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
@@ -129,7 +129,7 @@ fn fixes(
         });
     match reason {
         Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|it| it.is_paused()) => {
-            let set = name.rsplit_once('-').unwrap_or_default().0;
+            let (set, _) = split_ordinal(name).unwrap_or_default();
             vec![(
                 "To lift the pause",
                 here(format!("reseat resume sts/{set}")),

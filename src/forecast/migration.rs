@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::api::{Action, ClaimChoice, Expansion, OperationSpec};
 use crate::model::World;
-use crate::model::views::{Claim, Class, Pod, StatefulSet, VolumeRequest, quantity};
+use crate::model::views::{Claim, Class, Pod, StatefulSet, VolumeRequest, quantity, split_ordinal};
 
 pub struct Migration<'a> {
     /// The templates to look at. Empty for all.
@@ -57,7 +57,7 @@ impl Migration<'_> {
     }
 
     fn template_of<'s>(&self, set: &'s StatefulSet, claim: &str) -> Option<(u32, &'s Claim)> {
-        let ordinal = claim.rsplit_once('-')?.1.parse().ok()?;
+        let (_, ordinal) = split_ordinal(claim)?;
         let template = set.template_of(&set.pod_name(ordinal), claim)?;
         let is_meant =
             self.templates.is_empty() || self.templates.iter().any(|it| template.meta.name == *it);

@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::api::keys;
 use crate::lifecycle::roll;
-use crate::model::views::{Node, Operation, Volume};
+use crate::model::views::{Node, Operation, Volume, split_ordinal};
 use crate::model::{Kind, World};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl Run<'_> {
             .filter(|op| self.node.is_some() && op.is_open() && op.meta.labels.has(keys::ROLL));
         open.filter_map(|Operation { meta, spec, .. }| {
             let later = self.model.world.get::<Operation>(&meta.namespace, &meta.name)?;
-            let (set, _) = spec.pod.rsplit_once('-')?;
+            let (set, _) = split_ordinal(&spec.pod)?;
             (!later.is_open() && !roll::has_passed(later)).then(|| {
                 format!(
                     "the roll of {set} stops; to go on with it afterwards: reseat roll {set} --resume -n {}",

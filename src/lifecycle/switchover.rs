@@ -29,17 +29,17 @@ pub fn need(case: &Case) -> Need {
     let is_primary = roles.primary(name).is_some();
     let ran = (operation.hook(&hook.name)).filter(|it| it.run.is_some());
     let passed_at = (ran.filter(|it| it.state == HookState::Passed)).and_then(|it| it.ended_at);
-    if passed_at.is_none() {
-        if hook.is_approved(&operation.spec) {
-            return Need::None;
-        }
-        // One that failed halfway may have left nobody in the lead, and this replica with the newest data.
-        if is_primary || ran.is_none() {
-            return match is_primary && is_up(world, case.pod) && peers.next().is_some() {
-                true => Need::Run(hook.into()),
-                false => Need::None,
-            };
-        }
+    if passed_at.is_none() && hook.is_approved(&operation.spec) {
+        return Need::None;
+    }
+    // One that failed halfway may have left nobody in the lead, and this replica with the newest data.
+    if passed_at.is_none() && (is_primary || ran.is_none()) {
+        let can_run = is_primary && is_up(world, case.pod) && peers.next().is_some();
+        return if can_run {
+            Need::Run(hook.into())
+        } else {
+            Need::None
+        };
     }
     let has_moved = !is_primary
         && peers.any(|it| world.is_healthy(it) && roles.primary(&it.meta.name).is_some());

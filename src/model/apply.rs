@@ -116,9 +116,9 @@ impl Effect {
             (Self::SetGate(_, open), Object::Pod(it)) => Arc::make_mut(it).gate_open = Some(*open),
             (Self::EditVolume(_, edit), Object::Volume(it)) => edit_volume(Arc::make_mut(it), edit),
             (Self::PutGuard(_, guard), Object::Budget(it)) => put_guard(Arc::make_mut(it), guard),
-            (Self::Nudge(_, value), object) => {
+            (Self::Nudge(_, at), object) => {
                 let meta = object.meta_mut();
-                let value = Some(value).filter(|it| !it.is_empty());
+                let value = at.map(|it| it.to_string());
                 meta.annotations = edited(&meta.annotations, &[(keys::HAND_OVER, value)]);
             }
             (Self::CallHook(_) | Self::Order(..), _) => {}

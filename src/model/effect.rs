@@ -42,8 +42,8 @@ pub enum Effect {
     /// A pod's whole list, to which one may only add.
     SetTolerations(Ref, serde_json::Value),
     /// Changes an annotation of an owner or a claim, so that its controller looks again at once.
-    /// An empty value takes the annotation off.
-    Nudge(Ref, String),
+    /// None takes the annotation off.
+    Nudge(Ref, Option<jiff::Timestamp>),
     EditVolume(Ref, VolumeEdit),
     /// Creates a guard, or repairs the one given.
     PutGuard(Option<Ref>, Guard),

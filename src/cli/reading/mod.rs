@@ -40,6 +40,11 @@ impl Session {
         })
     }
 
+    /// What to list: an empty namespace is all of them.
+    pub fn namespace_unless(&self, all: bool) -> &str {
+        if all { "" } else { &self.namespace }
+    }
+
     /// A command for the reader to run in the same namespace.
     pub fn hint(&self, command: &str) -> String {
         format!("{command} -n {}", self.namespace)

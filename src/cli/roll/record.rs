@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::api::{OperationSpec, RollMember, derived_name, keys};
 use crate::forecast::{self, Survey};
 use crate::lifecycle::roll;
-use crate::model::views::Operation;
+use crate::model::views::{Operation, split_ordinal};
 use crate::model::{World, words};
 
 pub fn name_of(operation: &Operation) -> Option<&str> {
@@ -13,7 +13,7 @@ pub fn name_of(operation: &Operation) -> Option<&str> {
 }
 
 pub fn set_of(operation: &Operation) -> Option<&str> {
-    name_of(operation).and(operation.spec.pod.rsplit_once('-').map(|(set, _)| set))
+    name_of(operation).and(split_ordinal(&operation.spec.pod).map(|(set, _)| set))
 }
 
 pub fn is_migration(operation: &Operation) -> bool {

@@ -43,11 +43,7 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = if args.all_namespaces {
-        ""
-    } else {
-        &session.namespace
-    };
+    let namespace = session.namespace_unless(args.all_namespaces);
     let (cache, lists) = (Cache::new(session.api.clone()), Survey::lists(&[namespace]));
     let survey = Survey::through(&cache, session, &lists, &[]).await?;
     survey.require(&[Kind::Policy, Kind::Operation])?;

@@ -111,7 +111,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
 
 fn remove_nudge(object: &impl View) -> Option<Effect> {
     let is_nudged = object.meta().annotations.has(keys::HAND_OVER);
-    is_nudged.then(|| Effect::Nudge(object.pin(), String::new()))
+    is_nudged.then(|| Effect::Nudge(object.pin(), None))
 }
 
 fn is_operation_of(world: &World, operation: &Operation, id: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::diagnose::Fix;
 use crate::forecast::{Survey, Topology};
 use crate::lifecycle::Consent;
 use crate::model::advice::on;
-use crate::model::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume};
+use crate::model::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume, split_ordinal};
 use crate::model::{Kind, World};
 
 pub struct Estate<'a> {
@@ -188,11 +188,4 @@ pub fn patch_policy(policy: &Meta, field: &str, value: &str) -> String {
         r#"{} --type merge -p '{{"spec":{{"{field}":"{value}"}}}}'"#,
         on("kubectl patch rsp", policy)
     )
-}
-
-/// `data-db` and 2 for `data-db-2`.
-pub fn split_ordinal(name: &str) -> Option<(&str, u32)> {
-    let (stem, digits) = name.rsplit_once('-')?;
-    let ordinal: u32 = digits.parse().ok()?;
-    (ordinal.to_string() == digits).then_some((stem, ordinal))
 }

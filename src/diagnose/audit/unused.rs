@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::estate::{Disk, Estate, split_ordinal};
+use super::estate::{Disk, Estate};
 use super::{Finding, Severity, Subject};
 use crate::api::{Duration, keys};
 use crate::diagnose::{self, storage, storage_identity};
 use crate::model::advice::on;
-use crate::model::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase};
+use crate::model::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase, split_ordinal};
 use crate::model::{Kind, words};
 use crate::volumes::{claim_of_data, holds_old_data, is_kept};
 

@@ -7,7 +7,7 @@ use crate::lifecycle::group::Outage;
 use crate::lifecycle::listing;
 use crate::lifecycle::roles::Roles;
 use crate::lifecycle::work::Work;
-use crate::model::views::Operation;
+use crate::model::views::{Operation, split_ordinal};
 use crate::model::{Inputs, Verdict, advice};
 
 fn is_approved(operation: &Operation) -> bool {
@@ -91,11 +91,7 @@ pub fn check_turn(case: &Case) -> Result<(), Verdict> {
     let roles = Roles::of(inputs.world, policy, &case.group);
     let is_primary = |op: &Operation| roles.primary(&op.spec.pod).is_some();
     let place = |op: &Operation| {
-        let ordinal = op
-            .spec
-            .pod
-            .rsplit_once('-')
-            .and_then(|(_, n)| n.parse::<u32>().ok());
+        let ordinal = split_ordinal(&op.spec.pod).map(|(_, ordinal)| ordinal);
         (is_primary(op), ordinal, op.spec.pod.clone())
     };
     let is_ahead = |other: &&Operation| {

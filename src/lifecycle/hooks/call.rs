@@ -3,7 +3,7 @@
 use super::Hooks;
 use crate::api::{ExecHook, Hook, HookTarget, HttpHook};
 use crate::lifecycle::group::Group;
-use crate::model::views::{Pod, View};
+use crate::model::views::{Pod, View, split_ordinal};
 use crate::model::{HookCall, HookRequest};
 
 impl Hooks<'_> {
@@ -91,14 +91,13 @@ impl Hooks<'_> {
 
     /// The values are object names, so none can hold a variable, or need quoting in a path or a script.
     fn expand(&self, text: &str) -> String {
-        let suffix = self.replica().rsplit_once('-').map(|(_, it)| it);
-        let ordinal = suffix.filter(|it| it.parse::<u32>().is_ok());
+        let ordinal = split_ordinal(self.replica()).map(|(_, it)| it.to_string());
         text.replace("$(RESEAT_POD)", self.replica())
             .replace("$(RESEAT_NAMESPACE)", &self.operation.meta.namespace)
             .replace(
                 "$(RESEAT_ACTION)",
                 &format!("{:?}", self.operation.action()),
             )
-            .replace("$(RESEAT_ORDINAL)", ordinal.unwrap_or_default())
+            .replace("$(RESEAT_ORDINAL)", &ordinal.unwrap_or_default())
     }
 }

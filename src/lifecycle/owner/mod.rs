@@ -12,7 +12,9 @@ pub use templates::Templates;
 
 use std::collections::BTreeMap;
 
-use crate::model::views::{Claim, Operation, Owner, Pod, Policy, RosterKind, StatefulSet};
+use crate::model::views::{
+    Claim, Operation, Owner, Pod, Policy, RosterKind, StatefulSet, split_ordinal,
+};
 use crate::model::{Read, Text, World};
 
 /// More missing replicas than this are not told apart, so that a huge `replicas` costs nothing.
@@ -190,7 +192,7 @@ pub fn of_group<'a>(world: &'a World, policy: &Policy, pods: &[&Pod]) -> Vec<Any
 
 /// The owner that has a replica of this pod's name, although it may have let go of the pod.
 pub fn by_pod_name<'a>(world: &'a World, namespace: &str, pod: &str) -> Option<AnyWorkload<'a>> {
-    let set = world.get::<StatefulSet>(namespace, pod.rsplit_once('-')?.0)?;
+    let set = world.get::<StatefulSet>(namespace, split_ordinal(pod)?.0)?;
     set.wants(pod).then(|| stateful_set::Set::of(world, set))
 }
 

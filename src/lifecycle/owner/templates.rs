@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::api::keys;
-use crate::model::views::{Claim, Meta, Owner, Pod, StatefulSet, View};
+use crate::model::views::{Claim, Meta, Owner, Pod, StatefulSet, View, split_ordinal};
 use crate::model::{Effect, Kind, Probe, Text, World};
 
 #[derive(Clone, Copy)]
@@ -15,13 +15,12 @@ pub struct Templates<'a>(pub(super) &'a StatefulSet);
 impl<'a> Templates<'a> {
     /// Those of the owner that has, or would have, a pod of this name.
     pub fn of_replica(world: &'a World, namespace: &str, pod: &str) -> Option<Self> {
-        let set: &StatefulSet = world.get(namespace, pod.rsplit_once('-')?.0)?;
-        set.ordinal_of(pod).map(|_| Self(set))
+        world.get(namespace, split_ordinal(pod)?.0).map(Self)
     }
 
     /// The replica that a claim of this name is made for.
     pub fn replica_of(world: &World, namespace: &str, claim: &str) -> Option<String> {
-        let ordinal = claim.rsplit_once('-')?.1.parse().ok()?;
+        let (_, ordinal) = split_ordinal(claim)?;
         world.all::<StatefulSet>(namespace).find_map(|set| {
             let pod = set.pod_name(ordinal);
             set.template_of(&pod, claim).map(|_| pod)
@@ -136,6 +135,6 @@ impl<'a> Templates<'a> {
     }
 
     pub fn nudge(self, now: Timestamp) -> Effect {
-        Effect::Nudge(self.0.pin(), now.to_string())
+        Effect::Nudge(self.0.pin(), Some(now))
     }
 }

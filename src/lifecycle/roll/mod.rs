@@ -11,7 +11,7 @@ use super::group::Group;
 use super::owner;
 use super::roles::Roles;
 use crate::api::{Action, Phase, Reason, RollMember, keys};
-use crate::model::views::{Operation, Pod, Policy};
+use crate::model::views::{Operation, Pod, Policy, split_ordinal};
 use crate::model::{Kind, Read, Text, Verdict, World, words};
 
 /// Whether it has ended in a way that lets its roll go on.
@@ -106,8 +106,10 @@ impl<'a> Roll<'a> {
         policy.is_some_and(|it| it.has_slot(member))
     }
 
+    /// One whose action has run counts against the budget, so no other could go before it.
     fn is_at_work(&self, member: &Operation) -> bool {
-        member.is_open() && (member.phase() != Phase::Queued || self.has_slot(member))
+        member.is_open()
+            && (member.phase() != Phase::Queued || self.has_slot(member) || member.has_acted())
     }
 
     /// The queued operations that may start now.
@@ -171,7 +173,7 @@ impl<'a> Roll<'a> {
             ));
         }
         if self.is_paused() {
-            let set = operation.spec.pod.rsplit_once('-').unwrap_or_default().0;
+            let (set, _) = split_ordinal(&operation.spec.pod).unwrap_or_default();
             let message = format!(
                 "its roll is paused; to lift that: reseat resume sts/{set} -n {}",
                 operation.meta.namespace

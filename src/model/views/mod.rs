@@ -36,7 +36,7 @@ pub use roster::{Roster, RosterKind};
 pub use service::Service;
 pub use storage::{Attachment, Class};
 pub use volume::{ClaimRef, Volume, VolumePhase};
-pub use workload::{Budget, Deployment, StatefulSet};
+pub use workload::{Budget, Deployment, StatefulSet, split_ordinal};
 
 use super::Kind;
 

@@ -27,14 +27,21 @@ pub struct StatefulSet {
     pub partition: u32,
 }
 
+/// `db` and 2 for the pod `db-2`, and `data-db` and 2 for its claim.
+pub fn split_ordinal(name: &str) -> Option<(&str, u32)> {
+    let (stem, digits) = name.rsplit_once('-')?;
+    let is_padded = digits.len() > 1 && digits.starts_with('0');
+    Some((stem, digits.parse().ok().filter(|_| !is_padded)?))
+}
+
 impl StatefulSet {
     pub fn pod_name(&self, ordinal: u32) -> String {
         format!("{}-{ordinal}", self.meta.name)
     }
 
     pub fn ordinal_of(&self, pod: &str) -> Option<u32> {
-        let ordinal = pod.strip_prefix(&*self.meta.name)?.strip_prefix('-')?;
-        ordinal.parse().ok()
+        let (set, ordinal) = split_ordinal(pod)?;
+        (self.meta.name == set).then_some(ordinal)
     }
 
     /// Whether it would recreate a pod of this name.

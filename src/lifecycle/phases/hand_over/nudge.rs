@@ -42,9 +42,7 @@ pub fn nudge_binder(
     let due = AGAIN_AFTER.after(claim.meta.created);
     match claim.meta.annotations.has(keys::HAND_OVER) {
         true => waiting,
-        false if due <= inputs.now => {
-            Decision::act(Effect::Nudge(claim.pin(), inputs.now.to_string()))
-        }
+        false if due <= inputs.now => Decision::act(Effect::Nudge(claim.pin(), Some(inputs.now))),
         false => waiting.recheck_at(due),
     }
 }
@@ -75,7 +73,7 @@ pub fn nudge_scheduler(
     let bound = claims.filter(|it| inputs.world.volume_of(it).is_some());
     match bound.map(|it| (due(it), it)).min_by_key(|it| it.0) {
         Some((at, claim)) if at <= inputs.now => {
-            Decision::act(Effect::Nudge(claim.pin(), inputs.now.to_string()))
+            Decision::act(Effect::Nudge(claim.pin(), Some(inputs.now)))
         }
         Some((at, _)) => waiting.recheck_at(at),
         None => waiting,

@@ -1,0 +1,46 @@
+//! Pausing and resuming a policy, a roll or the whole instance.
+
+use serde_json::json;
+
+use crate::api::keys;
+use crate::cluster::{Api, ApiError};
+use crate::model::views::{Instance, Object, Operation};
+use crate::model::{Kind, Settings};
+
+impl Api {
+    pub async fn pause_policy(&self, policy: &Object, paused: bool) -> Result<(), ApiError> {
+        let (meta, patch) = (policy.meta(), json!({"spec": {"paused": paused}}));
+        (self.merge(Kind::Policy, &meta.namespace, &meta.name, &patch)).await
+    }
+
+    pub async fn pause_roll(&self, member: &Operation, paused: bool) -> Result<(), ApiError> {
+        let patch =
+            json!({"metadata": {"annotations": {keys::ROLL_PAUSED: paused.then_some("true")}}});
+        self.merge(
+            Kind::Operation,
+            &member.meta.namespace,
+            &member.meta.name,
+            &patch,
+        )
+        .await
+    }
+
+    pub async fn pause_instance(&self, settings: &Settings, paused: bool) -> Result<(), ApiError> {
+        let (kind, namespace) = (Kind::Instance, &settings.namespace);
+        let name = settings.instance_name();
+        let body =
+            json!({"metadata": {"name": name}, "data": {Instance::PAUSED: paused.to_string()}});
+        match self.merge(kind, namespace, &name, &body).await {
+            Err(error) if error.code() == Some(404) => {}
+            outcome => return outcome,
+        }
+        let path = kind.path(namespace);
+        match self.call("create", kind.plural(), &path, Some(&body)).await {
+            // The controller wrote its ledger in between.
+            Err(error) if error.code() == Some(409) => {
+                self.merge(kind, namespace, &name, &body).await
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Asking for, cancelling and approving an operation, in the user's name.
+
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::api::{API_VERSION, Signature, User};
+use crate::cluster::{Api, ApiError};
+use crate::model::Kind;
+use crate::model::views::{Operation, View};
+
+impl Api {
+    /// Creates an operation with its name, labels, annotations and spec.
+    pub async fn request(&self, operation: &Operation) -> Result<Operation, ApiError> {
+        let (kind, meta) = (Kind::Operation, &operation.meta);
+        let mut body = json!({
+            "apiVersion": API_VERSION,
+            "kind": kind.name(),
+            "metadata": {
+                "name": meta.name,
+                "labels": Value::from_iter(meta.labels.iter()),
+                "annotations": Value::from_iter(meta.annotations.iter()),
+            },
+            "spec": operation.spec,
+        });
+        // Older CRDs would drop a field that they do not know, and the request would mean something else.
+        let path = kind.path(&meta.namespace) + "?fieldValidation=Strict";
+        let unsigned = body.clone();
+        body["spec"]["requestedBy"] = json!(self.whoami().await?.username);
+        let created = match self.call("create", kind.plural(), &path, Some(&body)).await {
+            // This one field changes nothing about what is asked for.
+            Err(error)
+                if error
+                    .to_string()
+                    .contains(r#"unknown field "spec.requestedBy""#) =>
+            {
+                self.call("create", kind.plural(), &path, Some(&unsigned))
+                    .await
+            }
+            created => created,
+        };
+        Ok(serde_json::from_str(&created?)?)
+    }
+
+    /// Like the commit, a compare-and-swap on the operation: if it succeeds, it came in time.
+    pub async fn cancel(&self, operation: &Operation) -> Result<(), ApiError> {
+        let patch = json!({"spec": {"cancel": true}});
+        self.swap(&operation.pin(), patch).await
+    }
+
+    pub async fn approve(
+        &self,
+        operation: &Operation,
+        signatures: &[Signature],
+    ) -> Result<(), ApiError> {
+        let mut spec = operation.spec.clone();
+        for signature in signatures {
+            if !spec.approves(&signature.name) {
+                spec.approved.push(signature.name.clone());
+            }
+            if !spec.approvals.contains(signature) {
+                spec.approvals.push(signature.clone());
+            }
+        }
+        let patch = json!({"spec": {"approved": spec.approved, "approvals": spec.approvals}});
+        self.swap(&operation.pin(), patch).await
+    }
+
+    /// A command signs for itself, so that the record does not depend on the webhook.
+    pub async fn whoami(&self) -> Result<&'static User, ApiError> {
+        static USER: OnceCell<User> = OnceCell::const_new();
+        let ask = || async {
+            let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
+            let review = self
+                .call("create", "selfsubjectreviews", path, Some(&json!({})))
+                .await?;
+            let mut review: Value = serde_json::from_str(&review)?;
+            let user = review.pointer_mut("/status/userInfo").map(Value::take);
+            Ok(serde_json::from_value(user.unwrap_or_default())?)
+        };
+        USER.get_or_try_init(ask).await
+    }
+}
