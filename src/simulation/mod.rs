@@ -6,7 +6,7 @@
 //! After every step the [`invariants`] judge what changed, without calling the code under test.
 //!
 //! `RESEAT_SEEDS=7` or `RESEAT_SEEDS=0..1000000` chooses the schedules of `cargo test --lib simulation`.
-//! A seed stands for two: one around a move (`random_moves`), and one around the rest (`random_schedules`).
+//! A seed stands for three: around a move (`random_moves`), a roll (`random_rolls`) and the rest (`random_schedules`).
 
 mod clean_runs;
 mod invariants;

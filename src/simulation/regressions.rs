@@ -3,6 +3,7 @@
 
 mod hand_over;
 mod moves;
+mod rolls;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 

@@ -6,6 +6,7 @@
 mod hand_overs;
 mod mishaps;
 mod moves;
+mod rolls;
 mod upheavals;
 
 use super::invariants::{
@@ -229,7 +230,9 @@ impl Simulation {
         self.start_leader();
     }
 
-    fn start_leader(&mut self) {
+    pub fn start_leader(&mut self) {
+        // The moment at which it took over tells a leader from the others.
+        self.tick();
         self.leaders
             .push(Process::start(self.started, &self.around.cluster));
         self.started += 1;
@@ -310,12 +313,18 @@ impl Simulation {
     }
 
     fn pass(&mut self, time: Duration) {
+        while self.end_a_command(usize::MAX) {}
         let now = &mut self.around.cluster.store.now;
         *now = time.after(*now);
         self.leaders
             .iter_mut()
             .for_each(|leader| leader.ring_timers(*now));
         self.agent.time_passes();
+    }
+
+    fn tick(&mut self) {
+        let now = &mut self.around.cluster.store.now;
+        *now = jiff::Timestamp::constant(now.as_second(), now.subsec_nanosecond() + 1000);
     }
 
     /// Runs until nothing can move.
@@ -330,10 +339,9 @@ impl Simulation {
 
     /// Lets one of those who can take a step take it, and judges the outcome.
     pub fn step(&mut self) -> Result<bool, Violation> {
+        self.tick();
         let around = &mut self.around;
         around.step += 1;
-        let now = &mut around.cluster.store.now;
-        *now = jiff::Timestamp::constant(now.as_second(), now.subsec_nanosecond() + 1000);
         // In calm the order hardly matters, and letting changes pile up saves decisions.
         let first = if around.fault_rate == 0 {
             0
@@ -341,7 +349,7 @@ impl Simulation {
             around.random.pick(&[0, 0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3])
         };
         let (steers, now) = (around.cluster.scenario.steers, around.cluster.store.now);
-        let mut has_moved = self.deliver_late_write();
+        let mut has_moved = self.deliver_late_write() || self.end_a_command(self.around.step);
         for turn in first..first + 4 {
             has_moved = has_moved
                 || match turn % 4 {

@@ -10,6 +10,7 @@ type Schedule = fn(u64) -> (Simulation, Result<(), Violation>);
 
 const QUICK: Range<u64> = 0..600;
 const QUICK_MOVES: Range<u64> = 0..200;
+const QUICK_ROLLS: Range<u64> = 0..200;
 /// Writes that never cease would fill any screen.
 const LONGEST_STORY: usize = 400;
 
@@ -81,6 +82,21 @@ const MOVES_MUST_REACH: &[&str] = &[
     "fault: watch stalled",
 ];
 
+const ROLLS_MUST_REACH: &[&str] = &[
+    "commit: a later member of a roll",
+    "commit: the undo of a roll",
+    "RollStopped",
+    "succeeded: a move",
+    "succeeded: in place",
+    "rolled back: in place",
+    "action",
+    "action: run again",
+    "action: switchover",
+    "action: on cancel",
+    "fault: crash",
+    "fault: two leaders",
+];
+
 fn chosen_seeds() -> Option<Range<u64>> {
     let text = std::env::var("RESEAT_SEEDS").ok()?;
     let number = |text: &str| {
@@ -144,6 +160,11 @@ fn random_schedules_keep_every_promise() {
 #[test]
 fn random_moves_keep_every_promise() {
     check(Simulation::play_move, QUICK_MOVES, MOVES_MUST_REACH);
+}
+
+#[test]
+fn random_rolls_keep_every_promise() {
+    check(Simulation::play_roll, QUICK_ROLLS, ROLLS_MUST_REACH);
 }
 
 fn check(schedule: Schedule, quick: Range<u64>, must_reach: &[&str]) {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::budget::BUDGET;
 use super::window::Window;
-use super::{Judge, Violation, require, roles};
+use super::{Judge, Violation, actions, require, roles};
 use crate::api::{Action, HookPoint, MoveMode, Phase, PinnedClaim, ReplaceMode, Trigger, keys};
 use crate::model::Text;
 use crate::model::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy};
@@ -29,6 +29,7 @@ pub struct Commit {
     /// An undo of a replica that was down, or a move without a pod, takes nothing from the budget.
     pub is_remedy: bool,
     pub is_move: bool,
+    pub is_in_place: bool,
     /// No later than the moment that reseat took for it.
     pub at: Timestamp,
 }
@@ -68,6 +69,8 @@ impl Judge {
             since: write.since,
         };
         self.follow_hand_over(window, old, operation, story)?;
+        self.check_end_in_place(old, operation, story)?;
+        actions::check(cluster, old, operation)?;
         // A move waits in Copying, and the rest of its way is that of any operation.
         let [from, to] = [from, to].map(|it| {
             if it == Phase::Copying {
@@ -125,6 +128,7 @@ impl Judge {
             self.check_budget(cluster, window, operation)?;
         }
         roles::check_commit(window, operation, story)?;
+        self.check_roll_commit(window.store, operation, story)?;
         let what = match (spec.action, spec.trigger) {
             (Action::Restore, _) => "commit: restore",
             (_, Trigger::Request) => "commit: on request",
@@ -145,6 +149,7 @@ impl Judge {
             revision: self.judged,
             is_remedy,
             is_move: operation.is_move(),
+            is_in_place: spec.in_place,
             at: cluster.store.log[write.since - 1].at,
         });
         Ok(())

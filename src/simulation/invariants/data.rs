@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Judge, Violation, require};
+use super::{Judge, Violation, in_place, require};
 use crate::api::{PinnedClaim, keys};
 use crate::model::Text;
 use crate::model::views::{Claim, Operation, Pod, PodPhase, Volume};
@@ -20,6 +20,8 @@ pub struct Disk {
     pub volume: Text,
     pub node: Text,
     pub content: Content,
+    /// The revision at which the agent last erased some of it.
+    pub erased_at: usize,
     /// The UID of the claim that it is, or last was, bound to.
     claim: Option<Text>,
     /// Set when reseat deletes its claim, until the volume is bound again.
@@ -156,7 +158,8 @@ impl Judge {
             revision: self.judged,
             is_opened: false,
             // A move may need its old volume for as long as it is open.
-            kept_until: (cluster.scenario.keeps.then(|| KEEP_FOR.after(commit.at)))
+            kept_until: (cluster.scenario.keeps && !commit.is_in_place)
+                .then(|| KEEP_FOR.after(commit.at))
                 .or(commit.is_move.then_some(commit.at)),
         };
         // The volume's side of a binding comes first, but nothing is written before the claim's.
@@ -202,6 +205,7 @@ impl Judge {
                     .map(|host| host.value.clone())
                     .unwrap_or_default(),
                 content: Content::Blank,
+                erased_at: 0,
                 claim: claim_of(new),
                 displaced: None,
                 reserved_by: None,
@@ -278,6 +282,12 @@ impl Judge {
         story: &mut Story,
     ) -> Result<(), Violation> {
         let (name, at) = (volume.claim_ref.as_ref().map(|it| &it.name), self.judged);
+        if in_place::order_for(&cluster.store, &volume.meta.uid)
+            .is_some_and(|pin| name.is_some_and(|it| *it == pin.name))
+        {
+            let is_wiped = self.disk(&volume.meta.uid).content == Content::Wiped;
+            return require(is_wiped, CLEAN, "it was reserved in place before its wipe");
+        }
         let is_copy = |pin: &PinnedClaim| {
             name.is_some_and(|it| *it == pin.name)
                 && pin
@@ -372,7 +382,12 @@ impl Judge {
     ) -> Result<(), Violation> {
         let store = &cluster.store;
         let disk = self.disk(volume);
-        disk.check_destroyable(store, "wiped")?;
+        let order = in_place::order_for(store, volume);
+        match order {
+            Some(pin) => in_place::check_unmounted(store, pin)?,
+            None => disk.check_destroyable(store, "wiped")?,
+        }
+        disk.erased_at = store.revision();
         require(
             matches!(cluster.scenario.reclaim, Some("wipe" | "wipe-delete")),
             OPT_IN,
@@ -382,7 +397,11 @@ impl Judge {
             .displaced
             .as_ref()
             .is_none_or(|it| WIPE_AFTER.after(it.at) <= store.now);
-        require(is_due, KEPT, "it was wiped before wipe-after had passed")?;
+        require(
+            is_due || order.is_some(),
+            KEPT,
+            "it was wiped before wipe-after had passed",
+        )?;
         let is_on_offer = store
             .all::<Volume>()
             .any(|it| it.meta.uid == volume && it.claim_uid().is_none());

@@ -5,14 +5,17 @@
 //! holds when its write lands. Where the write's own precondition does not cover a condition, the
 //! promise is that it held at some moment between the start of that decision and the write.
 
+mod actions;
 mod budget;
 mod commit;
 mod data;
 mod hand_over;
+mod in_place;
 mod moves;
 mod replica;
 mod rest;
 mod roles;
+mod rolls;
 mod storage;
 mod window;
 
@@ -47,6 +50,7 @@ pub fn require(holds: bool, promise: &'static str, detail: impl ToString) -> Res
 pub struct Judge {
     /// The revision up to which the log has been judged.
     judged: usize,
+    commands_judged: usize,
     commits: Vec<commit::Commit>,
     disks: Vec<data::Disk>,
     followed: replica::Followed,
@@ -62,7 +66,7 @@ impl Judge {
             self.judged += 1;
             self.judge_entry(cluster, entry, story)?;
         }
-        Ok(())
+        self.judge_commands(cluster, story)
     }
 
     fn judge_entry(

@@ -39,7 +39,7 @@ impl Store {
     pub fn answer(&self, probe: &Probe) -> Reply {
         let write = match (&probe.question, probe.kind) {
             (Question::Manifest(..), _) => return Reply::Manifest(Arc::new(manifest(probe.kind))),
-            (Question::Create(_), Kind::Pod) => return Reply::Passed,
+            (Question::Create(_) | Question::MayExec, Kind::Pod) => return Reply::Passed,
             (Question::Create(_), _) => Denial::CreateClaim,
             (_, Kind::Pod) => Denial::RemovePod,
             _ => Denial::DeleteClaim,

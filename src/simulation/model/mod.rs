@@ -4,6 +4,7 @@
 
 mod admission;
 mod api_server;
+mod commands;
 mod files;
 mod kubernetes;
 mod mishaps;
@@ -12,6 +13,7 @@ mod moves;
 mod objects;
 mod people;
 mod roles;
+mod rolls;
 mod scenario;
 mod setbacks;
 mod storage;
@@ -21,12 +23,14 @@ mod upheavals;
 
 pub use admission::{DENIED, Denial};
 pub use api_server::Refusal;
+pub use commands::{COME_BACK, Command, JOIN, LEAVE};
 pub use files::{Files, Mount, place_of};
 pub use kubernetes::Kubernetes;
 pub use mishaps::Mishap;
 pub use objects::NAMES;
 pub use people::Incident;
 pub use roles::{PRIMARY, REPLICA, ROLE};
+pub use rolls::Rolling;
 pub use scenario::{KEEP_FOR, NODE_LOSS_AFTER, Scenario, WIPE_AFTER};
 pub use setbacks::{Journey, Setback};
 pub use store::{Author, Entry, Store, Write};
@@ -40,6 +44,8 @@ use crate::model::views::{StatefulSet, VolumeRequest};
 pub struct Cluster {
     pub scenario: Scenario,
     pub store: Store,
+    /// Every one that an action has started.
+    pub commands: Vec<Command>,
     /// The UIDs of pods, and the names of replicas, whose readiness probe fails.
     sick: Vec<Text>,
     /// The pods that a drain has yet to ask for, by name.

@@ -1,7 +1,7 @@
 //! What people and accidents do to the cluster, and how people put it right in the end.
 
 use super::objects::{NAMES, RETIRE_TAINT, namespaced};
-use super::{Author, Cluster, Journey, Mishap, Setback, Twist, Upheaval, edited, storage};
+use super::{Author, Cluster, Journey, Mishap, Rolling, Setback, Twist, Upheaval, edited, storage};
 use crate::api::{Action, MoveMode, OperationSpec, ReplaceMode, keys};
 use crate::model::views::{Instance, Meta, Node, Operation, Pod, Policy, StatefulSet, Volume};
 use crate::model::{Kind, Text};
@@ -39,6 +39,7 @@ pub enum Incident {
     Twist(Twist),
     Move(Journey),
     SetBack(Setback),
+    Roll(Rolling),
 }
 
 impl Cluster {
@@ -142,6 +143,7 @@ impl Cluster {
             Incident::Twist(twist) => self.twist(twist, ordinal)?,
             Incident::Move(journey) => self.ask_to_move(journey, ordinal)?,
             Incident::SetBack(setback) => self.set_back(setback, ordinal)?,
+            Incident::Roll(rolling) => self.roll(rolling)?,
             Incident::DeletePolicy => self.store.remove(Kind::Policy, &NAMES.db),
         }
         Some(())
@@ -192,6 +194,8 @@ impl Cluster {
         self.vouch_for_successors();
         self.accept_machines();
         self.forget_a_twin();
+        self.skip_stuck_actions();
+        self.cancel_broken_rolls();
         for (ordinal, name) in NAMES.pods.iter().enumerate() {
             self.reschedule(ordinal);
             let reason = self.open_operation(name).map(|it| &*it.status.reason);
@@ -221,7 +225,7 @@ impl Cluster {
                     }
                 }
                 Some("NoSpareVolume") => self.provide_spares(ordinal, &node),
-                Some("NoNodeForSuccessor" | "CannotMove") => {
+                Some("NoNodeForSuccessor" | "CannotMove" | "CannotWipe") => {
                     self.perform(Incident::Cancel, ordinal);
                 }
                 Some("ApprovalNeeded" | "PeersDown" | "LastCopy" | "AutomationHalted") => {
@@ -230,7 +234,6 @@ impl Cluster {
                 Some("BudgetExceeded" | "DisruptionBudget") if self.is_short_of_replicas() => {
                     self.scale_up()
                 }
-
                 _ => {}
             }
         }
@@ -287,7 +290,13 @@ impl Cluster {
             .store
             .all::<Operation>()
             .filter(|it| it.spec.pod == pod && it.is_open());
-        open.max_by_key(|it| (it.phase().holds_replica(), it.phase().precedence()))
+        open.max_by_key(|it| {
+            (
+                !it.is_dormant(),
+                it.phase().holds_replica(),
+                it.phase().precedence(),
+            )
+        })
     }
 
     fn edit_operation(&mut self, pod: &str, edit: impl FnOnce(&mut OperationSpec)) -> Option<()> {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde_json::json;
 
+use super::commands::{ACTIONS, switchover};
 use super::objects::{self, GI, NAMES, RETIRE_TAINT, global, namespaced};
 use super::storage::reference;
 use super::{Cluster, Store};
@@ -55,6 +56,9 @@ pub struct Scenario {
     pub move_mode: MoveMode,
     /// Whether the claims are ReadWriteOncePod.
     pub single_pod: bool,
+    /// Whether the policy has an action at BeforeRemove, BeforeStart and OnCancel.
+    pub actions: bool,
+    pub switches_over: bool,
 }
 
 impl Scenario {
@@ -80,6 +84,8 @@ impl Scenario {
         toolbox: false,
         move_mode: MoveMode::OnRequest,
         single_pod: false,
+        actions: false,
+        switches_over: false,
     };
 
     pub fn random(random: &mut Random) -> Self {
@@ -140,7 +146,7 @@ impl Scenario {
             ..HOOKS[usize::from(is_approval)].clone()
         };
         let wait = Duration::seconds(if self.waits { 5 } else { 0 });
-        let spec = PolicySpec {
+        let mut spec = PolicySpec {
             replace: self.replace_mode,
             move_mode: self.move_mode,
             max_unavailable: IntOrString::Int(self.max_unavailable as i32),
@@ -156,6 +162,9 @@ impl Scenario {
             hooks: self.hook.map(hook).into_iter().collect(),
             ..USUAL.clone()
         };
+        spec.hooks
+            .extend(ACTIONS.iter().filter(|_| self.actions).cloned());
+        spec.primary.switchover = self.switches_over.then(switchover);
         Policy {
             meta: namespaced(&NAMES.db),
             spec,
@@ -192,6 +201,7 @@ impl Cluster {
         let mut cluster = Self {
             scenario,
             store: Store::default(),
+            commands: Vec::new(),
             sick: Vec::new(),
             to_evict: Vec::new(),
             template: VolumeRequest {

@@ -2,6 +2,7 @@
 //! that the decision asks for, decides again, and writes. Only the real [`Waker`] and the decisions'
 //! own timers give it work, so a missed wake-up shows as a stall.
 
+mod hooks;
 mod writes;
 
 use std::cell::RefCell;
@@ -235,6 +236,11 @@ impl Process {
                 let decision = key.decide(inputs);
                 match decision.step {
                     _ if !is_confirmed(decision.confirm) => {}
+                    // The program waits for nothing between this decision and the call.
+                    Step::Act(Effect::CallHook(call), _) if call.time_limit.is_none() => {
+                        self.start_action(call, around);
+                        return Next::Rest(decision.recheck);
+                    }
                     Step::Act(effect, notice) => {
                         around.story.reach(notice.map(|it| it.verdict.reason));
                         worker.to_write = Some(effect);

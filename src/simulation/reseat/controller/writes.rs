@@ -4,7 +4,7 @@ use super::{Job, Next, Process, RETRY_AFTER, Worker, add};
 use crate::api::Duration;
 use crate::lifecycle::{self, Answer};
 use crate::model::mover::{self, End, Order};
-use crate::model::{Effect, HookCall, HookOutcome, Step, Text};
+use crate::model::{Effect, Step, Text};
 use crate::reconciler::Reconciler;
 use crate::simulation::model::{Author, DENIED, Refusal, Store, Write};
 use crate::simulation::reseat::Surroundings;
@@ -19,7 +19,7 @@ impl Process {
         around: &mut Surroundings,
     ) -> Next {
         if let Effect::CallHook(call) = effect {
-            self.call_hook(call, around);
+            self.ask(call, around);
             add(&self.due, worker.job.clone());
             return Next::Rest(None);
         }
@@ -141,15 +141,6 @@ impl Process {
             add(&self.due, worker.job.clone());
         }
         Next::Rest(is_no_news.then(|| CALL_WAITS.after(store.now)))
-    }
-
-    fn call_hook(&mut self, call: &HookCall, around: &mut Surroundings) {
-        let fails = around.fault_rate != 0 && around.random.one_in(3);
-        let outcome = match fails {
-            true => HookOutcome::failed("the answer is 503"),
-            false => HookOutcome::default(),
-        };
-        (self.world).end_hook_call(call, outcome, around.cluster.store.now);
     }
 }
 

@@ -1,0 +1,79 @@
+//! The same for rolls.
+
+use super::after;
+use crate::api::{Action, Phase, keys};
+use crate::model::Kind;
+use crate::model::views::{Claim, Operation, Volume};
+use crate::simulation::model::{Incident, Rolling, Scenario, Store};
+use crate::simulation::random::Random;
+use crate::simulation::schedule::Simulation;
+
+fn step_until(simulation: &mut Simulation, test: impl Fn(&Store) -> bool) {
+    while !test(&simulation.around.cluster.store) {
+        assert!(simulation.step().unwrap(), "it came to rest first");
+    }
+}
+
+/// A roll in which the first member has just passed `test`, and the ordinal of that member.
+fn rolling(scenario: Scenario, how: Rolling, test: fn(&Operation) -> bool) -> (Simulation, usize) {
+    let mut simulation = after(scenario, &[]);
+    simulation.perform(Incident::Roll(how), 0);
+    step_until(&mut simulation, |store| store.all().any(test));
+    let ordinal = simulation.around.cluster.store.all().position(test);
+    (simulation, ordinal.unwrap())
+}
+
+#[test]
+fn a_member_whose_action_has_run_keeps_its_turn_when_it_becomes_the_primary() {
+    let scenario = Scenario {
+        roles: true,
+        actions: true,
+        ..Scenario::PLAIN
+    };
+    let (mut simulation, ordinal) = rolling(scenario, Rolling::Replace, Operation::has_acted);
+    simulation.perform(Incident::Promote, ordinal);
+    simulation.converge().unwrap();
+    let mut members = simulation.around.cluster.store.all::<Operation>();
+    assert!(members.all(|it| it.phase() == Phase::Succeeded));
+}
+
+#[test]
+fn a_move_lets_go_of_a_claim_that_someone_deletes_with_its_pod() {
+    let is_draining = |it: &Operation| it.phase() == Phase::Draining;
+    let migration = Rolling::Migrate(Action::Move);
+    let (mut simulation, ordinal) = rolling(Scenario::PLAIN, migration, is_draining);
+    simulation.perform(Incident::DeleteClaimsAndPod, ordinal);
+    simulation.converge().unwrap();
+}
+
+#[test]
+fn a_leader_that_froze_between_two_reads_does_not_turn_back_from_a_wipe() {
+    let scenario = Scenario {
+        provisioned: false,
+        reclaim: Some("wipe"),
+        ..Scenario::PLAIN
+    };
+    for seed in 0..100 {
+        let is_removing = |it: &Operation| it.phase() == Phase::Removing;
+        let (mut simulation, _) = rolling(scenario, Rolling::InPlace, is_removing);
+        let is_wiped = |it: &Volume| it.meta.annotations.has(keys::WIPED);
+        step_until(&mut simulation, |store| store.all().any(is_wiped));
+        simulation.leaders[0].watch(&mut simulation.around);
+        (simulation.around.random, simulation.around.fault_rate) = (Random::new(seed), 1000);
+        for _ in 0..2 + seed % 4 {
+            simulation.leaders[0].work(&mut simulation.around);
+        }
+        simulation.around.fault_rate = 0;
+        simulation.leaders[0].frozen_until = usize::MAX;
+        for kind in Kind::ALL {
+            simulation.leaders[0].stall_watch(kind, usize::MAX);
+        }
+        simulation.start_leader();
+        step_until(&mut simulation, |it| it.get::<Claim>("data-db-0").is_none());
+        simulation.leaders[1].frozen_until = usize::MAX;
+        simulation.leaders[0].frozen_until = 0;
+        simulation.settle().unwrap();
+        let mut members = simulation.around.cluster.store.all::<Operation>();
+        assert!(members.all(|it| !it.status.rolled_back), "seed {seed}");
+    }
+}
