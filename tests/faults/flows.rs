@@ -24,7 +24,7 @@ impl Display for Flow {
 /// What a user does, and how to tell that reseat has answered it.
 pub struct Step(pub fn(&Rig), pub fn(&Rig) -> bool);
 
-pub static FLOWS: [Flow; 14] = [
+pub static FLOWS: [Flow; 18] = [
     Flow {
         name: "delete",
         build: |t| drop(t.pair(&["data"], json!({"trafficGate": true}))),
@@ -142,6 +142,10 @@ pub static FLOWS: [Flow; 14] = [
     moves::COLD,
     moves::CANCELLED,
     moves::WITHOUT_A_POD,
+    rolls::ROLL,
+    rolls::EXPANSION,
+    rolls::IN_PLACE,
+    rolls::ACTIONS,
 ];
 
 fn remove(t: &Rig, objects: Vec<Value>) {

@@ -1,7 +1,6 @@
 //! Every write of every flow, times every fault. `FAULT_SEED` picks the sample; `FAULT_CASES`
 //! narrows the whole matrix to the cases whose names contain one of its parts, separated by `|`.
 
-use std::env;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
@@ -132,7 +131,7 @@ fn watches_that_fall_silent_in_a_replacement_are_given_up_and_opened_again() {
 }
 
 #[test]
-#[ignore = "runs some 1,700 cases; docs/evidence/safety.md has the command"]
+#[ignore = "runs some 2,500 cases; docs/evidence/safety.md has the command"]
 fn no_fault_at_any_write_changes_the_outcome() {
     for Clean { flow, points, .. } in CLEAN.iter() {
         let names: Vec<_> = points.iter().map(Point::to_string).collect();

@@ -89,6 +89,11 @@ impl<'a> Witness<'a> {
             let is_replica = it.label("app") == Some("db");
             return assert!(!is_replica, "{} went without a commit", it.name());
         };
+        let mut others = operations.filter(|it| !it.text("/status/committedAt").is_empty());
+        assert!(
+            others.all(|it| it.phase() == "Succeeded"),
+            "two went at once"
+        );
         let slots = world.named(POLICY, "db").unwrap().items("/status/slots");
         let needs_slot = !operation.text("/spec/podUID").is_empty();
         assert!(!needs_slot || slots.iter().any(|slot| slot["uid"] == operation.uid()));

@@ -14,6 +14,7 @@ pub struct Rig<'a> {
     flags: Vec<String>,
     host: OnceCell<Host<'a>>,
     agent: RefCell<Option<Agent>>,
+    console: OnceCell<Console>,
 }
 
 /// What a [`Rig`] is put on.
@@ -33,6 +34,7 @@ impl<'a> Rig<'a> {
             flags: flags.collect(),
             host: OnceCell::new(),
             agent: RefCell::default(),
+            console: OnceCell::new(),
         };
         rig.revive();
         rig
@@ -45,6 +47,10 @@ impl<'a> Rig<'a> {
             self.agent.replace(Some(host.start_agent()));
             host
         })
+    }
+
+    pub fn console(&self) -> &Console {
+        self.console.get_or_init(|| Console::start(self.t).unwrap())
     }
 
     pub fn kill(&self) {
@@ -126,8 +132,12 @@ fn name_of(call: &Call, namespace: &str) -> Option<String> {
     let set = |pointer| call.sets(pointer).unwrap_or(&Value::Null);
     let (name, status) = (lasting(&call.name), set("/status"));
     Some(match (&*call.method, &*call.resource) {
-        (_, "events") => return None,
+        (_, "events" | "selfsubjectaccessreviews") => return None,
         ("POST", "podoperations") => "open the operation".into(),
+        ("PATCH", "podoperations") if !set("/spec").is_null() => "follow the replica".into(),
+        ("PATCH", "persistentvolumeclaims") if !set("/spec").is_null() => {
+            format!("edit the spec of {name}")
+        }
         ("PATCH", "podoperations") => "set the operation's finalizer".into(),
         (_, "podoperations/status") => {
             let (phase, reason) = (status.text("/phase"), status.text("/reason"));

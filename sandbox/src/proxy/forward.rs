@@ -3,16 +3,18 @@
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use http::{Request, Response};
+use http::{Request, Response, StatusCode, header};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Bytes, Incoming};
 use hyper::client::conn::http1::{SendRequest, handshake};
 use hyper::server::conn::http1::Builder;
 use hyper::service::service_fn;
+use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -75,14 +77,22 @@ impl Route {
         server.set_nodelay(true)?;
         let server = self.connector.connect(self.api_server.ip().into(), server);
         let (upstream, connection) = handshake(TokioIo::new(server.await?)).await?;
-        let closed = tokio::spawn(connection);
+        let closed = tokio::spawn(connection.with_upgrades());
         let upstream = Arc::new(Mutex::new(upstream));
         let client = TokioIo::new(self.acceptor.accept(client).await?);
-        let service = service_fn(|request| self.forward(request, &upstream));
-        let mut serving = pin!(Builder::new().serve_connection(client, service));
+        let is_upgrade = AtomicBool::new(false);
+        let service = service_fn(|request: Request<Incoming>| {
+            is_upgrade.store(request.headers().contains_key(header::UPGRADE), Relaxed);
+            self.forward(request, &upstream)
+        });
+        let serving = Builder::new().serve_connection(client, service);
+        let mut serving = pin!(serving.with_upgrades());
         tokio::select! {
             ended = &mut serving => return Ok(ended?),
-            _ = closed => serving.as_mut().graceful_shutdown(),
+            // An upgrade ends it too, and then the answer must not say that the connection closes.
+            _ = closed => if !is_upgrade.load(Relaxed) {
+                serving.as_mut().graceful_shutdown();
+            },
         }
         Ok(serving.await?)
     }
@@ -101,7 +111,7 @@ impl Route {
     async fn exchange(
         self,
         call: Call,
-        request: Request<Full<Bytes>>,
+        mut request: Request<Full<Bytes>>,
         upstream: Upstream,
     ) -> Result<Reply> {
         if let Some(reply) = self.intercept(&call, Moment::Before).await? {
@@ -109,9 +119,13 @@ impl Route {
         }
         let mut upstream = upstream.lock().await;
         upstream.ready().await?;
-        let reply = upstream.send_request(request).await?;
+        let client = hyper::upgrade::on(&mut request);
+        let mut reply = upstream.send_request(request).await?;
         let code = reply.status();
         lock(&self.state.log).push((call.clone(), code.as_u16(), Instant::now()));
+        if code == StatusCode::SWITCHING_PROTOCOLS {
+            tokio::spawn(tunnel(client, hyper::upgrade::on(&mut reply)));
+        }
         if code.is_success() && call.is_watch {
             return Ok(reply.map(|upstream| {
                 let events = Events {
@@ -149,6 +163,13 @@ impl Route {
             }
         }
     }
+}
+
+/// For an exec.
+async fn tunnel(client: OnUpgrade, server: OnUpgrade) -> Result<()> {
+    let (mut client, mut server) = (TokioIo::new(client.await?), TokioIo::new(server.await?));
+    tokio::io::copy_bidirectional(&mut client, &mut server).await?;
+    Ok(())
 }
 
 fn whole(bytes: Bytes) -> UnsyncBoxBody<Bytes, anyhow::Error> {

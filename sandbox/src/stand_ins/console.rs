@@ -107,6 +107,10 @@ impl Console {
         lock(&self.state).endings.push((program.into(), ending));
     }
 
+    pub fn forget_runs(&self) {
+        lock(&self.state).execs.clear();
+    }
+
     pub fn runs_of(&self, program: &str) -> Vec<Arc<Exec>> {
         let execs = lock(&self.state).execs.clone().into_iter();
         execs.filter(|it| it.command[0] == program).collect()

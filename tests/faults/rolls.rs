@@ -1,0 +1,128 @@
+//! The flows of a whole set, of a wipe in place, and of hooks that act.
+
+use super::flows::{Flow, Step, has_succeeded, start_over};
+use super::*;
+use crate::roles::switch_over;
+use crate::volumes::agent::{folder_of, is_empty};
+
+pub const ROLL: Flow = Flow {
+    name: "roll",
+    build: |t| drop(t.pair(&["data"], json!({"maxUnavailable": 2}))),
+    prepare: start_over,
+    steps: &[Step(
+        |t| drop(t.cli("roll db --yes --detach").ok()),
+        has_succeeded,
+    )],
+    deletes: &[
+        "PersistentVolumeClaim data-db-0",
+        "PersistentVolumeClaim data-db-1",
+        "Pod db-0",
+        "Pod db-1",
+    ],
+};
+
+pub const EXPANSION: Flow = Flow {
+    name: "expansion",
+    build: |t| {
+        t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
+        t.pair(&["data"], json!({"move": "on-request"}));
+    },
+    prepare: start_over,
+    steps: &[Step(grow, has_grown)],
+    deletes: &[],
+};
+
+pub const IN_PLACE: Flow = Flow {
+    name: "in place",
+    build: |t| {
+        let class = class(t, "wipe");
+        t.create(t.host().volume("disk", &class));
+        t.enforce(t.policy("db", json!({"replace": "on-request"})));
+        t.deploy(t.stateful_set_on("db", 1, &class, &["data"]));
+    },
+    prepare: |t| {
+        start_over(t);
+        t.host().write("disks/disk/logs/today", "secret");
+    },
+    steps: &[Step(
+        |t| drop(t.cli("replace db-0 --in-place --yes").ok()),
+        is_wiped,
+    )],
+    deletes: &["PersistentVolumeClaim data-db-0", "Pod db-0"],
+};
+
+pub const ACTIONS: Flow = Flow {
+    name: "actions",
+    build: with_actions,
+    prepare: |t| {
+        start_over(t);
+        t.console().forget_runs();
+        switch_over(t, "db-0", "db-1");
+        t.until(POLICY, "db", "knows its primary", |it| {
+            it["status"]["primaries"] == json!(["db-1"])
+        });
+    },
+    steps: &[
+        Step(
+            |t| drop(t.label(POD, "db-1", TO_REPLACE, "true")),
+            |t| !t.console().runs_of("promote").is_empty(),
+        ),
+        Step(|t| switch_over(t, "db-1", "db-0"), has_acted),
+    ],
+    deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+};
+
+const PROGRAMS: [&str; 3] = ["promote", "leave", "join"];
+
+fn with_actions(t: &Rig) {
+    t.allow_exec();
+    for program in PROGRAMS {
+        t.console().always(program, Ending::Exit(0, String::new()));
+    }
+    let action = |name, at| {
+        let exec = json!({"command": [name], "target": "Peer", "timeout": "3s"});
+        json!({"name": name, "at": at, "once": true, "exec": exec})
+    };
+    let spec = json!({
+        "primary": {"switchover": {"exec": {"command": ["promote"], "timeout": "3s"}}},
+        "hooks": [action("leave", "BeforeRemove"), action("join", "BeforeStart")],
+    });
+    t.pair(&["data"], spec);
+}
+
+/// One fault can part one action from its record.
+fn has_acted(t: &Rig) -> bool {
+    let has_ended = has_succeeded(t);
+    let runs = PROGRAMS.map(|it| t.console().runs_of(it).len());
+    let is_right = !runs.contains(&0) && runs.iter().sum::<usize>() <= PROGRAMS.len() + 1;
+    assert!(!has_ended || is_right, "{PROGRAMS:?} ran {runs:?} times");
+    has_ended
+}
+
+fn is_wiped(t: &Rig) -> bool {
+    let has_ended = has_succeeded(t);
+    assert!(!has_ended || is_empty(folder_of(&t.get(VOLUME, &t.scoped("disk")))));
+    has_ended
+}
+
+fn size_in_template(t: &Rig) -> String {
+    let set = t.get(STATEFUL_SET, "db");
+    set.text("/spec/volumeClaimTemplates/0/spec/resources/requests/storage")
+        .into()
+}
+
+fn grow(t: &Rig) {
+    let size: u32 = size_in_template(t).trim_end_matches("Gi").parse().unwrap();
+    t.cli(&format!(
+        "migrate sts/db --size {}Gi --yes --detach",
+        size + 1
+    ))
+    .ok();
+}
+
+fn has_grown(t: &Rig) -> bool {
+    let (has_ended, size) = (has_succeeded(t), size_in_template(t));
+    let fits = |it: &Value| it.text("/spec/capacity/storage") == size;
+    assert!(!has_ended || t.list(VOLUME).iter().all(fits));
+    has_ended
+}
