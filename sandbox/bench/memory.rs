@@ -28,21 +28,15 @@ pub fn beside_the_peer(report: &mut Report) -> Result<()> {
     populate(&t, 0..MANAGED, Population::Managed)?;
     let (reseat, peer) = (start(&t, MANAGED)?, start_peer(&t)?);
     await_peer(&t)?;
-    println!(
-        "after start-up: {:.1} MiB against {:.1}",
-        peak_mib(&reseat)?,
-        peak_mib(&peer)?
-    );
+    let mut compare = |work| {
+        let (own, theirs) = (peak_mib(&reseat)?, peak_mib(&peer)?);
+        report.compare(work, "MiB", own, theirs, Target::AtMost(0.1));
+        anyhow::Ok(own)
+    };
+    compare("Peak memory, 10,000 pods and claims")?;
     force_relist(&t, &reseat, MANAGED)?;
     await_peer(&t)?;
-    let alone = peak_mib(&reseat)?;
-    report.compare(
-        "Peak memory, 10,000 pods and claims",
-        "MiB",
-        alone,
-        peak_mib(&peer)?,
-        Target::AtMost(0.1),
-    );
+    let alone = compare("The same through a relist")?;
     peer.kill();
 
     // This one sees every bystander arrive, as well as a start and a relist.
