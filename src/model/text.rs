@@ -5,16 +5,18 @@ use std::borrow::{Borrow, Cow};
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use arcstr::ArcStr;
 use parking_lot::Mutex;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+/// One word wide, where `Arc<str>` takes two: most of a view is these.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Text(Arc<str>);
+pub struct Text(ArcStr);
 
-static POOL: LazyLock<Mutex<HashSet<Arc<str>>>> = LazyLock::new(Mutex::default);
+static POOL: LazyLock<Mutex<HashSet<ArcStr>>> = LazyLock::new(Mutex::default);
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
@@ -24,11 +26,11 @@ impl From<&str> for Text {
         }
         // Drop unused strings just before the pool would grow, and leave room so that this is rare.
         if pool.len() == pool.capacity() {
-            pool.retain(|text| Arc::strong_count(text) > 1);
+            pool.retain(|text| ArcStr::strong_count(text) > Some(1));
             let room = pool.len() / 4 + 64;
             pool.reserve(room);
         }
-        let new: Arc<str> = text.into();
+        let new = ArcStr::from(text);
         pool.insert(new.clone());
         Self(new)
     }
