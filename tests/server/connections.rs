@@ -50,10 +50,10 @@ fn plain(reseat: &Reseat, first_bytes: &[u8]) -> TcpStream {
 }
 
 #[test]
-fn it_speaks_http2_to_a_client_that_offers_it() {
+fn it_speaks_http2_to_a_client_that_offers_nothing_else() {
     let (_t, reseat, authorities) = started();
     let mut config = pki::client(&authorities);
-    config.alpn_protocols = vec![b"http/1.1".into(), b"h2".into()];
+    config.alpn_protocols = vec![b"h2".into()];
     let exchange = async {
         let socket = tokio::net::TcpStream::connect(reseat.address()).await?;
         let connector = tokio_rustls::TlsConnector::from(Arc::new(config));

@@ -94,7 +94,8 @@ impl Presented {
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_cert_resolver(self.clone());
-        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        // The API server speaks only HTTP/1.1 to a Service. Preferring it makes a local run the same.
+        config.alpn_protocols = vec![b"http/1.1".into(), b"h2".into()];
         Ok(Arc::new(config).into())
     }
 }
