@@ -149,7 +149,6 @@ fn next_step(progress: Progress, copy: &CopyStatus) -> Result<Decision, Setback>
 /// No new pod can mount a Terminating claim, so the old volume is lent to a claim of the sender's.
 fn mount_again(progress: Progress, copy: &CopyStatus) -> Result<Option<Decision>, Verdict> {
     let (world, operation) = (progress.inputs.world, progress.operation);
-    // A sender there would be collected and made again, over and over.
     setup::check_source_node(world, copy)?;
     let pins = &operation.status.claims;
     for pin in pins {

@@ -138,7 +138,9 @@ fn warm_up(
             let (decision, due) = (go_on(), KEEP_WARM.after(copy.updated_at));
             match (&decision.step, state) {
                 (Step::Wait(_), State::Running(poll)) => poll.confirming(decision.confirm),
-                (Step::Wait(_), _) if progress.inputs.now >= due => {
+                (Step::Wait(_), _)
+                    if progress.inputs.now >= due && checks::may_begin(work).is_ok() =>
+                {
                     next_pass().confirming(decision.confirm)
                 }
                 _ => decision,

@@ -57,7 +57,10 @@ pub fn prepare(
     {
         let blueprint = Blueprint::new(progress.inputs, operation, &work.subject, copy.as_root);
         let manifest = match end {
-            End::Sender => blueprint.sender(&work.targets, copy.from.as_deref(), false),
+            End::Sender => {
+                check_source_node(world, copy)?;
+                blueprint.sender(&work.targets, copy.from.as_deref(), false)
+            }
             End::Receiver => rehearsal::receiver(work, &blueprint),
         };
         let probe = Blueprint::probe(&work.subject).map(Read::Probe);
@@ -105,6 +108,7 @@ pub fn check_target_node(world: &World, copy: &CopyStatus) -> Result<(), Verdict
     check_node(world, copy.to.as_ref(), "going to")
 }
 
+/// A sender on a lost node would be collected and made again, over and over.
 pub fn check_source_node(world: &World, copy: &CopyStatus) -> Result<(), Verdict> {
     check_node(world, copy.from.as_ref(), "coming from")
 }
