@@ -8,6 +8,9 @@ use crate::api::Selector;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Read {
     One(Kind, Text, Text),
+    /// Like `One`, but later than the read that brought this UID to light. A decision makes equal
+    /// reads only once, and those of one batch in any order.
+    After(Text, Kind, Text, Text),
     All(Kind, Text),
     Selected(Kind, Text, Selector),
     Scale(Text, Owner),

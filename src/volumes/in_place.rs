@@ -35,3 +35,19 @@ pub fn next_write(
     let order = || marks::order_wipe(volume, now, machine::record(world, volume));
     ordered_at(volume).is_none().then(order)
 }
+
+/// An order that names no claim is void. It stays, so that no leader gives the next.
+pub fn is_withdrawn(volume: &Volume) -> bool {
+    let annotations = &volume.meta.annotations;
+    annotations.has(keys::WIPE_AT) && !annotations.has(keys::WIPE_CLAIM)
+}
+
+/// This and the start of the wipe are both compare-and-swaps, so only one of them happens. It also
+/// makes an order fail that is still on its way.
+pub fn withdraw(volume: &Volume, now: Timestamp) -> Option<Effect> {
+    let void = vec![
+        (keys::WIPE_AT, Some(now.to_string())),
+        (keys::WIPE_CLAIM, None),
+    ];
+    (!is_withdrawn(volume) && !marks::has_wipe_begun(volume)).then(|| marks::annotate(volume, void))
+}

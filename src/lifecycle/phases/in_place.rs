@@ -5,7 +5,7 @@ use super::pins;
 use super::progress::Progress;
 use crate::api::{Duration, Reason, keys};
 use crate::model::views::{Operation, Volume};
-use crate::model::{Decision, Verdict, World};
+use crate::model::{Decision, Effect, Verdict, World};
 use crate::volumes::{self, in_place};
 
 /// The replica is down meanwhile, and may be so for nothing.
@@ -69,11 +69,13 @@ pub fn why_turn_back(Progress { inputs, operation }: Progress) -> Option<Verdict
     if !spec.in_place || operation.status.rolled_back || !is_untouched(world, operation) {
         return None;
     }
-    let mut orders = volumes(world, operation).filter_map(in_place::ordered_at);
     let why = match spec.cancel || operation.meta.deleting {
         true => "it was cancelled before its wipe".into(),
         false => {
-            orders.find(|at| inputs.now >= AGENT_PATIENCE.after(*at))?;
+            let is_late = |at| inputs.now >= AGENT_PATIENCE.after(at);
+            volumes(world, operation).find(|it| {
+                in_place::is_withdrawn(it) || in_place::ordered_at(it).is_some_and(is_late)
+            })?;
             format!(
                 "no wipe began within {AGENT_PATIENCE} ({})",
                 operation.status.message
@@ -81,4 +83,13 @@ pub fn why_turn_back(Progress { inputs, operation }: Progress) -> Option<Verdict
         }
     };
     Some(Verdict::new(Reason::RolledBack, why))
+}
+
+/// What must be written before it turns back. No wipe is ordered while a claim is yet to be deleted.
+pub fn withdraw_order(Progress { inputs, operation }: Progress) -> Option<Effect> {
+    let mut pins = operation.status.claims.iter();
+    if pins.any(|pin| pins::is_untouched(inputs.world, operation, pin)) {
+        return None;
+    }
+    volumes(inputs.world, operation).find_map(|it| in_place::withdraw(it, inputs.now))
 }

@@ -132,6 +132,10 @@ fn it_turns_back_only_if_it_is_denied_and_cancelled_or_has_lost_its_volume() {
     ]);
 }
 
+fn read_after(holder: &str) -> Read {
+    Read::After(holder.into(), Kind::Claim, NAMESPACE.into(), OLD.into())
+}
+
 #[test]
 fn a_volume_is_taken_from_an_unseen_claim_only_after_a_later_read() {
     let rereads = |uid: &str| {
@@ -139,7 +143,7 @@ fn a_volume_is_taken_from_an_unseen_claim_only_after_a_later_read() {
         let cluster = freed().patch(Kind::Volume, "kept", bound);
         assert_eq!(next_step(&cluster), "edit-volume kept");
         let decision = cluster.decide(|it| decide_operation(it, NAMESPACE, "ask"));
-        (decision.confirm).contains(&Read::all(Kind::Claim, NAMESPACE))
+        (decision.confirm).contains(&read_after(uid))
     };
     assert!(rereads("uid-new"));
     assert!(!rereads("uid-gone"));
@@ -158,8 +162,8 @@ fn a_chosen_volume_that_seems_taken_is_given_up_only_after_a_later_look_at_the_c
 
         let decision = cluster.decide(|it| decide_operation(it, NAMESPACE, "ask"));
 
-        let claims = Read::all(Kind::Claim, NAMESPACE);
-        assert!(decision.confirm.contains(&claims), "{role}: {decision:?}");
+        let later = read_after("uid-unseen");
+        assert!(decision.confirm.contains(&later), "{role}: {decision:?}");
     }
 }
 

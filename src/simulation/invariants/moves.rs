@@ -161,7 +161,8 @@ impl Judge {
 }
 
 /// Whether the set made the claim, the webhook did not steer it, and the volume that was reserved
-/// for it is too small or of another class. Nothing keeps a pod off that, so the hand-over is repeated.
+/// for it is too small, of another class, or was lost as the name was let go. Nothing keeps a pod off
+/// that, so the hand-over is repeated.
 fn went_astray(store: &Store, claim: &Claim) -> bool {
     let is_birth = |it: &Entry| {
         it.new
@@ -178,9 +179,25 @@ fn went_astray(store: &Store, claim: &Claim) -> bool {
             && (!it.is_enough_for(&claim.request)
                 || claim.request.class.as_ref() != Some(&it.class))
     };
+    let is_namesake = |it: &&Entry| it.kind == Kind::Claim && it.name == claim.meta.name;
+    let release = store.log[..birth].iter().rfind(is_namesake);
+    let was_lost = release.is_some_and(|it| {
+        let Author::Reseat(write) = it.author else {
+            return false;
+        };
+        store.log[write.since..birth].iter().any(|it| {
+            let (old, new) = it.sides::<Volume>();
+            let is_reserved = |it: &Volume| {
+                it.names(&claim.meta.namespace, &claim.meta.name) && it.claim_uid().is_none()
+            };
+            old.is_some_and(is_reserved)
+                && !new.is_some_and(|it| is_reserved(it) && !it.meta.deleting)
+        })
+    });
     born.is_some_and(|it| it.volume.is_none())
-        && (store.all::<Volume>())
-            .any(|it| store.ever(&it.meta.name, birth, |it| it.is_some_and(is_passed_over)))
+        && (was_lost
+            || (store.all::<Volume>())
+                .any(|it| store.ever(&it.meta.name, birth, |it| it.is_some_and(is_passed_over))))
 }
 
 /// For the write that reserves a copy for the replica's claim.

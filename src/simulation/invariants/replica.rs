@@ -125,10 +125,13 @@ fn check_ending(store: &Store, operation: &Operation) -> Result<(), Violation> {
             (store.get::<Claim>(&pin.name))
                 .is_none_or(|it| it.meta.uid != pin.uid || it.meta.deleting)
         });
+    // A request that finds no owner is refused, even if a stale cache has let it in.
+    let had_no_owner = operation.status.committed_at.is_none() && operation.status.owner.is_none();
     require(
         !["NoPolicy", "NoOwnClaims", "NotOwnClaim", "NoSuccessorDue"].contains(&reason)
             || has_no_pod
             || has_lost_a_claim
+            || had_no_owner
             || is_long_past(store, Duration::seconds(60), takes_away),
         PATIENT,
         format_args!("it ended at once as {reason}"),

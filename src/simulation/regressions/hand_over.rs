@@ -4,7 +4,8 @@ use super::{after, last_operation, step_until, while_reseat_is_frozen};
 use crate::api::{Action, Phase, keys};
 use crate::lifecycle::is_held;
 use crate::model::views::{Claim, View};
-use crate::model::{Effect, Kind};
+use crate::model::{Effect, Inputs, Kind, Read, Settings, World};
+use crate::reconciler::{Key, Reconciler};
 use crate::simulation::model::{Author, Denial, Incident, Scenario, Twist};
 use crate::simulation::schedule::Simulation;
 
@@ -101,5 +102,45 @@ fn a_write_on_its_way_to_the_claim_fails_once_the_chosen_volume_has_gone() {
         assert!(!store.get::<Claim>("data-db-2").unwrap().meta.deleting);
         assert_eq!(last_operation(&simulation).phase(), Phase::Refused);
         simulation.converge().unwrap();
+    }
+}
+
+#[test]
+fn each_new_claim_is_read_after_the_volume_that_has_bound_to_it() {
+    let two_claims = Scenario {
+        claims: 2,
+        ..Scenario::PLAIN
+    };
+    let mut simulation = after(two_claims, &[REPLACE]);
+    simulation.perform(Incident::Ask(Action::Restore), 2);
+    step_until(&mut simulation, Phase::Removing);
+    let operation = last_operation(&simulation);
+    simulation.settle().unwrap();
+
+    // A former leader sees each volume with its new claim, and none of those claims.
+    let store = &simulation.around.cluster.store;
+    let (mut world, name) = (World::default(), operation.meta.name.clone());
+    let kinds = Kind::ALL.into_iter();
+    for kind in kinds.filter(|it| ![Kind::Claim, Kind::Operation].contains(it)) {
+        for object in store.objects(kind) {
+            world.put(object.clone());
+        }
+    }
+    world.put(operation.clone());
+    let claims = operation.status.claims.iter();
+    for claim in claims.map(|pin| store.get::<Claim>(&pin.name).unwrap()) {
+        let inputs = Inputs {
+            world: &world,
+            settings: &Settings::default(),
+            now: store.now,
+        };
+        let key = Key {
+            reconciler: Reconciler::Operation,
+            namespace: claim.meta.namespace.clone(),
+            name: name.clone(),
+        };
+        let is_later = |it: &Read| matches!(it, Read::After(uid, ..) if *uid == claim.meta.uid);
+        assert!(key.decide(inputs).confirm.iter().any(is_later));
+        world.put(claim.clone());
     }
 }

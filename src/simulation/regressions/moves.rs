@@ -1,9 +1,12 @@
 //! The same for moves.
 
-use super::{after, last_operation};
+use super::{after, last_operation, strand};
 use crate::api::{Action, Duration, HookPoint, Phase};
+use crate::model::Kind;
 use crate::model::views::{Claim, Operation};
-use crate::simulation::model::{Denial, Incident, Journey, Scenario, Setback, Twist};
+use crate::simulation::model::{
+    Author, Denial, Incident, Journey, NAMES, Scenario, Setback, Twist,
+};
 use crate::simulation::schedule::Simulation;
 
 /// As when the webhook does not answer.
@@ -206,4 +209,17 @@ fn a_cold_move_turns_back_when_the_old_node_is_lost() {
     simulation.settle().unwrap();
     assert!(last_operation(&simulation).status.rolled_back);
     simulation.converge().unwrap();
+}
+
+#[test]
+fn no_sender_is_sent_to_a_node_that_is_lost() {
+    let mut simulation = after(Scenario::PLAIN, &[]);
+    strand(&mut simulation, 2);
+    simulation.perform(Incident::Move(TO_NODE_0), 2);
+    step_while(&mut simulation, |it| last_operation(it).copy().is_none());
+    let store = &mut simulation.around.cluster.store;
+    store.author = Author::Person;
+    store.remove(Kind::Node, &NAMES.nodes[2]);
+    simulation.settle().unwrap();
+    assert_eq!(last_operation(&simulation).status.reason, "MoverFailed");
 }

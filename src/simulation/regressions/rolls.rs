@@ -1,12 +1,18 @@
 //! The same for rolls.
 
-use super::after;
-use crate::api::{Action, Phase, keys};
+use super::{after, while_reseat_is_frozen};
+use crate::api::{Action, Duration, HookStatus, Phase, keys};
 use crate::model::Kind;
 use crate::model::views::{Claim, Operation, Volume};
 use crate::simulation::model::{Incident, Rolling, Scenario, Store};
 use crate::simulation::random::Random;
 use crate::simulation::schedule::Simulation;
+
+const WIPING: Scenario = Scenario {
+    provisioned: false,
+    reclaim: Some("wipe"),
+    ..Scenario::PLAIN
+};
 
 fn step_until(simulation: &mut Simulation, test: impl Fn(&Store) -> bool) {
     while !test(&simulation.around.cluster.store) {
@@ -48,14 +54,9 @@ fn a_move_lets_go_of_a_claim_that_someone_deletes_with_its_pod() {
 
 #[test]
 fn a_leader_that_froze_between_two_reads_does_not_turn_back_from_a_wipe() {
-    let scenario = Scenario {
-        provisioned: false,
-        reclaim: Some("wipe"),
-        ..Scenario::PLAIN
-    };
     for seed in 0..100 {
         let is_removing = |it: &Operation| it.phase() == Phase::Removing;
-        let (mut simulation, _) = rolling(scenario, Rolling::InPlace, is_removing);
+        let (mut simulation, _) = rolling(WIPING, Rolling::InPlace, is_removing);
         let is_wiped = |it: &Volume| it.meta.annotations.has(keys::WIPED);
         step_until(&mut simulation, |store| store.all().any(is_wiped));
         simulation.leaders[0].watch(&mut simulation.around);
@@ -75,5 +76,49 @@ fn a_leader_that_froze_between_two_reads_does_not_turn_back_from_a_wipe() {
         simulation.settle().unwrap();
         let mut members = simulation.around.cluster.store.all::<Operation>();
         assert!(members.all(|it| !it.status.rolled_back), "seed {seed}");
+    }
+}
+
+#[test]
+fn of_a_cancel_and_the_start_of_a_wipe_only_one_wins() {
+    let is_ordered = |it: &Volume| it.meta.annotations.has(keys::WIPE_CLAIM);
+    let two_claims = Scenario {
+        claims: 2,
+        ..WIPING
+    };
+    let mut ends = Vec::new();
+    for steps in 0..40 {
+        let is_removing = |it: &Operation| it.phase() == Phase::Removing;
+        let (mut simulation, ordinal) = rolling(two_claims, Rolling::InPlace, is_removing);
+        step_until(&mut simulation, |store| store.all().any(is_ordered));
+        simulation.perform(Incident::Cancel, ordinal);
+        for _ in 0..steps {
+            simulation.step().unwrap();
+        }
+        while_reseat_is_frozen(&mut simulation, |_| {});
+        simulation.wait(Duration::seconds(3600)).unwrap();
+        let mut members = simulation.around.cluster.store.all::<Operation>();
+        ends.push(members.nth(ordinal).unwrap().status.reason.clone());
+    }
+    ends.dedup();
+    assert_eq!(ends, ["Completed", "RolledBack"]);
+}
+
+#[test]
+fn a_paused_move_that_waits_for_its_switchover_writes_nothing() {
+    let scenario = Scenario {
+        replicas: 2,
+        roles: true,
+        switches_over: true,
+        ..Scenario::PLAIN
+    };
+    let is_switching = |it: &Operation| it.status.hooks.iter().any(HookStatus::is_running);
+    let (mut simulation, _) = rolling(scenario, Rolling::Migrate(Action::Move), is_switching);
+    // Its successor cannot know when the command ends, and waits out its timeout.
+    simulation.leaders.clear();
+    simulation.start_leader();
+    simulation.perform(Incident::PausePolicy, 0);
+    for _ in 0..20 {
+        simulation.wait(Duration::seconds(5)).unwrap();
     }
 }

@@ -23,8 +23,9 @@ pub fn read(
 ) {
     let at = store.revision() as u64;
     let (kind, namespace, name) = match read {
-        Read::One(kind, namespace, name) => (*kind, namespace, Some(name)),
-
+        Read::One(kind, namespace, name) | Read::After(_, kind, namespace, name) => {
+            (*kind, namespace, Some(name))
+        }
         Read::All(kind, namespace) | Read::Selected(kind, namespace, _) => (*kind, namespace, None),
         Read::Probe(probe) => return world.record(probe, store.answer(probe), store.now),
         Read::Scale(..) => unreachable!("every pod of the model belongs to a StatefulSet"),

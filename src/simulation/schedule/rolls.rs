@@ -2,7 +2,7 @@
 
 use super::hand_overs::DENIALS;
 use super::{OPENINGS, Simulation, UPSETS};
-use crate::api::{Action, Duration, HookStatus, Phase};
+use crate::api::{Action, Duration, HookStatus, Phase, Reason};
 use crate::model::views::Operation;
 use crate::simulation::invariants::Violation;
 use crate::simulation::model::{Command, Incident, NAMES, Rolling, Scenario, Twist};
@@ -58,6 +58,9 @@ impl Simulation {
             self.start_leader();
         }
         self.perform(Incident::Roll(rolling), 0);
+        if rolling == Rolling::InPlace && self.around.random.one_in(3) {
+            self.cancel_around_the_wipe()?;
+        }
         for _ in 0..self.around.random.pick(&[0, 1, 1, 2, 2, 3, 4]) {
             let random = &mut self.around.random;
             let focus = random.below(self.around.cluster.scenario.replicas);
@@ -72,6 +75,16 @@ impl Simulation {
             }
         }
         self.run_until_one(|_| false)
+    }
+
+    fn cancel_around_the_wipe(&mut self) -> Result<(), Violation> {
+        self.run_until_one(|it| it.status.reason == Reason::PodTerminating.as_str())?;
+        for _ in 0..self.around.random.below(30) {
+            self.step()?;
+        }
+        (0..self.around.cluster.scenario.replicas)
+            .for_each(|it| self.perform(Incident::Cancel, it));
+        Ok(())
     }
 
     fn disturb_a_roll(&mut self, focus: usize) -> Result<(), Violation> {

@@ -5,8 +5,8 @@ use super::{is_only_held, turn_back};
 use crate::api::{PinnedClaim, Reason, keys};
 use crate::lifecycle::phases::pins;
 use crate::lifecycle::phases::progress::Progress;
-use crate::model::views::{Claim, Volume};
-use crate::model::{Binding, Decision, Effect, Kind, Read, Verdict};
+use crate::model::views::{Claim, Volume, VolumePhase};
+use crate::model::{Binding, Decision, Effect, Kind, Read, Text, Verdict};
 use crate::volumes::{self, Marks};
 
 pub fn reserve_volumes(progress: Progress) -> Option<Decision> {
@@ -38,17 +38,28 @@ pub fn why_lost(progress: Progress) -> Option<Verdict> {
 }
 
 /// The claim may have been read just before it came, and the volume once it had bound to it. In place,
-/// the volume may have been read just before it was handed on, and the claim once it had gone. Either
-/// read is asked for only now that the other's answer is known, so it is the later of the two.
+/// the volume may have been read just before it was handed on, and the claim once it had gone.
 fn read_again(progress: Progress, pin: &PinnedClaim) -> Option<Read> {
     let volume: &Volume = progress.inputs.world.get("", &pin.chosen()?.name)?;
     let (namespace, holder) = (&progress.operation.meta.namespace, volume.claim_uid()?);
     if pin.is_in_place() && holder == pin.uid {
-        return Some(Read::all(Kind::Volume, ""));
+        return Some(Read::After(
+            holder.into(),
+            Kind::Volume,
+            Text::default(),
+            volume.meta.name.clone(),
+        ));
     }
     let is_first_holder = volume.meta.annotations.get(keys::REPLACED_CLAIM) == Some(holder)
         || pin.copy.is_some() && !volume.names(namespace, &pin.name);
-    (!is_first_holder).then(|| Read::all(Kind::Claim, namespace))
+    (!is_first_holder).then(|| {
+        Read::After(
+            holder.into(),
+            Kind::Claim,
+            namespace.clone(),
+            Text::from(&pin.name),
+        )
+    })
 }
 
 /// Fails if the volume can no longer be had.
@@ -81,9 +92,7 @@ fn next_write(progress: Progress, pin: &PinnedClaim) -> Result<Option<Effect>, V
     if present.is_some_and(|claim| volume.is_bound_to(claim) && !is_spent(claim)) {
         return Ok(None);
     }
-    // There is no way back from a wipe, even if the claim has gone too soon.
-    if pin.is_in_place() && volume.claim_uid() == Some(&pin.uid) && volumes::has_wipe_begun(volume)
-    {
+    if pin.is_in_place() && is_past_return(volume, &operation.meta.namespace, pin) {
         return Ok(None);
     }
     // A pinned claim that is unbound would take it, and is about to be deleted.
@@ -96,6 +105,15 @@ fn next_write(progress: Progress, pin: &PinnedClaim) -> Result<Option<Effect>, V
             .map(|write| write.filter(|_| may_open)),
         None if pin.copy.is_some() => volumes::copy::hand_on(volume, operation, &pin.name),
         None => kept(progress, pin, volume, may_open),
+    }
+}
+
+/// There is no way back from a wipe, even if the old claim has gone too soon or the new one is not in sight.
+fn is_past_return(volume: &Volume, namespace: &str, pin: &PinnedClaim) -> bool {
+    match volume.claim_uid() {
+        Some(holder) if holder == pin.uid => volumes::has_wipe_begun(volume),
+        Some(_) => volume.names(namespace, &pin.name) && volume.phase != VolumePhase::Released,
+        None => false,
     }
 }
 

@@ -91,6 +91,9 @@ pub fn turn_back(progress: Progress, why: Verdict) -> Decision {
         let label = (keys::SPARED_BY, Some(operation.meta.uid.to_string()));
         return Decision::act(Effect::SetLabels(claim.pin(), vec![label])).confirming(reads);
     }
+    if let Some(effect) = in_place::withdraw_order(progress) {
+        return Decision::act(effect).confirming(reads);
+    }
     let mut going: Vec<PinnedClaim> = all.iter().filter(|pin| !is_staying(pin)).cloned().collect();
     if going.is_empty() && why.reason != Reason::RolledBack && !operation.is_move() {
         return progress
