@@ -163,7 +163,7 @@ fn check_back(
     )
 }
 
-/// Judged once nothing moves. Sparing a claim is a write to it.
+/// Judged once nothing moves. Sparing a claim is a write to it, and calling off a wipe one to the volume.
 pub fn check_denial_leaves_a_way_out(Cluster { store, .. }: &Cluster) -> Result<(), Violation> {
     // A move has no way back once a claim of the replica has had its copy.
     let has_arrived = |it: &Operation| {
@@ -185,6 +185,7 @@ pub fn check_denial_leaves_a_way_out(Cluster { store, .. }: &Cluster) -> Result<
             && !it.status.rolled_back
             && (it.spec.cancel || it.meta.deleting)
             && store.denial.is_some_and(|it| it != Denial::EditClaim)
+            && !(it.spec.in_place && store.denial == Some(Denial::EditVolume))
     };
     (store.all().find(is_wedged)).map_or(Ok(()), |it| require(false, WAY_OUT, &it.status.message))
 }
