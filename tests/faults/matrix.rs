@@ -54,7 +54,10 @@ impl Series {
         let strikes = |case @ Case(clean, mishap, point): &&Case| {
             eprintln!("begin {case} in {}", t.namespace);
             let struck = stage.repeat_with(clean, *mishap, point);
-            assert!(struck || !is_vital(point), "the write was never made");
+            assert!(
+                struck || !is_vital(clean, point),
+                "the write was never made"
+            );
             eprintln!("{} {case}", if struck { "ok" } else { "missed" });
             struck
         };
@@ -63,7 +66,7 @@ impl Series {
 }
 
 /// Whether no run can do without the write.
-fn is_vital(Point(name, nth): &Point) -> bool {
+fn is_vital(clean: &Clean, Point(name, nth): &Point) -> bool {
     let milestones = [
         "Opened",
         "Started",
@@ -77,6 +80,8 @@ fn is_vital(Point(name, nth): &Point) -> bool {
         Some("report" | "label" | "nudge") => false,
         // The owner may be quicker.
         Some("POST") if name.ends_with("claims") => false,
+        // So may another test's reseat: any instance takes the mark off a spare that has bound.
+        Some("unmark") => clean.flow.name != "in place",
         _ => true,
     }
 }
@@ -90,7 +95,7 @@ fn cases(clean: &'static Clean, mishap: Mishap) -> Vec<Case> {
         Mishap::KillBefore | Mishap::KillAfter => held.collect(),
         // Noticing one takes reseat most of a minute.
         Mishap::BreakWatches(Break::BlackHole) => vec![turning_point(clean)],
-        _ => held.filter(|it| is_vital(it)).step_by(3).collect(),
+        _ => held.filter(|it| is_vital(clean, it)).step_by(3).collect(),
     };
     (points.into_iter().map(|it| Case(clean, mishap, it))).collect()
 }
@@ -131,7 +136,7 @@ fn watches_that_fall_silent_in_a_replacement_are_given_up_and_opened_again() {
 }
 
 #[test]
-#[ignore = "runs some 2,500 cases; docs/evidence/safety.md has the command"]
+#[ignore = "runs some 3,100 cases; docs/evidence/safety.md has the command"]
 fn no_fault_at_any_write_changes_the_outcome() {
     for Clean { flow, points, .. } in CLEAN.iter() {
         let names: Vec<_> = points.iter().map(Point::to_string).collect();
@@ -141,7 +146,7 @@ fn no_fault_at_any_write_changes_the_outcome() {
     let is_wanted = |case: &Case| wanted.split('|').any(|it| case.to_string().contains(it));
     let of = |mishap| CLEAN.iter().map(move |clean| cases(clean, mishap));
     let split = |cases: Vec<Case>| -> (Vec<_>, Vec<_>) {
-        (cases.into_iter().filter(is_wanted)).partition(|case| is_vital(case.2))
+        (cases.into_iter().filter(is_wanted)).partition(|case| is_vital(case.0, case.2))
     };
     let (vital, rest): (Vec<_>, Vec<_>) = MISHAPS.into_iter().flat_map(of).map(split).unzip();
     run(vital.into_iter().chain(rest));
