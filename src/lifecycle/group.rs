@@ -144,7 +144,9 @@ impl<'a> Group<'a> {
 fn is_replica(world: &World, pod: &Pod) -> bool {
     let is_live = !pod.meta.deleting && !pod.is_finished();
     let owner = owner::of(world, pod);
-    owner.has_replicas() && (is_live || owner.wants(&pod.meta.name))
+    // A set that was created again adopts no pod that is terminating.
+    let is_awaited = || owner::by_pod_name(world, &pod.meta.namespace, &pod.meta.name).is_some();
+    owner.has_replicas() && (is_live || owner.wants(&pod.meta.name) || is_awaited())
 }
 
 /// The operations that are under way and have no slot, because the policy was created again.

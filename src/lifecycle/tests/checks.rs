@@ -39,6 +39,7 @@ fn an_operation_starts_only_while_the_group_can_spare_its_replica() {
         ("all up", ask(json!(1)), "commits"),
         ("itself down", ask(json!(1)).with_pod(unready()), "commits"),
         ("a peer unready", one_down(json!(1)), exceeded),
+        ("a terminating peer that its set has not adopted", ask(json!(1)).patch(Kind::Pod, "db-2", json!({"metadata": {"deletionTimestamp": ago(1), "ownerReferences": null}})), exceeded),
         ("a peer missing", ask(json!(1)).without(Kind::Pod, "db-2"), exceeded),
         ("a Ready peer on a dead node", ask(json!(1)).patch(Kind::Node, "node-2", unready()), exceeded),
         ("a peer scaled away", ask(json!(1)).without(Kind::Pod, "db-2").patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 2}})), "commits"),

@@ -54,8 +54,10 @@ pub fn check_at_rest(
         let has_own_policy = !marks.has(keys::ORIGINAL_POLICY)
             && (volume.reclaim_policy == "Delete")
                 == (scenario.provisioned && scenario.reclaim.is_none());
+        // A kept volume that someone has borrowed stays Retain while another has its storage.
+        let is_held = volume.phase == VolumePhase::Bound && store.twins(volume).next().is_some();
         require(
-            has_own_policy,
+            has_own_policy || is_held,
             CONVERGES,
             format_args!("{name} does not have its own reclaim policy back"),
         )?;
