@@ -5,7 +5,7 @@ use super::window::Window;
 use super::{Judge, Violation, require};
 use crate::api::{Action, Phase, PinnedClaim};
 use crate::model::views::{Claim, Operation, Volume, quantity};
-use crate::simulation::model::{Cluster, Denial, NAMES, Store};
+use crate::simulation::model::{Author, Cluster, Denial, Entry, NAMES, Store};
 use crate::simulation::story::Story;
 
 const INTENDED: &str = "Succeeded means that the claims are on the intended volumes";
@@ -156,8 +156,20 @@ fn check_back(
     let Some(had) = had.filter(|_| pin.volume.is_some()) else {
         return Ok(());
     };
+    // Once it has turned back and left a claim alone, whoever deletes that is on their own.
+    let has_turned_back =
+        |it: &Entry| (it.sides::<Operation>().1).is_some_and(|it| it.status.rolled_back);
+    let mut later = store.log[commit..]
+        .iter()
+        .skip_while(|it| !has_turned_back(it));
+    let is_given_up = later.any(|it| {
+        it.author == Author::Person
+            && it
+                .doomed::<Claim>()
+                .is_some_and(|it| it.meta.uid == pin.uid)
+    });
     require(
-        saw_bound(store, since, &pin.name, |_, it| it.meta.uid == had.meta.uid),
+        is_given_up || saw_bound(store, since, &pin.name, |_, it| it.meta.uid == had.meta.uid),
         BACK,
         format_args!("claim {} is not on {}", pin.name, had.meta.name),
     )
