@@ -253,7 +253,10 @@ impl<F: Fn(Key)> Waker<'_, F> {
         if !operation.is_open() {
             self.next_in_roll(world, operation);
         }
-        for pin in status.claims.iter().filter(|pin| pin.replacement.is_some()) {
+        // A claim that it holds may have nothing to go back to.
+        for pin in
+            (status.claims.iter()).filter(|pin| pin.replacement.is_some() || status.rolled_back)
+        {
             self.add(Reconciler::Claim.named(namespace, &Text::from(&pin.name)));
         }
         if operation.copy().is_some() && !operation.is_copying() {
