@@ -236,3 +236,7 @@ fn the_database_is_whole_and_a_request_on_it_is_taken_up() {
     };
     assert_eq!(status.claims[0].volume.as_ref().unwrap().name, "pv-2");
 }
+
+pub fn ago(seconds: i64) -> String {
+    (NOW - jiff::SignedDuration::from_secs(seconds)).to_string()
+}

@@ -32,8 +32,11 @@ fn is_mounted_on(world: &World, volume: &Volume, node: &Node) -> bool {
     users(world, volume).any(has_run)
 }
 
+/// The pods of a later claim of the same name are none.
 fn users<'a>(world: &'a World, volume: &'a Volume) -> impl Iterator<Item = &'a Pod> {
-    let claim = volume.claim_ref.iter();
+    let claim = volume.claim_ref.iter().filter(|it| {
+        (world.get::<Claim>(&it.namespace, &it.name)).is_none_or(|claim| volume.is_bound_to(claim))
+    });
     claim.flat_map(|claim| world.pods_mounting(&claim.namespace, &claim.name))
 }
 
@@ -131,4 +134,29 @@ pub(super) fn watch_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision> 
         }
         None => verdict.about(claim),
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::builder::{Builder, ago};
+
+    #[test]
+    fn a_successor_on_a_new_machine_does_not_vouch_for_the_old_volume() {
+        let recorded = |claim: &str| {
+            let volume = json!({
+                "metadata": {"creationTimestamp": ago(900)},
+                "spec": {"claimRef": {"uid": claim}},
+                "status": {"lastPhaseTransitionTime": ago(600)},
+            });
+            let node = json!({"metadata": {"creationTimestamp": ago(10)}});
+            let cluster = Builder::database(3).patch(Kind::Volume, "pv-1", volume);
+            let world = cluster.patch(Kind::Node, "node-1", node).world();
+            record(&world, world.get("", "pv-1").unwrap()).unwrap().1
+        };
+        assert_ne!(recorded("uid-data-db-1").as_deref(), Some(UNKNOWN));
+        assert_eq!(recorded("uid-earlier").as_deref(), Some(UNKNOWN));
+    }
 }

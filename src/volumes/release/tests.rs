@@ -1,15 +1,10 @@
 //! What becomes of a released volume that is not kept.
 
-use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::api::keys;
 use crate::model::Kind;
-use crate::model::builder::{Builder, NOW};
-
-fn ago(seconds: i64) -> String {
-    (NOW - SignedDuration::from_secs(seconds)).to_string()
-}
+use crate::model::builder::{Builder, ago};
 
 fn annotated(annotations: Value) -> Value {
     json!({"metadata": {"annotations": annotations}})

@@ -1,11 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::builder::{Builder, NOW, unready};
-
-fn ago(seconds: i64) -> String {
-    (NOW - jiff::SignedDuration::from_secs(seconds)).to_string()
-}
+use crate::model::builder::{Builder, ago, unready};
 
 fn marked(builder: Builder, annotations: Value) -> Builder {
     builder.patch(

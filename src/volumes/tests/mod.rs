@@ -10,12 +10,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::api::keys;
-use crate::model::builder::{Builder, NAMESPACE, NOW};
+use crate::model::builder::{Builder, NAMESPACE, NOW, ago};
 use crate::model::{Binding, Effect, Kind, Step, World};
-
-fn ago(seconds: i64) -> String {
-    (NOW - jiff::SignedDuration::from_secs(seconds)).to_string()
-}
 
 trait Story: Sized {
     fn old(self, patch: Value) -> Self;
