@@ -6,6 +6,7 @@ mod audit;
 mod copier;
 mod fleet;
 mod latency;
+mod lists;
 mod memory;
 mod peer;
 mod quiet;

@@ -5,6 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use reseat_sandbox::Fixture;
 
+use crate::lists;
 use crate::memory::{inert_fixture, start};
 use crate::report::{Report, Target};
 use crate::usage::{cpu_seconds, peak_mib};
@@ -29,6 +30,7 @@ pub fn run(report: &mut Report) -> Result<()> {
         println!(
             "  processor time: reseat {own:.2} s, etcd {etcd:.2} s, API server {api_server:.2} s"
         );
+        lists::compare(&t.cluster.api, pods);
         per_pod.push([seconds * 1000.0, memory * 1024.0].map(|total| total / pods as f64));
     }
     let rows = [("Start-up", "ms"), ("Memory", "KiB")];

@@ -1,7 +1,7 @@
 //! Following a collection: list, watch, and list again when the watch has expired.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -84,6 +84,16 @@ impl Drop for Watch {
     }
 }
 
+impl Api {
+    /// The events of one watch, as they come.
+    pub fn watch_lines(&self, path: &str) -> Result<Lines<impl BufRead + use<>>> {
+        let response = self.https.open("GET", path, None)?;
+        let status = response.status();
+        ensure!(status.is_success(), "the watch was refused with {status}");
+        Ok(BufReader::new(response.into_body().into_reader()).lines())
+    }
+}
+
 struct Follower {
     api: Api,
     path: String,
@@ -136,9 +146,7 @@ impl Follower {
             "{}{separator}watch=1&allowWatchBookmarks=1&timeoutSeconds=30&resourceVersion={revision}",
             self.path
         );
-        let response = self.api.https.open("GET", &path, None)?;
-        ensure!(response.status().is_success(), "the watch was refused");
-        for line in BufReader::new(response.into_body().into_reader()).lines() {
+        for line in self.api.watch_lines(&path)? {
             let mut event: Value = serde_json::from_str(&line?)?;
             let object = Arc::new(event["object"].take());
             if event["type"] == "ERROR" || self.stopped.load(Ordering::Relaxed) {
