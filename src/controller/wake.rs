@@ -136,11 +136,12 @@ impl<F: Fn(Key)> Waker<'_, F> {
         let selecting =
             |pod: &Pod| world.policies_selecting(namespace, |key| pod.meta.labels.get(key));
         let mut policies = selecting(pod);
-        // A replica that has lost its labels still counts in the group of its siblings.
+        // A replica that has lost its labels still counts in the group of its template or its siblings.
         if policies.is_empty()
             && let Some(owner) = owner::by_pod_name(world, namespace, &pod.meta.name)
         {
-            let mut groups = owner.pods().into_iter().map(selecting);
+            let next = owner.templates().map(|it| it.pod(&pod.meta.name));
+            let mut groups = next.iter().chain(owner.pods()).map(selecting);
             policies = groups.find(|it| !it.is_empty()).unwrap_or_default();
         }
         for policy in policies {
@@ -253,10 +254,7 @@ impl<F: Fn(Key)> Waker<'_, F> {
         if !operation.is_open() {
             self.next_in_roll(world, operation);
         }
-        // A claim that it holds may have nothing to go back to.
-        for pin in
-            (status.claims.iter()).filter(|pin| pin.replacement.is_some() || status.rolled_back)
-        {
+        for pin in &status.claims {
             self.add(Reconciler::Claim.named(namespace, &Text::from(&pin.name)));
         }
         if operation.copy().is_some() && !operation.is_copying() {
@@ -357,5 +355,22 @@ fn is_only_a_new_version(change: &Change) -> bool {
         let mut old = old.clone();
         old.meta_mut().version = new.meta().version;
         old == *new
+    }
+}
+
+#[test]
+fn a_replica_without_its_labels_wakes_the_policy_that_counts_it() {
+    use crate::model::builder::{Builder, NAMESPACE};
+
+    for replicas in [1, 2] {
+        let unlabelled = serde_json::json!({"metadata": {"labels": null}});
+        let cluster = Builder::database(replicas).patch(Kind::Pod, "db-0", unlabelled);
+        let (world, woken) = (cluster.world(), std::cell::RefCell::new(Vec::new()));
+        let waker = Waker {
+            controller_id: "default",
+            sink: |key: Key| woken.borrow_mut().push(key.reconciler),
+        };
+        waker.pod(&world, world.get(NAMESPACE, "db-0").unwrap());
+        assert!(woken.take().contains(&Reconciler::Policy), "{replicas}");
     }
 }

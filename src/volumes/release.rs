@@ -3,7 +3,7 @@
 use super::marks::{self, Marks, Receipt, WIPE_ORDER};
 use super::{Mode, Reclaim, machine, node_gone, sharing, wait};
 use crate::api::{Duration, Reason, keys};
-use crate::model::views::{Assigned, ClaimRef, View, Volume, VolumePhase};
+use crate::model::views::{Assigned, ClaimRef, Operation, View, Volume, VolumePhase};
 use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict, World};
 
 /// How long after its time a wipe may wait for the agent before that is reported.
@@ -23,6 +23,9 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decisio
     if !is_released || !(volume.is_retained() || marks.is_some()) {
         return Decision::DONE;
     }
+    if marks.is_none() && awaits_marks(inputs.world, volume, namespace, claim_uid) {
+        return Decision::DONE;
+    }
     let decision = decide_released(inputs, volume, marks, claim_uid);
     if !matches!(decision.step, Step::Act(..)) {
         return decision;
@@ -34,6 +37,21 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decisio
             inputs.settings.read_instance(),
         ])
         .confirming(machine::read(inputs.world, volume))
+        .confirming(
+            (marks.is_none() && inputs.world.has_pods_of(namespace))
+                .then(|| Read::all(Kind::Operation, namespace)),
+        )
+}
+
+/// Someone has deleted the claim between an operation's commit and its first write to the volume.
+fn awaits_marks(world: &World, volume: &Volume, namespace: &str, claim_uid: &str) -> bool {
+    let committed = (world.all::<Operation>(namespace)).filter(|it| it.phase().is_removing());
+    let mut pins = committed.flat_map(|it| &it.status.claims);
+    !marks::has_wipe_begun(volume)
+        && pins.any(|pin| {
+            let is_its = (pin.volume.as_ref()).is_some_and(|it| volume.meta.uid == it.uid);
+            is_its && pin.uid == claim_uid && !pin.is_in_place()
+        })
 }
 
 fn decide_released(

@@ -141,6 +141,33 @@ fn a_late_release_does_not_unbind_a_volume_from_its_next_claim() {
 }
 
 #[test]
+fn a_volume_is_kept_although_someone_deletes_its_claim_before_it_is_marked() {
+    let t = rig::bare(setup());
+    t.annotate(CLASS, &t.namespace, CONTROLLER_ID, &t.controller_id);
+    t.annotate(CLASS, &t.namespace, "reseat.dev/reclaim", "same-claim");
+    let rig = Rig::start(&t, &[]);
+    let pods = rig.pair(&["data"], json!({}));
+    let claim = t.get(CLAIM, "data-db-1");
+    let retain = json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}});
+    t.patch(VOLUME, claim.volume(), retain);
+    let trap = rig.trap(Moment::After, "record Removing", 1);
+    let operation = t.create(t.operation("Replace", &pods[1]));
+    trap.await_sprung();
+    rig.recreate(&pods[1]);
+    t.until(VOLUME, claim.volume(), "is let go", |it| {
+        it.phase() != "Bound" || it.text("/spec/claimRef/uid") != claim.uid()
+    });
+    rig.proxy.await_lull();
+
+    drop(trap);
+
+    t.await_phase(&operation, "Succeeded");
+    let volume = t.get(VOLUME, claim.volume());
+    assert_eq!(volume.text("/spec/claimRef/uid"), claim.uid());
+    assert!(volume.annotation("reseat.dev/keep-until").is_some());
+}
+
+#[test]
 fn killed_while_it_answers_an_eviction_it_lets_the_pod_go_and_the_claim_stays() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);

@@ -159,8 +159,14 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
             return Some(pinned.confirming(reads));
         }
         // The claim may have been read just before it went, and the pod once it ran on the next one.
-        // This read is asked for only now that the pod is known, so it is the later of the two.
-        reads.push(Read::all(Kind::Claim, namespace));
+        reads.extend(remaining(world, operation).map(|(_, claim)| {
+            Read::After(
+                uid.into(),
+                Kind::Claim,
+                namespace.clone(),
+                claim.meta.name.clone(),
+            )
+        }));
     }
     if pod.meta.deleting {
         return Some(progress.hold(Verdict::new(

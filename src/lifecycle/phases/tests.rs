@@ -4,13 +4,9 @@ use serde_json::{Value, json};
 
 use crate::api::OperationStatus;
 use crate::lifecycle::{Group, decide_operation, decide_policy};
-use crate::model::builder::{Builder, NAMESPACE, NOW, unready};
+use crate::model::builder::{Builder, NAMESPACE, NOW, ago, unready};
 use crate::model::views::Policy;
 use crate::model::{Effect, Inputs, Kind, Scale, Settings, Step};
-
-fn ago(seconds: i64) -> String {
-    (NOW - jiff::SignedDuration::from_secs(seconds)).to_string()
-}
 
 fn owned_by(api_version: &str, kind: &str, uid: &str) -> Value {
     json!({"metadata": {"ownerReferences": [{"apiVersion": api_version, "kind": kind, "name": "db", "uid": uid, "controller": true}]}})

@@ -146,7 +146,7 @@ fn a_volume_is_taken_from_an_unseen_claim_only_after_a_later_read() {
         (decision.confirm).contains(&read_after(uid))
     };
     assert!(rereads("uid-new"));
-    assert!(!rereads("uid-gone"));
+    assert!(rereads("uid-gone"), "the marks may be of a later hand-over");
 }
 
 #[test]

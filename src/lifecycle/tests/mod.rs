@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::decide_operation;
 use crate::api::keys;
-use crate::model::builder::{Builder, NAMESPACE, NOW};
+use crate::model::builder::{Builder, NAMESPACE, NOW, ago};
 use crate::model::views::Operation;
 use crate::model::{Effect, Inputs, Kind, Settings, Step, World};
 
@@ -23,10 +23,6 @@ fn database(spec: Value) -> Builder {
 
 fn replacing(mode: &str) -> Builder {
     database(json!({"replace": mode}))
-}
-
-fn ago(seconds: i64) -> String {
-    (NOW - jiff::SignedDuration::from_secs(seconds)).to_string()
 }
 
 /// As `kubectl label` sets it, after the object was created.

@@ -3,10 +3,10 @@
 use super::{after, last_operation, step_until, while_reseat_is_frozen};
 use crate::api::{Action, Phase, keys};
 use crate::lifecycle::is_held;
-use crate::model::views::{Claim, View};
+use crate::model::views::{Claim, View, Volume};
 use crate::model::{Effect, Inputs, Kind, Read, Settings, World};
 use crate::reconciler::{Key, Reconciler};
-use crate::simulation::model::{Author, Denial, Incident, Scenario, Twist};
+use crate::simulation::model::{Author, Denial, Incident, Scenario, Twist, edited};
 use crate::simulation::schedule::Simulation;
 
 const REPLACE: (Incident, usize) = (Incident::Ask(Action::Replace), 2);
@@ -125,6 +125,13 @@ fn each_new_claim_is_read_after_the_volume_that_has_bound_to_it() {
         for object in store.objects(kind) {
             world.put(object.clone());
         }
+    }
+    // Its successor has repeated the hand-over, and so marked each volume for the claim that has it.
+    for mut volume in store.all::<Volume>().cloned() {
+        let holder = [(keys::REPLACED_CLAIM, volume.claim_uid())];
+        volume.meta.annotations = edited(&volume.meta.annotations, &holder);
+        volume.meta.version += 1;
+        world.put(volume);
     }
     world.put(operation.clone());
     let claims = operation.status.claims.iter();

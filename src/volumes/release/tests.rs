@@ -122,3 +122,19 @@ fn a_volume_outlives_its_node_for_a_time_or_for_as_long_as_its_disk_may_return()
         ("one that never returns", of_static().patch(Kind::Class, "disks", annotated(json!({keys::NODE_GONE: "delete"}))), "delete-volume"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_volume_whose_claim_went_just_after_a_commit_waits_for_its_operation() {
+    let pinned = |mode, phase, claim_uid| {
+        let pin = json!({"name": "data-db-0", "uid": claim_uid, "volume": {"name": "pv-0", "uid": "uid-pv-0"}});
+        released(mode).operation("ask", "Replace", "db-0").patch(Kind::Operation, "ask", json!({"status": {"phase": phase, "claims": [pin]}}))
+    };
+    assert_outcomes([
+        ("to be offered", pinned("same-claim", "Removing", "uid-data-db-0"), "nothing"),
+        ("to be wiped", pinned("wipe", "Removing", "uid-data-db-0"), "nothing"),
+        ("not committed", pinned("same-claim", "Queued", "uid-data-db-0"), "binding: Reserve"),
+        ("over", pinned("same-claim", "Cancelled", "uid-data-db-0"), "binding: Reserve"),
+        ("another claim's", pinned("same-claim", "Removing", "earlier"), "binding: Reserve"),
+    ]);
+}

@@ -2,7 +2,7 @@
 //! compare-and-swaps on the volume, so only one of them happens.
 
 use super::{is_only_held, turn_back};
-use crate::api::{PinnedClaim, Reason, keys};
+use crate::api::{PinnedClaim, Reason};
 use crate::lifecycle::phases::pins;
 use crate::lifecycle::phases::progress::Progress;
 use crate::model::views::{Claim, Volume, VolumePhase};
@@ -42,24 +42,11 @@ pub fn why_lost(progress: Progress) -> Option<Verdict> {
 fn read_again(progress: Progress, pin: &PinnedClaim) -> Option<Read> {
     let volume: &Volume = progress.inputs.world.get("", &pin.chosen()?.name)?;
     let (namespace, holder) = (&progress.operation.meta.namespace, volume.claim_uid()?);
-    if pin.is_in_place() && holder == pin.uid {
-        return Some(Read::After(
-            holder.into(),
-            Kind::Volume,
-            Text::default(),
-            volume.meta.name.clone(),
-        ));
-    }
-    let is_first_holder = volume.meta.annotations.get(keys::REPLACED_CLAIM) == Some(holder)
-        || pin.copy.is_some() && !volume.names(namespace, &pin.name);
-    (!is_first_holder).then(|| {
-        Read::After(
-            holder.into(),
-            Kind::Claim,
-            namespace.clone(),
-            Text::from(&pin.name),
-        )
-    })
+    let (kind, namespace, name) = match pin.is_in_place() && holder == pin.uid {
+        true => (Kind::Volume, Text::default(), volume.meta.name.clone()),
+        false => (Kind::Claim, namespace.clone(), Text::from(&pin.name)),
+    };
+    Some(Read::After(holder.into(), kind, namespace, name))
 }
 
 /// Fails if the volume can no longer be had.

@@ -131,6 +131,11 @@ fn flaw(world: &World, pin: &PinnedClaim, claim: &Claim) -> Option<String> {
         let is_passed_over = !kept.is_bound_to(claim) && !kept.is_enough_for(request);
         return is_passed_over.then(|| format!("asks for more than volume {} has", chosen.name));
     }
+    // A volume that is reserved for the name binds whatever its class.
+    if let Some(other) = world.volume_of(claim).filter(|it| it.class != wanted_class) {
+        let (name, class) = (&other.meta.name, &other.class);
+        return Some(format!("took volume {name} of the class {class:?}"));
+    }
     if request.bytes != wanted.bytes && (volume.is_none() || request.bytes < wanted.bytes) {
         return Some("has another size than was chosen".into());
     }

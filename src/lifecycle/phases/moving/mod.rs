@@ -126,14 +126,13 @@ fn warm_up(
         true => passes::follow(progress, copy, rate)?,
         false => State::Done,
     };
-    let next_pass = || match checks::may_begin(work) {
-        Ok(()) => passes::order_next(progress, copy, false),
-        Err(paused) => progress.hold(paused),
-    };
     Ok(match state {
         State::Busy(decision) => decision,
         State::Running(poll) if !copy.warm => poll,
-        State::Done if !copy.warm => next_pass(),
+        State::Done if !copy.warm => match checks::may_begin(work) {
+            Ok(()) => passes::order_next(progress, copy, false),
+            Err(paused) => progress.hold(paused),
+        },
         state => {
             let (decision, due) = (go_on(), KEEP_WARM.after(copy.updated_at));
             match (&decision.step, state) {
@@ -141,7 +140,7 @@ fn warm_up(
                 (Step::Wait(_), _)
                     if progress.inputs.now >= due && checks::may_begin(work).is_ok() =>
                 {
-                    next_pass().confirming(decision.confirm)
+                    passes::order_next(progress, copy, false).confirming(decision.confirm)
                 }
                 _ => decision,
             }
