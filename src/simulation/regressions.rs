@@ -49,13 +49,16 @@ fn last_operation(simulation: &Simulation) -> Operation {
         .clone()
 }
 
-fn step_until(simulation: &mut Simulation, phase: Phase) {
-    while last_operation(simulation).status.phase != phase {
-        assert!(
-            simulation.step().unwrap(),
-            "it came to rest before {phase:?}"
-        );
+#[track_caller]
+fn step_while(simulation: &mut Simulation, goes_on: impl Fn(&Simulation) -> bool) {
+    while goes_on(simulation) {
+        assert!(simulation.step().unwrap(), "it came to rest first");
     }
+}
+
+#[track_caller]
+fn step_until(simulation: &mut Simulation, phase: Phase) {
+    step_while(simulation, |it| last_operation(it).status.phase != phase);
 }
 
 /// Lets the rest of the cluster come to rest after `meanwhile`, and only then reseat.

@@ -10,10 +10,6 @@ fn typing(t: &Fixture, arguments: &str, answer: &str) -> (i32, String) {
     (ran.code.unwrap(), unwrapped(&(ran.stdout + &ran.stderr)))
 }
 
-fn unwrapped(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[track_caller]
 fn cautions(t: &Fixture, arguments: &str) -> Vec<String> {
     let plan = report(t, arguments);

@@ -13,7 +13,7 @@ fn before_start_runs_once_on_a_peer_while_the_successor_is_held_back_and_undo_wa
     let rejoin = rejoin.with(json!({"actions": ["Replace"], "invalidatesVolume": true}));
     let pod = database(&t, json!({"hooks": [rejoin]})).remove(0);
     let claim = t.get(CLAIM, "data-db-0");
-    let plan = words(&t.cli("plan --pod db-0").ok());
+    let plan = unwrapped(&t.cli("plan --pod db-0").ok());
     assert!(
         plan.contains("evict pod db-0") && plan.contains("run hook rejoin in a peer"),
         "{plan}"
@@ -41,7 +41,7 @@ fn before_start_runs_once_on_a_peer_while_the_successor_is_held_back_and_undo_wa
     assert_eq!(console.runs_of("rejoin").len(), 2);
 
     t.delete(OPERATION, operation.name());
-    let undo = words(&t.cli("undo db-0 --dry-run").ok());
+    let undo = unwrapped(&t.cli("undo db-0 --dry-run").ok());
     assert!(undo.contains("hook rejoin ran when volume"), "{undo}");
 }
 
@@ -220,7 +220,7 @@ fn a_failing_on_cancel_hook_shows_and_can_be_skipped() {
 
     t.cli("cancel db-0").ok();
     await_state(&t, &operation, "return", "Failed");
-    let status = words(&t.cli("status").ok());
+    let status = unwrapped(&t.cli("status").ok());
     assert!(
         status.contains("hook return at OnCancel: Failed"),
         "{status}"

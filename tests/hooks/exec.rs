@@ -53,7 +53,7 @@ fn output_stays_out_of_sight_unless_the_hook_shows_its_end() {
     let retried = t.until(OPERATION, operation.name(), "has tried again", |it| {
         hook_status(it, "ask")["attempts"].as_u64() >= Some(2)
     });
-    let why = words(&t.cli("why db-0").stdout);
+    let why = unwrapped(&t.cli("why db-0").stdout);
     assert!(why.contains("attempts, last exit code 7"), "{why}");
     let public = || format!("{} {}", json!(t.events(&operation)), t.reseat().log());
     assert!(!format!("{retried} {why} {}", public()).contains("hunter2"));
@@ -124,12 +124,12 @@ fn check_hooks_asks_the_questions_of_a_draft_and_runs_no_action() {
         .unwrap();
     let plan = format!("plan --pod db-0 -f {}", file.display());
 
-    let unasked = words(&t.cli(&plan).ok());
+    let unasked = unwrapped(&t.cli(&plan).ok());
     assert!(unasked.contains("--clusterrole=reseat-"), "{unasked}");
     assert!(console.runs_of("healthy").is_empty());
 
     console.always("healthy", passes());
-    let said = words(&t.cli(&format!("{plan} --check-hooks")).ok());
+    let said = unwrapped(&t.cli(&format!("{plan} --check-hooks")).ok());
     assert!(
         said.contains(
             "healthy (BeforeDrain) passes in pod db-1 web (AfterReady) passes in pod db-0"
@@ -160,6 +160,6 @@ fn check_hooks_gives_each_peer_a_turn() {
     assert_eq!((check().code, app.calls().len()), (Some(3), 3));
 
     app.answer("db-2", Answer::http(200, ""));
-    let said = words(&check().ok());
+    let said = unwrapped(&check().ok());
     assert!(said.contains("passes in pod db-2"), "{said}");
 }

@@ -71,8 +71,3 @@ fn await_state(t: &Fixture, operation: &Value, hook: &str, state: &str) -> Value
         |it| hook_status(it, hook)["state"] == state,
     )
 }
-
-/// On one line.
-fn words(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}

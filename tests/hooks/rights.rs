@@ -30,7 +30,7 @@ fn without_the_role_binding_nothing_starts_and_status_and_plan_give_the_command(
         reported["status"] == "False" && reported.text("/message").ends_with(&command),
         "{reported}"
     );
-    let plan = words(&t.cli("plan --pod db-0").stdout);
+    let plan = unwrapped(&t.cli("plan --pod db-0").stdout);
     assert!(
         plan.contains("Blocked: db-0 (HookCannotRun)") && plan.contains(&command),
         "{plan}"

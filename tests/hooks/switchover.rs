@@ -12,7 +12,7 @@ fn switching(t: &Fixture, timeout: &str) -> Vec<Value> {
 fn a_roll_switches_over_once_and_goes_on_when_another_replica_leads() {
     let (t, console) = with_exec();
     let pods = switching(&t, "1h");
-    let plan = words(&t.cli("plan --pod db-0").ok());
+    let plan = unwrapped(&t.cli("plan --pod db-0").ok());
     assert!(
         plan.contains("run hook switchover in pod db-0") && plan.contains("Nothing blocks it"),
         "{plan}"

@@ -5,7 +5,7 @@ use std::process::Command;
 use reseat_sandbox::process::{Ran, Scratch};
 
 use super::*;
-use crate::support::{RESEAT, eventually};
+use crate::support::{RESEAT, eventually, unwrapped};
 
 /// Follows each command's output, and is followed by its exit code.
 const END: &str = "\n-- exit ";
@@ -27,9 +27,8 @@ fn steps(page: &str) -> Vec<(&str, Vec<&str>)> {
 
 /// Whether `output` has the lines in this order, however it is spaced. `…` stands for anything.
 fn shows(output: &str, lines: &[&str]) -> bool {
-    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let output = squeezed(output);
-    let mut parts = lines.iter().flat_map(|it| it.split('…')).map(squeezed);
+    let output = unwrapped(output);
+    let mut parts = lines.iter().flat_map(|it| it.split('…')).map(unwrapped);
     let rest = parts.try_fold(output.as_str(), |rest, it| Some(rest.split_once(&it)?.1));
     rest.is_some()
 }

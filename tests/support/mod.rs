@@ -63,3 +63,8 @@ pub fn replicas_down(world: &World, app: &str, replicas: usize) -> usize {
     let serving = |pod: &&Value| pod.label("app") == Some(app) && pod.is_ready();
     replicas.saturating_sub(world.all(POD).filter(serving).count())
 }
+
+/// Text as one line, however a command has wrapped it.
+pub fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -32,17 +32,12 @@ fn assert_always_retained(history: &History, volume: &Value) {
     });
 }
 
-/// Text as one line, however a command has wrapped it.
-fn unwrapped(text: String) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[test]
 fn a_folder_that_the_successor_got_too_is_never_handed_to_delete() {
     let t = fixture();
     lone_replica(&t, &folder_class(&t), json!({}));
     let old = disk(&t);
-    let plan = unwrapped(t.cli("plan --pod db-0").stdout);
+    let plan = unwrapped(&t.cli("plan --pod db-0").stdout);
     assert!(
         plan.contains("The successor gets the same storage"),
         "{plan}"
@@ -83,7 +78,7 @@ fn uninstall_does_not_advise_deleting_a_shared_folder() {
     });
     t.kill_reseat();
     let told = unwrapped(
-        t.cli(&format!("uninstall -y --controller-id {}", t.controller_id))
+        &t.cli(&format!("uninstall -y --controller-id {}", t.controller_id))
             .ok(),
     );
     assert!(

@@ -11,7 +11,6 @@ mod relay;
 mod tree;
 
 use std::fs;
-use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,6 +23,7 @@ use tempfile::TempDir;
 
 use super::{ControllerKey, Mover, Settings, give};
 use crate::model::mover::{Answer, Cause, End, Order, Pass, Tally};
+use crate::not_run::{not_run, test_name};
 
 const OPERATION: &str = "0b5e7a52-operation";
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -239,16 +239,6 @@ fn as_root(test: impl FnOnce()) {
         true => test(),
         false => not_run("root"),
     }
-}
-
-fn test_name() -> String {
-    std::thread::current().name().unwrap_or_default().into()
-}
-
-/// Past the capture of output, so that it shows.
-fn not_run(needs: &str) {
-    let name = test_name();
-    writeln!(std::io::stderr(), "\n*** NOT RUN: {name} needs {needs} ***").unwrap();
 }
 
 #[track_caller]

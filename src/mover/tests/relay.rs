@@ -1,6 +1,6 @@
 //! Stands before the receiver, and holds a pass still so that a test can act in the middle of it.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, OnceLock};
 

@@ -1,6 +1,6 @@
 //! What a hand-over may pin after its commit, and what its last word means.
 
-use super::commit::PINNED;
+use super::commit::{Commit, PINNED};
 use super::window::Window;
 use super::{Judge, Violation, require};
 use crate::api::{Action, Phase, PinnedClaim};
@@ -71,7 +71,7 @@ impl Judge {
                 story.note(what, at);
                 first
                     .iter()
-                    .try_for_each(|pin| check_back(store, window.since, pin, commit.revision))
+                    .try_for_each(|pin| check_back(store, window.since, pin, commit))
             }
             _ => Ok(()),
         }
@@ -147,9 +147,9 @@ fn check_back(
     store: &Store,
     since: usize,
     pin: &PinnedClaim,
-    commit: usize,
+    commit: &Commit,
 ) -> Result<(), Violation> {
-    let mut volumes = store.log[..commit]
+    let mut volumes = store.log[..commit.revision]
         .iter()
         .filter_map(|it| it.sides::<Volume>().1);
     let had = volumes.rfind(|it| it.claim_uid() == Some(&pin.uid));
@@ -157,9 +157,11 @@ fn check_back(
         return Ok(());
     };
     // Once it has turned back and left a claim alone, whoever deletes that is on their own.
-    let has_turned_back =
-        |it: &Entry| (it.sides::<Operation>().1).is_some_and(|it| it.status.rolled_back);
-    let mut later = store.log[commit..]
+    let has_turned_back = |it: &Entry| {
+        (it.sides::<Operation>().1)
+            .is_some_and(|it| it.status.rolled_back && it.meta.uid == commit.operation)
+    };
+    let mut later = store.log[commit.revision..]
         .iter()
         .skip_while(|it| !has_turned_back(it));
     let is_given_up = later.any(|it| {

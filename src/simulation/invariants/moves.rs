@@ -190,7 +190,8 @@ fn went_astray(store: &Store, claim: &Claim) -> bool {
             let is_reserved = |it: &Volume| {
                 it.names(&claim.meta.namespace, &claim.meta.name) && it.claim_uid().is_none()
             };
-            old.is_some_and(is_reserved)
+            !matches!(it.author, Author::Reseat(_))
+                && old.is_some_and(is_reserved)
                 && !new.is_some_and(|it| is_reserved(it) && !it.meta.deleting)
         })
     });

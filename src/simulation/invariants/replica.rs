@@ -131,7 +131,7 @@ fn check_ending(store: &Store, operation: &Operation) -> Result<(), Violation> {
         !["NoPolicy", "NoOwnClaims", "NotOwnClaim", "NoSuccessorDue"].contains(&reason)
             || has_no_pod
             || has_lost_a_claim
-            || had_no_owner
+            || had_no_owner && reason != "NoPolicy"
             || is_long_past(store, Duration::seconds(60), takes_away),
         PATIENT,
         format_args!("it ended at once as {reason}"),

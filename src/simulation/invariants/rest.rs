@@ -55,7 +55,9 @@ pub fn check_at_rest(
             && (volume.reclaim_policy == "Delete")
                 == (scenario.provisioned && scenario.reclaim.is_none());
         // A kept volume that someone has borrowed stays Retain while another has its storage.
-        let is_held = volume.phase == VolumePhase::Bound && store.twins(volume).next().is_some();
+        let is_held = marks.has(keys::ORIGINAL_POLICY)
+            && volume.phase == VolumePhase::Bound
+            && store.twins(volume).next().is_some();
         require(
             has_own_policy || is_held,
             CONVERGES,

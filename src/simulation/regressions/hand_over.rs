@@ -1,6 +1,6 @@
 //! The same for the hand-over.
 
-use super::{after, last_operation, step_until, while_reseat_is_frozen};
+use super::{after, last_operation, step_until, step_while, while_reseat_is_frozen};
 use crate::api::{Action, Phase, keys};
 use crate::lifecycle::is_held;
 use crate::model::views::{Claim, View, Volume};
@@ -26,13 +26,9 @@ fn denied(scenario: Scenario, denial: Denial) -> Simulation {
 }
 
 fn step_until_claim(simulation: &mut Simulation, test: impl Fn(&Claim) -> bool) -> Claim {
-    loop {
-        let claim = simulation.around.cluster.store.get::<Claim>("data-db-2");
-        if let Some(claim) = claim.filter(|it| test(it)) {
-            return claim.clone();
-        }
-        assert!(simulation.step().unwrap(), "it came to rest first");
-    }
+    let claim = |it: &Simulation| it.around.cluster.store.get::<Claim>("data-db-2").cloned();
+    step_while(simulation, |it| !claim(it).is_some_and(|it| test(&it)));
+    claim(simulation).unwrap()
 }
 
 #[test]
@@ -90,9 +86,7 @@ fn a_write_on_its_way_to_the_claim_fails_once_the_chosen_volume_has_gone() {
         step_until(&mut simulation, Phase::Removing);
         let seen = step_until_claim(&mut simulation, |it| is_held(&it.meta) == is_late);
         simulation.perform(Incident::Twist(Twist::DeleteChosenVolume), 2);
-        while last_operation(&simulation).is_open() {
-            assert!(simulation.step().unwrap(), "it never ended");
-        }
+        step_while(&mut simulation, |it| last_operation(it).is_open());
         let store = &mut simulation.around.cluster.store;
         assert!(
             store

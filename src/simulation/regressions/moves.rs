@@ -1,6 +1,6 @@
 //! The same for moves.
 
-use super::{after, last_operation, strand};
+use super::{after, last_operation, step_while, strand};
 use crate::api::{Action, Duration, HookPoint, Phase};
 use crate::model::Kind;
 use crate::model::views::{Claim, Operation};
@@ -21,12 +21,6 @@ const TO_NODE_0: Journey = Journey {
     size: None,
     cold: false,
 };
-
-fn step_while(simulation: &mut Simulation, goes_on: impl Fn(&Simulation) -> bool) {
-    while goes_on(simulation) {
-        assert!(simulation.step().unwrap(), "it came to rest first");
-    }
-}
 
 /// A move of db-2 that has just passed `test`.
 fn moving(scenario: Scenario, journey: Journey, test: fn(&Operation) -> bool) -> Simulation {

@@ -1,6 +1,6 @@
 //! The same for rolls.
 
-use super::{after, while_reseat_is_frozen};
+use super::{after, step_while, while_reseat_is_frozen};
 use crate::api::{Action, Duration, HookStatus, Phase, keys};
 use crate::model::Kind;
 use crate::model::views::{Claim, Operation, Volume};
@@ -15,9 +15,7 @@ const WIPING: Scenario = Scenario {
 };
 
 fn step_until(simulation: &mut Simulation, test: impl Fn(&Store) -> bool) {
-    while !test(&simulation.around.cluster.store) {
-        assert!(simulation.step().unwrap(), "it came to rest first");
-    }
+    step_while(simulation, |it| !test(&it.around.cluster.store));
 }
 
 /// A roll in which the first member has just passed `test`, and the ordinal of that member.

@@ -7,7 +7,6 @@ mod paths;
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -18,6 +17,7 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, NamedPath, Removed, Roots, Target};
+use crate::not_run::{not_run, test_name};
 
 /// A temporary folder with the root `disks`, the volume `disks/a`, and `outside/precious`.
 struct Node {
@@ -119,10 +119,6 @@ use assert_refused;
 
 const CHILD: &str = "RESEAT_TEST_CHILD";
 
-fn test_name() -> String {
-    std::thread::current().name().unwrap().into()
-}
-
 /// Runs `test` in a new process, started through the command `wrapper`.
 fn in_own_process(wrapper: &[&str], test: impl FnOnce()) {
     if std::env::var_os(CHILD).is_some() {
@@ -166,14 +162,4 @@ fn with_private_mounts(test: impl FnOnce()) {
     } else {
         not_run("root, to make a mount namespace");
     }
-}
-
-/// Writes past the test harness, which hides what passing tests print.
-fn not_run(needs: &str) {
-    writeln!(
-        std::io::stderr(),
-        "\n*** NOT RUN: {} needs {needs} ***",
-        test_name()
-    )
-    .unwrap();
 }
