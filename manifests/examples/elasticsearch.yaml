@@ -13,7 +13,7 @@ metadata:
 spec:
   selector:
     matchLabels: {app: elasticsearch}
-  replace: on-node-retire
+  replace: on-request
   move: on-request
   hooks:
     # Asked of the pod, so that it is skipped for a lost node. The cluster may need its successor to turn green.

@@ -16,7 +16,7 @@ metadata:
 spec:
   selector:
     matchLabels: {app: etcd}
-  replace: on-node-retire
+  replace: on-node-retire # unattended, on a lost node too
   move: on-request
   hooks:
     # Every other member answers a read through the quorum. The pod itself may be broken or lost.

@@ -14,7 +14,7 @@ metadata:
 spec:
   selector:
     matchLabels: {app: kafka, role: broker}
-  replace: on-node-retire
+  replace: on-request
   move: on-request
   hooks:
     # Asked of the pod, so that it is skipped for a lost node, whose partitions cannot be in sync.

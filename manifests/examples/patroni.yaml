@@ -14,7 +14,7 @@ metadata:
 spec:
   selector:
     matchLabels: {application: patroni, cluster-name: main}
-  replace: on-node-retire
+  replace: on-node-retire # unattended, on a lost node too
   move: on-request
   primary:
     selector:

@@ -17,7 +17,7 @@ metadata:
 spec:
   selector:
     matchLabels: {app: valkey}
-  replace: on-node-retire
+  replace: on-request
   move: on-request
   primary:
     selector:

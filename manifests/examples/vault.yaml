@@ -14,7 +14,7 @@ metadata:
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: vault, component: server}
-  replace: on-node-retire
+  replace: on-request
   move: on-request
   primary:
     selector:
