@@ -251,6 +251,11 @@ impl Simulation {
         }
         self.settle()?;
         self.check_nothing_is_forgotten()?;
+        // A mover's silence is borne for this long, which is less than `drainFor`.
+        let may_bear_silence = |it: &Operation| it.is_move() && it.phase() == Phase::Draining;
+        if self.around.cluster.store.all().any(may_bear_silence) {
+            self.wait(Duration::seconds(4))?;
+        }
         check_none_drains_in_vain(&self.around.cluster)?;
         check_denial_leaves_a_way_out(&self.around.cluster)?;
         check_no_primary_holds_a_slot(&self.around.cluster)?;

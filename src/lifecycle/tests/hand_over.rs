@@ -132,6 +132,20 @@ fn it_turns_back_only_if_it_is_denied_and_cancelled_or_has_lost_its_volume() {
     ]);
 }
 
+#[test]
+fn a_chosen_volume_that_bound_to_a_stray_claim_as_that_went_is_reserved_again() {
+    let replacement =
+        json!({"metadata": {"namespace": NAMESPACE, "name": OLD}, "spec": request(Some("kept"))});
+    let unbound = json!({"name": OLD, "uid": "uid-stray", "restore": pinned("kept"), "replacement": replacement});
+    let bound = json!({"spec": {"claimRef": {"uid": "uid-stray"}}});
+    let cluster = (freed().with_operation(json!({"status": {"claims": [unbound]}}))).patch(
+        Kind::Volume,
+        "kept",
+        bound,
+    );
+    assert_eq!(next_step(&cluster), "edit-volume kept");
+}
+
 fn read_after(holder: &str) -> Read {
     Read::After(holder.into(), Kind::Claim, NAMESPACE.into(), OLD.into())
 }

@@ -161,7 +161,7 @@ impl Judge {
 }
 
 /// Whether the set made the claim, the webhook did not steer it, and the volume that was reserved
-/// for it is too small, of another class, or was lost as the name was let go. Nothing keeps a pod off
+/// for it is too small, of another class, or was lost before it could bind. Nothing keeps a pod off
 /// that, so the hand-over is repeated.
 fn went_astray(store: &Store, claim: &Claim) -> bool {
     let is_birth = |it: &Entry| {
@@ -181,11 +181,15 @@ fn went_astray(store: &Store, claim: &Claim) -> bool {
     };
     let is_namesake = |it: &&Entry| it.kind == Kind::Claim && it.name == claim.meta.name;
     let release = store.log[..birth].iter().rfind(is_namesake);
+    let is_binding = |it: &Entry| {
+        (it.sides::<Volume>().1).is_some_and(|it| it.claim_uid() == Some(&claim.meta.uid))
+    };
+    let bound = store.log.iter().position(is_binding).unwrap_or(birth);
     let was_lost = release.is_some_and(|it| {
         let Author::Reseat(write) = it.author else {
             return false;
         };
-        store.log[write.since..birth].iter().any(|it| {
+        store.log[write.since..bound].iter().any(|it| {
             let (old, new) = it.sides::<Volume>();
             let is_reserved = |it: &Volume| {
                 it.names(&claim.meta.namespace, &claim.meta.name) && it.claim_uid().is_none()

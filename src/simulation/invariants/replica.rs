@@ -235,7 +235,9 @@ pub fn check_none_drains_in_vain(
                 since: store.revision(),
             }
             .always_up(&it.spec.pod);
-        it.phase() == Phase::Draining && !it.spec.approves(keys::BUDGET) && !is_remedy
+        // An action that has begun is seen to its end, or to its timeout.
+        let is_acting = it.status.hooks.iter().any(|hook| hook.is_running());
+        it.phase() == Phase::Draining && !it.spec.approves(keys::BUDGET) && !is_remedy && !is_acting
     };
     store.all().filter(is_draining).try_for_each(|operation| {
         let is_down = |ordinal: &usize| {

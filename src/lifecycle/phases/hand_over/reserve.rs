@@ -116,7 +116,8 @@ fn kept(
         .as_ref()
         .is_some_and(|it| it.reserved_by == Some(&operation.meta.uid));
     // Its claim went before the volume was marked as kept, which the next stage makes up for.
-    let is_unmarked = volume.claim_uid() == Some(&pin.uid)
+    let is_unmarked = pin.volume.as_ref() == pin.chosen()
+        && volume.claim_uid() == Some(&pin.uid)
         && marks.is_none_or(|it| it.claim_uid != pin.uid || it.keep_until.is_none())
         && !volumes::has_wipe_begun(volume);
     if is_unmarked {
