@@ -95,8 +95,10 @@ impl Judge {
         let returning = entry
             .doomed::<Volume>()
             .filter(|it| it.meta.annotations.has(keys::RESERVED_BY));
-        if let Some(claim) = returning.and_then(|it| it.claim_ref.as_ref()) {
-            self.owe_nothing_with(&claim.name, |_| true);
+        // In a cold move its `claimRef` names the sender's claim.
+        let origin = returning.and_then(|it| it.meta.annotations.get(keys::REPLACED_FROM));
+        if let Some((_, claim)) = origin.and_then(|it| it.split_once('/')) {
+            self.owe_nothing_with(claim, |_| true);
         }
         let Some(claim) = entry.doomed::<Claim>() else {
             return;
