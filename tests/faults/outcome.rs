@@ -69,6 +69,9 @@ impl<'a> Witness<'a> {
         for change in &self.history.changes()[self.earlier..] {
             world.apply(change);
             let it = &*change.object;
+            if self.is_empty_stray(it) {
+                continue;
+            }
             if change.deleted {
                 deleted.push(format!("{} {}", it.text("/kind"), rig::lasting(it.name())));
             }
@@ -79,6 +82,12 @@ impl<'a> Witness<'a> {
         }
         deleted.sort();
         assert_eq!(deleted, deletes);
+    }
+
+    /// While reseat is dead, the set may create a claim from its template. It goes before it has a volume.
+    fn is_empty_stray(&self, it: &Value) -> bool {
+        let is_new = self.before.all(CLAIM).all(|old| old.uid() != it.uid());
+        Kind::of(it) == CLAIM && is_new && it.volume().is_empty() && it.label(MOVER).is_none()
     }
 
     fn assert_may_go(&self, it: &Value, world: &World) {

@@ -125,7 +125,11 @@ pub fn lasting(name: &str) -> &str {
 /// A name for a write that is the same in every run, in whatever order the reconcilers work. None
 /// for Events, for the Lease and the certificate, and for what concerns another fixture.
 fn name_of(call: &Call, namespace: &str) -> Option<String> {
-    let is_ours = call.namespace.is_empty() || call.namespace.starts_with(namespace);
+    let is_ours = match &*call.resource {
+        // Any instance takes the mark off a static spare that has bound, also another fixture's.
+        "persistentvolumes" => call.name.starts_with("pvc-") || call.name.starts_with(namespace),
+        _ => call.namespace.is_empty() || call.namespace.starts_with(namespace),
+    };
     if !call.is_write() || call.is_upkeep() || !is_ours {
         return None;
     }
