@@ -171,7 +171,7 @@ fn fixes(
                 .iter()
                 .flat_map(|claim| world.pods_mounting(namespace, claim));
             (users.filter(|pod| pod.meta.name != *name))
-                .map(|pod| ("To free the claim", on("kubectl delete pod", &pod.meta)))
+                .map(|pod| ("To free the claim", advice::delete_pod(&pod.meta)))
                 .collect()
         }
         Some(Reason::Held) => (world

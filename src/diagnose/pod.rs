@@ -4,8 +4,8 @@ use super::{Answer, Finding, on, operation, owner, storage};
 use crate::api::{Action, OperationSpec, Phase, Reason, keys, printable};
 use crate::forecast::{self, Outcome, Survey, draft};
 use crate::lifecycle::Consent;
-use crate::model::Kind;
 use crate::model::views::{Claim, Operation, Pod, PodPhase};
+use crate::model::{Kind, advice};
 
 /// None if there is no such pod, and nothing waits for one.
 pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
@@ -128,7 +128,7 @@ fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
                 )
                 .fix(
                     "If its owner makes the claim, to have it try again",
-                    on("kubectl delete pod", meta),
+                    advice::delete_pod(meta),
                 ),
             ),
         }

@@ -80,7 +80,7 @@ fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
             let finding = Finding::block(pod, Reason::ClaimInUse.as_str(), message);
             match pod.meta.deleting {
                 true => finding.fix("To see what holds the pod", on("reseat why", &pod.meta)),
-                false => finding.fix(purpose, on("kubectl delete pod", &pod.meta)),
+                false => finding.fix(purpose, advice::delete_pod(&pod.meta)),
             }
         })
         .collect();
@@ -189,10 +189,7 @@ pub(super) fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Fi
         true => finding.fix(PURPOSE, on("reseat replace", &pod.meta)),
         false => finding.fix(
             PURPOSE,
-            format!(
-                "kubectl delete pvc/{} pod/{name} -n {namespace}",
-                claim.meta.name
-            ),
+            advice::delete(&format!("pvc/{} pod/{name}", claim.meta.name), namespace),
         ),
     }
 }

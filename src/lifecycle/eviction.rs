@@ -170,12 +170,12 @@ fn answer(
             "operation {} did not move pod {name} ({}); to try again: {}",
             earlier.meta.name,
             earlier.status.message,
-            advice::on("kubectl delete podoperation", &earlier.meta)
+            advice::delete_operation(&earlier.meta)
         )),
         Some(earlier) if earlier.phase() == Phase::Cancelled => Answer::Retry(format!(
             "operation {} on pod {name} was cancelled; to go on with the drain: {}",
             earlier.meta.name,
-            advice::on("kubectl delete podoperation", &earlier.meta)
+            advice::delete_operation(&earlier.meta)
         )),
         // reseat cannot do its part, so the drain goes on as it would without it.
         Some(_) => Answer::Allow,

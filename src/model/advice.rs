@@ -12,6 +12,23 @@ pub fn on(command: &str, meta: &Meta) -> String {
     }
 }
 
+/// For objects that may come back under their names at once. Waiting, kubectl can take the
+/// successor for the one that it deleted, and never return.
+pub fn delete(objects: &str, namespace: &str) -> String {
+    format!("kubectl delete {objects} -n {namespace} --wait=false")
+}
+
+pub fn delete_pod(pod: &Meta) -> String {
+    delete(&format!("pod {}", pod.name), &pod.namespace)
+}
+
+pub fn delete_operation(operation: &Meta) -> String {
+    delete(
+        &format!("podoperation {}", operation.name),
+        &operation.namespace,
+    )
+}
+
 /// `what` is a flag of `reseat approve`, with its value.
 pub fn approve(operation: &Operation, what: &str) -> String {
     let (pod, namespace) = (operation.spec.subject(), &operation.meta.namespace);

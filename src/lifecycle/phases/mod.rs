@@ -38,7 +38,7 @@ use super::subject::Subject;
 use super::work::{Ending, Work, read_subject};
 use crate::api::{Duration, Phase, Reason, Trigger, keys, printable};
 use crate::model::views::{Assigned, Namespace, Operation, Policy, View};
-use crate::model::{Decision, Effect, Inputs, Kind, Read, Step, Verdict, World};
+use crate::model::{Decision, Effect, Inputs, Kind, Read, Step, Verdict, World, advice};
 
 /// Some causes of a wait, such as a new spare volume, wake nothing.
 const LOOK_AGAIN: Duration = Duration::seconds(10);
@@ -108,7 +108,8 @@ pub fn report_failure(
             "; lift the denial, or keep the old volumes with: reseat cancel {subject} -n {namespace}"
         ),
         (true, true) if has_pod => format!(
-            "; it has turned back, and goes on once the pod is gone: kubectl delete pod {subject} -n {namespace}"
+            "; it has turned back, and goes on once the pod is gone: {}",
+            advice::delete(&format!("pod {subject}"), namespace)
         ),
         (true, true) => {
             "; it has turned back, and the old volumes return once the denial is lifted".into()
