@@ -25,6 +25,7 @@ impl<'a> Witness<'a> {
     pub fn state(&self) -> Vec<String> {
         let world = self.history.latest();
         let objects = KINDS.iter().flat_map(|&kind| world.all(kind));
+        let objects = objects.filter(|it| it.phase() != "Released" || !self.is_stray(it, &world));
         let mut lines: Vec<_> = objects.map(|it| self.describe(it)).collect();
         lines.sort();
         lines
@@ -65,11 +66,15 @@ impl<'a> Witness<'a> {
     /// Fails unless exactly these objects were deleted, in a safe order and within the budget.
     pub fn assert_safe(&self, deletes: &[&str]) {
         let mut world = self.before.clone();
-        let mut deleted = Vec::new();
+        let (mut deleted, mut had_stray) = (Vec::new(), false);
         for change in &self.history.changes()[self.earlier..] {
             world.apply(change);
             let it = &*change.object;
-            if self.is_empty_stray(it) {
+            let is_stray = self.is_stray(it, &world);
+            had_stray |= is_stray;
+            let is_strays_pod = had_stray && Kind::of(it) == POD && self.is_new(it);
+            let is_unbound = Kind::of(it) == CLAIM && self.is_new(it) && it.volume().is_empty();
+            if is_stray || is_strays_pod || is_unbound {
                 continue;
             }
             if change.deleted {
@@ -84,10 +89,25 @@ impl<'a> Witness<'a> {
         assert_eq!(deleted, deletes);
     }
 
-    /// While reseat is dead, the set may create a claim from its template. It goes before it has a volume.
-    fn is_empty_stray(&self, it: &Value) -> bool {
-        let is_new = self.before.all(CLAIM).all(|old| old.uid() != it.uid());
-        Kind::of(it) == CLAIM && is_new && it.volume().is_empty() && it.label(MOVER).is_none()
+    fn is_new(&self, it: &Value) -> bool {
+        let is_old = self
+            .before
+            .all(Kind::of(it))
+            .any(|old| old.uid() == it.uid());
+        !is_old && it.label(MOVER).is_none()
+    }
+
+    /// While reseat is dead, the set may create a claim from its template, not at the chosen size.
+    /// reseat replaces that one too.
+    fn is_stray(&self, it: &Value, world: &World) -> bool {
+        let size = match Kind::of(it) {
+            CLAIM => it.text("/spec/resources/requests/storage"),
+            VOLUME => it.text("/spec/capacity/storage"),
+            _ => return false,
+        };
+        let replacements = (world.all(OPERATION)).filter(|it| it["spec"]["action"] == "Replace");
+        let mut chosen = replacements.map(|it| it.text("/spec/destination/size"));
+        self.is_new(it) && chosen.any(|chosen| !chosen.is_empty() && chosen != size)
     }
 
     fn assert_may_go(&self, it: &Value, world: &World) {
