@@ -51,10 +51,9 @@ impl<'a> Witness<'a> {
             POLICY => json!([status["slots"], status["availableReplicas"]]),
             _ => json!(it.name()),
         };
-        let is_old = (self.before.at(&it.path())).is_some_and(|old| old.uid() == it.uid());
         format!(
             "{} {} {} {facts} {:?} {:?} {}",
-            if is_old { "old" } else { "new" },
+            if self.is_old(it) { "old" } else { "new" },
             it.text("/kind"),
             it.phase(),
             keys("/metadata/labels"),
@@ -90,11 +89,11 @@ impl<'a> Witness<'a> {
     }
 
     fn is_new(&self, it: &Value) -> bool {
-        let is_old = self
-            .before
-            .all(Kind::of(it))
-            .any(|old| old.uid() == it.uid());
-        !is_old && it.label(MOVER).is_none()
+        !self.is_old(it) && it.label(MOVER).is_none()
+    }
+
+    fn is_old(&self, it: &Value) -> bool {
+        (self.before.at(&it.path())).is_some_and(|old| old.uid() == it.uid())
     }
 
     /// While reseat is dead, the set may create a claim from its template, not at the chosen size.
