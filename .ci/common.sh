@@ -14,12 +14,23 @@ step() {
   "$@"
 }
 
+apt_install() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+install_file_system_tools() {
+  local program
+  for program in mkfs.ext4 mkfs.xfs mkfs.btrfs losetup mount; do
+    command -v "$program" >/dev/null || { apt_install e2fsprogs xfsprogs btrfs-progs util-linux mount && return; }
+  done
+}
+
 # Without root, prove.sh says what is missing.
 install_container_tools() {
   if [ "$(id -u)" != 0 ] || sandbox/real-cluster/cluster.sh check 2>/dev/null; then return; fi
   local packages=(containernetworking-plugins buildah busybox-static iproute2 iptables openssl e2fsprogs)
   # Docker's packages bring these two, and conflict with the distribution's.
   command -v containerd >/dev/null || packages+=(containerd runc)
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+  apt_install "${packages[@]}"
 }

@@ -488,6 +488,32 @@ spec:
       reason: Forbidden
       message: reseat may change neither a mover's container nor the label reseat.dev/mover
 ---
+# While an operation hands a PVC name over, no other PVC can take that name, even with reseat down.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reseat-default-fence
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  # With Fail, a missing CRD or an API server that has just started would refuse every PVC in the cluster.
+  failurePolicy: Ignore
+  paramKind: {apiVersion: reseat.dev/v1alpha1, kind: PodOperation}
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [persistentvolumeclaims]}
+  validations:
+    - expression: |-
+        params.?status.?fence.orValue([]).all(entry, entry.claim != object.metadata.name ||
+          entry.volume == object.spec.?volumeName.orValue('') && (entry.volume != '' ||
+            object.metadata.?labels[?'reseat.dev/created-by'].orValue('') == params.metadata.uid))
+      reason: Forbidden
+      messageExpression: >-
+        'reseat fence: operation ' + params.metadata.name + ' has reserved this PVC name for its own volume; see: reseat why podop/' +
+        params.metadata.name + ' -n ' + params.metadata.namespace
+---
 # reseat runs exec hooks with its own right, so whoever says what runs, or where, must have that right too.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -555,6 +581,63 @@ spec:
       reason: Forbidden
       message: an entry of spec.approvals can only have your own name and groups
 ---
+# Kubernetes binds a PV by its claimRef alone. This keeps a PV that holds one tenant's data from
+# another tenant's PVC, also while reseat is down. Removing the annotations lifts each rule.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reseat-default-volumes
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [persistentvolumes]}
+  matchConditions:
+    - name: had-a-claim-ref
+      expression: has(oldObject.spec.claimRef)
+  variables:
+    - name: marks
+      expression: object.metadata.?annotations.orValue({})
+    - name: oldUID
+      expression: oldObject.spec.claimRef.?uid.orValue('')
+    - name: newUID
+      expression: object.spec.?claimRef.?uid.orValue('')
+    - name: isBinding
+      expression: variables.oldUID == '' && variables.newUID != ''
+    - name: holdsData
+      expression: |-
+        ['replaced-claim', 'copy-for', 'released-claim'].exists(key, 'reseat.dev/' + key in variables.marks) ||
+        variables.marks[?'reseat.dev/wipe-claim'] == optional.of(variables.oldUID)
+  validations:
+    # With the policy Recycle, Kubernetes clears the claimRef after it has emptied the volume.
+    - expression: |-
+        has(object.spec.claimRef) || !variables.holdsData || object.spec.persistentVolumeReclaimPolicy == 'Recycle'
+      reason: Forbidden
+      messageExpression: >-
+        'this PV holds data, and without a claimRef a PVC of any namespace could bind it. ' +
+        'To give it up, remove its reseat.dev/ annotations. To lend it, create a PVC and name that: kubectl patch pv ' +
+        object.metadata.name +
+        ' -p \'{"spec":{"claimRef":{"namespace":"NAMESPACE","name":"PVC","uid":"UID"}}}\''
+    # A restore from backup drops the claimRef's UID, which reserves the PV for any PVC of the old name.
+    - expression: |-
+        !variables.isBinding || !('reseat.dev/replaced-at' in variables.marks) ||
+        'reseat.dev/reserved-by' in variables.marks ||
+        variables.marks[?'reseat.dev/replaced-claim'] == optional.of(variables.newUID) ||
+        !(object.spec.claimRef.name in variables.marks[?'reseat.dev/replaced-together'].orValue('').split(',')) ||
+        timestamp(oldObject.metadata.creationTimestamp) <= timestamp(variables.marks['reseat.dev/replaced-at'])
+      reason: Forbidden
+      message: this replaced PV was restored from a backup, so only `reseat undo` gives it to a PVC of its old name
+    # reseat removes the annotation in the write that binds the PV.
+    - expression: "!variables.isBinding || !('reseat.dev/released-claim' in variables.marks)"
+      reason: Forbidden
+      message: >-
+        reseat binds this PV itself, once it has checked that the PVC's namespace is the one that left the data.
+        To skip that check, remove the annotation reseat.dev/released-claim
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -582,6 +665,20 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
+  name: reseat-default-fence
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: reseat-default-fence
+  validationActions: [Deny]
+  # With no namespace here, a PVC is checked against the operations of its own namespace only.
+  paramRef: {selector: {}, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
   name: reseat-default-exec-hooks
   labels:
     app.kubernetes.io/name: reseat
@@ -601,4 +698,16 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: reseat-default-signatures
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reseat-default-volumes
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: reseat-default-volumes
   validationActions: [Deny]

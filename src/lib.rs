@@ -29,8 +29,6 @@ mod metrics;
 mod model;
 mod mover;
 #[cfg(test)]
-mod not_run;
-#[cfg(test)]
 mod purity;
 mod reconciler;
 mod server;

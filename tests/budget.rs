@@ -144,7 +144,7 @@ fn a_paused_policy_holds_its_operations_and_no_other_groups() {
     let t = fixture();
     let pods = database(&t, json!({"paused": true}));
     t.enforce(t.policy("queue", json!({"replace": "on-request"})));
-    t.deploy(t.stateful_set("queue", 1));
+    t.deploy(t.stateful_set("queue", 2));
 
     let held = t.request(POD, "db-0", TO_REPLACE);
     t.await_reason(&held, "Paused");

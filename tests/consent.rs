@@ -61,7 +61,10 @@ fn a_claim_with_the_keep_annotation_outlives_on_delete() {
         it.label(REPLACE) == Some("never")
     });
 
-    t.await_phase(&t.request(POD, "db-0", TO_DELETE), "Succeeded");
+    t.await_phase(
+        &t.approve_last_copy(&t.request(POD, "db-0", TO_DELETE)),
+        "Succeeded",
+    );
 
     assert!(t.survives(&data));
     assert!(t.current(&cache).is_none());

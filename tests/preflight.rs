@@ -108,7 +108,8 @@ fn a_lone_gated_replica_is_replaced_if_its_disruption_budget_allows_it() {
     t.create(t.pdb("db", json!({"minAvailable": 1})));
     await_allowed(&t, "db", 1, 0);
     let old = t.get(CLAIM, "data-db-0");
-    let operation = blocked(&t, "db-0", "DisruptionBudget");
+    let operation = t.approve_last_copy(&blocked(&t, "db-0", "LastCopy"));
+    t.await_reason(&operation, "DisruptionBudget");
 
     // Kubernetes would refuse for ever to evict this pod once its gate has closed.
     t.patch(

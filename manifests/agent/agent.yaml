@@ -123,7 +123,7 @@ spec:
         - name: root-0
           hostPath: {path: "/mnt/disks", type: DirectoryOrCreate}
 ---
-# RBAC can only grant patch on every volume. This narrows it to three annotations on the volumes of
+# RBAC can only grant patch on every volume. This narrows it to four annotations on the volumes of
 # the node that the API server wrote into the agent's token.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -153,7 +153,7 @@ spec:
     - name: terms
       expression: oldObject.spec.?nodeAffinity.?required.?nodeSelectorTerms.orValue([])
     - name: writable
-      expression: "['reseat.dev/wiping', 'reseat.dev/wiped', 'reseat.dev/wipe-error']"
+      expression: "['reseat.dev/disk', 'reseat.dev/wiping', 'reseat.dev/wiped', 'reseat.dev/wipe-error']"
     - name: before
       expression: oldObject.metadata.?annotations.orValue({})
     - name: after

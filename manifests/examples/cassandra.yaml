@@ -32,7 +32,7 @@ spec:
             ring=$(nodetool status)
             echo "$ring" | awk '$1 == "UN" {up++; next} $1 ~ /^[UD?][NLJM]$/ {print; other++} END {exit other || !up}'
     # A decommissioned node does not rejoin on its old disk. Once this has begun, let the operation finish.
-    # The node goes on leaving if this times out, and a later try finds it done.
+    # The node goes on leaving if reseat loses the connection. Once it has left, another run finds it done.
     - name: decommission
       at: BeforeRemove
       actions: [Replace]

@@ -117,6 +117,21 @@ tests:
           - exp_labels: {severity: warning, job: reseat, namespace: shop, policy: db, phase: Queued}
             exp_annotations: {summary: "shop/db: an operation has been Queued for 16h 10m 0s.", runbook: *stuck}
 
+  - name: a failed hand-over fires at once, and an operation that waits behind one does not
+    interval: 1m
+    input_series:
+      - {series: 'reseat_policy_operations{job="reseat", namespace="shop", policy="db", phase="Cancelled", reason="CannotHandOver"}', values: 1x2 stale}
+      - {series: 'reseat_policy_operations{job="reseat", namespace="shop", policy="db", phase="Queued", reason="CannotHandOver"}', values: 1x10}
+    alert_rule_test:
+      - alertname: ReseatHandOverFailed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: reseat, namespace: shop, policy: db}
+            exp_annotations:
+              summary: "shop/db: a PVC did not get its volume, so a replica is down or runs without its data."
+              runbook: docs/monitoring.md#reseathandoverfailed
+      - {alertname: ReseatHandOverFailed, eval_time: 5m}
+
   - name: a hook that keeps a replica down has five minutes, and other hooks have longer
     interval: 1m
     input_series:

@@ -69,8 +69,14 @@ spec:
           annotations:
             summary: "{{ $labels.namespace }}{{ with $labels.policy }}/{{ . }}{{ end }}: an operation has been {{ $labels.phase }} for {{ $value | humanizeDuration }}."
             runbook: docs/monitoring.md#reseatoperationstuck
+        - alert: ReseatHandOverFailed
+          expr: max by (job, namespace, policy) (reseat_policy_operations{job="reseat", phase="Cancelled", reason="CannotHandOver"}) > 0
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}{{ with $labels.policy }}/{{ . }}{{ end }}: a PVC did not get its volume, so a replica is down or runs without its data."
+            runbook: docs/monitoring.md#reseathandoverfailed
         - alert: ReseatHookKeepsReplicaDown
-          expr: max by (job, namespace, policy) (reseat_policy_operations{job="reseat", reason="HookBeforeStart"}) > 0
+          expr: max by (job, namespace, policy) (reseat_policy_operations{job="reseat", phase="Removing", reason=~"HookBeforeStart|HookOutcomeUnknown"}) > 0
           for: 5m
           labels: {severity: warning}
           annotations:

@@ -37,6 +37,7 @@ fn check(mut input: &[u8]) {
         fresh: false,
         silence: Settings::SILENCE,
         settle: Settings::SETTLE,
+        longest_write: Settings::LONGEST_WRITE,
     };
     let volumes = settings.open_volumes().unwrap();
     let receiver = Receiver::new(&settings, volumes, Spill::new().unwrap());

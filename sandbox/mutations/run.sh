@@ -5,7 +5,8 @@
 #   sandbox/mutations/run.sh retain-first --test cluster replace
 #
 # The first argument names a patch in this folder, and the rest go to `cargo test`. The exit status
-# is 0 if a test failed, 1 if none did, and 2 if the patch does not apply or the copy does not build.
+# is 0 if a test failed, 1 if none did, and 2 if the tests fail without the patch, the patch does not
+# apply, or the copy does not build.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$(cd "$here/../.." && pwd)
@@ -27,10 +28,20 @@ git init --quiet
 find . -mindepth 1 -maxdepth 1 ! -name target ! -name .git -exec rm -r {} +
 tar -C "$root" --exclude=./target --exclude=./.git -c . | tar -x
 touch src/lib.rs
-git apply "$here/$guard.patch" || exit 2
 export CARGO_TARGET_DIR=$copy/target
-
 log=$copy/test.log
+
+# A test that fails anyway would count as catching every mutant.
+baseline=$copy/target/baseline-$({ printf '%s\0' "$@" && find . -path ./target -prune -o -path ./.git -prune -o -type f -print0 | sort -z | xargs -0 cat; } | sha256sum | cut -c1-16)
+if [ ! -e "$baseline" ]; then
+  if ! "$cargo" test "$@"; then
+    echo "$guard: the tests fail even with the guard in place" >&2
+    exit 2
+  fi
+  touch "$baseline"
+fi
+
+git apply "$here/$guard.patch" || exit 2
 status=0
 "$cargo" test "$@" 2>&1 | tee "$log" || status=$?
 if [ "$status" = 0 ]; then

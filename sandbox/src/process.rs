@@ -11,7 +11,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use rustix::fs::{Mode, OFlags};
@@ -20,6 +21,9 @@ use rustix::process::{Pid, kill_process};
 use rustix::pty::{self, OpenptFlags};
 
 use crate::wait;
+
+/// Longer than any `--timeout` that a test passes.
+const COMMAND_DEADLINE: Duration = Duration::from_secs(600);
 
 // A dying child may still be writing during the first removal, and a volume may hold read-only folders.
 const JANITOR: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2" || { sleep 1; chmod -R u+rwx "$2"; rm -rf -- "$2"; }"#;
@@ -198,10 +202,17 @@ pub struct Ran {
 }
 
 impl Ran {
-    /// Runs `command` to its end.
+    /// Runs `command` to its end. One that hangs fails the test, and is left to the janitor.
     #[track_caller]
     pub fn from(command: &mut Command) -> Self {
-        let output = match command.output() {
+        let (name, (done, outcome)) = (format!("{command:?}"), mpsc::channel());
+        let mut running = std::mem::replace(command, Command::new(""));
+        std::thread::spawn(move || done.send((running.output(), running)).ok());
+        let Ok((output, ended)) = outcome.recv_timeout(COMMAND_DEADLINE) else {
+            panic!("{name} is still running after {COMMAND_DEADLINE:?}");
+        };
+        *command = ended;
+        let output = match output {
             Ok(output) => output,
             Err(error) => panic!("cannot run {command:?}: {error}"),
         };

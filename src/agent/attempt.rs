@@ -9,9 +9,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
-use super::Agent;
 use super::decide::{Job, Plan, decide};
 use super::disk::{self, Removed, Target};
+use super::{Agent, evidence};
 use crate::api::{Reason, keys};
 use crate::cluster::{ApiError, Cache, Query};
 use crate::controller::Outcome;
@@ -55,18 +55,29 @@ impl Agent {
 
     async fn carry_out(&self, name: &str) -> Result<(), Short> {
         let likely = self.job(&self.cache.world(), name)?;
-        let (likely, _) = self.check(likely).await?;
-        let job = self.job(&self.snapshot(&likely).await?, name)?;
+        let (likely, target) = self.check(likely).await?;
+        check_evidence(&self.cache.world(), &likely, &target)?;
+        // It holds a device exclusively, which the second check would find.
+        drop(target);
+        let snapshot = self.snapshot(&likely).await?;
+        let job = self.job(&snapshot, name)?;
         if job.claim != likely.claim {
             // The snapshot holds the wrong claim and pods.
             return Err(Short::Idle(Outcome::Failed));
         }
         let (job, target) = self.check(job).await?;
-        let mark = vec![(keys::WIPING, Some(job.claim_uid.to_string()))];
+        check_evidence(&snapshot, &job, &target)?;
+        drop(snapshot);
+        // A wipe removes the other signs, so the agent that resumes it needs the record.
+        let disk = target.sighting.id.clone();
+        let mark = vec![
+            (keys::DISK, Some(disk.clone())),
+            (keys::WIPING, Some(job.claim_uid.to_string())),
+        ];
         self.annotate(job.volume.clone(), mark).await?;
         tracing::info!(volume = name, path = ?job.place.path, "wiping");
         let removed = self.wipe(&job, target).await?;
-        self.leave_receipt(&job, removed).await
+        self.leave_receipt(&job, disk, removed).await
     }
 
     fn job(&self, world: &World, name: &str) -> Result<Job, Short> {
@@ -155,6 +166,7 @@ impl Agent {
     async fn leave_receipt(
         &self,
         job: &Job,
+        disk: String,
         Removed { files, bytes }: Removed,
     ) -> Result<(), Short> {
         let (volume, claim) = (&job.place.name, &job.claim);
@@ -164,6 +176,7 @@ impl Agent {
             at: Timestamp::now(),
             files,
             bytes,
+            disk: Some(disk),
         };
         let edits = vec![
             (keys::WIPED, Some(serde_json::json!(receipt).to_string())),
@@ -223,7 +236,7 @@ impl Agent {
         }
     }
 
-    async fn annotate(&self, volume: Ref, annotations: Edits) -> Result<(), ApiError> {
+    pub(super) async fn annotate(&self, volume: Ref, annotations: Edits) -> Result<(), ApiError> {
         let edit = VolumeEdit {
             annotations,
             ..VolumeEdit::default()
@@ -232,7 +245,16 @@ impl Agent {
     }
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+fn check_evidence(world: &World, job: &Job, target: &Target) -> Result<(), Short> {
+    let volume = world.exact("", &job.volume.name, &job.volume.uid);
+    evidence::check(
+        volume.ok_or(Short::Idle(Outcome::Failed))?,
+        &target.sighting,
+    )
+    .map_err(|doubt| Short::Refused(job.volume.clone(), doubt))
+}
+
+pub(super) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     (spawn_blocking(work).await)
         .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

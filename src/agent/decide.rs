@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::disk::NamedPath;
 use crate::api::keys;
 use crate::lifecycle::is_only_held;
-use crate::model::views::{Claim, ClaimRef, Node, Object, Pod, View, Volume};
+use crate::model::views::{Claim, ClaimRef, Node, Object, Pod, View, Volume, VolumePhase};
 use crate::model::{Kind, Ref, Text, World};
 use crate::volumes::{Receipt, Reclaim, check_machine_is, is_kept};
 
@@ -75,6 +75,19 @@ pub fn decide(world: &World, me: &Identity, name: &str, now: Timestamp) -> Plan 
         place,
         neighbours: neighbours.collect(),
     })
+}
+
+/// The volume, if this agent would wipe it one day, and a PVC has it or could bind it.
+pub fn observed<'a>(world: &'a World, me: &Identity, name: &str) -> Option<&'a Volume> {
+    let (volume, node) = (world.get::<Volume>("", name)?, world.get("", &me.node)?);
+    let is_ordered = (volume.claim_uid())
+        .is_some_and(|pvc| volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(pvc));
+    let is_observed = matches!(volume.phase, VolumePhase::Available | VolumePhase::Bound)
+        && !is_ordered
+        && volume.path.is_some()
+        && is_mine(world, me, node, volume)
+        && check_machine_is(world, volume, node).is_ok();
+    is_observed.then_some(volume)
 }
 
 impl Job {

@@ -2,11 +2,14 @@
 //!
 //! Its only input is the API server. The controller orders a wipe by annotating a volume; the agent
 //! judges the order (`decide`), checks the node (`disk`), and marks, wipes and signs the volume
-//! (`attempt`). Volumes are worked on side by side, and each backs off by itself.
+//! (`attempt`). Until then it records what is at the volume's path (`observe`), so that it wipes nothing
+//! else (`evidence`). Volumes are worked on side by side, and each backs off by itself.
 
 mod attempt;
 pub(crate) mod decide;
 mod disk;
+mod evidence;
+mod observe;
 mod process;
 
 use std::collections::HashMap;
@@ -43,6 +46,8 @@ struct Agent {
     volume_changes: tokio::sync::watch::Sender<()>,
     /// What failed attempts have removed so far, by the UIDs of volume and claim, for the receipt.
     unfinished: Mutex<HashMap<(Text, Text), Removed>>,
+    /// The UIDs of the PVs that have had their disk on record, by name.
+    recorded: Mutex<HashMap<Text, Text>>,
     shutdown: CancellationToken,
 }
 
@@ -69,6 +74,7 @@ impl Agent {
             queue,
             volume_changes,
             unfinished: Mutex::default(),
+            recorded: Mutex::default(),
             shutdown,
         }
     }
@@ -112,24 +118,27 @@ impl Agent {
             volume
         };
         while let Some(volume) = self.shutdown.run_until_cancelled(next()).await {
-            let outcome = self.attempt(&volume).await;
+            let outcome = match self.observed(&volume) {
+                Some(observed) => self.observe(observed).await,
+                None => self.attempt(&volume).await,
+            };
             self.queue.finish(volume, outcome);
         }
     }
 }
 
-/// Queues the ordered volumes that a change may concern.
+/// Queues the volumes that a change may concern.
 fn wake(queue: &Queue<Text>, world: &World, change: &Change) {
-    let is_ordered = |volume: &&Volume| volume.meta.annotations.has(keys::WIPE_CLAIM);
+    let is_local = |volume: &&Volume| volume.path.is_some() && volume.host.is_some();
     let add = |volume: &Volume| queue.add(volume.meta.name.clone());
     match (&change.old, &change.new) {
         // The agent's own notes must not cut its backoff short.
         (Some(Object::Volume(old)), Some(Object::Volume(new))) if only_notes_differ(old, new) => {}
-        (_, Some(Object::Volume(new))) => Some(&**new).filter(is_ordered).into_iter().for_each(add),
+        (_, Some(Object::Volume(new))) => Some(&**new).filter(is_local).into_iter().for_each(add),
         (Some(Object::Node(old)), Some(Object::Node(new)))
             if old.meta.labels == new.meta.labels && old.machine() == new.machine() => {}
         (_, Some(Object::Node(_) | Object::Class(_))) => {
-            world.all("").filter(is_ordered).for_each(add);
+            world.all("").filter(is_local).for_each(add);
         }
         _ => {}
     }

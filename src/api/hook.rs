@@ -38,7 +38,8 @@ pub struct Hook {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 5))]
     pub actions: Vec<Action>,
-    /// An action, not a question: its pass is recorded, and it never runs beside itself.
+    /// An action, not a question: its pass is recorded, and it never runs beside itself. If its
+    /// outcome is unknown and it may still be running, the operation waits for a person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub once: bool,
     /// After this action the application cannot use the old volume again, so plan and undo warn.
@@ -99,7 +100,8 @@ pub struct ExecHook {
     /// $(RESEAT_ACTION) and $(RESEAT_ORDINAL) are replaced.
     #[schemars(length(min = 1, max = 64), inner(length(max = 8192)))]
     pub command: Vec<String>,
-    /// Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica).
+    /// Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+    /// with the same owner or primary).
     #[serde(default)]
     pub target: HookTarget,
     /// The container. Left out, it is the one that kubectl exec would take.
@@ -151,7 +153,8 @@ pub struct HttpHook {
     /// The path, with a query if needed. It may use the variables of exec. Redirects are not followed.
     #[schemars(length(max = 1024), pattern("^/[-A-Za-z0-9._~!$&'()*+,;=:@%/?]*$"))]
     pub path: String,
-    /// Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica).
+    /// Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+    /// with the same owner or primary).
     #[serde(default)]
     pub target: HookTarget,
     /// How long one call may take, at most 1m.

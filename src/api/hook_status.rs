@@ -1,5 +1,7 @@
 //! Where an operation stands with its hooks.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,13 +61,19 @@ pub enum HookState {
 pub struct HookRun {
     /// The pod that it runs in.
     pub pod: super::PinnedObject,
+    /// That pod's node. Only its kubelet can confirm that the pod has stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// The containers that it may run in, each with its restart count at the start.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub restarts: BTreeMap<String, u32>,
     /// When its timeout ends.
     #[schemars(with = "String")]
     pub deadline: Timestamp,
     /// When the leader that runs it was elected. A later leader cannot learn how it ended.
     #[schemars(with = "String")]
     pub leader_since: Timestamp,
-    /// Set if nothing told how it ended. The next run is then in the same pod, while that exists.
+    /// Set while its outcome is unknown, and it may still be running.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lost: bool,
 }
@@ -73,7 +81,23 @@ pub struct HookRun {
 impl HookStatus {
     /// An action that may be at work just now.
     pub fn is_running(&self) -> bool {
-        matches!(self.state, HookState::Running | HookState::Overdue)
+        matches!(self.state, HookState::Running | HookState::Overdue) || self.is_outcome_unknown()
+    }
+
+    /// An action that may be at work, and whose end reseat will not hear of.
+    pub fn is_outcome_unknown(&self) -> bool {
+        !matches!(self.state, HookState::Passed | HookState::Skipped)
+            && self.run.as_ref().is_some_and(|run| run.lost)
+    }
+
+    /// The entry in `spec.approved` that says that this one run has ended, and is to be repeated.
+    pub fn rerun_approval(&self) -> String {
+        // An entry has at most 63 characters.
+        let name = match self.name.len() {
+            ..=32 => self.name.clone(),
+            _ => super::derived_name("hook", &self.name),
+        };
+        format!("{}rerun/{name}/{}", super::keys::PREFIX, self.attempts)
     }
 
     /// An action that was started, whatever came of it. A switchover leaves the replica a member.
@@ -92,6 +116,7 @@ impl HookStatus {
         use HookState::{ApprovalNeeded, Failed, Overdue, Running};
         matches!(self.state, ApprovalNeeded | Failed | Overdue)
             || self.state == Running && !self.message.is_empty()
+            || self.is_outcome_unknown()
     }
 }
 
@@ -99,6 +124,9 @@ impl HookStatus {
 impl std::fmt::Display for HookStatus {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "hook {} at {:?}: {:?}", self.name, self.at, self.state)?;
+        if self.is_outcome_unknown() {
+            f.write_str(", outcome unknown")?;
+        }
         match self.attempts {
             0 => {}
             1 => f.write_str(", 1 attempt")?,

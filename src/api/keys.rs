@@ -24,6 +24,8 @@ pub const OPERATION_FINALIZER: &str = "reseat.dev/operation";
 pub const HAND_OVER: &str = "reseat.dev/hand-over";
 /// A label on a claim: the UID of an operation that has turned back, and must not delete it.
 pub const SPARED_BY: &str = "reseat.dev/spared-by";
+/// A label on a claim that names no volume: the UID of the operation whose fence it passes.
+pub const CREATED_BY: &str = "reseat.dev/created-by";
 /// On a spare volume: the UID of the operation that has reserved it.
 pub const SPARE_FOR: &str = "reseat.dev/spare-for";
 /// A label on what a Move makes: `sender` or `receiver` on a pod, `staging` or `source` on a claim.
@@ -34,6 +36,7 @@ pub const COPY_FOR: &str = "reseat.dev/copy-for";
 pub const PAST_PAUSE: &str = "reseat.dev/pause";
 pub const PAST_WINDOW: &str = "reseat.dev/window";
 pub const PAST_REHEARSAL: &str = "reseat.dev/rehearsal";
+pub const LAST_COPY: &str = "reseat.dev/last-copy";
 /// The entry in `spec.approved` that overrides the budget.
 pub const BUDGET: &str = "budget";
 /// The entry that lets the primary be emptied, and a spelling of it that no hook's name can have.
@@ -66,8 +69,8 @@ pub const REPLACED_CLAIM: &str = "reseat.dev/replaced-claim";
 pub const REPLACED_FROM: &str = "reseat.dev/replaced-from";
 /// The UID of that namespace.
 pub const REPLACED_NAMESPACE: &str = "reseat.dev/replaced-namespace";
-/// When someone was last found to have cleared the `claimRef`.
-pub const UNBOUND_AT: &str = "reseat.dev/unbound-at";
+/// The `NAMESPACE/NAME` of the last other PVC that has had it, and may have written to it.
+pub const LENT_TO: &str = "reseat.dev/lent-to";
 /// The names of all claims whose volumes the same operation displaced.
 pub const REPLACED_TOGETHER: &str = "reseat.dev/replaced-together";
 /// The pod, its owner and its `settleFor`, as JSON.
@@ -86,6 +89,15 @@ pub const RESERVED_BY: &str = "reseat.dev/reserved-by";
 pub const MACHINE: &str = "reseat.dev/machine";
 /// On a volume that shares a kept one's storage: the reclaim policy that it gets back.
 pub const SUSPENDED_POLICY: &str = "reseat.dev/suspended-reclaim-policy";
+
+// On a volume of a `same-claim` class.
+/// The UID of the namespace whose data it holds.
+pub const CLAIM_NAMESPACE: &str = "reseat.dev/claim-namespace";
+/// While it is reserved, the UID of its last PVC. The admission policy lets nothing bind it meanwhile.
+pub const RELEASED_CLAIM: &str = "reseat.dev/released-claim";
+
+/// On a volume of a class that wipes: the folder or device that the agent has seen at its path.
+pub const DISK: &str = "reseat.dev/disk";
 
 // On a volume on its way through a wipe.
 pub const WIPE_AT: &str = "reseat.dev/wipe-at";
@@ -114,6 +126,7 @@ pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 pub const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 pub const REVISION: &str = "controller-revision-hash";
+pub const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
 pub const LEGACY_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
 pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";

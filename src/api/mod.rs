@@ -5,6 +5,7 @@ mod approval;
 mod copy;
 mod destination;
 mod duration;
+mod fence;
 mod hook;
 mod hook_status;
 pub mod keys;
@@ -20,6 +21,7 @@ pub use approval::{Approval, Signature, User};
 pub use copy::{CopyMode, CopyStatus};
 pub use destination::{ClaimChoice, Destination, Expansion};
 pub use duration::Duration;
+pub use fence::{FENCE_MESSAGE, FenceEntry};
 pub use hook::{ExecHook, Expectation, Hook, HookPoint, HookTarget, HttpHook, Switchover};
 pub use hook_status::{HookRun, HookState, HookStatus};
 pub use operation::{
@@ -27,7 +29,9 @@ pub use operation::{
     RollMember, Successor, Trigger,
 };
 pub use phase::Phase;
-pub use policy::{MoveMode, PolicySpec, PolicyStatus, ReplaceMode, ReseatPolicy, SeenOwner, Slot};
+pub use policy::{
+    MoveMode, PolicySpec, PolicyStatus, ReplaceMode, ReseatPolicy, SeenOwner, Shard, Slot,
+};
 pub use reason::Reason;
 pub use selector::Selector;
 pub use terms::{ReplacedReplica, Terms};

@@ -249,6 +249,9 @@ pub struct OperationStatus {
     /// The claims that it deletes, with their volumes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<PinnedClaim>,
+    /// The PVC names that it is handing over. The admission policy reseat-ID-fence refuses any other PVC of such a name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fence: Vec<super::FenceEntry>,
     /// When the pod was first seen out of traffic and free of holds; drainFor counts from here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]

@@ -34,7 +34,7 @@ use super::{Action, Duration, Hook, HookPoint, Selector, Switchover, keys};
     "message": "with primary.switchover, no hook can be named switchover",
 }]))]
 pub struct PolicySpec {
-    /// The pods of one replica group; it may span StatefulSets. Not empty, and no reseat.dev/ keys.
+    /// The pods that share one budget; it may span StatefulSets. Not empty, and no reseat.dev/ keys.
     #[schemars(extend("x-kubernetes-validations" = [
         {
             "rule": "(has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)",
@@ -270,6 +270,10 @@ pub struct PolicyStatus {
     /// one stays here while it is down, until another takes the role.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub primaries: Vec<String>,
+    /// If it selects several StatefulSets, those that have had a primary, grouped by the primary that
+    /// serves them. Pods in different entries are never taken for copies of each other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<Shard>,
     /// The operations that hold a slot of the budget.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slots: Vec<Slot>,
@@ -281,6 +285,13 @@ pub struct PolicyStatus {
     /// HooksRunnable (the namespace lets reseat exec).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Shard {
+    /// The names of the StatefulSets that one primary serves.
+    pub stateful_sets: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

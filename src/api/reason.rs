@@ -33,7 +33,7 @@ reasons! {
         Undecodable;
     // Hooks, windows and approvals.
     normal: HookBeforeStart, SwitchingOver, OutsideWindow, Approved;
-    warning: HookCannotRun, InvalidWindow;
+    warning: HookCannotRun, HookOutcomeUnknown, InvalidWindow;
     // What an operation follows is away, or its peers are.
     normal: OwnerAbsent, PolicyAbsent;
     warning: PeersDown;
@@ -41,14 +41,14 @@ reasons! {
     warning: NoNodeForSuccessor, NoStorageClass, NoCapacity, RehearsalFailed;
     // A hand-over.
     normal: RolledBack;
-    warning: HandOverRepeated, CannotHandOver;
+    warning: FenceMissing, CannotHandOver;
     // A move.
     normal: WaitingToCopy, MoverPending, Copying, LastPass, Verified;
     warning: CannotMove, MoverStuck, MoverUnreachable, MoverFailed, CopyFailed, DoesNotFit,
         PauseTooLong;
     // A claim grows where it is.
-normal: Expanding, Expanded;
-// An operation is cancelled.
+    normal: Expanding, Expanded;
+    // An operation is cancelled.
     normal: CancelRequested, TriggerCleared, Superseded, RollStopped;
     // An operation is refused.
     warning: NoPolicy, PolicyForbids, PolicyConflict, KeepAnnotation, PodGone, NoOwnClaims,
@@ -59,7 +59,7 @@ normal: Expanding, Expanded;
         VolumeReleased, WipeScheduled, WaitingForAgent, Wiping, Wiped, VolumeDeleted;
     warning: ReplacedVolumeStays, InvalidAnnotation, WipeFailed, WipeOverdue, CannotWipe, NodeGone;
     normal: VolumeBorrowed, VolumeLocked;
-    warning: StorageShared, MachineChanged;
+    warning: StorageShared, MachineChanged, NamespaceGone;
     // The guard.
     normal: Guarded, GuardLifted;
     warning: GuardOverlap;

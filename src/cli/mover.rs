@@ -68,6 +68,7 @@ pub async fn run(args: Args) -> Result<()> {
         fresh: args.fresh,
         silence: Settings::SILENCE,
         settle: Settings::SETTLE,
+        longest_write: Settings::LONGEST_WRITE,
     })?;
     tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     Ok(())

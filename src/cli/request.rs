@@ -1,5 +1,7 @@
 //! `reseat replace`, `move`, `delete` and a single `undo`: show the plan, ask, and create one operation.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 
 use super::ask::{Ask, CopyOptions, NewVolumes};
@@ -9,7 +11,7 @@ use super::follow::{Follow, WaitLimit};
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
-use crate::api::{Action, Reason};
+use crate::api::{Action, Reason, keys};
 use crate::forecast::{self, Installation, Liveness, Outcome, Plan, Survey};
 use crate::lifecycle::{Subject, describe_subject};
 use crate::model::views::Operation;
@@ -184,21 +186,29 @@ pub async fn forecast(
     survey: &mut Survey,
     ask: Ask,
 ) -> Result<(Operation, Plan)> {
-    let operation = ask.draft(session, survey).await?;
+    let mut operation = ask.draft(session, survey).await?;
     let what = match &*operation.spec.pod {
         "" => operation.spec.subject(),
         pod => words::object(Kind::Pod, pod),
     };
     let title = format!("{} {what}", verb(operation.spec.action));
-    let plan = plan(session, survey, &title, std::slice::from_ref(&operation)).await;
+    let plan = plan(
+        session,
+        survey,
+        &title,
+        std::slice::from_mut(&mut operation),
+    )
+    .await;
     Ok((operation, plan))
 }
 
+/// Whoever confirms the plan approves emptying the only copies that it shows, and no others. So
+/// those operations get that approval here, and must not be created unless it is confirmed.
 pub async fn plan(
     session: &Session,
     survey: &mut Survey,
     title: &str,
-    operations: &[Operation],
+    operations: &mut [Operation],
 ) -> Plan {
     survey.rehearse(session, operations).await;
     let namespace = Text::from(&session.namespace);
@@ -210,7 +220,15 @@ pub async fn plan(
         "{title} in namespace {namespace}{}",
         policy.unwrap_or_default()
     );
-    forecast::of_operations(survey, title, operations)
+    let plan = forecast::of_operations(survey, title, operations);
+    let only_copies: BTreeSet<&str> = plan.only_copies().collect();
+    if only_copies.is_empty() {
+        return plan;
+    }
+    for operation in (operations.iter_mut()).filter(|op| only_copies.contains(op.replica())) {
+        operation.spec.approved.push(keys::LAST_COPY.into());
+    }
+    forecast::of_operations(survey, plan.title, operations)
 }
 
 fn verb(action: Action) -> &'static str {
@@ -248,7 +266,7 @@ pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) 
         Outcome::Blocked => format!("{proposal} as soon as nothing blocks it?"),
         _ => format!("{proposal}?"),
     };
-    match plan.only_copy() {
+    match plan.only_copies().next() {
         Some(pod) => question.ask_to_type(&text, pod),
         None => question.ask(&text),
     }

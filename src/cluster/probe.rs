@@ -1,14 +1,31 @@
 //! Asks the API server a [`Probe`].
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::{Api, ApiError, Query};
+use crate::api::FENCE_MESSAGE;
 use crate::model::{Probe, Question, Reply};
+
+/// The API server takes some milliseconds to see a fence that was just set.
+const FENCE_RETRIES_AFTER_MILLIS: [u64; 5] = [10, 40, 150, 500, 1500];
 
 impl Api {
     pub async fn probe(&self, probe: &Probe) -> Result<Reply, ApiError> {
+        let mut reply = self.probe_once(probe).await?;
+        for millis in FENCE_RETRIES_AFTER_MILLIS {
+            if !matches!(probe.question, Question::Fence(..)) || reply == Reply::Fenced {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(millis)).await;
+            reply = self.probe_once(probe).await?;
+        }
+        Ok(reply)
+    }
+
+    async fn probe_once(&self, probe: &Probe) -> Result<Reply, ApiError> {
         let Probe {
             kind,
             namespace,
@@ -29,7 +46,7 @@ impl Api {
                 return Ok(manifest.map_or(Reply::Passed, |it| Reply::Manifest(Arc::new(it))));
             }
             Question::MayExec => return self.may_exec(namespace).await,
-            Question::Create(manifest) => (
+            Question::Create(manifest) | Question::Fence(_, manifest) => (
                 "dry-create",
                 resource,
                 kind.path(namespace),
@@ -66,6 +83,7 @@ fn reply_to(error: ApiError) -> Result<Reply, ApiError> {
         ApiError::Refused {
             code: 403, message, ..
         } if is_for_want_of_a_role(message) => Ok(Reply::NotAllowed),
+        ApiError::Refused { message, .. } if message.contains(FENCE_MESSAGE) => Ok(Reply::Fenced),
         ApiError::Refused { message, .. } if error.is_denial() => {
             Ok(Reply::Denied(message.clone()))
         }
@@ -89,6 +107,8 @@ impl ApiError {
     /// The write itself is unwelcome, so trying again will not help until someone changes something.
     pub fn is_denial(&self) -> bool {
         match self {
+            // The API server has yet to see that the fence has changed.
+            Self::Refused { message, .. } if message.contains(FENCE_MESSAGE) => false,
             // A webhook chooses its own code, and one that is down gives 500.
             Self::Refused { code, message, .. } => {
                 matches!(code, 400 | 403 | 422)

@@ -113,7 +113,7 @@ impl Controller {
             if reason == Some(Reason::AutomationHalted) {
                 metrics::AUTOMATION_HALTED.set(1);
             }
-            if !operation.is_open() {
+            if !operation.is_open() && !operation.has_failed_hand_over() {
                 continue;
             }
             let (namespace, policy) = (&*operation.meta.namespace, policy_of(world, operation));
@@ -235,10 +235,7 @@ fn release_mode(effect: &Effect, volume: &Volume) -> Option<&'static str> {
         Effect::Delete(_) => Some(if is_wiped { "wipe-delete" } else { "node-gone" }),
         Effect::EditVolume(_, edit) => match edit.binding {
             Binding::Free => Some(if is_wiped { "wipe" } else { "reuse" }),
-            // A Restore reserves too, and signs its reservation.
-            Binding::Reserve if edit.annotations.iter().all(|(_, value)| value.is_none()) => {
-                Some("same-claim")
-            }
+            Binding::Reserve if edit.sets(keys::RELEASED_CLAIM) => Some("same-claim"),
             _ => None,
         },
         _ => None,

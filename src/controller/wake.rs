@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Reason, keys};
+use crate::api::{Action, Reason, keys};
 use crate::guard;
 use crate::lifecycle::roll::Roll;
 use crate::lifecycle::{is_held, owner};
@@ -71,18 +71,15 @@ impl<F: Fn(Key)> Waker<'_, F> {
         }
         match object {
             Object::Pod(pod) => self.pod(world, pod),
-            Object::Claim(claim) => {
-                self.claim(world, &meta.namespace, &meta.name);
-                // It may ask for a kept volume, whose `claimRef` does not name it.
-                let wanted = (claim.volume.as_ref()).and_then(|name| world.get::<Volume>("", name));
-                (wanted.into_iter()).for_each(|it| self.add(Reconciler::Volume.key(&it.meta)));
-            }
+            Object::Claim(_) => self.claim(world, &meta.namespace, &meta.name),
             Object::Volume(volume) => self.volume(world, volume),
             Object::Node(node) => self.node(world, node),
             Object::Operation(operation) => self.operation(world, operation),
             Object::Class(_) if change.rekeyed_class().is_some() => self.everything(world),
             Object::Class(_) => self.volumes(world, |volume| volume.class == meta.name),
-            Object::Namespace(_) => self.kept_volumes(world, &meta.name),
+            Object::Namespace(_) => self.volumes(world, |volume| {
+                (volume.claim_ref.as_ref()).is_some_and(|pvc| pvc.namespace == meta.name)
+            }),
             Object::Attachment(_) => self.guards(world, ""),
             Object::Deployment(_) => self.add(Reconciler::Guard.key(meta)),
             Object::Budget(_) => {
@@ -187,6 +184,15 @@ impl<F: Fn(Key)> Waker<'_, F> {
         if let Some(claim) = &volume.claim_ref {
             self.claim(world, &claim.namespace, &claim.name);
         }
+        // An operation keeps its finalizer until its reservations have ended.
+        if let Some((uid, pvc)) =
+            crate::volumes::reserved_by_name(volume).zip(volume.claim_ref.as_ref())
+        {
+            let mut operations = world.all::<Operation>(&pvc.namespace);
+            if let Some(operation) = operations.find(|op| op.meta.uid == uid) {
+                self.add(Reconciler::Operation.key(&operation.meta));
+            }
+        }
         // It is a move's for as long as the staging or the source claim has it.
         let holder =
             (volume.claim_ref.as_ref()).and_then(|it| world.get::<Claim>(&it.namespace, &it.name));
@@ -253,6 +259,10 @@ impl<F: Fn(Key)> Waker<'_, F> {
         }
         if !operation.is_open() {
             self.next_in_roll(world, operation);
+        }
+        if operation.spec.action == Action::Restore {
+            let failed = (world.all::<Operation>(namespace)).filter(|op| op.has_failed_hand_over());
+            failed.for_each(|op| self.add(Reconciler::Operation.key(&op.meta)));
         }
         for pin in &status.claims {
             self.add(Reconciler::Claim.named(namespace, &Text::from(&pin.name)));

@@ -100,6 +100,9 @@ fn fixes(
     let here = |command: String| format!("{command} -n {namespace}");
     let policy = world.get::<Policy>(namespace, &status.policy);
     if let Some(hook) = operation.awaited_hook() {
+        if hook.is_outcome_unknown() {
+            return advice::for_unknown_outcome(operation, hook);
+        }
         return vec![(
             "To pass the hook",
             advice::approve(operation, &format!("--hook {}", hook.name)),
@@ -109,6 +112,12 @@ fn fixes(
         return vec![(
             "If the role cannot move and its data may go",
             advice::approve(operation, "--primary"),
+        )];
+    }
+    if reason == Some(Reason::LastCopy) {
+        return vec![(
+            "If its data may go",
+            advice::approve(operation, "--last-copy"),
         )];
     }
     if operation.awaits_budget() {

@@ -40,6 +40,10 @@ fn operations<'a>(survey: &'a Survey, namespace: &str, name: &str) -> Vec<&'a Op
         .filter(|op| {
             op.spec.pod == name
                 || op.replica() == name
+                || op.has_failed_hand_over()
+                    && pod.is_some_and(|pod| {
+                        op.status.fence.iter().any(|entry| pod.mounts(&entry.claim))
+                    })
                 || pod.is_some_and(|it| it.meta.is_owned_by(&op.meta.uid))
         })
         .collect();
@@ -50,8 +54,8 @@ fn operations<'a>(survey: &'a Survey, namespace: &str, name: &str) -> Vec<&'a Op
 /// What holds up the pod of this name, whether or not it exists.
 pub fn findings(survey: &Survey, namespace: &str, name: &str) -> Vec<Finding> {
     let operations = operations(survey, namespace, name);
-    let open = operations.iter().filter(|op| op.is_open());
-    let mut findings: Vec<Finding> = open
+    let unresolved = (operations.iter()).filter(|op| op.is_open() || op.has_failed_hand_over());
+    let mut findings: Vec<Finding> = unresolved
         .flat_map(|op| operation::findings(survey, op))
         .collect();
     let is_busy = !findings.is_empty();
@@ -199,15 +203,13 @@ fn prospects(survey: &Survey, pod: &Pod) -> Option<Finding> {
             )
         });
     };
-    let plan = forecast::of_operations(
-        survey,
-        String::new(),
-        &[draft(
-            &pod.meta.namespace,
-            OperationSpec::new(Action::Replace, &pod.meta.name, &pod.meta.uid),
-            survey.now,
-        )],
-    );
+    let request = OperationSpec {
+        // As `reseat replace` would ask. Its plan warns of an only copy.
+        approved: vec![keys::LAST_COPY.into()],
+        ..OperationSpec::new(Action::Replace, &pod.meta.name, &pod.meta.uid)
+    };
+    let replacement = draft(&pod.meta.namespace, request, survey.now);
+    let plan = forecast::of_operations(survey, String::new(), &[replacement]);
     let outcome = plan
         .pods
         .into_iter()

@@ -263,7 +263,10 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
                 claim.name, volume.meta.name, claim.namespace
             ),
         ),
-        Reason::ReplacedVolumeStays | Reason::CannotWipe | Reason::StorageShared => {
+        Reason::ReplacedVolumeStays
+        | Reason::CannotWipe
+        | Reason::StorageShared
+        | Reason::NamespaceGone => {
             storage_identity::offer_to_forget(&survey.world, volume, finding)
         }
         Reason::Paused => {
@@ -307,12 +310,16 @@ pub(super) fn idle(world: &World, volume: &Volume) -> Option<Finding> {
         );
     }
     let message = "its claim is gone and its reclaim policy is Retain, so it keeps its data and no claim can bind to it";
-    let free = format!(
-        r#"{} -p '{{"spec":{{"claimRef":null}}}}'"#,
-        on("kubectl patch pv", meta)
-    );
-    let finding = Finding::block(volume, "Released", message)
-        .fix("To offer it to any claim, with its data still on it", free);
+    let mut finding = Finding::block(volume, "Released", message);
+    if volumes::check_namespace(world, volume, claim).is_ok() {
+        finding = finding.fix(
+            "To reserve it, with its data, for the next claim of that name",
+            format!(
+                r#"{} -p '{{"spec":{{"claimRef":{{"uid":null}}}}}}'"#,
+                on("kubectl patch pv", meta)
+            ),
+        );
+    }
     let finding = storage_identity::offer_to_forget(world, volume, finding);
     let id = Settings::default().controller_id;
     let has_class = world.object(Kind::Class, "", &volume.class).is_some();

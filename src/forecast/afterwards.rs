@@ -83,6 +83,7 @@ impl Run<'_> {
             at: self.model.now,
             files: 0,
             bytes: 0,
+            disk: Some(String::new()),
         };
         for annotations in [
             vec![(keys::WIPING, Some(receipt.claim_uid.clone()))],

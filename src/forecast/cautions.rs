@@ -23,7 +23,7 @@ pub enum Risk {
     Downtime,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Caution {
     pub namespace: Text,
     pub pod: Text,
@@ -86,12 +86,21 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
         );
         return Some((Risk::PrimaryRestarts, message));
     }
-    let mut peers = copies(world, &group, pod, &claims);
-    if peers.is_empty() {
+    let mut peers = copies(world, &group, &roles, pod, &claims);
+    let is_approved =
+        (run.operation_of(subject)).is_some_and(|op| op.spec.approves(keys::LAST_COPY));
+    if peers.is_empty() && !is_approved {
         // A peer that the plan mends first is a copy by the time that it matters.
         let later = &run.model.world;
         let policy = later.get(&policy.meta.namespace, &policy.meta.name)?;
-        peers = copies(later, &Group::of(later, policy), pod, &claims);
+        let group = Group::of(later, policy);
+        peers = copies(
+            later,
+            &group,
+            &Roles::of(later, policy, &group),
+            pod,
+            &claims,
+        );
     }
     if peers.is_empty() {
         let is_seeded = run
@@ -133,10 +142,8 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
         CopyMode::Cold => "a restart plus the whole copy, because its volume is not mounted twice",
     };
     let group = Group::of(world, policy);
-    let has_peer = group
-        .members
-        .iter()
-        .any(|it| it.meta.uid != pod.meta.uid && it.meta.owner == pod.meta.owner && it.is_ready());
+    let roles = Roles::of(world, policy, &group);
+    let has_peer = (group.members.iter()).any(|peer| roles.are_peers(pod, peer) && peer.is_ready());
     let alone = if has_peer {
         ""
     } else {

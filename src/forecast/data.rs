@@ -6,7 +6,7 @@ use super::afterwards::afterwards;
 use super::node_event::NodeEvent;
 use super::run::Run;
 use super::survey::volumes_on;
-use crate::api::keys;
+use crate::api::{keys, printable};
 use crate::lifecycle::owner;
 
 use crate::model::views::{Operation, Volume, VolumePhase};
@@ -143,10 +143,14 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
             format!("no undo: it is {}", afterwards(run, &new)),
         ),
         _ if !dies && is_kept(old) && new.phase == VolumePhase::Bound && old.phase != new.phase => {
-            (
-                DataOutcome::Restored,
-                "back in use, as it was when it was replaced".into(),
-            )
+            let message = match old.meta.annotations.get(keys::LENT_TO) {
+                Some(pvc) => format!(
+                    "back in use; it was lent to PVC {}, so its data may have changed since it was replaced",
+                    printable(pvc, 320)
+                ),
+                None => "back in use, as it was when it was replaced".into(),
+            };
+            (DataOutcome::Restored, message)
         }
         _ if goes_with_node
             && (old.phase == VolumePhase::Released || replaced_by(old).is_some()) =>

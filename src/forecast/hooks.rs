@@ -1,13 +1,14 @@
 //! What a forecast takes people and the application to do about hooks, and what it says of them.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::run::Run;
 use crate::api::{HookPoint, HookState, User, keys};
 use crate::lifecycle::hooks::runnable;
-use crate::lifecycle::{Consent, Group};
+use crate::lifecycle::{Consent, Group, Roles};
 use crate::model::views::{Operation, Pod, Policy, View};
-use crate::model::{Text, advice};
+use crate::model::{HookOutcome, HookResult, Text, World, advice};
 
 /// What a question answered when it was tried.
 #[derive(Serialize)]
@@ -21,6 +22,27 @@ pub struct HookCheck {
     pub message: Option<String>,
     pub exit_code: Option<i32>,
     pub output: String,
+}
+
+/// The leader hears of the actions that it runs now, and a forecast takes them to pass.
+pub(super) fn with_actions_passed(mut world: World, now: Timestamp) -> World {
+    let mut results = Vec::new();
+    for op in world.all::<Operation>("") {
+        for hook in
+            (op.status.hooks.iter()).filter(|hook| hook.is_running() && !hook.is_outcome_unknown())
+        {
+            let passed = HookResult {
+                at: now,
+                attempt: hook.attempts,
+                subject: Text::default(),
+                outcome: HookOutcome::default(),
+                failures: 0,
+            };
+            results.push(((op.meta.uid.clone(), Text::from(&hook.name)), passed));
+        }
+    }
+    world.hook_results.extend(results);
+    world
 }
 
 impl Run<'_> {
@@ -52,10 +74,11 @@ impl Run<'_> {
         let (world, namespace) = (&self.model.world, &operation.meta.namespace);
         let pod = world.get::<Pod>(namespace, &operation.spec.pod);
         let policy = world.get::<Policy>(namespace, &operation.status.policy);
-        let peer = policy.and_then(|it| {
-            Group::of(world, it)
-                .available_besides(&operation.spec.pod)
-                .next()
+        let peer = policy.and_then(|policy| {
+            let group = Group::of(world, policy);
+            let roles = Roles::of(world, policy, &group);
+            (group.available_besides(&operation.spec.pod))
+                .find(|peer| roles.is_peer_of(operation, peer))
         });
         let Some((pod, peer)) = pod.cloned().zip(peer.cloned()) else {
             return false;

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Outcome, Plan, Survey, Unread};
+use super::cautions::Caution;
+use super::{Outcome, Plan, Risk, Survey, Unread};
 use crate::api::{Action, Reason, RollMember};
 use crate::lifecycle::{Group, Roles, Subject};
 use crate::model::views::{Claim, Operation, Volume};
@@ -115,6 +116,7 @@ struct Sample {
     pods: Vec<super::PodOutcome>,
     steps: Vec<super::Step>,
     data: Vec<super::data::Data>,
+    only_copies: Vec<Caution>,
     /// The spare volumes that they take.
     spares: Vec<String>,
 }
@@ -126,6 +128,10 @@ impl Plan {
             pods: self.pods.clone(),
             steps: self.steps.clone(),
             data: self.data.clone(),
+            only_copies: (self.cautions.iter())
+                .filter(|caution| caution.reason == Risk::OnlyCopy)
+                .cloned()
+                .collect(),
             spares: pins
                 .filter(|it| it.restore.is_none() && !it.is_in_place())
                 .filter_map(|it| Some(it.chosen()?.name.clone()))
@@ -171,6 +177,13 @@ impl Plan {
         for mut pod in run.pods.iter().filter(|it| it.name == *from).cloned() {
             (pod.name, pod.message) = (Text::from(to), pod.message.as_deref().map(rename));
             self.pods.push(pod);
+        }
+        for mut caution in (run.only_copies.iter())
+            .filter(|caution| caution.pod == *from)
+            .cloned()
+        {
+            (caution.pod, caution.message) = (Text::from(to), rename(&caution.message));
+            self.cautions.push(caution);
         }
         for mut step in run.steps.iter().filter(|it| it.pod == *from).cloned() {
             (step.pod, step.message, step.object) = (

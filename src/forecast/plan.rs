@@ -131,10 +131,10 @@ impl Plan {
         }
     }
 
-    /// The first pod that is emptied although no other holds its data.
-    pub fn only_copy(&self) -> Option<&str> {
-        let caution = self.cautions.iter().find(|it| it.reason == Risk::OnlyCopy);
-        caution.map(|it| &*it.pod)
+    /// The pods that are emptied although no other holds their data.
+    pub fn only_copies(&self) -> impl Iterator<Item = &str> {
+        let cautions = (self.cautions.iter()).filter(|caution| caution.reason == Risk::OnlyCopy);
+        cautions.map(|caution| &*caution.pod)
     }
 
     /// Whether any data is replaced beyond undo.

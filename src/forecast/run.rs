@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::Installation;
 use super::draft::stand_in_uid;
+use super::hooks::with_actions_passed;
 use super::model::Model;
 use super::node_event::NodeEvent;
 use super::steps::{self, Step as Told};
@@ -54,7 +55,10 @@ impl<'a> Run<'a> {
         }
         Self {
             survey,
-            model: Model::new(survey.world.clone(), survey.now),
+            model: Model::new(
+                with_actions_passed(survey.world.clone(), survey.now),
+                survey.now,
+            ),
             steps: Vec::new(),
             subjects: Vec::new(),
             instances,

@@ -100,7 +100,7 @@ impl<'a> Case<'a> {
             reads.push(Read::all(Kind::Node, ""));
         } else {
             reads.extend(nodes.iter().map(|name| Read::one(Kind::Node, "", name)));
-            if self.operation.spec.trigger.is_automatic() {
+            if self.operation.spec.trigger.is_automatic() || self.empties() {
                 reads.extend(self.subject.read_nodes());
             }
         }

@@ -10,7 +10,8 @@ use crate::model::{Decision, Effect, Inputs, Kind, Read, Verdict};
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let (world, id) = (inputs.world, &*inputs.settings.controller_id);
     let claim = world.get::<Claim>(namespace, name);
-    if let Some(decision) = claim.and_then(|claim| super::phases::drop_stray_hold(world, claim)) {
+    if let Some(decision) = claim.and_then(|claim| super::phases::drop_unneeded_hold(world, claim))
+    {
         return decision;
     }
     let Some(claim) = claim.filter(|claim| !claim.meta.deleting && world.has_pods_of(namespace))

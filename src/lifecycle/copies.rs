@@ -1,7 +1,8 @@
-//! Which replicas may hold the same data. reseat cannot look inside a volume, so it goes by what
-//! made the claim and by the program that uses it.
+//! Which replicas may hold the same data. reseat cannot look inside a volume, so it goes by the
+//! shard, by what made the PVC and by the program that uses it.
 
 use super::group::Group;
+use super::roles::Roles;
 use super::targets::own_claims;
 use crate::model::World;
 use crate::model::views::Pod;
@@ -25,13 +26,25 @@ pub fn contents<'a>(pod: &'a Pod, claim: &'a str) -> Contents<'a> {
     }
 }
 
-/// The other replicas that are Ready, in no operation, and have own claims like these of `pod`.
-pub fn copies<'a>(world: &World, group: &Group<'a>, pod: &Pod, claims: &[&str]) -> Vec<&'a Pod> {
+/// The peers that are Ready, in no operation, and have own PVCs like these of `pod`.
+pub fn copies<'a>(
+    world: &World,
+    group: &Group<'a>,
+    roles: &Roles,
+    pod: &Pod,
+    claims: &[&str],
+) -> Vec<&'a Pod> {
     let holds = |peer: &Pod, claim: &str| {
-        own_claims(world, peer)
-            .any(|own| !own.meta.deleting && contents(peer, &own.meta.name) == contents(pod, claim))
+        let wanted = contents(pod, claim);
+        own_claims(world, peer).any(|own| {
+            let held = contents(peer, &own.meta.name);
+            // A replica without a pod has no image to compare.
+            !own.meta.deleting
+                && held.template == wanted.template
+                && (held.repository == wanted.repository || pod.meta.uid.is_empty())
+        })
     };
     (group.available_besides(&pod.meta.name))
-        .filter(|peer| claims.iter().all(|claim| holds(peer, claim)))
+        .filter(|peer| roles.are_peers(pod, peer) && claims.iter().all(|claim| holds(peer, claim)))
         .collect()
 }

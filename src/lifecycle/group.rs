@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::owner::{self, AnyWorkload, census};
+use crate::api::HookStatus;
 use crate::model::views::{Operation, Pod, Policy};
 use crate::model::{Kind, Read, World};
 
@@ -15,7 +16,7 @@ pub struct Group<'a> {
     pub owners: Vec<AnyWorkload<'a>>,
     /// Replicas that the policy does not select. They count only while they are down.
     unselected: Vec<&'a Pod>,
-    policy: &'a Policy,
+    pub policy: &'a Policy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -177,7 +178,8 @@ fn in_operation<'a>(world: &'a World, policy: &'a Policy) -> BTreeSet<&'a str> {
         }
     });
     let acted = (world.all::<Operation>(namespace))
-        .filter(|op| op.has_acted() && op.has_work_left() && policy.meta.name == op.status.policy);
+        .filter(|op| op.has_work_left() && policy.meta.name == op.status.policy)
+        .filter(|op| op.has_acted() || op.status.hooks.iter().any(HookStatus::is_running));
     let started = without_slot(world, policy).chain(acted);
     slots.chain(started.map(Operation::replica)).collect()
 }

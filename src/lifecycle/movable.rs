@@ -1,5 +1,6 @@
 //! Which claims a Move copies, or why it is refused.
 
+use super::host_paths;
 use super::subject::{Subject, describe};
 use super::targets::{Target, is_restarted};
 use crate::api::{OperationSpec, Reason};
@@ -43,6 +44,9 @@ pub fn choose<'a>(
             "{what} has no bound claim to itself; to move a claim that many pods may write, name it"
         );
         return Err(Verdict::new(Reason::NoOwnClaims, message));
+    }
+    for volume in targets.iter().filter_map(|target| target.volume) {
+        host_paths::check_source(inputs.world, subject, volume)?;
     }
 
     for (target, claim) in targets.iter().filter_map(|it| Some((it, it.claim?))) {

@@ -37,12 +37,14 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         .collect();
     slots.extend(owed.iter().map(|operation| operation.slot()));
     let group = Group::of(world, policy);
+    let roles = Roles::of(world, policy, &group);
     let status = PolicyStatus {
         observed_generation: policy.meta.generation,
         replicas: group.size as i64,
         available_replicas: group.available_besides("").count() as i64,
         max_unavailable: group.budget() as i64,
-        primaries: Roles::of(world, policy, &group).known_primaries(),
+        primaries: roles.known_primaries(),
+        shards: roles.shards(),
         slots,
         owners: census::take(world, policy, &group.owners, inputs.now),
         conditions: conditions(inputs, policy, &group),

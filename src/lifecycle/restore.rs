@@ -4,7 +4,7 @@
 use super::consent::Consent;
 use super::subject::{Subject, describe};
 use super::targets::Target;
-use super::{listing, triggers};
+use super::{host_paths, listing, triggers};
 use crate::api::{OperationSpec, Reason};
 use crate::model::views::{Claim, Operation, Volume};
 use crate::model::{Inputs, Text, Verdict};
@@ -66,6 +66,12 @@ pub fn choose<'a>(
                 volumes::check_restorable(inputs, volume, &subject.namespace, &target.name)?;
                 let template = subject.workload.template_of(&subject.replica, &target.name);
                 check_usable(inputs, consent, template.or(target.claim), volume)?;
+                host_paths::check_pod_has_one_node(
+                    inputs.world,
+                    subject,
+                    volume,
+                    Reason::CannotHandOver,
+                )?;
                 let restore = Some(volume);
                 chosen.push(Target { restore, ..target });
             }
@@ -93,7 +99,7 @@ fn displaced<'a>(inputs: Inputs<'a>, namespace: &Text, claim: &Text) -> Vec<Kept
         inputs.world,
         volumes::displaced_from(inputs, namespace, claim),
     );
-    // A hand-over that was repeated displaced the replica's own volume first, and then strays.
+    // Release 0.2.0 could displace several volumes of one claim in one operation, the replica's own first.
     let turn = |marks: &Marks| {
         let operation =
             (world.all::<Operation>(namespace)).find(|op| op.meta.uid == marks.replaced_by)?;

@@ -25,16 +25,16 @@ pub fn need(case: &Case) -> Need {
         return Need::None;
     }
     let roles = Roles::of(world, case.policy, &case.group);
-    let mut peers = (case.group.members.iter()).filter(|it| it.meta.name != *name);
+    let mut peers = (case.group.members.iter()).filter(|pod| roles.are_peers(case.pod, pod));
     let is_primary = roles.primary(name).is_some();
     let ran = (operation.hook(&hook.name)).filter(|it| it.run.is_some());
     let passed_at = (ran.filter(|it| it.state == HookState::Passed)).and_then(|it| it.ended_at);
-    if passed_at.is_none() && hook.is_approved(&operation.spec) {
-        return Need::None;
-    }
     // One that failed halfway may have left nobody in the lead, and this replica with the newest data.
     if passed_at.is_none() && (is_primary || ran.is_none()) {
-        let can_run = is_primary && is_up(world, case.pod) && peers.next().is_some();
+        let can_run = is_primary
+            && is_up(world, case.pod)
+            && peers.next().is_some()
+            && !hook.is_approved(&operation.spec);
         return if can_run {
             Need::Run(hook.into())
         } else {
@@ -42,7 +42,7 @@ pub fn need(case: &Case) -> Need {
         };
     }
     let has_moved = !is_primary
-        && peers.any(|it| world.is_healthy(it) && roles.primary(&it.meta.name).is_some());
+        && peers.any(|peer| world.is_healthy(peer) && roles.primary(&peer.meta.name).is_some());
     match passed_at.map(|at| hook.time_limit().after(at)) {
         _ if has_moved => Need::None,
         Some(until) if case.inputs.now < until => Need::Await(until),

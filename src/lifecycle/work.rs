@@ -116,6 +116,12 @@ impl<'a> Work<'a> {
         }
     }
 
+    /// Whether it gives PVCs empty volumes.
+    pub fn empties(&self) -> bool {
+        matches!(self.operation.spec.action, Action::Delete | Action::Replace)
+            && !self.targets.is_empty()
+    }
+
     pub fn keep_for(&self) -> Duration {
         match self.operation.spec.in_place {
             true => Duration::seconds(0),
@@ -159,7 +165,7 @@ pub fn obstacle(inputs: Inputs, operation: &Operation) -> Option<Reason> {
 fn check_pod(subject: &Subject, operation: &Operation) -> Result<(), Ending> {
     let (name, uid) = (&operation.spec.pod, &operation.spec.pod_uid);
     match subject.pod.map_or("", |pod| &pod.meta.uid) {
-        // Only a pod shows whether its replica is the primary, or the last copy.
+        // Only a pod shows whether its replica is the primary.
         "" if uid.is_empty()
             && operation.spec.action == Action::Replace
             && subject.workload.wants(name) =>

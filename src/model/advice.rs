@@ -3,6 +3,7 @@
 
 use super::Settings;
 use super::views::{Meta, Operation, Policy};
+use crate::api::{HookPoint, HookStatus};
 
 /// `command`, then the object's name and namespace.
 pub fn on(command: &str, meta: &Meta) -> String {
@@ -33,6 +34,28 @@ pub fn delete_operation(operation: &Meta) -> String {
 pub fn approve(operation: &Operation, what: &str) -> String {
     let (pod, namespace) = (operation.spec.subject(), &operation.meta.namespace);
     format!("reseat approve {pod} {what} -n {namespace}")
+}
+
+/// What a person can say of an action whose outcome is unknown, each with its purpose. A later
+/// operation may have the same pod, so these name the operation.
+pub fn for_unknown_outcome(
+    operation: &Operation,
+    hook: &HookStatus,
+) -> Vec<(&'static str, String)> {
+    let Meta {
+        name, namespace, ..
+    } = &operation.meta;
+    let command = |flag| {
+        format!(
+            "reseat approve podop/{name} --{flag} {} -n {namespace}",
+            hook.name
+        )
+    };
+    let mut ways = vec![("If it is done", command("hook"))];
+    if operation.is_open() || hook.at == HookPoint::OnCancel {
+        ways.push(("If it has stopped and must run again", command("rerun")));
+    }
+    ways
 }
 
 /// None once it is too late.

@@ -50,6 +50,11 @@ impl Settings {
         format!("reseat-{}", self.controller_id)
     }
 
+    /// The name of the fence's admission policy and of its binding.
+    pub fn fence_name(&self) -> String {
+        self.instance_name() + "-fence"
+    }
+
     pub fn read_instance(&self) -> Read {
         Read::one(Kind::Instance, &self.namespace, &self.instance_name())
     }

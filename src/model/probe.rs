@@ -26,6 +26,8 @@ pub enum Question {
     Manifest(Text, u64),
     /// A dry run of creating this JSON.
     Create(String),
+    /// Whether the fence of the operation with this UID refuses a dry run of creating this JSON.
+    Fence(Text, String),
     /// A dry run of deleting the object with this UID.
     Delete(Text),
     Evict(Text),
@@ -46,6 +48,8 @@ pub enum Reply {
     Passed,
     /// In the API server's words.
     Denied(String),
+    /// The fence refused it.
+    Fenced,
     /// Whoever asked has no right to make that write.
     NotAllowed,
 }

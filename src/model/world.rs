@@ -42,6 +42,8 @@ pub struct World {
     pub answers: BTreeMap<Probe, Answer>,
     /// The nodes are a command's guesses, so no rule of placement can be checked against them.
     pub is_blind_to_nodes: bool,
+    /// A command has found that the fence is not installed. The controller goes by dry runs.
+    pub lacks_fence: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -34,13 +34,17 @@ pub struct Settings {
     pub fresh: bool,
     /// How long the other mover may be silent.
     pub silence: Duration,
-    /// How old a ctime must be to prove that a file is at rest.
+    /// How old a ctime must be before the next write is sure to change it.
     pub settle: Duration,
+    /// How long one write is assumed to stay in progress at most.
+    pub longest_write: Duration,
 }
 
 impl Settings {
     pub const SILENCE: Duration = Duration::from_secs(30);
     pub const SETTLE: Duration = Duration::from_secs(2);
+    /// More than the three minutes for which Linux retries a SCSI command by default.
+    pub const LONGEST_WRITE: Duration = Duration::from_secs(5 * 60);
 
     pub(super) fn open_volumes(&self) -> Result<Vec<Volume>> {
         let mut volumes = Vec::new();

@@ -309,6 +309,7 @@ fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
     };
     let mut simulation = after(scenario, &[]);
     simulation.perform(Incident::Ask(Action::Replace), 0);
+    simulation.perform(Incident::ApproveLastCopy, 0);
     step_until(&mut simulation, Phase::Removing);
     while_reseat_is_frozen(&mut simulation, |it| it.perform(Incident::DeletePod, 0));
     let status = last_operation(&simulation).status;
@@ -330,6 +331,7 @@ fn an_operation_is_pruned_once_its_borrowed_volume_is_no_longer_kept() {
         .cluster
         .store
         .remove(Kind::Instance, &NAMES.instance);
+    simulation.perform(Incident::Suffer(Mishap::GiveBack), 0);
     simulation.settle().unwrap();
     assert!(
         simulation

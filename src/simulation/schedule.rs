@@ -318,7 +318,8 @@ impl Simulation {
     }
 
     fn pass(&mut self, time: Duration) {
-        while self.end_a_command(usize::MAX) {}
+        // Amid faults a command may outlast any timeout.
+        while self.around.fault_rate == 0 && self.end_a_command(usize::MAX) {}
         let now = &mut self.around.cluster.store.now;
         *now = time.after(*now);
         self.leaders
@@ -373,6 +374,7 @@ impl Simulation {
                     _ => self.agent.step(&mut self.around, &mut self.judge)?,
                 };
         }
+        self.around.cluster.stop_commands_of_removed_pods();
         self.judge
             .judge(&self.around.cluster, &mut self.around.story)?;
         Ok(has_moved)

@@ -2,9 +2,9 @@
 //! data and is nobody's empty disk. If the Move ends otherwise, it is deleted or left to be wiped.
 
 use super::lock::is_open;
-use super::marks::annotate;
+use super::marks::{annotate, mark_replaced, own_policy};
 use super::{sharing, wait};
-use crate::api::{Reason, keys};
+use crate::api::{PinnedClaim, Reason, keys};
 use crate::model::views::{Claim, ClaimRef, Operation, View, Volume, VolumePhase};
 use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World};
 
@@ -18,14 +18,16 @@ pub fn is_for(volume: &Volume, operation: &Operation) -> bool {
 }
 
 /// Comes before a mover writes, and before the staging claim is deleted. Storage that another volume
-/// points at must not go with that claim.
+/// points at must not go with that claim, nor a verified copy while its rollback may yet fail.
 pub fn mark(
     world: &World,
     volume: &Volume,
     operation: &Operation,
     staging: &Claim,
 ) -> Option<Effect> {
-    let needs_retain = !volume.is_retained() && sharing::check_alone(world, volume).is_err();
+    let is_verified = operation.copy().is_some_and(|copy| copy.digest.is_some());
+    let needs_retain =
+        !volume.is_retained() && (is_verified || sharing::check_alone(world, volume).is_err());
     let edit = VolumeEdit {
         annotations: vec![
             (
@@ -37,10 +39,18 @@ pub fn mark(
                 Some(operation.status.controller_id.clone()),
             ),
         ],
-        reclaim_policy: needs_retain.then(|| "Retain".into()),
-        binding: Binding::Unchanged,
+        ..VolumeEdit::default()
     };
-    (needs_retain || !is_for(volume, operation)).then(|| Effect::EditVolume(volume.pin(), edit))
+    match needs_retain {
+        true => Some(with_retain(volume, edit)),
+        false => (!is_for(volume, operation)).then(|| Effect::EditVolume(volume.pin(), edit)),
+    }
+}
+
+fn with_retain(volume: &Volume, mut edit: VolumeEdit) -> Effect {
+    edit.reclaim_policy = Some("Retain".into());
+    (edit.annotations).push((keys::SUSPENDED_POLICY, Some(own_policy(volume).into())));
+    Effect::EditVolume(volume.pin(), edit)
 }
 
 /// The write that reserves a verified copy for the replica's claim, unless that is done or not yet
@@ -79,7 +89,45 @@ pub fn withdraw(volume: &Volume, operation: &Operation, staging_name: &str) -> O
         name: staging_name.into(),
         uid: Some(staging.into()),
     };
-    volume.claim_uid().is_none().then(|| point(volume, to))
+    // The staging claim may be gone, and the rollback may yet fail.
+    let edit = VolumeEdit {
+        binding: Binding::Lock(to),
+        ..VolumeEdit::default()
+    };
+    (volume.claim_uid().is_none()).then(|| with_retain(volume, edit))
+}
+
+/// Makes it a kept volume of the pinned claim. None if it is not this Move's, or if a new claim has it.
+pub fn keep(
+    world: &World,
+    volume: &Volume,
+    operation: &Operation,
+    pin: &PinnedClaim,
+) -> Option<Effect> {
+    let (_, staging) = mark_of(volume).filter(|_| is_for(volume, operation))?;
+    if volume.claim_uid().is_some_and(|holder| holder != staging) {
+        return None;
+    }
+    let claim = ClaimRef {
+        namespace: operation.meta.namespace.clone(),
+        name: (&pin.name).into(),
+        uid: Some((&pin.uid).into()),
+    };
+    let locked = Volume {
+        claim_ref: Some(claim.clone()),
+        ..volume.clone()
+    };
+    // In one write, or it would be Released for a moment with its own reclaim policy.
+    let mut effect = mark_replaced(world, &locked, operation, &pin.uid);
+    if let Effect::EditVolume(_, edit) = &mut effect {
+        edit.binding = Binding::Lock(claim);
+        // An undo takes the latest, which should be the old volume.
+        let earlier = Some(operation.meta.created.to_string());
+        edit.annotations
+            .retain(|(key, _)| *key != keys::REPLACED_AT);
+        edit.annotations.push((keys::REPLACED_AT, earlier));
+    }
+    Some(effect)
 }
 
 fn point(volume: &Volume, to: ClaimRef) -> Effect {
@@ -120,7 +168,8 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
         }
         Some(_)
             if world.exists(Kind::Claim, namespace, name, staging)
-                || is_open(world, namespace, operation) =>
+                || is_open(world, namespace, operation)
+                || is_kept_after_failure(world, namespace, operation) =>
         {
             Decision::DONE
         }
@@ -132,19 +181,32 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
     })
 }
 
+/// The Move itself then calls [`keep`].
+fn is_kept_after_failure(world: &World, namespace: &str, uid: &str) -> bool {
+    world.all::<Operation>(namespace).any(|op| {
+        op.meta.uid == uid
+            && op.has_failed_hand_over()
+            && op.copy().is_some_and(|copy| copy.digest.is_some())
+    })
+}
+
 /// One that was made for the staging claim goes with it. Any other is treated as a replaced volume
 /// that is not kept: it is offered again only once it is wiped.
 fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Effect {
-    let is_made_for_it =
-        volume.meta.name.contains(staging) && sharing::check_alone(inputs.world, volume).is_ok();
+    let policy = match volume.meta.name.contains(staging) {
+        true => "Delete",
+        false => own_policy(volume),
+    };
+    let is_alone = sharing::check_alone(inputs.world, volume).is_ok();
     let edit = VolumeEdit {
         annotations: vec![
             (keys::COPY_FOR, None),
+            (keys::SUSPENDED_POLICY, None),
             (keys::REPLACED_AT, Some(inputs.now.to_string())),
             (keys::REPLACED_BY, Some(operation.into())),
             (keys::REPLACED_CLAIM, Some(staging.into())),
         ],
-        reclaim_policy: is_made_for_it.then(|| "Delete".into()),
+        reclaim_policy: is_alone.then(|| policy.into()),
         binding: Binding::Unchanged,
     };
     Effect::EditVolume(volume.pin(), edit)

@@ -37,7 +37,7 @@ pub fn check(inputs: Inputs, volume: &Volume) -> Result<Timestamp, Verdict> {
         Lock::Borrowed => {
             let holder = volume.claim_ref.clone().unwrap_or_default();
             let message = format!(
-                "claim {}/{} has borrowed it, and would have it for good; delete that claim first",
+                "claim {}/{} has borrowed it; delete that claim first",
                 holder.namespace, holder.name
             );
             return Err(Verdict::new(Reason::VolumeBorrowed, message));

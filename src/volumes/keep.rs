@@ -2,7 +2,7 @@
 
 use super::lock::{self, Lock};
 use super::marks::{self, Marks, is_kept};
-use super::{machine, node_gone, origin, sharing, successor};
+use super::{machine, node_gone, origin, sharing, successor, wait};
 use crate::api::{Duration, Reason, keys};
 use crate::model::views::{ClaimRef, Operation, View, Volume};
 use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World};
@@ -50,6 +50,14 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: &Marks) -> Option<Decision
             false => wait,
         });
     }
+    // Without its marks, the replaced data would count as the borrower's and could be offered unwiped.
+    if is_borrowed && !origin::is_under_its_old_name(world, volume, marks) {
+        let message = format!(
+            "kept past its time until claim {}/{} is deleted",
+            holder.namespace, holder.name
+        );
+        return Some(wait(volume, Reason::VolumeBorrowed, message));
+    }
     let is_destroyed = marks::own_policy(volume) != "Retain";
     Some(match check_unneeded(inputs, volume, marks, &claim) {
         Err(verdict) => {
@@ -79,7 +87,7 @@ pub(super) fn check_unneeded(
     claim: &ClaimRef,
 ) -> Result<Vec<Read>, Verdict> {
     inputs.check_not_paused()?;
-    check_no_restore(inputs.world, volume, &claim.namespace)?;
+    check_no_operation_needs_it(inputs.world, volume, marks, &claim.namespace)?;
     if marks::own_policy(volume) != "Retain" {
         node_gone::check_cannot_return(inputs, volume)?;
     }
@@ -90,13 +98,20 @@ pub(super) fn check_storage_is_its_own(world: &World, volume: &Volume) -> Result
     sharing::check_alone(world, volume).and_then(|()| machine::check_path(world, volume))
 }
 
-fn check_no_restore(world: &World, volume: &Volume, namespace: &str) -> Result<(), Verdict> {
-    let wants_it = |op: &&Operation| {
+fn check_no_operation_needs_it(
+    world: &World,
+    volume: &Volume,
+    marks: &Marks,
+    namespace: &str,
+) -> Result<(), Verdict> {
+    let needs_it = |op: &&Operation| {
         let mut targets = op.status.claims.iter().flat_map(|claim| &claim.restore);
-        op.is_open() && targets.any(|target| volume.meta.uid == target.uid)
+        let is_target = targets.any(|target| volume.meta.uid == target.uid);
+        op.is_open() && is_target
+            || op.has_failed_hand_over() && (is_target || op.meta.uid == marks.replaced_by)
     };
-    (world.all(namespace).find(wants_it)).map_or(Ok(()), |restore| {
-        let message = format!("kept past its time for operation {}", restore.meta.name);
+    (world.all(namespace).find(needs_it)).map_or(Ok(()), |operation| {
+        let message = format!("kept past its time for operation {}", operation.meta.name);
         Err(Verdict::new(Reason::VolumeReserved, message))
     })
 }

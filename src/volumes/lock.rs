@@ -1,16 +1,15 @@
-//! A replaced volume is locked by a `claimRef` that names its deleted claim. People open that lock
-//! to look at the data, and a restore from backup drops its UID. The volume stays kept all the same.
+//! A replaced PV is locked by a `claimRef` that names its deleted PVC. A person lends it by pointing
+//! that at another PVC, and a restore from backup drops its UID. It stays a replaced PV all the same.
 
-use super::marks::{self, Marks, is_kept};
+use super::marks::{self, Marks, WIPE_ORDER, is_kept};
 use super::{machine, origin, wait};
-use crate::api::{Duration, Reason, keys};
-use crate::model::views::{Claim, ClaimRef, Object, Operation, View, Volume, VolumePhase};
-use crate::model::{
-    Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict, VolumeEdit, World,
+use crate::api::{Reason, keys};
+use crate::model::views::{
+    Claim, ClaimRef, Namespace, Object, Operation, View, Volume, VolumePhase,
 };
-
-/// For so long after someone cleared the `claimRef`, a claim that names the volume gets it.
-const INVITATION: Duration = Duration::seconds(600);
+use crate::model::{
+    Binding, Decision, Edits, Effect, Inputs, Kind, Read, Step, Verdict, VolumeEdit, World,
+};
 
 pub enum Lock {
     /// Its claim is gone, and no other can bind.
@@ -25,12 +24,12 @@ pub fn examine(inputs: Inputs, volume: &Volume, marks: &Marks) -> Lock {
     let (world, origin) = (inputs.world, origin::claim(inputs.world, volume, marks));
     let lock = || lock_again(inputs, volume, marks, origin.clone());
     let unsettled = |decision| Lock::Unsettled(Box::new(decision));
+    // Kubernetes unbinds such a PV itself, once it has emptied it.
+    if volume.reclaim_policy == "Recycle" && volume.claim_uid().is_none() {
+        return unsettled(in_use_again(volume));
+    }
     let Some(claim_ref) = &volume.claim_ref else {
-        return unsettled(if is_kept(volume) {
-            lock()
-        } else {
-            in_use_again(volume)
-        });
+        return unsettled(lock());
     };
     let (namespace, name) = (&claim_ref.namespace, &claim_ref.name);
     if (marks.reserved_by).is_some_and(|restore| is_open(world, namespace, restore)) {
@@ -47,10 +46,7 @@ pub fn examine(inputs: Inputs, volume: &Volume, marks: &Marks) -> Lock {
     let decision = match (&claim_ref.uid, holder) {
         (None, _) => reservation(inputs, volume, marks, claim_ref).unwrap_or_else(lock),
         (Some(uid), None) if uid == marks.claim_uid && marks.reserved_by.is_some() => lock(),
-        (Some(uid), None) if uid == marks.claim_uid => match invited_claim(inputs, volume) {
-            Some(claim) => return unsettled(lend(volume, claim)),
-            None => return Lock::Closed,
-        },
+        (Some(uid), None) if uid == marks.claim_uid => return Lock::Closed,
         (Some(uid), Some(claim)) if uid == marks.claim_uid => {
             if claim.deleting || is_open(world, namespace, marks.replaced_by) {
                 return unsettled(Decision::DONE);
@@ -60,13 +56,18 @@ pub fn examine(inputs: Inputs, volume: &Volume, marks: &Marks) -> Lock {
         }
         // The phase lags, and a provisioner deletes a Released volume once its policy allows.
         (_, Some(_)) if volume.phase == VolumePhase::Released => return unsettled(Decision::DONE),
-        _ if !is_kept(volume) => in_use_again(volume),
+        (_, Some(_)) if !is_kept(volume) && origin::is_under_its_old_name(world, volume, marks) => {
+            in_use_again(volume)
+        }
         // A claim that goes before the Restore's end is noticed must not take the volume with it.
         (_, Some(claim)) if is_restored && claim.deleting => return unsettled(Decision::DONE),
         (_, Some(_)) if is_restored && machine::check_path(world, volume).is_ok() => {
             in_use_again(volume).confirming(machine::read(world, volume))
         }
-        (_, Some(_)) => return Lock::Borrowed,
+        (_, Some(_)) => match record_loan(volume, marks) {
+            record if record.is_empty() => return Lock::Borrowed,
+            record => Decision::act(marks::annotate(volume, record)),
+        },
         (_, None) => lock(),
     };
     unsettled(match decision.step {
@@ -95,6 +96,11 @@ pub fn in_use_again(volume: &Volume) -> Decision {
 /// next successor's "empty" disk.
 fn reservation(inputs: Inputs, volume: &Volume, marks: &Marks, to: &ClaimRef) -> Option<Decision> {
     let (world, namespace, name) = (inputs.world, &to.namespace, &to.name);
+    let has_old_name = marks.together.contains(&&**name);
+    // Nobody has chosen that name: it came with the backup, and may be another tenant's by now.
+    if has_old_name && marks.reserved_by.is_none() && volume.meta.created > marks.replaced_at {
+        return None;
+    }
     let is_due = |claim: &Claim| match &claim.volume {
         Some(wanted) => *wanted == volume.meta.name,
         None => {
@@ -108,7 +114,9 @@ fn reservation(inputs: Inputs, volume: &Volume, marks: &Marks, to: &ClaimRef) ->
         let message = format!("reserved for claim {name}, which is about to bind");
         return Some(wait(volume, Reason::VolumeReserved, message));
     }
-    if marks.reserved_by.is_some() || marks.together.contains(&&**name) {
+    let namespace_is_going =
+        (world.get::<Namespace>("", namespace)).is_some_and(|namespace| namespace.meta.deleting);
+    if marks.reserved_by.is_some() || has_old_name || namespace_is_going {
         return None;
     }
     // An administrator's own reservation.
@@ -132,15 +140,11 @@ fn lock_again(
         uid: Some(marks.claim_uid.into()),
     });
     let mut annotations = marks::removing(volume, &[keys::RESERVED_BY]);
-    let mut message = format!(
+    annotations.extend(record_loan(volume, marks));
+    let message = format!(
         "locked again: it holds the data of claim {}/{}, and is no empty disk",
         claim.namespace, claim.name
     );
-    if volume.claim_ref.is_none() {
-        annotations.push((keys::UNBOUND_AT, Some(inputs.now.to_string())));
-        message +=
-            &format!("; for {INVITATION}, a claim that names it in volumeName can borrow it");
-    }
     let edit = VolumeEdit {
         annotations,
         reclaim_policy: None,
@@ -150,26 +154,17 @@ fn lock_again(
     Decision::announce(Effect::EditVolume(volume.pin(), edit), notice)
 }
 
-/// Whoever cleared the `claimRef` opened the volume to any claim, and meant one that asks for it.
-fn invited_claim<'a>(inputs: Inputs<'a>, volume: &Volume) -> Option<&'a Claim> {
-    let since = volume.meta.time(keys::UNBOUND_AT).ok()??;
-    if inputs.now >= INVITATION.after(since) || !is_kept(volume) {
-        return None;
-    }
-    let asks =
-        |claim: &&Claim| claim.volume.as_ref() == Some(&volume.meta.name) && !claim.meta.deleting;
-    inputs.world.all("").find(asks)
-}
-
-fn lend(volume: &Volume, claim: &Claim) -> Decision {
-    let edit = VolumeEdit {
-        annotations: vec![(keys::UNBOUND_AT, None)],
-        reclaim_policy: None,
-        binding: Binding::Lock(ClaimRef {
-            namespace: claim.meta.namespace.clone(),
-            name: claim.meta.name.clone(),
-            uid: Some(claim.meta.uid.clone()),
-        }),
+/// What is yet to be written if another PVC has, or last had, the PV. That PVC may have written to it,
+/// so an earlier wipe no longer counts. What an operation does with a PV that it reserved is no loan.
+fn record_loan(volume: &Volume, marks: &Marks) -> Edits {
+    let is_other = |pvc: &&ClaimRef| pvc.uid.as_ref().is_some_and(|uid| uid != marks.claim_uid);
+    let Some(borrower) = volume.claim_ref.as_ref().filter(is_other) else {
+        return Edits::new();
     };
-    Decision::act(Effect::EditVolume(volume.pin(), edit)).confirming([Read::of(claim)])
+    let mut edits = marks::removing(volume, &[&WIPE_ORDER[..], &[keys::WIPED]].concat());
+    let name = format!("{}/{}", borrower.namespace, borrower.name);
+    if marks.reserved_by.is_none() && volume.meta.annotations.get(keys::LENT_TO) != Some(&name) {
+        edits.insert(0, (keys::LENT_TO, Some(name)));
+    }
+    edits
 }

@@ -3,9 +3,9 @@
 
 use jiff::Timestamp;
 
-use super::marks;
+use super::{Reclaim, marks};
 use crate::api::{Duration, Reason, keys};
-use crate::model::views::{Assigned, Claim, Class, Node, Pod, PodPhase, Volume, VolumePhase};
+use crate::model::views::{Assigned, Claim, Node, Pod, PodPhase, Volume, VolumePhase};
 use crate::model::{Decision, Inputs, Kind, Read, Verdict, World};
 
 /// The record of a volume whose node went unseen. No machine is this one.
@@ -41,13 +41,14 @@ fn users<'a>(world: &'a World, volume: &'a Volume) -> impl Iterator<Item = &'a P
 }
 
 /// A time at which the data was already there. It stands in where no machine is on record.
-fn written_by(world: &World, volume: &Volume) -> Option<Timestamp> {
-    let time = |key| volume.meta.time(key).ok().flatten();
-    let ordered = time(keys::WIPE_AT).and_then(|due| {
-        let wait = super::reclaim::wipe_after(world.get::<Class>("", &volume.class)?).ok()?;
-        due.checked_sub(wait.after(due).duration_since(due)).ok()
-    });
-    let times = [volume.phase_since, time(keys::REPLACED_AT), ordered];
+fn written_by(volume: &Volume) -> Option<Timestamp> {
+    let replaced_at = volume.meta.time(keys::REPLACED_AT).ok().flatten();
+    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
+    // The machine may have changed at any time between the binding and the release.
+    if is_released && replaced_at.is_none() {
+        return Some(volume.meta.created);
+    }
+    let times = [volume.phase_since, replaced_at];
     Some(times.into_iter().flatten().min()?.max(volume.meta.created))
 }
 
@@ -66,7 +67,7 @@ pub fn check_is(world: &World, volume: &Volume, node: &Node) -> Result<(), Verdi
         Some(machine) if machine != UNKNOWN && !machine.starts_with('/') => {
             "is another machine than"
         }
-        None if written_by(world, volume).is_none_or(|at| node.meta.created <= at) => return Ok(()),
+        None if written_by(volume).is_none_or(|at| node.meta.created <= at) => return Ok(()),
         _ => "has registered anew, and may be another machine than",
     };
     let name = &volume.meta.name;
@@ -97,6 +98,21 @@ pub(super) fn check_path(world: &World, volume: &Volume) -> Result<(), Verdict> 
 pub(super) fn read(world: &World, volume: &Volume) -> Option<Read> {
     let host = volume.host.as_ref().filter(|_| volume.path.is_some())?;
     Some((world.node_at(host)).map_or(Read::all(Kind::Node, ""), Read::of))
+}
+
+/// A PV that reseat will wipe or offer gets its record while it is bound, so that a swap is noticed
+/// even if reseat is down at the time.
+pub(super) fn record_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision> {
+    let (world, pvc) = (inputs.world, volume.claim_ref.as_ref()?);
+    Reclaim::of(world, volume, &inputs.settings.controller_id).ok()??;
+    let node = world.node_at(volume.host.as_ref()?)?;
+    let is_due = volume.path.is_some()
+        && volume.phase == VolumePhase::Bound
+        && world.exists(Kind::Claim, &pvc.namespace, &pvc.name, pvc.uid.as_ref()?)
+        && !volume.meta.annotations.has(keys::MACHINE)
+        && check_is(world, volume, node).is_ok();
+    let record = || vec![(keys::MACHINE, Some(node.machine()))];
+    is_due.then(|| Decision::act(marks::annotate(volume, record())))
 }
 
 /// Says so when a managed replica finds another machine's disk under its claim.

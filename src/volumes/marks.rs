@@ -26,7 +26,7 @@ const DETAILS: [&str; 7] = [
     keys::INVALIDATED_BY,
     keys::REPLACED_FROM,
     keys::REPLACED_NAMESPACE,
-    keys::UNBOUND_AT,
+    keys::LENT_TO,
     keys::MACHINE,
     keys::NODE_GONE_AT,
     keys::WIPING,
@@ -113,10 +113,19 @@ pub struct Receipt {
     pub at: Timestamp,
     pub files: u64,
     pub bytes: u64,
+    /// The folder or device that was wiped. Releases up to 0.2.0 did not check which it was.
+    #[serde(default)]
+    pub disk: Option<String>,
 }
 
 impl Receipt {
+    /// An unchecked folder in which nothing was found may have been a bare mount point.
     pub fn of(volume: &Volume) -> Option<Self> {
+        Self::written_on(volume)
+            .filter(|receipt| receipt.disk.is_some() || receipt.files > 0 || receipt.bytes > 0)
+    }
+
+    fn written_on(volume: &Volume) -> Option<Self> {
         let receipt: Self = serde_json::from_str(volume.meta.annotations.get(keys::WIPED)?).ok()?;
         let counts = volume.meta.uid == receipt.volume_uid
             && volume.claim_uid() == Some(&receipt.claim_uid)
@@ -132,7 +141,7 @@ pub(super) fn is_being_wiped(volume: &Volume) -> bool {
 }
 
 pub fn has_wipe_begun(volume: &Volume) -> bool {
-    is_being_wiped(volume) || Receipt::of(volume).is_some()
+    is_being_wiped(volume) || Receipt::written_on(volume).is_some()
 }
 
 /// Marks a volume as displaced by `operation` and, if that keeps volumes, sets Retain.
@@ -172,7 +181,7 @@ pub fn mark_replaced(
     let outdated = [
         keys::RESERVED_BY,
         keys::NODE_GONE_AT,
-        keys::UNBOUND_AT,
+        keys::LENT_TO,
         keys::SUSPENDED_POLICY,
         keys::COPY_FOR,
         keys::SPARE_FOR,
@@ -202,6 +211,13 @@ pub fn reserve(volume: &Volume, restore: &Operation, binding: Binding) -> Effect
     Effect::EditVolume(volume.pin(), edit)
 }
 
+/// The UID of the operation that has reserved it for any PVC of the name in its `claimRef`.
+pub fn reserved_by_name(volume: &Volume) -> Option<&str> {
+    let annotations = &volume.meta.annotations;
+    let operation = (annotations.get(keys::RESERVED_BY)).or(annotations.get(keys::SPARE_FOR));
+    operation.filter(|_| volume.claim_ref.is_some() && volume.claim_uid().is_none())
+}
+
 /// Ends a reservation: only this claim, or none if it is gone, can have the volume.
 pub fn lock_to(volume: &Volume, claim: ClaimRef) -> Effect {
     let edit = VolumeEdit {
@@ -212,15 +228,18 @@ pub fn lock_to(volume: &Volume, claim: ClaimRef) -> Effect {
     Effect::EditVolume(volume.pin(), edit)
 }
 
-/// Makes it an ordinary volume again: its own reclaim policy, and of reseat's marks only a receipt.
 pub(super) fn unmark(volume: &Volume, binding: Binding) -> Effect {
+    Effect::EditVolume(volume.pin(), unmarked(volume, binding))
+}
+
+/// Makes it an ordinary volume again: its own reclaim policy, and no mark of a replacement or an order.
+pub(super) fn unmarked(volume: &Volume, binding: Binding) -> VolumeEdit {
     let marks = [&REPLACEMENT[..], &WIPE_ORDER, &DETAILS].concat();
-    let edit = VolumeEdit {
+    VolumeEdit {
         annotations: removing(volume, &marks),
         reclaim_policy: (volume.meta.annotations.get(keys::ORIGINAL_POLICY)).map(Into::into),
         binding,
-    };
-    Effect::EditVolume(volume.pin(), edit)
+    }
 }
 
 /// Has the agent wipe what the volume's present claim has left.

@@ -15,6 +15,7 @@ mod node_gone;
 mod origin;
 mod reclaim;
 mod release;
+mod same_claim;
 mod sharing;
 mod spare;
 mod successor;
@@ -24,9 +25,11 @@ mod tests;
 pub use machine::{check as check_machine, check_is as check_machine_is};
 pub use marks::{
     Marks, Receipt, has_wipe_begun, is_kept, lock_to, mark_replaced, own_policy, reserve,
+    reserved_by_name,
 };
 pub use origin::{check_restorable, claim_of_data, displaced_from, is_earlier_tenants};
 pub use reclaim::{Mode, Reclaim};
+pub use same_claim::check_namespace;
 pub use sharing::{check_alone, check_distinct, holds_old_data, sharers};
 pub use spare::reserve as reserve_spare;
 
@@ -55,8 +58,10 @@ pub fn decide(inputs: Inputs, name: &str) -> Decision {
 }
 
 fn decide_unreplaced(inputs: Inputs, volume: &Volume) -> Decision {
-    let protection = sharing::protect_kept(inputs, volume);
-    (protection.or_else(|| machine::watch_in_use(inputs, volume)))
+    same_claim::decide(inputs, volume)
+        .or_else(|| machine::record_in_use(inputs, volume))
+        .or_else(|| sharing::protect_kept(inputs, volume))
+        .or_else(|| machine::watch_in_use(inputs, volume))
         .unwrap_or_else(|| release::decide(inputs, volume, None))
 }
 

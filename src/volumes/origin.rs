@@ -48,6 +48,14 @@ pub fn is_earlier_tenants(world: &World, volume: &Volume) -> bool {
         .is_some_and(|it| !is_same_namespace(world, volume, &marks, &it.namespace))
 }
 
+/// Whether its `claimRef` has the name of the PVC that lost it, in that very namespace.
+pub(super) fn is_under_its_old_name(world: &World, volume: &Volume, marks: &Marks) -> bool {
+    claim(world, volume, marks).is_some_and(|pvc| {
+        volume.names(&pvc.namespace, &pvc.name)
+            && is_same_namespace(world, volume, marks, &pvc.namespace)
+    })
+}
+
 /// Whether the namespace of this name is the one that the volume was replaced in.
 pub(super) fn is_same_namespace(world: &World, volume: &Volume, marks: &Marks, name: &str) -> bool {
     let has_operation =

@@ -64,7 +64,7 @@ impl Reclaim {
     }
 }
 
-pub(super) fn wipe_after(class: &Class) -> Result<Duration, String> {
+fn wipe_after(class: &Class) -> Result<Duration, String> {
     let (name, key) = (&class.meta.name, keys::WIPE_AFTER);
     (class
         .meta

@@ -1,7 +1,7 @@
 //! A released volume that is not kept: offer it again, or have it wiped first.
 
 use super::marks::{self, Marks, Receipt, WIPE_ORDER};
-use super::{Mode, Reclaim, machine, node_gone, sharing, wait};
+use super::{Mode, Reclaim, machine, node_gone, same_claim, sharing, wait};
 use crate::api::{Duration, Reason, keys};
 use crate::model::views::{Assigned, ClaimRef, Operation, View, Volume, VolumePhase};
 use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict, World};
@@ -10,11 +10,13 @@ use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict,
 const AGENT_GRACE: Duration = Duration::seconds(600);
 
 pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decision {
-    let Some(ClaimRef {
-        namespace,
-        name,
-        uid: Some(claim_uid),
-    }) = &volume.claim_ref
+    let Some(
+        last @ ClaimRef {
+            namespace,
+            name,
+            uid: Some(claim_uid),
+        },
+    ) = &volume.claim_ref
     else {
         return Decision::DONE;
     };
@@ -26,7 +28,7 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decisio
     if marks.is_none() && awaits_marks(inputs.world, volume, namespace, claim_uid) {
         return Decision::DONE;
     }
-    let decision = decide_released(inputs, volume, marks, claim_uid);
+    let decision = decide_released(inputs, volume, marks, last, claim_uid);
     if !matches!(decision.step, Step::Act(..)) {
         return decision;
     }
@@ -58,6 +60,7 @@ fn decide_released(
     inputs: Inputs,
     volume: &Volume,
     marks: Option<&Marks>,
+    last: &ClaimRef,
     claim_uid: &str,
 ) -> Decision {
     let id = &inputs.settings.controller_id;
@@ -102,13 +105,10 @@ fn decide_released(
         _ if wiping => wipe_in_progress(volume, Reason::Wiping, "its node's agent is wiping it"),
         Mode::Wipe | Mode::WipeDelete if !is_clean => order_wipe(inputs, volume, class, claim_uid),
         _ if marks.is_some() && !is_clean => stays(volume),
-        Mode::Reuse => offer(volume, Binding::Free, "available to any claim, data intact"),
-        Mode::SameClaim => offer(
-            volume,
-            Binding::Reserve,
-            "available to a claim of the same name",
-        ),
-        Mode::Wipe => offer(volume, Binding::Free, "wiped, and available to any claim"),
+        Mode::Reuse => offer(volume, "available to any claim, data intact"),
+        Mode::SameClaim => same_claim::reserve(inputs.world, volume, last)
+            .unwrap_or_else(|verdict| Decision::wait(verdict.about(volume))),
+        Mode::Wipe => offer(volume, "wiped, and available to any claim"),
         Mode::WipeDelete => {
             let notice = Verdict::new(Reason::VolumeDeleted, "wiped, and removed").about(volume);
             Decision::announce(Effect::Delete(volume.pin()), notice)
@@ -141,9 +141,9 @@ fn stays(volume: &Volume) -> Decision {
     wait(volume, Reason::ReplacedVolumeStays, message)
 }
 
-fn offer(volume: &Volume, binding: Binding, message: &str) -> Decision {
+fn offer(volume: &Volume, message: &str) -> Decision {
     let notice = Verdict::new(Reason::VolumeReleased, message).about(volume);
-    Decision::announce(marks::unmark(volume, binding), notice)
+    Decision::announce(marks::unmark(volume, Binding::Free), notice)
 }
 
 /// The agent's own complaint, if it has one, says more than `reason`.

@@ -4,7 +4,7 @@
 use super::lock::is_open;
 use super::wait;
 use crate::api::{Reason, keys};
-use crate::model::views::{ClaimRef, Operation, View, Volume, VolumePhase};
+use crate::model::views::{Assigned, ClaimRef, Operation, View, Volume, VolumePhase};
 use crate::model::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit};
 
 /// The write that reserves it, unless that is done. Fails if it has gone to someone else.
@@ -40,6 +40,13 @@ pub fn reserve(
 /// None for a volume that no operation has reserved.
 pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
     let operation = volume.meta.annotations.get(keys::SPARE_FOR)?;
+    let namespace = volume.claim_ref.as_ref().map(|claim| &claim.namespace);
+    let is_anothers = |op: &Operation| {
+        op.meta.uid == operation && !op.is_assigned_to(&inputs.settings.controller_id)
+    };
+    if namespace.is_some_and(|namespace| inputs.world.all(namespace).any(is_anothers)) {
+        return Some(Decision::DONE);
+    }
     let Some(claim) = volume.claim_ref.as_ref().filter(|it| it.uid.is_none()) else {
         return Some(Decision::act(edit(volume, None, Binding::Unchanged)));
     };

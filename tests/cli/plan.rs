@@ -128,12 +128,8 @@ fn the_plan_of_a_retirement_is_what_a_drain_then_does() {
     let pod = t
         .deploy(t.stateful_set_on("db", 1, &pool, &["data"]))
         .remove(0);
-    let peer = t.stateful_set("peer", 1).with_spec(json!({
-        "selector": {"matchLabels": {"app": "db"}},
-        "template": {"metadata": {"labels": {"app": "db"}}},
-    }));
     t.cordon(pod.node());
-    t.deploy(peer);
+    crate::hand_over::scale(&t, 2);
     let node = pod.node();
 
     let reboot = report(&t, &format!("plan --node {node} --event drain"));

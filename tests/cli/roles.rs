@@ -65,6 +65,9 @@ fn approve_shows_the_stakes_and_asks_on_a_terminal_only() {
     assert_says(&said, "Type db-0 to confirm");
 
     t.cli("approve db-0 --budget --primary").ok();
+    t.await_reason(&operation, "LastCopy");
+    assert_eq!(typing(&t, "approve db-0 --last-copy", "y").0, 3);
+    assert_eq!(typing(&t, "approve db-0", "db-0").0, 0);
     t.await_phase(&operation, "Succeeded");
 }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::guard::attach;
-use crate::volumes::agent::{folder_of, is_empty};
+use crate::volumes::agent::{await_disk_on_record, folder_of, is_empty};
 
 pub struct Flow {
     pub name: &'static str,
@@ -103,7 +103,7 @@ pub static FLOWS: [Flow; 18] = [
     Flow {
         name: "release",
         build: |t| drop(t.create(volume(t, "disk", &class(t, "reuse")))),
-        prepare: |t| drop(bind(t, "tenant", &disk(t))),
+        prepare: bind_tenant,
         steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered)],
         deletes: &["PersistentVolumeClaim tenant"],
     },
@@ -111,7 +111,8 @@ pub static FLOWS: [Flow; 18] = [
         name: "wipe",
         build: |t| drop(t.create(t.host().volume("disk", &class(t, "wipe")))),
         prepare: |t| {
-            bind(t, "tenant", &disk(t));
+            bind_tenant(t);
+            await_disk_on_record(t, &disk(t));
             t.host().write("disks/disk/logs/today", "secret");
         },
         steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered_clean)],
@@ -213,6 +214,13 @@ fn is_drained(t: &Rig) -> bool {
 
 fn disk(t: &Rig) -> Value {
     t.get(VOLUME, &t.scoped("disk"))
+}
+
+fn bind_tenant(t: &Rig) {
+    let pvc = bind(t, "tenant", &disk(t));
+    t.until(VOLUME, pvc.volume(), "has its machine on record", |pv| {
+        pv.annotation("reseat.dev/machine").is_some()
+    });
 }
 
 fn is_offered(t: &Rig) -> bool {

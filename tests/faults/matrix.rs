@@ -78,6 +78,8 @@ fn is_vital(clean: &Clean, Point(name, nth): &Point) -> bool {
     match name.split(' ').next() {
         Some("record") => *nth == 1 && milestones.iter().any(|it| name.ends_with(it)),
         Some("report" | "label" | "nudge") => false,
+        // These records follow a binding, and may come before or after the run.
+        Some("mark") if name.ends_with("/machine") || name.ends_with("/disk") => false,
         // The owner may be quicker.
         Some("POST") if name.ends_with("claims") => false,
         // So may another test's reseat: any instance takes the mark off a spare that has bound.

@@ -25,7 +25,6 @@ impl<'a> Witness<'a> {
     pub fn state(&self) -> Vec<String> {
         let world = self.history.latest();
         let objects = KINDS.iter().flat_map(|&kind| world.all(kind));
-        let objects = objects.filter(|it| it.phase() != "Released" || !self.is_stray(it, &world));
         let mut lines: Vec<_> = objects.map(|it| self.describe(it)).collect();
         lines.sort();
         lines
@@ -65,17 +64,10 @@ impl<'a> Witness<'a> {
     /// Fails unless exactly these objects were deleted, in a safe order and within the budget.
     pub fn assert_safe(&self, deletes: &[&str]) {
         let mut world = self.before.clone();
-        let (mut deleted, mut had_stray) = (Vec::new(), false);
+        let mut deleted = Vec::new();
         for change in &self.history.changes()[self.earlier..] {
             world.apply(change);
             let it = &*change.object;
-            let is_stray = self.is_stray(it, &world);
-            had_stray |= is_stray;
-            let is_strays_pod = had_stray && Kind::of(it) == POD && self.is_new(it);
-            let is_unbound = Kind::of(it) == CLAIM && self.is_new(it) && it.volume().is_empty();
-            if is_stray || is_strays_pod || is_unbound {
-                continue;
-            }
             if change.deleted {
                 deleted.push(format!("{} {}", it.text("/kind"), rig::lasting(it.name())));
             }
@@ -88,25 +80,8 @@ impl<'a> Witness<'a> {
         assert_eq!(deleted, deletes);
     }
 
-    fn is_new(&self, it: &Value) -> bool {
-        !self.is_old(it) && it.label(MOVER).is_none()
-    }
-
     fn is_old(&self, it: &Value) -> bool {
         (self.before.at(&it.path())).is_some_and(|old| old.uid() == it.uid())
-    }
-
-    /// While reseat is dead, the set may create a claim from its template, not at the chosen size.
-    /// reseat replaces that one too.
-    fn is_stray(&self, it: &Value, world: &World) -> bool {
-        let size = match Kind::of(it) {
-            CLAIM => it.text("/spec/resources/requests/storage"),
-            VOLUME => it.text("/spec/capacity/storage"),
-            _ => return false,
-        };
-        let replacements = (world.all(OPERATION)).filter(|it| it["spec"]["action"] == "Replace");
-        let mut chosen = replacements.map(|it| it.text("/spec/destination/size"));
-        self.is_new(it) && chosen.any(|chosen| !chosen.is_empty() && chosen != size)
     }
 
     fn assert_may_go(&self, it: &Value, world: &World) {

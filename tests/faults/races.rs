@@ -8,7 +8,10 @@ const NO_WEBHOOKS: &[&str] = &["--webhook-url="];
 /// Holds one write of a replacement of db-1 until someone else has replaced its pod and its claim.
 fn assert_a_late_write_spares_the_successor(rig: &Rig, pod: &Value, write: &str) {
     let trap = rig.trap(Moment::Before, write, 1);
-    let operation = rig.create(rig.operation("Replace", pod));
+    let operation = rig.create(
+        rig.operation("Replace", pod)
+            .with_spec(json!({"approved": [LAST_COPY]})),
+    );
     trap.await_sprung();
     let namesakes = rig.recreate(pod);
 

@@ -65,7 +65,10 @@ pub const ACTIONS: Flow = Flow {
     steps: &[
         Step(
             |t| drop(t.label(POD, "db-1", TO_REPLACE, "true")),
-            |t| !t.console().runs_of("promote").is_empty(),
+            |t| {
+                rerun_unknown_action(t);
+                !t.console().runs_of("promote").is_empty()
+            },
         ),
         Step(|t| switch_over(t, "db-1", "db-0"), has_acted),
     ],
@@ -90,8 +93,20 @@ fn with_actions(t: &Rig) {
     t.pair(&["data"], spec);
 }
 
+/// Does what a person would. Each command ends at once, so none is still running.
+fn rerun_unknown_action(t: &Rig) {
+    for operation in t.list(OPERATION) {
+        let mut hooks = operation.items("/status/hooks").iter();
+        if let Some(hook) = hooks.find(|hook| hook["run"]["lost"] == true) {
+            // It is refused if reseat has just acted on an earlier one.
+            t.cli(&format!("approve db-1 --rerun {}", hook.text("/name")));
+        }
+    }
+}
+
 /// One fault can part one action from its record.
 fn has_acted(t: &Rig) -> bool {
+    rerun_unknown_action(t);
     let has_ended = has_succeeded(t);
     let runs = PROGRAMS.map(|it| t.console().runs_of(it).len());
     let is_right = !runs.contains(&0) && runs.iter().sum::<usize>() <= PROGRAMS.len() + 1;

@@ -1,7 +1,7 @@
 //! The hand-over, which gives a claim's name to a chosen volume, and the rehearsal before it.
 
 mod choice;
-mod outrun;
+pub mod outrun;
 mod rehearsal;
 mod undo;
 mod way_out;

@@ -1,8 +1,50 @@
-//! Someone else creates the claim in the moment in which a hand-over has freed its name.
+//! The StatefulSet tries to create the PVC in the moment in which a hand-over has freed its name.
 
-use reseat_sandbox::proxy::Moment;
+use reseat_sandbox::proxy::{Fate, Moment, Proxy, Trap};
 
 use super::*;
+
+const DATA: &str = "data-db-0";
+
+/// A fixture whose reseat reaches the API server through a proxy.
+pub fn proxied() -> (Fixture, Proxy) {
+    let t = setup().without_reseat().start();
+    let (proxy, via) = t.proxy();
+    t.start_reseat(&[&via]);
+    (t, proxy)
+}
+
+/// Catches the write that takes reseat's finalizer off the old PVC, and so frees its name.
+pub fn trap_release(proxy: &Proxy) -> Trap {
+    proxy.trap(Moment::Before, |call| {
+        call.name == DATA && call.sets("/metadata/finalizers") == Some(&json!([]))
+    })
+}
+
+/// Kills reseat, and with it the webhook, as the old PVC disappears.
+#[track_caller]
+pub fn kill_at(t: &Fixture, release: Trap) {
+    release.await_sprung();
+    let old = t.get(CLAIM, DATA);
+    t.kill_reseat();
+    // The held write would fail if the PVC's status had changed meanwhile.
+    release.decide(Fate::HangUp);
+    t.patch(CLAIM, DATA, json!({"metadata": {"finalizers": null}}));
+    t.await_gone(&old);
+}
+
+/// Has the StatefulSet try at once, and waits until the fence has refused its PVC.
+#[track_caller]
+pub fn assert_set_is_refused(t: &Fixture) {
+    let set = t.annotate(STATEFUL_SET, "db", "example.com/touched", "true");
+    eventually("the StatefulSet has tried to create the PVC", || {
+        assert!(
+            t.find(CLAIM, DATA).is_none(),
+            "the StatefulSet got the name"
+        );
+        (t.events(&set).iter()).any(|event| event.text("/message").contains("reseat fence"))
+    });
+}
 
 /// Replaces db-0 and then changes its template. Returns the volume that it had before.
 fn replace_and_change(t: &Fixture, template: Value) -> String {
@@ -13,85 +55,91 @@ fn replace_and_change(t: &Fixture, template: Value) -> String {
     old
 }
 
-#[track_caller]
-fn await_owners_claim(t: &Fixture, old: &Value) {
-    t.await_gone(old);
-    t.annotate(STATEFUL_SET, "db", "example.com/touched", "true");
-    t.until(CLAIM, "data-db-0", "is Bound", |it| it.phase() == "Bound");
-}
-
-/// An undo whose claim the StatefulSet creates while reseat and its webhook are down.
-fn undo_gone_astray(t: &Fixture) -> Value {
-    let (pod, claim) = (t.get(POD, "db-0"), t.get(CLAIM, "data-db-0"));
-    t.set_fault(Fault::SlowToStop, "db-0", true);
-    let undo = t.await_reason(&ask(t, "undo db-0"), "PodTerminating");
-    t.kill_reseat();
-    t.set_fault(Fault::SlowToStop, "db-0", false);
-    t.await_gone(&pod);
-    t.patch(
-        CLAIM,
-        "data-db-0",
-        json!({"metadata": {"finalizers": null}}),
-    );
-    await_owners_claim(t, &claim);
-    t.start_reseat(&[]);
-    t.await_phase(&undo, "Succeeded")
-}
-
 #[test]
-fn the_webhook_steers_the_owners_claim_to_the_chosen_volume() {
-    let t = setup().without_reseat().start();
-    let (proxy, via) = t.proxy();
-    t.start_reseat(&[&via]);
+fn the_webhook_steers_the_owners_claim_through_the_fence() {
+    let (t, proxy) = proxied();
     let old = replace_and_change(&t, sized("2Gi"));
-    let claim = t.annotate(CLAIM, "data-db-0", "meta.helm.sh/release-name", "shop");
+    let claim = t.annotate(CLAIM, DATA, "meta.helm.sh/release-name", "shop");
     let trap = proxy.trap(Moment::Before, |call| {
         call.is_write() && call.method == "POST" && call.resource == "persistentvolumeclaims"
     });
     let undo = ask(&t, "undo db-0");
 
-    await_owners_claim(&t, &claim);
+    t.await_gone(&claim);
+    t.annotate(STATEFUL_SET, "db", "example.com/touched", "true");
+    t.until(CLAIM, DATA, "is Bound", |pvc| pvc.phase() == "Bound");
     drop(trap);
 
-    assert_eq!(
-        t.await_phase(&undo, "Succeeded")
-            .items("/status/claims")
-            .len(),
-        1
-    );
+    t.await_phase(&undo, "Succeeded");
     assert_in_use_again(&t, "db-0", &old);
     assert_eq!(
-        t.get(CLAIM, "data-db-0")
-            .annotation("meta.helm.sh/release-name"),
+        t.get(CLAIM, DATA).annotation("meta.helm.sh/release-name"),
         Some("shop")
     );
 }
 
 #[test]
-fn a_claim_that_binds_elsewhere_is_replaced_once_more_and_its_volume_kept() {
-    let t = fixture();
-    let old = replace_and_change(&t, sized("2Gi"));
+fn with_reseat_down_an_undo_gets_no_pvc_from_a_template_that_has_changed() {
+    for template in [sized("2Gi"), json!({"storageClassName": "other"})] {
+        let (t, proxy) = proxied();
+        let old = replace_and_change(&t, template);
+        let trap = trap_release(&proxy);
+        let undo = ask(&t, "undo db-0");
 
-    let undo = undo_gone_astray(&t);
+        kill_at(&t, trap);
 
-    assert_in_use_again(&t, "db-0", &old);
-    assert_kept(&t, undo.text("/status/claims/1/volume/name"));
-    run(&t, "undo db-0");
-    assert_eq!(disk(&t, "db-0"), undo.text("/status/claims/0/volume/name"));
+        assert_set_is_refused(&t);
+        t.start_reseat(&[]);
+        t.await_phase(&undo, "Succeeded");
+        assert_in_use_again(&t, "db-0", &old);
+    }
 }
 
 #[test]
-fn a_claim_of_another_class_that_takes_the_chosen_volume_is_replaced_and_the_volume_survives() {
+fn with_reseat_down_a_replacement_of_a_chosen_size_gets_no_pvc_of_another() {
+    let (t, proxy) = proxied();
+    lone(&t, set(&t));
+    let trap = trap_release(&proxy);
+    let replace = ask(&t, "replace db-0 --size 2Gi");
+
+    kill_at(&t, trap);
+
+    assert_set_is_refused(&t);
+    follow_runbook(&t, "Finish a hand-over", &replace);
+    t.await_ready("db-0");
+    t.start_reseat(&[]);
+    t.await_phase(&replace, "Succeeded");
+    let size = "/spec/resources/requests/storage";
+    assert_eq!(t.get(CLAIM, DATA).text(size), "2Gi");
+}
+
+#[test]
+fn the_fence_refuses_only_that_name_in_that_namespace_and_only_until_the_hand_over_is_done() {
     let t = fixture();
-    let class = t.create(t.static_class(&t.scoped("other")));
-    let old = replace_and_change(&t, json!({"storageClassName": class.name()}));
-
-    let undo = undo_gone_astray(&t);
-
-    assert_eq!(undo.text("/status/claims/1/volume/name"), old);
-    assert_in_use_again(&t, "db-0", &old);
+    let is_refused = |pvc: Value| {
+        let path = CLAIM.collection(pvc.namespace()) + "?dryRun=All";
+        let answer = t.cluster.api.post(&path, &pvc);
+        answer.is_err_and(|error| error.code == 403)
+    };
+    let old = replace_and_change(&t, sized("2Gi"));
+    t.set_fault(Fault::SlowToStop, "db-0", true);
+    let undo = t.await_reason(&ask(&t, "undo db-0"), "PodTerminating");
     assert_eq!(
-        t.get(CLAIM, "data-db-0").text("/spec/storageClassName"),
-        t.namespace
+        undo["status"]["fence"],
+        json!([{"claim": DATA, "volume": old}])
     );
+    t.kill_reseat();
+
+    let naming = |volume: &str| t.claim(DATA).with_spec(json!({"volumeName": volume}));
+    let elsewhere = json!({"metadata": {"namespace": t.reseat_namespace}});
+    assert!(is_refused(t.claim(DATA)));
+    assert!(is_refused(naming("another")));
+    assert!(!is_refused(naming(&old)));
+    assert!(!is_refused(t.claim("data-db-1")));
+    assert!(!is_refused(t.claim(DATA).with(elsewhere)));
+
+    t.set_fault(Fault::SlowToStop, "db-0", false);
+    t.start_reseat(&[]);
+    assert!(t.await_phase(&undo, "Succeeded")["status"]["fence"].is_null());
+    eventually("the name is open again", || !is_refused(t.claim(DATA)));
 }

@@ -263,12 +263,10 @@ fn two_operations_do_not_count_on_one_spare() {
     }
     t.create(t.local_volume(&t.scoped("spare"), &pool, &t.nodes[0]));
     t.set_fault(Fault::SlowToStop, "cache-0", true);
-    let first = t.await_reason(
-        &t.create(t.operation("Replace", &pods[1])),
-        "PodTerminating",
-    );
+    let replace = |pod| t.approve_last_copy(&t.create(t.operation("Replace", pod)));
+    let first = t.await_reason(&replace(&pods[1]), "PodTerminating");
 
-    let second = t.await_reason(&t.create(t.operation("Replace", &pods[0])), "NoSpareVolume");
+    let second = t.await_reason(&replace(&pods[0]), "NoSpareVolume");
 
     assert_says(second.message(), first.name());
     t.set_fault(Fault::SlowToStop, "cache-0", false);

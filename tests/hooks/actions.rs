@@ -93,7 +93,7 @@ fn an_action_that_overruns_is_reported_and_not_started_again_even_by_the_next_le
 }
 
 #[test]
-fn a_leader_that_loses_its_lease_hangs_up_and_the_action_gets_its_whole_timeout() {
+fn a_leader_that_loses_its_lease_hangs_up_and_does_not_run_the_action_again() {
     let (t, console) = with_exec();
     database(
         &t,
@@ -113,7 +113,7 @@ fn a_leader_that_loses_its_lease_hangs_up_and_the_action_gets_its_whole_timeout(
     eventually("it leads again", || {
         t.reseat().log().matches("reconcilers started").count() == 2
     });
-    t.linger();
+    t.await_reason(&operation, "HookOutcomeUnknown");
     assert_eq!(console.runs_of("leave").len(), 1);
 
     t.cli("approve db-0 --hook leave").ok();
@@ -121,34 +121,6 @@ fn a_leader_that_loses_its_lease_hangs_up_and_the_action_gets_its_whole_timeout(
         hook_status(&t.await_phase(&operation, "Succeeded"), "leave")["state"],
         "Skipped"
     );
-}
-
-#[test]
-fn an_action_whose_connection_is_lost_is_retried_only_after_its_timeout() {
-    let (t, console) = with_exec();
-    database(
-        &t,
-        json!({"hooks": [action("leave", "BeforeDrain", on_peer("5s"))]}),
-    );
-    console.always("leave", Ending::Lost);
-    let operation = t.request(POD, "db-0", TO_REPLACE);
-    let time = |hook: &Value| {
-        hook.text("/run/deadline")
-            .parse::<jiff::Timestamp>()
-            .unwrap()
-    };
-    let lost = await_message(&t, &operation, "the connection to pod db-1 was lost");
-    console.always("leave", passes());
-
-    let done = hook_status(&t.await_phase(&operation, "Succeeded"), "leave");
-    let lost = hook_status(&lost, "leave");
-    let started = time(&done) - jiff::SignedDuration::from_secs(5);
-    assert!(
-        done["attempts"] == lost["attempts"] || started >= time(&lost),
-        "{lost} {done}"
-    );
-    assert!(done["attempts"].as_u64() >= Some(2));
-    assert!(console.runs_of("leave").iter().all(|it| it.pod == "db-1"));
 }
 
 #[test]
@@ -161,6 +133,7 @@ fn an_http_action_whose_answer_is_lost_may_still_be_running() {
     let lost = await_message(&t, &t.request(POD, "db-0", TO_REPLACE), "was cut short");
 
     assert_eq!(hook_status(&lost, "leave")["state"], "Running");
+    assert_eq!(lost.reason(), "HookOutcomeUnknown");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod points;
 mod recipes;
 mod rights;
 mod switchover;
+mod unknown;
 
 use self::app::{Answer, App};
 use crate::support::*;
@@ -34,7 +35,7 @@ fn serve_successor(t: &Fixture, app: &App, operation: &Value, pod: &Value) -> Va
 }
 
 /// A fixture whose namespace lets reseat exec.
-fn with_exec() -> (Fixture, Console) {
+pub fn with_exec() -> (Fixture, Console) {
     let t = fixture();
     t.allow_exec();
     let console = Console::start(&t).unwrap();
@@ -46,11 +47,11 @@ fn question(name: &str, at: &str, exec: Value) -> Value {
     json!({"name": name, "at": at, "exec": json!({"command": [name], "timeout": "1h"}).with(exec)})
 }
 
-fn action(name: &str, at: &str, exec: Value) -> Value {
+pub fn action(name: &str, at: &str, exec: Value) -> Value {
     question(name, at, exec).with(json!({"once": true}))
 }
 
-fn passes() -> Ending {
+pub fn passes() -> Ending {
     Ending::Exit(0, String::new())
 }
 

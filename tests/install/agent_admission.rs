@@ -21,10 +21,15 @@ fn agent_with_volume(t: &Fixture, node: &str) -> (Api, String) {
 }
 
 #[test]
-fn an_agent_writes_its_three_annotations_and_nothing_else() {
+fn an_agent_writes_its_own_annotations_and_nothing_else() {
     let t = setup().without_crds().start();
     let (agent, path) = agent_with_volume(&t, &t.nodes[0]);
-    for key in [WIPING, "reseat.dev/wiped", "reseat.dev/wipe-error"] {
+    for key in [
+        "reseat.dev/disk",
+        WIPING,
+        "reseat.dev/wiped",
+        "reseat.dev/wipe-error",
+    ] {
         for value in [json!("a"), json!("b"), Value::Null] {
             agent.patch(&path, &annotate(key, value)).unwrap();
         }

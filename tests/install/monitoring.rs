@@ -123,11 +123,17 @@ fn exercise(t: &Fixture, host: &Host) {
         json!({"replace": "on-request", "keepVolumesFor": "0s"}),
     ));
     t.deploy(t.stateful_set_on("db", 1, class.name(), &["data"]));
-    t.await_phase(&t.request(POD, "db-0", TO_REPLACE), "Succeeded");
+    t.await_phase(
+        &t.approve_last_copy(&t.request(POD, "db-0", TO_REPLACE)),
+        "Succeeded",
+    );
 
     t.enforce(t.policy("kept", json!({"replace": "on-request"})));
     t.deploy(t.stateful_set("kept", 1));
-    t.await_phase(&t.request(POD, "kept-0", TO_REPLACE), "Succeeded");
+    t.await_phase(
+        &t.approve_last_copy(&t.request(POD, "kept-0", TO_REPLACE)),
+        "Succeeded",
+    );
 
     // Nothing listens at the pod's loopback address, so this hook holds.
     let http = json!({"port": free_port().unwrap(), "path": "/"});

@@ -10,6 +10,9 @@ use crate::support::{RESEAT, eventually, unwrapped};
 /// Follows each command's output, and is followed by its exit code.
 const END: &str = "\n-- exit ";
 
+/// A person does not type fast enough to ask about an operation before its checks have run.
+const AWAIT_CHECKS: &str = "while kubectl get podop -o 'jsonpath={range .items[*]}[{.status.reason}]{end}' | grep -qE '\\[(Opened)?\\]'; do sleep 0.1; done\n";
+
 /// The commands of the `console` blocks, each with the lines that it is shown to print.
 fn steps(page: &str) -> Vec<(&str, Vec<&str>)> {
     let blocks = page
@@ -66,7 +69,10 @@ fn its_commands_print_what_it_shows() {
     let steps = steps(&page);
     assert!(steps.len() > 10);
     let exports = log.lines().filter(|it| it.trim().starts_with("export "));
-    let commands = (steps.iter()).map(|(it, _)| format!("{it}\nprintf '{END}%s\\0' $?"));
+    let commands = steps.iter().map(|(command, _)| {
+        let pause = command.starts_with("reseat why").then_some(AWAIT_CHECKS);
+        format!("{}{command}\nprintf '{END}%s\\0' $?", pause.unwrap_or(""))
+    });
     let script: Vec<_> = exports.map(String::from).chain(commands).collect();
     let mut shell = scratch.command("timeout");
     shell.args(["--foreground", "600", "sh", "-c"]);

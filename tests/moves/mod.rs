@@ -3,6 +3,8 @@
 mod asking;
 mod before_commit;
 mod drains;
+mod fence;
+mod host_paths;
 mod subjects;
 mod way_back;
 

@@ -73,27 +73,3 @@ fn a_copy_that_was_tampered_with_is_mended_by_the_last_pass() {
     t.await_phase(&operation, "Succeeded");
     assert_holds(&t, DATA, &data);
 }
-
-#[test]
-fn the_runbook_gives_the_old_volume_back_with_kubectl_alone() {
-    let t = fixture();
-    let (pod, _) = lone(&t, json!({}));
-    let old = disk(&t, "db-0");
-    let operation = until_stopping(&t, &pod, || ask(&t, "move db-0"));
-    t.kill_reseat();
-    let data = write(&t, DATA, ROWS, b"2");
-    let_stop(&t, &pod);
-    t.until(POD, "db-0", "has stopped", |it| it.phase() == "Succeeded");
-
-    crate::hand_over::follow_runbook(&t, "Take a move back", &operation);
-
-    t.await_successor(&pod);
-    assert_holds(&t, DATA, &data);
-    t.start_reseat(&[]);
-    assert_eq!(
-        t.await_phase(&operation, "Cancelled").reason(),
-        "RolledBack"
-    );
-    assert_eq!(disk(&t, "db-0"), old);
-    assert_tidy(&t, 1);
-}

@@ -44,7 +44,7 @@ fn a_claim_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
     let own = t.get(CLAIM, "data-db-0");
 
     t.kill_reseat();
-    let operation = t.create(t.operation("Replace", &pod));
+    let operation = t.approve_last_copy(&t.create(t.operation("Replace", &pod)));
     t.start_reseat(&[]);
 
     t.await_phase(&operation, "Succeeded");

@@ -56,7 +56,7 @@ fn a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
     lose_for_good(&t, &pods[1]);
     t.start_reseat(&[]);
 
-    let operation = t.request(POD, "db-0", TO_REPLACE);
+    let operation = t.approve_last_copy(&t.request(POD, "db-0", TO_REPLACE));
     assert_says(
         t.await_reason(&operation, "BudgetExceeded").message(),
         "pool-0 is missing",

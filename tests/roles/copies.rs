@@ -17,6 +17,7 @@ fn neither_a_toolbox_nor_an_unrelated_set_is_a_copy() {
     deploy(t.deployment("toolbox", 1));
     deploy(t.stateful_set_on("logs", 1, &t.namespace, &["logs"]));
     deploy(with_image("queue", "another"));
+    deploy(with_image("standby", "stand-in:2"));
     let claim = t.get(CLAIM, "data-db-0");
 
     eventually("the eviction is held", || {
@@ -25,7 +26,7 @@ fn neither_a_toolbox_nor_an_unrelated_set_is_a_copy() {
     let operation = t.await_reason(&t.await_operation(&only), "LastCopy");
     assert!(t.survives(&claim));
 
-    deploy(with_image("standby", "stand-in:2"));
+    t.kubectl("scale sts db --replicas=2").ok();
     t.await_phase(&operation, "Succeeded");
     assert!(!t.survives(&claim));
 }

@@ -1,7 +1,9 @@
 //! The copy that matters is not emptied by accident: primaries, and what counts as a copy.
 
 mod copies;
+mod last_copy;
 mod primary;
+mod shards;
 
 use crate::support::*;
 

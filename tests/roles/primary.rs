@@ -173,3 +173,17 @@ fn of_several_requests_the_primarys_goes_last() {
         .for_each(|it| drop(t.await_phase(it, "Succeeded")));
     assert!(history.deleted_at(&pods[2]).unwrap() < history.deleted_at(&pods[0]).unwrap());
 }
+
+#[test]
+fn a_primary_that_is_ready_again_before_it_has_its_label_still_waits() {
+    let t = fixture();
+    let pods = led_database(&t, json!({}));
+    t.label(POD, "db-1", "role", "replica");
+    t.delete(POD, "db-0");
+    assert_eq!(t.await_successor(&pods[0]).label("role"), None);
+
+    let operation = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "IsPrimary");
+
+    switch_over(&t, "db-0", "db-1");
+    t.await_phase(&operation, "Succeeded");
+}

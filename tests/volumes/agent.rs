@@ -129,6 +129,24 @@ pub fn await_refusal(t: &Fixture, volume: &Value, cause: &str) {
     assert_eq!(claim_uid(&refused), claim_uid(volume));
 }
 
+#[track_caller]
+pub fn await_disk_on_record(t: &Fixture, volume: &Value) {
+    t.until(VOLUME, volume.name(), "has its disk on record", |pv| {
+        pv.annotation("reseat.dev/disk").is_some()
+    });
+}
+
+/// Waits until the agent says that the path may not lead to the data, and returns its words.
+#[track_caller]
+pub fn await_doubt(t: &Fixture, volume: &Value) -> String {
+    eventually("the agent doubts the disk", || {
+        let pv = t.get(VOLUME, volume.name());
+        assert_eq!(pv.annotation(WIPED), None, "it was reported as wiped");
+        let error = pv.annotation(WIPE_ERROR)?;
+        error.contains("reseat.dev/disk=").then(|| error.to_owned())
+    })
+}
+
 impl Agent {
     pub fn address(&self) -> SocketAddr {
         eventually("the agent listens", || {

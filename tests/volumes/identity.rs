@@ -13,25 +13,6 @@ fn folder_class(t: &Fixture) -> String {
         .into()
 }
 
-fn set_claim_ref(t: &Fixture, volume: &Value, claim: Value) {
-    t.patch(VOLUME, volume.name(), json!({"spec": {"claimRef": claim}}));
-}
-
-/// Waits until the volume names the claim that it had in `old`.
-#[track_caller]
-fn await_locked(t: &Fixture, old: &Value) {
-    t.until(VOLUME, old.name(), "is locked", |it| {
-        claim_uid(it) == claim_uid(old) && it.phase() == "Released"
-    });
-}
-
-#[track_caller]
-fn assert_always_retained(history: &History, volume: &Value) {
-    history.assert_never("the volume went, or lost Retain", |world| {
-        world.named(VOLUME, volume.name()).map(reclaim_policy) != Some("Retain")
-    });
-}
-
 #[test]
 fn a_folder_that_the_successor_got_too_is_never_handed_to_delete() {
     let t = fixture();
@@ -114,32 +95,6 @@ fn a_folder_that_another_volume_has_is_wiped_only_once_that_is_gone() {
 }
 
 #[test]
-fn a_kept_volume_that_someone_inspects_stays_kept_and_can_be_put_back() {
-    let (t, old) = replaced_replica();
-    let history = t.record();
-    set_claim_ref(&t, &old, json!(null));
-    await_event(&t, &old, "VolumeLocked");
-    bind(&t, "look", &old);
-    await_event(&t, &old, "VolumeBorrowed");
-    t.await_reason(&begin(&t, "Restore"), "VolumeBorrowed");
-    t.delete(CLAIM, "look");
-    await_locked(&t, &old);
-
-    // The same with nobody watching.
-    t.kill_reseat();
-    set_claim_ref(&t, &old, json!(null));
-    let claim = bind(&t, "again", &old);
-    t.delete(CLAIM, claim.name());
-    t.await_gone(&claim);
-    t.start_reseat(&[]);
-    await_locked(&t, &old);
-    assert_always_retained(&history, &old);
-
-    complete(&t, "Restore");
-    assert_eq!(disk(&t).uid(), old.uid());
-}
-
-#[test]
 fn a_kept_volume_from_a_backup_is_no_empty_disk_and_expires() {
     let (t, old) = replaced_replica();
     let mut backup = await_volume(&t, old.name(), "Released");
@@ -163,10 +118,7 @@ fn a_kept_volume_from_a_backup_is_no_empty_disk_and_expires() {
 #[test]
 fn a_later_tenant_of_the_namespaces_name_cannot_undo_onto_the_first_ones_volume() {
     let (t, old) = replaced_replica();
-    let namespace = t.get(NAMESPACE, &t.namespace);
-    t.delete(NAMESPACE, &t.namespace);
-    t.await_gone(&namespace);
-    t.create_namespace(&t.namespace);
+    recreate_namespace(&t);
     lone_replica(&t, &t.namespace, json!({}));
 
     t.await_reason(&begin(&t, "Restore"), "NothingToRestore");

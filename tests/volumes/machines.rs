@@ -77,3 +77,47 @@ fn an_unwiped_static_disk_waits_for_its_node_and_is_wiped_when_that_returns() {
     t.await_gone(&old);
     assert!(is_empty(folder_of(&old)));
 }
+
+#[test]
+fn a_machine_that_was_swapped_while_reseat_was_down_is_noticed_at_a_later_release() {
+    let t = fixture();
+    let pv = t.create(volume(&t, "a", &class(&t, "reuse")));
+    bind(&t, "data", &pv);
+    catch_up(&t);
+    t.kill_reseat();
+    // A kubelet takes over the Node object of its name.
+    let machine = json!({"nodeInfo": {"systemUUID": "second"}});
+    t.patch_status(NODE, &t.nodes[0], machine);
+    t.start_reseat(&[]);
+
+    t.delete(CLAIM, "data");
+
+    assert_held_for_its_machine(&t, &pv);
+}
+
+#[test]
+fn a_node_that_is_newer_than_a_pv_with_no_record_may_be_another_machine() {
+    let t = setup().without_reseat().start();
+    let pv = t.create(volume(&t, "a", &class(&t, "reuse")));
+    bind(&t, "data", &pv);
+    let created: Timestamp = pv.text("/metadata/creationTimestamp").parse().unwrap();
+    eventually("a later timestamp differs", || {
+        Timestamp::now().as_second() > created.as_second()
+    });
+    t.delete(NODE, &t.nodes[0]);
+    register(&t, "second");
+    t.delete(CLAIM, "data");
+
+    t.start_reseat(&[]);
+
+    assert_held_for_its_machine(&t, &pv);
+}
+
+#[track_caller]
+fn assert_held_for_its_machine(t: &Fixture, pv: &Value) {
+    eventually("reseat reports the machine", || {
+        assert_ne!(claim_uid(&t.get(VOLUME, pv.name())), "", "it was offered");
+        let mut events = t.events(pv).into_iter();
+        events.any(|event| event["reason"] == "MachineChanged")
+    });
+}

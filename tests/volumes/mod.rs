@@ -1,16 +1,21 @@
 //! Volumes after the pod: keep and undo, release for reuse, and the wipe on the node.
 
 pub mod agent;
+mod as_root;
+mod disks;
 mod drop;
 mod identity;
 mod in_place;
 mod keep;
+mod loans;
 mod machines;
 mod release;
 mod restore;
+mod same_claim;
 mod wipe;
 mod wipe_refusals;
 
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
@@ -143,7 +148,8 @@ fn disk(t: &Fixture) -> Value {
 
 #[track_caller]
 fn begin(t: &Fixture, action: &str) -> Value {
-    t.create(t.operation(action, &t.get(POD, "db-0")))
+    let operation = t.operation(action, &t.get(POD, "db-0"));
+    t.create(operation.with_spec(json!({"approved": [LAST_COPY]})))
 }
 
 #[track_caller]
@@ -164,4 +170,71 @@ fn replaced_replica() -> (Fixture, Value) {
 /// Lets a kept volume's time be up.
 fn expire(t: &Fixture, volume: &Value) {
     t.annotate(VOLUME, volume.name(), KEEP_UNTIL, &ago(1));
+}
+
+/// Waits until the volume names the claim that it had in `old`.
+#[track_caller]
+fn await_locked(t: &Fixture, old: &Value) {
+    t.until(VOLUME, old.name(), "is locked", |it| {
+        claim_uid(it) == claim_uid(old) && it.phase() == "Released"
+    });
+}
+
+#[track_caller]
+fn assert_always_retained(history: &History, volume: &Value) {
+    history.assert_never("the volume went, or lost Retain", |world| {
+        world.named(VOLUME, volume.name()).map(reclaim_policy) != Some("Retain")
+    });
+}
+
+/// Points the PV at a PVC by name alone, and binds a new PVC of that name to it.
+fn lend(t: &Fixture, name: &str, volume: &Value) -> Value {
+    let pvc = json!({"namespace": t.namespace, "name": name, "uid": null, "resourceVersion": null});
+    t.patch(VOLUME, volume.name(), json!({"spec": {"claimRef": pvc}}));
+    bind(t, name, volume)
+}
+
+/// Deletes the PV, and creates it again as a restore from backup does.
+fn recreate(t: &Fixture, backup: Value) {
+    t.delete(VOLUME, backup.name());
+    t.await_gone(&backup);
+    t.create(backup.with(json!({"metadata": {"uid": null, "resourceVersion": null}})));
+}
+
+fn recreate_namespace(t: &Fixture) {
+    let namespace = t.get(NAMESPACE, &t.namespace);
+    t.delete(NAMESPACE, &t.namespace);
+    t.await_gone(&namespace);
+    t.create_namespace(&t.namespace);
+}
+
+/// Returns once Kubernetes has bound a PVC that was created after all others.
+fn await_binder(t: &Fixture) {
+    static PROBES: AtomicUsize = AtomicUsize::new(0);
+    let name = format!("probe-{}", PROBES.fetch_add(1, Ordering::Relaxed));
+    bind(t, &name, &t.create(volume(t, &name, "probes")));
+}
+
+/// Returns once the API server enforces the chart's admission policy for PVs.
+fn await_volume_policy(t: &Fixture) {
+    let pv = orphaned(t, volume(t, "policy-probe", "probes"));
+    let pv = t.create(pv.with_annotation("reseat.dev/replaced-claim", "gone"));
+    let dry_run = format!("{}?dryRun=All", pv.path());
+    eventually("the policy is in force", || {
+        let cleared = t
+            .cluster
+            .api
+            .patch(&dry_run, &json!({"spec": {"claimRef": null}}));
+        cleared.is_err_and(|error| error.message.contains("ValidatingAdmissionPolicy"))
+    });
+}
+
+/// A script that finds kubectl on its PATH.
+fn shell(t: &Fixture, script: &str) -> Command {
+    let kubectl = t.cluster.programs().path("kubectl");
+    let folder = kubectl.parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    let mut shell = t.cluster.command("sh", &t.kubeconfig);
+    shell.env("PATH", path).args(["-ec", script]);
+    shell
 }

@@ -1,11 +1,8 @@
 //! `wipe` and `wipe-delete`: reseat and its agent together, on real files.
 
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::process::Command;
+use std::os::unix::fs::MetadataExt;
 
-use reseat_sandbox::process::Ran;
 use rustix::process::Signal;
 
 use super::agent::*;
@@ -224,46 +221,6 @@ fn a_mark_left_from_an_earlier_claim_does_not_stall_the_next_wipe() {
     let claim = use_once(&t, pv.with_annotation(WIPING, "an-earlier-claim"));
     await_receipt(&t, claim.volume(), claim.uid());
     assert!(is_empty(&host.path("disks/a")));
-}
-
-/// A loop device, detached at the end.
-struct Loop(String);
-
-impl Drop for Loop {
-    fn drop(&mut self) {
-        Ran::from(Command::new("losetup").args(["--detach", &self.0]));
-    }
-}
-
-#[test]
-fn a_block_volume_in_a_discovery_folder_is_zeroed_and_offered() {
-    if fs::File::open("/dev/loop-control").is_err() {
-        // Past the test harness, which hides what passing tests print.
-        let notice = "\n*** NOT RUN: the wipe of a block volume needs root and loop devices ***";
-        return writeln!(std::io::stderr(), "{notice}").unwrap();
-    }
-    let t = fixture();
-    let host = Host::of(&t);
-    let _agent = host.start_agent();
-    let size = 6 << 20;
-    host.write("image", &"secret".repeat(size / 6));
-    let attach = Ran::from(
-        Command::new("flock")
-            .args(["/dev/loop-control", "losetup", "--find", "--show"])
-            .arg(host.path("image")),
-    );
-    let device = Loop(attach.ok().trim().into());
-    fs::set_permissions(host.path("disks"), PermissionsExt::from_mode(0o755)).unwrap();
-    symlink(&device.0, host.path("disks/ssd")).unwrap();
-
-    let pv = host.volume_at("ssd", &class(&t, "wipe"), "disks/ssd");
-    let claim = use_once(&t, pv.with_spec(json!({"volumeMode": "Block"})));
-    assert_eq!(
-        await_receipt(&t, claim.volume(), claim.uid())["bytes"],
-        size
-    );
-    assert!(fs::read(host.path("image")).unwrap() == vec![0; size]);
-    await_volume(&t, claim.volume(), "Available");
 }
 
 /// `db-0` on one of two volumes of a wiping class, replaced. Returns the kept volume.

@@ -142,7 +142,9 @@ spec:
                           type: boolean
                         target:
                           default: Pod
-                          description: "Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                          description: |-
+                            Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+                            with the same owner or primary).
                           enum:
                           - Pod
                           - Peer
@@ -200,7 +202,9 @@ spec:
                           type: integer
                         target:
                           default: Pod
-                          description: "Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                          description: |-
+                            Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+                            with the same owner or primary).
                           enum:
                           - Pod
                           - Peer
@@ -230,7 +234,9 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     once:
-                      description: "An action, not a question: its pass is recorded, and it never runs beside itself."
+                      description: |-
+                        An action, not a question: its pass is recorded, and it never runs beside itself. If its
+                        outcome is unknown and it may still be running, the operation waits for a person.
                       type: boolean
                   required:
                   - at
@@ -411,7 +417,9 @@ spec:
                             type: boolean
                           target:
                             default: Pod
-                            description: "Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                            description: |-
+                              Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+                              with the same owner or primary).
                             enum:
                             - Pod
                             - Peer
@@ -460,7 +468,7 @@ spec:
                 type: array
               selector:
                 description: >-
-                  The pods of one replica group; it may span StatefulSets. Not empty, and no
+                  The pods that share one budget; it may span StatefulSets. Not empty, and no
                   reseat.dev/ keys.
                 properties:
                   matchExpressions:
@@ -692,6 +700,21 @@ spec:
                 description: How many replicas the group should have.
                 format: int64
                 type: integer
+              shards:
+                description: |-
+                  If it selects several StatefulSets, those that have had a primary, grouped by the primary that
+                  serves them. Pods in different entries are never taken for copies of each other.
+                items:
+                  properties:
+                    statefulSets:
+                      description: The names of the StatefulSets that one primary serves.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - statefulSets
+                  type: object
+                type: array
               slots:
                 description: The operations that hold a slot of the budget.
                 items:
@@ -1386,6 +1409,25 @@ spec:
                   from here.
                 nullable: true
                 type: string
+              fence:
+                description: >-
+                  The PVC names that it is handing over. The admission policy reseat-ID-fence
+                  refuses any other PVC of such a name.
+                items:
+                  properties:
+                    claim:
+                      description: The name of a PVC in this namespace.
+                      type: string
+                    volume:
+                      description: |-
+                        The only volumeName that a new PVC of that name may have. If it is empty, the PVC must have
+                        none, and its label reseat.dev/created-by must be this operation's UID.
+                      type: string
+                  required:
+                  - claim
+                  - volume
+                  type: object
+                type: array
               hooks:
                 description: The hooks that it has reached. The one that holds it comes last.
                 items:
@@ -1436,10 +1478,12 @@ spec:
                             ended.
                           type: string
                         lost:
-                          description: >-
-                            Set if nothing told how it ended. The next run is then in the same pod, while
-                            that exists.
+                          description: Set while its outcome is unknown, and it may still be running.
                           type: boolean
+                        node:
+                          description: That pod's node. Only its kubelet can confirm that the pod has stopped.
+                          nullable: true
+                          type: string
                         pod:
                           description: The pod that it runs in.
                           properties:
@@ -1452,6 +1496,13 @@ spec:
                           required:
                           - name
                           - uid
+                          type: object
+                        restarts:
+                          additionalProperties:
+                            format: uint32
+                            minimum: 0.0
+                            type: integer
+                          description: The containers that it may run in, each with its restart count at the start.
                           type: object
                       required:
                       - deadline
@@ -1665,7 +1716,9 @@ spec:
                               type: boolean
                             target:
                               default: Pod
-                              description: "Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                              description: |-
+                                Where it runs: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+                                with the same owner or primary).
                               enum:
                               - Pod
                               - Peer
@@ -1723,7 +1776,9 @@ spec:
                               type: integer
                             target:
                               default: Pod
-                              description: "Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica)."
+                              description: |-
+                                Whom to ask: Pod (the pod itself; at AfterReady its successor) or Peer (another Ready replica
+                                with the same owner or primary).
                               enum:
                               - Pod
                               - Peer
@@ -1753,7 +1808,9 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
                         once:
-                          description: "An action, not a question: its pass is recorded, and it never runs beside itself."
+                          description: |-
+                            An action, not a question: its pass is recorded, and it never runs beside itself. If its
+                            outcome is unknown and it may still be running, the operation waits for a person.
                           type: boolean
                       required:
                       - at

@@ -12,6 +12,7 @@ mod folder;
 #[path = "../../../sandbox/fuzz/path.rs"]
 mod fuzz;
 mod mounts;
+mod sighting;
 #[cfg(test)]
 mod tests;
 mod users;
@@ -28,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 use confine::Found;
 pub use confine::Roots;
 use mounts::MountTable;
+pub use sighting::{Medium, Sighting, Times};
 
 /// Why a volume was not wiped. Paths are printed quoted, since a tenant may have chosen them.
 #[derive(Debug, thiserror::Error)]
@@ -102,7 +104,11 @@ impl Removed {
 
 /// A volume that passed every check on the node.
 #[derive(Debug)]
-pub struct Target(Checked);
+pub struct Target {
+    checked: Checked,
+    /// What a wipe would destroy.
+    pub sighting: Sighting,
+}
 
 #[derive(Debug)]
 enum Checked {
@@ -125,7 +131,8 @@ impl Target {
         if let Some(other) = others.iter().find(overlaps) {
             return Err(Error::Overlap(other.name.clone()));
         }
-        match found {
+        let sighting = Sighting::of(&found, &volume.path)?;
+        let checked = match found {
             Found::Folder(handle) => {
                 if let Some(point) = mounts.mounted_inside(&handle)? {
                     return Err(Error::NestedMount(point));
@@ -133,27 +140,30 @@ impl Target {
                 if let Some(point) = users::pod_mount(&extent, &volume.path) {
                     return Err(Error::Mounted(point));
                 }
-                Ok(Self(Checked::Folder(handle)))
+                Checked::Folder(handle)
             }
             Found::Device(handle, number) => {
                 if let Some(user) = users::device_user(number, &volume.name) {
                     return Err(Error::DeviceInUse(user));
                 }
-                Ok(Self(Checked::Device(device::Device::claim(
-                    &handle,
-                    &volume.path,
-                )?)))
+                Checked::Device(device::Device::claim(&handle, &volume.path)?)
             }
-        }
+        };
+        Ok(Self { checked, sighting })
     }
 
     /// Destroys the contents, adding to `removed` even if it fails part way. Blocks until done.
     pub fn wipe(self, stop: &CancellationToken, removed: &mut Removed) -> Result<(), Error> {
-        match self.0 {
+        match self.checked {
             Checked::Folder(handle) => folder::empty(&handle, stop, removed),
             Checked::Device(device) => device.zero(stop, removed),
         }
     }
+}
+
+/// What is at a path beneath `roots`. The volume may be in use, and is not disturbed.
+pub fn look(roots: &Roots, path: &Path) -> Result<Sighting, Error> {
+    Sighting::of(&roots.open(path)?, path)
 }
 
 /// Whether either path is, or lies inside, the other, by whole components.

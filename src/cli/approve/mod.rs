@@ -10,8 +10,9 @@ use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Question};
-use crate::api::{Action, HookPoint, Reason, Signature, Switchover, keys};
+use crate::api::{Action, HookPoint, HookStatus, Reason, Signature, Switchover, keys};
 use crate::forecast::Survey;
+use crate::lifecycle::hooks::outcome_unknown;
 use crate::model::Kind;
 use crate::model::views::{Operation, Policy};
 
@@ -26,6 +27,9 @@ pub struct Args {
     /// Empty it although it is the primary; its replicas may then lose their data too
     #[arg(long)]
     primary: bool,
+    /// Empty it although it is the only copy of its data
+    #[arg(long)]
+    last_copy: bool,
     /// Let an undo go ahead although its policy is paused
     #[arg(long)]
     pause: bool,
@@ -38,6 +42,9 @@ pub struct Args {
     /// Pass this hook; may be repeated. With no flag: whatever it waits for, after asking
     #[arg(long = "hook", value_name = "NAME", value_parser = target::name)]
     hooks: Vec<String>,
+    /// Run this action again; its outcome is unknown, and you have seen that it has stopped
+    #[arg(long, value_name = "NAME", value_parser = target::name, conflicts_with = "hooks")]
+    rerun: Option<String>,
     #[command(flatten)]
     question: Question,
 }
@@ -46,10 +53,12 @@ pub struct Args {
 enum Approval {
     Budget,
     Primary,
+    LastCopy,
     Pause,
     Rehearsal,
     Window,
     Hook(String),
+    Rerun(String),
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
@@ -59,6 +68,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let mut approvals: Vec<_> = args.hooks.into_iter().map(Approval::Hook).collect();
     approvals.extend(args.budget.then_some(Approval::Budget));
     approvals.extend(args.primary.then_some(Approval::Primary));
+    approvals.extend(args.last_copy.then_some(Approval::LastCopy));
+    approvals.extend(args.rerun.map(Approval::Rerun));
     approvals.extend(args.pause.then_some(Approval::Pause));
     approvals.extend(args.rehearsal.then_some(Approval::Rehearsal));
     approvals.extend(args.window.then_some(Approval::Window));
@@ -70,8 +81,10 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         let is_it = |op: &&&Operation| match &chosen {
             Some(uid) => op.meta.uid == *uid,
             None => {
-                op.has_work_left()
-                    && awaited(op).is_some_and(|it| approvals.is_empty() || approvals.contains(&it))
+                let answers = |awaited: Approval| {
+                    approvals.is_empty() || approvals.iter().any(|given| given.answers(&awaited))
+                };
+                op.has_work_left() && awaited(op).is_some_and(answers)
             }
         };
         let operation = match meant.iter().find(is_it) {
@@ -91,10 +104,17 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         if is_implied {
             let Some(awaited) = awaited(operation) else {
                 let message = format!(
-                    "operation {name} waits for no approval now; to give one ahead, pass --budget, --primary or --hook NAME"
+                    "operation {name} waits for no approval now; to give one ahead, pass --budget, --primary, --last-copy or --hook NAME"
                 );
                 return Err(Stop::Refused(message).into());
             };
+            // Only the person can tell which of two answers is true.
+            if let Some(hook) = operation
+                .awaited_hook()
+                .filter(|hook| hook.is_outcome_unknown())
+            {
+                return Err(Stop::Refused(outcome_unknown(operation, hook).message).into());
+            }
             terminal::say(&format!("Operation {name} waits: {}", status.message))?;
             approvals.push(awaited);
         }
@@ -108,15 +128,20 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         let described: Vec<String> = approvals.iter().map(Approval::describe).collect();
         let described = described.join(" and ");
         let question = format!("Approve {described}?");
-        let is_override = approvals
-            .iter()
-            .any(|it| matches!(it, Approval::Budget | Approval::Primary));
+        let is_override = approvals.iter().any(|approval| {
+            matches!(
+                approval,
+                Approval::Budget | Approval::Primary | Approval::LastCopy
+            )
+        });
         if is_first_look && is_override && args.question.has_audience() {
             weigh(session, operation, args.question, &question).await?;
         } else if is_implied {
             args.question.ask(&question)?;
         }
-        let entries: Vec<String> = approvals.iter().map(|it| it.entry(&policies)).collect();
+        let entries: Vec<String> = (approvals.iter())
+            .map(|approval| approval.entry(&policies, operation))
+            .collect();
         let user = session.api.whoami().await?;
         let sign = |entry: &String| user.sign(entry, policies.iter().map(|it| &it.spec));
         let signatures: Vec<Signature> = entries.iter().map(sign).collect();
@@ -188,6 +213,7 @@ fn awaited(operation: &Operation) -> Option<Approval> {
         None if operation.awaits_budget() => Some(Approval::Budget),
         None => match Reason::parse(&operation.status.reason)? {
             Reason::IsPrimary => Some(Approval::Primary),
+            Reason::LastCopy => Some(Approval::LastCopy),
             Reason::OutsideWindow | Reason::InvalidWindow => Some(Approval::Window),
             Reason::Paused if operation.spec.action == Action::Restore => Some(Approval::Pause),
             Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed => {
@@ -199,10 +225,17 @@ fn awaited(operation: &Operation) -> Option<Approval> {
 }
 
 impl Approval {
+    fn answers(&self, awaited: &Self) -> bool {
+        self == awaited
+            || matches!((self, awaited), (Self::Rerun(given), Self::Hook(hook)) if given == hook)
+    }
+
     fn describe(&self) -> String {
         match self {
             Self::Budget => "going over the budget".into(),
             Self::Primary => "emptying the primary".into(),
+            Self::LastCopy => "emptying the only copy".into(),
+            Self::Rerun(name) => format!("running hook {name} again"),
             Self::Pause => "going past the policy's pause".into(),
             Self::Rehearsal => "going past the rehearsal".into(),
             Self::Window => "starting outside a window".into(),
@@ -211,12 +244,19 @@ impl Approval {
     }
 
     /// How it is written in `spec.approved`.
-    fn entry(&self, policies: &[&Policy]) -> String {
+    fn entry(&self, policies: &[&Policy], operation: &Operation) -> String {
         match self {
             Self::Budget => keys::BUDGET,
             Self::Primary => (policies.iter().map(|it| it.spec.primary_approval()))
                 .find(|entry| *entry != keys::PRIMARY)
                 .unwrap_or(keys::PRIMARY),
+            Self::LastCopy => keys::LAST_COPY,
+            Self::Rerun(name) => {
+                return operation
+                    .hook(name)
+                    .map(HookStatus::rerun_approval)
+                    .unwrap_or_default();
+            }
             Self::Pause => keys::PAST_PAUSE,
             Self::Rehearsal => keys::PAST_REHEARSAL,
             Self::Window => keys::PAST_WINDOW,
@@ -230,7 +270,20 @@ fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approva
     let phase = operation.phase();
     let is_in_time = match approval {
         Approval::Budget => phase.is_before_commit() || operation.awaits_budget(),
-        Approval::Primary => phase.is_before_commit(),
+        Approval::Primary | Approval::LastCopy => phase.is_before_commit(),
+        Approval::Rerun(name) => match operation
+            .hook(name)
+            .filter(|hook| hook.is_outcome_unknown())
+        {
+            Some(hook) => phase.is_open() || hook.at == HookPoint::OnCancel,
+            None => {
+                let message = format!(
+                    "operation {} has no hook {name} whose outcome is unknown",
+                    operation.meta.name
+                );
+                return Err(Stop::Refused(message).into());
+            }
+        },
         Approval::Pause if operation.spec.action != Action::Restore => {
             return Err(Stop::Refused(
                 "only an undo can be let past a pause; lift it with reseat resume".into(),

@@ -1,10 +1,10 @@
-//! What a person puts at risk by approving the budget or the primary.
+//! What a person puts at risk by approving the budget, the primary or the last copy.
 
 use crate::api::Action;
 use crate::cli::terminal::{Page, Tone};
 use crate::forecast::Survey;
-use crate::lifecycle::{Consent, Group, Roles, copies};
-use crate::model::views::{Operation, Pod};
+use crate::lifecycle::{Group, Roles, Subject, copies};
+use crate::model::views::Operation;
 
 #[derive(Default)]
 pub struct Stakes {
@@ -24,10 +24,11 @@ impl Stakes {
                 is_only_copy: false,
             });
         }
-        let pod = world.exact::<Pod>(&operation.meta.namespace, name, &spec.pod_uid)?;
-        let policy = Consent::of(world, &pod.meta)?.policy;
+        let subject = Subject::named(world, &operation.meta.namespace, spec);
+        let (pod, policy) = (subject.stand_in(), subject.consent()?.policy);
         let group = Group::of(world, policy);
-        let role = Roles::of(world, policy, &group).primary(name);
+        let roles = Roles::of(world, policy, &group);
+        let role = roles.primary(name);
         let mut facts = Vec::from_iter(role.map(|it| format!("{name} is {it}.")));
         let outages = group.outages_besides(name);
         facts.extend(outages.map(|(peer, outage)| format!("{peer} is {}.", outage.as_str())));
@@ -39,7 +40,7 @@ impl Stakes {
         };
         let listed = claims.join(", ");
         let mut is_only_copy = false;
-        if claims.is_empty() {
+        if claims.is_empty() || operation.is_move() {
             facts.push(format!("{name} restarts, and keeps its data."));
         } else if spec.action == Action::Restore {
             facts.push(format!("{listed} goes back to older data."));
@@ -47,7 +48,7 @@ impl Stakes {
                 role.map(|_| "Its replicas may follow, and lose every later write.".into()),
             );
         } else {
-            let peers = copies(world, &group, pod, &claims);
+            let peers = copies(world, &group, &roles, &pod, &claims);
             let peers: Vec<&str> = peers.iter().map(|it| &*it.meta.name).collect();
             is_only_copy = peers.is_empty();
             facts.push(match is_only_copy {
@@ -59,7 +60,9 @@ impl Stakes {
                     "Its replicas may copy its empty disk, and lose their data too.".into()
                 }),
             );
-            if policy.spec.keep_volumes_for.is_zero() {
+            if spec.in_place {
+                facts.push("There is NO UNDO: its volumes are wiped.".into());
+            } else if policy.spec.keep_volumes_for.is_zero() {
                 facts.push("There is NO UNDO: the policy keeps no volumes.".into());
             }
         }

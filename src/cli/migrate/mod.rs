@@ -93,11 +93,12 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         .filter(|_| is_stopped)
         .map(String::from);
     survey.suppose(set);
-    let operations = record::draft(&survey, &session.namespace, name, resumed.as_deref(), specs);
+    let mut operations =
+        record::draft(&survey, &session.namespace, name, resumed.as_deref(), specs);
 
     let follow = options.follow(session, name);
     let title = format!("Migrate {}", follow.subject);
-    let mut plan = request::plan(session, &mut survey, &title, &operations).await;
+    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await;
     plan.skipped = skipped;
     if let Some(change) = &change {
         recreate::rehearse(session, change).await?;

@@ -3,13 +3,17 @@
 use futures::{StreamExt, stream};
 
 use super::Session;
-use crate::forecast::Survey;
+use crate::forecast::{Liveness, Survey};
 use crate::model::Reply;
 use crate::model::views::Operation;
 
 /// Manifests, then dry runs, then the manifests that explain a denial.
 const ROUNDS: usize = 3;
 const MOST_REHEARSED: usize = 16;
+const FENCE_RESOURCES: [&str; 2] = [
+    "validatingadmissionpolicies",
+    "validatingadmissionpolicybindings",
+];
 const DRY_RUNS: &str = "dry runs";
 const ASSUMED: &str =
     "nothing denies the removal or the successor; reseat makes them before each commit";
@@ -23,6 +27,7 @@ impl Survey {
                 ASSUMED,
             );
         }
+        self.world.lacks_fence = self.lacks_fence(session).await;
         for _ in 0..ROUNDS {
             let rehearsed = operations.iter().take(MOST_REHEARSED);
             let mut probes: Vec<_> = rehearsed.flat_map(|it| self.unasked_probes(it)).collect();
@@ -40,5 +45,21 @@ impl Survey {
                     .record(probe, reply.unwrap_or(Reply::NotAllowed), self.now);
             }
         }
+    }
+
+    /// No dry run shows it before the operation exists. Someone who may not look is told by the operation.
+    async fn lacks_fence(&self, session: &Session) -> bool {
+        let installed = (self.installations.iter())
+            .filter(|found| matches!(found.liveness, Liveness::Running | Liveness::Stopped));
+        for installation in installed {
+            let name = installation.settings.fence_name();
+            for resource in FENCE_RESOURCES {
+                let path = format!("/apis/admissionregistration.k8s.io/v1/{resource}/{name}");
+                if let Ok(None) = session.api.get(resource, &path).await {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

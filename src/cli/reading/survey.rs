@@ -143,9 +143,12 @@ impl Survey {
                 Err(error) => return Err(error.into()),
             }
         }
-        // Only a kept volume is judged by its namespace, and most tenants may not list those.
-        let is_replaced = |volume: &Volume| volume.meta.annotations.has(keys::REPLACED_BY);
-        if cache.world().all("").any(is_replaced) {
+        // Only a volume that no PVC has is judged by its namespace, and most tenants may not list those.
+        let is_judged = |volume: &Volume| {
+            volume.meta.annotations.has(keys::REPLACED_BY)
+                || volume.claim_ref.is_some() && volume.phase != VolumePhase::Bound
+        };
+        if cache.world().all("").any(is_judged) {
             cache.refresh(&[Read::all(Kind::Namespace, "")]).await.ok();
         }
         survey.look_at(cache, drafts);

@@ -108,22 +108,22 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     };
     let (specs, skipped) = replacements(&survey.world, set, &args, &earlier);
     let resumed = earlier.first().and_then(|it| record::name_of(it));
-    let operations = record::draft(&survey, &session.namespace, name, resumed, specs);
-    let Some(first) = operations.first() else {
+    let mut operations = record::draft(&survey, &session.namespace, name, resumed, specs);
+    if operations.is_empty() {
         let cause = skipped
             .first()
             .map(|it| format!(": {it}"))
             .unwrap_or_default();
         bail!("StatefulSet {name} has no replica left to replace{cause}");
-    };
+    }
     let follow = options.follow(session, name);
     let title = format!("Roll {}", follow.subject);
-    let mut plan = request::plan(session, &mut survey, &title, &operations).await;
+    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await;
     plan.skipped = skipped;
     if options.dry_run {
         return options.output.show(&plan);
     }
-    request::check_understood(&survey, first)?;
+    request::check_understood(&survey, &operations[0])?;
     let proposal = format!(
         "Replace {} of {name}",
         words::count(operations.len(), "replica")

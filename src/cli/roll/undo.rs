@@ -34,7 +34,7 @@ pub async fn run(
     let rolled = last_roll(session, &survey.world, name)?;
     let replicas = rolled.chunk_by(|a, b| a.spec.pod == b.spec.pod);
     let undos = replicas.filter_map(|it| undo_of(&survey, it)).collect();
-    let undos = record::draft(&survey, &session.namespace, name, None, undos);
+    let mut undos = record::draft(&survey, &session.namespace, name, None, undos);
     let present = survey.world.get::<StatefulSet>(&session.namespace, name);
     let has_changed_it = |set: &&StatefulSet| {
         rolled
@@ -63,7 +63,7 @@ pub async fn run(
         session,
         &mut survey,
         &format!("Undo the roll of {subject}"),
-        &undos,
+        &mut undos,
     )
     .await;
     templates.iter().for_each(|it| it.tell(&mut plan));

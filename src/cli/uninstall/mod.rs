@@ -128,6 +128,14 @@ fn check_none_committed(world: &World, id: &str) -> Result<()> {
         );
         return Err(Stop::Refused(message).into());
     }
+    let has_failed = |op: &&Operation| op.is_assigned_to(id) && op.has_failed_hand_over();
+    if let Some(Operation { meta, status, .. }) = world.all("").find(has_failed) {
+        let message = format!(
+            "only the fence of operation {} keeps a pod off an empty volume: {}",
+            meta.name, status.message
+        );
+        return Err(Stop::Refused(message).into());
+    }
     let is_committed = |op: &&Operation| {
         op.is_assigned_to(id)
             && op.is_open()

@@ -13,7 +13,8 @@ use crate::model::{Edits, Effect, Kind, Pairs, VolumeEdit, World};
 use crate::volumes::is_kept;
 
 /// Request labels go too: they would fire if reseat came back.
-const LABELS: [&str; 7] = [
+const LABELS: [&str; 8] = [
+    keys::CREATED_BY,
     keys::SPARED_BY,
     keys::CONTROLLER_ID,
     keys::REPLACE,
@@ -22,7 +23,10 @@ const LABELS: [&str; 7] = [
     keys::TO_MOVE,
     keys::TO_REPLACE,
 ];
-const WIPE_NOTES: [&str; 6] = [
+const VOLUME_NOTES: [&str; 9] = [
+    keys::CLAIM_NAMESPACE,
+    keys::RELEASED_CLAIM,
+    keys::DISK,
     keys::MACHINE,
     keys::WIPE_AT,
     keys::WIPE_CLAIM,
@@ -95,7 +99,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
         .filter(|it| is_volume_of(world, it, id) && is_idle(it))
     {
         effects.extend(
-            present(&volume.meta.annotations, &WIPE_NOTES).map(|annotations| {
+            present(&volume.meta.annotations, &VOLUME_NOTES).map(|annotations| {
                 Effect::EditVolume(
                     volume.pin(),
                     VolumeEdit {
@@ -147,7 +151,7 @@ pub fn summary(effects: &[Effect]) -> Vec<String> {
             (_, Kind::Pod) => ("remove its labels from", "pod"),
             (_, Kind::Claim) => ("remove its labels from", "claim"),
             (_, Kind::Budget) => ("delete", "PodDisruptionBudget"),
-            _ => ("remove wipe orders and receipts from", "volume"),
+            _ => ("remove its annotations from", "volume"),
         };
         *counts.entry(sort).or_default() += 1;
     }

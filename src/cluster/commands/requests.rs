@@ -25,9 +25,15 @@ impl Api {
         // Older CRDs would drop a field that they do not know, and the request would mean something else.
         let path = kind.path(&meta.namespace) + "?fieldValidation=Strict";
         let unsigned = body.clone();
-        body["spec"]["requestedBy"] = json!(self.whoami().await?.username);
+        let user = self.whoami().await?;
+        body["spec"]["requestedBy"] = json!(user.username);
+        if !operation.spec.approved.is_empty() {
+            let signatures =
+                (operation.spec.approved.iter()).map(|name| json!(user.sign(name, [])));
+            body["spec"]["approvals"] = signatures.collect();
+        }
         let created = match self.call("create", kind.plural(), &path, Some(&body)).await {
-            // This one field changes nothing about what is asked for.
+            // The signatures change nothing about what is asked for.
             Err(error)
                 if error
                     .to_string()

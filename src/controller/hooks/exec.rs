@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::api::{ExecHook, printable};
+use crate::api::{ExecHook, keys, printable};
 use crate::cluster::Api;
 use crate::model::{HookOutcome, Kind, Probe, Question, Ref, Reply};
 
@@ -43,7 +43,10 @@ pub async fn call(api: &Api, pod: &Ref, hook: &ExecHook, output: &Mutex<Output>)
     };
     let mut process = match api.exec(pod, &container, &hook.command).await {
         Ok(process) => process,
-        Err(error) if error.code().is_some() => return HookOutcome::failed(error.to_string()),
+        // A proxy answers 502 or 504 even if the kubelet has started the command.
+        Err(error) if error.code().is_some_and(|code| !matches!(code, 502 | 504)) => {
+            return HookOutcome::failed(error.to_string());
+        }
         Err(error) => return HookOutcome::uncertain(error.to_string()),
     };
     let (stdout, stderr, status) = (process.stdout(), process.stderr(), process.take_status());
@@ -79,8 +82,7 @@ fn choose(pod: &Value, wanted: Option<&str>) -> Result<String, String> {
     };
     let containers = items(["/spec/containers", "/spec/initContainers"]);
     let names: Vec<&str> = containers.filter_map(|it| it["name"].as_str()).collect();
-    let default =
-        pod["metadata"]["annotations"]["kubectl.kubernetes.io/default-container"].as_str();
+    let default = pod["metadata"]["annotations"][keys::DEFAULT_CONTAINER].as_str();
     let name = (wanted
         .or(default.filter(|it| names.contains(it)))
         .or(names.first().copied()))

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::estate::{Disk, Estate, size_of};
+use super::roles::RoleFinder;
 use super::{Finding, Severity, Subject, workload};
 use crate::api::keys;
 use crate::lifecycle::{Consent, Contents, contents, is_own_claim, listing};
 use crate::model::advice::on;
-use crate::model::views::{Class, Pod};
+use crate::model::views::{Class, Pod, Policy};
 use crate::model::{Kind, Text};
 
 struct Replica<'a> {
@@ -35,8 +36,8 @@ fn local_size(replicas: &[&Replica]) -> u64 {
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
     let world = estate.world;
-    // The group is the policy's, and without one the owner's.
-    let mut groups: BTreeMap<(&Text, Vec<Contents>), Vec<Replica>> = BTreeMap::new();
+    let shards = shards_across_owners(estate);
+    let mut groups: BTreeMap<(_, Vec<Contents>), Vec<Replica>> = BTreeMap::new();
     let mut owned = BTreeSet::new();
     for pod in estate.live_pods() {
         let disks: Vec<&Disk> = estate
@@ -49,8 +50,10 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
             .map(|it| contents(pod, &it.claim.meta.name))
             .collect();
         data.sort();
-        let policy = Consent::of(world, &pod.meta).map(|it| &it.policy.meta.uid);
-        let group = policy.or(pod.meta.owner.as_ref().map(|it| &it.uid));
+        let group = match shards.get(&pod.meta.uid) {
+            Some((policy, shard)) => Some((*policy, &**shard)),
+            None => pod.meta.owner.as_ref().map(|owner| (&owner.uid, "")),
+        };
         if let Some(group) =
             group.filter(|_| !disks.is_empty() && !disks.iter().any(|it| it.is_lost()))
         {
@@ -72,6 +75,30 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
     });
     findings.extend(standalone.filter_map(|it| check.standalone(it)));
     findings
+}
+
+/// For the pods of each policy that selects several owners, by UID: the policy's UID and the shard.
+fn shards_across_owners<'a>(estate: &'a Estate<'a>) -> BTreeMap<&'a Text, (&'a Text, String)> {
+    let mut selected: BTreeMap<&Text, (&Policy, Vec<&Pod>)> = BTreeMap::new();
+    for pod in estate.live_pods() {
+        if let Some(Consent { policy, .. }) = Consent::of(estate.world, &pod.meta) {
+            let (_, pods) = selected
+                .entry(&policy.meta.uid)
+                .or_insert((policy, Vec::new()));
+            pods.push(pod);
+        }
+    }
+    selected.retain(|_, (_, pods)| pods.iter().any(|pod| pod.meta.owner != pods[0].meta.owner));
+    let (finder, mut shards) = (RoleFinder::new(estate), BTreeMap::new());
+    for (uid, (policy, pods)) in selected {
+        finder.with_roles(policy, &pods, |roles| {
+            shards.extend(
+                pods.iter()
+                    .map(|pod| (&pod.meta.uid, (uid, roles.shard_of(pod).into()))),
+            );
+        });
+    }
+    shards
 }
 
 /// A class whose volumes are seen to outlive a node; the default, if that is one.

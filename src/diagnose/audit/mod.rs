@@ -9,6 +9,7 @@ mod estate;
 mod label_index;
 mod nodes;
 mod policies;
+mod roles;
 mod suggest;
 mod templates;
 #[cfg(test)]

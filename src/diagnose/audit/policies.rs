@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::estate::{Estate, patch_policy, size_of};
-use super::label_index::selector_of;
+use super::roles::RoleFinder;
 use super::{Finding, Severity, Subject};
 use crate::api::{MoveMode, ReplaceMode, keys};
 use crate::forecast::{INSTALL, Liveness};
 use crate::lifecycle::hooks::runnable;
-use crate::lifecycle::{Group, Roles, is_own_claim};
+use crate::lifecycle::is_own_claim;
 use crate::model::advice::on;
-use crate::model::views::{Deployment, Meta, Node, Object, Pod, Policy, Service, StatefulSet};
-use crate::model::{Kind, Pairs, Text, World};
+use crate::model::views::{Deployment, Meta, Node, Object, Pod, Policy, StatefulSet};
+use crate::model::{Kind, Pairs, Text};
 
 const KARPENTER_POOL: &str = "karpenter.sh/nodepool";
 const KARPENTER_TAINT: &str = "karpenter.sh/disrupted";
@@ -21,9 +21,6 @@ struct Case<'a> {
     policy: &'a Policy,
     pods: Vec<&'a Pod>,
 }
-
-/// The Services that select each pod, by its UID.
-type Services<'a> = BTreeMap<&'a Text, Vec<&'a Service>>;
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
     let (world, namespace) = (estate.world, estate.namespace);
@@ -36,7 +33,7 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
     let deployments =
         (world.all::<Deployment>(namespace)).flat_map(|it| selecting(&it.meta, &it.pod_labels));
     let with_template: BTreeSet<&Text> = sets.chain(deployments).map(|it| &it.meta.uid).collect();
-    let services = services(estate);
+    let finder = RoleFinder::new(estate);
     let (mut findings, mut instances) = (Vec::new(), BTreeSet::new());
     for object in world.objects(Kind::Policy, namespace) {
         let Object::Policy(policy) = object else {
@@ -68,25 +65,12 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
                 .flatten(),
             case.overlaps(),
             case.cannot_run_hooks(),
-            case.replaces_unconfirmed(&services),
+            case.replaces_unconfirmed(&finder),
             case.replaces_on_consolidation(),
         ];
         findings.extend(found.into_iter().flatten());
     }
     findings
-}
-
-fn services<'a>(estate: &Estate<'a>) -> Services<'a> {
-    let mut services = Services::new();
-    for service in estate.world.all::<Service>(estate.namespace) {
-        let selector = selector_of(service.selector.iter());
-        if !selector.is_empty() {
-            for pod in estate.pods.matching(&service.meta.namespace, &selector) {
-                services.entry(&pod.meta.uid).or_default().push(service);
-            }
-        }
-    }
-    services
 }
 
 impl Case<'_> {
@@ -205,15 +189,20 @@ impl Case<'_> {
         })
     }
 
-    fn replaces_unconfirmed(&self, services: &Services) -> Option<Finding> {
+    fn replaces_unconfirmed(&self, finder: &RoleFinder) -> Option<Finding> {
         let spec = &self.policy.spec;
         if spec.replace < ReplaceMode::OnNodeLoss || !spec.hooks.is_empty() {
             return None;
         }
         self.exposed().next()?;
-        let world = self.excerpt(services);
-        let roles = Roles::of(&world, self.policy, &Group::of(&world, self.policy));
-        roles.known_primaries().is_empty().then(|| {
+        let lacks_primary = finder.with_roles(self.policy, &self.pods, |roles| {
+            let known = roles.known_primaries();
+            let primaries =
+                (self.pods.iter()).filter(|pod| known.iter().any(|name| pod.meta.name == *name));
+            let led: BTreeSet<&str> = primaries.map(|pod| roles.shard_of(pod)).collect();
+            self.exposed().any(|pod| !led.contains(roles.shard_of(pod)))
+        });
+        lacks_primary.then(|| {
             let message = format!(
                 "with replace: {} it empties replicas unattended, but no primary and no hook speaks for their data; if they are shards, that data is gone",
                 spec.replace.as_str()
@@ -222,33 +211,6 @@ impl Case<'_> {
                 .fix("To add a hook or a primary.selector", self.edit())
                 .fix("Or to replace only when a person asks", patch_policy(&self.policy.meta, "replace", "on-request"))
         })
-    }
-
-    /// What the group's roles depend on, and no more: they are found by searching all that is there.
-    fn excerpt(&self, services: &Services) -> World {
-        let (whole, namespace) = (self.estate.world, &*self.policy.meta.namespace);
-        let mut names = BTreeSet::new();
-        for pod in &self.pods {
-            names.insert((Kind::Pod, namespace, &pod.meta.name));
-            names.extend(pod.claims.iter().map(|it| (Kind::Claim, namespace, it)));
-            names.extend(pod.node.iter().map(|it| (Kind::Node, "", it)));
-            names.extend(
-                pod.meta
-                    .owner
-                    .iter()
-                    .map(|it| (Kind::StatefulSet, namespace, &it.name)),
-            );
-            let selecting = services.get(&pod.meta.uid).into_iter().flatten();
-            names.extend(selecting.map(|it| (Kind::Service, namespace, &it.meta.name)));
-        }
-        let mut world = World::default();
-        for object in names
-            .into_iter()
-            .filter_map(|(kind, namespace, name)| whole.object(kind, namespace, name))
-        {
-            world.put(object.clone());
-        }
-        world
     }
 
     /// Karpenter drains healthy nodes to save money, with a taint that reads as retirement.

@@ -91,28 +91,25 @@ fn replace_with_two_claims() {
         "resources": {"requests": {"storage": "1Gi"}},
     });
     let templates = ["data", "wal"].map(|it| json!({"metadata": {"name": it}, "spec": request}));
-    let volumes = ["data", "wal"].map(
-        |it| json!({"name": it, "persistentVolumeClaim": {"claimName": format!("{it}-db-0")}}),
-    );
-    let binding = json!({
-        "spec": {"claimRef": {"namespace": NAMESPACE, "name": "wal-db-0", "uid": "uid-wal-db-0"}},
-        "status": {"phase": "Bound"},
-    });
-    let cluster = Builder::database(3)
-        .patch(
-            Kind::StatefulSet,
-            "db",
-            json!({"spec": {"volumeClaimTemplates": templates}}),
-        )
-        .patch(Kind::Pod, "db-0", json!({"spec": {"volumes": volumes}}))
-        .patch(Kind::Claim, "wal-db-0", json!({"spec": request}))
-        .patch(
-            Kind::Claim,
-            "wal-db-0",
-            json!({"spec": {"volumeName": "wal-0"}}),
-        )
-        .volume("wal-0", "node-0")
-        .patch(Kind::Volume, "wal-0", binding);
+    let set = json!({"spec": {"volumeClaimTemplates": templates}});
+    let mut cluster = Builder::database(3).patch(Kind::StatefulSet, "db", set);
+    for n in 0..3 {
+        let [pod, pvc, pv, node] =
+            ["db", "wal-db", "wal", "node"].map(|stem| format!("{stem}-{n}"));
+        let volumes = ["data", "wal"].map(
+            |name| json!({"name": name, "persistentVolumeClaim": {"claimName": format!("{name}-{pod}")}}),
+        );
+        let binding = json!({
+            "spec": {"claimRef": {"namespace": NAMESPACE, "name": pvc, "uid": format!("uid-{pvc}")}},
+            "status": {"phase": "Bound"},
+        });
+        cluster = cluster
+            .patch(Kind::Pod, &pod, json!({"spec": {"volumes": volumes}}))
+            .patch(Kind::Claim, &pvc, json!({"spec": request}))
+            .patch(Kind::Claim, &pvc, json!({"spec": {"volumeName": pv}}))
+            .volume(&pv, &node)
+            .patch(Kind::Volume, &pv, binding);
+    }
     check_label("replace", cluster, keys::TO_REPLACE);
 }
 

@@ -2,7 +2,6 @@
 
 use crate::api::{Action, Reason, keys};
 use crate::lifecycle::case::Case;
-use crate::lifecycle::copies::copies;
 use crate::lifecycle::group::Outage;
 use crate::lifecycle::listing;
 use crate::lifecycle::roles::Roles;
@@ -58,21 +57,6 @@ pub fn within_budget(case: &Case) -> Result<(), Verdict> {
             ),
         ),
     })
-}
-
-pub fn not_the_last_copy(case: &Case) -> Result<(), Verdict> {
-    let claims: Vec<&str> = case.targets.iter().map(|it| &*it.name).collect();
-    if !case.is_automatic_replace()
-        || is_approved(case.operation)
-        || !copies(case.inputs.world, &case.group, case.pod, &claims).is_empty()
-    {
-        return Ok(());
-    }
-    let message = format!(
-        "no other Ready replica has the same claim templates and image, so this may be the last copy of the data; override with: {}",
-        advice::approve(case.operation, "--budget")
-    );
-    Err(Verdict::new(Reason::LastCopy, message))
 }
 
 fn could_start(inputs: Inputs, operation: &Operation) -> bool {

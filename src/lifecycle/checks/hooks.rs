@@ -1,8 +1,7 @@
 //! A hook that cannot run must show before the commit, or it would keep a replica down.
 
 use crate::api::{HookPoint, HookState, HookStatus, Reason};
-use crate::lifecycle::group::Group;
-use crate::lifecycle::hooks::{Hooks, runnable};
+use crate::lifecycle::hooks::{Hooks, others_on_replica, outcome_unknown, runnable};
 use crate::lifecycle::work::Work;
 use crate::model::{Verdict, advice};
 
@@ -29,13 +28,9 @@ pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Ve
         ));
     }
     let on_peer = (due.iter()).find(|it| it.at == HookPoint::BeforeStart && it.target().is_some());
-    let has_peer = || {
-        let group = Group::of(inputs.world, policy);
-        group.available_besides(&work.subject.replica).count() > 0
-    };
-    on_peer.filter(|_| !has_peer()).map_or(Ok(()), |hook| {
+    on_peer.filter(|_| hooks.peers().is_empty()).map_or(Ok(()), |hook| {
         let message = format!(
-            "hook {0} runs on another Ready replica, and there is none; mend one, or skip it with: {1}",
+            "hook {0} runs on another Ready replica with the same owner or primary, and there is none; mend one, or skip it with: {1}",
             hook.name,
             advice::approve(operation, &format!("--hook {}", hook.name))
         );
@@ -47,12 +42,23 @@ pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Ve
 /// A dead pod does not wait for hooks that cannot reach it.
 pub fn none_owed(work: &Work, is_pod_dead: bool) -> Result<(), Verdict> {
     let (subject, operation) = (&work.subject, work.operation);
-    let others = (work.inputs.world).operations_on(&subject.namespace, &subject.replica);
-    let holds =
-        |it: &&HookStatus| it.is_running() || it.is_owed() && !(is_pod_dead && it.is_stuck());
-    let owed = (others.filter(|it| it.meta.uid != operation.meta.uid))
-        .find_map(|other| Some((other, other.status.hooks.iter().find(holds)?)));
+    let holds = |hook: &&HookStatus| match hook.is_running() {
+        true => !(is_pod_dead && hook.is_outcome_unknown() && is_skipped_for_dead_pod(work, hook)),
+        false => hook.is_owed() && !(is_pod_dead && hook.is_stuck()),
+    };
+    let owed = others_on_replica(work.inputs.world, operation).find_map(|other| {
+        // OnCancel hooks wait for an action that may be running, so that action decides.
+        let hooks = &other.status.hooks;
+        let running = hooks.iter().find(|hook| hook.is_running());
+        Some((
+            other,
+            running.map_or_else(|| hooks.iter().find(holds), |hook| Some(hook).filter(holds))?,
+        ))
+    });
     owed.map_or(Ok(()), |(other, hook)| {
+        if hook.is_outcome_unknown() {
+            return Err(outcome_unknown(other, hook));
+        }
         let (name, hook) = (&other.meta.name, &hook.name);
         let message = format!(
             "hook {hook} of operation {name} has not ended; wait for it, or skip it with: reseat approve podop/{name} --hook {hook} -n {}",
@@ -60,4 +66,10 @@ pub fn none_owed(work: &Work, is_pod_dead: bool) -> Result<(), Verdict> {
         );
         Err(Verdict::new(Reason::WaitingForSlot, message))
     })
+}
+
+/// Whether the action ran in the replica's own pod, at a point where this operation will not repeat it.
+fn is_skipped_for_dead_pod(work: &Work, hook: &HookStatus) -> bool {
+    hook.at <= HookPoint::BeforeRemove
+        && (hook.run.as_ref()).is_some_and(|run| work.subject.replica == run.pod.name)
 }

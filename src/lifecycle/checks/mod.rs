@@ -10,6 +10,7 @@ pub mod copies;
 mod disruption;
 mod hooks;
 mod in_place;
+mod last_copy;
 mod preflight;
 mod primary;
 mod window;
@@ -19,6 +20,7 @@ pub use budget::check_turn;
 pub use disruption::{Route, route as disruption_route};
 
 use super::case::Case;
+use super::group::Group;
 use super::switchover::{self, Need};
 use super::work::Work;
 use super::{rehearsal, roll};
@@ -41,12 +43,14 @@ const CHECKS: &[Check] = &[
     budget::replica_is_free,
     |case| hooks::none_owed(case, case.is_pod_dead()),
     |case| preflight::no_other_removal(case),
+    |case| super::failed_hand_over::check_none_blocks(case),
     budget::within_budget,
-    budget::not_the_last_copy,
+    |case| last_copy::not_the_last_copy(case, &case.group),
     |case| preflight::no_other_pod_on_claims(case),
     |case| super::empty_disk::check_none_lies_in_wait(case),
     |case| in_place::can_be_wiped(case),
     |case| rehearsal::check(case),
+    |case| rehearsal::check_fence(case),
     |case| copies::pause_would_fit(case),
     disruption::budget_allows,
     preflight::lower_ordinals_ready,
@@ -60,9 +64,12 @@ pub fn run_without_pod(work: &Work) -> Result<(), Verdict> {
     hooks::can_run(work, &work.hooks_without_pod(), false)?;
     hooks::none_owed(work, false)?;
     preflight::no_other_removal(work)?;
+    super::failed_hand_over::check_none_blocks(work)?;
+    last_copy::not_the_last_copy(work, &Group::of(work.inputs.world, work.policy))?;
     preflight::no_other_pod_on_claims(work)?;
     in_place::can_be_wiped(work)?;
-    rehearsal::check(work)
+    rehearsal::check(work)?;
+    rehearsal::check_fence(work)
 }
 
 pub fn may_begin(work: &Work) -> Result<(), Verdict> {

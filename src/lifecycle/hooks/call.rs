@@ -3,6 +3,7 @@
 use super::Hooks;
 use crate::api::{ExecHook, Hook, HookTarget, HttpHook};
 use crate::lifecycle::group::Group;
+use crate::lifecycle::roles::Roles;
 use crate::model::views::{Pod, View, split_ordinal};
 use crate::model::{HookCall, HookRequest};
 
@@ -32,12 +33,20 @@ impl Hooks<'_> {
             let pod = (self.pod).ok_or_else(|| format!("pod {} is not running", self.replica()))?;
             return Ok(vec![pod]);
         }
-        let group = Group::of(self.inputs.world, self.policy);
-        let peers: Vec<&Pod> = group.available_besides(self.replica()).collect();
+        let peers = self.peers();
         if peers.is_empty() {
-            return Err("no other replica is Ready to ask".into());
+            return Err("no other replica with the same owner or primary is Ready to ask".into());
         }
         Ok(peers)
+    }
+
+    /// The Ready replicas that a hook with the target Peer may call.
+    pub fn peers(&self) -> Vec<&Pod> {
+        let group = Group::of(self.inputs.world, self.policy);
+        let roles = Roles::of(self.inputs.world, self.policy, &group);
+        (group.available_besides(self.replica()))
+            .filter(|pod| roles.is_peer_of(self.operation, pod))
+            .collect()
     }
 
     pub(super) fn call(

@@ -2,10 +2,12 @@
 //!
 //! A question's pass counts for a few seconds, so the answer that lets an operation through is a
 //! recent one, however long other waits took. An action is recorded before it starts and after it
-//! has ended, so that it runs once and never beside itself.
+//! has ended, so that it runs once and never beside itself. If its outcome is unknown, it is
+//! repeated only once it is known to have ended, or a person says so.
 
 mod call;
 pub mod record;
+mod run;
 pub mod runnable;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,7 @@ use jiff::Timestamp;
 
 use crate::api::{Hook, HookPoint, HookRun, HookState, HookStatus, HookTarget, Reason};
 use crate::model::views::{Operation, Pod, Policy};
-use crate::model::{HookCall, Inputs, Text, Verdict, advice};
+use crate::model::{HookCall, Inputs, Text, Verdict, World, advice};
 
 const PASS_COUNTS_FOR: Duration = Duration::from_secs(15);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
@@ -104,7 +106,7 @@ impl Hooks<'_> {
         let status = record::of(self.inputs, self.operation, hook);
         match hook.target() {
             None => Some(self.wait(hook, status.with(HookState::ApprovalNeeded), None)),
-            Some(_) if hook.once => self.act(hook, status),
+            Some(_) if hook.once || status.is_running() => self.act(hook, status),
             Some(_) => self.ask(hook, status, validity),
         }
     }
@@ -168,23 +170,20 @@ impl Hooks<'_> {
             return Some(self.wait(hook, status, retry));
         }
         let attempts = status.attempts.saturating_add(1);
-        // Only there can the script find out whether it still runs.
-        let same_pod = (status.run.as_ref().filter(|run| run.lost))
-            .and_then(|run| {
-                world.exact(&self.operation.meta.namespace, &run.pod.name, &run.pod.uid)
-            })
-            .filter(|pod: &&Pod| !pod.is_finished() && !pod.meta.deleting);
-        let callee = same_pod.map_or_else(|| self.callee(hook, status.attempts), Ok);
+        let mut others = others_on_replica(world, self.operation);
+        let rival = others.find(|op| op.hook(&hook.name).is_some_and(HookStatus::is_running));
+        let callee = match rival {
+            Some(other) => Err(format!(
+                "operation {} may still be running it",
+                other.meta.name
+            )),
+            None => self.callee(hook, status.attempts),
+        };
         let next = match callee.and_then(|pod| self.call(hook, pod, attempts).map(|_| pod)) {
             Err(why) => status.failed(&why),
             Ok(pod) => HookStatus {
                 attempts,
-                run: Some(HookRun {
-                    pod: pod.meta.pinned(),
-                    deadline: hook.time_limit().after(now),
-                    leader_since: world.leading_since,
-                    lost: false,
-                }),
+                run: Some(HookRun::new(self.inputs, hook, pod)),
                 ..status.with(HookState::Running)
             },
         };
@@ -195,6 +194,13 @@ impl Hooks<'_> {
         let (name, why) = (&hook.name, &status.message);
         let approve = advice::approve(self.operation, &format!("--hook {name}"));
         let pod = status.run.as_ref().map_or("", |run| &run.pod.name);
+        if status.is_outcome_unknown() {
+            let verdict = outcome_unknown(self.operation, &status);
+            return Hold {
+                report: Some((status, verdict)),
+                call: None,
+            };
+        }
         let (reason, message) = match (status.state, &hook.approval) {
             (_, Some(approval)) => (
                 Reason::ApprovalNeeded,
@@ -251,6 +257,34 @@ impl Hold {
                     .is_some_and(HookStatus::is_running)
         })
     }
+}
+
+/// The other operations on the same replica, whose pod may have had another name.
+pub fn others_on_replica<'a>(
+    world: &'a World,
+    operation: &'a Operation,
+) -> impl Iterator<Item = &'a Operation> {
+    let names = |op: &'a Operation| [&*op.spec.pod, op.replica()];
+    (world.all::<Operation>(&operation.meta.namespace)).filter(move |other| {
+        other.meta.uid != operation.meta.uid
+            && (names(other).iter()).any(|name| !name.is_empty() && names(operation).contains(name))
+    })
+}
+
+/// The wait for an action of `operation` that may still be running, with the ways out.
+pub fn outcome_unknown(operation: &Operation, hook: &HookStatus) -> Verdict {
+    let pod = hook.run.as_ref().map_or("", |run| &run.pod.name);
+    let mut message = format!(
+        "the outcome of hook {} in pod {pod} is unknown ({}), and it may still be running; check there",
+        hook.name, hook.message
+    );
+    for (purpose, command) in advice::for_unknown_outcome(operation, hook) {
+        message += &format!("; {}: {command}", purpose.to_lowercase());
+    }
+    if let Some(cancel) = advice::cancel(operation) {
+        message += &format!("; to call the operation off: {cancel}");
+    }
+    Verdict::new(Reason::HookOutcomeUnknown, message)
 }
 
 fn retry_at(failed_at: Timestamp, failures: u32) -> Timestamp {

@@ -1,7 +1,7 @@
 //! An operation's `status.hooks`, brought up to date with the calls that have ended and the time.
 
-use crate::api::{Hook, HookPoint, HookRun, HookState, HookStatus, printable};
-use crate::model::views::{Operation, Pod};
+use crate::api::{Hook, HookPoint, HookState, HookStatus, printable};
+use crate::model::views::Operation;
 use crate::model::{HookKey, HookResult, Inputs, World};
 
 impl HookStatus {
@@ -17,6 +17,24 @@ impl HookStatus {
         Self { state, ..self }
     }
 
+    fn with_lost(mut self, lost: bool) -> Self {
+        self.run.iter_mut().for_each(|run| run.lost = lost);
+        self
+    }
+
+    /// Its run is known to be over, and has not passed.
+    fn ended(self, why: &str) -> Self {
+        self.with_lost(false).failed(why)
+    }
+
+    /// Its run may go on unobserved.
+    fn lost(self, why: &str) -> Self {
+        Self {
+            message: printable(why, 600),
+            ..self.with_lost(true)
+        }
+    }
+
     pub(super) fn failed(self, why: &str) -> Self {
         Self {
             message: printable(why, 600),
@@ -26,9 +44,10 @@ impl HookStatus {
 
     fn after(self, result: &HookResult) -> Self {
         let outcome = &result.outcome;
+        let is_lost = outcome.is_uncertain && self.is_running();
         let state = match &outcome.failure {
             None => HookState::Passed,
-            Some(_) if outcome.is_uncertain && self.is_running() => self.state,
+            Some(_) if is_lost => self.state,
             Some(_) => HookState::Failed,
         };
         Self {
@@ -38,7 +57,7 @@ impl HookStatus {
             exit_code: outcome.exit_code,
             message: printable(outcome.failure.as_deref().unwrap_or_default(), 600),
             output: outcome.output.clone(),
-            ..self
+            ..self.with_lost(is_lost)
         }
     }
 }
@@ -63,7 +82,7 @@ pub fn all(inputs: Inputs, operation: &Operation) -> Vec<HookStatus> {
     updated.filter(has_news).collect()
 }
 
-/// Whether an action has ended, run late or been skipped. Nothing goes on before that is on record.
+/// Whether an action has ended, run late, been lost or been skipped. Nothing goes on before that is on record.
 pub fn is_behind(inputs: Inputs, operation: &Operation) -> bool {
     let mut running = operation.status.hooks.iter().filter(|it| it.is_running());
     running.any(|it| update(inputs, operation, it.clone()) != *it)
@@ -81,7 +100,7 @@ pub fn owed_on_cancel(operation: &Operation, hooks: &[Hook]) -> Vec<HookStatus> 
 /// Whether this leader has recorded the action's start, and not made the call yet.
 pub(super) fn is_yet_to_start(world: &World, operation: &Operation, status: &HookStatus) -> bool {
     let key = key(operation, &status.name);
-    (status.run.as_ref()).is_some_and(|run| run.leader_since == world.leading_since)
+    (status.run.as_ref()).is_some_and(|run| run.leader_since == world.leading_since && !run.lost)
         && status.state == HookState::Running
         && world.hook_calls.get(&key) != Some(&status.attempts)
         && (world.hook_results.get(&key)).is_none_or(|it| it.attempt != status.attempts)
@@ -102,27 +121,48 @@ fn update(Inputs { world, now, .. }: Inputs, operation: &Operation, old: HookSta
     };
     match status.state {
         HookState::Passed | HookState::ApprovalNeeded => return status,
-        _ if operation.spec.approves(&status.name) => return status.with(HookState::Skipped),
+        _ if operation.spec.approves(&status.name) => {
+            let may_run = status.is_running() || status.run.as_ref().is_some_and(|run| run.lost);
+            return status.with_lost(may_run).with(HookState::Skipped);
+        }
         // The approval was taken back.
+        HookState::Skipped if status.run.as_ref().is_some_and(|run| run.lost) => {
+            return status
+                .with(HookState::Running)
+                .lost("it was skipped while it ran");
+        }
         HookState::Skipped => return status.with(HookState::Pending),
         _ => {}
     }
-    let Some(run) = status.run.as_ref().filter(|_| status.is_running()) else {
+    let Some(run) = status.run.clone().filter(|_| status.is_running()) else {
         return status;
     };
-    let pod = world.exact::<Pod>(&operation.meta.namespace, &run.pod.name, &run.pod.uid);
-    let why = match world.hook_calls.get(&key) == Some(&status.attempts) {
-        _ if pod.is_none_or(Pod::is_finished) => format!("pod {} ended while it ran", run.pod.name),
-        // Nothing tells when a command has ended once the connection to it is lost. One that kept
-        // its timeout is taken to have; one that was seen to overrun it is not.
-        _ if now < run.deadline || status.state == HookState::Overdue => return status,
-        true => return status.with(HookState::Overdue),
-        false if status.ended_at.is_some() && !status.message.is_empty() => status.message.clone(),
-        false => "reseat's leader changed while it ran".into(),
-    };
-    let run = Some(HookRun {
-        lost: true,
-        ..run.clone()
-    });
-    HookStatus { run, ..status }.failed(&why)
+    let (namespace, name) = (&operation.meta.namespace, &run.pod.name);
+    let pod = run.live_pod(world, namespace);
+    let has_restarted = pod.is_some_and(|pod| run.has_container_restarted(pod));
+    if is_yet_to_start(world, operation, &status) {
+        return match pod.is_some() && !has_restarted && now < run.deadline {
+            true => status,
+            false => status.ended(&format!("it was not started in pod {name}")),
+        };
+    }
+    if run.has_pod_stopped(world, namespace) {
+        return status.ended(&format!("pod {name} ended while it ran"));
+    }
+    let is_connected = world.hook_calls.get(&key) == Some(&status.attempts);
+    if has_restarted && !is_connected {
+        return status.ended(&format!("its container in pod {name} restarted"));
+    }
+    match run.lost {
+        true if operation.spec.approves(&status.rerun_approval()) => {
+            status.ended("a person asked to run it again")
+        }
+        true => status,
+        false if !is_connected => status.lost("reseat restarted or its leader changed"),
+        false if pod.is_none() => {
+            status.lost("the pod was removed, but its node is gone or not Ready")
+        }
+        false if now < run.deadline => status,
+        false => status.with(HookState::Overdue),
+    }
 }

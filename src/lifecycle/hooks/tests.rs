@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
 use super::Hooks;
-use crate::api::{Duration, HookPoint, HookState, OperationStatus};
+use crate::api::{Duration, HookPoint, HookState, OperationStatus, keys};
 use crate::lifecycle::decide_operation;
-use crate::model::builder::{Builder, NAMESPACE, NOW};
+use crate::model::builder::{Builder, NAMESPACE, NOW, unready};
 use crate::model::views::Pod;
 use crate::model::{Effect, HookOutcome, HookResult, Inputs, Kind, Settings, Step};
 
@@ -64,30 +64,49 @@ fn an_approval_that_no_longer_holds_leaves_the_status() {
 }
 
 #[test]
+#[rustfmt::skip]
 fn an_action_starts_again_only_once_it_cannot_be_running() {
-    let builder = at_hook(json!({"once": true, "exec": {"command": ["go"], "target": "Peer"}}));
-    for (state, leader, is_late, has_pod, expected) in [
-        ("Running", "this, yet to call", false, true, "call-hook"),
-        ("Running", "this", false, true, "waits: HookPending"),
-        ("Running", "this", true, true, "Overdue"),
-        ("Running", "this", false, false, "Failed"),
-        ("Running", "earlier", false, true, "waits: HookPending"),
-        ("Running", "earlier", true, true, "Failed"),
-        ("Overdue", "earlier", true, true, "Overdue"),
-        ("Overdue", "earlier", true, false, "Failed"),
-    ] {
+    let containers = json!({"spec": {"containers": [{"name": "db"}, {"name": "proxy"}]}});
+    let builder = at_hook(json!({"once": true, "exec": {"command": ["go"], "target": "Peer"}})).patch(Kind::Pod, "db-0", containers);
+    let recorded = |hook: Value| {
         let mut status = json!(written(&builder));
-        status["hooks"][0]["state"] = state.into();
-        let mut started = builder
-            .clone()
-            .patch(Kind::Operation, "ask", json!({"status": status}));
-        if !has_pod {
-            started = started.patch(Kind::Pod, "db-0", json!({"metadata": {"uid": "later"}}));
-        }
-        let mut world = started.world();
+        json_patch::merge(&mut status["hooks"][0], &hook);
+        builder.clone().patch(Kind::Operation, "ask", json!({"status": status}))
+    };
+    let running = || recorded(json!({}));
+    let lost = |state: &str| recorded(json!({"state": state, "run": {"lost": true}}));
+    let gone = |cluster: Builder| cluster.patch(Kind::Pod, "db-0", json!({"metadata": {"uid": "later"}}));
+    let restarted = |cluster: Builder, name: &str| cluster.patch(Kind::Pod, "db-0", json!({"status": {"containerStatuses": [{"name": name, "restartCount": 1}]}}));
+    let approved = |cluster: Builder, entry: &str| cluster.patch(Kind::Operation, "ask", json!({"spec": {"approved": [entry]}}));
+    let is_off = json!({"spec": {"taints": [{"key": keys::OUT_OF_SERVICE, "effect": "NoExecute"}]}});
+    let (waits, unknown) = ("waits: HookPending", "unknown");
+    for (name, cluster, leader, is_late, expected) in [
+        ("recorded", running(), "yet to call", false, "call-hook"),
+        ("never called", running(), "yet to call", true, "Failed"),
+        ("restarted before the call", restarted(running(), "db"), "yet to call", false, "Failed"),
+        ("in flight", running(), "calling", false, waits),
+        ("late", running(), "calling", true, "Overdue"),
+        ("a restart is reported late", restarted(running(), "db"), "calling", false, waits),
+        ("its pod has stopped", gone(running()), "calling", false, "Failed"),
+        ("its node is not Ready", gone(running()).patch(Kind::Node, "node-0", unready()), "calling", false, unknown),
+        ("its node is deleted", gone(running()).without(Kind::Node, "node-0"), "calling", false, unknown),
+        ("its node is off", gone(running()).patch(Kind::Node, "node-0", unready()).patch(Kind::Node, "node-0", is_off), "calling", false, "Failed"),
+        ("a new leader", running(), "later", false, unknown),
+        ("past its timeout", lost("Running"), "later", true, unknown),
+        ("overdue", recorded(json!({"state": "Overdue"})), "later", true, unknown),
+        ("release 0.2.0 was about to retry", lost("Failed"), "later", true, unknown),
+        ("its pod has stopped since", gone(lost("Running")), "later", true, "Failed"),
+        ("its container restarted", restarted(lost("Running"), "db"), "later", true, "Failed"),
+        ("another container restarted", restarted(lost("Running"), "proxy"), "later", true, unknown),
+        ("it is to run again", approved(lost("Running"), "reseat.dev/rerun/go/1"), "later", true, "Failed"),
+        ("an earlier run was", approved(lost("Running"), "reseat.dev/rerun/go/0"), "later", true, unknown),
+        ("it is done", approved(lost("Running"), "go"), "later", true, "Skipped"),
+        ("that was taken back", lost("Skipped"), "later", true, unknown),
+    ] {
+        let mut world = cluster.world();
         match leader {
-            "this" => _ = world.hook_calls.insert(("uid-ask".into(), "go".into()), 1),
-            "earlier" => world.leading_since = NOW,
+            "calling" => _ = world.hook_calls.insert(("uid-ask".into(), "go".into()), 1),
+            "later" => world.leading_since = NOW,
             _ => {}
         }
         let inputs = Inputs {
@@ -97,10 +116,11 @@ fn an_action_starts_again_only_once_it_cannot_be_running() {
         };
         let decision = decide_operation(inputs, NAMESPACE, "ask");
         let outcome = match &decision.step {
-            Step::Act(Effect::SetOperationStatus(_, it), _) => format!("{:?}", it.hooks[0].state),
+            Step::Act(Effect::SetOperationStatus(_, status), _) if status.hooks[0].is_outcome_unknown() => unknown.into(),
+            Step::Act(Effect::SetOperationStatus(_, status), _) => format!("{:?}", status.hooks[0].state),
             _ => decision.outcome(),
         };
-        assert_eq!(outcome, expected, "{state} {leader} {is_late} {has_pod}");
+        assert_eq!(outcome, expected, "{name}");
     }
 }
 

@@ -91,7 +91,8 @@ pub fn contexts(pod: &Value, targets: &[Target], end: End, as_root: bool) -> (Va
         "runAsGroup": id(pod, container, "runAsGroup", "gid").filter(|_| !as_root).unwrap_or(0),
         "supplementalGroups": groups,
         "fsGroup": fs_group,
-        "fsGroupChangePolicy": fs_group.map(|_| "OnRootMismatch"),
+        // Also for an fsGroup that admission adds, as on OpenShift, where the workload has the same one.
+        "fsGroupChangePolicy": "OnRootMismatch",
         // Another level would relabel the volume, and lock the workload out.
         "seLinuxOptions": setting(pod, container, "seLinuxOptions"),
         "seLinuxChangePolicy": of_pod["seLinuxChangePolicy"],

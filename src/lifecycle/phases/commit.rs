@@ -36,8 +36,17 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
     pinned.confirming(reads.chain([Read::of(work.policy)]))
 }
 
+/// None once the fence is as the operation needs it. The checks then prove that it is in force.
+pub fn set_fence(progress: Progress, work: &Work) -> Option<Decision> {
+    let fence = rehearsal::fence(work);
+    (fence != work.operation.status.fence).then(|| progress.record(|status| status.fence = fence))
+}
+
 /// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.
 pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
+    if let Some(decision) = set_fence(progress, work) {
+        return decision;
+    }
     let (inputs, subject, replica) = (work.inputs, &work.subject, &work.subject.replica);
     let keep_for = work.keep_for();
     let claims = listing(work.targets.iter().map(|target| &*target.name));

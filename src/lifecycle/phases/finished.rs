@@ -14,7 +14,7 @@ const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
 
 pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
     let (world, status) = (inputs.world, &operation.status);
-    if operation.meta.deleting {
+    if operation.meta.deleting || operation.has_failed_hand_over() {
         return Decision::DONE;
     }
     if triggers::is_blocking(operation) {

@@ -3,21 +3,35 @@
 use super::progress::Progress;
 use super::terms;
 use crate::api::{HookPoint, HookState, Reason};
-use crate::lifecycle::hooks::{Hooks, record};
+use crate::lifecycle::hooks::{Hooks, outcome_unknown, record};
 use crate::lifecycle::owner;
 use crate::model::views::Pod;
-use crate::model::{Decision, Kind, Read, Step, Verdict};
+use crate::model::{Decision, Step, Verdict};
 
 /// In any phase, before anything else.
 pub fn record_news(progress: Progress) -> Option<Decision> {
     let Progress { inputs, operation } = progress;
     if record::is_behind(inputs, operation) {
-        // That a pod has gone lets its action start again elsewhere.
-        let runs = operation.status.hooks.iter().filter(|it| it.is_running());
-        let pods = (runs.flat_map(|it| &it.run))
-            .map(|run| Read::one(Kind::Pod, &operation.meta.namespace, &run.pod.name));
-        let recorded = progress.record(|status| status.hooks = record::all(inputs, operation));
-        return Some(recorded.confirming(pods));
+        let hooks = record::all(inputs, operation);
+        // An operation that has ended keeps its reason, so only an Event can tell of this.
+        let unknown = (hooks.iter())
+            .find(|hook| !operation.is_open() && hook.is_outcome_unknown())
+            .map(|hook| outcome_unknown(operation, hook));
+        // That a pod has stopped lets its action start again.
+        let running = operation
+            .status
+            .hooks
+            .iter()
+            .filter(|hook| hook.is_running());
+        let reads = (running.flat_map(|hook| &hook.run))
+            .flat_map(|run| run.read(&operation.meta.namespace));
+        let recorded = progress
+            .record(|status| status.hooks = hooks)
+            .confirming(reads);
+        return Some(match unknown {
+            Some(verdict) => announcing(recorded, verdict, progress),
+            None => recorded,
+        });
     }
     let announced = operation.status.approvals_announced;
     let signature =
@@ -66,16 +80,11 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
         .iter()
         .filter(|it| it.is_owed())
         .collect();
-    let first = owed.first()?;
-    if let Some(running) = (owed.iter()).find(|it| it.is_running() && it.at != HookPoint::OnCancel)
-    {
-        let message = format!("hook {} is still running", running.name);
-        return Some(Decision::wait(
-            Verdict::new(Reason::HookPending, message).about(operation),
-        ));
-    }
+    let running = owed.iter().find(|hook| hook.is_running());
+    let first = running.or(owed.first())?;
+    let is_overtaken = is_overtaken(progress);
     let policy = terms::policy(inputs.world, operation)
-        .filter(|_| first.is_running() || !is_overtaken(progress));
+        .filter(|_| first.at == HookPoint::OnCancel && (first.is_running() || !is_overtaken));
     let hooks = policy.as_deref().map(|policy| Hooks {
         inputs,
         operation,
@@ -84,11 +93,30 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
         is_pod_dead: false,
     });
     let Some(hold) = hooks.and_then(|it| it.holding(HookPoint::OnCancel)) else {
-        // A person has skipped it, the policy no longer has it, or it is too late.
-        return Some(progress.record(|status| {
-            let named = status.hooks.iter_mut().filter(|it| it.name == first.name);
-            named.for_each(|it| it.state = HookState::Skipped);
-        }));
+        let verdict = match first.is_outcome_unknown() {
+            // A later operation commits despite such an action only if it replaces its lost pod.
+            true => (!is_overtaken || first.at > HookPoint::BeforeRemove)
+                .then(|| outcome_unknown(operation, first)),
+            false => first.is_running().then(|| {
+                Verdict::new(
+                    Reason::HookPending,
+                    format!("hook {} is still running", first.name),
+                )
+            }),
+        };
+        return Some(match verdict {
+            Some(verdict) => Decision::wait(verdict.about(operation)),
+            // A person has skipped it, the policy no longer has it, or it is too late.
+            None => progress.record(|status| {
+                for hook in status
+                    .hooks
+                    .iter_mut()
+                    .filter(|hook| hook.name == first.name)
+                {
+                    hook.state = HookState::Skipped;
+                }
+            }),
+        });
     };
     // Its start has an Event, and so has its first retry.
     let news = (hold.report.as_ref())

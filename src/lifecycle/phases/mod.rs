@@ -26,7 +26,7 @@ mod terms;
 mod tests;
 
 pub use hand_over::{
-    drop_stray_hold, is_held, is_only_held, release as release_hold, replacement_of,
+    drop_unneeded_hold, is_held, is_only_held, release as release_hold, replacement_of,
 };
 pub use moving::release_pod;
 pub use pins::are_claims_deleted;
@@ -34,6 +34,7 @@ pub use pins::are_claims_deleted;
 use progress::Progress;
 
 use super::case::Case;
+use super::failed_hand_over;
 use super::subject::Subject;
 use super::work::{Ending, Work, read_subject};
 use crate::api::{Duration, Phase, Reason, Trigger, keys, printable};
@@ -51,7 +52,9 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         return Decision::DONE;
     };
     let progress = Progress { inputs, operation };
-    if let Some(decision) = hooks::record_news(progress) {
+    if let Some(decision) = hooks::record_news(progress)
+        .or_else(|| failed_hand_over::follow_undo(inputs.world, operation))
+    {
         return decision;
     }
     // A deleted operation goes with its finalizer, so what it made is removed first.
@@ -101,7 +104,7 @@ pub fn report_failure(
     );
     let way_out = match (denied, status.rolled_back) {
         (false, _) => String::new(),
-        (true, false) if moving::has_arrived(Progress { inputs, operation }) => {
+        (true, false) if hand_over::has_a_new_claim(Progress { inputs, operation }) => {
             "; it goes on once the denial is lifted".into()
         }
         (true, false) => format!(
@@ -157,8 +160,15 @@ fn settle_finalizer(world: &World, operation: &Operation) -> Option<Effect> {
     let is_given_up = operation.meta.deleting
         && namespace.is_some_and(|it| it.meta.deleting)
         && operation.awaited_hook().is_some();
+    // The finalizer holds the namespace, so that no later one of its name can use the reservation.
+    let has_reservation = || {
+        let mut reservers = world.all("").filter_map(crate::volumes::reserved_by_name);
+        reservers.any(|uid| operation.meta.uid == uid)
+    };
     match (
-        operation.is_open() || operation.has_work_left() && !is_given_up,
+        operation.is_open()
+            || operation.has_work_left() && !is_given_up
+            || has && has_reservation(),
         has,
     ) {
         (true, false) if !operation.meta.deleting => {

@@ -2,14 +2,15 @@
 
 use crate::api::{Reason, keys};
 use crate::lifecycle::group::{Group, Outage};
+use crate::lifecycle::roles::Roles;
 use crate::lifecycle::{listing, roll};
 use crate::model::views::{Operation, Pod};
 use crate::model::{Verdict, World, advice};
 
-pub fn check(
-    world: &World,
+pub fn check<'a>(
+    world: &'a World,
     operation: &Operation,
-    group: &Group,
+    group: &Group<'a>,
     successor: &Pod,
 ) -> Result<(), Verdict> {
     // An operation that an earlier release committed does not say who was down then.
@@ -17,9 +18,12 @@ pub fn check(
     let Some(known) = known.filter(|_| !operation.spec.approves(keys::BUDGET)) else {
         return Ok(());
     };
+    let roles = Roles::of(world, group.policy, group);
     let fallen: Vec<(&str, Outage)> = (group.outages_besides(&successor.meta.name))
         .filter(|(name, outage)| {
-            *outage != Outage::InOperation && !known.iter().any(|it| it == name)
+            *outage != Outage::InOperation
+                && !known.iter().any(|down| down == name)
+                && roles.is_in_shard_of(world, successor, name)
         })
         .collect();
     // Its own operation would mend the peer, and waits for this one's slot.

@@ -5,7 +5,7 @@ use super::commit;
 use super::progress::Progress;
 use crate::api::HookPoint;
 use crate::lifecycle::group::Group;
-
+use crate::lifecycle::roles::Roles;
 use crate::lifecycle::work::{Work, read_subject};
 use crate::lifecycle::{checks, rehearsal};
 use crate::model::{Decision, Kind, Read};
@@ -22,7 +22,12 @@ pub fn decide(progress: Progress, work: &Work) -> Decision {
         return progress.hold_for_hook(hold);
     }
     let namespace = &operation.meta.namespace;
+    // Whether it has a copy depends on its peers' nodes and roles, and on the node of its volumes.
+    let copies = [Read::all(Kind::Node, "")]
+        .into_iter()
+        .chain(Roles::read(policy));
     commit::commit(progress, work, &Group::of(inputs.world, policy))
+        .confirming(copies.filter(|_| work.empties()))
         .confirming(read_subject(inputs.world, operation))
         .confirming([Kind::Pod, Kind::Operation].map(|kind| Read::all(kind, namespace)))
         .confirming([inputs.settings.read_instance()])

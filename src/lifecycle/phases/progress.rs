@@ -2,9 +2,10 @@
 //! one Event; a wait that is already on record writes nothing.
 
 use super::terms;
-use crate::api::{OperationStatus, Phase, condition};
+use crate::api::{OperationStatus, Phase, Reason, condition};
+use crate::lifecycle::fence;
 use crate::lifecycle::hooks::{Hold, record};
-use crate::model::views::{Operation, View};
+use crate::model::views::{Operation, Policy, View};
 use crate::model::{Decision, Effect, Inputs, Kind, Read, Verdict};
 
 #[derive(Clone, Copy)]
@@ -16,7 +17,9 @@ pub struct Progress<'a> {
 impl Progress<'_> {
     /// Stays in the phase, for this reason.
     pub fn hold(self, verdict: Verdict) -> Decision {
-        match self.is_recorded(&verdict) {
+        let status = &self.operation.status;
+        let is_fence_right = status.fence.is_empty() || self.needs_fence(status.phase, &verdict);
+        match self.is_recorded(&verdict) && is_fence_right {
             true => Decision::wait(verdict.about(self.operation)),
             false => self.note(verdict, |_| {}),
         }
@@ -80,6 +83,11 @@ impl Progress<'_> {
             ..old.clone()
         };
         edit(&mut status);
+        if !self.needs_fence(phase, &verdict) {
+            status.fence.clear();
+        } else if status.committed_at.is_some() {
+            fence::set_to_replacements(&mut status, self.operation);
+        }
         if matches!(phase, Phase::Cancelled | Phase::Refused)
             && let Some(policy) = terms::policy(self.inputs.world, self.operation)
         {
@@ -99,6 +107,22 @@ impl Progress<'_> {
         ];
         let effect = Effect::SetOperationStatus(self.operation.pin(), Box::new(status));
         Decision::announce(effect, verdict.about(self.operation))
+    }
+
+    /// While it waits without a slot, its owner may need to create the PVC.
+    fn needs_fence(self, phase: Phase, verdict: &Verdict) -> bool {
+        let Self { inputs, operation } = self;
+        let has_slot = || {
+            (inputs.world)
+                .get::<Policy>(&operation.meta.namespace, &operation.status.policy)
+                .is_some_and(|policy| policy.has_slot(operation))
+        };
+        match phase {
+            Phase::Queued | Phase::Copying => verdict.reason == Reason::FenceMissing || has_slot(),
+            Phase::Draining | Phase::Removing | Phase::RollingBack => true,
+            Phase::Cancelled => verdict.reason == Reason::CannotHandOver,
+            Phase::Recovering | Phase::Succeeded | Phase::Refused => false,
+        }
     }
 
     pub fn is_recorded(self, verdict: &Verdict) -> bool {

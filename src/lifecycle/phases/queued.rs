@@ -1,5 +1,6 @@
 //! Queued: pass the checks, take a budget slot, switch over, pass the BeforeDrain hooks.
 
+use super::commit::set_fence;
 use super::progress::Progress;
 use crate::api::{HookPoint, Phase, Reason};
 use crate::lifecycle::case::Case;
@@ -33,7 +34,8 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
         // Nothing has been touched yet, so let another operation have the slot.
         (Err(_), true) => set_slot(case, false),
         (Ok(()), false) => set_slot(case, true).confirming(rehearsal::reads(case)),
-        (Ok(()), true) => match switch_over(progress, case)
+        (Ok(()), true) => match set_fence(progress, case)
+            .or_else(|| switch_over(progress, case))
             .or_else(|| run_hooks(progress, case, HookPoint::BeforeDrain))
         {
             Some(decision) => decision,

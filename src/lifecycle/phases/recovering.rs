@@ -3,7 +3,7 @@
 
 use super::absence::{self, Absent};
 use super::progress::Progress;
-use super::{hand_over, moving, peers, pins, terms};
+use super::{hand_over, moving, peers, terms};
 use crate::api::{HookPoint, OperationStatus, Phase, Reason, Successor};
 use crate::lifecycle::empty_disk;
 use crate::lifecycle::group::Group;
@@ -37,15 +37,13 @@ pub fn decide(progress: Progress) -> Decision {
     }
     let (namespace, status) = (&operation.meta.namespace, &operation.status);
     let owner = owner::of_operation(world, operation);
-    let handed_over = hand_over::check_kept_its_word(world, operation);
+    let handed_over = hand_over::check_claims_have_their_volumes(world, operation);
     if let Some(flaw) = handed_over
         .as_ref()
         .err()
         .filter(|it| it.reason == Reason::CannotHandOver)
     {
-        return progress
-            .advance(Phase::Cancelled, flaw.clone(), |_| {})
-            .confirming(pins::read_each(operation));
+        return hand_over::end_as_failed(progress, flaw);
     }
     let decision = match successor::find(world, operation) {
         // It had no pod either, so all that was asked for is done.
@@ -160,7 +158,7 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod) -> Decision {
             status.successor = Some(successor(ready_since))
         }),
     };
-    if let Err(verdict) = hand_over::check_kept_its_word(inputs.world, operation)
+    if let Err(verdict) = hand_over::check_claims_have_their_volumes(inputs.world, operation)
         .and_then(|()| check_ready(inputs.world, pod))
     {
         return hand_over::nudge_scheduler(progress, pod, hold(verdict, None));

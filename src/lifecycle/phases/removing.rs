@@ -16,8 +16,9 @@ use crate::volumes;
 /// Each gives the next thing to do or wait for, or None once it is complete.
 type Stage = fn(Progress) -> Option<Decision>;
 
-const STAGES: [Stage; 17] = [
+const STAGES: [Stage; 18] = [
     hand_over::turn_back_if_called_off,
+    hand_over::update_fence,
     |progress| {
         progress
             .operation
@@ -35,10 +36,10 @@ const STAGES: [Stage; 17] = [
     remove_pod,
     moving::copy_last,
     await_claims,
+    hand_over::end_if_a_claim_is_wrong,
     in_place::wipe,
     hooks::before_start,
     hand_over::release_and_create_claims,
-    hand_over::redo,
     hand_over::await_binding,
 ];
 

@@ -84,6 +84,7 @@ fn before_the_commit_it_waits_a_minute_for_its_owner_or_policy() {
     let no_policy = || draining().without(Kind::Policy, "db");
     let adopted = draining()
         .patch(Kind::StatefulSet, "db", json!({"metadata": {"uid": "again"}}))
+        .patch(Kind::Pod, "db-0", owned_by("apps/v1", "StatefulSet", "again"))
         .patch(Kind::Pod, "db-1", owned_by("apps/v1", "StatefulSet", "again"));
     let delete = json!({"spec": {"action": "Delete"}, "status": {"claims": null}});
     assert_outcomes([

@@ -7,6 +7,7 @@ use super::quota::{self, Usage};
 use super::{NextClaim, manifest, moving};
 use crate::api::Reason;
 use crate::lifecycle::checks::{Route, disruption_route};
+use crate::lifecycle::fence;
 use crate::lifecycle::work::Work;
 use crate::model::views::quantity;
 use crate::model::{Kind, Probe, Question, Reply, Verdict, World};
@@ -68,7 +69,15 @@ fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
     })?;
     let mut manifest = manifest::of(work.inputs.world, &work.subject, first);
     manifest["spec"]["resources"]["requests"]["storage"] = quantity::of_bytes(bytes).into();
-    Some(creation(work, Kind::Claim, &first.target.name, manifest))
+    Some(claim_creation(work, first, manifest))
+}
+
+/// It must pass the operation's own fence, or no later admission step would see it.
+fn claim_creation(work: &Work, next: &NextClaim, mut manifest: Value) -> Probe {
+    if next.is_handed_over {
+        fence::label(&mut manifest, work.operation);
+    }
+    creation(work, Kind::Claim, &next.target.name, manifest)
 }
 
 pub(super) fn creation(work: &Work, kind: Kind, name: &str, manifest: Value) -> Probe {
@@ -131,10 +140,9 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
         .iter()
         .filter(|it| it.is_handed_over || templates.is_some())
     {
-        writes.push(creation(
+        writes.push(claim_creation(
             work,
-            Kind::Claim,
-            &next.target.name,
+            next,
             manifest::of(world, subject, next),
         ));
     }

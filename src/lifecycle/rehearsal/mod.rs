@@ -17,10 +17,13 @@ pub use differences::differences;
 pub use manifest::of as manifest_of;
 pub use manifest_changes::{ManifestChange, manifest_changes};
 pub use moving::{is_root_allowed, receiver, staging_claim};
-pub use quota::Usage;
+pub use quota::{Usage, is_exceeded as is_quota_exceeded};
 
+use serde_json::Value;
+
+use super::fence;
 use super::work::Work;
-use crate::api::{Duration, PinnedClaim, Reason, keys};
+use crate::api::{Duration, FenceEntry, PinnedClaim, Reason, keys};
 use crate::model::views::{Node, Operation};
 use crate::model::{Inputs, Probe, Question, Read, Verdict};
 
@@ -36,7 +39,7 @@ pub fn check(work: &Work) -> Result<(), Verdict> {
         Err(verdict)
             if matches!(
                 verdict.reason,
-                Reason::NoSpareVolume | Reason::NoStorageClass
+                Reason::NoSpareVolume | Reason::NoStorageClass | Reason::CannotMove
             ) =>
         {
             Err(verdict)
@@ -44,6 +47,33 @@ pub fn check(work: &Work) -> Result<(), Verdict> {
         Err(_) if spec.approves(keys::PAST_REHEARSAL) => Ok(()),
         outcome => outcome,
     }
+}
+
+/// The PVCs that reseat would create in a hand-over.
+fn replacements(work: &Work) -> Vec<Value> {
+    let next = NextClaim::all(work);
+    let handed_over = next.iter().filter(|next| next.is_handed_over);
+    handed_over
+        .map(|next| manifest::of(work.inputs.world, &work.subject, next))
+        .collect()
+}
+
+/// The fence that it needs before its commit.
+pub fn fence(work: &Work) -> Vec<FenceEntry> {
+    fence::entries(&replacements(work))
+}
+
+/// None until that fence is set.
+fn fence_probe(work: &Work) -> Option<Probe> {
+    let first = work.operation.status.fence.first()?;
+    let mut claims = replacements(work).into_iter();
+    let claim = claims.find(|claim| claim["metadata"]["name"] == first.claim)?;
+    Some(fence::probe(work.operation, claim))
+}
+
+/// No approval lifts this.
+pub fn check_fence(work: &Work) -> Result<(), Verdict> {
+    fence_probe(work).map_or(Ok(()), |probe| fence::check(work.inputs, &probe))
 }
 
 /// The probes that have no answer yet, or an old one.
@@ -57,6 +87,7 @@ pub fn reads(work: &Work) -> Vec<Read> {
     };
     let probes = dry_runs::probes(work, &NextClaim::all(work)).into_iter();
     probes
+        .chain(fence_probe(work))
         .filter(|it| !is_answered(it))
         .map(Read::Probe)
         .collect()
@@ -65,7 +96,7 @@ pub fn reads(work: &Work) -> Vec<Read> {
 /// For an operation that waits. Only another dry run can show that a denial has been lifted.
 pub fn reads_again(work: &Work, wait: &Verdict) -> Vec<Read> {
     match wait.reason {
-        Reason::RehearsalFailed => reads(work),
+        Reason::RehearsalFailed | Reason::FenceMissing => reads(work),
         _ => Vec::new(),
     }
 }

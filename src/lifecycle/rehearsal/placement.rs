@@ -8,7 +8,7 @@ use crate::api::{Action, Reason, keys};
 use crate::lifecycle::roles::is_up;
 use crate::lifecycle::subject::Subject;
 use crate::lifecycle::work::Work;
-use crate::lifecycle::{listing, movers, triggers};
+use crate::lifecycle::{host_paths, listing, movers, triggers};
 use crate::model::views::{Capacity, Class, Node, Operation, Pod, Volume};
 use crate::model::{Text, Verdict, World, words};
 
@@ -265,6 +265,11 @@ fn no_spare(
             ),
         };
         return Verdict::new(Reason::NoStorageClass, message);
+    }
+    let mut serving =
+        (world.all::<Volume>("")).filter(|pv| needy().any(|next| pv.serves(&next.claim)));
+    if let Some(unusable) = serving.find_map(|pv| host_paths::check_target(work, pv).err()) {
+        return unusable;
     }
     let cause = match (no_node, rival) {
         (Some(why), _) => format!(": {why}"),

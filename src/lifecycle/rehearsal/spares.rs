@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use super::NextClaim;
 use super::placement::{self, Spares};
 use crate::api::{Phase, Reason};
+use crate::lifecycle::host_paths;
 use crate::lifecycle::subject::Subject;
 use crate::lifecycle::targets::Target;
 use crate::lifecycle::work::Work;
@@ -22,6 +23,7 @@ pub fn find<'a>(
     let mut pool: Vec<&Volume> = (world.all::<Volume>(""))
         .filter(|volume| next.iter().any(|it| volume.serves(&it.claim)))
         .filter(|volume| !crate::volumes::holds_old_data(world, volume))
+        .filter(|volume| host_paths::check_target(work, volume).is_ok())
         .collect();
     pool.sort_by_key(|volume| volume.bytes);
     let mut found = take(world, &pool, next, nodes).ok_or(None)?;

@@ -1,9 +1,9 @@
-//! Finding the primary among replicas that hold the same kind of data.
+//! Finding the primary among the replicas of one shard that hold the same kind of data.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::labels::{Role, role_in, role_named};
-use super::{Evidence, is_up};
+use super::{Evidence, Primaries, is_up};
 use crate::api::Selector;
 use crate::model::views::{Pod, Policy, Service, StatefulSet};
 use crate::model::{Pairs, World};
@@ -13,8 +13,6 @@ pub struct Peers<'a> {
     pub policy: &'a Policy,
     pub pods: Vec<&'a Pod>,
 }
-
-type Primaries<'a> = Vec<(&'a Pod, Evidence<'a>)>;
 
 impl<'a> Peers<'a> {
     pub fn primaries(&self) -> Primaries<'a> {
@@ -33,13 +31,17 @@ impl<'a> Peers<'a> {
         // A pod that is recreated, as after the loss of its node, comes without its role's label.
         let is_vacant =
             marked.is_empty() && (spec.selector.is_some() || self.pods.iter().any(is_replica));
-        for &pod in self.pods.iter().filter(|pod| !is_up(self.world, pod)) {
-            if marked.iter().any(|it| it.meta.uid == pod.meta.uid) {
+        for &pod in &self.pods {
+            if marked.iter().any(|other| other.meta.uid == pod.meta.uid) {
                 continue;
             }
-            if (self.policy.status.primaries.iter()).any(|name| pod.meta.name == *name) {
+            let was_primary =
+                (self.policy.status.primaries.iter()).any(|name| pod.meta.name == *name);
+            let (is_down, may_lead) = (!is_up(self.world, pod), is_vacant && !is_replica(&pod));
+            // It may turn Ready before it has that label again.
+            if was_primary && (is_down || may_lead && self.pods.len() > 1) {
                 primaries.push((pod, Evidence::LastSeen));
-            } else if is_vacant && !is_replica(&pod) {
+            } else if is_down && may_lead {
                 primaries.push((pod, Evidence::NoOther));
             }
         }

@@ -85,6 +85,8 @@ fn the_last_known_primary_counts_while_it_is_down_and_nobody_has_taken_over() {
     );
     assert_eq!(found(&known(&["!", "master"])), "db-1 Label");
     assert_eq!(found(&known(&["", ""])), "");
+    assert_eq!(found(&known(&["", "slave"])), "db-0 LastSeen");
+    assert_eq!(found(&known(&["slave", "slave"])), "");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The next write of a hand-over, from each state that it can find.
 
 use super::*;
-use crate::model::{Read, VolumeEdit};
+use crate::model::builder::NOW;
+use crate::model::{Inputs, Read, Reply, Settings, VolumeEdit, World};
 
 const OLD: &str = "data-db-1";
 
@@ -28,7 +29,7 @@ fn committed() -> Builder {
     let replacement =
         json!({"metadata": {"namespace": NAMESPACE, "name": OLD}, "spec": request(Some("kept"))});
     let pin = json!({"name": OLD, "uid": "uid-data-db-1", "volume": pinned("pv-1"), "restore": pinned("kept"), "replacement": replacement});
-    let status = json!({"phase": "Removing", "controllerId": "default", "policy": "db", "committedAt": ago(1), "keepUntil": ago(-3600), "claims": [pin]});
+    let status = json!({"phase": "Removing", "controllerId": "default", "policy": "db", "committedAt": ago(1), "keepUntil": ago(-3600), "claims": [pin], "fence": [{"claim": OLD, "volume": "kept"}]});
     (database(json!({}))
         .asked_to("Restore")
         .with_operation(json!({"status": status})))
@@ -62,14 +63,6 @@ fn new_claim(change: Value) -> Builder {
         .with_claim(json!({"spec": change}))
 }
 
-/// The successor has been Ready on another volume for so many seconds.
-fn astray(seconds: i64) -> Builder {
-    let ready = json!([{"type": "Ready", "status": "True", "lastTransitionTime": ago(seconds)}]);
-    let volumes = json!([{"name": "data", "persistentVolumeClaim": {"claimName": OLD}}]);
-    let pod = json!({"metadata": {"uid": "uid-successor"}, "spec": {"nodeName": "node-1", "volumes": volumes}, "status": {"conditions": ready}});
-    new_claim(json!({"volumeName": "other"})).with_pod(pod)
-}
-
 fn next_step(cluster: &Builder) -> String {
     match cluster
         .decide(|it| decide_operation(it, NAMESPACE, "ask"))
@@ -88,7 +81,7 @@ fn next_step(cluster: &Builder) -> String {
 fn the_name_is_held_until_the_pod_is_gone_and_then_goes_to_the_chosen_volume() {
     let held = json!({"metadata": {"finalizers": [keys::HAND_OVER]}});
     let bound = json!({"spec": {"claimRef": {"uid": "uid-new"}}});
-    let repeated = "Removing HandOverRepeated";
+    let failed = "Cancelled CannotHandOver";
     assert_table(next_step, [
         ("committed", committed(), "edit-volume kept"),
         ("volumes are ready", prepared(), "set-finalizers data-db-1"),
@@ -100,12 +93,9 @@ fn the_name_is_held_until_the_pod_is_gone_and_then_goes_to_the_chosen_volume() {
         ("the owner's claim will bind", new_claim(json!({})).with_claim(json!({"metadata": {"creationTimestamp": ago(0)}})), "Removing ClaimBinding"),
         ("the binder has overlooked it", new_claim(json!({})), "nudge-binder data-db-1"),
         ("it has", new_claim(json!({})).patch(Kind::Volume, "kept", bound), "Recovering Removed"),
-        ("it names another volume", new_claim(json!({"volumeName": "other"})), repeated),
-        ("and a pod has just started on it", astray(10), repeated),
-        ("and a pod has served on it", astray(600), "Cancelled CannotHandOver"),
-        ("and it is to be kept", astray(10).with_claim(keep()), "Cancelled CannotHandOver"),
-        ("it asks for more", new_claim(json!({"resources": {"requests": {"storage": "2Gi"}}})), repeated),
-        ("it has another class", new_claim(json!({"storageClassName": "gold"})), repeated),
+        ("it names another volume", new_claim(json!({"volumeName": "other"})), failed),
+        ("it asks for more", new_claim(json!({"resources": {"requests": {"storage": "2Gi"}}})), failed),
+        ("it has another class", new_claim(json!({"storageClassName": "gold"})), failed),
     ]);
 }
 
@@ -124,7 +114,7 @@ fn it_turns_back_only_if_it_is_denied_and_cancelled_or_has_lost_its_volume() {
         ("spared", prepared().with_claim(spared.clone()), "Cancelled RolledBack"),
         ("both, with the claim gone", denied(cancelled(freed())), "Removing RolledBack"),
         ("denied on the way back", turned(denied(cancelled(freed()))), "create-claim data-db-1"),
-        ("and deleted", turned(denied(freed())).with_operation(going), "Cancelled CannotHandOver"),
+        ("and deleted", turned(denied(freed())).with_operation(going), "create-claim data-db-1"),
         ("lost in time", committed().without(Kind::Volume, "kept"), "set-labels data-db-1"),
         ("and spared", committed().without(Kind::Volume, "kept").with_claim(spared), "Refused NothingToRestore"),
         ("lost too late", freed().without(Kind::Volume, "kept"), "Removing RolledBack"),
@@ -133,11 +123,11 @@ fn it_turns_back_only_if_it_is_denied_and_cancelled_or_has_lost_its_volume() {
 }
 
 #[test]
-fn a_chosen_volume_that_bound_to_a_stray_claim_as_that_went_is_reserved_again() {
+fn a_chosen_volume_that_bound_to_the_old_claim_as_that_went_is_reserved_again() {
     let replacement =
         json!({"metadata": {"namespace": NAMESPACE, "name": OLD}, "spec": request(Some("kept"))});
-    let unbound = json!({"name": OLD, "uid": "uid-stray", "restore": pinned("kept"), "replacement": replacement});
-    let bound = json!({"spec": {"claimRef": {"uid": "uid-stray"}}});
+    let unbound = json!({"name": OLD, "uid": "uid-old", "restore": pinned("kept"), "replacement": replacement});
+    let bound = json!({"spec": {"claimRef": {"uid": "uid-old"}}});
     let cluster = (freed().with_operation(json!({"status": {"claims": [unbound]}}))).patch(
         Kind::Volume,
         "kept",
@@ -170,9 +160,11 @@ fn a_chosen_volume_that_seems_taken_is_given_up_only_after_a_later_look_at_the_c
         let pin = json!({"name": OLD, "uid": "uid-data-db-1", "volume": pinned("pv-1"), role: pinned("new"), "replacement": replacement});
         // The cache has the volume's side of the binding, and not yet the claim.
         let holder = json!({"namespace": NAMESPACE, "name": OLD, "uid": "uid-unseen"});
-        let cluster = (freed().with_operation(json!({"status": {"claims": [pin]}})))
-            .volume("new", "node-1")
-            .patch(Kind::Volume, "new", json!({"spec": {"claimRef": holder}}));
+        let cluster = (freed().with_operation(
+            json!({"status": {"claims": [pin], "fence": [{"claim": OLD, "volume": "new"}]}}),
+        ))
+        .volume("new", "node-1")
+        .patch(Kind::Volume, "new", json!({"spec": {"claimRef": holder}}));
 
         let decision = cluster.decide(|it| decide_operation(it, NAMESPACE, "ask"));
 
@@ -192,4 +184,63 @@ fn a_spare_that_is_replaced_in_its_turn_is_no_spare_any_more() {
 
     let is_removed = |it: &VolumeEdit| it.annotations.contains(&(keys::SPARE_FOR, None));
     assert!(matches!(&mark, Effect::EditVolume(_, edit) if is_removed(edit)));
+}
+
+/// The undo `ask`, after the hand-over of an earlier operation has failed with its fence on `lost`.
+#[test]
+#[rustfmt::skip]
+fn the_fence_of_a_failed_hand_over_follows_an_undo_and_is_lifted_only_by_its_success() {
+    let fence_after = |undo: &Value| {
+        let status = json!({"phase": "Cancelled", "controllerId": "default", "policy": "db", "committedAt": ago(60), "fence": [{"claim": OLD, "volume": "lost"}]});
+        let cluster = (freed().with_operation(json!({"status": undo})).operation("failed", "Move", "db-1"))
+            .patch(Kind::Operation, "failed", json!({"metadata": {"finalizers": null}, "status": status}));
+        match cluster.decide(|inputs| decide_operation(inputs, NAMESPACE, "failed")).step {
+            Step::Act(Effect::SetOperationStatus(_, status), _) => status.fence.first().map_or("lifted".into(), |entry| entry.volume.clone()),
+            _ => "lost".to_owned(),
+        }
+    };
+    for (undo, fence) in [
+        (json!({"phase": "Draining", "committedAt": null}), "lost"),
+        (json!({}), "kept"),
+        (json!({"phase": "Recovering", "fence": null}), "lifted"),
+        (json!({"phase": "Recovering", "fence": null, "rolledBack": true}), "lost"),
+        (json!({"phase": "Refused", "fence": null}), "lost"),
+    ] {
+        assert_eq!(fence_after(&undo), fence, "{undo}");
+    }
+}
+
+#[test]
+fn a_name_is_freed_only_if_the_api_server_would_refuse_the_owners_claim() {
+    for (reply, outcome) in [
+        (Reply::Fenced, "set-finalizers"),
+        (
+            Reply::Denied("the namespace is being terminated".into()),
+            "set-finalizers",
+        ),
+        (Reply::Passed, "Removing FenceMissing"),
+        (
+            Reply::Denied("exceeded quota: storage".into()),
+            "Removing FenceMissing",
+        ),
+    ] {
+        let mut world = deleted(&[keys::HAND_OVER])
+            .without(Kind::Pod, "db-1")
+            .world();
+        let settings = Settings::default();
+        let decide = |world: &World| {
+            let inputs = Inputs {
+                world,
+                settings: &settings,
+                now: NOW,
+            };
+            decide_operation(inputs, NAMESPACE, "ask")
+        };
+        for read in decide(&world).confirm {
+            if let Read::Probe(probe) = read {
+                world.record(&probe, reply.clone(), NOW);
+            }
+        }
+        assert_eq!(decide(&world).outcome(), outcome, "{reply:?}");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod consent;
+mod copies;
 mod eviction;
 mod hand_over;
 mod rehearsal;

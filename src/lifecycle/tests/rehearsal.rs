@@ -82,7 +82,7 @@ fn an_operation_commits_only_if_its_successor_could_come() {
         ("full, and its node is being scaled away", pool(ask(), "0").with_node(taint("karpenter.sh/disrupted")), "commits"),
         ("no provisioner serves a selector", picking(ask()), no_spare),
         ("another class drops it", picking(to(json!({"class": "gold"}))).patch(Kind::Class, "gold", json!({"provisioner": "gold"})), "commits"),
-        ("down, with a disk that stays on a cordoned node", with_log(ask()).with_pod(unready()).with_node(cordon()), no_node),
+        ("down, with a disk that stays on a cordoned node", with_log(ask()).with_pod(unready()).with_node(cordon()).with_operation(json!({"spec": {"approved": [keys::LAST_COPY]}})), no_node),
         ("just enough", pool(ask(), "1Gi"), "commits"),
         ("full, but nothing is kept", pool(ask(), "0").patch(Kind::Policy, "db", json!({"spec": {"keepVolumesFor": "0s"}})), "commits"),
         ("no spare", is_static(ask()), no_spare),

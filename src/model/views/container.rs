@@ -25,9 +25,9 @@ impl ContainerFault {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct ContainerStatus {
-    name: Text,
+    pub name: Text,
     ready: bool,
-    restart_count: u32,
+    pub restart_count: u32,
     state: State,
     last_state: State,
 }

@@ -56,9 +56,14 @@ impl Operation {
         }
     }
 
-    /// The pin of the replica's own claim. Later ones of its name are claims that went astray.
+    /// The first pin of this name. A status that release 0.2.0 stored may have several.
     pub fn own_pin(&self, claim: &str) -> Option<&PinnedClaim> {
         self.status.claims.iter().find(|pin| pin.name == claim)
+    }
+
+    /// It has ended with its fence still set, and a person has to choose a volume.
+    pub fn has_failed_hand_over(&self) -> bool {
+        !self.is_open() && !self.status.fence.is_empty()
     }
 
     pub fn can_be_cancelled(&self) -> bool {
@@ -69,10 +74,10 @@ impl Operation {
     }
 
     fn is_yet_to_wipe(&self) -> bool {
-        use Reason::{ClaimBinding, HandOverRepeated, WipeFailed, Wiping};
+        use Reason::{ClaimBinding, FenceMissing, HookBeforeStart, WipeFailed, Wiping};
         let has_begun = matches!(
             Reason::parse(&self.status.reason),
-            Some(Wiping | WipeFailed | ClaimBinding | HandOverRepeated)
+            Some(Wiping | WipeFailed | HookBeforeStart | FenceMissing | ClaimBinding)
         );
         self.spec.in_place
             && self.phase() == Phase::Removing
@@ -126,12 +131,15 @@ impl Operation {
 
     /// The hook that holds the operation, if a person may have to help it.
     pub fn awaited_hook(&self) -> Option<&HookStatus> {
-        use Reason::{ApprovalNeeded, HookBeforeStart, HookFailed};
+        use Reason::{ApprovalNeeded, HookBeforeStart, HookFailed, HookOutcomeUnknown};
         let (reason, mut hooks) = (Reason::parse(&self.status.reason), self.status.hooks.iter());
         match self.is_open() {
             true => hooks.next_back().filter(|it| {
                 it.is_stuck()
-                    && matches!(reason, Some(ApprovalNeeded | HookFailed | HookBeforeStart))
+                    && matches!(
+                        reason,
+                        Some(ApprovalNeeded | HookFailed | HookBeforeStart | HookOutcomeUnknown)
+                    )
             }),
             false => hooks.find(|it| it.is_owed() && it.is_stuck()),
         }
@@ -169,12 +177,7 @@ impl Operation {
         let reason = Reason::parse(&self.status.reason);
         matches!(
             reason,
-            Some(
-                Reason::BudgetExceeded
-                    | Reason::LastCopy
-                    | Reason::AutomationHalted
-                    | Reason::PeersDown
-            )
+            Some(Reason::BudgetExceeded | Reason::AutomationHalted | Reason::PeersDown)
         )
     }
 

@@ -166,6 +166,7 @@ fn annotations_we_read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pai
                 keys::SELECTED_NODE,
                 keys::LEGACY_CLASS,
                 keys::DEFAULT_CLASS,
+                keys::DEFAULT_CONTAINER,
                 keys::DO_NOT_DISRUPT,
             ]
             .contains(&key)

@@ -81,6 +81,17 @@ impl Placement {
         self.tolerations = Some(Text::from(&all.to_string()));
     }
 
+    /// The test of its node selector and required node affinity.
+    pub fn node_test(&self) -> impl Fn(&Node) -> bool + use<> {
+        let labels: BTreeMap<String, String> = parse(&self.node_selector);
+        let required = (parse::<Affinity>(&self.affinity).node_affinity)
+            .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
+        move |node| {
+            (labels.iter()).all(|(key, value)| node.meta.labels.get(key) == Some(value))
+                && required.as_ref().is_none_or(|terms| selects(terms, node))
+        }
+    }
+
     /// Each of `nodes`, with why it would not take `pod`, if so. `neighbours` are the other pods of
     /// its namespace, with their nodes. Free memory and CPU are not considered.
     pub fn judge<'a>(
@@ -89,17 +100,11 @@ impl Placement {
         nodes: &[&'a Node],
         neighbours: &[(&Meta, &Node)],
     ) -> Vec<(&'a Node, Option<&'static str>)> {
-        let labels: BTreeMap<String, String> = parse(&self.node_selector);
         let tolerations: Vec<Toleration> = parse(&self.tolerations);
         let affinity: Affinity = parse(&self.affinity);
-        let required = (affinity.node_affinity)
-            .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
         let repulsions = (affinity.pod_anti_affinity)
             .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
-        let is_selected = |node: &Node| {
-            (labels.iter()).all(|(key, value)| node.meta.labels.get(key) == Some(value))
-                && required.as_ref().is_none_or(|terms| selects(terms, node))
-        };
+        let is_selected = self.node_test();
         let is_tolerated = |node: &Node| node.taints.iter().all(|it| tolerated(it, &tolerations));
 
         let mut taken: BTreeSet<(&str, &str)> = BTreeSet::new();

@@ -32,6 +32,8 @@ pub struct Pod {
     pub claims: Box<[Text]>,
     /// For each claim, the image repository of the first container that mounts it.
     pub repositories: Pairs,
+    /// Its containers and then its sidecars, each with its restart count.
+    pub restarts: Box<[(Text, u32)]>,
     pub placement: Placement,
     /// The scheduler's words, while it finds no node.
     pub unschedulable: Option<Text>,
@@ -128,6 +130,8 @@ struct ClaimSource {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Container<'a> {
+    name: Text,
+    restart_policy: Option<Text>,
     #[serde(borrow)]
     image: Cow<'a, str>,
     volume_mounts: Vec<Mount<'a>>,
@@ -140,6 +144,19 @@ struct Mount<'a> {
 }
 
 impl Spec<'_> {
+    fn restarts(&self, status: &Status) -> Box<[(Text, u32)]> {
+        let sidecars = (self.init_containers.iter()).filter(|init| init.restart_policy.is_some());
+        let count = |name: &Text| {
+            let mut reported =
+                (status.container_statuses.iter()).chain(&status.init_container_statuses);
+            (reported.find(|container| container.name == *name))
+                .map_or(0, |container| container.restart_count)
+        };
+        (self.containers.iter().chain(sidecars))
+            .map(|container| (container.name.clone(), count(&container.name)))
+            .collect()
+    }
+
     fn repositories(&self) -> Pairs {
         let pairs = self.volumes.iter().filter_map(|volume| {
             let claim = &volume.persistent_volume_claim.as_ref()?.claim_name;
@@ -185,7 +202,7 @@ impl<'de> Deserialize<'de> for Pod {
         let condition = |kind: &str| status.conditions.iter().find(|c| c.kind == kind);
         let ready = condition("Ready").filter(|c| c.status == "True");
         let unscheduled = condition("PodScheduled").filter(|c| c.status == "False");
-        let repositories = spec.repositories();
+        let (repositories, restarts) = (spec.repositories(), spec.restarts(&status));
         let sources = spec.volumes.into_iter();
         let mut claims: Vec<Text> = sources
             .filter_map(|source| Some(source.persistent_volume_claim?.claim_name))
@@ -208,6 +225,7 @@ impl<'de> Deserialize<'de> for Pod {
             gate_open: condition(keys::GATE).map(|c| c.status == "True"),
             claims: claims.into(),
             repositories,
+            restarts,
             placement: Placement::new(
                 spec.node_selector,
                 spec.affinity,

@@ -1,11 +1,12 @@
 //! Files as blocks. A block's hash is its leaf, and the sum of the leaves stands for the contents.
 //! Zeros and holes are the same: they have no leaf, and do not travel.
 
+use std::io::IoSliceMut;
 use std::ops::Range;
 use std::os::fd::OwnedFd;
 
 use rustix::fs::{SeekFrom, seek};
-use rustix::io::{Errno, pread, retry_on_intr};
+use rustix::io::{Errno, ReadWriteFlags, pread, preadv2, retry_on_intr};
 
 use super::hash::Hash;
 use crate::mover::failure::{Result, Stop};
@@ -48,6 +49,22 @@ fn without_final_zeros(mut data: &[u8]) -> &[u8] {
     &data[..data.iter().rposition(|it| *it != 0).map_or(0, |at| at + 1)]
 }
 
+/// Tries `direct` first, which is the same file opened with `O_DIRECT`. Without `RWF_NOWAIT`, a
+/// direct read would consume the error of a failed writeback.
+fn read(file: &OwnedFd, direct: Option<&OwnedFd>, buffer: &mut [u8], at: u64) -> Result<usize> {
+    if let Some(direct) = direct
+        && let Ok(count @ 1..) = preadv2(
+            direct,
+            &mut [IoSliceMut::new(buffer)],
+            at,
+            ReadWriteFlags::NOWAIT,
+        )
+    {
+        return Ok(count);
+    }
+    Ok(retry_on_intr(|| pread(file, &mut *buffer, at))?)
+}
+
 /// Aligned for `O_DIRECT`.
 pub struct Buffer(Vec<u8>);
 
@@ -61,6 +78,7 @@ impl Buffer {
     pub fn scan(
         &mut self,
         file: &OwnedFd,
+        direct: Option<&OwnedFd>,
         range: Range<u64>,
         stop: &Stop,
         mut each: impl FnMut(u64, Hash, &[u8]) -> Result,
@@ -77,7 +95,7 @@ impl Buffer {
             let mut filled = 0;
             while filled < wanted {
                 let rest = &mut buffer[filled..wanted.next_multiple_of(PAGE)];
-                match retry_on_intr(|| pread(file, &mut *rest, at + filled as u64))? {
+                match read(file, direct, rest, at + filled as u64)? {
                     0 => break,
                     count => filled += count,
                 }
@@ -100,7 +118,7 @@ impl Buffer {
 
     pub fn sum(&mut self, file: &OwnedFd, size: u64, stop: &Stop) -> Result<Hash> {
         let mut sum = Hash::ZERO;
-        self.scan(file, 0..size, stop, |_, leaf, _| {
+        self.scan(file, None, 0..size, stop, |_, leaf, _| {
             sum += leaf;
             Ok(())
         })?;
@@ -110,7 +128,7 @@ impl Buffer {
     pub fn leaves(&mut self, file: &OwnedFd, range: Range<u64>, stop: &Stop) -> Result<Vec<Hash>> {
         let first = range.start / BLOCK;
         let mut leaves = vec![Hash::ZERO; (range.end.div_ceil(BLOCK) - first) as usize];
-        self.scan(file, range, stop, |index, leaf, _| {
+        self.scan(file, None, range, stop, |index, leaf, _| {
             leaves[(index - first) as usize] = leaf;
             Ok(())
         })?;

@@ -25,6 +25,14 @@ pub fn is_gone(errno: Errno) -> bool {
     matches!(errno, E::NOENT | E::NOTDIR | E::LOOP | E::NXIO | E::STALE)
 }
 
+/// Only an owner may leave the atime alone. A read-only mount does so for everybody.
+fn without_atime(flags: OFlags, open: impl Fn(OFlags) -> Result<Node>) -> Result<Node> {
+    match open(flags | OFlags::NOATIME) {
+        Err(Errno::PERM) => open(flags),
+        result => result,
+    }
+}
+
 impl Node {
     pub fn new(fd: OwnedFd) -> Result<Self> {
         Ok(Self {
@@ -43,20 +51,21 @@ impl Node {
         })
     }
 
-    /// Opens for reading. If it has become another kind of file, it counts as gone.
+    /// Opens for reading. If it has become another kind of file, it counts as gone, and is not
+    /// opened: that would wake the writer of a FIFO, or start a device.
     pub fn read(folder: impl AsFd, name: &[u8], kind: Kind) -> Result<Self> {
-        let flags = OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
-        // Only an owner may leave the atime alone. A read-only mount does so for everybody.
-        let open = |flags| match openat(&folder, name, flags | OFlags::NOATIME, Mode::empty()) {
-            Err(Errno::PERM) => openat(&folder, name, flags, Mode::empty()),
-            result => result,
-        };
-        let node = match kind {
-            Kind::File => Self::new(open(flags)?),
-            Kind::Folder => Self::new(open(flags | OFlags::DIRECTORY)?),
-            _ => Self::handle(&folder, name),
-        }?;
-        (node.stat.kind == kind).then_some(node).ok_or(Errno::NOENT)
+        if kind == Kind::Folder {
+            let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            let open = |flags| Self::new(openat(&folder, name, flags, Mode::empty())?);
+            return without_atime(flags, open);
+        }
+        let handle = Self::handle(folder, name)?;
+        match kind {
+            _ if handle.stat.kind != kind => Err(Errno::NOENT),
+            // It waits while the workload gives up a write lease.
+            Kind::File => without_atime(OFlags::RDONLY, |flags| handle.reopen(flags)),
+            _ => Ok(handle),
+        }
     }
 
     /// Leads to this very file, even if it is a symlink or has lost its name.

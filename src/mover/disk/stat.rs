@@ -36,6 +36,13 @@ pub struct Facts {
     pub xattrs: Hash,
 }
 
+impl Facts {
+    pub fn new(content: Hash, packed_xattrs: &[u8]) -> Self {
+        let xattrs = Hash::of(&[packed_xattrs]);
+        Self { content, xattrs }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
     pub kind: Kind,
@@ -52,6 +59,8 @@ pub struct Stat {
     /// The number of a device node.
     pub stands_for: u64,
     pub is_mount: bool,
+    /// It is mapped without the page cache, so writeback does not protect its pages again.
+    pub is_dax: bool,
     ctime: (i64, u32),
 }
 
@@ -97,6 +106,7 @@ impl Stat {
             device,
             stands_for: makedev(it.stx_rdev_major, it.stx_rdev_minor),
             is_mount: it.stx_attributes.contains(StatxAttributes::MOUNT_ROOT),
+            is_dax: it.stx_attributes.contains(StatxAttributes::DAX),
             ctime,
         })
     }
@@ -105,14 +115,12 @@ impl Stat {
         self.links > 1 && self.kind != Kind::Folder
     }
 
-    /// Whether the ctime was `settle` old at `time`. A younger one could hide a second write in the
-    /// same tick of the clock, or belong to a write that is still under way.
-    pub fn was_at_rest(&self, time: SystemTime, settle: Duration) -> bool {
+    pub fn ctime_is_older(&self, age: Duration, now: SystemTime) -> bool {
         let (seconds, nanoseconds) = self.ctime;
         // Some file systems keep whole seconds.
         let seconds = seconds.saturating_add((nanoseconds == 0).into()).max(0);
         let ctime = Duration::new(seconds as u64, nanoseconds);
-        (time.duration_since(UNIX_EPOCH)).is_ok_and(|time| ctime.saturating_add(settle) < time)
+        (now.duration_since(UNIX_EPOCH)).is_ok_and(|now| ctime.saturating_add(age) < now)
     }
 
     /// Everything that is copied of a file, but its names.

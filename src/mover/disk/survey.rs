@@ -12,6 +12,7 @@ use super::path;
 use super::stat::{Facts, Kind, Stat};
 use super::volume::Volume;
 use super::walk::{Visitor, walk};
+use crate::model::mover::End;
 use crate::mover::failure::{Failure, Result, Stop};
 
 const THREADS: usize = 8;
@@ -19,7 +20,7 @@ const FILES_AT_ONCE: usize = 64;
 
 /// What a mover already knows, and what it makes of the rest.
 pub trait Memory: Sync {
-    /// With `None`, the file is read from the device.
+    /// With `None`, the file is read: by the receiver, from the device.
     fn recall(&self, stat: &Stat) -> Result<Option<Facts>>;
     fn learn(&self, stat: &Stat, facts: Facts) -> Result;
     fn meet_folder(&self, stat: &Stat) -> Result;
@@ -95,7 +96,10 @@ impl<M: Memory> Visitor for Surveyor<'_, M> {
             for (path, kind) in some {
                 let node = Node::read(folder, path::split(path).1, *kind);
                 let node = node.map_err(|errno| volume.blame(path, errno))?;
-                node.evict();
+                // The old volume's cache is the workload's.
+                if volume.end == End::Receiver {
+                    node.evict();
+                }
                 nodes.push((path, node));
             }
             nodes.iter().for_each(|(_, node)| node.prefetch());

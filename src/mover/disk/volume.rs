@@ -15,8 +15,8 @@ use super::stat::{Kind, Stat};
 use crate::model::mover::{Cause, End};
 use crate::mover::failure::{Failure, Form, Result};
 
-/// ext4, XFS and btrfs. On these, a write through a memory map moves the ctime once the file has
-/// been synced.
+/// ext4, XFS and btrfs. On these, a write through a memory map moves the ctime once its page has
+/// been written back.
 const HONEST_CTIME: [u32; 3] = [0xEF53, 0x5846_5342, 0x9123_683E];
 
 pub struct Volume {

@@ -34,7 +34,6 @@ pub struct Plan {
     pub files: Vec<Spilled>,
     pub links: Vec<Spilled>,
     pub folders: Vec<Spilled>,
-    pub file_count: usize,
     bytes: u64,
     has_lost_and_found: bool,
 }
@@ -150,7 +149,6 @@ impl Comparer<'_> {
         self.line.done()?;
         let mut plan = self.plan.lock();
         plan.bytes += bytes;
-        plan.file_count += files.len();
         if !files.is_empty() {
             plan.files.push(spill.put(&files)?);
         }
@@ -174,14 +172,6 @@ impl Comparer<'_> {
             first_names.insert(stat.inode, self.task.sender.spill.put(&path)?);
         }
         Ok(earlier)
-    }
-
-    fn recall(&self, stat: &Stat) -> Option<Facts> {
-        let mut ledger = self.task.source.ledger.lock();
-        let record = ledger.get(stat.inode)?;
-        let facts = record.proof_of(stat)?;
-        record.pass = self.task.run.pass.number;
-        Some(facts)
     }
 }
 
@@ -213,7 +203,7 @@ impl Visitor for Comparer<'_> {
                     at,
                     kind: stat.kind,
                     size: stat.size,
-                    state: self.recall(&stat).map(|facts| stat.state(facts)),
+                    state: self.task.recall(&stat).map(|facts| stat.state(facts)),
                 })?;
                 self.batch.files.push(File {
                     path,

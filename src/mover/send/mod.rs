@@ -3,7 +3,10 @@
 mod compare;
 mod lane;
 mod pass;
+mod skip;
 mod transfer;
+mod watches;
+mod writeback;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -22,9 +25,7 @@ use super::net::protocol::is_new;
 use super::pool::guarded;
 use crate::model::mover::{Answer, Pass, Tally};
 use crate::model::words::size;
-
-/// Syncing a file flushes the device even if it is clean, so more files than these share one sync.
-pub const MOST_SYNCS: usize = 256;
+use watches::Watches;
 
 pub struct Sender {
     key: Key,
@@ -32,6 +33,7 @@ pub struct Sender {
     spill: Spill,
     silence: Duration,
     settle: Duration,
+    longest_write: Duration,
     latest: Mutex<Option<Arc<Run>>>,
     /// Held by the pass that works.
     turn: Mutex<()>,
@@ -40,6 +42,7 @@ pub struct Sender {
 struct Source {
     volume: Volume,
     ledger: Mutex<Ledger>,
+    watches: Mutex<Watches>,
 }
 
 /// One pass, and how it stands.
@@ -63,6 +66,7 @@ impl Sender {
         let source = |volume| Source {
             volume,
             ledger: Mutex::default(),
+            watches: Mutex::default(),
         };
         Arc::new(Self {
             key,
@@ -70,6 +74,7 @@ impl Sender {
             spill,
             silence: settings.silence,
             settle: settings.settle,
+            longest_write: settings.longest_write,
             latest: Mutex::default(),
             turn: Mutex::default(),
         })

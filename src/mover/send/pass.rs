@@ -1,12 +1,13 @@
 //! The steps of one pass, in order.
 
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use serde_bytes::Bytes;
 
 use super::compare::{Folder, HardLink, Plan, compare};
 use super::lane::{Lane, Line};
 use super::transfer::transfer;
+use super::watches::Watches;
 use super::{Run, Sender, Source};
 use crate::model::mover::Cause;
 use crate::mover::disk::blocks::Buffer;
@@ -25,8 +26,6 @@ pub struct Task<'a> {
     pub sender: &'a Sender,
     pub run: &'a Run,
     pub source: &'a Source,
-    /// When a sync of the whole file system began, which has since ended.
-    pub synced_at: Option<SystemTime>,
     index: usize,
 }
 
@@ -49,7 +48,6 @@ fn steps(sender: &Sender, run: &Run) -> Result<Option<Hash>> {
         sender,
         run,
         source,
-        synced_at: None,
         index,
     }))
     .collect();
@@ -62,7 +60,10 @@ fn steps(sender: &Sender, run: &Run) -> Result<Option<Hash>> {
     }
     sender.spill.clear()?;
     if run.pass.rehash {
-        (sender.sources.iter()).for_each(|it| *it.ledger.lock() = Ledger::default());
+        for source in &sender.sources {
+            *source.ledger.lock() = Ledger::default();
+            *source.watches.lock() = Watches::default();
+        }
     }
     let volumes = &Volume::describe(sender.sources.iter().map(|it| &it.volume));
     if let Reply::Digest(theirs) = lanes[0].line.ask(&Request::Begin { volumes })? {

@@ -1,24 +1,24 @@
 //! The second step of a pass: read what may differ, and send the blocks that do.
 
 use std::ops::Range;
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use rustix::fs::{OFlags, fdatasync, syncfs};
+use rustix::fs::OFlags;
 use serde_bytes::Bytes;
 
-use super::MOST_SYNCS;
 use super::compare::{File, Plan};
 use super::lane::{Lane, Line};
 use super::pass::Task;
+use super::skip::Skip;
 use crate::mover::disk::blocks::{BLOCK, SEGMENT, SMALL, last_segment, next_data, segment_bytes};
 use crate::mover::disk::hash::Hash;
-use crate::mover::disk::ledger::{Record, Trust};
 use crate::mover::disk::node::{Node, is_gone};
 use crate::mover::disk::spill::Spilled;
-use crate::mover::disk::stat::{Facts, Kind};
+use crate::mover::disk::stat::{Facts, Kind, Stat};
 use crate::mover::disk::volume::Cursor;
 use crate::mover::disk::{path, xattrs};
 use crate::mover::failure::Result;
@@ -40,8 +40,9 @@ struct Opened {
     file: File,
     node: Node,
     size: u64,
-    /// Any later write will change its stamp, once it has been synced.
-    is_at_rest: bool,
+    skip: Skip,
+    /// For reading a live device without the cache.
+    direct: Option<OwnedFd>,
 }
 
 struct Large {
@@ -53,15 +54,11 @@ struct Progress {
     segments_left: u64,
     bytes_left: u64,
     content: Hash,
+    is_deleted: bool,
 }
 
-pub fn transfer(mut task: Task, plan: &Plan, lanes: &mut [Lane]) -> Result {
+pub fn transfer(task: Task, plan: &Plan, lanes: &mut [Lane]) -> Result {
     let volume = &task.source.volume;
-    if plan.file_count > MOST_SYNCS && task.may_prove() {
-        let now = SystemTime::now();
-        // An error may be about a neighbour's file. Each file's own sync will tell.
-        task.synced_at = syncfs(&volume.root.fd).is_ok().then_some(now);
-    }
     let mut jobs: Vec<_> = plan.files.iter().rev().copied().map(Job::Load).collect();
     jobs.extend(volume.is_device.then_some(Job::Device));
     Pool::run(lanes, jobs, &task.run.stop, |lane, job, pool| match job {
@@ -75,12 +72,6 @@ pub fn transfer(mut task: Task, plan: &Plan, lanes: &mut [Lane]) -> Result {
 }
 
 impl Task<'_> {
-    /// Whether a later pass may skip what this one reads. After a last pass none is likely to come,
-    /// and the pod should not wait for syncs.
-    fn may_prove(&self) -> bool {
-        self.source.volume.has_honest_ctime && !self.run.pass.last
-    }
-
     /// Takes one large file or some small ones at a time. A lane keeps small files to itself while
     /// the others have work, since creating files in one folder takes turns.
     fn send_all(&self, mut files: Vec<File>, lane: &mut Lane, pool: &Pool<Job>) -> Result {
@@ -143,7 +134,8 @@ impl Task<'_> {
             Ok(node) => Ok(Some(Opened {
                 file,
                 size: node.stat.size,
-                is_at_rest: self.may_prove() && node.stat.was_at_rest(now, self.sender.settle),
+                skip: self.prepare_to_skip(&node, now),
+                direct: None,
                 node,
             })),
             Err(errno) if is_gone(errno) => Ok(None),
@@ -154,8 +146,14 @@ impl Task<'_> {
     fn open_device(&self) -> Result<Opened> {
         let volume = &self.source.volume;
         let (node, size) = (volume.root.reopen(OFlags::RDONLY)?, volume.device_size()?);
-        // The application's writes may have gone past this cache.
-        node.evict();
+        // The workload's direct writes may have gone past the cache. While it runs, the cache stays
+        // as it is: it may hold the only copy of a page that the disk refused.
+        let direct = if self.run.pass.last {
+            node.evict();
+            None
+        } else {
+            node.reopen(OFlags::RDONLY | OFlags::DIRECT).ok()
+        };
         Ok(Opened {
             file: File {
                 path: Vec::new(),
@@ -166,22 +164,12 @@ impl Task<'_> {
             },
             node,
             size,
-            is_at_rest: false,
+            skip: Skip::Never,
+            direct: direct.map(|node| node.fd),
         })
     }
 
-    /// Comes between taking a file's stamp and reading it.
     fn begin(&self, opened: &Opened, line: &mut Line) -> Result {
-        if opened.is_at_rest {
-            let Node { fd, stat, .. } = &opened.node;
-            // Seeking takes the inode's lock, and so waits for a long write that is under way.
-            next_data(fd, 0)?;
-            // A write through a memory map moves the ctime only if its page was clean.
-            let is_clean = |synced_at| stat.was_at_rest(synced_at, self.sender.settle);
-            if !self.synced_at.is_some_and(is_clean) {
-                fdatasync(fd)?;
-            }
-        }
         let (at, size) = (self.at(&opened.file.path), opened.size);
         line.send(&Request::Open { at, size })
     }
@@ -191,7 +179,7 @@ impl Task<'_> {
             true => Vec::new(),
             false => xattrs::read(&opened.node)?,
         };
-        self.remember(opened, content, &xattrs);
+        self.remember(&opened.node.stat, Facts::new(content, &xattrs), opened.skip);
         line.send(&Request::Seal {
             meta: opened.node.stat.meta,
             xattrs: Bytes::new(&xattrs),
@@ -199,26 +187,16 @@ impl Task<'_> {
         })
     }
 
-    fn remember(&self, opened: &Opened, content: Hash, xattrs: &[u8]) {
-        let trust = match opened.is_at_rest {
-            true => Trust::Proven,
-            false => Trust::Doubtful,
-        };
-        let xattrs = Hash::of(&[xattrs]);
-        let facts = Facts { content, xattrs };
-        let record = Record::new(&opened.node.stat, facts, self.run.pass.number, trust);
-        self.source.ledger.lock().put(record);
-    }
-
     fn send_small(&self, opened: &Opened, theirs: Vec<Hash>, lane: &mut Lane) -> Result {
         let node = &opened.node;
         if node.stat.kind == Kind::File {
             self.begin(opened, &mut lane.line)?;
-            let (content, _) = self.send_blocks(node, 0..opened.size, theirs, lane)?;
+            let (content, _) = self.send_blocks(opened, 0..opened.size, theirs, lane)?;
             return self.seal(opened, content, &mut lane.line);
         }
         let (body, xattrs) = (node.body()?, xattrs::read(node)?);
-        self.remember(opened, Hash::of(&[&body]), &xattrs);
+        let facts = Facts::new(Hash::of(&[&body]), &xattrs);
+        self.remember(&node.stat, facts, opened.skip);
         lane.line.send(&Request::Special {
             at: self.at(&opened.file.path),
             kind: node.stat.kind,
@@ -235,12 +213,13 @@ impl Task<'_> {
             segments_left: last_segment(opened.size) + 1,
             bytes_left: opened.file.bytes,
             content: Hash::ZERO,
+            is_deleted: false,
         });
         pool.push(Job::Segments(Arc::new(Large { opened, progress }), 0));
         Ok(())
     }
 
-    /// Sends the next segment that has data, or else the last. Whoever finishes the file seals it.
+    /// Sends the next segment that has data, or else the last.
     fn send_segment(
         &self,
         large: &Arc<Large>,
@@ -250,6 +229,11 @@ impl Task<'_> {
     ) -> Result {
         let Opened { node, size, .. } = &large.opened;
         let last = last_segment(*size);
+        // The workload gets a deleted file's space back only once the sender has closed it.
+        if !self.source.volume.is_device && node.stat.links > 0 && Stat::of(&node.fd)?.links == 0 {
+            large.progress.lock().is_deleted = true;
+            return self.count_segments(large, last + 1 - holes_from, 0, &mut lane.line);
+        }
         let segment = last.min(next_data(&node.fd, holes_from * SEGMENT)? / SEGMENT);
         if segment < last {
             pool.push(Job::Segments(large.clone(), segment + 1));
@@ -263,32 +247,40 @@ impl Task<'_> {
         let theirs = lane.line.leaves()?;
         lane.line.done()?;
         let range = segment_bytes(segment, *size);
-        let (sum, mut bytes) = self.send_blocks(node, range.clone(), theirs, lane)?;
+        let (sum, mut bytes) = self.send_blocks(&large.opened, range.clone(), theirs, lane)?;
         lane.line.send(&Request::Check(sum))?;
         lane.line.settle()?;
-
-        let mut progress = large.progress.lock();
-        progress.content += sum;
-        progress.segments_left -= segment + 1 - holes_from;
-        if progress.segments_left == 0 {
-            bytes = progress.bytes_left;
-        } else if self.source.volume.is_device {
+        large.progress.lock().content += sum;
+        if self.source.volume.is_device {
             bytes = range.end - holes_from * SEGMENT;
         }
-        bytes = bytes.min(progress.bytes_left);
+        self.count_segments(large, segment + 1 - holes_from, bytes, &mut lane.line)
+    }
+
+    /// Whoever counts a file's last segment seals it.
+    fn count_segments(&self, large: &Large, segments: u64, bytes: u64, line: &mut Line) -> Result {
+        let mut progress = large.progress.lock();
+        progress.segments_left -= segments;
+        let bytes = match progress.segments_left {
+            0 => progress.bytes_left,
+            _ => bytes.min(progress.bytes_left),
+        };
         progress.bytes_left -= bytes;
         self.run.done_bytes.fetch_add(bytes, Relaxed);
-        if progress.segments_left == 0 {
-            self.seal(&large.opened, progress.content, &mut lane.line)?;
-            lane.line.settle()?;
+        if progress.segments_left > 0 {
+            return Ok(());
         }
-        Ok(())
+        match progress.is_deleted {
+            true => self.lose(&large.opened.file.path, line)?,
+            false => self.seal(&large.opened, progress.content, line)?,
+        }
+        line.settle()
     }
 
     /// Returns the sum of the range's leaves, and how many bytes of data it has.
     fn send_blocks(
         &self,
-        node: &Node,
+        opened: &Opened,
         range: Range<u64>,
         mut theirs: Vec<Hash>,
         Lane { line, buffer }: &mut Lane,
@@ -300,7 +292,8 @@ impl Task<'_> {
             let data = Bytes::new(data);
             line.send(&Request::Block { index, data })
         };
-        buffer.scan(&node.fd, range, &self.run.stop, |index, leaf, data| {
+        let (file, direct) = (&opened.node.fd, opened.direct.as_ref());
+        buffer.scan(file, direct, range, &self.run.stop, |index, leaf, data| {
             sum += leaf;
             bytes += data.len() as u64;
             match std::mem::take(&mut theirs[(index - first) as usize]) == leaf {

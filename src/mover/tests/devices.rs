@@ -3,13 +3,12 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use super::mounts::Loop;
 use super::*;
 
 /// Not a multiple of a page, and more than a segment.
-const SIZE: usize = 34 * MIB + 512;
+pub const SIZE: usize = 34 * MIB + 512;
 
-fn prepare(new_size: usize) -> Pair {
+pub fn prepare(new_size: usize) -> Pair {
     let mut pair = Pair::prepare();
     let (old, new) = (pair.write("disk", ""), pair.new.join("disk"));
     let disk = File::options().write(true).open(&old).unwrap();
@@ -20,7 +19,7 @@ fn prepare(new_size: usize) -> Pair {
     pair
 }
 
-fn copy_onto_a_dirty_disk(pair: Pair) {
+pub fn copy_onto_a_dirty_disk(pair: Pair) {
     let mut pair = pair.started();
     let assert_copied = |pair: &Pair| {
         let (old, new) = (fs::read(&pair.old).unwrap(), fs::read(&pair.new).unwrap());
@@ -39,15 +38,6 @@ fn copy_onto_a_dirty_disk(pair: Pair) {
 #[test]
 fn zeros_read_as_zeros_on_a_dirty_target() {
     copy_onto_a_dirty_disk(prepare(SIZE + 1024));
-}
-
-#[test]
-fn a_real_block_device_is_copied() {
-    let mut pair = prepare(SIZE + 1024);
-    if let (Some(old), Some(new)) = (Loop::over(&pair.old), Loop::over(&pair.new)) {
-        (pair.old, pair.new) = (old.0.clone(), new.0.clone());
-        copy_onto_a_dirty_disk(pair);
-    }
 }
 
 #[test]

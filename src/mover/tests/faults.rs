@@ -41,16 +41,6 @@ fn what_cannot_be_read_is_named_in_plain_text() {
 }
 
 #[test]
-fn an_owner_that_cannot_be_reproduced_fails_the_first_pass() {
-    as_root(|| {
-        let mut pair = unprivileged(Pair::new);
-        pair.write("roots", "x");
-        let words = "\"roots\" of volume data cannot be reproduced on the new volume: owner 0:0";
-        pair.fails(false, Cause::Unwritable, words);
-    });
-}
-
-#[test]
 fn a_bit_that_flips_in_transit_fails_the_pass() {
     let mut pair = Pair::new();
     pair.write("file", noise(1, 2 * MIB));

@@ -35,7 +35,7 @@ fn is_done(link: &mut Link) -> bool {
 }
 
 /// Whether the receiver did all of it, in a pass of its own.
-fn is_obeyed(pair: &mut Pair, requests: &[Request]) -> bool {
+pub fn is_obeyed(pair: &mut Pair, requests: &[Request]) -> bool {
     let (mut link, volumes) = (announce(pair)(), "folder data");
     link.send(&Request::Begin { volumes }).unwrap();
     assert!(is_done(&mut link) && matches!(link.receive(), Ok(Reply::Done)));
@@ -52,7 +52,7 @@ fn meta() -> Meta {
 }
 
 /// Each way to change what a path leads to.
-fn changes(path: &[u8]) -> Vec<Vec<Request<'_>>> {
+pub fn changes(path: &[u8]) -> Vec<Vec<Request<'_>>> {
     let (at, meta, none) = (at(path), meta(), Bytes::new(b""));
     let (xattrs, data, range) = (none, Bytes::new(b"owned"), (0, u64::MAX));
     let overwrite = |at| {
@@ -89,53 +89,45 @@ fn changes(path: &[u8]) -> Vec<Vec<Request<'_>>> {
 
 #[test]
 fn no_request_reaches_outside_the_volume() {
-    as_each_user(|| {
-        let mut pair = Pair::new();
-        let (file, outside) = (pair.write("folder/file", "precious"), pair.old.clone());
-        fs::hard_link(&file, pair.new.join("twin")).unwrap();
-        let before = tree::describe(&outside);
-        let absolute = file.to_str().unwrap();
-        for (path, is_a_path) in [
-            ("twin", true),
-            ("to-folder", true),
-            ("to-folder/file", true),
-            ("to-file", true),
-            ("../old/folder/file", false),
-            ("a/../../old/folder", false),
-            ("..", false),
-            ("a//b", false),
-            ("a\0b", false),
-            (absolute, false),
-        ] {
-            for requests in changes(path.as_bytes()) {
-                let plant = |name: &'static str, target: &'static str| Request::Special {
-                    at: at(name.as_bytes()),
-                    kind: Kind::Symlink,
-                    body: Bytes::new(target.as_bytes()),
-                    meta: meta(),
-                    xattrs: Bytes::new(b""),
-                };
-                let links = [
-                    plant("to-folder", "../old/folder"),
-                    plant("to-file", "../old/folder/file"),
-                ];
-                assert!(is_obeyed(&mut pair, &links));
-                let obeyed = is_obeyed(&mut pair, &requests);
-                assert!(is_a_path || !obeyed, "{requests:?}");
-                assert_eq!(tree::describe(&outside), before, "{requests:?}");
-            }
-        }
-    });
+    unprivileged(send_paths_that_lead_outside);
 }
 
-#[test]
-fn a_device_node_is_never_opened() {
-    as_root(|| {
-        let mut pair = Pair::new();
-        sh(&pair.new, "mknod null c 1 3");
-        assert!(!is_obeyed(&mut pair, &changes(b"null")[0]));
-        assert!(is_obeyed(&mut pair, &changes(b"plain")[0]));
-    });
+pub fn send_paths_that_lead_outside() {
+    let mut pair = Pair::new();
+    let (file, outside) = (pair.write("folder/file", "precious"), pair.old.clone());
+    fs::hard_link(&file, pair.new.join("twin")).unwrap();
+    let before = tree::describe(&outside);
+    let absolute = file.to_str().unwrap();
+    for (path, is_a_path) in [
+        ("twin", true),
+        ("to-folder", true),
+        ("to-folder/file", true),
+        ("to-file", true),
+        ("../old/folder/file", false),
+        ("a/../../old/folder", false),
+        ("..", false),
+        ("a//b", false),
+        ("a\0b", false),
+        (absolute, false),
+    ] {
+        for requests in changes(path.as_bytes()) {
+            let plant = |name: &'static str, target: &'static str| Request::Special {
+                at: at(name.as_bytes()),
+                kind: Kind::Symlink,
+                body: Bytes::new(target.as_bytes()),
+                meta: meta(),
+                xattrs: Bytes::new(b""),
+            };
+            let links = [
+                plant("to-folder", "../old/folder"),
+                plant("to-file", "../old/folder/file"),
+            ];
+            assert!(is_obeyed(&mut pair, &links));
+            let obeyed = is_obeyed(&mut pair, &requests);
+            assert!(is_a_path || !obeyed, "{requests:?}");
+            assert_eq!(tree::describe(&outside), before, "{requests:?}");
+        }
+    }
 }
 
 #[test]

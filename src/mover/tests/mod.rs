@@ -1,14 +1,16 @@
 //! Real movers on loopback addresses and real files. Each test has its own.
 
+mod as_root;
 mod copies;
 mod devices;
 mod faults;
 mod hostile;
-mod mounts;
+mod map;
 mod orders;
 mod random;
 mod relay;
 mod tree;
+mod workload;
 
 use std::fs;
 use std::net::{IpAddr, Ipv4Addr};
@@ -23,7 +25,6 @@ use tempfile::TempDir;
 
 use super::{ControllerKey, Mover, Settings, give};
 use crate::model::mover::{Answer, Cause, End, Order, Pass, Tally};
-use crate::not_run::{not_run, test_name};
 
 const OPERATION: &str = "0b5e7a52-operation";
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -66,6 +67,7 @@ impl Pair {
                 fresh: false,
                 silence: Settings::SILENCE,
                 settle: SETTLE,
+                longest_write: SETTLE,
             },
             order: Order {
                 operation: OPERATION.into(),
@@ -175,6 +177,14 @@ impl Drop for Pair {
 }
 
 #[track_caller]
+fn assert_done(answer: &Answer) -> Tally {
+    match answer {
+        Answer::Done { tally, .. } => *tally,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[track_caller]
 fn assert_failed(answer: &Answer, expected: Cause, words: &str) {
     let is_it = matches!(answer, Answer::Failed { cause, message }
         if *cause == expected && message.contains(words));
@@ -211,7 +221,8 @@ fn come_to_rest() {
 }
 
 fn on_a_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let thread = std::thread::Builder::new().name(test_name());
+    let test_name = std::thread::current().name().unwrap_or_default().into();
+    let thread = std::thread::Builder::new().name(test_name);
     std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join())
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
@@ -227,18 +238,6 @@ fn unprivileged<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         }
         work()
     })
-}
-
-fn as_each_user(test: impl Fn() + Sync) {
-    unprivileged(&test);
-    as_root(test);
-}
-
-fn as_root(test: impl FnOnce()) {
-    match geteuid().is_root() {
-        true => test(),
-        false => not_run("root"),
-    }
 }
 
 #[track_caller]

@@ -97,7 +97,11 @@ fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
 
 fn play(seed: u64) {
     println!("seed {seed}");
-    let (mut pair, mut random) = (Pair::new(), Rng::with_seed(seed));
+    let (mut pair, mut random) = (Pair::prepare(), Rng::with_seed(seed));
+    if seed.is_multiple_of(2) {
+        pair.settings.longest_write = Settings::LONGEST_WRITE;
+    }
+    let mut pair = pair.started();
     let root = pair.old.clone();
     let change_some = |random: &mut Rng, count| (0..count).for_each(|_| _ = change(&root, random));
     change_some(&mut random, 120);
@@ -126,8 +130,12 @@ fn play(seed: u64) {
     assert_eq!((tally.sent_bytes, again), (0, digest));
 }
 
+pub fn play_some_seeds() {
+    let first: u64 = std::env::var("MOVER_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    (first..first + 4).for_each(play);
+}
+
 #[test]
 fn a_tree_that_changes_during_warm_passes_is_copied_exactly() {
-    let first: u64 = std::env::var("MOVER_FIRST_SEED").map_or(0, |it| it.parse().unwrap());
-    as_each_user(|| (first..first + 4).for_each(play));
+    unprivileged(play_some_seeds);
 }

@@ -31,12 +31,19 @@ impl Judge {
         }: &Cluster,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        while let Some(Command { call, .. }) = commands.get(self.commands_judged) {
-            let earlier = commands[..self.commands_judged].iter();
-            let earlier: Vec<_> = earlier.filter(|it| it.call.key() == call.key()).collect();
+        while let Some(Command { call, replica, .. }) = commands.get(self.commands_judged) {
+            let before = &commands[..self.commands_judged];
+            let is_repeated = before
+                .iter()
+                .any(|earlier| earlier.call.key() == call.key());
+            let is_beside_itself = before.iter().any(|earlier| {
+                earlier.call.hook == call.hook
+                    && earlier.replica == *replica
+                    && earlier.is_running()
+            });
             self.commands_judged += 1;
             let what = match &*call.hook {
-                _ if !earlier.is_empty() => "action: run again",
+                _ if is_repeated => "action: run again",
                 Switchover::NAME => "action: switchover",
                 COME_BACK => "action: on cancel",
                 _ => "action",
@@ -46,7 +53,7 @@ impl Judge {
                 .get(&call.operation.name)
                 .is_some_and(|it| has_state(it, &call.hook, HookState::Passed));
             require(
-                !is_recorded && !earlier.iter().any(|it| it.is_running(store)),
+                !is_recorded && !is_beside_itself,
                 ONCE,
                 format_args!("{} was started again", call.hook),
             )?;

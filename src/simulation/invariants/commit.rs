@@ -127,7 +127,10 @@ impl Judge {
         if !is_remedy {
             self.check_budget(cluster, window, operation)?;
         }
-        roles::check_commit(window, operation, story)?;
+        let was_lost = |node: &str| window.store.ever(node, window.since, is_lost);
+        let is_on_lost_node =
+            |pin: &PinnedClaim| self.host_of(window.store, window.since, pin, &was_lost);
+        roles::check_commit(window, operation, is_on_lost_node, story)?;
         self.check_roll_commit(window.store, operation, story)?;
         let what = match (spec.action, spec.trigger) {
             (Action::Restore, _) => "commit: restore",

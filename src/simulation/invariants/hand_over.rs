@@ -1,11 +1,11 @@
-//! What a hand-over may pin after its commit, and what its last word means.
+//! A hand-over pins no claim after its commit, and its final phase is true.
 
 use super::commit::{Commit, PINNED};
 use super::window::Window;
 use super::{Judge, Violation, require};
 use crate::api::{Action, Phase, PinnedClaim};
 use crate::model::views::{Claim, Operation, Volume, quantity};
-use crate::simulation::model::{Author, Cluster, Denial, Entry, NAMES, Store};
+use crate::simulation::model::{Author, Cluster, Denial, Entry, Store};
 use crate::simulation::story::Story;
 
 const INTENDED: &str = "Succeeded means that the claims are on the intended volumes";
@@ -29,18 +29,9 @@ impl Judge {
         else {
             return Ok(());
         };
-        for pin in status
-            .claims
-            .iter()
-            .filter(|pin| !commit.ever_pinned.contains(pin))
-        {
-            let is_known = commit.ever_pinned.iter().any(|it| it.uid == pin.uid);
-            let is_handed_over = commit
-                .claims
-                .iter()
-                .any(|it| it.name == pin.name && it.replacement.is_some());
+        for pin in &status.claims {
             require(
-                is_known || is_handed_over,
+                commit.ever_pinned.iter().any(|known| known.uid == pin.uid),
                 PINNED,
                 format_args!("claim {} was pinned after the commit", pin.uid),
             )?;
@@ -179,23 +170,17 @@ fn check_back(
 
 /// Judged once nothing moves. Sparing a claim is a write to it, and calling off a wipe one to the volume.
 pub fn check_denial_leaves_a_way_out(Cluster { store, .. }: &Cluster) -> Result<(), Violation> {
-    // A move has no way back once a claim of the replica has had its copy.
-    let has_arrived = |it: &Operation| {
-        it.is_move()
-            && (it.status.claims.iter()).any(|pin| {
-                pin.restore.is_some()
-                    || pin
-                        .copy
-                        .as_ref()
-                        .and_then(|it| store.get::<Volume>(&it.name))
-                        .is_some_and(|it| {
-                            it.claim_uid().is_some() && it.names(&NAMES.namespace, &pin.name)
-                        })
-            })
+    // There is no way back once a new claim exists.
+    let has_a_new_claim = |operation: &Operation| {
+        (operation.status.claims.iter()).any(|pin| {
+            store
+                .get::<Claim>(&pin.name)
+                .is_some_and(|new| new.meta.uid != pin.uid)
+        })
     };
     let is_wedged = |it: &&Operation| {
         it.status.denied
-            && !has_arrived(it)
+            && !has_a_new_claim(it)
             && !it.status.rolled_back
             && (it.spec.cancel || it.meta.deleting)
             && store.denial.is_some_and(|it| it != Denial::EditClaim)

@@ -40,7 +40,7 @@ impl Judge {
         }
         let (mounts, at) = (store.disks.mounts.iter().enumerate(), self.judged);
         (mounts.filter(|(_, it)| it.revision == at))
-            .try_for_each(|(number, mount)| self.check_start(store, number, mount, story))
+            .try_for_each(|(number, mount)| self.check_start(number, mount))
     }
 
     fn follow_move(&mut self, store: &Store, old: &Operation, new: &Operation, story: &mut Story) {
@@ -90,8 +90,13 @@ impl Judge {
         }
     }
 
-    /// A person who deletes a claim that no move holds, or the volume that it returns to, has given up the data.
+    /// A person has given up the data who deletes a claim that no move holds, the volume that it
+    /// returns to, or a failed hand-over, whose message says so.
     fn forgive(&mut self, store: &Store, entry: &Entry) {
+        let failed = entry.doomed::<Operation>();
+        if let Some(failed) = failed.filter(|op| op.has_failed_hand_over()) {
+            self.owed.retain(|owed| owed.operation != failed.meta.uid);
+        }
         let returning = entry
             .doomed::<Volume>()
             .filter(|it| it.meta.annotations.has(keys::RESERVED_BY));
@@ -121,10 +126,8 @@ impl Judge {
 
     fn check_start(
         &mut self,
-        store: &Store,
         number: usize,
         Mount { claim, found, .. }: &Mount,
-        story: &mut Story,
     ) -> Result<(), Violation> {
         let name = &claim.meta.name;
         require(
@@ -135,76 +138,17 @@ impl Judge {
         let Some(owed) = self.owed.iter_mut().find(|it| *name == it.claim) else {
             return Ok(());
         };
-        if *found == owed.files {
-            owed.files = Files::Left(number);
-            return Ok(());
-        }
         require(
-            went_astray(store, claim),
+            *found == owed.files,
             LOSES_NOTHING,
             format_args!(
                 "a pod found {found:?} in claim {name}, and not {:?}",
                 owed.files
             ),
         )?;
-        story.note("successor started on a claim that went astray", self.judged);
-        let operation = owed.operation.clone();
-        if self
-            .owed
-            .iter()
-            .filter(|it| it.operation == operation)
-            .count()
-            > 1
-        {
-            self.owe_nothing_with(name, |_| true);
-        }
+        owed.files = Files::Left(number);
         Ok(())
     }
-}
-
-/// Whether the set made the claim, the webhook did not steer it, and the volume that was reserved
-/// for it is too small, of another class, or was lost before it could bind. Nothing keeps a pod off
-/// that, so the hand-over is repeated.
-fn went_astray(store: &Store, claim: &Claim) -> bool {
-    let is_birth = |it: &Entry| {
-        it.new
-            .as_ref()
-            .is_some_and(|it| it.meta().uid == claim.meta.uid)
-    };
-    let Some(birth) = store.log.iter().position(is_birth) else {
-        return false;
-    };
-    let born = store.log[birth].sides::<Claim>().1;
-    let is_passed_over = |it: &Volume| {
-        it.names(&claim.meta.namespace, &claim.meta.name)
-            && it.claim_uid().is_none()
-            && (!it.is_enough_for(&claim.request)
-                || claim.request.class.as_ref() != Some(&it.class))
-    };
-    let is_namesake = |it: &&Entry| it.kind == Kind::Claim && it.name == claim.meta.name;
-    let release = store.log[..birth].iter().rfind(is_namesake);
-    let is_binding = |it: &Entry| {
-        (it.sides::<Volume>().1).is_some_and(|it| it.claim_uid() == Some(&claim.meta.uid))
-    };
-    let bound = store.log.iter().position(is_binding).unwrap_or(birth);
-    let was_lost = release.is_some_and(|it| {
-        let Author::Reseat(write) = it.author else {
-            return false;
-        };
-        store.log[write.since..bound].iter().any(|it| {
-            let (old, new) = it.sides::<Volume>();
-            let is_reserved = |it: &Volume| {
-                it.names(&claim.meta.namespace, &claim.meta.name) && it.claim_uid().is_none()
-            };
-            !matches!(it.author, Author::Reseat(_))
-                && old.is_some_and(is_reserved)
-                && !new.is_some_and(|it| is_reserved(it) && !it.meta.deleting)
-        })
-    });
-    born.is_some_and(|it| it.volume.is_none())
-        && (was_lost
-            || (store.all::<Volume>())
-                .any(|it| store.ever(&it.meta.name, birth, |it| it.is_some_and(is_passed_over))))
 }
 
 /// For the write that reserves a copy for the replica's claim.

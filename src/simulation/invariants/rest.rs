@@ -58,8 +58,12 @@ pub fn check_at_rest(
         let is_held = marks.has(keys::ORIGINAL_POLICY)
             && volume.phase == VolumePhase::Bound
             && store.twins(volume).next().is_some();
+        // With no admission policy, another replica's claim can bind a volume whose claimRef was cleared.
+        let is_lent = volume.phase == VolumePhase::Bound
+            && (marks.get(keys::LENT_TO))
+                .is_some_and(|pvc| Some(pvc) != marks.get(keys::REPLACED_FROM));
         require(
-            has_own_policy || is_held,
+            has_own_policy || is_held || is_lent,
             CONVERGES,
             format_args!("{name} does not have its own reclaim policy back"),
         )?;

@@ -3,7 +3,7 @@
 
 use super::window::Window;
 use super::{Violation, require};
-use crate::api::{Action, Trigger, keys};
+use crate::api::{Action, PinnedClaim, Trigger, keys};
 use crate::model::Text;
 use crate::model::views::{Operation, Pod, Policy};
 use crate::simulation::model::{Cluster, NAMES, PRIMARY, REPLICA, ROLE};
@@ -23,19 +23,26 @@ fn peers(operation: &Operation) -> impl Iterator<Item = &Text> {
 pub fn check_commit(
     window: Window,
     operation: &Operation,
+    is_on_lost_node: impl Fn(&PinnedClaim) -> bool,
     story: &mut Story,
 ) -> Result<(), Violation> {
     let (spec, store) = (&operation.spec, window.store);
     if operation.status.claims.is_empty() || spec.action == Action::Move {
         return Ok(());
     }
-    require(
-        matches!(spec.trigger, Trigger::Request | Trigger::Label)
-            || spec.approves(keys::BUDGET)
-            || peers(operation).any(|name| window.saw_serving(name)),
-        MATTERS,
-        "an automatic replacement took the last copy",
-    )?;
+    if spec.action != Action::Restore && !peers(operation).any(|name| window.saw_serving(name)) {
+        let is_asked = matches!(spec.trigger, Trigger::Request | Trigger::Label);
+        let is_nothing_lost = (operation.status.claims.iter())
+            .all(|pin| pin.volume.is_none() || is_asked && is_on_lost_node(pin));
+        if spec.approves(keys::LAST_COPY) {
+            story.note("commit: an approved last copy", store.revision());
+        }
+        require(
+            spec.approves(keys::LAST_COPY) || is_nothing_lost,
+            MATTERS,
+            "nobody approved emptying the last copy",
+        )?;
+    }
     if was_primary_throughout(window, operation) {
         story.note("commit: an approved primary", store.revision());
         return require(

@@ -4,7 +4,7 @@ use super::data::{Content, IN_USE};
 use super::{Judge, Violation, require};
 use crate::api::{Action, keys};
 use crate::model::Text;
-use crate::model::views::{Claim, Namespace, Node, Operation, View, Volume, VolumePhase};
+use crate::model::views::{Claim, ClaimRef, Namespace, Node, Operation, View, Volume, VolumePhase};
 use crate::simulation::model::{Author, Cluster, Entry, NAMES, Store};
 use crate::simulation::story::Story;
 
@@ -36,6 +36,7 @@ impl Judge {
         }
         if let (Some(old), Some(new)) = entry.sides::<Volume>() {
             self.check_machine(store, entry.author, old, new)?;
+            self.check_tenant(store, old, new)?;
             self.follow_displaced(store, entry.author, old, new, story)?;
         }
         match (entry.sides::<Operation>(), entry.author) {
@@ -104,6 +105,28 @@ impl Judge {
         )
     }
 
+    /// A reservation by name must not pass to a claim of a later namespace.
+    fn check_tenant(&mut self, store: &Store, old: &Volume, new: &Volume) -> Result<(), Violation> {
+        let is_reserved = old.claim_ref.is_some() && old.claim_uid().is_none();
+        let (Some(pvc), Some(namespace)) = (
+            new.claim_uid().filter(|_| is_reserved),
+            store.get::<Namespace>(&NAMES.namespace),
+        ) else {
+            return Ok(());
+        };
+        let history = store.log[..self.judged].iter();
+        let mut versions = history.filter_map(|entry| entry.sides::<Volume>().1).rev();
+        let last = versions.find_map(|pv| pv.claim_uid().filter(|_| pv.meta.uid == new.meta.uid));
+        let is_earlier = |pvc| store.is_of_earlier_namespace(pvc, &namespace.meta);
+        require(
+            self.disk(&new.meta.uid).content != Content::Data
+                || is_earlier(pvc)
+                || !last.is_some_and(is_earlier),
+            TENANT,
+            format_args!("{} was bound in a later namespace", new.meta.name),
+        )
+    }
+
     fn follow_displaced(
         &mut self,
         store: &Store,
@@ -114,7 +137,7 @@ impl Judge {
     ) -> Result<(), Violation> {
         let (at, name) = (self.judged, &new.meta.name);
         let disk = self.disk(&new.meta.uid);
-        let (is_kept, is_in_use) = (disk.is_kept(store), disk.is_in_use(store));
+        let is_in_use = disk.is_in_use(store);
         let Some(displaced) = &mut disk.displaced else {
             return Ok(());
         };
@@ -132,6 +155,16 @@ impl Judge {
             )?;
         }
         let is_locked = new.claim_uid() == Some(&displaced.claim);
+        let is_for_replica =
+            |pvc: &ClaimRef| NAMES.claims.iter().flatten().any(|name| *name == pvc.name);
+        let has_own_name = new.claim_ref.as_ref().is_some_and(is_for_replica);
+        require(
+            !(displaced.is_opened && is_rebound && new.claim_uid().is_some())
+                || is_locked
+                || new.meta.annotations.has(keys::RESERVED_BY),
+            TENANT,
+            format_args!("reseat lent {name} to a claim that nobody had named"),
+        )?;
         if is_rebound && is_locked && std::mem::take(&mut displaced.is_opened) {
             story.note("opened volume locked again", at);
         }
@@ -143,8 +176,13 @@ impl Judge {
                 format_args!("{name} was reserved in a later namespace"),
             )?;
         }
-        // Whoever still has it when its keep is over has taken it for good.
-        if displaced.is_opened && !is_rebound && !is_locked && !is_kept {
+        // Only the replica's own claim can take it for good, once its keep is over.
+        if displaced.is_opened && !is_locked && !new.meta.annotations.has(keys::REPLACED_BY) {
+            require(
+                has_own_name,
+                TENANT,
+                format_args!("{name} lost its marks while it was lent"),
+            )?;
             disk.displaced = None;
         }
         Ok(())

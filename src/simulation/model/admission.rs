@@ -1,5 +1,5 @@
-//! What stands between a write and the store: someone's policy that denies one kind of write, and
-//! reseat's webhook, which steers a new claim.
+//! What stands between a write and the store: someone's policy that denies one kind of write,
+//! reseat's webhook, which steers a new claim, and the fence.
 
 use std::sync::Arc;
 
@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::objects::TEMPLATES;
 use super::{Store, edited};
-use crate::model::views::{Claim, Object};
-use crate::model::{Effect, Kind, Probe, Question, Reply};
+use crate::api::keys;
+use crate::model::views::{Claim, Operation};
+use crate::model::{Effect, Kind, Pairs, Probe, Question, Reply};
 
 pub const DENIED: &str = "a policy denied the request";
 
@@ -36,11 +37,29 @@ impl Denial {
 }
 
 impl Store {
+    /// The expression in the chart's `fence.yaml`.
+    pub fn is_fenced(&self, claim: &Claim) -> bool {
+        let volume = claim.volume.as_deref().unwrap_or_default();
+        self.all::<Operation>().any(|operation| {
+            let is_labelled = claim.meta.labels.get(keys::CREATED_BY) == Some(&operation.meta.uid);
+            (operation.status.fence.iter()).any(|entry| {
+                claim.meta.name == entry.claim
+                    && !(entry.volume == volume && (!volume.is_empty() || is_labelled))
+            })
+        })
+    }
+
     pub fn answer(&self, probe: &Probe) -> Reply {
+        if let (Question::Create(json) | Question::Fence(_, json), Kind::Claim) =
+            (&probe.question, probe.kind)
+            && self.is_fenced(&serde_json::from_str(json).unwrap())
+        {
+            return Reply::Fenced;
+        }
         let write = match (&probe.question, probe.kind) {
             (Question::Manifest(..), _) => return Reply::Manifest(Arc::new(manifest(probe.kind))),
             (Question::Create(_) | Question::MayExec, Kind::Pod) => return Reply::Passed,
-            (Question::Create(_), _) => Denial::CreateClaim,
+            (Question::Create(_) | Question::Fence(..), _) => Denial::CreateClaim,
             (_, Kind::Pod) => Denial::RemovePod,
             _ => Denial::DeleteClaim,
         };
@@ -63,13 +82,18 @@ fn manifest(kind: Kind) -> Value {
     }
 }
 
-/// The webhook replaces the spec and adds the annotations.
-pub fn steered(claim: &Claim, replacement: &Value) -> Object {
+/// The webhook replaces the spec, and adds the labels and annotations.
+pub fn steered(claim: &Claim, replacement: &Value) -> Claim {
     let meant: Claim = serde_json::from_str(&replacement.to_string()).unwrap();
-    let added: Vec<_> = (meant.meta.annotations.iter())
-        .map(|(key, value)| (key, Some(value)))
-        .collect();
+    let merged = |own: &Pairs, added: &Pairs| {
+        let added: Vec<_> = added
+            .iter()
+            .map(|(key, value)| (key, Some(value)))
+            .collect();
+        edited(own, &added)
+    };
     let mut meta = claim.meta.clone();
-    meta.annotations = edited(&claim.meta.annotations, &added);
-    Claim { meta, ..meant }.into()
+    meta.labels = merged(&claim.meta.labels, &meant.meta.labels);
+    meta.annotations = merged(&claim.meta.annotations, &meant.meta.annotations);
+    Claim { meta, ..meant }
 }

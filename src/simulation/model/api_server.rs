@@ -9,7 +9,7 @@ use crate::model::{Effect, Kind};
 pub enum Refusal {
     /// 404 or 409.
     Stale,
-    /// 429 or 500.
+    /// 429, 500, or a refusal by the fence.
     TryLater,
     /// 403.
     Denied,
@@ -24,6 +24,11 @@ impl Store {
             .map_err(|_| Refusal::Stale)?;
         if author != Author::Agent && self.denial.is_some() && self.denial == Denial::of(effect) {
             return Err(Refusal::Denied);
+        }
+        if let (Effect::CreateClaim { .. }, Some(Object::Claim(claim))) = (effect, &left)
+            && self.is_fenced(claim)
+        {
+            return Err(Refusal::TryLater);
         }
         if let Effect::Evict(_) = effect {
             return self.evict(name);

@@ -1,14 +1,15 @@
-//! The commands that actions run in pods. One outlives the leader that started it, but keeps its timeout.
+//! The commands that actions run in pods. One outlives its timeout, the leader that started it, and
+//! the removal of its pod from a node that is cut off.
 
 use std::sync::LazyLock;
 
 use serde_json::json;
 
 use super::objects::NAMES;
-use super::{Author, Cluster, Store};
+use super::{Author, Cluster};
 use crate::api::{Hook, Switchover};
-use crate::model::views::{Operation, Pod, PodPhase};
-use crate::model::{HookCall, HookOutcome};
+use crate::model::views::{Node, Operation, Pod, PodPhase};
+use crate::model::{HookCall, HookOutcome, Text};
 use crate::simulation::random::Random;
 
 pub const LEAVE: &str = "leave";
@@ -34,6 +35,10 @@ pub(super) fn switchover() -> Switchover {
 
 pub struct Command {
     pub call: HookCall,
+    /// The replica that its operation is about.
+    pub replica: String,
+    /// The node that it runs on, until a kubelet or a shutdown stops it.
+    pub node: Option<Text>,
     /// The leader that waits for its end.
     pub process: usize,
     pub ends_at_step: usize,
@@ -42,15 +47,29 @@ pub struct Command {
 }
 
 impl Command {
-    /// It ends with its pod.
-    pub fn is_running(&self, store: &Store) -> bool {
-        let callee = &self.call.callee;
-        let runs = |pod: &Pod| pod.meta.uid == callee.uid && pod.phase == PodPhase::Running;
-        self.has_passed.is_none() && store.get(&callee.name).is_some_and(runs)
+    pub fn is_running(&self) -> bool {
+        self.has_passed.is_none() && self.node.is_some()
     }
 }
 
 impl Cluster {
+    pub fn stop_commands_of_removed_pods(&mut self) {
+        for command in self
+            .commands
+            .iter_mut()
+            .filter(|command| command.is_running())
+        {
+            let callee = &command.call.callee;
+            let runs = |pod: &Pod| pod.meta.uid == callee.uid && pod.phase == PodPhase::Running;
+            let node = (command.node.as_ref()).and_then(|name| self.store.get::<Node>(name));
+            if !self.store.get(&callee.name).is_some_and(runs)
+                && node.is_some_and(|node| node.ready || node.is_out_of_service())
+            {
+                command.node = None;
+            }
+        }
+    }
+
     /// Returns what its leader hears, which with `is_faulty` need not be the truth.
     pub fn end_command(
         &mut self,
@@ -60,7 +79,7 @@ impl Cluster {
     ) -> HookOutcome {
         let mut goes_well = || !is_faulty || !random.one_in(4);
         let command = &mut self.commands[index];
-        let passes = command.is_running(&self.store) && goes_well();
+        let passes = command.is_running() && goes_well();
         command.has_passed = Some(passes);
         let (hook, callee) = (command.call.hook.clone(), command.call.callee.name.clone());
         if passes && hook == Switchover::NAME && goes_well() {
@@ -76,17 +95,27 @@ impl Cluster {
         }
     }
 
-    /// A person skips each action that cannot pass.
+    /// A person has an action whose outcome is unknown run again, and skips each that cannot pass.
     pub(super) fn skip_stuck_actions(&mut self) {
         for mut operation in self.store.all::<Operation>().cloned().collect::<Vec<_>>() {
-            let status = &operation.status;
-            let is_stuck = |name: &&str| match status.hooks.iter().find(|it| it.name == *name) {
-                Some(hook) => hook.is_stuck(),
-                None => *name == JOIN && status.reason == "HookCannotRun",
+            let answer = |name: &str| match operation.hook(name) {
+                Some(hook)
+                    if hook.is_outcome_unknown() && hook.attempts == 1 && operation.is_open() =>
+                {
+                    Some(hook.rerun_approval())
+                }
+                Some(hook) if name == Switchover::NAME => {
+                    hook.is_outcome_unknown().then(|| name.into())
+                }
+                Some(hook) => hook.is_stuck().then(|| name.into()),
+                None => (name == JOIN && operation.status.reason == "HookCannotRun")
+                    .then(|| name.into()),
             };
-            let mut stuck = [LEAVE, JOIN, COME_BACK].into_iter().filter(is_stuck);
-            if let Some(name) = stuck.find(|it| !operation.spec.approves(it)) {
-                operation.spec.approved.push(name.into());
+            let mut answers = [Switchover::NAME, LEAVE, JOIN, COME_BACK]
+                .into_iter()
+                .filter_map(answer);
+            if let Some(entry) = answers.find(|entry| !operation.spec.approves(entry)) {
+                operation.spec.approved.push(entry);
                 self.store.put(operation);
             }
         }

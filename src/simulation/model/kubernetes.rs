@@ -19,7 +19,10 @@ type Controller = fn(&Cluster, &mut Random) -> Option<Move>;
 
 /// Each with the kinds that it looks at.
 const CONTROLLERS: [(Controller, &[Kind]); 11] = [
-    (stateful_set, &[Kind::StatefulSet, Kind::Pod, Kind::Claim]),
+    (
+        stateful_set,
+        &[Kind::StatefulSet, Kind::Pod, Kind::Claim, Kind::Operation],
+    ),
     (
         |c, r| c.each(r, schedule),
         &[Kind::Pod, Kind::Claim, Kind::Volume, Kind::Node],
@@ -65,7 +68,7 @@ impl Kubernetes {
         cluster: &mut Cluster,
         random: &mut Random,
         step: usize,
-        steer: impl FnOnce(&str, &mut Random) -> Option<Value>,
+        mut steer: impl FnMut(&str, &mut Random) -> Option<Value>,
     ) -> bool {
         let first = random.below(CONTROLLERS.len());
         for index in (first..CONTROLLERS.len()).chain(0..first) {
@@ -77,9 +80,15 @@ impl Kubernetes {
             cluster.store.author = Author::Kubernetes;
             match controller(cluster, random) {
                 Some(Move::Put(Object::Claim(claim))) if claim.meta.uid.is_empty() => {
-                    let steered =
-                        steer(&claim.meta.name, random).map(|it| admission::steered(&claim, &it));
-                    cluster.store.put(steered.unwrap_or(Object::Claim(claim)))
+                    let claim = match steer(&claim.meta.name, random) {
+                        Some(replacement) => admission::steered(&claim, &replacement),
+                        None => (*claim).clone(),
+                    };
+                    if cluster.store.is_fenced(&claim) {
+                        self.idle_at[index] = cluster.store.revision();
+                        continue;
+                    }
+                    cluster.store.put(claim)
                 }
                 Some(Move::Put(object)) => cluster.store.put(object),
                 Some(Move::Delete(kind, name)) => cluster.store.delete(kind, &name),

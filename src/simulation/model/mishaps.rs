@@ -1,19 +1,22 @@
 //! What makes a volume's name and marks a poor guide to its data, and how people clear that up.
 
 use super::objects::{self, NAMES, global, namespaced};
-use super::{Cluster, Store, edited};
+use super::{Cluster, Store, edited, storage};
 use crate::api::keys;
-use crate::model::views::{Claim, Namespace, Node, Operation, Volume, VolumePhase};
+use crate::model::views::{Claim, Meta, Namespace, Node, Operation, Volume, VolumePhase};
 use crate::model::{Kind, Text};
 
 const INSPECTOR: &str = "look";
+const STRANGER: &str = "grab";
 
 /// Each is done to a replica's kept volume, or to the node that it first ran on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mishap {
     /// Someone clears the `claimRef`.
     Unbind,
-    /// The same, and creates a claim that names the volume.
+    /// The same, while a stranger's claim asks for the volume.
+    UnbindBeforeStranger,
+    /// Someone points the `claimRef` at a new claim that names the volume.
     Borrow,
     GiveBack,
     /// The `claimRef` loses its UID, as in a restore from backup.
@@ -24,6 +27,12 @@ pub enum Mishap {
 }
 
 impl Store {
+    /// Whether the claim with this UID existed before that namespace did.
+    pub fn is_of_earlier_namespace(&self, uid: &str, namespace: &Meta) -> bool {
+        let mut claims = self.log.iter().filter_map(|entry| entry.sides::<Claim>().1);
+        claims.any(|pvc| pvc.meta.uid == uid && pvc.meta.version < namespace.version)
+    }
+
     /// The other volumes with the same node and path.
     pub fn twins<'a>(&'a self, volume: &'a Volume) -> impl Iterator<Item = &'a Volume> {
         self.all::<Volume>().filter(move |it| {
@@ -39,16 +48,20 @@ impl Cluster {
                 claim_ref: None,
                 ..self.kept_volume(ordinal)?
             }),
-            Mishap::Borrow => {
-                let volume = self.kept_volume(ordinal)?.meta.name;
+            Mishap::UnbindBeforeStranger => {
+                self.ask_for(STRANGER, self.kept_volume(ordinal)?.meta.name);
                 self.suffer(Mishap::Unbind, ordinal);
-                self.store.put(Claim {
-                    meta: namespaced(&INSPECTOR.into()),
-                    volume: Some(volume),
-                    ..Claim::default()
-                });
             }
-            Mishap::GiveBack => self.store.remove(Kind::Claim, INSPECTOR),
+            Mishap::Borrow => {
+                let mut volume = self.kept_volume(ordinal)?;
+                self.ask_for(INSPECTOR, volume.meta.name.clone());
+                volume.claim_ref = self.store.get(INSPECTOR).map(storage::reference);
+                self.store.put(volume);
+            }
+            Mishap::GiveBack => {
+                self.store.remove(Kind::Claim, INSPECTOR);
+                self.store.remove(Kind::Claim, STRANGER);
+            }
             Mishap::LoseUid => {
                 let mut volume = self.kept_volume(ordinal)?;
                 volume.claim_ref.as_mut()?.uid = None;
@@ -63,8 +76,9 @@ impl Cluster {
                 });
             }
             Mishap::RecreateNamespace => {
-                // An open operation's finalizer would hold the namespace.
-                if self.store.all().any(Operation::is_open) {
+                let holds_namespace =
+                    |op: &Operation| op.is_open() || !op.meta.finalizers.is_empty();
+                if self.store.all().any(holds_namespace) {
                     return None;
                 }
                 for kind in [Kind::Operation, Kind::Pod, Kind::Claim, Kind::Namespace] {
@@ -76,6 +90,14 @@ impl Cluster {
             }
         }
         Some(())
+    }
+
+    fn ask_for(&mut self, claim: &str, volume: Text) {
+        self.store.put(Claim {
+            meta: namespaced(&claim.into()),
+            volume: Some(volume),
+            ..Claim::default()
+        });
     }
 
     pub(super) fn create_namespace(&mut self) {
@@ -121,6 +143,31 @@ impl Cluster {
         };
         for volume in self.store.all().filter_map(accepted).collect::<Vec<_>>() {
             self.store.put(volume);
+        }
+    }
+
+    /// Deletes the PVs that a `same-claim` class withholds from a later namespace.
+    pub(super) fn forget_earlier_tenants(&mut self) {
+        let namespace = self
+            .store
+            .get::<Namespace>(&NAMES.namespace)
+            .map(|namespace| &namespace.meta);
+        let Some(namespace) = namespace.filter(|_| self.scenario.reclaim == Some("same-claim"))
+        else {
+            return;
+        };
+        let is_withheld = |volume: &&Volume| {
+            volume.phase == VolumePhase::Released
+                && !volume.meta.annotations.has(keys::REPLACED_BY)
+                && (volume.claim_uid())
+                    .is_some_and(|pvc| self.store.is_of_earlier_namespace(pvc, namespace))
+        };
+        let withheld = self.store.all().filter(is_withheld);
+        for name in withheld
+            .map(|volume| volume.meta.name.clone())
+            .collect::<Vec<_>>()
+        {
+            self.store.remove(Kind::Volume, &name);
         }
     }
 

@@ -16,6 +16,7 @@ pub enum Incident {
     Cancel,
     Approve,
     ApprovePrimary,
+    ApproveLastCopy,
     Promote,
     DeleteOperation,
     DeletePod,
@@ -62,6 +63,7 @@ impl Cluster {
             Incident::Cancel => self.edit_operation(pod, |spec| spec.cancel = true)?,
             Incident::Approve => self.approve(pod, &[keys::BUDGET, "check"])?,
             Incident::ApprovePrimary => self.approve(pod, &[keys::PRIMARY])?,
+            Incident::ApproveLastCopy => self.approve(pod, &[keys::LAST_COPY])?,
             Incident::Promote => self.promote(ordinal)?,
             Incident::DeleteOperation => {
                 let name = self.open_operation(pod)?.meta.name.clone();
@@ -194,10 +196,12 @@ impl Cluster {
         self.vouch_for_successors();
         self.accept_machines();
         self.forget_a_twin();
+        self.forget_earlier_tenants();
         self.skip_stuck_actions();
         self.cancel_broken_rolls();
         for (ordinal, name) in NAMES.pods.iter().enumerate() {
             self.reschedule(ordinal);
+            self.resolve_failed_hand_over(ordinal);
             let reason = self.open_operation(name).map(|it| &*it.status.reason);
             let is_homeless = self
                 .store
@@ -228,7 +232,10 @@ impl Cluster {
                 Some("NoNodeForSuccessor" | "CannotMove" | "CannotWipe") => {
                     self.perform(Incident::Cancel, ordinal);
                 }
-                Some("ApprovalNeeded" | "PeersDown" | "LastCopy" | "AutomationHalted") => {
+                Some("LastCopy") => {
+                    self.perform(Incident::ApproveLastCopy, ordinal);
+                }
+                Some("ApprovalNeeded" | "PeersDown" | "AutomationHalted") => {
                     self.perform(Incident::Approve, ordinal);
                 }
                 Some("BudgetExceeded" | "DisruptionBudget") if self.is_short_of_replicas() => {

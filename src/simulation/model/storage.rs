@@ -106,6 +106,13 @@ pub fn protect(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move>
 }
 
 pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move> {
+    // The admission policy refuses the binder's write.
+    let is_guarded = |volume: &Volume| {
+        volume.claim_uid().is_none() && volume.meta.annotations.has(keys::RELEASED_CLAIM)
+    };
+    if volume_for(&cluster.store, claim).is_some_and(is_guarded) {
+        return None;
+    }
     if let Some(name) = &claim.volume {
         // Of a volume that is reserved for the claim that names it, nothing more is asked.
         let is_free = |it: &&Volume| match &it.claim_ref {

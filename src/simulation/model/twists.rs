@@ -4,7 +4,7 @@ use super::objects::{GI, NAMES};
 use super::{Cluster, Denial, Incident, Upheaval, storage};
 use crate::api::{Action, Destination, OperationSpec, keys};
 use crate::model::Kind;
-use crate::model::views::{Claim, Pod, PodPhase, Volume, VolumePhase};
+use crate::model::views::{Claim, Operation, Pod, PodPhase, Volume, VolumePhase};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Twist {
@@ -131,11 +131,36 @@ impl Cluster {
             .any(|it| is_tied(it) && self.store.volume_of(it).is_none())
     }
 
+    /// Tries one undo, as the message of a failed hand-over advises. If that does not help, deletes the operation.
+    pub(super) fn resolve_failed_hand_over(&mut self, ordinal: usize) {
+        let name = &NAMES.pods[ordinal];
+        let on_replica = || (self.store.all::<Operation>()).filter(|op| *name == op.spec.pod);
+        let Some(failed) = on_replica().find(|op| op.has_failed_hand_over()) else {
+            return;
+        };
+        let is_later_undo = |op: &Operation| {
+            op.spec.action == Action::Restore && Some(op.meta.created) >= failed.status.phase_since
+        };
+        let undo = self
+            .request(Action::Restore, ordinal)
+            .filter(|_| self.open_operation(name).is_none());
+        let was_tried = on_replica().any(is_later_undo);
+        let failed = failed.meta.name.clone();
+        match undo.filter(|_| !was_tried) {
+            Some(spec) => self.create_operation(spec),
+            None => self.store.delete(Kind::Operation, &failed),
+        }
+    }
+
     /// Deletes a pod that was sent to another node than its volume is on.
     pub(super) fn reschedule(&mut self, ordinal: usize) {
-        let is_astray =
+        let cannot_mount =
             |pod: &Pod| pod.phase == PodPhase::Pending && !storage::can_mount(&self.store, pod);
-        if self.store.get(&NAMES.pods[ordinal]).is_some_and(is_astray) {
+        if self
+            .store
+            .get(&NAMES.pods[ordinal])
+            .is_some_and(cannot_mount)
+        {
             self.perform(Incident::DeletePod, ordinal);
         }
     }
@@ -152,7 +177,7 @@ impl Cluster {
                 (it.class.as_ref().map(Into::into)).or(self.template.class.clone());
                 self.scenario.claims
             ],
-            // A move stays in the class of the volume, which a claim that went astray does not name.
+            // A move stays in the class of the volume.
             None => (self.present_claims(ordinal))
                 .map(|claim| {
                     let volume = claim.volume.as_ref().filter(|_| stays_in_class);

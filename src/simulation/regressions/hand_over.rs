@@ -120,7 +120,7 @@ fn each_new_claim_is_read_after_the_volume_that_has_bound_to_it() {
             world.put(object.clone());
         }
     }
-    // Its successor has repeated the hand-over, and so marked each volume for the claim that has it.
+    // A later operation has marked each volume for the claim that has it.
     for mut volume in store.all::<Volume>().cloned() {
         let holder = [(keys::REPLACED_CLAIM, volume.claim_uid())];
         volume.meta.annotations = edited(&volume.meta.annotations, &holder);

@@ -3,11 +3,12 @@
 use super::{after, last_operation, step_while, strand};
 use crate::api::{Action, Duration, HookPoint, Phase};
 use crate::model::Kind;
-use crate::model::views::{Claim, Operation};
+use crate::model::views::{Claim, Operation, Volume};
 use crate::simulation::model::{
     Author, Denial, Incident, Journey, NAMES, Scenario, Setback, Twist,
 };
 use crate::simulation::schedule::Simulation;
+use crate::volumes;
 
 /// As when the webhook does not answer.
 const UNSTEERED: Scenario = Scenario {
@@ -39,12 +40,16 @@ fn claim(simulation: &Simulation) -> Option<&Claim> {
 }
 
 #[test]
-fn on_the_way_back_the_sets_own_claim_finds_the_old_volume() {
+fn on_the_way_back_the_set_cannot_create_its_own_claim() {
     let mut simulation = moving(UNSTEERED, TO_NODE_0, is_in_last_pass);
     let old = claim(&simulation).unwrap().clone();
     simulation.perform(Incident::Cancel, 2);
     step_while(&mut simulation, |it| claim(it).is_some());
-    super::while_reseat_is_frozen(&mut simulation, |_| {});
+    super::while_reseat_is_frozen(&mut simulation, |frozen| {
+        frozen.settle().unwrap();
+        assert_eq!(claim(frozen), None);
+    });
+    simulation.settle().unwrap();
     assert_eq!(claim(&simulation).unwrap().volume, old.volume);
     simulation.converge().unwrap();
 }
@@ -72,35 +77,6 @@ fn a_deleted_move_that_may_not_create_its_claim_waits_for_that() {
     simulation.settle().unwrap();
     assert_eq!(last_operation(&simulation).phase(), Phase::RollingBack);
     simulation.converge().unwrap();
-}
-
-#[test]
-fn it_does_not_turn_back_once_a_pod_has_run_on_the_copy() {
-    let journey = Journey {
-        class: true,
-        ..TO_NODE_0
-    };
-    let mut simulation = moving(UNSTEERED, journey, is_in_last_pass);
-    let copy = last_operation(&simulation).status.claims[0].copy.clone();
-    // The set wins every race for the name, with a claim of the template's class.
-    while last_operation(&simulation).phase().is_removing() {
-        let has_name = claim(&simulation).is_some();
-        simulation.leaders[0].frozen_until = if has_name { 0 } else { usize::MAX };
-        match has_name {
-            true => assert!(simulation.step().unwrap()),
-            false => simulation.settle().unwrap(),
-        }
-    }
-    let status = last_operation(&simulation).status;
-    assert_eq!(
-        (&*status.reason, status.rolled_back),
-        ("CannotHandOver", false)
-    );
-    simulation.converge().unwrap();
-    assert_eq!(
-        claim(&simulation).unwrap().volume.as_deref(),
-        copy.as_ref().map(|it| &*it.name)
-    );
 }
 
 #[test]
@@ -216,4 +192,48 @@ fn no_sender_is_sent_to_a_node_that_is_lost() {
     store.remove(Kind::Node, &NAMES.nodes[2]);
     simulation.settle().unwrap();
     assert_eq!(last_operation(&simulation).status.reason, "MoverFailed");
+}
+
+#[test]
+fn a_cancel_does_not_give_up_a_verified_copy_once_the_old_node_is_lost() {
+    let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, |op| {
+        op.copy().is_some_and(|copy| copy.digest.is_some())
+    });
+    let copy = last_operation(&simulation).status.claims[0].copy.clone();
+    super::while_reseat_is_frozen(&mut simulation, |frozen| {
+        frozen
+            .around
+            .cluster
+            .store
+            .remove(Kind::Node, &NAMES.nodes[2]);
+        frozen.perform(Incident::Cancel, 2);
+    });
+    let volume = claim(&simulation).unwrap().volume.as_deref();
+    assert_eq!(volume, Some(&*copy.unwrap().name));
+}
+
+#[test]
+fn a_verified_copy_outlasts_a_rollback_that_fails_and_gets_its_own_reclaim_policy_back() {
+    let provisioned = Scenario {
+        provisioned: true,
+        ..UNSTEERED
+    };
+    let mut simulation = moving(provisioned, TO_NODE_0, |op| {
+        op.copy().is_some_and(|copy| copy.digest.is_some())
+    });
+    let pin = last_operation(&simulation).status.claims.remove(0);
+    simulation.perform(Incident::Cancel, 2);
+    step_while(&mut simulation, |run| claim(run).is_some());
+
+    let store = &mut simulation.around.cluster.store;
+    store.author = Author::Person;
+    store.remove(Kind::Volume, &pin.volume.unwrap().name);
+    simulation.settle().unwrap();
+
+    assert!(last_operation(&simulation).has_failed_hand_over());
+    assert_eq!(claim(&simulation), None);
+    let store = &simulation.around.cluster.store;
+    let copy: &Volume = store.get(&pin.copy.unwrap().name).unwrap();
+    assert!(copy.is_retained() && volumes::is_kept(copy));
+    assert_eq!(volumes::own_policy(copy), "Delete");
 }

@@ -169,6 +169,7 @@ fn advance(
                 at: store.now,
                 files: 1,
                 bytes: 1,
+                disk: Some(volume.into()),
             };
             let edits = vec![
                 (keys::WIPED, serde_json::to_string(&receipt).ok()),

@@ -9,7 +9,7 @@ use crate::simulation::reseat::Agent;
 
 const MISHAPS: [Mishap; 7] = [
     Mishap::Unbind,
-    Mishap::Borrow,
+    Mishap::UnbindBeforeStranger,
     Mishap::Borrow,
     Mishap::LoseUid,
     Mishap::ReplaceMachine,

@@ -14,6 +14,7 @@ fn annotated(annotations: Value) -> Value {
 fn released(mode: &str) -> Builder {
     let volume = json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}, "status": {"phase": "Released"}});
     Builder::database(1)
+        .patch(Kind::Namespace, "shop", json!({}))
         .without(Kind::Pod, "db-0")
         .without(Kind::Claim, "data-db-0")
         .patch(Kind::Volume, "pv-0", volume)
@@ -46,7 +47,7 @@ fn ordered(mode: &str, seconds_ago: i64) -> Builder {
 }
 
 fn wiped(mode: &str, claim_uid: &str) -> Builder {
-    let receipt = json!({"volumeUID": "uid-pv-0", "claimUID": claim_uid, "at": ago(1), "files": 0, "bytes": 0});
+    let receipt = json!({"volumeUID": "uid-pv-0", "claimUID": claim_uid, "at": ago(1), "files": 0, "bytes": 0, "disk": "mount:a"});
     marked(released(mode), json!({keys::WIPED: receipt.to_string()}))
 }
 

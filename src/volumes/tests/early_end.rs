@@ -9,7 +9,7 @@ use crate::volumes::early_end;
 fn a_keep_ends_early_only_where_nothing_would_hold_the_volume_past_its_time() {
     let undo = |spec| kept().operation("undo", "Restore", "db-1").patch(Kind::Operation, "undo", json!({"spec": spec}));
     let borrowed = kept().patch(Kind::Claim, "look", json!({})).claim_ref(json!({"name": "look", "uid": "uid-look"}))
-        .old(json!({"status": {"phase": "Bound"}}));
+        .old(json!({"status": {"phase": "Bound"}})).mark(json!({keys::LENT_TO: "shop/look"}));
     let scaled_down = kept().without(Kind::Pod, "db-1").patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 1}}));
     let static_disk = kept().patch(Kind::Class, "disks", json!({"provisioner": "kubernetes.io/no-provisioner"}));
     for (name, cluster, expected) in [

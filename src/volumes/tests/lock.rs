@@ -7,6 +7,10 @@ fn asked_for(builder: Builder) -> Builder {
 }
 
 fn borrowed() -> Builder {
+    just_lent().mark(json!({keys::LENT_TO: "shop/look"}))
+}
+
+fn just_lent() -> Builder {
     (asked_for(kept()).claim_ref(json!({"name": "look", "uid": "uid-look"})))
         .old(json!({"status": {"phase": "Bound"}}))
 }
@@ -14,21 +18,27 @@ fn borrowed() -> Builder {
 #[test]
 #[rustfmt::skip]
 fn a_kept_volume_stays_kept_whoever_opens_it() {
-    let unbound = |seconds| kept().mark(json!({keys::UNBOUND_AT: ago(seconds)}));
+    let unbound_under_v0_2_0 = || kept().mark(json!({"reseat.dev/unbound-at": ago(1)}));
+    let under_its_old_name = || kept().mark(json!({keys::LENT_TO: "shop/data-db-1"})).claim_ref(json!({"uid": "uid-data-db-1"})).old(json!({"status": {"phase": "Bound"}}));
     let by_v0_1_0 = |builder: Builder| builder.mark(json!({keys::REPLACED_FROM: null}));
     check("old", [
         ("untouched", kept(), "VolumeKept"),
         ("at its time", kept().expired(), "set Delete"),
         ("unbound", kept().claim_ref(json!(null)), LOCKED),
         ("unbound, of unknown origin", by_v0_1_0(kept().claim_ref(json!(null))), "lock to reseat-system/unknown gone"),
-        ("unbound after its keep", kept().released("wipe").claim_ref(json!(null)), "mark controller-id"),
+        ("unbound after its keep", kept().released("wipe").claim_ref(json!(null)), LOCKED),
+        ("recycled after its keep", kept().released("wipe").claim_ref(json!(null)).old(json!({"spec": {"persistentVolumeReclaimPolicy": "Recycle"}})), "mark controller-id"),
         ("asked for", asked_for(kept()), "VolumeKept"),
-        ("unbound, then asked for", asked_for(unbound(599)), "lock to shop/look uid-look"),
-        ("asked for too late", asked_for(unbound(600)), "VolumeKept"),
+        ("unbound, then asked for", asked_for(unbound_under_v0_2_0()), "VolumeKept"),
+        ("just lent", just_lent(), "mark lent-to"),
         ("borrowed", borrowed(), "VolumeBorrowed"),
         ("given back", borrowed().without(Kind::Claim, "look"), LOCKED),
         ("given back late", borrowed().expired().without(Kind::Claim, "look"), LOCKED),
-        ("borrowed past its time", borrowed().expired(), "set Delete"),
+        ("borrowed past its time", borrowed().expired(), "VolumeBorrowed"),
+        ("borrowed after its keep", borrowed().released("reuse"), "nothing"),
+        ("borrowed after its wipe", borrowed().released("wipe").mark(json!({keys::WIPED: "{}"})), "mark wiped"),
+        ("given back after its keep", borrowed().released("reuse").without(Kind::Claim, "look"), LOCKED),
+        ("its replica's again, past its time", under_its_old_name().expired(), "set Delete"),
         ("the same, while its phase lags", borrowed().expired().old(json!({"status": {"phase": "Released"}})), "nothing"),
     ]);
 }
@@ -45,6 +55,7 @@ fn a_claim_ref_without_a_uid_is_no_reservation_for_the_next_successor() {
         ("from a backup, after its keep", restored().released("wipe"), LOCKED),
         ("set aside by a person", set_aside(), "VolumeReserved"),
         ("set aside past its time", set_aside().expired(), LOCKED),
+        ("set aside in a namespace that is being deleted", set_aside().patch(Kind::Namespace, NAMESPACE, json!({"metadata": {"deletionTimestamp": ago(1)}})), LOCKED),
         ("by an open Restore", undoing().operation("undo", "Restore", "db-1"), "VolumeReserved"),
         ("by a Restore that is gone", undoing(), LOCKED),
     ]);

@@ -85,7 +85,7 @@ fn an_unwiped_static_disk_keeps_its_volume_while_its_node_is_gone() {
         .mark(json!({keys::NODE_GONE_AT: ago(9000), keys::NO_SUCCESSOR_SINCE: ago(9000)}));
     let fixed = || gone().patch(Kind::Class, "disks", json!({"provisioner": "kubernetes.io/no-provisioner"}));
     let for_good = json!({"metadata": {"annotations": {keys::NODE_GONE: "delete"}}});
-    let receipt = json!({"volumeUID": "uid-old", "claimUID": "gone", "at": ago(9000), "files": 0, "bytes": 0});
+    let receipt = json!({"volumeUID": "uid-old", "claimUID": "gone", "at": ago(9000), "files": 0, "bytes": 0, "disk": "mount:a"});
     check("old", [
         ("provisioned", gone().released("wipe"), "delete"),
         ("static", fixed().released("wipe"), "NodeGone"),

@@ -4,6 +4,7 @@ mod early_end;
 mod lock;
 mod machine;
 mod origin;
+mod same_claim;
 mod sharing;
 
 use serde_json::{Value, json};

@@ -11,9 +11,7 @@ use std::{
 
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    super::Checked, Error, Node, Removed, assert_refused, not_run, wipe, with_private_mounts,
-};
+use super::{super::Checked, Error, Node, Removed, assert_refused, in_own_process, wipe};
 
 /// Not a multiple of any step of the wipe.
 const DISK_BYTES: usize = (9 << 20) + 512;
@@ -84,15 +82,12 @@ impl Drop for Loop {
     }
 }
 
-fn with_loop_devices(test: impl FnOnce()) {
-    if File::open("/dev/loop-control").is_ok() {
-        with_private_mounts(test);
-    } else {
-        not_run("root and loop devices");
-    }
+fn with_private_mounts(test: impl FnOnce()) {
+    in_own_process(&["unshare", "--mount", "--propagation=private"], test);
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_volume_that_is_a_mount_point_is_emptied_and_stays_mounted() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -109,6 +104,7 @@ fn a_volume_that_is_a_mount_point_is_emptied_and_stays_mounted() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_nested_mount_is_refused_before_anything_is_removed() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -119,6 +115,7 @@ fn a_nested_mount_is_refused_before_anything_is_removed() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_mount_that_appears_after_the_check_is_not_crossed() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -136,6 +133,7 @@ fn a_mount_that_appears_after_the_check_is_not_crossed() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_bind_mount_does_not_hide_an_overlap() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -155,6 +153,7 @@ fn a_bind_mount_does_not_hide_an_overlap() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_volume_the_kubelet_still_mounts_is_refused() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -174,6 +173,7 @@ fn a_volume_the_kubelet_still_mounts_is_refused() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_volume_mounted_only_inside_a_container_is_refused() {
     with_private_mounts(|| {
         let node = Node::new();
@@ -200,8 +200,9 @@ fn a_volume_mounted_only_inside_a_container_is_refused() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_device_reads_back_as_zeroes_whether_or_not_it_can_discard() {
-    with_loop_devices(|| {
+    with_private_mounts(|| {
         // A loop device discards only if the file system under it can punch holes.
         for backing in ["tmpfs", "ramfs"] {
             let node = Node::new();
@@ -228,8 +229,9 @@ fn a_device_reads_back_as_zeroes_whether_or_not_it_can_discard() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn verification_notices_one_byte_at_the_very_end() {
-    with_loop_devices(|| {
+    with_private_mounts(|| {
         let node = Node::new();
         let _disk = Loop::disk(&node);
         node.wipe("disks/ssd").unwrap();
@@ -238,7 +240,7 @@ fn verification_notices_one_byte_at_the_very_end() {
             .open(node.path("outside/image"))
             .unwrap();
         image.write_all_at(&[1], DISK_BYTES as u64 - 1).unwrap();
-        let Checked::Device(device) = node.check("disks/ssd").unwrap().0 else {
+        let Checked::Device(device) = node.check("disks/ssd").unwrap().checked else {
             panic!("a folder")
         };
         assert_refused!(
@@ -249,8 +251,9 @@ fn verification_notices_one_byte_at_the_very_end() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_device_in_use_is_refused() {
-    with_loop_devices(|| {
+    with_private_mounts(|| {
         let node = Node::new();
         let disk = Loop::disk(&node);
         run("mkfs.ext4", &[&"-qF", &disk.0]);
@@ -281,8 +284,9 @@ fn a_device_in_use_is_refused() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_link_that_someone_else_could_have_made_is_not_followed() {
-    with_loop_devices(|| {
+    with_private_mounts(|| {
         let node = Node::new();
         let _disk = Loop::disk(&node);
         lchown(node.path("disks/ssd"), Some(1000), None).unwrap();
@@ -294,8 +298,9 @@ fn a_link_that_someone_else_could_have_made_is_not_followed() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn two_links_to_one_device_overlap() {
-    with_loop_devices(|| {
+    with_private_mounts(|| {
         let node = Node::new();
         let disk = Loop::disk(&node);
         node.link("disks/twin", &disk.0);

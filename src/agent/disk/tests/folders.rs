@@ -11,7 +11,7 @@ use std::{
 use rustix::fs::{CWD, Mode, OFlags, XattrFlags, getxattr, mkdirat, mkfifoat, openat, setxattr};
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, Node, Removed, assert_refused, in_own_process, not_run, without_root};
+use super::{Error, Node, Removed, assert_refused, in_own_process, without_root};
 
 #[test]
 fn a_wipe_empties_the_folder_keeps_it_and_counts_what_went() {
@@ -67,9 +67,8 @@ fn any_name_is_removed() {
 fn attributes_a_tenant_left_on_the_folder_itself_go_too() {
     let node = Node::new();
     let top = node.path("disks/a");
-    if setxattr(&top, "user.secret", b"x", XattrFlags::empty()).is_err() {
-        return not_run("a temporary folder with extended attributes");
-    }
+    setxattr(&top, "user.secret", b"x", XattrFlags::empty())
+        .expect("the temporary folder takes extended attributes");
     node.wipe("disks/a").unwrap();
     assert_eq!(
         getxattr(&top, "user.secret", &mut [0u8; 8]),
@@ -99,10 +98,7 @@ fn a_tenants_acls_on_the_folder_give_it_no_rights_over_the_next_ones_files() {
     let node = Node::new();
     let top = node.path("disks/a");
     for name in ACLS {
-        match setxattr(&top, name, &acl, XattrFlags::empty()) {
-            Err(rustix::io::Errno::NOTSUP) => return not_run("a temporary folder with ACLs"),
-            set => set.unwrap(),
-        }
+        setxattr(&top, name, &acl, XattrFlags::empty()).expect("the temporary folder takes ACLs");
     }
     let has = |path: &str, name: &str| getxattr(node.path(path), name, &mut [0u8; 64]).is_ok();
     node.write("disks/a/first", "x");

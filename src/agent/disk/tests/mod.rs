@@ -17,7 +17,6 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, NamedPath, Removed, Roots, Target};
-use crate::not_run::{not_run, test_name};
 
 /// A temporary folder with the root `disks`, the volume `disks/a`, and `outside/precious`.
 struct Node {
@@ -124,10 +123,16 @@ fn in_own_process(wrapper: &[&str], test: impl FnOnce()) {
     if std::env::var_os(CHILD).is_some() {
         return test();
     }
+    let thread = std::thread::current();
     // As standard input the program stays reachable for a user who may not enter its folder.
     let output = Command::new(wrapper[0])
         .args(&wrapper[1..])
-        .args(["/proc/self/fd/0", "--exact", &test_name()])
+        .args([
+            "/proc/self/fd/0",
+            "--include-ignored",
+            "--exact",
+            thread.name().unwrap(),
+        ])
         .stdin(fs::File::open(std::env::current_exe().unwrap()).unwrap())
         .env(CHILD, "1")
         .output()
@@ -152,14 +157,5 @@ fn without_root(test: impl FnOnce()) {
         );
     } else {
         test();
-    }
-}
-
-fn with_private_mounts(test: impl FnOnce()) {
-    let allowed = Command::new("unshare").args(["--mount", "true"]).output();
-    if allowed.is_ok_and(|output| output.status.success()) {
-        in_own_process(&["unshare", "--mount", "--propagation=private"], test);
-    } else {
-        not_run("root, to make a mount namespace");
     }
 }

@@ -1,9 +1,8 @@
 //! The hand-over gives a claim's name to a chosen volume, or to a claim of a chosen class or size.
 //!
 //! reseat's finalizer keeps the deleted claim Terminating, so that no owner can start a successor.
-//! Once the pod is gone, reseat lets go and creates the claim that the commit recorded. If someone
-//! is quicker, the webhook and the reservation steer their claim. If it ends up wrong all the same,
-//! it is replaced in turn.
+//! Once the pod is gone, reseat removes the finalizer and creates the claim that the commit recorded.
+//! If someone else creates it first, the webhook makes it the same claim, or the [`fence`] refuses it.
 
 mod nudge;
 mod reserve;
@@ -12,17 +11,17 @@ mod verify;
 
 pub use nudge::{nudge_owner, nudge_scheduler};
 pub use reserve::reserve_volumes;
-pub use turn_back::{turn_back, turn_back_if_called_off};
-pub use verify::{await_binding, check_kept_its_word, redo};
+pub use turn_back::{end_as_failed, has_a_new_claim, turn_back, turn_back_if_called_off};
+pub use verify::{await_binding, check_claims_have_their_volumes, end_if_a_claim_is_wrong};
 
 use serde_json::Value;
 
 use super::pins;
 use super::progress::Progress;
 use crate::api::{PinnedClaim, PinnedOwner, keys};
-use crate::lifecycle::owner;
+use crate::lifecycle::{fence, owner, rehearsal};
 use crate::model::views::{Assigned, Claim, Meta, Operation, Owner, View};
-use crate::model::{Decision, Effect, Inputs, Kind, Read, World};
+use crate::model::{Decision, Effect, Inputs, Kind, Read, Reply, World};
 
 fn handed_over(operation: &Operation) -> impl Iterator<Item = &PinnedClaim> {
     operation
@@ -64,33 +63,58 @@ pub fn hold_claims(Progress { inputs, operation }: Progress) -> Option<Decision>
     )))
 }
 
+/// For a status that an earlier release, or a person, has written.
+pub fn update_fence(progress: Progress) -> Option<Decision> {
+    let mut status = progress.operation.status.clone();
+    fence::set_to_replacements(&mut status, progress.operation);
+    (status != progress.operation.status).then(|| progress.record(|stored| *stored = status))
+}
+
 /// One claim after the other, so that each name is free for as short a time as can be.
-pub fn release_and_create_claims(Progress { inputs, operation }: Progress) -> Option<Decision> {
-    let (world, namespace) = (inputs.world, &operation.meta.namespace);
+pub fn release_and_create_claims(progress: Progress) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let namespace = &operation.meta.namespace;
     let create = |pin: &PinnedClaim| {
         if world.object(Kind::Claim, namespace, &pin.name).is_some() {
             return None;
         }
-        let manifest = manifest(world, namespace, pin)?;
-        let (namespace, name) = (namespace.clone(), (&pin.name).into());
-        Some(Effect::CreateClaim {
-            namespace,
-            name,
-            manifest,
-        })
+        Some(Decision::act(Effect::CreateClaim {
+            namespace: namespace.clone(),
+            name: (&pin.name).into(),
+            manifest: manifest(world, namespace, pin)?,
+        }))
     };
-    let let_go = || {
-        pins::remaining(world, operation)
-            .next()
-            .map(|(_, claim)| release(claim))
+    let release = || {
+        let (pin, claim) = pins::remaining(world, operation).next()?;
+        Some(release_name(progress, pin, claim))
     };
-    let effect = handed_over(operation).find_map(create).or_else(let_go)?;
+    let decision = handed_over(operation).find_map(create).or_else(release)?;
     let owner = owner::of_operation(world, operation);
     Some(
-        Decision::act(effect)
+        decision
             .confirming([Read::of(operation)])
             .confirming(owner.read()),
     )
+}
+
+/// The name stays held while the API server would admit the owner's claim. Another refusal will do
+/// here: in a namespace that is being deleted, the fence is not even asked.
+fn release_name(progress: Progress, pin: &PinnedClaim, claim: &Claim) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let probe = (pin.replacement.clone()).map(|manifest| fence::probe(operation, manifest));
+    let missing = probe.as_ref().and_then(|probe| {
+        let is_admitted = match &inputs.world.answers.get(probe)?.reply {
+            // Quotas are checked after admission policies.
+            Reply::Denied(words) => rehearsal::is_quota_exceeded(words),
+            reply => *reply == Reply::Passed,
+        };
+        fence::check(inputs, probe).err().filter(|_| is_admitted)
+    });
+    let decision = match missing {
+        Some(verdict) => progress.hold(verdict),
+        None => Decision::act(release(claim)),
+    };
+    decision.confirming(probe.map(Read::Probe))
 }
 
 /// A reference to an owner that has gone meanwhile would get the claim collected.
@@ -113,7 +137,9 @@ pub fn replacement_of(inputs: Inputs, namespace: &str, name: &str) -> Option<Val
     let (world, id) = (inputs.world, &inputs.settings.controller_id);
     let operations = world
         .all::<Operation>(namespace)
-        .filter(|it| it.phase().is_removing() && !it.is_copying() && it.is_assigned_to(id));
+        .filter(|op| op.phase().is_removing() && !op.is_copying() && op.is_assigned_to(id))
+        // With this claim too, a pod would start beside the wrong one.
+        .filter(|op| verify::wrong_claim(world, op).is_none());
     let pin = operations
         .flat_map(handed_over)
         .find(|pin| pin.name == name)?;
@@ -121,7 +147,7 @@ pub fn replacement_of(inputs: Inputs, namespace: &str, name: &str) -> Option<Val
 }
 
 /// Lets go of a claim whose operation has spared it, has given up or was removed by force.
-pub fn drop_stray_hold(world: &World, claim: &Claim) -> Option<Decision> {
+pub fn drop_unneeded_hold(world: &World, claim: &Claim) -> Option<Decision> {
     let namespace = &claim.meta.namespace;
     let needs_it = |operation: &Operation| {
         operation.phase().is_removing()

@@ -1,7 +1,8 @@
 //! Setting the chosen volumes aside. A reservation and the start of a wipe are both
 //! compare-and-swaps on the volume, so only one of them happens.
 
-use super::{is_only_held, turn_back};
+use super::is_only_held;
+use super::turn_back::turn_back_or_fail;
 use crate::api::{PinnedClaim, Reason};
 use crate::lifecycle::phases::pins;
 use crate::lifecycle::phases::progress::Progress;
@@ -20,7 +21,7 @@ pub fn reserve_volumes(progress: Progress) -> Option<Decision> {
         let decision = match next_write(progress, pin) {
             Ok(effect) => Decision::act(effect?),
             Err(_) if pin.replacement.is_none() && !is_untouched() => return None,
-            Err(lost) => turn_back::or_give_up(progress, lost)?,
+            Err(lost) => turn_back_or_fail(progress, lost)?,
         };
         Some(decision.confirming(read_again(progress, pin)))
     })?;

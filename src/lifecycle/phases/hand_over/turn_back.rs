@@ -1,8 +1,14 @@
 //! The way out after the commit, for an operation that cannot go on. A claim that has not been
-//! deleted stays. One that has gets its old volume back, through a hand-over.
+//! deleted stays. One that has gets its old volume back, through a hand-over. A new claim is never
+//! deleted: if one is in the way, the operation fails and leaves the choice to a person.
+
+use serde_json::json;
 
 use super::reserve::why_lost;
-use crate::api::{Duration, OperationSpec, OperationStatus, Phase, PinnedClaim, Reason, keys};
+use crate::api::{
+    Action, Duration, OperationSpec, OperationStatus, Phase, PinnedClaim, Reason, keys,
+};
+use crate::lifecycle::failed_hand_over;
 use crate::lifecycle::phases::progress::Progress;
 use crate::lifecycle::phases::{in_place, moving, pins};
 use crate::lifecycle::rehearsal::{NextClaim, manifest_of};
@@ -37,64 +43,76 @@ pub fn turn_back_if_called_off(progress: Progress) -> Option<Decision> {
         (world.get::<Namespace>("", &operation.meta.namespace)).is_some_and(|it| it.meta.deleting)
     };
     let is_due = match status.rolled_back {
-        false => is_begun || is_wanted && !moving::has_arrived(progress),
+        false => is_begun || is_wanted && !has_a_new_claim(progress),
         // As in a namespace that is being deleted, where no claim can be created. Anywhere else, a
-        // replica that was to be moved would start on an empty disk.
+        // replica that was to keep its data would start on an empty disk.
         true => {
-            is_wanted && operation.meta.deleting && (!operation.is_move() || is_namespace_going())
+            let keeps_data = matches!(spec.action, Action::Move | Action::Restore);
+            is_wanted && operation.meta.deleting && (!keeps_data || is_namespace_going())
         }
     };
-    is_due.then(|| or_give_up(progress, why()))?
+    is_due.then(|| turn_back_or_fail(progress, why()))?
 }
 
-/// Gives up if it has turned back already, but never leaves a pod on a claim that it has deleted.
-pub fn or_give_up(progress: Progress, why: Verdict) -> Option<Decision> {
-    let (world, operation) = (progress.inputs.world, progress.operation);
-    if !operation.status.rolled_back {
+/// Once a new claim exists, a rollback would have to delete it.
+pub fn has_a_new_claim(Progress { inputs, operation }: Progress) -> bool {
+    (operation.status.claims.iter())
+        .any(|pin| pins::namesake(inputs.world, operation, pin).is_some())
+}
+
+/// Fails if it has turned back already.
+pub fn turn_back_or_fail(progress: Progress, why: Verdict) -> Option<Decision> {
+    if !progress.operation.status.rolled_back {
         return Some(turn_back(progress, why));
     }
+    let message = format!("{}, so the old volumes cannot be put back", why.message);
+    fail_once_pod_is_gone(progress, Verdict::new(why.reason, message))
+}
+
+/// None while a pod is still on a claim that the operation has deleted.
+pub fn fail_once_pod_is_gone(progress: Progress, why: Verdict) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
     let pod = world.get::<Pod>(&operation.meta.namespace, &operation.spec.pod);
-    if pod.is_some_and(|pod| {
+    let is_in_the_way = |pod: &Pod| {
         pod.meta.uid == operation.spec.pod_uid || pins::is_squatter(world, operation, pod)
-    }) {
-        return None;
-    }
-    let message = format!(
-        "{}; its old volumes could not be put back either, and stay kept",
-        why.message
-    );
-    let ending = progress.advance(
-        Phase::Cancelled,
-        Verdict::new(Reason::CannotHandOver, message),
-        |_| {},
-    );
-    Some(ending.confirming(pins::read_pod_and_claims(operation)))
+    };
+    (!pod.is_some_and(is_in_the_way)).then(|| end_as_failed(progress, &why))
+}
+
+/// The fence stays, and the volumes stay kept, until a person has chosen one.
+pub fn end_as_failed(progress: Progress, why: &Verdict) -> Decision {
+    let operation = progress.operation;
+    let message = format!("{}; {}", why.message, failed_hand_over::way_out(operation));
+    let verdict = Verdict::new(Reason::CannotHandOver, message);
+    progress
+        .advance(Phase::Cancelled, verdict, |status| {
+            keep_volumes_meanwhile(progress, status)
+        })
+        .confirming(pins::read_pod_and_claims(operation))
+        .confirming(pins::read_each(operation))
 }
 
 pub fn turn_back(progress: Progress, why: Verdict) -> Decision {
     let (world, operation) = (progress.inputs.world, progress.operation);
     let all = &operation.status.claims;
-    let is_first = |pin: &PinnedClaim| operation.own_pin(&pin.name) == Some(pin);
-    // A claim that went astray makes way only for the old volume.
-    let is_staying = |pin: &PinnedClaim| {
-        (is_first(pin) || old_volume(progress, &pin.name).is_none())
-            && pins::is_untouched(world, operation, pin)
-    };
+    let is_staying = |pin: &PinnedClaim| pins::is_untouched(world, operation, pin);
     let reads = pins::read_each(operation).chain([Read::of(operation)]);
     // This write makes a deletion fail that an earlier leader still has on its way, or the release of
     // a name to a verified copy.
     let is_verified = operation.copy().is_some_and(|it| it.digest.is_some());
-    let needs_fence = |pin: &PinnedClaim| is_staying(pin) || is_verified && is_first(pin);
-    let unfenced = pins::remaining(world, operation)
-        .find(|(pin, it)| needs_fence(pin) && !pins::is_spared(it, operation));
-    if let Some((_, claim)) = unfenced {
+    let unspared = pins::remaining(world, operation).find(|(pin, claim)| {
+        (is_verified || is_staying(pin)) && !pins::is_spared(claim, operation)
+    });
+    if let Some((_, claim)) = unspared {
         let label = (keys::SPARED_BY, Some(operation.meta.uid.to_string()));
         return Decision::act(Effect::SetLabels(claim.pin(), vec![label])).confirming(reads);
     }
     if let Some(effect) = in_place::withdraw_order(progress) {
         return Decision::act(effect).confirming(reads);
     }
-    let mut going: Vec<PinnedClaim> = all.iter().filter(|pin| !is_staying(pin)).cloned().collect();
+    let is_going =
+        |pin: &&PinnedClaim| operation.own_pin(&pin.name) == Some(pin) && !is_staying(pin);
+    let mut going: Vec<PinnedClaim> = all.iter().filter(is_going).cloned().collect();
     if going.is_empty() && why.reason != Reason::RolledBack && !operation.is_move() {
         return progress
             .advance(Phase::Refused, why, |_| {})
@@ -107,11 +125,9 @@ pub fn turn_back(progress: Progress, why: Verdict) -> Decision {
         .map(|it| it.probe())
         .into_iter()
         .collect();
-    for first in all.iter().filter(|pin| is_first(pin)) {
-        if let Some(last) = going.iter_mut().rfind(|it| it.name == first.name) {
-            probes.extend(pins::claim(world, operation, last).map(Probe::manifest));
-            aim_at_old_volume(progress, &subject, last);
-        }
+    for pin in &mut going {
+        probes.extend(pins::claim(world, operation, pin).map(Probe::manifest));
+        aim_at_old_volume(progress, &subject, pin);
     }
     let (phase, outcome) = match going.is_empty() {
         true => (Phase::Cancelled, "no claim was deleted"),
@@ -139,37 +155,36 @@ pub fn turn_back(progress: Progress, why: Verdict) -> Decision {
         .confirming(probes.into_iter().map(Read::Probe))
 }
 
-/// The replica's own volume, if it still exists.
-fn old_volume<'a>(progress: Progress<'a>, claim: &str) -> Option<&'a Volume> {
-    let old = progress.operation.own_pin(claim)?.volume.as_ref()?;
-    progress.inputs.world.exact("", &old.name, &old.uid)
-}
-
-/// Of the pins of one name, the last is being handed over.
-fn aim_at_old_volume(progress: Progress, subject: &Subject, last: &mut PinnedClaim) {
-    let (world, old) = (progress.inputs.world, old_volume(progress, &last.name));
-    let claim = pins::claim(world, progress.operation, last);
+/// If the old volume is gone, the claim names it all the same, so that the owner gets no empty one.
+fn aim_at_old_volume(progress: Progress, subject: &Subject, pin: &mut PinnedClaim) {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let old = pin.volume.as_ref();
     let target = Target {
-        restore: old,
-        ..Target::new(world, &Text::from(&last.name), claim)
+        restore: old.and_then(|old| world.exact::<Volume>("", &old.name, &old.uid)),
+        ..Target::new(
+            world,
+            &Text::from(&pin.name),
+            pins::claim(world, operation, pin),
+        )
     };
-    let nowhere = OperationSpec::new(progress.operation.spec.action, "", "");
+    let nowhere = OperationSpec::new(operation.spec.action, "", "");
     let mut manifest = manifest_of(
         world,
         subject,
         &NextClaim::of(world, subject, &nowhere, &target),
     );
-    if let Some(recorded) = &last.replacement {
+    if let Some(recorded) = &pin.replacement {
         manifest["metadata"] = recorded["metadata"].clone();
-        json_patch::merge(
-            &mut manifest,
-            &serde_json::json!({"metadata": {"annotations": {keys::SELECTED_NODE: null}}}),
-        );
     }
-    (last.spare, last.copy) = (None, None);
-    (last.restore, last.replacement) = (old.map(|it| it.meta.pinned()), old.map(|_| manifest));
+    let changes = json!({
+        "metadata": {"annotations": {keys::SELECTED_NODE: null}, "labels": {keys::CREATED_BY: null}},
+        "spec": {"volumeName": old.map(|old| &old.name)},
+    });
+    json_patch::merge(&mut manifest, &changes);
+    (pin.spare, pin.copy) = (None, None);
+    (pin.restore, pin.replacement) = (old.cloned(), old.map(|_| manifest));
 }
 
-pub fn keep_volumes_meanwhile(progress: Progress, status: &mut OperationStatus) {
+fn keep_volumes_meanwhile(progress: Progress, status: &mut OperationStatus) {
     status.keep_until = (status.keep_until).max(Some(KEEP_MEANWHILE.after(progress.inputs.now)));
 }

@@ -1,110 +1,28 @@
-//! Whether each name went to the claim that was meant. One that went astray is never a success.
+//! Whether each PVC name went to the PVC that was meant. If one did not, the operation never succeeds.
 
+use super::handed_over;
 use super::nudge::nudge_binder;
-use super::{handed_over, turn_back};
-use crate::api::{Duration, OperationStatus, Phase, PinnedClaim, Reason, keys};
+use super::turn_back::fail_once_pod_is_gone;
+use crate::api::{PinnedClaim, Reason, keys};
+use crate::lifecycle::phases::pins;
 use crate::lifecycle::phases::progress::Progress;
-use crate::lifecycle::phases::{moving, pins};
-use crate::model::views::{Claim, Node, Operation, Pod, Volume};
+use crate::model::views::{Claim, Node, Operation, Volume};
 use crate::model::{Decision, Read, Verdict, World};
 
-const MOST_TRIES: usize = 3;
-/// A pod has been Ready on a stray claim for this long only if reseat was away. By now it may be the
-/// primary, or the only copy, and the checks of the commit say nothing about that.
-const HAS_SERVED_AFTER: Duration = Duration::seconds(120);
-
-/// Pins a claim that went astray, so that the stages before this one run again.
-pub fn redo(progress: Progress) -> Option<Decision> {
+/// A wrong PVC got past the fence, or was created just before a rollback. A pod may have written to
+/// it, so it is not deleted.
+pub fn end_if_a_claim_is_wrong(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
-    let (pin, stray, flaw) = handed_over(operation).find_map(|pin| {
-        let claim = pins::namesake(world, operation, pin)?;
-        Some((pin, claim, flaw(world, pin, claim)?))
-    })?;
-    let message = format!("the new claim {} {flaw}", pin.name);
-    let tries = operation
-        .status
-        .claims
-        .iter()
-        .filter(|it| it.name == pin.name)
-        .count();
-    let users: Vec<&Pod> = world
-        .pods_mounting(&stray.meta.namespace, &stray.meta.name)
-        .collect();
-    let has_served = |pod: &&Pod| {
-        pod.ready_since
-            .is_some_and(|it| HAS_SERVED_AFTER.after(it) <= progress.inputs.now)
-    };
-    let is_to_stay = stray.meta.has_keep()
-        || users
-            .iter()
-            .any(|pod| pod.meta.has_keep() || has_served(pod));
-    let stay = |why: &str| {
-        let verdict = Verdict::new(
-            Reason::CannotHandOver,
-            format!("{message}; it stays, because {why}"),
-        );
-        progress.advance(Phase::Cancelled, verdict, |_| {})
-    };
-    let chosen = (pin.chosen()).and_then(|it| world.get::<Volume>("", &it.name));
-    let has_arrived = moving::has_arrived(progress);
-    let has_no_way_back = operation.status.rolled_back
-        || has_arrived && !chosen.is_some_and(|it| it.is_bound_to(stray));
-    let is_arriving = operation.is_move()
-        && pins::volume_name(world, stray).is_none()
-        && chosen.is_some_and(|it| it.is_enough_for(&stray.request));
-    let decision = match tries < MOST_TRIES * (1 + usize::from(has_no_way_back)) {
-        _ if is_to_stay => stay("a pod has served on it or it is marked to be kept"),
-        false if has_arrived => stay("a pod may have written to the moved data"),
-        // A pod could be writing to the copy before the decision to turn back is on record.
-        false if is_arriving => return None,
-        true => {
-            let verdict = Verdict::new(
-                Reason::HandOverRepeated,
-                format!("{message}, so it is replaced once more"),
-            );
-            progress.note(verdict, |status| pin_stray(progress, status, pin, stray))
-        }
-        false => turn_back::or_give_up(
-            progress,
-            Verdict::new(
-                Reason::CannotHandOver,
-                format!("{message}, after {tries} tries"),
-            ),
-        )?,
-    };
-    let volume = world.volume_of(stray).map(Read::of);
-    Some(
-        decision
-            .confirming(pins::read(operation, pin))
-            .confirming(
-                operation
-                    .is_move()
-                    .then(|| pins::read_each(operation))
-                    .into_iter()
-                    .flatten(),
-            )
-            .confirming(volume)
-            .confirming(users.into_iter().map(Read::of)),
-    )
+    let (claim, verdict) = wrong_claim(world, operation)?;
+    Some(fail_once_pod_is_gone(progress, verdict)?.confirming(world.volume_of(claim).map(Read::of)))
 }
 
-fn pin_stray(progress: Progress, status: &mut OperationStatus, pin: &PinnedClaim, stray: &Claim) {
-    let volume = progress
-        .inputs
-        .world
-        .volume_of(stray)
-        .map(|it| it.meta.pinned());
-    let mut next = PinnedClaim {
-        uid: stray.meta.uid.to_string(),
-        ..pin.clone()
-    };
-    next.set_volume(volume);
-    for old in status.claims.iter_mut().filter(|it| it.name == pin.name) {
-        (old.restore, old.spare, old.copy, old.replacement) = (None, None, None, None);
-    }
-
-    turn_back::keep_volumes_meanwhile(progress, status);
-    status.claims.push(next);
+pub fn wrong_claim<'a>(world: &'a World, operation: &Operation) -> Option<(&'a Claim, Verdict)> {
+    handed_over(operation).find_map(|pin| {
+        let claim = pins::namesake(world, operation, pin)?;
+        let message = format!("the new claim {} {}", pin.name, flaw(world, pin, claim)?);
+        Some((claim, Verdict::new(Reason::CannotHandOver, message)))
+    })
 }
 
 /// How `claim` differs from the one that was meant, in a way that waiting will not mend.
@@ -181,44 +99,36 @@ fn check_bound(world: &World, operation: &Operation, pin: &PinnedClaim) -> Resul
 }
 
 /// For the end of an operation. Fails with CannotHandOver if waiting will not help.
-pub fn check_kept_its_word(world: &World, operation: &Operation) -> Result<(), Verdict> {
+pub fn check_claims_have_their_volumes(
+    world: &World,
+    operation: &Operation,
+) -> Result<(), Verdict> {
+    if let Some((_, verdict)) = wrong_claim(world, operation) {
+        return Err(verdict);
+    }
     operation.status.claims.iter().try_for_each(|pin| {
-        check_could_go_back(operation, pin)?;
-        let flaw = pins::namesake(world, operation, pin).and_then(|claim| {
-            flaw(world, pin, claim).or_else(|| comes_too_late(world, pin, claim))
-        });
-        match flaw {
-            Some(flaw) => Err(Verdict::new(
-                Reason::CannotHandOver,
-                format!("the new claim {} {flaw}", pin.name),
-            )),
-            None => check_bound(world, operation, pin),
-        }
+        check_volume_is_not_released(world, operation, pin)?;
+        check_bound(world, operation, pin)
     })
 }
 
 /// Somebody has deleted the claim that got the volume, and the webhook has steered the next one too.
-fn comes_too_late(world: &World, pin: &PinnedClaim, claim: &Claim) -> Option<String> {
-    let chosen = pin.chosen().filter(|_| pin.replacement.is_some())?;
+fn check_volume_is_not_released(
+    world: &World,
+    operation: &Operation,
+    pin: &PinnedClaim,
+) -> Result<(), Verdict> {
+    let chosen = pin.chosen().filter(|_| pin.replacement.is_some());
+    let Some((chosen, claim)) = chosen.zip(pins::namesake(world, operation, pin)) else {
+        return Ok(());
+    };
     let volume = world.exact::<Volume>("", &chosen.name, &chosen.uid);
-    let is_lost = volume.is_none_or(|it| it.claim_uid().is_some_and(|uid| claim.meta.uid != uid));
-    is_lost.then(|| {
-        format!(
-            "asks for volume {}, which has gone with an earlier claim",
-            chosen.name
-        )
-    })
-}
-
-fn check_could_go_back(operation: &Operation, pin: &PinnedClaim) -> Result<(), Verdict> {
-    let status = &operation.status;
-    let is_put_back =
-        || (status.claims.iter()).any(|it| it.name == pin.name && it.restore.is_some());
-    let old = operation
-        .own_pin(&pin.name)
-        .and_then(|it| it.volume.as_ref());
-    old.filter(|_| status.rolled_back && !is_put_back()).map_or(Ok(()), |old| {
-        let message = format!("it turned back, but claim {} cannot have its old volume {}, which no longer exists", pin.name, old.name);
-        Err(Verdict::new(Reason::CannotHandOver, message))
-    })
+    if volume.is_some_and(|volume| volume.claim_uid().is_none_or(|uid| claim.meta.uid == uid)) {
+        return Ok(());
+    }
+    let message = format!(
+        "the new claim {} names volume {}, which is gone or was released by an earlier claim",
+        pin.name, chosen.name
+    );
+    Err(Verdict::new(Reason::CannotHandOver, message))
 }

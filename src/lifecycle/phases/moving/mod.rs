@@ -10,7 +10,7 @@ mod way_back;
 
 pub use last_pass::{copy_last, hold_pod, note_pause, note_stop, release_pod};
 pub use tidy::tidy;
-pub use way_back::{deadline, has_arrived, tolerate_old_node, why_turn_back};
+pub use way_back::{deadline, tolerate_old_node, why_turn_back};
 
 use super::progress::Progress;
 use super::queued::set_slot;

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use super::{Setback, edit};
 use crate::api::{CopyMode, CopyStatus, Duration, PinnedClaim, Reason};
+use crate::lifecycle::host_paths;
 use crate::lifecycle::movers::{self, Blueprint};
 use crate::lifecycle::phases::hand_over::nudge_scheduler;
 use crate::lifecycle::phases::progress::Progress;
@@ -179,6 +180,7 @@ fn stage(
         );
         return Err(Verdict::new(Reason::StorageShared, message));
     }
+    host_paths::check_target(work, volume)?;
     if let Some(mark) = volumes::copy::mark(world, volume, operation, staging) {
         return Ok(Some(Decision::act(mark)));
     }

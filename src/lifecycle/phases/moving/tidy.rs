@@ -1,6 +1,6 @@
 //! Removing what a Move made, once its movers have no work left.
 
-use crate::api::{Phase, keys};
+use crate::api::{Phase, PinnedClaim, keys};
 use crate::lifecycle::movers;
 use crate::lifecycle::phases::progress::Progress;
 use crate::model::mover::End;
@@ -15,6 +15,7 @@ pub fn tidy(Progress { inputs, operation }: Progress) -> Option<Decision> {
     // On the way back the claims go last, so that a denial of that does not keep the replica down.
     let may_delete = operation.phase() != Phase::RollingBack;
     dismiss(world, operation)
+        .or_else(|| keep_unused_copy(world, operation))
         .or_else(|| take_back_volumes(world, operation))
         .or_else(|| delete_claims(world, operation).filter(|_| may_delete))
 }
@@ -32,6 +33,21 @@ fn dismiss(world: &World, operation: &Operation) -> Option<Decision> {
         }
     });
     effect.map(Decision::act)
+}
+
+/// After a failed hand-over, a verified copy that no claim has is kept like the old volume.
+fn keep_unused_copy(world: &World, operation: &Operation) -> Option<Decision> {
+    let is_verified = operation.copy()?.digest.is_some();
+    let (namespace, mut pins) = (&operation.meta.namespace, operation.status.claims.iter());
+    let keep = |pin: &PinnedClaim| {
+        let names = [pin.name.clone(), movers::staging_name(operation, &pin.name)];
+        names.iter().map(Text::from).find_map(|name| {
+            (world.volumes_naming(namespace, &name))
+                .find_map(|volume| volumes::copy::keep(world, volume, operation, pin))
+        })
+    };
+    (is_verified && operation.has_failed_hand_over())
+        .then(|| pins.find_map(keep).map(Decision::act))?
 }
 
 /// The old volume returns from the source claim, and a copy that was given up from its reservation.

@@ -6,9 +6,10 @@ use super::{last_pass, setup};
 use crate::api::{CopyMode, Duration, PinnedClaim, Reason};
 use crate::lifecycle::phases::pins;
 use crate::lifecycle::phases::progress::Progress;
+use crate::lifecycle::triggers;
 use crate::model::mover::End;
-use crate::model::views::{Claim, Node, Pod, Policy, View};
-use crate::model::{Decision, Effect, Verdict};
+use crate::model::views::{Node, Pod, Policy, View, Volume};
+use crate::model::{Decision, Effect, Verdict, World};
 
 /// While the policy is away.
 const USUAL_PAUSE: Duration = Duration::seconds(600);
@@ -20,18 +21,19 @@ pub fn why_turn_back(progress: Progress) -> Option<Verdict> {
         operation.copy().filter(|_| !operation.status.rolled_back)?,
         &operation.status,
     );
-    let first_pins = || {
-        status
-            .claims
-            .iter()
-            .filter(|pin| operation.own_pin(&pin.name) == Some(pin))
-    };
-    let are_names_held = first_pins().all(|pin| pins::claim(world, operation, pin).is_some());
+    let are_names_held = status
+        .claims
+        .iter()
+        .all(|pin| pins::claim(world, operation, pin).is_some());
     let back = |message: String| Some(Verdict::new(Reason::RolledBack, message));
     if !are_names_held {
         // Somebody has taken the finalizer off, so a pod may have started without the data.
         return back("a claim went before its copy was verified".into())
             .filter(|_| copy.digest.is_none());
+    }
+    // The copy may be all that is left.
+    if copy.digest.is_some() && !status.claims.iter().all(|pin| has_old_volume(world, pin)) {
+        return None;
     }
     if operation.spec.cancel || operation.meta.deleting {
         return back("it was cancelled".into());
@@ -43,7 +45,10 @@ pub fn why_turn_back(progress: Progress) -> Option<Verdict> {
         return None;
     }
     // As long as the claim is untouched, the pod can be spared.
-    let is_untouched = first_pins().all(|pin| pins::is_untouched(world, operation, pin));
+    let is_untouched = status
+        .claims
+        .iter()
+        .all(|pin| pins::is_untouched(world, operation, pin));
     let other =
         last_pass::users(world, operation).find(|pod| !operation.acts_on(pod) && is_untouched);
     if let Some(other) = other {
@@ -71,19 +76,11 @@ pub fn why_turn_back(progress: Progress) -> Option<Verdict> {
     })
 }
 
-/// Whether every copy is, or has been, in the hands of a claim of the replica. A pod may have written
-/// to them then, and going back would lose that.
-pub fn has_arrived(Progress { inputs, operation }: Progress) -> bool {
-    let world = inputs.world;
-    let is_bound = |pin: &PinnedClaim| {
-        let volume = (world.get::<Claim>(&operation.meta.namespace, &pin.name))
-            .and_then(|claim| world.volume_of(claim));
-        volume.is_some_and(|it| pin.copy == Some(it.meta.pinned()))
-    };
-    let mut pins = (operation.status.claims.iter()).filter(|pin| pin.replacement.is_some());
-    operation.is_move()
-        && !operation.status.rolled_back
-        && pins.all(|pin| pin.restore.is_some() || is_bound(pin))
+fn has_old_volume(world: &World, pin: &PinnedClaim) -> bool {
+    let old = (pin.volume.as_ref()).and_then(|old| world.exact::<Volume>("", &old.name, &old.uid));
+    old.is_some_and(|old| {
+        !old.meta.deleting && (old.host.as_ref()).is_none_or(|host| !triggers::is_lost(world, host))
+    })
 }
 
 fn longest_pause(Progress { inputs, operation }: Progress) -> Duration {

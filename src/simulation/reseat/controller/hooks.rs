@@ -1,6 +1,7 @@
 //! A worker's hook calls. A question is answered at once, and an action some steps later.
 
 use super::{Job, Process, add};
+use crate::model::views::{Operation, Pod};
 use crate::model::{HookCall, HookOutcome};
 use crate::reconciler::{Key, Reconciler};
 use crate::simulation::model::Command;
@@ -22,7 +23,16 @@ impl Process {
         }
         let is_slow = around.fault_rate != 0 && around.random.one_in(2);
         let ends_at_step = if is_slow { around.later() } else { 0 };
+        let store = &around.cluster.store;
+        let operation = self
+            .world
+            .get::<Operation>(&call.operation.namespace, &call.operation.name);
+        let pod =
+            (store.get::<Pod>(&call.callee.name)).filter(|pod| pod.meta.uid == call.callee.uid);
+        let node = pod.and_then(|pod| pod.node.clone());
         around.cluster.commands.push(Command {
+            replica: operation.map(|op| op.spec.pod.clone()).unwrap_or_default(),
+            node,
             call,
             process: self.id,
             ends_at_step,

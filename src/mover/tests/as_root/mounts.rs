@@ -1,68 +1,22 @@
-//! File systems of the tests' own, in a private mount namespace.
+//! Volumes that are too small, contain mounts, or lose data.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use super::relay::{Relay, Then};
 use super::*;
+use crate::mover::tests::relay::{Relay, Then};
 
-pub struct Loop(pub PathBuf);
-
-impl Loop {
-    pub fn over(file: &Path) -> Option<Self> {
-        if File::options()
-            .write(true)
-            .open("/dev/loop-control")
-            .is_err()
-        {
-            not_run("loop devices");
-            return None;
-        }
-        // Two at once would pick the same free device.
-        let script = format!("flock /dev/loop-control losetup --find --show {file:?}");
-        Some(Self(sh(Path::new("/"), &script).into()))
-    }
-}
-
-impl Drop for Loop {
-    fn drop(&mut self) {
-        // It goes once the movers, which live as long as the process, have closed it.
-        sh(Path::new("/"), &format!("losetup --detach {:?}", self.0));
-    }
-}
-
-/// Runs the test with both folders made, on a thread that has its own mounts.
-fn with_mounts(test: impl FnOnce(Pair) + Send) {
-    let pair = Pair::prepare();
-    let top = pair.top.path().to_path_buf();
-    on_a_thread(|| {
-        // SAFETY: this thread keeps the process's file descriptors.
-        if unsafe { thread::unshare_unsafe(thread::UnshareFlags::NEWNS) }.is_err() {
-            return not_run("a mount namespace");
-        }
-        sh(&top, "mount --make-rprivate /");
-        test(pair);
-    });
-    // Out here nothing is mounted on it.
-    fs::remove_dir_all(top).ok();
-}
-
-/// Makes a file system in a file, and mounts it on `old` or `new`.
-fn mount(pair: &Pair, folder: &str, kind: &str, size: &str) -> Option<Loop> {
+/// Makes an ext4 file system in a file, and mounts it on `old` or `new`.
+fn mount(pair: &Pair, folder: &str, size: &str) -> Loop {
     let top = pair.top.path();
-    if sh(top, &format!("command -v mkfs.{kind} || true")).is_empty() {
-        not_run(&format!("mkfs.{kind}"));
-        return None;
-    }
-    let options = if kind == "ext4" { "-I 256 -b 4096" } else { "" };
-    let make = format!("truncate -s {size} {folder}.img; mkfs.{kind} -q {options} {folder}.img");
-    sh(top, &make);
-    let device = Loop::over(&top.join(format!("{folder}.img")))?;
-    sh(top, &format!("mount {:?} {folder}", device.0));
-    Some(device)
+    sh(top, &format!("truncate -s {size} {folder}.img"));
+    let device = Loop::over(&top.join(format!("{folder}.img")));
+    device.format_and_mount("ext4", &top.join(folder));
+    device
 }
 
 #[test]
+#[ignore = "needs root"]
 fn data_that_does_not_fit_is_refused_before_it_travels() {
     with_mounts(|pair| {
         sh(
@@ -90,6 +44,7 @@ fn data_that_does_not_fit_is_refused_before_it_travels() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_disk_that_fills_during_a_pass_names_the_file() {
     with_mounts(|pair| {
         sh(pair.top.path(), "mount -t tmpfs -o size=12m x new");
@@ -105,6 +60,7 @@ fn a_disk_that_fills_during_a_pass_names_the_file() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_mount_within_a_volume_is_refused_at_either_end() {
     with_mounts(|pair| {
         let top = pair.top.path().to_path_buf();
@@ -126,11 +82,10 @@ fn a_mount_within_a_volume_is_refused_at_either_end() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn an_error_of_the_old_disk_names_the_file() {
     with_mounts(|pair| {
-        let Some(device) = mount(&pair, "old", "ext4", "64M") else {
-            return;
-        };
+        let device = mount(&pair, "old", "64M");
         pair.write("file", noise(1, 24 * MIB));
         // The disk loses its end, and the cache its copy.
         sh(&pair.old, "sync -f .; dd if=file iflag=nocache count=0");
@@ -142,11 +97,10 @@ fn an_error_of_the_old_disk_names_the_file() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn an_error_of_the_new_disk_fails_the_pass() {
     with_mounts(|pair| {
-        let Some(device) = mount(&pair, "new", "ext4", "64M") else {
-            return;
-        };
+        let device = mount(&pair, "new", "64M");
         pair.write("file", noise(1, 24 * MIB));
         let shrink = format!("truncate -s 16M new.img; losetup -c {:?}", device.0);
         sh(pair.top.path(), &shrink);
@@ -156,11 +110,10 @@ fn an_error_of_the_new_disk_fails_the_pass() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn rehash_finds_rot_beneath_the_file_system() {
     with_mounts(|pair| {
-        let Some(_device) = mount(&pair, "new", "ext4", "16M") else {
-            return;
-        };
+        let _device = mount(&pair, "new", "16M");
         let mut pair = pair.started();
         let data = noise(1, 4096);
         pair.write("file", &data);
@@ -169,7 +122,7 @@ fn rehash_finds_rot_beneath_the_file_system() {
         let at = fs::read(&image)
             .unwrap()
             .chunks(4096)
-            .position(|it| it == data);
+            .position(|block| block == data);
         let image = File::options().write(true).open(image).unwrap();
         (image.write_all_at(b"rot", at.unwrap() as u64 * 4096)).unwrap();
         pair.order.pass.rehash = true;
@@ -178,18 +131,11 @@ fn rehash_finds_rot_beneath_the_file_system() {
 }
 
 #[test]
-fn a_write_through_a_memory_map_is_not_missed_through_a_read_only_mount() {
-    for kind in ["ext4", "xfs", "btrfs"] {
-        with_mounts(|mut pair| {
-            let Some(_device) = mount(&pair, "old", kind, "300M") else {
-                return;
-            };
-            let view = pair.top.path().join("view");
-            sh(pair.top.path(), "mkdir view; mount --bind -o ro old view");
-            let writable = std::mem::replace(&mut pair.old, view);
-            let mut pair = pair.started();
-            pair.old = writable;
-            copies::write_through_a_memory_map(&mut pair);
-        });
-    }
+#[ignore = "needs root"]
+fn a_real_block_device_is_copied() {
+    require_root();
+    let mut pair = devices::prepare(devices::SIZE + 1024);
+    let (old, new) = (Loop::over(&pair.old), Loop::over(&pair.new));
+    (pair.old, pair.new) = (old.0.clone(), new.0.clone());
+    devices::copy_onto_a_dirty_disk(pair);
 }

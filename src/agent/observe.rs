@@ -1,0 +1,59 @@
+//! Keeps the record of what is at the path of each PV that this agent may one day wipe.
+
+use std::time::Duration;
+
+use super::attempt::blocking;
+use super::{Agent, decide, disk, evidence};
+use crate::api::keys;
+use crate::controller::Outcome;
+use crate::model::Kind;
+use crate::model::views::{View, Volume};
+
+/// A disk is mounted, and a folder gets its first file, with no change to the PV.
+const LOOK_AGAIN: Duration = Duration::from_secs(60);
+
+impl Agent {
+    /// The PV, if it is one of this node's that is not yet on its way to a wipe.
+    pub(super) fn observed(&self, name: &str) -> Option<Volume> {
+        decide::observed(&self.cache.world(), &self.identity, name).cloned()
+    }
+
+    fn note_recorded(&self, volume: &Volume) {
+        let (world, meta) = (self.cache.world(), &volume.meta);
+        let mut recorded = self.recorded.lock();
+        if recorded
+            .insert(meta.name.clone(), meta.uid.clone())
+            .is_none()
+        {
+            recorded.retain(|name, uid| world.exists(Kind::Volume, "", name, uid));
+        }
+    }
+
+    pub(super) async fn observe(&self, volume: Volume) -> Outcome {
+        if volume.meta.annotations.has(keys::DISK) {
+            self.note_recorded(&volume);
+        } else if self.recorded.lock().get(&volume.meta.name) == Some(&volume.meta.uid) {
+            // `reseat uninstall` removes the record while the agent still runs.
+            return Outcome::Settled;
+        }
+        let (roots, path) = (self.roots.clone(), volume.path.clone().unwrap_or_default());
+        // A path that cannot be looked at is reported when its wipe is due.
+        let seen = blocking(move || disk::look(&roots, (*path).as_ref())).await;
+        let Some(seen) = (seen.ok()).filter(|seen| evidence::is_to_record(&volume, seen)) else {
+            return Outcome::AgainIn(LOOK_AGAIN);
+        };
+        let record = vec![(keys::DISK, Some(seen.id))];
+        match self.annotate(volume.pin(), record).await {
+            Ok(()) => {
+                self.note_recorded(&volume);
+                Outcome::AgainIn(LOOK_AGAIN)
+            }
+            Err(error) => {
+                if !error.is_stale() {
+                    tracing::warn!(volume = &*volume.meta.name, %error, "cannot record its disk; retrying");
+                }
+                Outcome::Failed
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Where an action runs, and what proves that it has ended when no answer says so.
+
+use std::collections::BTreeMap;
+
+use crate::api::{Hook, HookRun, keys};
+use crate::model::views::{Node, Pod};
+use crate::model::{Inputs, Kind, Read, World};
+
+impl HookRun {
+    pub(super) fn new(Inputs { world, now, .. }: Inputs, hook: &Hook, pod: &Pod) -> Self {
+        Self {
+            pod: pod.meta.pinned(),
+            node: pod.node.as_deref().map(String::from),
+            restarts: restarts(hook, pod),
+            deadline: hook.time_limit().after(now),
+            leader_since: world.leading_since,
+            lost: false,
+        }
+    }
+
+    /// None if it is gone, or reported as finished.
+    pub(super) fn live_pod<'a>(&self, world: &'a World, namespace: &str) -> Option<&'a Pod> {
+        (world.exact::<Pod>(namespace, &self.pod.name, &self.pod.uid))
+            .filter(|pod| !pod.is_finished())
+    }
+
+    /// Kubernetes removes the pods of a lost node without stopping them. A Ready kubelet does stop
+    /// them, and the out-of-service taint says that the machine is off.
+    pub(super) fn has_pod_stopped(&self, world: &World, namespace: &str) -> bool {
+        let node = (self.node.as_ref()).and_then(|name| world.get::<Node>("", name));
+        self.live_pod(world, namespace).is_none()
+            && node.is_some_and(|node| node.ready || node.is_out_of_service())
+    }
+
+    pub(super) fn has_container_restarted(&self, pod: &Pod) -> bool {
+        let has_restarted = |(container, before): (&String, &u32)| {
+            (pod.restarts.iter()).any(|(name, count)| name == container && count > before)
+        };
+        !self.restarts.is_empty() && self.restarts.iter().all(has_restarted)
+    }
+
+    /// What the answers above depend on.
+    pub fn read(&self, namespace: &str) -> impl Iterator<Item = Read> {
+        let node = (self.node.as_ref()).map(|name| Read::one(Kind::Node, "", name));
+        node.into_iter()
+            .chain([Read::one(Kind::Pod, namespace, &self.pod.name)])
+    }
+}
+
+/// A command runs in the container that kubectl exec would take. Any container may serve a port.
+fn restarts(hook: &Hook, pod: &Pod) -> BTreeMap<String, u32> {
+    let names = || pod.restarts.iter().map(|(name, _)| &**name);
+    let default = (pod.meta.annotations.get(keys::DEFAULT_CONTAINER))
+        .filter(|default| names().any(|name| name == *default));
+    let chosen = (hook.exec.as_ref())
+        .and_then(|exec| exec.container.as_deref().or(default).or(names().next()));
+    (pod.restarts.iter())
+        .filter(|(name, _)| chosen.is_none_or(|chosen| name == chosen))
+        .map(|(name, count)| (name.to_string(), *count))
+        .collect()
+}
