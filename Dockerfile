@@ -15,7 +15,7 @@ COPY . .
 # Naming the target keeps static linking away from procedural macros, which cannot have it.
 RUN --mount=type=cache,id=reseat-registry,target=/usr/local/cargo/registry \
     --mount=type=cache,id=reseat-target,target=/cache \
-    touch src/lib.rs src/main.rs && \
+    touch src/lib.rs src/main.rs crates/*/src/lib.rs && \
     RUSTFLAGS="-C target-feature=+crt-static" cargo install --locked --path . --root /out \
       --profile "${PROFILE}" --target "$(rustc --print host-tuple)" --target-dir /cache
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Lane, Receiver, Request, Settings, Spill};
-use crate::model::mover::{End, Pass};
+use reseat_api::mover::{End, Pass};
 
 /// The lanes' buffers and a survey's take 5 MiB of it.
 const MOST_HEAP: usize = 16 << 20;

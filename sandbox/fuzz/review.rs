@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::reply::Reply;
 use super::{Review, patch, warnings};
-use crate::model::views::Object;
-use crate::model::{Inputs, Kind, Settings, World};
+use reseat_core::world::views::Object;
+use reseat_core::world::{Inputs, Kind, Settings, World};
 
 static WORLD: LazyLock<(World, Settings)> = LazyLock::new(|| {
     let policy = json!({

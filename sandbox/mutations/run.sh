@@ -27,7 +27,7 @@ cd "$copy"
 git init --quiet
 find . -mindepth 1 -maxdepth 1 ! -name target ! -name .git -exec rm -r {} +
 tar -C "$root" --exclude=./target --exclude=./.git -c . | tar -x
-touch src/lib.rs
+touch src/lib.rs crates/*/src/lib.rs sandbox/simulator/src/lib.rs
 export CARGO_TARGET_DIR=$copy/target
 log=$copy/test.log
 

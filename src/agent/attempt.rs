@@ -9,16 +9,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
-use super::decide::{Job, Plan, decide};
 use super::disk::{self, Removed, Target};
 use super::{Agent, evidence};
-use crate::api::{Reason, keys};
 use crate::cluster::{ApiError, Cache, Query};
 use crate::controller::Outcome;
 use crate::metrics;
-use crate::model::views::{View, Volume};
-use crate::model::{Edits, Effect, Kind, Notice, Read, Ref, Verdict, VolumeEdit, World};
-use crate::volumes::Receipt;
+use reseat_api::{Reason, keys};
+use reseat_core::agent::{Job, Plan, decide};
+use reseat_core::volume::Receipt;
+use reseat_core::world::views::{View, Volume};
+use reseat_core::world::{Edits, Effect, Kind, Notice, Read, Ref, Verdict, VolumeEdit, World};
 
 /// Why an attempt ended short of a receipt.
 enum Short {

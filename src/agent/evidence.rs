@@ -7,8 +7,8 @@
 use jiff::Timestamp;
 
 use super::disk::{Medium, Sighting, Times};
-use crate::api::{Duration, keys};
-use crate::model::views::{Volume, VolumePhase};
+use reseat_api::{Duration, keys};
+use reseat_core::world::views::{Volume, VolumePhase};
 
 /// How far the node's clock may be from the API server's.
 const CLOCK_SKEW: Duration = Duration::seconds(60);
@@ -84,8 +84,8 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::model::Kind;
-    use crate::model::builder::{Builder, ago};
+    use reseat_core::testing::builder::{Builder, ago};
+    use reseat_core::world::Kind;
 
     const DAY: i64 = 24 * 3600;
 

@@ -6,7 +6,6 @@
 //! else (`evidence`). Volumes are worked on side by side, and each backs off by itself.
 
 mod attempt;
-pub(crate) mod decide;
 mod disk;
 mod evidence;
 mod observe;
@@ -20,16 +19,16 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub use self::decide::Identity;
 use self::disk::Removed;
 pub use self::disk::Roots;
 pub use self::process::run;
-use crate::api::keys;
 use crate::cluster::{Api, Cache, Query, Writer, watch};
 use crate::controller::Queue;
 use crate::metrics;
-use crate::model::views::{Object, Volume};
-use crate::model::{Change, Kind, Text, World};
+use reseat_api::keys;
+pub use reseat_core::agent::Identity;
+use reseat_core::world::views::{Object, Volume};
+use reseat_core::world::{Change, Kind, Text, World};
 
 const WATCHED: [Kind; 3] = [Kind::Volume, Kind::Class, Kind::Node];
 const PARALLEL_WIPES: usize = 8;

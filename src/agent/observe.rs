@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::attempt::blocking;
-use super::{Agent, decide, disk, evidence};
-use crate::api::keys;
+use super::{Agent, disk, evidence};
 use crate::controller::Outcome;
-use crate::model::Kind;
-use crate::model::views::{View, Volume};
+use reseat_api::keys;
+use reseat_core::world::Kind;
+use reseat_core::world::views::{View, Volume};
 
 /// A disk is mounted, and a folder gets its first file, with no change to the PV.
 const LOOK_AGAIN: Duration = Duration::from_secs(60);
@@ -15,7 +15,7 @@ const LOOK_AGAIN: Duration = Duration::from_secs(60);
 impl Agent {
     /// The PV, if it is one of this node's that is not yet on its way to a wipe.
     pub(super) fn observed(&self, name: &str) -> Option<Volume> {
-        decide::observed(&self.cache.world(), &self.identity, name).cloned()
+        reseat_core::agent::observed(&self.cache.world(), &self.identity, name).cloned()
     }
 
     fn note_recorded(&self, volume: &Volume) {

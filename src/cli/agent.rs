@@ -7,7 +7,7 @@ use super::logging;
 use super::run::dns_label;
 use crate::agent::{self, Identity, Roots};
 use crate::cluster::{Api, Connection};
-use crate::model::Settings;
+use reseat_core::world::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {

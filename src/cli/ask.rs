@@ -5,12 +5,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
-use crate::api::{Action, Destination, OperationSpec, keys, printable};
 use crate::cluster::Cache;
-use crate::forecast::{self, Survey};
-use crate::lifecycle::owner::Templates;
-use crate::model::views::{Class, Deployment, Node, Operation, Pod, Volume, quantity};
-use crate::model::{Kind, Read, World, words};
+use reseat_api::{Action, Destination, OperationSpec, keys, printable};
+use reseat_core::explain::forecast::{self, Survey};
+use reseat_core::owner::Templates;
+use reseat_core::world::views::{Class, Deployment, Node, Operation, Pod, Volume, quantity};
+use reseat_core::world::{Kind, Read, World, words};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct NewVolumes {

@@ -8,12 +8,13 @@ use serde_json::json;
 use super::exit::Stop;
 use super::reading::Session;
 use super::terminal::{self, Output, Page, Report, Tone};
-use crate::api::{keys, printable};
+use crate::cli::reading::survey;
+use crate::cli::terminal::draw_unread;
+use crate::cli::why::draw_fixes;
 use crate::cluster::Cache;
-use crate::diagnose::Fix;
-use crate::diagnose::audit::{self, Audit, Finding, Severity, Suggestion};
-use crate::forecast::{Survey, Unread};
-use crate::model::{Kind, words};
+use reseat_api::{keys, printable};
+use reseat_core::explain::diagnose::audit::{self, Audit, Finding, Severity, Suggestion};
+use reseat_core::world::{Kind, words};
 
 /// How many findings of one reason and severity the text shows, without `-o wide`.
 const MOST_SHOWN: usize = 5;
@@ -42,15 +43,15 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_unless(args.all_namespaces);
-    let mut lists = Survey::lists(&[namespace]);
+    let mut lists = survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
     lists.push((Kind::Deployment, namespace));
-    let survey = Survey::listed(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
+    let survey = survey::listed(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
     if args.suggest {
         // A policy that was suggested blind could overlap one that is there.
-        survey.require(&[Kind::StatefulSet])?;
+        survey::require(&survey, &[Kind::StatefulSet])?;
         if survey.is_forbidden(Kind::Policy) {
-            survey.require(&[Kind::Policy])?;
+            survey::require(&survey, &[Kind::Policy])?;
         }
         return print_policies(&audit::suggest(&survey, namespace), args.output);
     }
@@ -180,7 +181,7 @@ impl Report for Audit {
             page.gap();
             page.wrap("", Tone::Faint, &note);
         }
-        Unread::draw_all(&self.unread, page);
+        draw_unread(&self.unread, page);
     }
 }
 
@@ -200,5 +201,5 @@ fn draw(finding: &Finding, page: &mut Page) {
         (Tone::Plain, &about),
     ]);
     page.wrap("  ", Tone::Plain, &finding.message);
-    Fix::draw_all(&finding.fixes, page);
+    draw_fixes(&finding.fixes, page);
 }

@@ -8,9 +8,10 @@ use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Question};
 
-use crate::lifecycle::{describe_subject, owner};
-use crate::model::views::Operation;
-use crate::model::{Kind, World};
+use reseat_core::operation::describe_subject;
+use reseat_core::owner;
+use reseat_core::world::views::Operation;
+use reseat_core::world::{Kind, World};
 
 #[derive(clap::Args)]
 #[command(mut_arg("yes", |yes| yes.help("Has no effect: cancelling is safe, so it never asks")))]

@@ -6,12 +6,13 @@ use super::exit::Stop;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Page, Question, Report, Tone};
-use crate::api::Reason;
-use crate::diagnose::inventory::Dropping;
-use crate::forecast::{Survey, Unread};
-use crate::model::views::Volume;
-use crate::model::{Kind, Verdict, words};
-use crate::volumes::{claim_of_data, early_end};
+use crate::cli::reading::survey;
+use crate::cli::terminal::draw_unread;
+use reseat_api::Reason;
+use reseat_core::explain::diagnose::inventory::Dropping;
+use reseat_core::volume::{claim_of_data, early_end};
+use reseat_core::world::views::Volume;
+use reseat_core::world::{Kind, Verdict, words};
 
 /// How often the volume may change between a look at it and the write.
 const ATTEMPTS: usize = 5;
@@ -43,15 +44,18 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
     let name = &target.name;
     for _ in 0..ATTEMPTS {
-        let survey = Survey::of_volume(session, name).await?;
+        let survey = survey::of_volume(session, name).await?;
         // Data is not given up on a guess about what still needs it.
-        survey.require(&[
-            Kind::Volume,
-            Kind::Operation,
-            Kind::StatefulSet,
-            Kind::Node,
-            Kind::Class,
-        ])?;
+        survey::require(
+            &survey,
+            &[
+                Kind::Volume,
+                Kind::Operation,
+                Kind::StatefulSet,
+                Kind::Node,
+                Kind::Class,
+            ],
+        )?;
         let volume: &Volume =
             (survey.world.get("", name)).ok_or_else(|| session.not_found(Kind::Volume, name))?;
         let mut dropping = Dropping::of(&survey, volume).map_err(|it| refusal(name, &it))?;
@@ -146,6 +150,6 @@ impl Report for Dropping {
         for warning in &self.warnings {
             page.wrap("! ", Tone::Warn, warning);
         }
-        Unread::draw_all(&self.unread, page);
+        draw_unread(&self.unread, page);
     }
 }

@@ -3,10 +3,10 @@
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use crate::api::printable;
 use crate::cluster::ApiError;
-use crate::forecast::INSTALL;
-use crate::model::Kind;
+use reseat_api::printable;
+use reseat_core::explain::forecast::INSTALL;
+use reseat_core::world::Kind;
 
 /// An ending that has an exit code of its own. Any other error exits with 1.
 #[derive(Debug, thiserror::Error)]

@@ -14,11 +14,11 @@ use super::operations::{Made, Summary, tone};
 use super::reading::Session;
 use super::roll::progress::RollProgress;
 use super::terminal::{self, Output, Tone};
-use crate::api::{Duration, Reason, printable};
 use crate::cluster::{Cache, Query, watch};
-use crate::lifecycle::roll;
-use crate::model::views::{Operation, View};
-use crate::model::{Change, Kind, advice, words};
+use reseat_api::{Duration, Reason, printable};
+use reseat_core::operation::roll;
+use reseat_core::world::views::{Operation, View};
+use reseat_core::world::{Change, Kind, advice, words};
 
 const BAR: usize = 20;
 const CARRIES_ON: &str = "the work carries on in the cluster";

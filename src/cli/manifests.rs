@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let mut yaml = serde_saphyr::to_string_multiple(&crate::api::crds())?;
+    let mut yaml = serde_saphyr::to_string_multiple(&reseat_api::crds())?;
     if !args.crds {
         let controller = CONTROLLER.replace(IMAGE, &args.image);
         yaml = format!("{yaml}---\n{NAMESPACE}---\n{controller}");

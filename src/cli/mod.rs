@@ -1,7 +1,7 @@
 //! The command line: one file for each verb.
 //!
 //! The verbs share two things: [`reading`] looks at the cluster, and [`terminal`] prints. What
-//! they make of what was read is in [`crate::forecast`] and [`crate::diagnose`].
+//! they make of what was read is in [`reseat_core::explain::forecast`] and [`reseat_core::explain::diagnose`].
 //!
 //! `help/` has what `--help` prints after the flags. The manual refers to it for such detail.
 

@@ -7,8 +7,8 @@ use anyhow::Result;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::logging;
-use crate::model::mover::End;
-use crate::mover::{Mover, Settings};
+use reseat_api::mover::End;
+use reseat_copier::{Mover, Settings};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Role {
@@ -24,7 +24,7 @@ pub struct Args {
     operation: String,
     /// The only key that may give orders
     #[arg(long, value_name = "FINGERPRINT")]
-    controller_key: blake3::Hash,
+    controller_key: reseat_copier::Fingerprint,
     /// The address to listen on
     #[arg(long, value_name = "IP")]
     listen: IpAddr,

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::reading::Session;
 use super::target::Target;
 use super::terminal::{Page, Report, Tone};
-use crate::api::{Action, CopyStatus, HookStatus, Phase, Reason, Signature, Trigger};
 use crate::cluster::Cache;
-use crate::model::views::{Operation, Pod};
-use crate::model::{Kind, Read, Text, World, words};
+use reseat_api::{Action, CopyStatus, HookStatus, Phase, Reason, Signature, Trigger};
+use reseat_core::world::views::{Operation, Pod};
+use reseat_core::world::{Kind, Read, Text, World, words};
 
 /// The pod that a target stands for: itself, or the one that mounts the claim.
 pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Result<&'a Pod> {
@@ -24,7 +24,7 @@ pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Resul
     }
     let is_owner = |pod: &&Pod| {
         (world.get(&namespace, &name))
-            .is_some_and(|claim| crate::lifecycle::is_own_claim(world, pod, claim))
+            .is_some_and(|claim| reseat_core::operation::is_own_claim(world, pod, claim))
     };
     let users = world.pods_mounting(&namespace, &name);
     let pod = users.max_by_key(|pod| (is_owner(pod), !pod.is_finished(), !pod.meta.deleting));

@@ -8,10 +8,11 @@ use super::reading::Session;
 use super::roll::record;
 use super::target::{self, Target};
 use super::terminal;
-use crate::api::keys;
-use crate::forecast::{Installation, Liveness};
-use crate::model::views::{Operation, Policy};
-use crate::model::{Kind, Settings};
+use crate::cli::reading;
+use reseat_api::keys;
+use reseat_core::explain::forecast::Liveness;
+use reseat_core::world::views::{Operation, Policy};
+use reseat_core::world::{Kind, Settings};
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("subject").args(["policy", "instance"]).required(true)))]
@@ -74,7 +75,7 @@ async fn set_instance(session: &Session, id: Option<String>, paused: bool) -> Re
         Some(id) => id,
         None => local_id(session).await?,
     };
-    let found = Installation::find(session, &id).await?;
+    let found = reading::find_installation(session, &id).await?;
     if found.liveness == Liveness::NotInstalled {
         bail!("no reseat has the controller id {id}; name another with --controller-id");
     }

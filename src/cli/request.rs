@@ -11,11 +11,13 @@ use super::follow::{Follow, WaitLimit};
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
-use crate::api::{Action, Reason, keys};
-use crate::forecast::{self, Installation, Liveness, Outcome, Plan, Survey};
-use crate::lifecycle::{Subject, describe_subject};
-use crate::model::views::Operation;
-use crate::model::{Kind, Text, words};
+use crate::cli::reading;
+use crate::cli::reading::survey;
+use reseat_api::{Action, Reason, keys};
+use reseat_core::explain::forecast::{self, Installation, Liveness, Outcome, Plan, Survey};
+use reseat_core::operation::{Subject, describe_subject};
+use reseat_core::world::views::Operation;
+use reseat_core::world::{Kind, Text, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -123,9 +125,7 @@ pub async fn run(session: &Session, ask: Ask, options: RequestOptions) -> Result
     let spec = &operation.spec;
     if spec.action == Action::Restore && spec.pod_uid.is_empty() && spec.volumes.is_empty() {
         // Without a pod an undo has to name its volume, which only their list can supply.
-        survey
-            .require(&[Kind::Volume])
-            .context("name the volume with --volume")?;
+        survey::require(&survey, &[Kind::Volume]).context("name the volume with --volume")?;
     }
     options.confirm(
         &plan,
@@ -175,8 +175,8 @@ pub fn check_understood(survey: &Survey, operation: &Operation) -> Result<()> {
 
 /// A look at the namespace that is good enough to make requests on.
 pub async fn survey(session: &Session) -> Result<Survey> {
-    let survey = Survey::of(session, &[&session.namespace], &[]).await?;
-    survey.require(&[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
+    let survey = survey::of(session, &[&session.namespace], &[]).await?;
+    survey::require(&survey, &[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
     Ok(survey)
 }
 
@@ -210,7 +210,7 @@ pub async fn plan(
     title: &str,
     operations: &mut [Operation],
 ) -> Plan {
-    survey.rehearse(session, operations).await;
+    reading::rehearse(survey, session, operations).await;
     let namespace = Text::from(&session.namespace);
     let consent = operations
         .first()

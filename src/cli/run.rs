@@ -7,10 +7,10 @@ use anyhow::anyhow;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use super::logging;
-use crate::api::Duration;
 use crate::cluster::{Api, Connection};
-use crate::model::Settings;
 use crate::server::{self, Options, WebhookUrl};
+use reseat_api::Duration;
+use reseat_core::world::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {

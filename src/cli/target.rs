@@ -1,7 +1,7 @@
 //! What a command is aimed at, written as for kubectl: `NAME` or `KIND/NAME`.
 
-use crate::api::printable;
-use crate::model::{Kind, words};
+use reseat_api::printable;
+use reseat_core::world::{Kind, words};
 
 #[derive(Clone, Debug)]
 pub struct Target {

@@ -8,8 +8,8 @@ use super::reading::Session;
 use super::request::{self, RequestOptions};
 use super::roll;
 use super::target::{self, Target};
-use crate::api::Action;
-use crate::model::Kind;
+use reseat_api::Action;
+use reseat_core::world::Kind;
 
 #[derive(clap::Args)]
 pub struct Args {

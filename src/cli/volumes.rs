@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use super::reading::Session;
 use super::terminal::{Output, Page, Report, Tone};
-use crate::api::Reason;
-use crate::diagnose::inventory::{Held, Inventory, Pool, State};
-use crate::forecast::{Survey, Unread};
-use crate::model::{Kind, words};
+use crate::cli::reading::survey;
+use crate::cli::terminal::draw_unread;
+use reseat_api::Reason;
+use reseat_core::explain::diagnose::inventory::{Held, Inventory, Pool, State};
+use reseat_core::world::{Kind, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,33 +21,31 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_unless(args.all_namespaces);
-    let survey = Survey::of(session, &[namespace], &[]).await?;
-    survey.require(&[Kind::Volume])?;
+    let survey = survey::of(session, &[namespace], &[]).await?;
+    survey::require(&survey, &[Kind::Volume])?;
     args.output.show(&Inventory::of(&survey, namespace))
 }
 
-impl Inventory {
-    fn row(&self, held: &Held, is_wide: bool) -> Vec<String> {
-        let state = match (held.state, held.keep_until) {
-            (State::Kept, Some(until)) if is_wide => format!("kept until {}", words::time(until)),
-            (State::Kept, Some(until)) if self.now < until => {
-                format!("kept for {}", words::span(self.now, until))
-            }
-            (State::Kept, _) => "kept past its time".into(),
-            (State::WipePending, _) => "to be wiped".into(),
-            (State::Wiping, _) => "being wiped".into(),
-            (State::Released, _) => "released".into(),
-            (State::Stuck, _) => "stuck".into(),
-        };
-        vec![
-            held.volume.to_string(),
-            format!("{}/{}", held.namespace, held.claim),
-            words::size(held.bytes),
-            held.class.to_string(),
-            held.node.as_deref().unwrap_or("-").into(),
-            state,
-        ]
-    }
+fn row(inventory: &Inventory, held: &Held, is_wide: bool) -> Vec<String> {
+    let state = match (held.state, held.keep_until) {
+        (State::Kept, Some(until)) if is_wide => format!("kept until {}", words::time(until)),
+        (State::Kept, Some(until)) if inventory.now < until => {
+            format!("kept for {}", words::span(inventory.now, until))
+        }
+        (State::Kept, _) => "kept past its time".into(),
+        (State::WipePending, _) => "to be wiped".into(),
+        (State::Wiping, _) => "being wiped".into(),
+        (State::Released, _) => "released".into(),
+        (State::Stuck, _) => "stuck".into(),
+    };
+    vec![
+        held.volume.to_string(),
+        format!("{}/{}", held.namespace, held.claim),
+        words::size(held.bytes),
+        held.class.to_string(),
+        held.node.as_deref().unwrap_or("-").into(),
+        state,
+    ]
 }
 
 impl Report for Inventory {
@@ -57,7 +56,7 @@ impl Report for Inventory {
         let rows: Vec<_> = self
             .volumes
             .iter()
-            .map(|it| self.row(it, page.wide))
+            .map(|it| row(self, it, page.wide))
             .collect();
         let widths: Vec<usize> = (head.iter().enumerate())
             .map(|(at, title)| {
@@ -125,6 +124,6 @@ impl Report for Inventory {
         for warning in &self.warnings {
             page.wrap("! ", Tone::Warn, warning);
         }
-        Unread::draw_all(&self.unread, page);
+        draw_unread(&self.unread, page);
     }
 }

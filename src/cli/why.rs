@@ -6,11 +6,14 @@ use super::migrate::recreate;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{Output, Page, Report, Tone};
-use crate::api::{Action, OperationSpec};
-use crate::diagnose::{self, Fix, Why};
-use crate::forecast::{Survey, Unread, draft};
-use crate::model::Kind;
-use crate::model::views::{Pod, StatefulSet, split_ordinal};
+use crate::cli::reading;
+use crate::cli::reading::survey;
+use crate::cli::terminal::draw_unread;
+use reseat_api::{Action, OperationSpec};
+use reseat_core::explain::diagnose::{self, Fix, Why};
+use reseat_core::explain::forecast::draft;
+use reseat_core::world::Kind;
+use reseat_core::world::views::{Pod, StatefulSet, split_ordinal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,11 +28,11 @@ pub struct Args {
 pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()> {
     let Target { kind, name } = &target;
     let mut survey = match kind {
-        Kind::Node => Survey::of_node(session, name, &[]).await?,
-        Kind::Volume => Survey::of_volume(session, name).await?,
-        _ => Survey::of(session, &[&session.namespace], &[]).await?,
+        Kind::Node => survey::of_node(session, name, &[]).await?,
+        Kind::Volume => survey::of_volume(session, name).await?,
+        _ => survey::of(session, &[&session.namespace], &[]).await?,
     };
-    survey.require(&[*kind])?;
+    survey::require(&survey, &[*kind])?;
     let may_lack_a_pod = match kind {
         Kind::Pod => survey
             .world
@@ -38,7 +41,7 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         _ => matches!(kind, Kind::StatefulSet | Kind::Operation),
     };
     if may_lack_a_pod {
-        survey.read_failed_creates(session).await;
+        reading::read_failed_creates(&mut survey, session).await;
     }
     // What a replacement would run into includes the dry runs.
     if let Some(pod) = survey
@@ -47,9 +50,8 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         .filter(|_| *kind == Kind::Pod)
     {
         let spec = OperationSpec::new(Action::Replace, name, &pod.meta.uid);
-        survey
-            .rehearse(session, &[draft(&session.namespace, spec, survey.now)])
-            .await;
+        let replace = draft(&session.namespace, spec, survey.now);
+        reading::rehearse(&mut survey, session, &[replace]).await;
     }
     let mut why = diagnose::why(&survey, *kind, &session.namespace, name);
     let set = match kind {
@@ -91,20 +93,18 @@ impl Report for Why {
                 (Tone::Faint, &format!("  {}", finding.object)),
             ]);
             page.wrap("  ", Tone::Plain, &finding.message);
-            Fix::draw_all(&finding.fixes, page);
+            draw_fixes(&finding.fixes, page);
         }
         if self.findings.is_empty() {
             page.wrap("", Tone::Good, "Nothing holds it up.");
         }
-        Unread::draw_all(&self.unread, page);
+        draw_unread(&self.unread, page);
     }
 }
 
-impl Fix {
-    pub fn draw_all(all: &[Self], page: &mut Page) {
-        for Self { purpose, command } in all {
-            page.wrap("  ", Tone::Faint, &format!("{purpose}:"));
-            page.command("    ", command);
-        }
+pub fn draw_fixes(all: &[Fix], page: &mut Page) {
+    for Fix { purpose, command } in all {
+        page.wrap("  ", Tone::Faint, &format!("{purpose}:"));
+        page.command("    ", command);
     }
 }

@@ -14,7 +14,7 @@ use super::feed::Feed;
 use super::shared_reads::SharedReads;
 use super::{Api, ApiError};
 use crate::metrics;
-use crate::model::{Change, Kind, Read, Text, World};
+use reseat_core::world::{Change, Kind, Read, Text, World};
 
 type Listener = Box<dyn Fn(&World, &Change) + Send + Sync>;
 

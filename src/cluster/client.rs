@@ -10,11 +10,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::connection::{Connection, explain_tls};
-use crate::api::{keys, printable};
 use crate::metrics;
-use crate::model::views::{Object, Owner, Roster, RosterKind};
-use crate::model::{Kind, Scale};
-use crate::model::{api_root, escape};
+use reseat_api::{keys, printable};
+use reseat_core::world::views::{Object, Owner, Roster, RosterKind};
+use reseat_core::world::{Kind, Scale};
+use reseat_core::world::{api_root, escape};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 const FIRST_PAGE: usize = 100;

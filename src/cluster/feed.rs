@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{ApiError, Cache, Query};
-use crate::model::views::{Meta, Object};
-use crate::model::{Change, Kind, Read, Table, Text, World};
+use reseat_core::world::views::{Meta, Object};
+use reseat_core::world::{Change, Kind, Read, Table, Text, World};
 
 /// Take it before the request is sent. Once the cache has been reset it stores nothing, so a late
 /// answer from before a restore cannot bring the old view back.

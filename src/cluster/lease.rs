@@ -19,8 +19,8 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::client::parse_version;
 use super::{ApiError, Cache, Leadership, OwnObject, published};
-use crate::api::{derived_name, printable};
-use crate::model::Settings;
+use reseat_api::{derived_name, printable};
+use reseat_core::world::Settings;
 
 const RENEW_EVERY: Duration = Duration::from_secs(2);
 const WRITE_FOR: Duration = Duration::from_secs(10);

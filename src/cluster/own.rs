@@ -10,8 +10,8 @@ use tokio::time::{sleep, timeout};
 
 use super::watch::WATCH_SECONDS;
 use super::{Api, ApiError};
-use crate::model::Settings;
-use crate::model::{api_root, escape};
+use reseat_core::world::Settings;
+use reseat_core::world::{api_root, escape};
 
 pub struct OwnObject {
     api: Api,

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError, Query};
-use crate::api::FENCE_MESSAGE;
-use crate::model::{Probe, Question, Reply};
+use reseat_api::FENCE_MESSAGE;
+use reseat_core::world::{Probe, Question, Reply};
 
 /// The API server takes some milliseconds to see a fence that was just set.
 const FENCE_RETRIES_AFTER_MILLIS: [u64; 5] = [10, 40, 150, 500, 1500];

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::api::keys;
-use crate::model::Settings;
+use reseat_api::keys;
+use reseat_core::world::Settings;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use super::ApiError;
-use crate::model::{Kind, Read, Text};
+use reseat_core::world::{Kind, Read, Text};
 
 /// When the last read that succeeded was sent. Holding the lock is the turn to read.
 type Turn = tokio::sync::Mutex<Option<Instant>>;

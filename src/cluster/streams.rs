@@ -10,7 +10,7 @@ use tokio::io::DuplexStream;
 
 use super::{Api, ApiError};
 use crate::metrics;
-use crate::model::{Ref, Reply};
+use reseat_core::world::{Ref, Reply};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 

@@ -17,8 +17,8 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::client::parse_version;
 use super::feed::Feed;
 use super::{Api, ApiError, Cache, Query};
-use crate::model::views::Object;
-use crate::model::{Kind, Text, World};
+use reseat_core::world::views::Object;
+use reseat_core::world::{Kind, Text, World};
 
 /// The server ends each watch after this long, so one that outlives it is dead. It is shorter than
 /// the 30 s after which some load balancers cut a quiet connection, which would cost a list.

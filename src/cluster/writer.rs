@@ -8,9 +8,11 @@ use serde_json::{Map, Value, json};
 
 use super::feed::Feed;
 use super::{ApiError, Cache};
-use crate::api::{API_VERSION, keys};
-use crate::model::views::{Instance, Object, quantity};
-use crate::model::{Binding, Edits, Effect, Guard, Kind, Notice, Precondition, Ref, VolumeEdit};
+use reseat_api::{API_VERSION, keys};
+use reseat_core::world::views::{Instance, Object, quantity};
+use reseat_core::world::{
+    Binding, Edits, Effect, Guard, Kind, Notice, Precondition, Ref, VolumeEdit,
+};
 
 #[derive(Clone)]
 pub struct Writer {
@@ -285,7 +287,7 @@ fn event(Notice { about, verdict }: &Notice) -> Request {
     };
     let nonce = format!("{}{}", about.uid, Timestamp::now().as_nanosecond());
     let body = json!({
-        "metadata": {"name": crate::api::derived_name(&about.name, &nonce)},
+        "metadata": {"name": reseat_api::derived_name(&about.name, &nonce)},
         "involvedObject": {
             "apiVersion": about.kind.api_version(),
             "kind": about.kind.name(),

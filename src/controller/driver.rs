@@ -8,11 +8,12 @@ use tracing::Instrument;
 
 use super::Outcome;
 use super::{Controller, report};
-use crate::api::{Phase, Reason};
 use crate::cluster::ApiError;
-use crate::model::{Decision, Effect, Inputs, Kind, Notice, Read, Step};
-use crate::reconciler::{Key, Reconciler};
-use crate::{lifecycle, metrics};
+use crate::metrics;
+use reseat_api::{Phase, Reason};
+use reseat_core::operation;
+use reseat_core::reconciler::{Key, Reconciler};
+use reseat_core::world::{Decision, Effect, Inputs, Kind, Notice, Read, Step};
 
 /// After this many writes, a key goes to the back of its queue.
 const STEPS_PER_TURN: usize = 32;
@@ -197,7 +198,7 @@ impl Controller {
             let is_denial = matches!(failure, Failure::Api(error) if error.is_denial());
             let error = failure.to_string();
             let report = |inputs: Inputs| {
-                lifecycle::report_failure(inputs, &key.namespace, &key.name, &error, is_denial)
+                operation::report_failure(inputs, &key.namespace, &key.name, &error, is_denial)
             };
             if let Step::Act(effect, notice) = self.with_inputs(report).step {
                 self.perform(&effect, notice).await.ok();

@@ -10,10 +10,8 @@ mod queue;
 mod queues;
 mod report;
 mod scope;
-mod wake;
 
 pub use queue::{Outcome, Queue};
-pub use wake::Waker;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -24,9 +22,9 @@ use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
 use crate::cluster::{self, Api, Cache, Leadership, Query, Writer};
-use crate::model::{Inputs, Kind, Settings, Text, Verdict, World};
-use crate::reconciler::{Key, Reconciler};
 use queues::Queues;
+use reseat_core::reconciler::{Key, Reconciler};
+use reseat_core::world::{Inputs, Kind, Settings, Text, Verdict, World};
 
 pub struct Controller {
     pub settings: Settings,

@@ -7,10 +7,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Controller, Outcome};
-use crate::model::mover::{Answer, End, Order};
-use crate::model::{Effect, Text};
-use crate::mover::{self, ControllerKey};
-use crate::reconciler::Key;
+use reseat_api::mover::{Answer, End, Order};
+use reseat_copier::ControllerKey;
+use reseat_core::reconciler::Key;
+use reseat_core::world::{Effect, Text};
 
 /// How long a call waits for the pass to end before it returns with the progress.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -50,9 +50,10 @@ impl Controller {
             let (controller, key) = (self.clone(), key.clone());
             tokio::spawn(async move {
                 let given = order.clone();
-                let answer =
-                    tokio::task::spawn_blocking(move || mover::give(&mover_key, &given, PATIENCE))
-                        .await;
+                let answer = tokio::task::spawn_blocking(move || {
+                    reseat_copier::give(&mover_key, &given, PATIENCE)
+                })
+                .await;
                 let answer = answer.unwrap_or_else(|panic| Answer::Unreachable {
                     end: End::Sender,
                     why: panic.to_string(),

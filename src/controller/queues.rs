@@ -8,12 +8,12 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::Queue;
-use super::Waker;
 use crate::cluster::Cache;
-use crate::guard;
-use crate::model::views::Object;
-use crate::model::{Change, World};
-use crate::reconciler::{Key, Reconciler};
+use reseat_core::guard;
+use reseat_core::reconciler::{Key, Reconciler};
+use reseat_core::wake::Waker;
+use reseat_core::world::views::Object;
+use reseat_core::world::{Change, World};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 

@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::Controller;
-use crate::api::{CopyStatus, Phase, Reason, keys};
 use crate::metrics;
-use crate::model::views::{Assigned, Object, Operation, Policy, Volume};
-use crate::model::{Binding, Effect, Kind, World};
-use crate::reconciler::Reconciler;
-use crate::volumes::Receipt;
+use reseat_api::{CopyStatus, Phase, Reason, keys};
+use reseat_core::reconciler::Reconciler;
+use reseat_core::volume::Receipt;
+use reseat_core::world::views::{Assigned, Object, Operation, Policy, Volume};
+use reseat_core::world::{Binding, Effect, Kind, World};
 
 const VOLUME_STATES: [&str; 4] = ["kept", "wipe-pending", "wiping", "stuck"];
 

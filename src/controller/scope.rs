@@ -7,11 +7,11 @@ use std::time::Duration;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::Controller;
-use crate::api::keys;
 use crate::cluster::{ApiError, Query};
-use crate::model::views::{Assigned, Deployment, Object, Operation, Pod, Policy, Volume};
-use crate::model::{Kind, Text, World};
-use crate::{guard, volumes};
+use reseat_api::keys;
+use reseat_core::world::views::{Assigned, Deployment, Object, Operation, Pod, Policy, Volume};
+use reseat_core::world::{Kind, Text, World};
+use reseat_core::{guard, volume};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 /// A field selector can leave out this many namespaces and still fit in a URL.
@@ -73,8 +73,8 @@ impl Controller {
         let guarded = (world.all::<Deployment>("")).filter(|d| guard::driver_of(d, id).is_some());
         // A volume is kept for a successor even when its policy and its operation are gone.
         let kept = (world.all::<Volume>(""))
-            .filter(|it| volumes::is_kept(it) && it.is_assigned_to(id))
-            .filter_map(|it| Some(volumes::claim_of_data(world, it)?.namespace));
+            .filter(|it| volume::is_kept(it) && it.is_assigned_to(id))
+            .filter_map(|it| Some(volume::claim_of_data(world, it)?.namespace));
         (policies.map(|policy| &policy.meta))
             .chain(operations.map(|operation| &operation.meta))
             .chain(guarded.map(|deployment| &deployment.meta))

@@ -34,8 +34,8 @@ use self::tls::{Issuer, Presented, Source};
 pub use self::webhook_url::WebhookUrl;
 use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject};
 use crate::controller::Controller;
-use crate::model::Settings;
 use crate::webhook;
+use reseat_core::world::Settings;
 
 /// How long a Service may go on sending requests to a pod that has begun to stop.
 const LINGER: Duration = Duration::from_secs(5);

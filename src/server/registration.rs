@@ -9,9 +9,9 @@ use tokio::time::Instant;
 
 use super::WebhookUrl;
 use super::tls::{Bundle, Certificate};
-use crate::api::keys;
 use crate::cluster::{Api, ApiError, OwnObject};
-use crate::model::Settings;
+use reseat_api::keys;
+use reseat_core::world::Settings;
 
 const TIMEOUT_SECONDS: u32 = 3;
 

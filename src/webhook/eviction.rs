@@ -1,4 +1,4 @@
-//! Carries out [`lifecycle::decide_eviction`]. Whatever goes wrong, the drain goes on as it would
+//! Carries out [`operation::decide_eviction`]. Whatever goes wrong, the drain goes on as it would
 //! without reseat, or is asked to retry.
 
 use std::time::Duration;
@@ -9,13 +9,13 @@ use tokio::time::{Instant, timeout_at};
 
 use super::reply::Reply;
 use super::review::Review;
-use crate::api::{Reason, printable};
 use crate::cluster::Writer;
 use crate::controller::Controller;
-use crate::lifecycle::{self, Answer};
 use crate::metrics;
-use crate::model::views::{Pod, View};
-use crate::model::{Effect, Inputs, Notice, Verdict};
+use reseat_api::{Reason, printable};
+use reseat_core::operation::{self, Answer};
+use reseat_core::world::views::{Pod, View};
+use reseat_core::world::{Effect, Inputs, Notice, Verdict};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(2200);
 
@@ -48,7 +48,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
         return Reply::default();
     }
     let decide =
-        |inputs: Inputs| lifecycle::decide_eviction(inputs, namespace, name, review.evicted_uid());
+        |inputs: Inputs| operation::decide_eviction(inputs, namespace, name, review.evicted_uid());
     let (_, reads) = controller.with_inputs(decide);
     if reads.is_empty() || !(controller.is_leader_alive() || controller.observe_only) {
         return Reply::default();

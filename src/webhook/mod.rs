@@ -49,7 +49,7 @@ impl IntoResponse for Rejection {
         metrics::ADMISSIONS
             .with_label_values(&["other", "invalid"])
             .inc();
-        (self.0, crate::api::printable(&self.1, 300) + "\n").into_response()
+        (self.0, reseat_api::printable(&self.1, 300) + "\n").into_response()
     }
 }
 

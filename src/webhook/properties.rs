@@ -9,9 +9,9 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::{Review, patch};
-use crate::api::keys;
-use crate::model::views::Object;
-use crate::model::{Inputs, Kind, Settings, World};
+use reseat_api::keys;
+use reseat_core::world::views::Object;
+use reseat_core::world::{Inputs, Kind, Settings, World};
 
 const OWN_LABELS: [&str; 4] = [
     keys::CONTROLLER_ID,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::review::{API_VERSION, KIND};
-use crate::api::printable;
+use reseat_api::printable;
 
 /// The default admits the object unchanged.
 #[derive(Default)]

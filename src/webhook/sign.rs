@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::stamp::add;
-use crate::api::{OperationSpec, Trigger, User};
-use crate::model::World;
-use crate::model::views::Policy;
+use reseat_api::{OperationSpec, Trigger, User};
+use reseat_core::world::World;
+use reseat_core::world::views::Policy;
 
 #[derive(Deserialize)]
 struct Envelope {

@@ -5,9 +5,9 @@ use json_patch::{AddOperation, PatchOperation, RemoveOperation};
 use serde_json::{Value, json};
 
 use super::review::{Metadata, Review, Subject};
-use crate::api::keys;
-use crate::lifecycle::{Consent, stamp_edits};
-use crate::model::{Edits, Inputs};
+use reseat_api::keys;
+use reseat_core::operation::{Consent, stamp_edits};
+use reseat_core::world::{Edits, Inputs};
 
 /// The patch, and warnings about it. `can_open_gates` says that a leader is alive.
 pub fn patch(

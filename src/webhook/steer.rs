@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::review::{Review, Subject};
 use super::stamp::add;
-use crate::lifecycle::replacement_of;
-use crate::model::Inputs;
+use reseat_core::operation::replacement_of;
+use reseat_core::world::Inputs;
 
 /// It follows the stamps' patch, which gives a stamped claim a map of labels.
 pub fn patch(inputs: Inputs, review: &Review, is_stamped: bool) -> Vec<PatchOperation> {

@@ -1,10 +1,10 @@
 //! Tells whoever sets a request label, there and then, if it will not be honoured.
 
 use super::review::{Metadata, Review, Subject};
-use crate::api::{Action, keys};
-use crate::lifecycle::{Consent, is_own_claim, owning_pod};
-use crate::model::Inputs;
-use crate::model::views::{Claim, Pod};
+use reseat_api::{Action, keys};
+use reseat_core::operation::{Consent, is_own_claim, owning_pod};
+use reseat_core::world::Inputs;
+use reseat_core::world::views::{Claim, Pod};
 
 pub fn about_new_requests(inputs: Inputs, review: &Review, is_acting: bool) -> Vec<String> {
     let old = review

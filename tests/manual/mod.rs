@@ -26,14 +26,14 @@ fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
 
 #[test]
 fn the_reference_has_every_reason_and_key() {
-    let (reference, reasons) = (read("docs/reference.md"), read("src/api/reason.rs"));
+    let (reference, reasons) = (read("docs/reference.md"), read("crates/api/src/reason.rs"));
     let (_, reasons) = reasons.split_once("\nreasons! {").unwrap();
     let (reasons, _) = reasons.split_once('}').unwrap();
     let reasons = (reasons.lines())
         .filter(|it| !it.trim_start().starts_with("//"))
         .flat_map(|it| it.split(|c: char| !c.is_alphanumeric()))
         .filter(|it| it.starts_with(char::is_uppercase));
-    let keys = read("src/api/keys.rs");
+    let keys = read("crates/api/src/keys.rs");
     let keys = (keys.split('"')).filter_map(|it| it.strip_prefix("reseat.dev/"));
     let missing: Vec<_> = (reasons.chain(keys))
         .filter(|it| !it.is_empty())

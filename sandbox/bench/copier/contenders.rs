@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use reseat::orders::{Answer, ControllerKey, Order, PORT, Pass, give};
+use reseat_api::mover::{Answer, Order, PORT, Pass};
+use reseat_copier::{ControllerKey, give};
 use reseat_sandbox::process::{Process, Scratch};
 use reseat_sandbox::wait;
 

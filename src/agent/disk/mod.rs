@@ -24,6 +24,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use reseat_core::agent::NamedPath;
+
 use tokio_util::sync::CancellationToken;
 
 use confine::Found;
@@ -78,13 +80,6 @@ impl Error {
             cause: cause.into(),
         }
     }
-}
-
-/// A PersistentVolume's name, and its path on this node.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NamedPath {
-    pub name: String,
-    pub path: PathBuf,
 }
 
 /// What one run of a wipe removed. Folders are not counted; a device counts as its size.

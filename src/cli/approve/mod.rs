@@ -10,11 +10,11 @@ use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Question};
-use crate::api::{Action, HookPoint, HookStatus, Reason, Signature, Switchover, keys};
-use crate::forecast::Survey;
-use crate::lifecycle::hooks::outcome_unknown;
-use crate::model::Kind;
-use crate::model::views::{Operation, Policy};
+use crate::cli::reading::survey;
+use reseat_api::{Action, HookPoint, HookStatus, Reason, Signature, Switchover, keys};
+use reseat_core::operation::hooks::outcome_unknown;
+use reseat_core::world::Kind;
+use reseat_core::world::views::{Operation, Policy};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -189,7 +189,7 @@ async fn weigh(
     question: Question,
     text: &str,
 ) -> Result<()> {
-    let survey = Survey::of(session, &[&session.namespace], &[]).await?;
+    let survey = survey::of(session, &[&session.namespace], &[]).await?;
     let (spec, stakes) = (
         &operation.spec,
         Stakes::of(&survey, operation).unwrap_or_default(),

@@ -1,10 +1,10 @@
 //! What a person puts at risk by approving the budget, the primary or the last copy.
 
-use crate::api::Action;
 use crate::cli::terminal::{Page, Tone};
-use crate::forecast::Survey;
-use crate::lifecycle::{Group, Roles, Subject, copies};
-use crate::model::views::Operation;
+use reseat_api::Action;
+use reseat_core::explain::forecast::Survey;
+use reseat_core::operation::{Group, Roles, Subject, copies};
+use reseat_core::world::views::Operation;
 
 #[derive(Default)]
 pub struct Stakes {

@@ -10,11 +10,11 @@ use super::reading::Session;
 use super::roll::{self, RollOptions, record};
 use super::target::{self, Target};
 use super::{ask, request};
-use crate::api::{Action, Destination};
-use crate::forecast::Migration;
-use crate::lifecycle::roll::has_passed;
-use crate::model::views::StatefulSet;
-use crate::model::{Kind, words};
+use reseat_api::{Action, Destination};
+use reseat_core::explain::forecast::Migration;
+use reseat_core::operation::roll::has_passed;
+use reseat_core::world::views::StatefulSet;
+use reseat_core::world::{Kind, words};
 use templates::Change;
 
 #[derive(clap::Args)]

@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 
 use super::refuse;
 use super::templates::Change;
-use crate::api::{derived_name, keys};
 use crate::cli::exit::Stop;
 use crate::cli::reading::Session;
 use crate::cli::terminal::Question;
 use crate::cluster::{ApiError, Cache};
-use crate::model::views::{Pod, StatefulSet};
-use crate::model::{Kind, Read};
+use reseat_api::{derived_name, keys};
+use reseat_core::world::views::{Pod, StatefulSet};
+use reseat_core::world::{Kind, Read};
 
 const SET: Kind = Kind::StatefulSet;
 const CONFIG_MAP: Kind = Kind::Instance;

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::api::{Destination, keys};
 use crate::cli::exit::Stop;
-use crate::forecast::Plan;
-use crate::lifecycle::ManifestChange;
-use crate::model::Text;
-use crate::model::views::{Claim, StatefulSet, quantity};
+use reseat_api::{Destination, keys};
+use reseat_core::explain::forecast::Plan;
+use reseat_core::operation::ManifestChange;
+use reseat_core::world::Text;
+use reseat_core::world::views::{Claim, StatefulSet, quantity};
 
 /// The class and the bytes of each template that changes, by its name.
 type Storage = BTreeMap<String, (Option<String>, u64)>;

@@ -1,13 +1,13 @@
 //! `--check-hooks`: ask a policy's questions now, with the credentials of whoever runs the command.
 
-use crate::api::{Hook, HookPoint};
 use crate::cli::reading::Session;
 use crate::controller::hooks::{Route, make};
-use crate::forecast::{HookCheck, Plan, Survey};
-use crate::lifecycle::Consent;
-use crate::lifecycle::hooks::Hooks;
-use crate::model::views::Pod;
-use crate::model::{HookOutcome, Inputs, Settings};
+use reseat_api::{Hook, HookPoint};
+use reseat_core::explain::forecast::{HookCheck, Plan, Survey};
+use reseat_core::operation::Consent;
+use reseat_core::operation::hooks::Hooks;
+use reseat_core::world::views::Pod;
+use reseat_core::world::{HookOutcome, Inputs, Settings};
 
 /// One after the other, as the controller asks them. The pod stands in for its successor.
 pub async fn run(session: &Session, survey: &Survey, plan: &Plan) -> Vec<HookCheck> {

@@ -2,158 +2,157 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::api::Phase;
+use crate::cli::terminal::draw_unread;
 use crate::cli::terminal::{Page, Report, Tone};
-use crate::forecast::{DataOutcome, Outcome, Plan, Risk, Step, Unread};
-use crate::model::words;
+use reseat_api::Phase;
+use reseat_core::explain::forecast::{DataOutcome, Outcome, Plan, Risk, Step};
+use reseat_core::world::words;
 
-impl Plan {
-    fn name(&self, namespace: &str, name: &str) -> String {
-        match self.sole_namespace.as_deref() == Some(namespace) {
-            true => name.into(),
-            false => format!("{namespace}/{name}"),
-        }
+fn name_in(plan: &Plan, namespace: &str, name: &str) -> String {
+    match plan.sole_namespace.as_deref() == Some(namespace) {
+        true => name.into(),
+        false => format!("{namespace}/{name}"),
     }
+}
 
-    fn draw_steps(&self, page: &mut Page) {
-        let hidden: BTreeSet<_> = (self
-            .pods
-            .iter()
-            .filter(|pod| pod.is_stateless && !page.wide))
-        .map(|pod| (&pod.namespace, &pod.name))
+fn draw_steps(plan: &Plan, page: &mut Page) {
+    let hidden: BTreeSet<_> = (plan
+        .pods
+        .iter()
+        .filter(|pod| pod.is_stateless && !page.wide))
+    .map(|pod| (&pod.namespace, &pod.name))
+    .collect();
+    let mut steps: Vec<&Step> = plan
+        .steps
+        .iter()
+        .filter(|it| !hidden.contains(&(&it.namespace, &it.pod)))
         .collect();
-        let mut steps: Vec<&Step> = self
-            .steps
-            .iter()
-            .filter(|it| !hidden.contains(&(&it.namespace, &it.pod)))
-            .collect();
-        // Each pod's steps stay together, and the pods come in the order in which they start.
-        let mut starts = BTreeMap::new();
-        for (place, step) in self
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.reason.is_none())
-        {
-            starts.entry((&step.namespace, &step.pod)).or_insert(place);
-        }
-        steps.sort_by_cached_key(|step| {
-            let pod = (&step.namespace, &step.pod);
-            (starts.get(&pod).copied().unwrap_or(usize::MAX), pod)
-        });
-        let turns: Vec<&[&Step]> = steps
-            .chunk_by(|a, b| (&a.namespace, &a.pod) == (&b.namespace, &b.pod))
-            .collect();
-        let is_alike = |a: &&[&Step], b: &&[&Step]| {
-            let shape = |step: &&Step| (step.action, step.reason);
-            !page.wide && a.iter().map(shape).eq(b.iter().map(shape))
-        };
-        let series: Vec<&[&[&Step]]> = turns.chunk_by(is_alike).collect();
-        for alike in series {
-            let pods: Vec<String> = alike
-                .iter()
-                .map(|turn| self.name(&turn[0].namespace, &turn[0].pod))
-                .collect();
-            match self.pods.len() {
-                1 => page.gap(),
-                _ => page.heading(&format!("Steps for {}", pods[0])),
-            }
-            self.draw_turn(page, alike[0]);
-            if pods.len() > 1 {
-                page.wrap(
-                    "  ",
-                    Tone::Plain,
-                    &format!("Then the same for {}.", pods[1..].join(", ")),
-                );
-            }
-        }
-        let stateless = self.pods.iter().filter(|pod| pod.is_stateless).count();
-        if stateless > 0 && !page.wide {
-            page.gap();
-            let pods = words::count(stateless, "pod");
-            page.wrap(
-                "",
-                Tone::Faint,
-                &format!("Not shown: {pods} without claims; -o wide shows all."),
-            );
-        }
+    // Each pod's steps stay together, and the pods come in the order in which they start.
+    let mut starts = BTreeMap::new();
+    for (place, step) in plan
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.reason.is_none())
+    {
+        starts.entry((&step.namespace, &step.pod)).or_insert(place);
     }
-
-    fn draw_hook_checks(&self, page: &mut Page) {
-        let Some(checks) = &self.hook_checks else {
-            return;
-        };
-        page.heading("Hooks, asked just now");
-        if checks.is_empty() {
+    steps.sort_by_cached_key(|step| {
+        let pod = (&step.namespace, &step.pod);
+        (starts.get(&pod).copied().unwrap_or(usize::MAX), pod)
+    });
+    let turns: Vec<&[&Step]> = steps
+        .chunk_by(|a, b| (&a.namespace, &a.pod) == (&b.namespace, &b.pod))
+        .collect();
+    let is_alike = |a: &&[&Step], b: &&[&Step]| {
+        let shape = |step: &&Step| (step.action, step.reason);
+        !page.wide && a.iter().map(shape).eq(b.iter().map(shape))
+    };
+    let series: Vec<&[&[&Step]]> = turns.chunk_by(is_alike).collect();
+    for alike in series {
+        let pods: Vec<String> = alike
+            .iter()
+            .map(|turn| name_in(plan, &turn[0].namespace, &turn[0].pod))
+            .collect();
+        match plan.pods.len() {
+            1 => page.gap(),
+            _ => page.heading(&format!("Steps for {}", pods[0])),
+        }
+        draw_turn(plan, page, alike[0]);
+        if pods.len() > 1 {
             page.wrap(
                 "  ",
                 Tone::Plain,
-                "The policy has no questions for this request.",
+                &format!("Then the same for {}.", pods[1..].join(", ")),
             );
-        }
-        for check in checks {
-            let (tone, answer) = match (&check.message, &check.pod) {
-                (Some(why), _) => (Tone::Bad, format!("fails: {why}")),
-                (None, pod) => (
-                    Tone::Good,
-                    format!("passes in pod {}", pod.as_deref().unwrap_or_default()),
-                ),
-            };
-            page.wrap(
-                "  ",
-                tone,
-                &format!("{} ({:?}) {answer}", check.name, check.at),
-            );
-            if !check.output.is_empty() {
-                page.wrap("    ", Tone::Faint, &check.output);
-            }
         }
     }
+    let stateless = plan.pods.iter().filter(|pod| pod.is_stateless).count();
+    if stateless > 0 && !page.wide {
+        page.gap();
+        let pods = words::count(stateless, "pod");
+        page.wrap(
+            "",
+            Tone::Faint,
+            &format!("Not shown: {pods} without claims; -o wide shows all."),
+        );
+    }
+}
 
-    /// One pod's steps.
-    fn draw_turn(&self, page: &mut Page, steps: &[&Step]) {
-        let mut last = None;
-        for (number, step) in (1..).zip(steps) {
-            let phase = step
-                .phase
-                .filter(|phase| Some(*phase) != last)
-                .map_or("", Phase::as_str);
-            let clock = page
-                .wide
-                .then(|| format!("+{:<7}", words::span(self.start, step.at)));
-            let tone = match step.action {
-                "commit" => Tone::Strong,
-                "delete-claim" => Tone::Warn,
-                _ => Tone::Plain,
-            };
-            let lead = format!("  {}{phase:<10} {number:>2}. ", clock.unwrap_or_default());
-            page.wrap(&lead, tone, &step.message);
-            last = step.phase;
+fn draw_hook_checks(plan: &Plan, page: &mut Page) {
+    let Some(checks) = &plan.hook_checks else {
+        return;
+    };
+    page.heading("Hooks, asked just now");
+    if checks.is_empty() {
+        page.wrap(
+            "  ",
+            Tone::Plain,
+            "The policy has no questions for this request.",
+        );
+    }
+    for check in checks {
+        let (tone, answer) = match (&check.message, &check.pod) {
+            (Some(why), _) => (Tone::Bad, format!("fails: {why}")),
+            (None, pod) => (
+                Tone::Good,
+                format!("passes in pod {}", pod.as_deref().unwrap_or_default()),
+            ),
+        };
+        page.wrap(
+            "  ",
+            tone,
+            &format!("{} ({:?}) {answer}", check.name, check.at),
+        );
+        if !check.output.is_empty() {
+            page.wrap("    ", Tone::Faint, &check.output);
         }
     }
+}
 
-    fn draw_data(&self, page: &mut Page) {
-        if !self.data.is_empty() {
-            page.heading("Data");
-        }
-        for data in &self.data {
-            let tone = match data.fate {
-                DataOutcome::Untouched => Tone::Plain,
-                DataOutcome::Restored | DataOutcome::Kept => Tone::Good,
-                DataOutcome::Deleted | DataOutcome::Stranded => Tone::Bad,
-            };
-            let (claim, size) = (
-                self.name(&data.namespace, &data.claim),
-                words::size(data.bytes),
-            );
-            let fate = format!("  {:<11}", format!("{:?}", data.fate));
-            page.line(&[
-                (tone, &fate),
-                (Tone::Plain, &format!("{claim}  {size}  {}", data.volume)),
-            ]);
-            if data.fate != DataOutcome::Untouched {
-                page.wrap(&" ".repeat(fate.len()), Tone::Plain, &data.message);
-            }
+/// One pod's steps.
+fn draw_turn(plan: &Plan, page: &mut Page, steps: &[&Step]) {
+    let mut last = None;
+    for (number, step) in (1..).zip(steps) {
+        let phase = step
+            .phase
+            .filter(|phase| Some(*phase) != last)
+            .map_or("", Phase::as_str);
+        let clock = page
+            .wide
+            .then(|| format!("+{:<7}", words::span(plan.start, step.at)));
+        let tone = match step.action {
+            "commit" => Tone::Strong,
+            "delete-claim" => Tone::Warn,
+            _ => Tone::Plain,
+        };
+        let lead = format!("  {}{phase:<10} {number:>2}. ", clock.unwrap_or_default());
+        page.wrap(&lead, tone, &step.message);
+        last = step.phase;
+    }
+}
+
+fn draw_data(plan: &Plan, page: &mut Page) {
+    if !plan.data.is_empty() {
+        page.heading("Data");
+    }
+    for data in &plan.data {
+        let tone = match data.fate {
+            DataOutcome::Untouched => Tone::Plain,
+            DataOutcome::Restored | DataOutcome::Kept => Tone::Good,
+            DataOutcome::Deleted | DataOutcome::Stranded => Tone::Bad,
+        };
+        let (claim, size) = (
+            name_in(plan, &data.namespace, &data.claim),
+            words::size(data.bytes),
+        );
+        let fate = format!("  {:<11}", format!("{:?}", data.fate));
+        page.line(&[
+            (tone, &fate),
+            (Tone::Plain, &format!("{claim}  {size}  {}", data.volume)),
+        ]);
+        if data.fate != DataOutcome::Untouched {
+            page.wrap(&" ".repeat(fate.len()), Tone::Plain, &data.message);
         }
     }
 }
@@ -163,8 +162,8 @@ impl Report for Plan {
 
     fn draw(&self, page: &mut Page) {
         page.heading(&self.title);
-        self.draw_steps(page);
-        self.draw_data(page);
+        draw_steps(self, page);
+        draw_data(self, page);
         if !self.differences.is_empty() {
             page.heading("What will differ");
         }
@@ -178,7 +177,7 @@ impl Report for Plan {
             .iter()
             .for_each(|it| page.wrap("  ", Tone::Warn, it));
         for change in &self.manifest_changes {
-            let claim = self.name(&change.namespace, &change.claim);
+            let claim = name_in(self, &change.namespace, &change.claim);
             page.heading(&match &change.stateful_set {
                 Some(set) => format!(
                     "To change in your manifest or Helm values: claim template {} of {set}",
@@ -193,8 +192,8 @@ impl Report for Plan {
                 .iter()
                 .for_each(|line| page.wrap("  ", Tone::Warn, line));
         }
-        self.draw_hook_checks(page);
-        Unread::draw_all(&self.unread, page);
+        draw_hook_checks(self, page);
+        draw_unread(&self.unread, page);
         page.gap();
         for caution in &self.cautions {
             let (lead, tone) = match caution.reason {
@@ -211,7 +210,7 @@ impl Report for Plan {
             .iter()
             .filter(|pod| pod.outcome != Outcome::Succeeds)
         {
-            let name = self.name(&pod.namespace, &pod.name);
+            let name = name_in(self, &pod.namespace, &pod.name);
             let reason = pod.reason.as_deref().unwrap_or_default();
             page.wrap(
                 "",

@@ -13,10 +13,12 @@ use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::Output;
 use super::{policy_file, request};
-use crate::api::{Action, Destination};
-use crate::forecast::{self, NodeEvent, Survey};
-use crate::model::views::{Node, Policy};
-use crate::model::{Kind, Text};
+use crate::cli::reading;
+use crate::cli::reading::survey;
+use reseat_api::{Action, Destination};
+use reseat_core::explain::forecast::{self, NodeEvent};
+use reseat_core::world::views::{Node, Policy};
+use reseat_core::world::{Kind, Text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PlannedAction {
@@ -127,7 +129,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 in_place: args.in_place,
                 ..Ask::new(action, target.clone(), args.claims)
             };
-            let mut survey = Survey::of(session, &[&session.namespace], &drafts).await?;
+            let mut survey = survey::of(session, &[&session.namespace], &drafts).await?;
             let mut plan = request::forecast(session, &mut survey, ask).await?.1;
             if args.check_hooks {
                 plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);
@@ -139,7 +141,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 .as_ref()
                 .map(|it| Text::from(&it.name))
                 .unwrap_or_default();
-            let mut survey = Survey::of_node(session, &name, &drafts).await?;
+            let mut survey = survey::of_node(session, &name, &drafts).await?;
             let node = survey.world.get::<Node>("", &name).cloned();
             let node = node.ok_or_else(|| session.not_found(Kind::Node, &name))?;
             let event = match args.event {
@@ -149,7 +151,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             };
             // Only a first run shows which operations there are to rehearse.
             let operations = forecast::of_node(&survey, &node, event).operations;
-            survey.rehearse(session, &operations).await;
+            reading::rehearse(&mut survey, session, &operations).await;
             forecast::of_node(&survey, &node, event)
         }
     };

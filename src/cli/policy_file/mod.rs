@@ -13,9 +13,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::target;
-use crate::api::{API_VERSION, PolicySpec};
-use crate::model::views::{Meta, Policy};
-use crate::model::{Kind, Text};
+use reseat_api::{API_VERSION, PolicySpec};
+use reseat_core::world::views::{Meta, Policy};
+use reseat_core::world::{Kind, Text};
 
 const LARGEST: u64 = 8 << 20;
 

@@ -5,7 +5,7 @@ use kube::CustomResourceExt;
 use kube::core::cel::Validator;
 use serde_json::{Value, json};
 
-use crate::api::{PolicySpec, ReseatPolicy};
+use reseat_api::{PolicySpec, ReseatPolicy};
 
 pub fn check(mut spec: Value) -> Result<PolicySpec> {
     let crd = serde_json::to_value(ReseatPolicy::crd())?;

@@ -4,25 +4,22 @@ use k8s_openapi::api::core::v1::Event;
 
 use super::Session;
 use super::survey::cause;
-use crate::forecast::{FailedCreate, Survey};
-use crate::model::escape;
+use reseat_core::explain::forecast::{FailedCreate, Survey};
+use reseat_core::world::escape;
 
-impl Survey {
-    pub async fn read_failed_creates(&mut self, session: &Session) {
-        let namespace = escape(&session.namespace);
-        let path =
-            format!("/api/v1/namespaces/{namespace}/events?fieldSelector=reason%3DFailedCreate");
-        match session.api.get("events", &path).await {
-            Ok(list) => {
-                let items = list
-                    .iter()
-                    .filter_map(|it| it["items"].as_array())
-                    .flatten();
-                let events = items.filter_map(|it| serde_json::from_value(it.clone()).ok());
-                self.failed_creates = events.filter_map(failed_create).collect();
-            }
-            Err(error) => self.note("events", cause(&error), "no owner failed to create a pod"),
+pub async fn read_failed_creates(survey: &mut Survey, session: &Session) {
+    let namespace = escape(&session.namespace);
+    let path = format!("/api/v1/namespaces/{namespace}/events?fieldSelector=reason%3DFailedCreate");
+    match session.api.get("events", &path).await {
+        Ok(list) => {
+            let items = list
+                .iter()
+                .filter_map(|it| it["items"].as_array())
+                .flatten();
+            let events = items.filter_map(|it| serde_json::from_value(it.clone()).ok());
+            survey.failed_creates = events.filter_map(failed_create).collect();
         }
+        Err(error) => survey.note("events", cause(&error), "no owner failed to create a pod"),
     }
 }
 

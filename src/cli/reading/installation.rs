@@ -6,51 +6,49 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Session;
-use crate::api::Duration;
 use crate::cluster::{ApiError, published_settings};
-use crate::forecast::{Installation, Liveness};
+use reseat_api::Duration;
+use reseat_core::explain::forecast::{Installation, Liveness};
 
-impl Installation {
-    pub async fn find(session: &Session, controller_id: &str) -> Result<Self> {
-        let mut found = Self::unknown(controller_id);
-        let (name, usual) = (found.settings.instance_name(), &found.settings.namespace);
-        let mut home = session.reseat_namespace.clone();
-        let named = [("fieldSelector", &*format!("metadata.name={name}"))];
-        let leases = async |home| list(session, "coordination.k8s.io", "leases", home, named).await;
-        let lease = match leases(home.as_deref()).await {
-            Err(error) if error.code() == Some(403) && home.is_none() => {
-                let lease = leases(Some(usual)).await.ok().filter(|it| !it.is_empty());
-                lease.ok_or(error)?.pop()
-            }
-            leases => only(leases?, &format!("Lease {name}"))?,
-        };
-        home = home.or_else(|| lease.as_ref().map(namespace_of));
+pub async fn find(session: &Session, controller_id: &str) -> Result<Installation> {
+    let mut found = Installation::unknown(controller_id);
+    let (name, usual) = (found.settings.instance_name(), &found.settings.namespace);
+    let mut home = session.reseat_namespace.clone();
+    let named = [("fieldSelector", &*format!("metadata.name={name}"))];
+    let leases = async |home| list(session, "coordination.k8s.io", "leases", home, named).await;
+    let lease = match leases(home.as_deref()).await {
+        Err(error) if error.code() == Some(403) && home.is_none() => {
+            let lease = leases(Some(usual)).await.ok().filter(|it| !it.is_empty());
+            lease.ok_or(error)?.pop()
+        }
+        leases => only(leases?, &format!("Lease {name}"))?,
+    };
+    home = home.or_else(|| lease.as_ref().map(namespace_of));
 
-        let labels = format!(
-            "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={controller_id}"
-        );
-        let labelled = [("labelSelector", &*labels)];
-        let deployments = list(session, "apps", "deployments", home.as_deref(), labelled).await;
-        let deployment = only(deployments.unwrap_or_default(), "reseat's Deployment")?;
-        home = home.or_else(|| deployment.as_ref().map(namespace_of));
+    let labels = format!(
+        "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={controller_id}"
+    );
+    let labelled = [("labelSelector", &*labels)];
+    let deployments = list(session, "apps", "deployments", home.as_deref(), labelled).await;
+    let deployment = only(deployments.unwrap_or_default(), "reseat's Deployment")?;
+    home = home.or_else(|| deployment.as_ref().map(namespace_of));
 
-        found.liveness = match (&lease, &deployment) {
-            (Some(lease), _) if is_held(&lease["spec"]) => Liveness::Running,
-            (None, None) => Liveness::NotInstalled,
-            _ => Liveness::Stopped,
-        };
-        if let Some(mut settings) = lease.as_ref().and_then(published_settings) {
-            settings.controller_id = controller_id.into();
-            (found.settings, found.are_settings_known) = (settings, true);
-        }
-        if let Some(home) = home {
-            found.settings.namespace = home;
-        }
-        if let Some(deployment) = deployment {
-            found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
-        }
-        Ok(found)
+    found.liveness = match (&lease, &deployment) {
+        (Some(lease), _) if is_held(&lease["spec"]) => Liveness::Running,
+        (None, None) => Liveness::NotInstalled,
+        _ => Liveness::Stopped,
+    };
+    if let Some(mut settings) = lease.as_ref().and_then(published_settings) {
+        settings.controller_id = controller_id.into();
+        (found.settings, found.are_settings_known) = (settings, true);
     }
+    if let Some(home) = home {
+        found.settings.namespace = home;
+    }
+    if let Some(deployment) = deployment {
+        found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
+    }
+    Ok(found)
 }
 
 async fn list(

@@ -3,13 +3,17 @@
 mod events;
 mod installation;
 mod rehearse;
-mod survey;
+pub mod survey;
+
+pub use events::read_failed_creates;
+pub use installation::find as find_installation;
+pub use rehearse::rehearse;
 
 use anyhow::{Result, anyhow};
 
 use super::target;
 use crate::cluster::{Api, Connection};
-use crate::model::Kind;
+use reseat_core::world::Kind;
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Scope {

@@ -3,9 +3,9 @@
 use futures::{StreamExt, stream};
 
 use super::Session;
-use crate::forecast::{Liveness, Survey};
-use crate::model::Reply;
-use crate::model::views::Operation;
+use reseat_core::explain::forecast::{Liveness, Survey};
+use reseat_core::world::Reply;
+use reseat_core::world::views::Operation;
 
 /// Manifests, then dry runs, then the manifests that explain a denial.
 const ROUNDS: usize = 3;
@@ -18,48 +18,47 @@ const DRY_RUNS: &str = "dry runs";
 const ASSUMED: &str =
     "nothing denies the removal or the successor; reseat makes them before each commit";
 
-impl Survey {
-    pub async fn rehearse(&mut self, session: &Session, operations: &[Operation]) {
-        if operations.len() > MOST_REHEARSED {
-            self.note(
-                DRY_RUNS,
-                format!("made for the first {MOST_REHEARSED} pods only"),
-                ASSUMED,
-            );
-        }
-        self.world.lacks_fence = self.lacks_fence(session).await;
-        for _ in 0..ROUNDS {
-            let rehearsed = operations.iter().take(MOST_REHEARSED);
-            let mut probes: Vec<_> = rehearsed.flat_map(|it| self.unasked_probes(it)).collect();
-            probes.sort();
-            probes.dedup();
-            let asked = stream::iter(&probes).map(|probe| session.api.probe(probe));
-            let replies: Vec<_> = asked.buffered(16).collect().await;
-            for (probe, reply) in probes.iter().zip(replies) {
-                match &reply {
-                    Ok(Reply::NotAllowed) => self.note(DRY_RUNS, "forbidden".into(), ASSUMED),
-                    Err(error) => self.note(DRY_RUNS, super::survey::cause(error), ASSUMED),
-                    Ok(_) => {}
-                }
-                self.world
-                    .record(probe, reply.unwrap_or(Reply::NotAllowed), self.now);
+pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Operation]) {
+    if operations.len() > MOST_REHEARSED {
+        survey.note(
+            DRY_RUNS,
+            format!("made for the first {MOST_REHEARSED} pods only"),
+            ASSUMED,
+        );
+    }
+    survey.world.lacks_fence = lacks_fence(survey, session).await;
+    for _ in 0..ROUNDS {
+        let rehearsed = operations.iter().take(MOST_REHEARSED);
+        let mut probes: Vec<_> = rehearsed.flat_map(|it| survey.unasked_probes(it)).collect();
+        probes.sort();
+        probes.dedup();
+        let asked = stream::iter(&probes).map(|probe| session.api.probe(probe));
+        let replies: Vec<_> = asked.buffered(16).collect().await;
+        for (probe, reply) in probes.iter().zip(replies) {
+            match &reply {
+                Ok(Reply::NotAllowed) => survey.note(DRY_RUNS, "forbidden".into(), ASSUMED),
+                Err(error) => survey.note(DRY_RUNS, super::survey::cause(error), ASSUMED),
+                Ok(_) => {}
             }
+            survey
+                .world
+                .record(probe, reply.unwrap_or(Reply::NotAllowed), survey.now);
         }
     }
+}
 
-    /// No dry run shows it before the operation exists. Someone who may not look is told by the operation.
-    async fn lacks_fence(&self, session: &Session) -> bool {
-        let installed = (self.installations.iter())
-            .filter(|found| matches!(found.liveness, Liveness::Running | Liveness::Stopped));
-        for installation in installed {
-            let name = installation.settings.fence_name();
-            for resource in FENCE_RESOURCES {
-                let path = format!("/apis/admissionregistration.k8s.io/v1/{resource}/{name}");
-                if let Ok(None) = session.api.get(resource, &path).await {
-                    return true;
-                }
+/// No dry run shows it before the operation exists. Someone who may not look is told by the operation.
+async fn lacks_fence(survey: &Survey, session: &Session) -> bool {
+    let installed = (survey.installations.iter())
+        .filter(|found| matches!(found.liveness, Liveness::Running | Liveness::Stopped));
+    for installation in installed {
+        let name = installation.settings.fence_name();
+        for resource in FENCE_RESOURCES {
+            let path = format!("/apis/admissionregistration.k8s.io/v1/{resource}/{name}");
+            if let Ok(None) = session.api.get(resource, &path).await {
+                return true;
             }
         }
-        false
     }
+    false
 }

@@ -8,14 +8,14 @@ use futures::{StreamExt, stream};
 use jiff::Timestamp;
 
 use super::Session;
-use crate::api::keys;
 use crate::cli::exit::lacks_crds;
 use crate::cli::target;
 use crate::cluster::{ApiError, Cache, Query};
-use crate::forecast::{FailedList, Installation, Liveness, Survey, volumes_on};
-use crate::lifecycle::Group;
-use crate::model::views::{Assigned, Class, Object, Operation, Policy, Volume, VolumePhase};
-use crate::model::{Kind, Read};
+use reseat_api::keys;
+use reseat_core::explain::forecast::{FailedList, Installation, Liveness, Survey, volumes_on};
+use reseat_core::operation::Group;
+use reseat_core::world::views::{Assigned, Class, Object, Operation, Policy, Volume, VolumePhase};
+use reseat_core::world::{Kind, Read};
 
 const NAMESPACED: [Kind; 7] = [
     Kind::Pod,
@@ -29,224 +29,223 @@ const NAMESPACED: [Kind; 7] = [
 const LEASES: &str = "leases";
 const CLUSTER_WIDE: [Kind; 4] = [Kind::Volume, Kind::Node, Kind::Class, Kind::Capacity];
 
-impl Survey {
-    /// An empty namespace is the whole cluster. `drafts` stand in for the policies of their names.
-    pub async fn of(session: &Session, namespaces: &[&str], drafts: &[Policy]) -> Result<Self> {
-        Self::through(
-            &Cache::new(session.api.clone()),
-            session,
-            &Self::lists(namespaces),
-            drafts,
-        )
+/// An empty namespace is the whole cluster. `drafts` stand in for the policies of their names.
+pub async fn of(session: &Session, namespaces: &[&str], drafts: &[Policy]) -> Result<Survey> {
+    through(
+        &Cache::new(session.api.clone()),
+        session,
+        &lists(namespaces),
+        drafts,
+    )
+    .await
+}
+
+/// The namespaces that have a pod or a volume on the node, or only the one asked for.
+pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result<Survey> {
+    if session.is_namespace_named {
+        return of(session, &[&session.namespace], drafts).await;
+    }
+    let mut world = Cache::snapshot(
+        &session.api,
+        &[Read::one(Kind::Node, "", node), Read::all(Kind::Volume, "")],
+    )
+    .await?;
+    let on_node = Query {
+        fields: format!("spec.nodeName={node}"),
+        ..Query::default()
+    };
+    let store = |pods: Vec<Object>, _| pods.into_iter().for_each(|pod| drop(world.put(pod)));
+    session.api.list(Kind::Pod, &on_node, store).await?;
+    let claims = volumes_on(&world, node).filter_map(|volume| volume.claim_ref.as_ref());
+    let namespaces: BTreeSet<&str> = (world
+        .objects(Kind::Pod, "")
+        .map(|pod| &*pod.meta().namespace))
+    .chain(claims.map(|claim| &*claim.namespace))
+    .collect();
+    of(session, &Vec::from_iter(namespaces), drafts).await
+}
+
+/// The namespace whose data is on the volume, and that of a claim that has borrowed it.
+pub async fn of_volume(session: &Session, name: &str) -> Result<Survey> {
+    let alone = Cache::snapshot(&session.api, &[Read::one(Kind::Volume, "", name)]).await?;
+    let claims = (alone.get::<Volume>("", name).into_iter()).flat_map(|it| {
+        [
+            it.claim_ref.clone(),
+            reseat_core::volume::claim_of_data(&alone, it),
+        ]
+    });
+    let namespaces: BTreeSet<_> = claims.flatten().map(|it| it.namespace).collect();
+    of(
+        session,
+        &Vec::from_iter(namespaces.iter().map(|it| &**it)),
+        &[],
+    )
+    .await
+}
+
+pub fn lists<'a>(namespaces: &[&'a str]) -> Vec<(Kind, &'a str)> {
+    let namespaced = namespaces
+        .iter()
+        .flat_map(|name| NAMESPACED.map(|kind| (kind, *name)));
+    namespaced
+        .chain(CLUSTER_WIDE.map(|kind| (kind, "")))
+        .collect()
+}
+
+/// The same, from whatever `cache` holds after these lists.
+pub async fn through(
+    cache: &Cache,
+    session: &Session,
+    lists: &[(Kind, &str)],
+    drafts: &[Policy],
+) -> Result<Survey> {
+    let mut survey = listed(cache, session, lists, drafts).await?;
+    let world = &survey.world;
+    let scales = (world.all::<Policy>("")).flat_map(|it| Group::of(world, it).read_scales());
+    if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
+        survey.note(
+            "scale",
+            cause(&error),
+            "no replica of an owner other than a StatefulSet is missing",
+        );
+    }
+    look_at(&mut survey, cache, drafts);
+    Ok(survey)
+}
+
+/// Without what the groups' owners want, which takes a request for each.
+pub async fn listed(
+    cache: &Cache,
+    session: &Session,
+    lists: &[(Kind, &str)],
+    drafts: &[Policy],
+) -> Result<Survey> {
+    let mut survey = Survey {
+        namespaces: (lists.iter().filter(|(kind, _)| *kind == Kind::Pod))
+            .map(|(_, name)| name.to_string())
+            .collect(),
+        ..Survey::default()
+    };
+    let list = async |&(kind, namespace): &(Kind, &str)| {
+        (kind, cache.refresh(&[Read::all(kind, namespace)]).await)
+    };
+    for (kind, outcome) in stream::iter(lists)
+        .map(list)
+        .buffered(16)
+        .collect::<Vec<_>>()
         .await
-    }
-
-    /// The namespaces that have a pod or a volume on the node, or only the one asked for.
-    pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result<Self> {
-        if session.is_namespace_named {
-            return Self::of(session, &[&session.namespace], drafts).await;
-        }
-        let mut world = Cache::snapshot(
-            &session.api,
-            &[Read::one(Kind::Node, "", node), Read::all(Kind::Volume, "")],
-        )
-        .await?;
-        let on_node = Query {
-            fields: format!("spec.nodeName={node}"),
-            ..Query::default()
-        };
-        let store = |pods: Vec<Object>, _| pods.into_iter().for_each(|pod| drop(world.put(pod)));
-        session.api.list(Kind::Pod, &on_node, store).await?;
-        let claims = volumes_on(&world, node).filter_map(|volume| volume.claim_ref.as_ref());
-        let namespaces: BTreeSet<&str> = (world
-            .objects(Kind::Pod, "")
-            .map(|pod| &*pod.meta().namespace))
-        .chain(claims.map(|claim| &*claim.namespace))
-        .collect();
-        Self::of(session, &Vec::from_iter(namespaces), drafts).await
-    }
-
-    /// The namespace whose data is on the volume, and that of a claim that has borrowed it.
-    pub async fn of_volume(session: &Session, name: &str) -> Result<Self> {
-        let alone = Cache::snapshot(&session.api, &[Read::one(Kind::Volume, "", name)]).await?;
-        let claims = (alone.get::<Volume>("", name).into_iter()).flat_map(|it| {
-            [
-                it.claim_ref.clone(),
-                crate::volumes::claim_of_data(&alone, it),
-            ]
-        });
-        let namespaces: BTreeSet<_> = claims.flatten().map(|it| it.namespace).collect();
-        Self::of(
-            session,
-            &Vec::from_iter(namespaces.iter().map(|it| &**it)),
-            &[],
-        )
-        .await
-    }
-
-    pub fn lists<'a>(namespaces: &[&'a str]) -> Vec<(Kind, &'a str)> {
-        let namespaced = namespaces
-            .iter()
-            .flat_map(|name| NAMESPACED.map(|kind| (kind, *name)));
-        namespaced
-            .chain(CLUSTER_WIDE.map(|kind| (kind, "")))
-            .collect()
-    }
-
-    /// The same, from whatever `cache` holds after these lists.
-    pub async fn through(
-        cache: &Cache,
-        session: &Session,
-        lists: &[(Kind, &str)],
-        drafts: &[Policy],
-    ) -> Result<Self> {
-        let mut survey = Self::listed(cache, session, lists, drafts).await?;
-        let world = &survey.world;
-        let scales = (world.all::<Policy>("")).flat_map(|it| Group::of(world, it).read_scales());
-        if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
-            survey.note(
-                "scale",
-                cause(&error),
-                "no replica of an owner other than a StatefulSet is missing",
-            );
-        }
-        survey.look_at(cache, drafts);
-        Ok(survey)
-    }
-
-    /// Without what the groups' owners want, which takes a request for each.
-    pub async fn listed(
-        cache: &Cache,
-        session: &Session,
-        lists: &[(Kind, &str)],
-        drafts: &[Policy],
-    ) -> Result<Self> {
-        let mut survey = Self {
-            namespaces: (lists.iter().filter(|(kind, _)| *kind == Kind::Pod))
-                .map(|(_, name)| name.to_string())
-                .collect(),
-            ..Self::default()
-        };
-        let list = async |&(kind, namespace): &(Kind, &str)| {
-            (kind, cache.refresh(&[Read::all(kind, namespace)]).await)
-        };
-        for (kind, outcome) in stream::iter(lists)
-            .map(list)
-            .buffered(16)
-            .collect::<Vec<_>>()
-            .await
-        {
-            match outcome {
-                Ok(()) => {}
-                Err(error) if matches!(kind, Kind::Pod | Kind::Claim) => return Err(error.into()),
-                Err(error) if matches!(error.code(), Some(403 | 404)) => survey.miss(kind, error),
-                Err(error) => return Err(error.into()),
-            }
-        }
-        // Only a volume that no PVC has is judged by its namespace, and most tenants may not list those.
-        let is_judged = |volume: &Volume| {
-            volume.meta.annotations.has(keys::REPLACED_BY)
-                || volume.claim_ref.is_some() && volume.phase != VolumePhase::Bound
-        };
-        if cache.world().all("").any(is_judged) {
-            cache.refresh(&[Read::all(Kind::Namespace, "")]).await.ok();
-        }
-        survey.look_at(cache, drafts);
-        survey.find_installations(cache, session).await;
-        Ok(survey)
-    }
-
-    /// Takes over what `cache` holds now.
-    pub fn look_at(&mut self, cache: &Cache, drafts: &[Policy]) {
-        self.take(cache.world().clone(), Timestamp::now(), drafts);
-    }
-
-    pub async fn find_installations(&mut self, cache: &Cache, session: &Session) {
-        self.installations.clear();
-        self.unread.retain(|it| it.resource != LEASES);
-        let world = &self.world;
-        let policies = world.all::<Policy>("").map(|it| &*it.spec.controller_id);
-        let operations = world
-            .all::<Operation>("")
-            .map(|it| &*it.status.controller_id);
-        // Volumes are the whole cluster's, so only those that left a claim in view count.
-        let is_in_view = |volume: &&Volume| {
-            let claim = volume
-                .claim_ref
-                .as_ref()
-                .filter(|_| volume.phase != VolumePhase::Bound || crate::volumes::is_kept(volume));
-            let origin = claim.and_then(|_| crate::volumes::claim_of_data(world, volume));
-            claim.into_iter().chain(&origin).any(|it| {
-                self.namespaces
-                    .iter()
-                    .any(|name| name.is_empty() || it.namespace == *name)
-            })
-        };
-        let keepers = world
-            .all::<Volume>("")
-            .filter(is_in_view)
-            .flat_map(|volume| {
-                let class = world.get::<Class>("", &volume.class);
-                (volume.controller_id().into_iter()).chain(class.and_then(Class::controller_id))
-            });
-        let ids: BTreeSet<String> = (policies.chain(operations).chain(keepers))
-            .filter_map(|id| target::name(id).ok())
-            .collect();
-        let found = join_all(ids.iter().map(|id| Installation::find(session, id))).await;
-        for (id, found) in ids.iter().zip(found) {
-            let found = found.unwrap_or_else(|error| {
-                let why = error
-                    .downcast_ref()
-                    .map_or_else(|| error.to_string(), cause);
-                self.note(
-                    LEASES,
-                    why,
-                    "reseat runs, unpaused and with its default limits",
-                );
-                Installation::unknown(id)
-            });
-            if matches!(found.liveness, Liveness::Running | Liveness::Stopped)
-                && let Err(error) = cache.refresh(&[found.settings.read_instance()]).await
-            {
-                self.miss(Kind::Instance, error);
-            }
-            self.installations.push(found);
+    {
+        match outcome {
+            Ok(()) => {}
+            Err(error) if matches!(kind, Kind::Pod | Kind::Claim) => return Err(error.into()),
+            Err(error) if matches!(error.code(), Some(403 | 404)) => miss(&mut survey, kind, error),
+            Err(error) => return Err(error.into()),
         }
     }
-
-    fn miss(&mut self, kind: Kind, error: ApiError) {
-        let assumed = match kind {
-            Kind::Volume => "no volume is kept, and none is tied to a node",
-            Kind::Node => "every node is Ready",
-            Kind::Class => "every class makes volumes on demand",
-            Kind::Capacity => "every class has room",
-            Kind::StatefulSet => "no pod has claims of its own",
-            Kind::Service => "none marks a primary",
-            Kind::Instance => "reseat is not paused",
-            _ => "the cluster has none",
-        };
-        self.note(kind.plural(), cause(&error), assumed);
-        if let ApiError::Refused { code, message, .. } = error {
-            self.failures.push(FailedList {
-                kind,
-                code,
-                message,
-            });
-        }
+    // Only a volume that no PVC has is judged by its namespace, and most tenants may not list those.
+    let is_judged = |volume: &Volume| {
+        volume.meta.annotations.has(keys::REPLACED_BY)
+            || volume.claim_ref.is_some() && volume.phase != VolumePhase::Bound
+    };
+    if cache.world().all("").any(is_judged) {
+        cache.refresh(&[Read::all(Kind::Namespace, "")]).await.ok();
     }
+    look_at(&mut survey, cache, drafts);
+    find_installations(&mut survey, cache, session).await;
+    Ok(survey)
+}
 
-    /// Fails as the list of one of these kinds did.
-    pub fn require(&self, kinds: &[Kind]) -> Result<(), ApiError> {
-        let failure = self.failures.iter().find(|it| kinds.contains(&it.kind));
-        failure.map_or(Ok(()), |it| {
-            Err(ApiError::Refused {
-                verb: "list",
-                resource: it.kind.plural(),
-                code: it.code,
-                message: it.message.clone(),
-            })
+/// Takes over what `cache` holds now.
+pub fn look_at(survey: &mut Survey, cache: &Cache, drafts: &[Policy]) {
+    survey.take(cache.world().clone(), Timestamp::now(), drafts);
+}
+
+pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Session) {
+    survey.installations.clear();
+    survey.unread.retain(|it| it.resource != LEASES);
+    let world = &survey.world;
+    let policies = world.all::<Policy>("").map(|it| &*it.spec.controller_id);
+    let operations = world
+        .all::<Operation>("")
+        .map(|it| &*it.status.controller_id);
+    // Volumes are the whole cluster's, so only those that left a claim in view count.
+    let is_in_view = |volume: &&Volume| {
+        let claim = volume
+            .claim_ref
+            .as_ref()
+            .filter(|_| volume.phase != VolumePhase::Bound || reseat_core::volume::is_kept(volume));
+        let origin = claim.and_then(|_| reseat_core::volume::claim_of_data(world, volume));
+        claim.into_iter().chain(&origin).any(|it| {
+            survey
+                .namespaces
+                .iter()
+                .any(|name| name.is_empty() || it.namespace == *name)
         })
+    };
+    let keepers = world
+        .all::<Volume>("")
+        .filter(is_in_view)
+        .flat_map(|volume| {
+            let class = world.get::<Class>("", &volume.class);
+            (volume.controller_id().into_iter()).chain(class.and_then(Class::controller_id))
+        });
+    let ids: BTreeSet<String> = (policies.chain(operations).chain(keepers))
+        .filter_map(|id| target::name(id).ok())
+        .collect();
+    let found = join_all(ids.iter().map(|id| super::find_installation(session, id))).await;
+    for (id, found) in ids.iter().zip(found) {
+        let found = found.unwrap_or_else(|error| {
+            let why = error
+                .downcast_ref()
+                .map_or_else(|| error.to_string(), cause);
+            survey.note(
+                LEASES,
+                why,
+                "reseat runs, unpaused and with its default limits",
+            );
+            Installation::unknown(id)
+        });
+        if matches!(found.liveness, Liveness::Running | Liveness::Stopped)
+            && let Err(error) = cache.refresh(&[found.settings.read_instance()]).await
+        {
+            miss(survey, Kind::Instance, error);
+        }
+        survey.installations.push(found);
     }
+}
+
+fn miss(survey: &mut Survey, kind: Kind, error: ApiError) {
+    let assumed = match kind {
+        Kind::Volume => "no volume is kept, and none is tied to a node",
+        Kind::Node => "every node is Ready",
+        Kind::Class => "every class makes volumes on demand",
+        Kind::Capacity => "every class has room",
+        Kind::StatefulSet => "no pod has claims of its own",
+        Kind::Service => "none marks a primary",
+        Kind::Instance => "reseat is not paused",
+        _ => "the cluster has none",
+    };
+    survey.note(kind.plural(), cause(&error), assumed);
+    if let ApiError::Refused { code, message, .. } = error {
+        survey.failures.push(FailedList {
+            kind,
+            code,
+            message,
+        });
+    }
+}
+
+/// Fails as the list of one of these kinds did.
+pub fn require(survey: &Survey, kinds: &[Kind]) -> Result<(), ApiError> {
+    let failure = survey.failures.iter().find(|it| kinds.contains(&it.kind));
+    failure.map_or(Ok(()), |it| {
+        Err(ApiError::Refused {
+            verb: "list",
+            resource: it.kind.plural(),
+            code: it.code,
+            message: it.message.clone(),
+        })
+    })
 }
 
 pub(super) fn cause(error: &ApiError) -> String {

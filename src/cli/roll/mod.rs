@@ -13,11 +13,11 @@ use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
 use super::{cancel, request};
-use crate::api::{Action, OperationSpec};
-use crate::forecast::Survey;
-use crate::lifecycle::roll::{self, Roll};
-use crate::model::views::{Claim, Operation, Pod, StatefulSet};
-use crate::model::{Kind, Text, World, words};
+use reseat_api::{Action, OperationSpec};
+use reseat_core::explain::forecast::Survey;
+use reseat_core::operation::roll::{self, Roll};
+use reseat_core::world::views::{Claim, Operation, Pod, StatefulSet};
+use reseat_core::world::{Kind, Text, World, words};
 
 #[derive(clap::Args)]
 pub struct Args {

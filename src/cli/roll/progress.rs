@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::record;
-use crate::api::{Action, Duration, Phase, keys};
-use crate::lifecycle::roll;
-use crate::model::views::Operation;
-use crate::model::{Text, words};
+use reseat_api::{Action, Duration, Phase, keys};
+use reseat_core::operation::roll;
+use reseat_core::world::views::Operation;
+use reseat_core::world::{Text, words};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

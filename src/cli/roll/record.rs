@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use crate::api::{OperationSpec, RollMember, derived_name, keys};
-use crate::forecast::{self, Survey};
-use crate::lifecycle::roll;
-use crate::model::views::{Operation, split_ordinal};
-use crate::model::{World, words};
+use reseat_api::{OperationSpec, RollMember, derived_name, keys};
+use reseat_core::explain::forecast::{self, Survey};
+use reseat_core::operation::roll;
+use reseat_core::world::views::{Operation, split_ordinal};
+use reseat_core::world::{World, words};
 
 pub fn name_of(operation: &Operation) -> Option<&str> {
     operation.meta.labels.get(keys::ROLL)

@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use super::record;
-use crate::api::{Action, OperationSpec, Phase};
 use crate::cli::exit::Stop;
 use crate::cli::migrate::templates::Change;
 use crate::cli::reading::Session;
 use crate::cli::request::{self, RequestOptions};
 use crate::cli::target::Target;
 use crate::cli::{cancel, migrate, operations, terminal};
-use crate::forecast::Survey;
-use crate::model::views::{Operation, StatefulSet, Volume, VolumePhase};
-use crate::model::{Kind, World, words};
+use reseat_api::{Action, OperationSpec, Phase};
+use reseat_core::explain::forecast::Survey;
+use reseat_core::world::views::{Operation, StatefulSet, Volume, VolumePhase};
+use reseat_core::world::{Kind, World, words};
 
 const SUCCESSOR_WITHIN: Duration = Duration::from_secs(60);
 

@@ -13,11 +13,12 @@ use futures::future::join_all;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output};
+use crate::cli::reading::survey;
 use crate::cluster::{Cache, Query, watch};
-use crate::forecast::Survey;
-use crate::model::Kind;
-use crate::model::views::Object;
 use report::{Filter, Status};
+use reseat_core::explain::forecast::Survey;
+use reseat_core::world::Kind;
+use reseat_core::world::views::Object;
 
 const REDRAW_EVERY: Duration = Duration::from_millis(500);
 /// Leases and the pause switch are not watched, but read again after this many redraws.
@@ -44,9 +45,9 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_unless(args.all_namespaces);
-    let (cache, lists) = (Cache::new(session.api.clone()), Survey::lists(&[namespace]));
-    let survey = Survey::through(&cache, session, &lists, &[]).await?;
-    survey.require(&[Kind::Policy, Kind::Operation])?;
+    let (cache, lists) = (Cache::new(session.api.clone()), survey::lists(&[namespace]));
+    let survey = survey::through(&cache, session, &lists, &[]).await?;
+    survey::require(&survey, &[Kind::Policy, Kind::Operation])?;
     let status = look(session, &survey, namespace, &args).await?;
     if !args.watch {
         let policy = args.policy.as_ref().map(|policy| &*policy.name);
@@ -125,10 +126,10 @@ async fn redraw(
         }
         tokio::time::sleep(REDRAW_EVERY).await;
         if round % REDRAWS_PER_READ == 0 {
-            survey.find_installations(cache, session).await;
+            survey::find_installations(&mut survey, cache, session).await;
         }
         cache.until_current().await;
-        survey.look_at(cache, &[]);
+        survey::look_at(&mut survey, cache, &[]);
     }
     Ok(())
 }

@@ -5,15 +5,16 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::api::{MoveMode, Reason, ReplaceMode};
 use crate::cli::operations::Summary;
 use crate::cli::roll::progress::RollProgress;
 use crate::cli::roll::record;
-use crate::forecast::{Liveness, Survey, Unread};
-use crate::lifecycle::{self, Consent, Evidence, Roles, owner};
-use crate::model::views::{self, Object, Operation, Pod, PodPhase, Policy, Volume};
-use crate::model::{Kind, Text, World, advice, words};
-use crate::volumes::{Marks, is_earlier_tenants, is_kept};
+use reseat_api::{MoveMode, Reason, ReplaceMode};
+use reseat_core::explain::forecast::{Liveness, Survey, Unread};
+use reseat_core::operation::{self, Consent, Evidence, Roles};
+use reseat_core::owner;
+use reseat_core::volume::{Marks, is_earlier_tenants, is_kept};
+use reseat_core::world::views::{self, Object, Operation, Pod, PodPhase, Policy, Volume};
+use reseat_core::world::{Kind, Text, World, advice, words};
 
 pub struct Filter<'a> {
     /// Empty for all.
@@ -187,7 +188,7 @@ fn rolls(world: &World, filter: &Filter) -> Vec<RollProgress> {
 
 fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
     let (world, meta) = (&survey.world, &policy.meta);
-    let group = lifecycle::Group::of(world, policy);
+    let group = operation::Group::of(world, policy);
     let roles = Roles::of(world, policy, &group);
     let mut names: Vec<&str> = (group.members.iter().map(|pod| &*pod.meta.name))
         .chain(group.outages.keys().map(String::as_str))

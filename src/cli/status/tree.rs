@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 
 use super::report::{Claim, Group, Kept, Replica, State, Status};
-use crate::api::MoveMode;
 use crate::cli::operations::{Summary, tone};
+use crate::cli::terminal::draw_unread;
 use crate::cli::terminal::{Page, Report, Tone};
-use crate::forecast::Unread;
-use crate::model::words;
+use reseat_api::MoveMode;
+use reseat_core::world::words;
 
 /// Enough of a provisioned volume's name, `pvc-` and a UID, to tell it from the others.
 const SHORT_NAME: usize = 12;
@@ -51,7 +51,7 @@ impl Report for Status {
         for warning in &self.warnings {
             page.wrap("! ", Tone::Bad, warning);
         }
-        Unread::draw_all(&self.unread, page);
+        draw_unread(&self.unread, page);
     }
 }
 

@@ -7,6 +7,7 @@ mod page;
 mod unread;
 
 use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+pub use unread::draw_unread;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,7 +16,7 @@ use serde_json::Value;
 pub use page::{Page, Tone};
 
 use super::exit::Stop;
-use crate::api::printable;
+use reseat_api::printable;
 
 /// The version of what `-o json` prints. Within it, fields are only ever added.
 const OUTPUT_VERSION: &str = "cli.reseat.dev/v1";

@@ -3,7 +3,7 @@
 
 use console::{Style, Term, measure_text_width};
 
-use crate::api::printable;
+use reseat_api::printable;
 
 const NARROWEST: usize = 40;
 

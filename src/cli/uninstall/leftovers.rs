@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::traces::{is_managed, is_volume_of};
-use crate::api::keys;
 use crate::cli::terminal::{Page, Report, Tone};
-use crate::model::views::{Pod, Volume};
-use crate::model::{Kind, Settings, Text, World, words};
-use crate::volumes::{Marks, check_alone, check_machine, claim_of_data, is_kept, own_policy};
+use reseat_api::keys;
+use reseat_core::volume::{Marks, check_alone, check_machine, claim_of_data, is_kept, own_policy};
+use reseat_core::world::views::{Pod, Volume};
+use reseat_core::world::{Kind, Settings, Text, World, words};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

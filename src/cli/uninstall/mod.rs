@@ -16,12 +16,13 @@ use super::exit::{Stop, lacks_crds};
 use super::reading::Session;
 use super::target;
 use super::terminal::{self, Output, Question, Tone};
-use crate::api::Phase;
+use crate::cli::reading;
 use crate::cluster::{Cache, Writer};
-use crate::forecast::{Installation, Liveness};
-use crate::model::views::{Assigned, Deployment, Instance, Operation, Pod};
-use crate::model::{Kind, Read, Settings, World, advice};
 use leftovers::Leftovers;
+use reseat_api::Phase;
+use reseat_core::explain::forecast::Liveness;
+use reseat_core::world::views::{Assigned, Deployment, Instance, Operation, Pod};
+use reseat_core::world::{Kind, Read, Settings, World, advice};
 
 const STOP_WITHIN: Duration = Duration::from_secs(180);
 const MOST_PASSES: usize = 10;
@@ -46,7 +47,7 @@ pub async fn run(
         output,
     }: Args,
 ) -> Result<()> {
-    let found = Installation::find(session, &id).await?;
+    let found = reading::find_installation(session, &id).await?;
     let (settings, cache) = (&found.settings, Arc::new(Cache::new(session.api.clone())));
     read(
         &cache,
@@ -179,7 +180,8 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
     loop {
         cache.refresh(&[Read::all(Kind::Pod, namespace)]).await?;
         let has_pods = cache.world().all(namespace).any(is_replica);
-        if !has_pods && Installation::find(session, id).await?.liveness != Liveness::Running {
+        if !has_pods && reading::find_installation(session, id).await?.liveness != Liveness::Running
+        {
             break;
         }
         if started.elapsed() > STOP_WITHIN {

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::keys;
-use crate::guard;
-use crate::lifecycle::{Consent, Subject, is_held, release_hold};
-use crate::model::views::{
+use reseat_api::keys;
+use reseat_core::guard;
+use reseat_core::operation::{Consent, Subject, is_held, release_hold};
+use reseat_core::volume::is_kept;
+use reseat_core::world::views::{
     Assigned, Budget, Claim, Class, Operation, Pod, StatefulSet, View, Volume,
 };
-use crate::model::words::count;
-use crate::model::{Edits, Effect, Kind, Pairs, VolumeEdit, World};
-use crate::volumes::is_kept;
+use reseat_core::world::words::count;
+use reseat_core::world::{Edits, Effect, Kind, Pairs, VolumeEdit, World};
 
 /// Request labels go too: they would fire if reseat came back.
 const LABELS: [&str; 8] = [

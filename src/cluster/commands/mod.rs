@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError};
-use crate::api::keys;
-use crate::model::views::{View, Volume};
-use crate::model::{Kind, Ref};
+use reseat_api::keys;
+use reseat_core::world::views::{View, Volume};
+use reseat_core::world::{Kind, Ref};
 
 impl Api {
     /// Fails if the volume has changed since it was shown.

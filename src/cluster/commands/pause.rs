@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::api::keys;
 use crate::cluster::{Api, ApiError};
-use crate::model::views::{Instance, Object, Operation};
-use crate::model::{Kind, Settings};
+use reseat_api::keys;
+use reseat_core::world::views::{Instance, Object, Operation};
+use reseat_core::world::{Kind, Settings};
 
 impl Api {
     pub async fn pause_policy(&self, policy: &Object, paused: bool) -> Result<(), ApiError> {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::api::{API_VERSION, Signature, User};
 use crate::cluster::{Api, ApiError};
-use crate::model::Kind;
-use crate::model::views::{Operation, View};
+use reseat_api::{API_VERSION, Signature, User};
+use reseat_core::world::Kind;
+use reseat_core::world::views::{Operation, View};
 
 impl Api {
     /// Creates an operation with its name, labels, annotations and spec.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cluster::{Api, ApiError};
-use crate::model::{Kind, Settings, escape};
+use reseat_core::world::{Kind, Settings, escape};
 
 impl Api {
     pub async fn scale_to_zero(&self, namespace: &str, deployment: &str) -> Result<(), ApiError> {

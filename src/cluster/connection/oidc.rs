@@ -15,7 +15,7 @@ use tower::ServiceExt;
 use super::credentials::Credentials;
 use super::kubeconfig::{Entry, parse_url, text};
 use super::{proxy, transport};
-use crate::api::printable;
+use reseat_api::printable;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// A token is given up this early, because clocks differ.

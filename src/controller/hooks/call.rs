@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::{exec, http};
 use crate::cluster::Api;
-use crate::model::{HookCall, HookOutcome, HookRequest};
+use reseat_core::world::{HookCall, HookOutcome, HookRequest};
 
 /// How an http hook is reached.
 #[derive(Clone, Copy)]

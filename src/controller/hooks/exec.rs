@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::api::{ExecHook, keys, printable};
 use crate::cluster::Api;
-use crate::model::{HookOutcome, Kind, Probe, Question, Ref, Reply};
+use reseat_api::{ExecHook, keys, printable};
+use reseat_core::world::{HookOutcome, Kind, Probe, Question, Ref, Reply};
 
 const OUTPUT_SHOWN: usize = 1000;
 /// Past this much a command is read slowly, so that a flood costs reseat and the API server little.

@@ -11,8 +11,8 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 
-use crate::api::{Expectation, HttpHook};
-use crate::model::HookOutcome;
+use reseat_api::{Expectation, HttpHook};
+use reseat_core::world::HookOutcome;
 
 const LARGEST_ANSWER: usize = 1 << 20;
 

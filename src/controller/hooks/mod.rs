@@ -14,9 +14,9 @@ use tokio::task::AbortHandle;
 pub use self::call::{Route, make};
 use super::{Controller, Outcome};
 use crate::metrics;
-use crate::model::views::Operation;
-use crate::model::{HookCall, HookKey, Ref, World};
-use crate::reconciler::Key;
+use reseat_core::reconciler::Key;
+use reseat_core::world::views::Operation;
+use reseat_core::world::{HookCall, HookKey, Ref, World};
 
 const MOST_CALLS: usize = 256;
 /// So that one tenant's hooks that hang leave room for the others'.

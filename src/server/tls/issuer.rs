@@ -18,8 +18,8 @@ use rcgen::{
 use serde_json::{Value, json};
 
 use super::{Certificate, Identity};
-use crate::api::keys;
 use crate::cluster::OwnObject;
+use reseat_api::keys;
 
 const LEAF_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 const AUTHORITY_LIFE: SignedDuration = SignedDuration::from_hours(365 * 24);

@@ -1,0 +1,125 @@
+//! The controller's side: greet both movers, pair them, and ask how the pass stands.
+
+use std::io;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use super::failure::Failure;
+use super::net::keys::{Fingerprint, Key};
+use super::net::link::{Link, is_refusal};
+use super::net::protocol::{Command, Hello, Report, VERSION};
+use reseat_api::mover::{Answer, Cause, End, Order};
+use reseat_api::printable;
+
+/// How long a mover may take over an answer that needs no waiting.
+const PROMPTLY: Duration = Duration::from_secs(10);
+
+/// The key that one operation's movers obey.
+#[derive(Clone)]
+pub struct ControllerKey(pub(super) Key);
+
+impl ControllerKey {
+    /// The same inputs give the same key, so a restarted controller is still obeyed.
+    pub fn derive(secret: &[u8], operation_uid: &str) -> anyhow::Result<Self> {
+        anyhow::ensure!(!secret.is_empty(), "the secret for movers' keys is empty");
+        let material = [blake3::hash(secret).as_bytes(), operation_uid.as_bytes()].concat();
+        let seed = blake3::derive_key("reseat.dev mover controller key 1", &material);
+        Key::from_seed(&seed).map(Self)
+    }
+
+    pub fn fingerprint(&self) -> String {
+        blake3::Hash::from(self.0.fingerprint()).to_string()
+    }
+}
+
+/// Starts the pass unless it has been started, and waits up to `patience` for its end. It blocks.
+pub fn give(key: &ControllerKey, order: &Order, patience: Duration) -> Answer {
+    try_give(key, order, patience).unwrap_or_else(|answer| answer)
+}
+
+fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<Answer, Answer> {
+    let mut sender = Line::open(key, order, End::Sender, order.sender)?;
+    let mut receiver = Line::open(key, order, End::Receiver, order.receiver)?;
+    let (pass, number) = (order.pass, order.pass.number);
+    let expect = Command::Expect {
+        pass,
+        sender: sender.key,
+    };
+    match receiver.ask(&expect, Duration::ZERO)? {
+        Report::Expecting => {}
+        Report::Answer(Answer::Failed { cause, message }) => return Err(failed(cause, &message)),
+        _ => return Err(receiver.confused()),
+    }
+    let run = Command::Run {
+        pass,
+        receiver: (order.receiver, receiver.key),
+        patience,
+    };
+    let (tally, digest) = match sender.ask(&run, patience)? {
+        Report::Answer(Answer::Running(tally)) => return Ok(Answer::Running(tally)),
+        Report::Answer(Answer::Failed { cause, message }) => return Err(failed(cause, &message)),
+        Report::Answer(Answer::Done { tally, digest }) if digest.is_some() == pass.last => {
+            (tally, digest)
+        }
+        _ => return Err(sender.confused()),
+    };
+    if pass.last {
+        match receiver.ask(&Command::TellDigest { number }, Duration::ZERO)? {
+            Report::Digest(found) if found == digest => {}
+            Report::Digest(None) => {
+                let message = format!("the receiver has not completed pass {number}");
+                return Err(failed(Cause::Disconnected, &message));
+            }
+            Report::Digest(_) => {
+                let message = "the two movers tell different digests";
+                return Err(failed(Cause::Corrupted, message));
+            }
+            _ => return Err(receiver.confused()),
+        }
+    }
+    let digest = digest.map(|digest| printable(&digest, 100));
+    Ok(Answer::Done { tally, digest })
+}
+
+fn failed(cause: Cause, message: &str) -> Answer {
+    Failure::new(cause, message).answer()
+}
+
+/// A connection to a mover that has proved itself.
+pub(super) struct Line {
+    link: Link,
+    end: End,
+    pub key: Fingerprint,
+}
+
+impl Line {
+    pub fn open(key: &ControllerKey, order: &Order, end: End, at: IpAddr) -> Result<Self, Answer> {
+        let lost = |error| unreachable(end, error);
+        let mut link = Link::connect(at, &key.0, None).map_err(lost)?;
+        let hello: Hello = link.receive().map_err(lost)?;
+        let is_ours = hello.operation == order.operation && hello.end == end;
+        match link.peer() {
+            Some(key) if is_ours && hello.version == VERSION => Ok(Self { link, end, key }),
+            _ => Err(Answer::Stranger(end)),
+        }
+    }
+
+    pub fn ask(&mut self, command: &Command, patience: Duration) -> Result<Report, Answer> {
+        (self.link.allow(Some(patience.saturating_add(PROMPTLY))))
+            .and_then(|()| self.link.say(command))
+            .and_then(|()| self.link.receive())
+            .map_err(|error| unreachable(self.end, error))
+    }
+
+    fn confused(&self) -> Answer {
+        unreachable(self.end, io::Error::other("its answer makes no sense"))
+    }
+}
+
+fn unreachable(end: End, error: io::Error) -> Answer {
+    if is_refusal(&error) {
+        return Answer::Stranger(end);
+    }
+    let why = printable(&error.to_string(), 200);
+    Answer::Unreachable { end, why }
+}

@@ -1,0 +1,110 @@
+//! An open file of any kind. Nothing here follows a symlink.
+
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+
+use rustix::fs::{Advice, Mode, OFlags, fadvise, open, openat, readlinkat};
+use rustix::io::{Errno, Result};
+
+use super::blocks::{Buffer, SMALL};
+use super::hash::Hash;
+use super::stat::{Facts, Kind, Stat};
+use super::xattrs;
+use crate::failure::{self, Stop};
+
+pub struct Node {
+    pub fd: OwnedFd,
+    /// From when it was opened.
+    pub stat: Stat,
+    /// It was opened with `O_PATH`, so most calls need `path()`.
+    pub is_handle: bool,
+}
+
+/// Whether the error says that a name no longer leads to what it did.
+pub fn is_gone(errno: Errno) -> bool {
+    use Errno as E;
+    matches!(errno, E::NOENT | E::NOTDIR | E::LOOP | E::NXIO | E::STALE)
+}
+
+/// Only an owner may leave the atime alone. A read-only mount does so for everybody.
+fn without_atime(flags: OFlags, open: impl Fn(OFlags) -> Result<Node>) -> Result<Node> {
+    match open(flags | OFlags::NOATIME) {
+        Err(Errno::PERM) => open(flags),
+        result => result,
+    }
+}
+
+impl Node {
+    pub fn new(fd: OwnedFd) -> Result<Self> {
+        Ok(Self {
+            stat: Stat::of(&fd)?,
+            fd,
+            is_handle: false,
+        })
+    }
+
+    /// Pins whatever has this name, without opening it.
+    pub fn handle(folder: impl AsFd, name: &[u8]) -> Result<Self> {
+        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        Ok(Self {
+            is_handle: true,
+            ..Self::new(openat(folder, name, flags, Mode::empty())?)?
+        })
+    }
+
+    /// Opens for reading. If it has become another kind of file, it counts as gone, and is not
+    /// opened: that would wake the writer of a FIFO, or start a device.
+    pub fn read(folder: impl AsFd, name: &[u8], kind: Kind) -> Result<Self> {
+        if kind == Kind::Folder {
+            let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            let open = |flags| Self::new(openat(&folder, name, flags, Mode::empty())?);
+            return without_atime(flags, open);
+        }
+        let handle = Self::handle(folder, name)?;
+        match kind {
+            _ if handle.stat.kind != kind => Err(Errno::NOENT),
+            // It waits while the workload gives up a write lease.
+            Kind::File => without_atime(OFlags::RDONLY, |flags| handle.reopen(flags)),
+            _ => Ok(handle),
+        }
+    }
+
+    /// Leads to this very file, even if it is a symlink or has lost its name.
+    pub fn path(&self) -> String {
+        format!("/proc/self/fd/{}", self.fd.as_raw_fd())
+    }
+
+    pub fn reopen(&self, flags: OFlags) -> Result<Self> {
+        Self::new(open(self.path(), flags | OFlags::CLOEXEC, Mode::empty())?)
+    }
+
+    /// The contents of what is neither a file nor a folder.
+    pub fn body(&self) -> Result<Vec<u8>> {
+        Ok(match self.stat.kind {
+            Kind::Symlink => readlinkat(&self.fd, "", Vec::new())?.into_bytes(),
+            Kind::CharacterDevice | Kind::BlockDevice => self.stat.stands_for.to_le_bytes().into(),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Drops its clean pages from the cache, so that the next read goes to the device.
+    pub fn evict(&self) {
+        fadvise(&self.fd, 0, None, Advice::DontNeed).ok();
+    }
+
+    /// Starts reading a small file, so that the device has many reads to work on at once.
+    pub fn prefetch(&self) {
+        if (1..=SMALL).contains(&self.stat.size) {
+            fadvise(&self.fd, 0, None, Advice::WillNeed).ok();
+        }
+    }
+
+    pub fn facts(&self, buffer: &mut Buffer, stop: &Stop) -> failure::Result<Facts> {
+        Ok(Facts {
+            content: match self.stat.kind {
+                Kind::File => buffer.sum(&self.fd, self.stat.size, stop)?,
+                _ => Hash::of(&[&self.body()?]),
+            },
+            xattrs: Hash::of(&[&xattrs::read(self)?]),
+        })
+    }
+}

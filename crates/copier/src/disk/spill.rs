@@ -1,0 +1,72 @@
+//! Long lists, packed into a nameless file in memory. A mover has no scratch volume, because
+//! `kubectl drain` refuses a pod with an emptyDir.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rustix::fs::{MemfdFlags, memfd_create};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::failure::{Failure, Result};
+use reseat_api::mover::Cause;
+
+pub struct Spill {
+    file: File,
+    end: AtomicU64,
+}
+
+/// Where a value was put.
+#[derive(Clone, Copy, Serialize, serde::Deserialize)]
+pub struct Spilled(u64);
+
+impl Spill {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            file: memfd_create("spill", MemfdFlags::CLOEXEC)?.into(),
+            end: AtomicU64::new(0),
+        })
+    }
+
+    pub fn clear(&self) -> Result {
+        self.end.store(0, Relaxed);
+        self.file.set_len(0).map_err(failed)
+    }
+
+    /// None if the spill would grow past `limit`.
+    pub fn reserve_within(&self, length: usize, limit: u64) -> Option<u64> {
+        let grow = |end| Some(end + length as u64).filter(|end| *end <= limit);
+        self.end.fetch_update(Relaxed, Relaxed, grow).ok()
+    }
+
+    pub fn write(&self, at: u64, bytes: &[u8]) -> Result {
+        self.file.write_all_at(bytes, at).map_err(failed)
+    }
+
+    pub fn read(&self, at: u64, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.file.read_exact_at(&mut bytes, at).map_err(failed)?;
+        Ok(bytes)
+    }
+
+    pub fn put(&self, value: &impl Serialize) -> Result<Spilled> {
+        let mut bytes = postcard::to_extend(value, vec![0; 4]).map_err(failed)?;
+        let length = (bytes.len() - 4) as u32;
+        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        let at = self.end.fetch_add(bytes.len() as u64, Relaxed);
+        self.write(at, &bytes).map(|()| Spilled(at))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, Spilled(at): Spilled) -> Result<T> {
+        let mut length = [0; 4];
+        self.file.read_exact_at(&mut length, at).map_err(failed)?;
+        let bytes = self.read(at + 4, u32::from_le_bytes(length) as usize)?;
+        postcard::from_bytes(&bytes).map_err(failed)
+    }
+}
+
+fn failed(error: impl std::fmt::Display) -> Failure {
+    let sentence = format!("a mover cannot keep its lists: {error}");
+    Failure::new(Cause::Unwritable, sentence)
+}

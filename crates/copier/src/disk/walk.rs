@@ -1,0 +1,158 @@
+//! Walks a folder with several threads, a few thousand names at a time.
+//!
+//! `lost+found` in the root is the file system's. Only what it holds is visited, if it can be read.
+
+use std::collections::HashSet;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+
+use rustix::fs::RawDir;
+use rustix::io::Errno;
+
+use super::hash::name_hash;
+use super::node::{Node, is_gone};
+use super::path::{self, LOST_AND_FOUND};
+use super::stat::{Kind, Stat};
+use super::volume::{Cursor, Volume};
+use crate::failure::{Result, Stop};
+use crate::pool::Pool;
+
+const NAMES_AT_ONCE: usize = 2048;
+
+/// Each thread has one. A failure that names no file is laid on the folder.
+pub trait Visitor: Send {
+    /// Before the folder is listed.
+    fn folder(&mut self, _path: &[u8], _node: &Node) -> Result {
+        Ok(())
+    }
+
+    /// Some of the paths in a folder that are not folders.
+    fn files(&mut self, folder: &OwnedFd, files: Vec<(Vec<u8>, Stat)>) -> Result;
+
+    /// It was listed, and is no longer there.
+    fn gone(&mut self, _path: &[u8]) -> Result {
+        Ok(())
+    }
+
+    /// The hashes of all names in a folder, in order.
+    fn listed(&mut self, _path: &[u8], _names: Vec<u64>) -> Result {
+        Ok(())
+    }
+}
+
+enum Job {
+    Open(Vec<u8>),
+    Continue(Listing),
+}
+
+struct Listing {
+    path: Vec<u8>,
+    node: Arc<Node>,
+    seen: HashSet<u64>,
+}
+
+/// With a `pass` to hash names for, it calls `listed` and visits no name twice.
+pub fn walk(
+    volume: &Volume,
+    pass: Option<u32>,
+    visitors: &mut [impl Visitor],
+    stop: &Stop,
+) -> Result {
+    let mut workers: Vec<_> = (visitors.iter_mut().map(|it| (it, Cursor::default()))).collect();
+    let root = vec![Job::Open(Vec::new())];
+    Pool::run(&mut workers, root, stop, |(visitor, cursor), job, pool| {
+        let listing = match job {
+            Job::Continue(listing) => listing,
+            Job::Open(path) => match volume.at(&path, || open(volume, cursor, &path, *visitor))? {
+                None => return Ok(()),
+                Some(node) => Listing {
+                    path,
+                    node: Arc::new(node),
+                    seen: HashSet::new(),
+                },
+            },
+        };
+        let path = listing.path.clone();
+        volume.at(&path, || step(volume, pass, listing, *visitor, pool))
+    })
+}
+
+fn open(
+    volume: &Volume,
+    cursor: &mut Cursor,
+    path: &[u8],
+    visitor: &mut impl Visitor,
+) -> Result<Option<Node>> {
+    match volume.open_folder(cursor, path) {
+        Ok(node) if path == LOST_AND_FOUND => Ok(Some(node)),
+        Ok(node) => visitor.folder(path, &node).map(|()| Some(node)),
+        Err(Errno::ACCESS) if path == LOST_AND_FOUND => Ok(None),
+        Err(errno) if is_gone(errno) && !path.is_empty() => visitor.gone(path).map(|()| None),
+        Err(errno) => Err(errno.into()),
+    }
+}
+
+fn step(
+    volume: &Volume,
+    pass: Option<u32>,
+    mut listing: Listing,
+    visitor: &mut impl Visitor,
+    pool: &Pool<Job>,
+) -> Result {
+    let (folder, node) = (listing.path.clone(), listing.node.clone());
+    let (mut names, is_over) = read_names(&node.fd)?;
+    if let Some(pass) = pass {
+        // A folder that changes while it is listed may give a name twice.
+        names.retain(|name| listing.seen.insert(name_hash(pass, name)));
+    }
+    if !is_over {
+        pool.push(Job::Continue(listing));
+    } else if pass.is_some() {
+        let mut all: Vec<u64> = listing.seen.into_iter().collect();
+        all.sort_unstable();
+        visitor.listed(&folder, all)?;
+    }
+    let mut files = Vec::with_capacity(names.len());
+    for name in names {
+        let path = path::join(&folder, &name);
+        let stat = volume.at(&path, || match Stat::at(&node.fd, &name) {
+            Ok(stat) => {
+                path::check(&path)?;
+                volume.refuse_mount(&stat).map(|()| Some(stat))
+            }
+            Err(errno) if is_gone(errno) => visitor.gone(&path).map(|()| None),
+            Err(errno) => Err(errno.into()),
+        })?;
+        match stat {
+            Some(stat) if stat.kind == Kind::Folder => pool.push(Job::Open(path)),
+            Some(stat) => files.push((path, stat)),
+            None => {}
+        }
+    }
+    visitor.files(&node.fd, files)
+}
+
+/// The next names, in the order of their inodes, and whether they are the last.
+pub fn read_names(folder: &OwnedFd) -> Result<(Vec<Vec<u8>>, bool)> {
+    let mut buffer = [MaybeUninit::uninit(); 32 << 10];
+    let mut entries = RawDir::new(folder, &mut buffer);
+    let mut names = Vec::new();
+    let is_over = loop {
+        match entries.next() {
+            None | Some(Err(Errno::NOENT)) => break true,
+            Some(entry) => {
+                let entry = entry?;
+                let name = entry.file_name().to_bytes();
+                if !matches!(name, b"." | b"..") {
+                    names.push((entry.ino(), name.to_vec()));
+                }
+            }
+        }
+        if entries.is_buffer_empty() && names.len() >= NAMES_AT_ONCE {
+            break false;
+        }
+    };
+    names.sort_unstable_by_key(|(inode, _)| *inode);
+    Ok((names.into_iter().map(|(_, name)| name).collect(), is_over))
+}

@@ -1,0 +1,139 @@
+//! Why a pass failed, and the flag that tells all its threads.
+
+use std::fmt::Display;
+use std::io;
+use std::net::{Shutdown, TcpStream};
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
+use rustix::io::Errno;
+use serde::{Deserialize, Serialize};
+
+use reseat_api::mover::{Answer, Cause};
+use reseat_api::printable;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: String,
+    pub form: Form,
+}
+
+/// How much of a sentence the message is. `Volume::blame` completes it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    SystemError,
+    Predicate,
+    Sentence,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, sentence: impl Display) -> Self {
+        Self {
+            cause,
+            message: sentence.to_string(),
+            form: Form::Sentence,
+        }
+    }
+
+    /// What is wrong with a file that the caller will name.
+    pub fn of_file(cause: Cause, predicate: impl Display) -> Self {
+        Self {
+            form: Form::Predicate,
+            ..Self::new(cause, predicate)
+        }
+    }
+
+    pub fn disconnected(sentence: impl Display) -> Self {
+        Self::new(Cause::Disconnected, sentence)
+    }
+
+    pub fn protocol(what: impl Display) -> Self {
+        Self::disconnected(format!("the other mover broke the protocol: {what}"))
+    }
+
+    pub fn still_written() -> Self {
+        let predicate = "changed during the last pass, so something still writes to it";
+        Self::of_file(Cause::StillWritten, predicate)
+    }
+
+    pub fn reads_back_wrong() -> Self {
+        let predicate = "does not read back from the new volume as it was sent";
+        Self::of_file(Cause::Corrupted, predicate)
+    }
+
+    pub fn answer(&self) -> Answer {
+        Answer::Failed {
+            cause: self.cause,
+            message: printable(&self.message, 1000),
+        }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let cause = match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => Cause::DoesNotFit,
+            _ => Cause::Unwritable,
+        };
+        Self {
+            form: Form::SystemError,
+            ..Self::new(cause, error)
+        }
+    }
+}
+
+impl From<Errno> for Failure {
+    fn from(errno: Errno) -> Self {
+        io::Error::from(errno).into()
+    }
+}
+
+/// Keeps the first failure of a pass. The later ones are its consequences.
+#[derive(Default)]
+pub struct Stop {
+    failure: OnceLock<Failure>,
+    sockets: Mutex<Vec<TcpStream>>,
+    raised: Condvar,
+}
+
+impl Stop {
+    pub fn raise(&self, failure: Failure) -> Failure {
+        let first = self.failure.get_or_init(|| failure).clone();
+        let _sleepers = self.sockets.lock();
+        self.raised.notify_all();
+        first
+    }
+
+    /// Also wakes the threads that wait for the other mover.
+    pub fn hang_up(&self, failure: Failure) -> Failure {
+        let first = self.raise(failure);
+        for socket in self.sockets.lock().drain(..) {
+            socket.shutdown(Shutdown::Both).ok();
+        }
+        first
+    }
+
+    pub fn check(&self) -> Result {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Has `hang_up` close this socket. Returns how many it now has.
+    pub fn watch(&self, socket: &TcpStream) -> Result<usize> {
+        let mut sockets = self.sockets.lock();
+        self.check()?;
+        sockets.push(socket.try_clone().map_err(Failure::disconnected)?);
+        Ok(sockets.len())
+    }
+
+    pub fn sleep_until(&self, time: Instant) -> Result {
+        let mut lock = self.sockets.lock();
+        let is_calm = |_: &mut _| self.failure.get().is_none();
+        self.raised.wait_while_until(&mut lock, is_calm, time);
+        self.check()
+    }
+}

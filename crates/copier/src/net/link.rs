@@ -1,0 +1,242 @@
+//! One TLS connection that carries messages, each after its length.
+
+use std::io::{self, BufReader, ErrorKind, IoSlice, Read, Write};
+use std::net::{IpAddr, Shutdown, TcpStream};
+use std::time::{Duration, Instant};
+
+use rustix::net::sockopt;
+use rustls::{AlertDescription, ClientConnection, Connection, ServerConnection};
+use serde::{Deserialize, Serialize};
+
+use super::keys::{Fingerprint, Key, fingerprint};
+use crate::failure::Failure;
+use reseat_api::mover::{Cause, PORT};
+
+pub const LARGEST_MESSAGE: usize = (4 << 20) + (64 << 10);
+pub const CONNECT: Duration = Duration::from_secs(3);
+const HANDSHAKE: Duration = Duration::from_secs(10);
+const BUFFER: usize = 128 << 10;
+
+pub struct Link {
+    tls: Connection,
+    socket: BufReader<Timed>,
+    incoming: Vec<u8>,
+    outgoing: Vec<u8>,
+}
+
+impl Link {
+    pub fn connect(to: IpAddr, key: &Key, server: Option<Fingerprint>) -> io::Result<Self> {
+        let socket = TcpStream::connect_timeout(&(to, PORT).into(), CONNECT)?;
+        let tls = (key.client(server)).and_then(|it| ClientConnection::new(it, to.into()));
+        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
+        link.shake_hands()?;
+        Ok(link)
+    }
+
+    pub fn accept(socket: TcpStream, key: &Key, clients: Vec<Fingerprint>) -> io::Result<Self> {
+        let tls = key.server(clients).and_then(ServerConnection::new);
+        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
+        link.shake_hands().inspect_err(|_| link.linger(CONNECT))?;
+        Ok(link)
+    }
+
+    fn new(stream: TcpStream, mut tls: Connection) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        // A lane may idle for long, and a firewall must not forget it.
+        sockopt::set_socket_keepalive(&stream, true)?;
+        sockopt::set_tcp_keepidle(&stream, HANDSHAKE)?;
+        sockopt::set_tcp_keepintvl(&stream, HANDSHAKE)?;
+        tls.set_buffer_limit(Some(2 * BUFFER));
+        let deadline = Some(Instant::now() + HANDSHAKE);
+        Ok(Self {
+            tls,
+            socket: BufReader::with_capacity(BUFFER, Timed { stream, deadline }),
+            incoming: Vec::new(),
+            outgoing: Vec::new(),
+        })
+    }
+
+    fn shake_hands(&mut self) -> io::Result<()> {
+        while self.tls.is_handshaking() {
+            self.push()?;
+            self.pull()?;
+        }
+        self.push()
+    }
+
+    pub fn peer(&self) -> Option<Fingerprint> {
+        Some(fingerprint(self.tls.peer_certificates()?.first()?))
+    }
+
+    pub fn socket(&self) -> &TcpStream {
+        &self.socket.get_ref().stream
+    }
+
+    /// Everything from now on must be over within this time.
+    pub fn allow(&mut self, time: Option<Duration>) -> io::Result<()> {
+        self.socket.get_mut().deadline = time.and_then(|it| Instant::now().checked_add(it));
+        self.socket().set_read_timeout(None)?;
+        self.socket().set_write_timeout(None)
+    }
+
+    /// May hold the message back until `flush`.
+    pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        let start = self.outgoing.len();
+        self.outgoing.extend([0; 4]);
+        postcard::to_io(message, &mut self.outgoing).map_err(io::Error::other)?;
+        let length = (self.outgoing.len() - start - 4) as u32;
+        self.outgoing[start..start + 4].copy_from_slice(&length.to_le_bytes());
+        if self.outgoing.len() >= BUFFER {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        let mut written = 0;
+        while written < self.outgoing.len() {
+            written += self.tls.writer().write(&self.outgoing[written..])?;
+            self.push()?;
+        }
+        self.outgoing.clear();
+        self.outgoing.shrink_to(4 * BUFFER);
+        Ok(())
+    }
+
+    pub fn say(&mut self, message: &impl Serialize) -> io::Result<()> {
+        self.send(message)?;
+        self.flush()
+    }
+
+    pub fn receive<'a, T: Deserialize<'a>>(&'a mut self) -> io::Result<T> {
+        let mut length = [0; 4];
+        self.fill(&mut length)?;
+        let length = u32::from_le_bytes(length) as usize;
+        if length > LARGEST_MESSAGE {
+            return Err(io::Error::other(format!("a message of {length} bytes")));
+        }
+        let mut incoming = std::mem::take(&mut self.incoming);
+        if incoming.len() < length || incoming.len() > 4 * BUFFER {
+            incoming = vec![0; length];
+        }
+        self.fill(&mut incoming[..length])?;
+        self.incoming = incoming;
+        postcard::from_bytes(&self.incoming[..length])
+            .map_err(|error| io::Error::other(format!("a malformed message: {error}")))
+    }
+
+    /// Closing with unread input resets the connection, and our last words could be lost.
+    pub fn linger(&mut self, time: Duration) {
+        if self.allow(Some(time)).is_ok() && self.push().is_ok() {
+            self.socket().shutdown(Shutdown::Write).ok();
+            io::copy(&mut self.socket, &mut io::sink()).ok();
+        }
+    }
+
+    fn fill(&mut self, mut buffer: &mut [u8]) -> io::Result<()> {
+        while !buffer.is_empty() {
+            match self.tls.reader().read(buffer) {
+                Ok(0) => return Err(closed()),
+                Ok(count) => buffer = &mut buffer[count..],
+                Err(error) if error.kind() == ErrorKind::WouldBlock => self.pull()?,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn pull(&mut self) -> io::Result<()> {
+        if self.tls.read_tls(&mut self.socket)? == 0 {
+            return Err(closed());
+        }
+        self.tls.process_new_packets().map_err(io::Error::other)?;
+        Ok(())
+    }
+
+    fn push(&mut self) -> io::Result<()> {
+        while self.tls.wants_write() {
+            self.tls.write_tls(self.socket.get_mut())?;
+        }
+        Ok(())
+    }
+}
+
+fn closed() -> io::Error {
+    io::Error::new(ErrorKind::UnexpectedEof, "the connection was closed")
+}
+
+fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
+    error.get_ref()?.downcast_ref()
+}
+
+/// Whether the other side would not have our key.
+pub fn is_refusal(error: &io::Error) -> bool {
+    let refusal = rustls::Error::AlertReceived(AlertDescription::AccessDenied);
+    tls_error(error) == Some(&refusal)
+}
+
+/// What an error on a connection between the movers means for the pass.
+pub fn lost(error: io::Error) -> Failure {
+    use rustls::Error::{AlertReceived, DecryptError, InvalidMessage};
+    match tls_error(&error) {
+        Some(
+            DecryptError
+            | InvalidMessage(_)
+            | AlertReceived(AlertDescription::BadRecordMac | AlertDescription::DecodeError),
+        ) => Failure::new(
+            Cause::Corrupted,
+            format!("data was corrupted between the movers: {error}"),
+        ),
+        _ => Failure::disconnected(format!("the movers lost each other: {error}")),
+    }
+}
+
+/// A socket with a deadline, which a peer cannot put off by trickling bytes.
+struct Timed {
+    stream: TcpStream,
+    deadline: Option<Instant>,
+}
+
+impl Timed {
+    fn in_time(
+        &mut self,
+        set_timeout: fn(&TcpStream, Option<Duration>) -> io::Result<()>,
+        mut call: impl FnMut(&mut TcpStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        loop {
+            if let Some(deadline) = self.deadline {
+                let left = deadline.saturating_duration_since(Instant::now());
+                if left.is_zero() {
+                    return Err(io::Error::new(ErrorKind::TimedOut, "no answer in time"));
+                }
+                set_timeout(&self.stream, Some(left))?;
+            }
+            match call(&mut self.stream) {
+                Err(it) if matches!(it.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                result => return result,
+            }
+        }
+    }
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.in_time(TcpStream::set_read_timeout, |it| it.read(buffer))
+    }
+}
+
+impl Write for Timed {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        self.write_vectored(&[IoSlice::new(buffer)])
+    }
+
+    fn write_vectored(&mut self, buffers: &[IoSlice]) -> io::Result<usize> {
+        self.in_time(TcpStream::set_write_timeout, |it| {
+            it.write_vectored(buffers)
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! The messages. A request borrows all its bytes, so decoding one allocates nothing.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
+
+use super::keys::Fingerprint;
+use crate::disk::hash::Hash;
+use crate::disk::stat::{Kind, Meta};
+use crate::failure::Failure;
+use reseat_api::mover::{Answer, End, Pass};
+
+/// Raise it with any change here: a controller may be upgraded while its movers run.
+pub const VERSION: u32 = 1;
+/// Connections that work at once. One more carries the pulse.
+pub const LANES: usize = 8;
+
+/// What a mover tells the controller first.
+#[derive(Serialize, Deserialize)]
+pub struct Hello {
+    pub version: u32,
+    pub operation: String,
+    pub end: End,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Command {
+    /// To the receiver: let this sender in for this pass.
+    Expect { pass: Pass, sender: Fingerprint },
+    /// To the sender.
+    Run {
+        pass: Pass,
+        receiver: (IpAddr, Fingerprint),
+        patience: Duration,
+    },
+    /// To the receiver.
+    TellDigest { number: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    Expecting,
+    Answer(Answer),
+    Digest(Option<String>),
+}
+
+/// The sender's first message on each connection.
+#[derive(Serialize, Deserialize)]
+pub struct Join {
+    pub number: u32,
+    /// The connection carries only `Flush`, often. Silence on it ends the pass.
+    pub is_pulse: bool,
+}
+
+/// A path within the volume that has this place among the volumes, in order of their names.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct At<'a> {
+    pub volume: usize,
+    #[serde(borrow, with = "serde_bytes")]
+    pub path: &'a [u8],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request<'a> {
+    /// Answered by `Done`, after the replies that were held back.
+    Flush,
+    /// Answered by `Done`, or by `Digest` if a last pass has already succeeded.
+    Begin {
+        volumes: &'a str,
+    },
+    /// This is a folder. Of its names whose hashes are in `range`, delete all but `keep`.
+    Prune {
+        #[serde(borrow)]
+        at: At<'a>,
+        range: (u64, u64),
+        keep: &'a Bytes,
+    },
+    Remove(At<'a>),
+    /// Answered by `Verdict`. The sender gives `state` if it knows it without reading.
+    Compare {
+        at: At<'a>,
+        kind: Kind,
+        size: u64,
+        state: Option<Hash>,
+    },
+    /// All is compared: can the volume hold this much?
+    Fit {
+        volume: usize,
+        bytes: u64,
+        root_is_data: bool,
+    },
+    /// An `Ask` will follow: start reading this small file from the device.
+    Fetch(At<'a>),
+    /// Answered by the `Leaves` of a small file.
+    Ask(At<'a>),
+    /// Make this a file of this size, and the lane's current one.
+    Open {
+        at: At<'a>,
+        size: u64,
+    },
+    /// Make a segment of a large file current, and zero the segments from `holes_from` up to it.
+    /// Answered by its `Leaves`.
+    Segment {
+        at: At<'a>,
+        holes_from: u64,
+        segment: u64,
+    },
+    /// A block of the current file, less the zeros at its end.
+    Block {
+        index: u64,
+        data: &'a Bytes,
+    },
+    /// Sync the current segment and read it back. Its leaves must have this sum.
+    Check(Hash),
+    /// The current file is complete.
+    Seal {
+        meta: Meta,
+        xattrs: &'a Bytes,
+        content: Hash,
+    },
+    /// A symlink, FIFO or device node. `body` is the target or the device's number.
+    Special {
+        at: At<'a>,
+        kind: Kind,
+        body: &'a Bytes,
+        meta: Meta,
+        xattrs: &'a Bytes,
+    },
+    Link {
+        at: At<'a>,
+        to: &'a Bytes,
+    },
+    Folder {
+        at: At<'a>,
+        meta: Meta,
+        xattrs: &'a Bytes,
+    },
+    /// Stop writing, sync and read back. Answered by `Done`.
+    Survey,
+    /// Ends a last pass, if the receiver found the same digests, one for each volume.
+    /// Answered by `Digest`.
+    Agree(&'a Bytes),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Done,
+    Verdict(Verdict),
+    Leaves(#[serde(with = "serde_bytes")] Vec<u8>),
+    Digest(Hash),
+    Failed(Failure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    Same,
+    MayDiffer,
+    Missing,
+}
+
+/// Whether `asked` is a new pass for a mover that has `seen` one, with the same peer or another.
+pub fn is_new(asked: Pass, seen: Option<Pass>, same_peer: bool) -> Result<bool, Failure> {
+    let Some(seen) = seen.filter(|seen| seen.number >= asked.number) else {
+        return Ok(true);
+    };
+    let why = if seen.number > asked.number {
+        format!("was overtaken by pass {}", seen.number)
+    } else if seen.last != asked.last {
+        "was started as another kind of pass".into()
+    } else if !same_peer {
+        "was started with a mover that has since been replaced".into()
+    } else {
+        return Ok(false);
+    };
+    let number = asked.number;
+    Err(Failure::disconnected(format!("pass {number} {why}")))
+}

@@ -1,0 +1,178 @@
+//! The sender. It runs the passes that the controller orders, one at a time, and only reads.
+
+mod compare;
+mod lane;
+mod pass;
+mod skip;
+mod transfer;
+mod watches;
+mod writeback;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::Settings;
+use super::disk::ledger::Ledger;
+use super::disk::spill::Spill;
+use super::disk::volume::Volume;
+use super::failure::{Failure, Result, Stop};
+use super::net::keys::{Fingerprint, Key};
+use super::net::protocol::is_new;
+use super::pool::guarded;
+use reseat_api::mover::{Answer, Pass, Tally};
+use reseat_api::size;
+use watches::Watches;
+
+pub struct Sender {
+    key: Key,
+    sources: Vec<Source>,
+    spill: Spill,
+    silence: Duration,
+    settle: Duration,
+    longest_write: Duration,
+    latest: Mutex<Option<Arc<Run>>>,
+    /// Held by the pass that works.
+    turn: Mutex<()>,
+}
+
+struct Source {
+    volume: Volume,
+    ledger: Mutex<Ledger>,
+    watches: Mutex<Watches>,
+}
+
+/// One pass, and how it stands.
+struct Run {
+    pass: Pass,
+    receiver: (IpAddr, Fingerprint),
+    started: Instant,
+    stop: Stop,
+    files: AtomicU64,
+    total_bytes: AtomicU64,
+    done_bytes: AtomicU64,
+    sent_bytes: AtomicU64,
+    /// When what has been sent will have been paid for, at the pass's rate.
+    paid_until: Mutex<Instant>,
+    outcome: Mutex<Option<Answer>>,
+    ended: Condvar,
+}
+
+impl Sender {
+    pub fn new(settings: &Settings, key: Key, volumes: Vec<Volume>, spill: Spill) -> Arc<Self> {
+        let source = |volume| Source {
+            volume,
+            ledger: Mutex::default(),
+            watches: Mutex::default(),
+        };
+        Arc::new(Self {
+            key,
+            sources: volumes.into_iter().map(source).collect(),
+            spill,
+            silence: settings.silence,
+            settle: settings.settle,
+            longest_write: settings.longest_write,
+            latest: Mutex::default(),
+            turn: Mutex::default(),
+        })
+    }
+
+    pub fn run(self: &Arc<Self>, pass: Pass, to: (IpAddr, Fingerprint), wait: Duration) -> Answer {
+        let run = match self.start(pass, to) {
+            Ok(run) => run,
+            Err(failure) => return failure.answer(),
+        };
+        let mut outcome = run.outcome.lock();
+        (run.ended).wait_while_for(&mut outcome, |it| it.is_none(), wait);
+        outcome.clone().unwrap_or(Answer::Running(run.tally()))
+    }
+
+    fn start(self: &Arc<Self>, pass: Pass, receiver: (IpAddr, Fingerprint)) -> Result<Arc<Run>> {
+        let mut latest = self.latest.lock();
+        if let Some(old) = &*latest {
+            if !is_new(pass, Some(old.pass), old.receiver.1 == receiver.1)? {
+                return Ok(old.clone());
+            }
+            let why = format!("pass {} was started", pass.number);
+            old.stop.hang_up(Failure::disconnected(why));
+        }
+        let run = latest.insert(Arc::new(Run {
+            pass,
+            receiver,
+            started: Instant::now(),
+            stop: Stop::default(),
+            files: 0.into(),
+            total_bytes: 0.into(),
+            done_bytes: 0.into(),
+            sent_bytes: 0.into(),
+            paid_until: Mutex::new(Instant::now()),
+            outcome: Mutex::default(),
+            ended: Condvar::new(),
+        }));
+        let (sender, own) = (self.clone(), run.clone());
+        let thread = std::thread::Builder::new().spawn(move || {
+            let _turn = sender.turn.lock();
+            own.end(guarded(|| pass::run(&sender, &own)));
+        });
+        if let Err(error) = thread {
+            run.end(Err(Failure::disconnected(error)));
+        }
+        Ok(run.clone())
+    }
+}
+
+impl Run {
+    fn tally(&self) -> Tally {
+        Tally {
+            files: self.files.load(Relaxed),
+            total_bytes: self.total_bytes.load(Relaxed),
+            done_bytes: self.done_bytes.load(Relaxed),
+            sent_bytes: self.sent_bytes.load(Relaxed),
+            millis: self.started.elapsed().as_millis() as u64,
+        }
+    }
+
+    fn end(&self, result: Result<Option<String>>) {
+        let (number, mut tally) = (self.pass.number, self.tally());
+        let answer = match result {
+            Ok(digest) => {
+                tally.done_bytes = tally.total_bytes;
+                tracing::info!(
+                    files = tally.files,
+                    data = %size(tally.total_bytes),
+                    sent = %size(tally.sent_bytes),
+                    millis = tally.millis,
+                    digest,
+                    "pass {number} is done"
+                );
+                Answer::Done { tally, digest }
+            }
+            Err(failure) => {
+                let message = reseat_api::printable(&failure.message, 1000);
+                tracing::warn!("pass {number} failed: {message}");
+                failure.answer()
+            }
+        };
+        *self.outcome.lock() = Some(answer);
+        self.ended.notify_all();
+    }
+
+    /// Counts bytes that are about to travel, and waits if they would exceed the rate.
+    fn pay(&self, bytes: usize) -> Result {
+        if let Some(rate) = self.pass.rate.filter(|rate| *rate > 0) {
+            let mut paid_until = self.paid_until.lock();
+            // A little credit makes up for oversleeping.
+            let earliest = Instant::now() - Duration::from_millis(20);
+            let cost = Duration::from_secs_f64(bytes as f64 / rate as f64);
+            let due = earliest.max(*paid_until) + cost;
+            *paid_until = due;
+            drop(paid_until);
+            self.stop.sleep_until(due)?;
+        }
+        self.sent_bytes.fetch_add(bytes as u64, Relaxed);
+        Ok(())
+    }
+}

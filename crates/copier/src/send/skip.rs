@@ -1,0 +1,80 @@
+//! When a pass may skip a file that an earlier pass read.
+//!
+//! An unchanged stamp shows that no write has started since. But the ctime moves when a write
+//! starts, and no call on a read-only mount waits for a direct write to end. So the sender must also
+//! know that no write was still in progress when it read the file.
+
+use std::time::SystemTime;
+
+use super::pass::Task;
+use super::watches::WatchId;
+use super::writeback::clean_pages;
+use crate::disk::blocks::{SMALL, next_data};
+use crate::disk::ledger::{Record, Trust};
+use crate::disk::node::Node;
+use crate::disk::stat::{Facts, Kind, Stat};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skip {
+    Never,
+    /// While its stamp is the same.
+    InAnyPass,
+    /// While its stamp is the same, and this watch has had no event.
+    InLastPass(WatchId),
+}
+
+impl Task<'_> {
+    /// Comes between taking the file's stamp and reading it. `now` is from before the stamp.
+    pub fn prepare_to_skip(&self, node: &Node, now: SystemTime) -> Skip {
+        let (stat, sender) = (&node.stat, self.sender);
+        // No pass is likely to follow a last one, and the pod should not wait for writeback.
+        let is_useful = !self.run.pass.last;
+        let has_honest_ctime = self.source.volume.has_honest_ctime && !stat.is_dax;
+        if !is_useful || !has_honest_ctime || !stat.ctime_is_older(sender.settle, now) {
+            return Skip::Never;
+        }
+        if stat.kind != Kind::File {
+            return Skip::InAnyPass;
+        }
+        let skip = if stat.ctime_is_older(sender.longest_write, now) {
+            self.source.watches.lock().remove(stat.inode);
+            Skip::InAnyPass
+        } else if stat.size > SMALL {
+            let watch = self.source.watches.lock().add(node);
+            watch.map_or(Skip::Never, Skip::InLastPass)
+        } else {
+            // Watches are few, and a small file is soon read again.
+            Skip::Never
+        };
+        // Seeking takes the inode's lock, and so waits for a buffered write that is in progress.
+        match skip != Skip::Never && next_data(&node.fd, 0).is_ok() && clean_pages(&node.fd) {
+            true => skip,
+            false => Skip::Never,
+        }
+    }
+
+    /// Notes what this pass has read of a file.
+    pub fn remember(&self, stat: &Stat, facts: Facts, skip: Skip) {
+        if let Skip::InLastPass(watch) = skip {
+            self.source.watches.lock().note_read(watch, stat, facts);
+        }
+        let trust = match skip {
+            Skip::InAnyPass => Trust::Proven,
+            Skip::Never | Skip::InLastPass(_) => Trust::Doubtful,
+        };
+        let record = Record::new(stat, facts, self.run.pass.number, trust);
+        self.source.ledger.lock().put(record);
+    }
+
+    /// The facts of a file that this pass need not read.
+    pub fn recall(&self, stat: &Stat) -> Option<Facts> {
+        let proof = self.source.ledger.lock().proof_of(stat);
+        let (facts, skip) = match proof {
+            Some(facts) => (facts, Skip::InAnyPass),
+            None if self.run.pass.last => (self.source.watches.lock().proof_of(stat)?, Skip::Never),
+            None => return None,
+        };
+        self.remember(stat, facts, skip);
+        Some(facts)
+    }
+}

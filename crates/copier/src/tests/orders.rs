@@ -1,0 +1,124 @@
+//! Orders, and who may give them.
+
+use super::*;
+use crate::net::keys::Key;
+use crate::net::link::{Link, is_refusal};
+
+#[test]
+fn a_key_follows_from_the_secret_and_the_operation() {
+    let of = |secret: &[u8], uid| ControllerKey::derive(secret, uid).unwrap().fingerprint();
+    assert_eq!(of(b"a", "bc"), of(b"a", "bc"));
+    assert_ne!(of(b"a", "bc"), of(b"ab", "c"));
+    assert_ne!(of(b"a", "bc"), of(b"a", "bd"));
+    assert!(ControllerKey::derive(b"", "a").is_err());
+}
+
+#[test]
+fn movers_obey_one_key_and_belong_to_one_operation() {
+    let mut pair = Pair::new();
+    pair.write("file", "data");
+    let other = ControllerKey::derive(b"other", OPERATION).unwrap();
+    let stranger = Answer::Stranger;
+    assert_eq!(give(&other, &pair.order, PATIENCE), stranger(End::Sender));
+
+    let real = pair.order.receiver;
+    pair.order.receiver = pair.order.sender;
+    assert_eq!(pair.ask(PATIENCE), stranger(End::Receiver));
+    pair.settings.operation = "another".into();
+    pair.order.receiver = pair.start(End::Receiver);
+    assert_eq!(pair.ask(PATIENCE), stranger(End::Receiver));
+    pair.order.receiver = address();
+    let answer = pair.ask(PATIENCE);
+    assert!(matches!(answer, Answer::Unreachable { end, .. } if end == End::Receiver));
+    assert!(!pair.new.join("file").exists());
+
+    pair.order.receiver = real;
+    pair.warm();
+    let mut link = Link::connect(real, &Key::random().unwrap(), None).unwrap();
+    assert!(is_refusal(&link.receive::<u8>().unwrap_err()));
+    assert!(Link::connect(real, &pair.key.0, Some([0; 32])).is_err());
+}
+
+#[test]
+fn an_answer_is_about_exactly_the_pass_that_was_asked_for() {
+    let mut pair = Pair::new();
+    pair.write("file", "one");
+    pair.warm();
+    let second = pair.next(false, PATIENCE);
+    pair.write("file", "two");
+    assert_eq!(pair.ask(PATIENCE), second);
+    assert_eq!(fs::read(pair.new.join("file")).unwrap(), b"one");
+
+    pair.order.pass.last = true;
+    assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "another kind");
+    pair.order.pass.number = 1;
+    assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "overtaken");
+    pair.order.pass.number = 2;
+    pair.last();
+    pair.order.receiver = pair.start(End::Receiver);
+    assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "replaced");
+}
+
+#[test]
+fn a_failed_pass_stays_failed() {
+    unprivileged(|| {
+        let mut pair = Pair::new();
+        let file = pair.write("file", "x");
+        tree::chmod(&file, 0);
+        pair.fails(false, Cause::Unreadable, "file");
+        tree::chmod(&file, 0o600);
+        assert_failed(&pair.ask(PATIENCE), Cause::Unreadable, "file");
+    });
+}
+
+#[test]
+fn a_rate_holds_a_pass_back_until_a_higher_number_ends_it() {
+    let mut pair = Pair::new();
+    pair.write("file", noise(1, 2 * MIB));
+    pair.order.pass.rate = Some(10);
+    let answer = pair.next(false, Duration::from_millis(300));
+    assert!(matches!(answer, Answer::Running(tally) if tally.sent_bytes == 0));
+    pair.order.pass.rate = None;
+    pair.last();
+}
+
+#[test]
+fn after_the_last_pass_the_receiver_answers_and_never_writes() {
+    let mut pair = Pair::new();
+    pair.write("file", "data");
+    let (tally, digest) = pair.last();
+    let done = Answer::Done {
+        tally,
+        digest: Some(digest.clone()),
+    };
+    assert_eq!(pair.ask(Duration::ZERO), done);
+    // As when the answer was lost, and the controller tries the next number.
+    assert_eq!(pair.last().1, digest);
+
+    let before = tree::describe(&pair.new);
+    pair.write("file", "news");
+    pair.fails(false, Cause::Unwritable, "takes no more writes");
+    pair.fails(true, Cause::StillWritten, "has changed");
+    assert_eq!(tree::describe(&pair.new), before);
+}
+
+#[test]
+fn a_mover_does_not_start_on_what_is_not_a_volume() {
+    let pair = Pair::prepare();
+    let file = pair.write("file", "");
+    let named = |path: &Path| vec![("data".to_string(), path.to_path_buf())];
+    for (folders, devices, words) in [
+        (vec![], vec![], "give a --volume"),
+        (named(&file), vec![], "Not a directory"),
+        (vec![], named(&pair.old), "not a block device"),
+        (named(&pair.old), named(&file), "given twice"),
+    ] {
+        let settings = Settings {
+            folders,
+            devices,
+            ..pair.settings.clone()
+        };
+        let error = format!("{:#}", Mover::start(&settings).unwrap_err());
+        assert!(error.contains(words), "{error}");
+    }
+}

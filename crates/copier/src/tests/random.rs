@@ -1,0 +1,141 @@
+//! Random trees that change while passes run. `MOVER_FIRST_SEED=100` tries others.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, PermissionsExt, lchown, symlink};
+
+use fastrand::Rng;
+use rustix::fs::{CWD, FileType, Mode, XattrFlags, lremovexattr, lsetxattr, mknodat};
+
+use super::*;
+use crate::disk::blocks::{BLOCK, SEGMENT, SMALL};
+
+/// Few, so that a name often becomes another kind of thing.
+const NAMES: [&[u8]; 7] = [b"a", b"b", b"c", b"d", b"e", b"\xff\n\x1b", b"lost+found"];
+const XATTRS: [&str; 4] = [
+    "user.a",
+    "user.b",
+    "system.posix_acl_access",
+    "system.posix_acl_default",
+];
+
+/// Near the edges of pages, blocks, small files and segments.
+fn offset(random: &mut Rng) -> u64 {
+    let edges = [0, 0, 4096, BLOCK, 3 * BLOCK, SMALL, SEGMENT, 5 * SEGMENT];
+    let edge = random.choice(edges).unwrap();
+    (edge + random.choice([0, 1, 4096, 4096, 4097, 9000]).unwrap()).saturating_sub(4096)
+}
+
+/// Many changes do not apply to what they pick, and fail.
+fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
+    let all = tree::paths(root);
+    let is = |path: &Path, kind: fn(&fs::Metadata) -> bool| kind(&path.symlink_metadata().unwrap());
+    let mut pick = |kind: fn(&fs::Metadata) -> bool| {
+        let those: Vec<_> = all.iter().filter(|path| is(path, kind)).collect();
+        random.choice(those).map_or(root.join("a"), PathBuf::clone)
+    };
+    let (any, file, folder) = (
+        pick(|_| true),
+        pick(fs::Metadata::is_file),
+        pick(fs::Metadata::is_dir),
+    );
+    let real = pick(|it| !it.is_symlink());
+    let names = &NAMES[..NAMES.len() - usize::from(folder == root)];
+    let new = folder.join(OsStr::from_bytes(random.choice(names).unwrap()));
+    let open = || match file.symlink_metadata()?.is_file() {
+        true => File::options().write(true).open(&file),
+        false => Err(io::ErrorKind::InvalidInput.into()),
+    };
+    let length = random.choice([1, 100, 4096, 70_000, 200_000]).unwrap();
+    match random.u8(..23) {
+        0..3 => File::create_new(new)?.write_all(&noise(random.u64(..), length)),
+        3..6 => fs::create_dir(new),
+        6..9 => open()?.write_all_at(&noise(random.u64(..), length), offset(random)),
+        9 => open()?.write_all_at(&vec![0; length], offset(random)),
+        10 => open()?.set_len(offset(random)),
+        11 => {
+            // Only the ctime tells.
+            let (file, mtime) = (open()?, file.metadata()?.modified()?);
+            file.write_all_at(&[random.u8(..)], 0)?;
+            file.set_modified(mtime)
+        }
+        12 => symlink(
+            random.choice(["a", "..", "../../new", "none"]).unwrap(),
+            new,
+        ),
+        13 => Ok(mknodat(CWD, new, FileType::Fifo, Mode::RWXU, 0)?),
+        14 | 15 => fs::hard_link(if random.bool() { any } else { file }, new),
+        16 => fs::rename(any, new),
+        17 if any != root && is(&any, fs::Metadata::is_dir) => fs::remove_dir_all(any),
+        17 => fs::remove_file(any),
+        18 => {
+            // Breaks up a hard link, and keeps the contents.
+            if open()?.metadata()?.len() <= SMALL {
+                fs::copy(&file, root.join("copy"))?;
+                fs::rename(root.join("copy"), file)?;
+            }
+            Ok(())
+        }
+        19 => {
+            let owner = random.choice([0o500, 0o700, 0o700]).unwrap();
+            let mode = owner | random.u32(..0o100) | random.u32(..8) << 9;
+            fs::set_permissions(real, Permissions::from_mode(mode))
+        }
+        20 => lchown(any, Some(random.u32(..3)), Some(random.u32(..3))),
+        21 => {
+            let (name, value) = (
+                random.choice(XATTRS).unwrap(),
+                tree::acl(random.u32(..9), 6),
+            );
+            Ok(lsetxattr(real, name, &value, XattrFlags::empty())?)
+        }
+        _ => Ok(lremovexattr(real, random.choice(XATTRS).unwrap())?),
+    }
+}
+
+fn play(seed: u64) {
+    println!("seed {seed}");
+    let (mut pair, mut random) = (Pair::prepare(), Rng::with_seed(seed));
+    if seed.is_multiple_of(2) {
+        pair.settings.longest_write = Settings::LONGEST_WRITE;
+    }
+    let mut pair = pair.started();
+    let root = pair.old.clone();
+    let change_some = |random: &mut Rng, count| (0..count).for_each(|_| _ = change(&root, random));
+    change_some(&mut random, 120);
+    for _ in 0..4 {
+        if random.bool() {
+            come_to_rest();
+        }
+        pair.order.pass.rehash = random.u8(..8) == 0;
+        pair.next(false, Duration::ZERO);
+        change_some(&mut random, 25);
+        // Otherwise the next pass breaks this one off.
+        if random.u8(..4) > 0 {
+            let answer = pair.ask(PATIENCE);
+            assert!(matches!(answer, Answer::Done { .. }), "{answer:?}");
+            if random.u8(..5) == 0 {
+                pair = pair.started();
+            }
+        }
+        change_some(&mut random, 10);
+    }
+    let before = tree::describe(&root);
+    let (_, digest) = pair.last();
+    assert_eq!(tree::describe(&root), before);
+    // Movers that remember nothing find nothing to do.
+    let (tally, again) = pair.started().last();
+    assert_eq!((tally.sent_bytes, again), (0, digest));
+}
+
+pub fn play_some_seeds() {
+    let first: u64 = std::env::var("MOVER_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    (first..first + 4).for_each(play);
+}
+
+#[test]
+fn a_tree_that_changes_during_warm_passes_is_copied_exactly() {
+    unprivileged(play_some_seeds);
+}

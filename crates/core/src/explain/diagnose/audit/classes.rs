@@ -1,0 +1,128 @@
+//! What is amiss with a StorageClass: a pool with no spare, or nodes that reseat cannot tell.
+
+use std::collections::BTreeMap;
+
+use super::estate::{Disk, Estate, size_of};
+use super::{Finding, Severity, Subject};
+use crate::explain::diagnose::inventory::is_spare;
+use crate::volume::is_kept;
+use crate::world::views::{Class, Node, Volume};
+use crate::world::{Kind, Text, words};
+use reseat_api::keys;
+
+fn by_class<'a>(estate: &'a Estate) -> BTreeMap<&'a Text, Vec<&'a Disk<'a>>> {
+    let mut classes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for disk in estate.disks.values() {
+        classes.entry(&disk.volume.class).or_default().push(disk);
+    }
+    classes
+}
+
+/// A pool of hand-made volumes needs no StorageClass object.
+fn subject<'a>(estate: &'a Estate, name: &str) -> Subject<'a> {
+    (estate.world.get::<Class>("", name)).map_or_else(
+        || Subject::unread(words::object(Kind::Class, name)),
+        Subject::of,
+    )
+}
+
+pub fn spares(estate: &Estate) -> Vec<Finding> {
+    let world = estate.world;
+    // The largest spare by class and volume mode, and how many volumes each class has kept.
+    let (mut largest, mut kept) = (BTreeMap::new(), BTreeMap::new());
+    let takes_pods = |node: &Node| node.ready && !node.cordoned && !node.is_out_of_service();
+    for volume in world.all::<Volume>("") {
+        let is_in_reach = (volume.host.as_ref())
+            .is_none_or(|host| estate.topology.node_at(host).is_some_and(takes_pods));
+        if is_in_reach && is_spare(world, volume) {
+            let bytes = largest.entry((&volume.class, volume.block)).or_insert(0);
+            *bytes = volume.bytes.max(*bytes);
+        }
+        *kept.entry(&volume.class).or_insert(0) += usize::from(is_kept(volume));
+    }
+    let finding = |(class, mut disks): (&Text, Vec<&Disk>)| {
+        let is_static = world
+            .get("", class)
+            .map_or(!class.is_empty(), Class::is_static);
+        disks.retain(|disk| {
+            let spare = largest.get(&(class, disk.volume.block));
+            is_static
+                && disk.host.is_some()
+                && disk.is_needed()
+                && spare.is_none_or(|it| *it < disk.claim.request.bytes)
+        });
+        let needed = disks.iter().map(|it| it.claim.request.bytes).max()?;
+        let message = format!(
+            "this static pool has no spare of {} on a node that takes pods, so {} could be neither replaced nor moved; add a PersistentVolume",
+            words::size(needed),
+            words::count(disks.len(), "claim")
+        );
+        let finding = subject(estate, class).finding(
+            Severity::Warning,
+            "NoSpareVolume",
+            size_of(disks),
+            message,
+        );
+        Some(match kept.get(class) {
+            Some(&count @ 1..) => finding.fix(
+                &format!("To see its {}", words::count(count, "kept volume")),
+                "reseat volumes -A".into(),
+            ),
+            _ => finding.fix("To see the pool", "kubectl get pv".into()),
+        })
+    };
+    by_class(estate).into_iter().filter_map(finding).collect()
+}
+
+pub fn node_keys(estate: &Estate) -> Vec<Finding> {
+    let topology = &estate.topology;
+    let unnamed = |name: &Text, disks: &[&Disk]| {
+        let mut unknown = disks
+            .iter()
+            .copied()
+            .filter(|it| it.volume.host.is_none() && it.host.is_some());
+        let bytes = size_of(unknown.clone());
+        let (message, command) = unknown.find_map(|it| topology.explain_unnamed(it.volume))?;
+        let finding =
+            subject(estate, name).finding(Severity::Warning, "NodeKeyUnnamed", bytes, message);
+        Some(finding.fix("If no other node can ever reach such a volume", command))
+    };
+    let wrong = |name: &Text, disks: &[&Disk]| {
+        let class = estate.world.get::<Class>("", name)?;
+        let key = class.meta.annotations.get(keys::NODE_KEY)?;
+        let is_shared = |value| {
+            let nodes = topology.nodes_with(key, value).iter();
+            nodes.filter(|it| !it.is_out_of_service()).count() > 1
+        };
+        let fault = match () {
+            () if class.node_key().is_none() => {
+                "names an area and not a node, so reseat passes it over"
+            }
+            () if topology.values(key).any(is_shared) => {
+                "has the same value on several nodes, so reseat cannot tell which has a volume"
+            }
+            () if disks.iter().all(|it| it.volume.host.is_none()) => {
+                "ties none of its volumes to a node"
+            }
+            () => return None,
+        };
+        let message = format!(
+            "its annotation {} is {key:?}, a label that {fault}",
+            keys::NODE_KEY
+        );
+        let finding = Subject::of(class).finding(
+            Severity::Warning,
+            "NodeKeyWrong",
+            size_of(disks.iter().copied()),
+            message,
+        );
+        Some(finding.fix(
+            "To take it back",
+            format!("kubectl annotate sc {name} {}-", keys::NODE_KEY),
+        ))
+    };
+    let can_tell = estate.survey.has_read(Kind::Volume);
+    (by_class(estate).into_iter().filter(|_| can_tell))
+        .filter_map(|(name, disks)| unnamed(name, &disks).or_else(|| wrong(name, &disks)))
+        .collect()
+}

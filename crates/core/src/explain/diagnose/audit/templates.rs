@@ -1,0 +1,127 @@
+//! Claims that differ from their template, so that the next replica would not get what these have.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::estate::{Disk, Estate, Origin, size_of};
+use super::{Finding, Severity, Subject};
+use crate::operation::listing;
+use crate::world::views::{Class, quantity};
+use crate::world::{Kind, Text, words};
+
+pub fn check(estate: &Estate) -> Vec<Finding> {
+    let default = (estate.world.default_class()).filter(|_| estate.survey.has_read(Kind::Class));
+    let default = default.map(|it| &it.meta.name);
+    let mut templates: BTreeMap<_, (Origin, Vec<&Disk>, BTreeSet<String>)> = BTreeMap::new();
+    for disk in estate.disks.values() {
+        let Some(origin) = disk.origin.filter(Origin::is_wanted) else {
+            continue;
+        };
+        let differences = differences(estate, disk, origin, default);
+        if !differences.is_empty() {
+            let key = (&origin.set.meta.uid, &origin.template.meta.name);
+            let entry = templates
+                .entry(key)
+                .or_insert((origin, Vec::new(), BTreeSet::new()));
+            entry.1.push(disk);
+            entry.2.extend(differences);
+        }
+    }
+    (templates.into_values())
+        .map(|(origin, disks, differences)| finding(estate, origin, &disks, &differences))
+        .collect()
+}
+
+fn differences(
+    estate: &Estate,
+    disk: &Disk,
+    origin: Origin,
+    default: Option<&Text>,
+) -> Vec<String> {
+    let (has, wants) = (&disk.claim.request, &origin.template.request);
+    let class = has.class.clone().unwrap_or_default();
+    let is_static = estate.world.get("", &class).is_none_or(Class::is_static);
+    // A static disk is often larger than its claim, and then there is nothing to grow.
+    let is_enough = is_static && has.bytes < wants.bytes && disk.volume.bytes >= wants.bytes;
+    let differences = [
+        (wants.class.as_ref().or(default).filter(|it| **it != class))
+            .map(|it| format!("class {class:?}, not {it:?}")),
+        (has.bytes != wants.bytes && !is_enough).then(|| {
+            format!(
+                "{}, not {}",
+                words::size(has.bytes),
+                words::size(wants.bytes)
+            )
+        }),
+        (has.modes != wants.modes).then(|| {
+            format!(
+                "{}, not {}",
+                has.modes.names().join("+"),
+                wants.modes.names().join("+")
+            )
+        }),
+        (has.block != wants.block).then(|| "another volume mode".into()),
+        (has.attributes_class != wants.attributes_class)
+            .then(|| "another VolumeAttributesClass".into()),
+    ];
+    differences.into_iter().flatten().collect()
+}
+
+fn finding(
+    estate: &Estate,
+    Origin { set, template, .. }: Origin,
+    disks: &[&Disk],
+    differences: &BTreeSet<String>,
+) -> Finding {
+    let (namespace, name) = (&set.meta.namespace, &template.meta.name);
+    let message = format!(
+        "its claim template {name} is not what {} {}: {}",
+        listing(disks.iter().map(|it| &*it.claim.meta.name)),
+        if disks.len() == 1 { "has" } else { "have" },
+        Vec::from_iter(differences.iter().take(5).map(|it| &**it)).join("; ")
+    );
+    let largest = disks.iter().map(|it| it.claim.request.bytes).max();
+    let grown = largest.filter(|it| *it > template.request.bytes);
+    // A replica that the set makes anew would be too small for its peers' data.
+    let severity = if grown.is_some() {
+        Severity::Warning
+    } else {
+        Severity::Info
+    };
+    let (purpose, size) = match grown {
+        Some(bytes) => (
+            "To give the template and every claim the largest size",
+            format!(" --size {}", quantity::of_bytes(bytes)),
+        ),
+        None => (
+            "To give the claims the template's class and size",
+            String::new(),
+        ),
+    };
+    let command = format!(
+        "reseat migrate sts/{} --template {name}{size} -n {namespace}",
+        set.meta.name
+    );
+    let is_migrated = |disk: &&Disk| {
+        let (has, wants) = (&disk.claim.request, &template.request);
+        (has.modes, has.block, &has.attributes_class)
+            == (wants.modes, wants.block, &wants.attributes_class)
+    };
+    let finding = Subject::of(set).finding(
+        severity,
+        "DiffersFromTemplate",
+        size_of(disks.iter().copied()),
+        message,
+    );
+    match disks.iter().all(is_migrated) {
+        true => finding
+            .fix(purpose, command)
+            .fixes(estate.allow_moves(namespace, &set.pod_template.meta)),
+        false => finding.fix(
+            "If the application refills them, to see a roll onto empty claims from the template",
+            format!(
+                "reseat roll {} --template {name} --dry-run -n {namespace}",
+                set.meta.name
+            ),
+        ),
+    }
+}

@@ -1,0 +1,154 @@
+//! Storage that is paid for, and that nobody uses.
+
+use std::collections::{HashMap, HashSet};
+
+use super::estate::{Disk, Estate};
+use super::{Finding, Severity, Subject};
+use crate::explain::diagnose::{self, storage, storage_identity};
+use crate::volume::{claim_of_data, holds_old_data, is_kept};
+use crate::world::advice::on;
+use crate::world::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase, split_ordinal};
+use crate::world::{Kind, words};
+use reseat_api::{Duration, keys};
+
+/// How long a provisioner or the agent may take over a volume that is due.
+const GRACE: Duration = Duration::seconds(600);
+
+/// It goes by each volume's marks. Its reconciler would say more, but searches the namespace.
+pub fn volumes(estate: &Estate) -> Vec<Finding> {
+    let is_released =
+        |it: &&Volume| matches!(it.phase, VolumePhase::Released | VolumePhase::Failed);
+    let finding = |volume: &Volume| {
+        let claim = claim_of_data(estate.world, volume)?;
+        if !estate.namespace.is_empty() && claim.namespace != estate.namespace {
+            return None;
+        }
+        let claim = format!("{}/{}", claim.namespace, claim.name);
+        match is_kept(volume) {
+            true => Some(kept(estate, volume, &claim)),
+            false => released(estate, volume, &claim),
+        }
+    };
+    estate
+        .world
+        .all("")
+        .filter(is_released)
+        .filter_map(finding)
+        .collect()
+}
+
+fn kept(estate: &Estate, volume: &Volume, claim: &str) -> Finding {
+    let until = volume.meta.time(keys::KEEP_UNTIL).ok().flatten();
+    let (time, purpose, verb) = match until.filter(|it| estate.survey.now < *it) {
+        Some(until) => (
+            format!("until {}", words::time(until)),
+            "To give that up",
+            "drop",
+        ),
+        None => ("past its time".into(), "To see what for", "why"),
+    };
+    let message = format!("it is kept {time}, for undo of claim {claim}");
+    (Subject::of(volume).finding(Severity::Info, "VolumeKept", volume.bytes, message))
+        .fix(purpose, format!("reseat {verb} pv/{}", volume.meta.name))
+}
+
+fn released(estate: &Estate, volume: &Volume, claim: &str) -> Option<Finding> {
+    let (world, meta) = (estate.world, &volume.meta);
+    let wipe_at = meta.time(keys::WIPE_AT).ok().flatten();
+    let due = wipe_at.or(volume.phase_since.filter(|_| !volume.is_retained()));
+    let is_on_its_way = due.is_some_and(|it| estate.survey.now < GRACE.after(it))
+        || meta.annotations.has(keys::WIPING);
+    let block = |message| diagnose::Finding::block(volume, "", message);
+    let why = match &volume.host {
+        Some(host) if estate.topology.node_at(host).is_none() => {
+            storage_identity::on_gone_node(volume, host)
+        }
+        _ if is_on_its_way && !meta.annotations.has(keys::WIPE_ERROR) => return None,
+        _ if wipe_at.is_some() => block("its wipe has failed or is overdue")
+            .fix("To see why", format!("reseat why pv/{}", meta.name)),
+        _ if volume.is_retained() && holds_old_data(world, volume) => {
+            let finding = block("it holds replaced data, so it is not offered again unwiped");
+            let finding = storage_identity::offer_to_forget(world, volume, finding);
+            finding.fix(
+                "To see what would reclaim it",
+                format!("reseat why pv/{}", meta.name),
+            )
+        }
+        _ => storage::idle(world, volume)?,
+    };
+    let message = format!("it had claim {claim}; {}", why.message);
+    Some(
+        (Subject::of(volume).finding(Severity::Warning, "VolumeReleased", volume.bytes, message))
+            .fixes(why.fixes),
+    )
+}
+
+pub fn claims(estate: &Estate) -> Vec<Finding> {
+    let (world, namespace) = (estate.world, estate.namespace);
+    // The claims that a pod template names, each with the workload that wants the most pods.
+    let mut named = HashMap::new();
+    let sets = (world.all::<StatefulSet>(namespace)).map(|it| {
+        (
+            Kind::StatefulSet,
+            &it.meta,
+            it.ordinals.len(),
+            &it.pod_template.claims,
+        )
+    });
+    let deployments = (world.all::<Deployment>(namespace))
+        .map(|it| (Kind::Deployment, &it.meta, it.replicas as usize, &it.claims));
+    for (kind, meta, replicas, claims) in sets.chain(deployments) {
+        for claim in claims {
+            let workload = (replicas, kind, &*meta.name);
+            let entry = named
+                .entry((&*meta.namespace, &**claim))
+                .or_insert(workload);
+            *entry = workload.max(*entry);
+        }
+    }
+    let pinned: HashSet<&str> = (world.all::<Operation>(namespace).filter(|it| it.is_open()))
+        .flat_map(|it| it.status.claims.iter().map(|pin| &*pin.uid))
+        .collect();
+    let finding = |(key, disk): (_, &Disk)| {
+        let meta = &disk.claim.meta;
+        // An ephemeral volume's claim is its pod's, and goes with it.
+        let is_ephemeral = meta
+            .owner
+            .as_ref()
+            .is_some_and(|it| it.kind == Kind::Pod.name());
+        if disk.is_needed() || meta.deleting || is_ephemeral || pinned.contains(&*meta.uid) {
+            return None;
+        }
+        let (severity, reason, message) = match (disk.origin, named.get(key)) {
+            (_, Some((1.., ..))) => return None,
+            (Some(origin), _) => {
+                let (set, replica) = (&origin.set.meta.name, origin.set.pod_name(origin.ordinal));
+                let message = format!("sts/{set} was scaled down and no longer has {replica}, which would get this data back");
+                (Severity::Info, "ScaledDown", message)
+            }
+            (None, Some(&(_, kind, name))) => (Severity::Info, "ScaledDown", format!("{} mounts it, but is scaled to 0", words::object(kind, name))),
+            (None, None) if seems_orphaned(estate, disk) => (
+                Severity::Warning,
+                "WorkloadGone",
+                "no pod mounts it; it is named and labelled like a StatefulSet's claim, but no StatefulSet has its template".into(),
+            ),
+            (None, None) => (Severity::Info, "NotMounted", "no running pod mounts it, though a CronJob or an operator may at times".into()),
+        };
+        let purpose = match disk.volume.is_retained() {
+            true => "If nobody needs it, to release its volume, which keeps the data",
+            false => "If nobody needs it, to delete it with its data",
+        };
+        let finding = Subject::of(disk.claim).finding(severity, reason, disk.volume.bytes, message);
+        Some(finding.fix(purpose, on("kubectl delete pvc", meta)))
+    };
+    estate.disks.iter().filter_map(finding).collect()
+}
+
+/// A StatefulSet's claim ends in an ordinal and has the labels of the set's selector.
+fn seems_orphaned(estate: &Estate, disk: &Disk) -> bool {
+    let meta = &disk.claim.meta;
+    estate.survey.has_read(Kind::StatefulSet)
+        && split_ordinal(&meta.name).is_some_and(|(stem, _)| stem.contains('-'))
+        && meta.labels.iter().next().is_some()
+        && meta.owner.is_none()
+}

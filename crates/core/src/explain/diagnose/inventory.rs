@@ -1,0 +1,211 @@
+//! The volumes that reseat holds back from their pools, and what ending a keep would do.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::explain::forecast::{self, Installation, Survey, Unread};
+use crate::volume::{self, Marks, early_end};
+use crate::world::views::{Assigned, Class, Volume, VolumePhase};
+use crate::world::{Step, Text, Verdict, World};
+use reseat_api::{Reason, keys};
+
+#[derive(Serialize)]
+pub struct Inventory {
+    /// None: every namespace.
+    pub namespace: Option<String>,
+    pub volumes: Vec<Held>,
+    /// The static classes of those volumes.
+    pub pools: Vec<Pool>,
+    pub warnings: Vec<String>,
+    pub unread: Vec<Unread>,
+    #[serde(skip)]
+    pub now: Timestamp,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Held {
+    pub volume: Text,
+    /// The claim whose data it holds.
+    pub namespace: Text,
+    pub claim: Text,
+    pub bytes: u64,
+    pub class: Text,
+    pub node: Option<Text>,
+    pub state: State,
+    /// None once it is no longer kept.
+    pub keep_until: Option<Timestamp>,
+    pub reason: Option<Reason>,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum State {
+    Kept,
+    WipePending,
+    Wiping,
+    /// Its reclaim policy or its class is about to deal with it.
+    Released,
+    /// It stays until a person acts.
+    Stuck,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pool {
+    pub class: Text,
+    pub in_use: usize,
+    pub kept: usize,
+    pub spare: usize,
+    /// Released, reserved or being wiped.
+    pub other: usize,
+}
+
+/// What `reseat drop` is about to do, or has done.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Dropping {
+    #[serde(flatten)]
+    pub held: Held,
+    pub replaced_at: Option<Timestamp>,
+    /// When it is let go, if a successor has yet to settle or to stay away.
+    pub not_before: Option<Timestamp>,
+    pub afterwards: &'static str,
+    pub dropped: bool,
+    pub warnings: Vec<String>,
+    pub unread: Vec<Unread>,
+}
+
+fn keeper<'a>(survey: &'a Survey, volume: &Volume) -> Option<&'a Installation> {
+    let class = || {
+        survey
+            .world
+            .get::<Class>("", &volume.class)?
+            .controller_id()
+    };
+    survey.installation(volume.controller_id().or_else(class)?)
+}
+
+/// Whether any claim could have it as an empty disk.
+pub(super) fn is_spare(world: &World, volume: &Volume) -> bool {
+    volume.phase == VolumePhase::Available
+        && volume.claim_ref.is_none()
+        && !volume.meta.deleting
+        && !volume::holds_old_data(world, volume)
+}
+
+impl Held {
+    fn of(survey: &Survey, volume: &Volume) -> Self {
+        let claim = volume::claim_of_data(&survey.world, volume).unwrap_or_default();
+        let step = keeper(survey, volume)
+            .map(|it| volume::decide(survey.inputs(it), &volume.meta.name).step);
+        let verdict = match step {
+            Some(Step::Wait(notice)) => Some(notice.verdict),
+            _ => None,
+        };
+        let (reason, is_kept) = (
+            verdict.as_ref().map(|it| it.reason),
+            volume::is_kept(volume),
+        );
+        Self {
+            volume: volume.meta.name.clone(),
+            namespace: claim.namespace,
+            claim: claim.name,
+            bytes: volume.bytes,
+            class: volume.class.clone(),
+            node: volume.host.as_ref().map(|it| it.value.clone()),
+            state: match reason {
+                Some(reason) if reason.is_warning() => State::Stuck,
+                _ if is_kept => State::Kept,
+                Some(Reason::Wiping) => State::Wiping,
+                Some(Reason::WipeScheduled | Reason::WaitingForAgent) => State::WipePending,
+                _ => State::Released,
+            },
+            keep_until: (volume.meta.time(keys::KEEP_UNTIL).ok().flatten()).filter(|_| is_kept),
+            reason,
+            message: verdict.map(|it| it.message),
+        }
+    }
+}
+
+impl Inventory {
+    /// An empty namespace is the whole cluster.
+    pub fn of(survey: &Survey, namespace: &str) -> Self {
+        let world = &survey.world;
+        let is_held = |volume: &&Volume| {
+            let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
+            let is_replaced = !matches!(Marks::of(volume), Ok(None));
+            let is_in_view = || {
+                namespace.is_empty()
+                    || volume::claim_of_data(world, volume)
+                        .is_some_and(|it| it.namespace == namespace)
+            };
+            (volume::is_kept(volume)
+                || is_released && (is_replaced || keeper(survey, volume).is_some()))
+                && is_in_view()
+        };
+        let mut held: Vec<Held> = world
+            .all("")
+            .filter(is_held)
+            .map(|it| Held::of(survey, it))
+            .collect();
+        held.sort_by_cached_key(|it| (it.namespace.clone(), it.claim.clone(), it.keep_until));
+        let mut pools: BTreeMap<&Text, Pool> = (held.iter().map(|it| &it.class))
+            .filter(|class| world.get("", class).is_none_or(Class::is_static))
+            .map(|class| {
+                (
+                    class,
+                    Pool {
+                        class: class.clone(),
+                        ..Pool::default()
+                    },
+                )
+            })
+            .collect();
+        for volume in world.all::<Volume>("") {
+            match pools.get_mut(&volume.class) {
+                Some(pool) if volume::is_kept(volume) => pool.kept += 1,
+                Some(pool) if volume.phase == VolumePhase::Bound => pool.in_use += 1,
+                Some(pool) if is_spare(world, volume) => pool.spare += 1,
+                Some(pool) => pool.other += 1,
+                None => {}
+            }
+        }
+        Self {
+            namespace: Some(namespace.to_owned()).filter(|it| !it.is_empty()),
+            pools: pools.into_values().collect(),
+            volumes: held,
+            warnings: survey
+                .installations
+                .iter()
+                .filter_map(Installation::absence)
+                .collect(),
+            unread: survey.unread.clone(),
+            now: survey.now,
+        }
+    }
+}
+
+impl Dropping {
+    /// Fails with what would hold the volume all the same.
+    pub fn of(survey: &Survey, volume: &Volume) -> Result<Self, Verdict> {
+        let nobody = Installation::unknown("");
+        let installation = keeper(survey, volume).unwrap_or(&nobody);
+        let at = early_end::check(survey.inputs(installation), volume)?;
+        Ok(Self {
+            held: Held::of(survey, volume),
+            replaced_at: volume.meta.time(keys::REPLACED_AT).ok().flatten(),
+            not_before: (at > survey.now).then_some(at),
+            afterwards: forecast::after_drop(survey, volume, at),
+            dropped: false,
+            warnings: Vec::from_iter(
+                installation
+                    .absence()
+                    .map(|it| format!("{it}; the volume stays until it runs")),
+            ),
+            unread: survey.unread.clone(),
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! What holds up the drain of a node, and what is stranded on it.
+
+use super::{Answer, Finding, on, operation, pod, storage};
+use crate::explain::forecast::{Survey, pods_affected, volumes_on};
+use crate::guard;
+use crate::operation::disruption_route;
+use crate::world::views::{Budget, Claim, Node, Pod};
+use reseat_api::Reason;
+
+pub fn explain(survey: &Survey, name: &str) -> Answer {
+    let world = &survey.world;
+    let node = world.get::<Node>("", name);
+    let mut findings = Vec::new();
+    for pod in node.into_iter().flat_map(|node| pods_affected(world, node)) {
+        findings.extend(holds_drain(survey, pod));
+    }
+    for volume in volumes_on(world, name) {
+        let claim = volume
+            .claim_ref
+            .as_ref()
+            .and_then(|it| world.get::<Claim>(&it.namespace, &it.name));
+        if node.is_none()
+            && volume.claim_uid().is_some()
+            && !claim.is_some_and(|it| volume.is_bound_to(it))
+        {
+            findings.extend(storage::explain_volume(survey, volume).1);
+        }
+        let claim = claim.filter(|claim| volume.is_bound_to(claim) && !claim.meta.deleting);
+        findings.extend(
+            claim
+                .into_iter()
+                .flat_map(|claim| storage::claim_troubles(survey, claim)),
+        );
+    }
+    let state = match node {
+        None => "is gone",
+        Some(node) if node.is_out_of_service() => "is out of service",
+        Some(node) if !node.ready => "is not Ready",
+        Some(node) if node.is_retired() => "is being retired",
+        Some(node) if node.cordoned => "is cordoned",
+        Some(_) => "is Ready",
+    };
+    (state.into(), findings)
+}
+
+fn holds_drain(survey: &Survey, pod: &Pod) -> Vec<Finding> {
+    let (world, meta) = (&survey.world, &pod.meta);
+    let operations = world
+        .operations_on(&meta.namespace, &meta.name)
+        .filter(|op| op.is_open());
+    let mut found: Vec<Finding> = operations
+        .flat_map(|op| operation::findings(survey, op))
+        .collect();
+    if !found.is_empty() || pod.node.is_none() {
+        return found;
+    }
+    found.extend(pod::dead_node(survey, pod));
+    if meta.deleting && !meta.finalizers.is_empty() {
+        let message = format!(
+            "pod {}/{} is terminating, and finalizers hold it",
+            meta.namespace, meta.name
+        );
+        found.push(
+            Finding::block(pod, Reason::PodTerminating.as_str(), message)
+                .fix("To see which", on("reseat why", meta)),
+        );
+    }
+    if let Err(verdict) = disruption_route(world, pod) {
+        let message = format!(
+            "pod {}/{} cannot be evicted: {}",
+            meta.namespace, meta.name, verdict.message
+        );
+        let finding = Finding::block(pod, verdict.reason.as_str(), message);
+        let budget = world
+            .all::<Budget>(&meta.namespace)
+            .find(|it| it.covers(&meta.labels));
+        found.push(
+            budget
+                .into_iter()
+                .fold(finding, |finding, budget| ease(survey, finding, budget)),
+        );
+    }
+    if meta.owner.is_none() && !meta.deleting && !pod.is_finished() {
+        let message = format!(
+            "nothing would recreate pod {}/{}, so kubectl drain stops at it without --force",
+            meta.namespace, meta.name
+        );
+        found.push(
+            Finding::block(pod, "NoOwner", message)
+                .fix("To delete it for good", on("kubectl delete pod", meta)),
+        );
+    }
+    found
+}
+
+fn ease(survey: &Survey, finding: Finding, budget: &Budget) -> Finding {
+    let pods = survey.world.all::<Pod>(&budget.meta.namespace);
+    let mut sick =
+        pods.filter(|pod| budget.covers(&pod.meta.labels) && !pod.is_ready() && !pod.is_finished());
+    match (sick.next(), guard::deployment_of(budget)) {
+        (Some(pod), _) => finding.fix(
+            "To mend the pod that uses up the budget",
+            on("reseat why", &pod.meta),
+        ),
+        (None, Some(deployment)) => finding.fix(
+            "It guards a storage driver; to give that a replica elsewhere",
+            format!(
+                "kubectl scale deployment {deployment} --replicas 2 -n {}",
+                budget.meta.namespace
+            ),
+        ),
+        (None, None) => finding.fix(
+            "Every pod is Ready, so add a replica or loosen the budget",
+            on("kubectl edit pdb", &budget.meta),
+        ),
+    }
+}

@@ -1,0 +1,248 @@
+//! What an operation waits for, as its controller recorded it, and what would lift that.
+
+use super::{Answer, Finding, on, owner, pod};
+use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
+use crate::operation::roll::Roll;
+use crate::operation::{describe_subject, movers};
+use crate::owner::offers_undo;
+use crate::world::views::{Operation, Pod, Policy, View, split_ordinal};
+use crate::world::{Text, advice, words};
+use reseat_api::{Action, Phase, Reason};
+
+pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
+    let (spec, phase) = (&operation.spec, operation.phase());
+    (
+        format!(
+            "({:?} of {}) is {phase:?}",
+            spec.action,
+            describe_subject(spec)
+        ),
+        findings(survey, operation),
+    )
+}
+
+pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
+    let (status, replica) = (
+        &operation.status,
+        survey
+            .world
+            .get::<Pod>(&operation.meta.namespace, operation.replica()),
+    );
+    let installation = (survey.installation(&status.controller_id))
+        .or_else(|| survey.installation_of(&replica?.meta));
+    let absence = installation
+        .filter(|_| operation.is_open())
+        .and_then(|it| absence(operation, it));
+    if status.reason.is_empty() {
+        let waiting = || {
+            Finding::note(
+                operation,
+                "NotPickedUp",
+                "no controller has looked at it yet",
+            )
+        };
+        return vec![absence.unwrap_or_else(waiting)];
+    }
+    let reason = Reason::parse(&status.reason);
+    let needs_person = reason
+        .is_some_and(|it| it.is_warning() || matches!(it, Reason::ApprovalNeeded | Reason::Paused))
+        || operation.awaited_hook().is_some();
+    let message = format!(
+        "{:?} is {:?}: {}",
+        operation.spec.action, status.phase, status.message
+    );
+    let message = match operation.copy().and_then(words::copied) {
+        Some((_, copied)) if operation.is_copying() => format!("{message} ({copied})"),
+        _ => message,
+    };
+    let mut finding = Finding {
+        blocking: needs_person,
+        ..Finding::note(operation, &status.reason, message)
+    };
+    for (purpose, command) in fixes(survey, operation, reason) {
+        finding = finding.fix(purpose, command);
+    }
+    if let Some(cancel) = advice::cancel(operation).filter(|_| needs_person) {
+        finding = finding.fix("To call it off", cancel);
+    }
+    let successor = replica.filter(|_| reason == Some(Reason::SuccessorNotReady));
+    (absence.into_iter().chain([finding]))
+        .chain(
+            status
+                .hooks
+                .iter()
+                .map(|hook| Finding::note(operation, "Hook", hook.to_string())),
+        )
+        .chain(successor.and_then(pod::failing_container))
+        .chain(owner::missing_successor(survey, operation))
+        .collect()
+}
+
+/// That the instance which `about` waits for does not run, if so.
+pub fn absence(about: &impl View, installation: &Installation) -> Option<Finding> {
+    let finding = Finding::block(about, "ControllerDown", installation.absence()?);
+    Some(match installation.liveness {
+        Liveness::NotInstalled => finding.fix("To install it", INSTALL.into()),
+        _ => finding.fix(
+            "To look at it",
+            format!("kubectl get pods -n {}", installation.settings.namespace),
+        ),
+    })
+}
+
+fn fixes(
+    survey: &Survey,
+    operation: &Operation,
+    reason: Option<Reason>,
+) -> Vec<(&'static str, String)> {
+    let (world, namespace, status) = (&survey.world, &operation.meta.namespace, &operation.status);
+    let (name, replica) = (&operation.spec.pod, operation.replica());
+    let here = |command: String| format!("{command} -n {namespace}");
+    let policy = world.get::<Policy>(namespace, &status.policy);
+    if let Some(hook) = operation.awaited_hook() {
+        if hook.is_outcome_unknown() {
+            return advice::for_unknown_outcome(operation, hook);
+        }
+        return vec![(
+            "To pass the hook",
+            advice::approve(operation, &format!("--hook {}", hook.name)),
+        )];
+    }
+    if reason == Some(Reason::IsPrimary) {
+        return vec![(
+            "If the role cannot move and its data may go",
+            advice::approve(operation, "--primary"),
+        )];
+    }
+    if reason == Some(Reason::LastCopy) {
+        return vec![(
+            "If its data may go",
+            advice::approve(operation, "--last-copy"),
+        )];
+    }
+    if operation.awaits_budget() {
+        return vec![(
+            "To go ahead all the same",
+            advice::approve(operation, "--budget"),
+        )];
+    }
+    let is_asked = world
+        .operations_on(namespace, &replica.into())
+        .any(|it| it.phase().is_before_commit());
+    let undo = (offers_undo(world, operation) && !is_asked && status.phase == Phase::Recovering)
+        .then(|| {
+            (
+                "To go back to the old data",
+                here(format!("reseat undo {replica}")),
+            )
+        });
+    match reason {
+        Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|it| it.is_paused()) => {
+            let (set, _) = split_ordinal(name).unwrap_or_default();
+            vec![(
+                "To lift the pause",
+                here(format!("reseat resume sts/{set}")),
+            )]
+        }
+        Some(Reason::Expanding) => (operation.spec.expand.iter())
+            .map(|it| {
+                (
+                    "To see what its driver says",
+                    here(format!("kubectl describe pvc {}", it.name)),
+                )
+            })
+            .collect(),
+        Some(Reason::Paused) => {
+            let resume = (policy.filter(|it| it.spec.paused)).map_or_else(
+                || advice::resume_instance(&status.controller_id),
+                advice::resume,
+            );
+            let is_undo =
+                operation.spec.action == Action::Restore && policy.is_some_and(|it| it.spec.paused);
+            let past = is_undo.then(|| {
+                (
+                    "To let only this undo pass",
+                    advice::approve(operation, "--pause"),
+                )
+            });
+            [("To lift the pause", resume)]
+                .into_iter()
+                .chain(past)
+                .collect()
+        }
+        Some(Reason::ClaimInUse | Reason::ClaimTerminating) => {
+            let claims: Vec<Text> = status
+                .claims
+                .iter()
+                .map(|pin| Text::from(&pin.name))
+                .collect();
+            let users = claims
+                .iter()
+                .flat_map(|claim| world.pods_mounting(namespace, claim));
+            (users.filter(|pod| pod.meta.name != *name))
+                .map(|pod| ("To free the claim", advice::delete_pod(&pod.meta)))
+                .collect()
+        }
+        Some(Reason::Held) => (world
+            .get::<Pod>(namespace, name)
+            .into_iter()
+            .flat_map(Pod::holds))
+        .map(|hold| {
+            (
+                "If its controller will never let go",
+                here(drop_finalizer(name, hold)),
+            )
+        })
+        .collect(),
+        Some(Reason::SuccessorNotReady) => [(
+            "To see what it lacks",
+            here(format!("kubectl describe pod {replica}")),
+        )]
+        .into_iter()
+        .chain(undo)
+        .collect(),
+        Some(Reason::DisruptionBudget | Reason::MultipleBudgets) => {
+            vec![("To see the budgets", here("kubectl get pdb".into()))]
+        }
+        Some(Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed) => {
+            vec![(
+                "If the successor will come all the same",
+                advice::approve(operation, "--rehearsal"),
+            )]
+        }
+        Some(Reason::MoverPending | Reason::MoverStuck) => (movers::all::<Pod>(world, operation))
+            .filter(|mover| !mover.is_ready())
+            .map(|mover| {
+                (
+                    "To see the mover's Events",
+                    on("kubectl describe pod", &mover.meta),
+                )
+            })
+            .collect(),
+        Some(Reason::MoverUnreachable) => vec![(
+            "To see what may be in the way",
+            here("kubectl get networkpolicy".into()),
+        )],
+        Some(Reason::OutsideWindow | Reason::InvalidWindow) => {
+            vec![("To go ahead now", advice::approve(operation, "--window"))]
+        }
+        Some(Reason::NoStorageClass) => {
+            vec![("To see the classes", "kubectl get storageclass".into())]
+        }
+        Some(Reason::NoSpareVolume) => vec![("To see the pool", "kubectl get pv".into())],
+        Some(Reason::WaitingForSlot | Reason::WaitingForTurn | Reason::LowerOrdinalUnready) => {
+            vec![(
+                "To see the other replicas",
+                here(format!("reseat status {}", status.policy)),
+            )]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Finalizer names are validated by the API server, so one holds no quote.
+fn drop_finalizer(pod: &str, finalizer: &str) -> String {
+    format!(
+        r#"kubectl patch pod {pod} -p '{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{finalizer}"]}}}}'"#
+    )
+}

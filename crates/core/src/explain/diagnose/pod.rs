@@ -1,0 +1,232 @@
+//! Why a pod does not start, does not end, or would not be replaced.
+
+use super::{Answer, Finding, on, operation, owner, storage};
+use crate::explain::forecast::{self, Outcome, Survey, draft};
+use crate::operation::Consent;
+use crate::world::views::{Claim, Operation, Pod, PodPhase};
+use crate::world::{Kind, advice};
+use reseat_api::{Action, OperationSpec, Phase, Reason, keys, printable};
+
+/// None if there is no such pod, and nothing waits for one.
+pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
+    let mut findings = findings(survey, namespace, name);
+    let Some(pod) = survey.world.get::<Pod>(namespace, name) else {
+        return (!findings.is_empty()).then(|| ("does not exist at the moment".into(), findings));
+    };
+    if !pod.meta.deleting
+        && !operations(survey, namespace, name)
+            .iter()
+            .any(|op| op.is_open())
+    {
+        findings.extend(prospects(survey, pod));
+    }
+    let state = match pod.phase {
+        _ if pod.meta.deleting => "Terminating".into(),
+        PodPhase::Running if pod.is_ready() => "Ready".into(),
+        PodPhase::Running => "not Ready".into(),
+        phase => format!("{phase:?}"),
+    };
+    let place = pod
+        .node
+        .as_ref()
+        .map_or(String::new(), |node| format!(" on node {node}"));
+    Some((format!("is {state}{place}"), findings))
+}
+
+/// The oldest first.
+fn operations<'a>(survey: &'a Survey, namespace: &str, name: &str) -> Vec<&'a Operation> {
+    let pod = survey.world.get::<Pod>(namespace, name);
+    let mut operations: Vec<&Operation> = (survey.world.all::<Operation>(namespace))
+        .filter(|op| {
+            op.spec.pod == name
+                || op.replica() == name
+                || op.has_failed_hand_over()
+                    && pod.is_some_and(|pod| {
+                        op.status.fence.iter().any(|entry| pod.mounts(&entry.claim))
+                    })
+                || pod.is_some_and(|it| it.meta.is_owned_by(&op.meta.uid))
+        })
+        .collect();
+    operations.sort_by_key(|op| (op.meta.created, op.status.phase_since));
+    operations
+}
+
+/// What holds up the pod of this name, whether or not it exists.
+pub fn findings(survey: &Survey, namespace: &str, name: &str) -> Vec<Finding> {
+    let operations = operations(survey, namespace, name);
+    let unresolved = (operations.iter()).filter(|op| op.is_open() || op.has_failed_hand_over());
+    let mut findings: Vec<Finding> = unresolved
+        .flat_map(|op| operation::findings(survey, op))
+        .collect();
+    let is_busy = !findings.is_empty();
+    let Some(pod) = survey.world.get::<Pod>(namespace, name) else {
+        findings.extend(owner::missing_pod(survey, namespace, name, is_busy));
+        return findings;
+    };
+    let failed = operations.last().filter(|op| {
+        pod.meta.uid == op.spec.pod_uid && matches!(op.phase(), Phase::Refused | Phase::Cancelled)
+    });
+    findings.extend(
+        failed
+            .into_iter()
+            .flat_map(|op| operation::findings(survey, op)),
+    );
+    findings.extend(troubles(survey, pod, is_busy));
+    findings
+}
+
+pub fn failing_container(pod: &Pod) -> Option<Finding> {
+    let fault = pod.fault.as_ref()?;
+    let (name, detail) = (&fault.container, printable(&fault.detail, 1000));
+    let finding = |state| {
+        Finding::block(
+            pod,
+            &fault.reason,
+            format!("container {name} {state}: {detail}"),
+        )
+    };
+    Some(match fault.is_crash() {
+        true => finding("keeps crashing").fix(
+            "To see its last words",
+            format!("{} -c {name} --previous", on("kubectl logs", &pod.meta)),
+        ),
+        false => {
+            finding("cannot start").fix("To see its Events", on("kubectl describe pod", &pod.meta))
+        }
+    })
+}
+
+/// What is wrong in Kubernetes' own terms. An operation at work explains a closed gate and a
+/// claim on its way out.
+fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
+    let (world, meta) = (&survey.world, &pod.meta);
+    let mut found = Vec::from_iter(dead_node(survey, pod));
+    if meta.deleting {
+        let names = meta.finalizers.iter().map(|name| &**name);
+        let names: Vec<&str> = names
+            .filter(|it| !is_busy || *it != keys::HAND_OVER)
+            .collect();
+        if !names.is_empty() {
+            let message = format!(
+                "it stays until their controllers remove its finalizers: {}",
+                names.join(", ")
+            );
+            found.push(
+                Finding::block(pod, "Finalizers", message)
+                    .fix("To remove one yourself", on("kubectl edit pod", meta)),
+            );
+        }
+        return found;
+    }
+    found.extend(failing_container(pod));
+    for name in &pod.claims {
+        match world.get::<Claim>(&meta.namespace, name) {
+            Some(claim) if is_busy && claim.meta.deleting => {}
+            Some(claim) => found.extend(storage::claim_troubles(survey, claim)),
+            None if is_busy => {}
+            None => found.push(
+                Finding::block(
+                    pod,
+                    "ClaimMissing",
+                    format!("its claim {name} does not exist"),
+                )
+                .fix(
+                    "If its owner makes the claim, to have it try again",
+                    advice::delete_pod(meta),
+                ),
+            ),
+        }
+    }
+    if pod.is_gated_out() && !is_busy && !pod.is_finished() {
+        let message = format!(
+            "it cannot turn Ready until reseat opens its readiness gate {}",
+            keys::GATE
+        );
+        let open = format!(
+            r#"--subresource status -p '{{"status":{{"conditions":[{{"type":"{}","status":"True"}}]}}}}'"#,
+            keys::GATE
+        );
+        found.push(Finding::block(pod, "GateClosed", message).fix(
+            "To open it yourself",
+            format!("{} {open}", on("kubectl patch pod", meta)),
+        ));
+        found.extend(
+            survey
+                .installation_of(meta)
+                .and_then(|it| operation::absence(pod, it)),
+        );
+    }
+    let unexplained = match &pod.unschedulable {
+        _ if is_busy || !found.is_empty() || pod.is_finished() => None,
+        Some(words) => Some(Finding::block(
+            pod,
+            "Unschedulable",
+            format!("the scheduler says: {words}"),
+        )),
+        None => (!pod.is_ready()).then(|| {
+            Finding::note(
+                pod,
+                "NotReady",
+                "its claims are in order, so the cause is in its containers or their mounts",
+            )
+        }),
+    };
+    found.extend(
+        unexplained.map(|it| it.fix("To see its Events", on("kubectl describe pod", meta))),
+    );
+    found
+}
+
+pub fn dead_node(survey: &Survey, pod: &Pod) -> Option<Finding> {
+    let name = pod.node.as_ref()?;
+    let Some(node) = survey.world.node_of(pod) else {
+        let message =
+            format!("its node {name} is gone; Kubernetes removes the pod within a minute or so");
+        return Some(Finding::note(pod, Reason::NodeGone.as_str(), message));
+    };
+    (!node.ready && !node.is_out_of_service()).then(|| {
+        let message = "it does not answer, so its pods can neither end nor move, and its volumes do not count as lost";
+        let taint = format!("kubectl taint node {name} {}=nodeshutdown:NoExecute", keys::OUT_OF_SERVICE);
+        Finding::block(node, "NodeNotReady", message).fix("Only if the machine is powered off", taint)
+    })
+}
+
+/// What would stand in the way of replacing a pod that a policy selects.
+fn prospects(survey: &Survey, pod: &Pod) -> Option<Finding> {
+    let Some(consent) = Consent::of(&survey.world, &pod.meta) else {
+        let is_relevant = survey.has_read(Kind::Policy) && !pod.claims.is_empty();
+        let message = "no ReseatPolicy selects it, so reseat leaves it alone";
+        return is_relevant.then(|| {
+            Finding::note(pod, Reason::NoPolicy.as_str(), message).fix(
+                "To try a policy out",
+                format!("{} -f policy.yaml", on("reseat plan --pod", &pod.meta)),
+            )
+        });
+    };
+    let request = OperationSpec {
+        // As `reseat replace` would ask. Its plan warns of an only copy.
+        approved: vec![keys::LAST_COPY.into()],
+        ..OperationSpec::new(Action::Replace, &pod.meta.name, &pod.meta.uid)
+    };
+    let replacement = draft(&pod.meta.namespace, request, survey.now);
+    let plan = forecast::of_operations(survey, String::new(), &[replacement]);
+    let outcome = plan
+        .pods
+        .into_iter()
+        .find(|it| it.outcome > Outcome::Unknown)?;
+    let (reason, message) = (outcome.reason?, outcome.message?);
+    let verdict = format!("{:?}", outcome.outcome).to_lowercase();
+    let finding = Finding::note(
+        pod,
+        &reason,
+        format!("a replacement would be {verdict}: {message}"),
+    );
+    let allow = r#"--type merge -p '{"spec":{"replace":"on-request"}}'"#;
+    Some(match Reason::parse(&reason) {
+        Some(Reason::PolicyForbids) => finding.fix(
+            "To allow it",
+            format!("{} {allow}", on("kubectl patch rsp", &consent.policy.meta)),
+        ),
+        _ => finding,
+    })
+}

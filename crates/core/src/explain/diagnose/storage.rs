@@ -1,0 +1,340 @@
+//! Why a claim does not go or does not bind, and why a volume lies idle.
+
+use super::{Answer, Finding, on, operation, storage_identity};
+use crate::explain::forecast::{Installation, Survey};
+use crate::operation::{Consent, owning_pod};
+use crate::owner::Templates;
+use crate::volume::{self, Reclaim};
+use crate::world::views::{Claim, Class, Operation, Pod, Volume};
+use crate::world::{Kind, Settings, Step, World, advice, words};
+use reseat_api::{Reason, ReplaceMode, keys};
+
+pub fn explain_claim(survey: &Survey, claim: &Claim) -> Answer {
+    let meta = &claim.meta;
+    let pins_it =
+        |op: &&Operation| op.is_open() && op.status.claims.iter().any(|pin| meta.name == pin.name);
+    let operations = survey.world.all(&meta.namespace).filter(pins_it);
+    let mut findings: Vec<Finding> = operations
+        .flat_map(|op| operation::findings(survey, op))
+        .collect();
+    findings.extend(claim_troubles(survey, claim));
+    let state = match &claim.volume {
+        _ if meta.deleting => "is Terminating".into(),
+        Some(volume) => format!("is bound to volume {volume}"),
+        None => "is Pending".into(),
+    };
+    (state, findings)
+}
+
+pub fn claim_troubles(survey: &Survey, claim: &Claim) -> Vec<Finding> {
+    let world = &survey.world;
+    let trouble = match (world.volume_of(claim), &claim.volume) {
+        _ if claim.meta.deleting => return terminating(world, claim),
+        // Giving data up is never suggested on a guess.
+        (Some(_), _) if !survey.has_read(Kind::Node) => None,
+        (Some(volume), _) => out_of_reach(world, claim, volume),
+        (None, Some(name)) if may_yet_bind(world, name) => Some(unbound(world, claim)),
+        (None, None) => Some(unbound(world, claim)),
+        (None, Some(name)) => {
+            let message = format!("its volume {name} is gone, or is bound to another claim");
+            Some(start_afresh(
+                world,
+                claim,
+                Finding::block(claim, "VolumeLost", message),
+            ))
+        }
+    };
+    let bound = world.volume_of(claim).into_iter();
+    let doubts = bound.flat_map(|volume| storage_identity::doubts(world, volume));
+    trouble.into_iter().chain(doubts).collect()
+}
+
+fn may_yet_bind(world: &World, volume: &str) -> bool {
+    let is_free = |volume: &Volume| volume.claim_uid().is_none();
+    world.object(Kind::Volume, "", volume).is_some() && world.get("", volume).is_none_or(is_free)
+}
+
+fn users<'a>(world: &'a World, claim: &'a Claim) -> impl Iterator<Item = &'a Pod> {
+    world.pods_mounting(&claim.meta.namespace, &claim.meta.name)
+}
+
+/// Any scheduled pod that names a claim holds it, a finished one too.
+fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
+    let name = &claim.meta.name;
+    let is_deleted = world.volume_of(claim).is_some_and(|it| !it.is_retained());
+    let purpose = match is_deleted {
+        true => "To let the claim go, and its data with it",
+        false => "To let the claim go",
+    };
+    let mut found: Vec<Finding> = (users(world, claim).filter(|pod| pod.node.is_some()))
+        .map(|pod| {
+            let state = match pod.is_finished() {
+                _ if pod.meta.deleting => "is terminating, and until it is gone pins",
+                true => "has finished, but still pins",
+                false => "pins",
+            };
+            let message = format!(
+                "pod {} {state} claim {name}, which is being deleted",
+                pod.meta.name
+            );
+            let finding = Finding::block(pod, Reason::ClaimInUse.as_str(), message);
+            match pod.meta.deleting {
+                true => finding.fix("To see what holds the pod", on("reseat why", &pod.meta)),
+                false => finding.fix(purpose, advice::delete_pod(&pod.meta)),
+            }
+        })
+        .collect();
+    let others: Vec<&str> = (claim.meta.finalizers.iter().map(|it| &**it))
+        .filter(|it| *it != keys::CLAIM_PROTECTION)
+        .collect();
+    if !others.is_empty() {
+        let message = format!(
+            "it stays until their controllers remove its finalizers: {}",
+            others.join(", ")
+        );
+        found.push(Finding::block(claim, "Finalizers", message).fix(
+            "To remove one yourself",
+            on("kubectl edit pvc", &claim.meta),
+        ));
+    }
+    found
+}
+
+fn unbound(world: &World, claim: &Claim) -> Finding {
+    let name = claim.request.class.as_deref().unwrap_or_default();
+    let is_spare = |it: &Volume| it.serves(claim);
+    let describe = on("kubectl describe pvc", &claim.meta);
+    match world.get::<Class>("", name) {
+        class if class.is_none_or(Class::is_static) && !world.all("").any(is_spare) => {
+            let (size, missing) = (
+                words::size(claim.request.bytes),
+                if class.is_none() {
+                    ", which does not exist,"
+                } else {
+                    ""
+                },
+            );
+            let message = format!(
+                "class {name:?}{missing} has no free volume of {size} with its access modes, and makes none"
+            );
+            Finding::block(claim, Reason::NoSpareVolume.as_str(), message)
+                .fix("To see the pool", "kubectl get pv".into())
+        }
+        _ if users(world, claim).next().is_none() => Finding::note(
+            claim,
+            "NoConsumer",
+            "no pod mounts it, and many classes bind only once one does",
+        ),
+        _ => {
+            let said = users(world, claim).find_map(|pod| pod.unschedulable.as_ref());
+            let message = said.map_or(
+                "it waits for a volume to be made or bound".into(),
+                |words| {
+                    format!("it binds once its pod has a node, and the scheduler says: {words}")
+                },
+            );
+            Finding::note(claim, Reason::ClaimBinding.as_str(), message)
+                .fix("To see its Events", describe)
+        }
+    }
+}
+
+/// A volume on one host ties its pod to that host.
+fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding> {
+    // A pod that runs on a node in service proves the disk is there, whatever the labels say.
+    let mut nodes = users(world, claim).filter_map(|pod| world.node_of(pod));
+    let is_in_use = nodes.any(|node| !node.is_out_of_service());
+    let host = volume.host.as_ref().filter(|_| !is_in_use)?;
+    let lies = |state: &str| {
+        format!(
+            "claim {} is bound to a volume on node {}, which {state}; no other node can run its pod",
+            claim.meta.name, host.value
+        )
+    };
+    let is_waiting = users(world, claim).any(|pod| pod.node.is_none());
+    let finding = match world.node_at(host) {
+        None => Finding::block(volume, Reason::NodeGone.as_str(), lies("is gone")),
+        Some(node) if node.is_out_of_service() => {
+            Finding::block(volume, Reason::NodeGone.as_str(), lies("is out of service"))
+        }
+        Some(node) if is_waiting && !node.ready => {
+            Finding::block(volume, "NodeNotReady", lies("is not Ready")).fix(
+                "To see whether it may return",
+                on("kubectl describe node", &node.meta),
+            )
+        }
+        Some(node) if is_waiting && node.cordoned => {
+            let finding = Finding::block(volume, "NodeCordoned", lies("is cordoned"));
+            return Some(finding.fix("To let it back", on("kubectl uncordon", &node.meta)));
+        }
+        Some(_) => return None,
+    };
+    Some(start_afresh(world, claim, finding))
+}
+
+/// By hand, the claim must go before the pod, or the successor takes the old one.
+pub(super) fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Finding {
+    const PURPOSE: &str = "To give that data up and start on an empty volume";
+    let Some(pod) = owning_pod(world, claim) else {
+        return finding.fix(
+            "To give that data up",
+            on("kubectl delete pvc", &claim.meta),
+        );
+    };
+    let (namespace, name) = (&pod.meta.namespace, &pod.meta.name);
+    let keep = pod.meta.has_keep() || claim.meta.has_keep();
+    match Consent::of(world, &pod.meta).is_some_and(|it| it.replace_mode(keep) > ReplaceMode::Never)
+    {
+        _ if world.operations_on(namespace, name).any(Operation::is_open) => finding,
+        true => finding.fix(PURPOSE, on("reseat replace", &pod.meta)),
+        false => finding.fix(
+            PURPOSE,
+            advice::delete(&format!("pvc/{} pod/{name}", claim.meta.name), namespace),
+        ),
+    }
+}
+
+pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
+    let (world, claim_ref) = (&survey.world, volume.claim_ref.as_ref());
+    let claim = claim_ref.and_then(|it| world.get::<Claim>(&it.namespace, &it.name));
+    let claim = claim.filter(|claim| volume.is_bound_to(claim));
+    let mut findings = claim.map_or_else(Vec::new, |claim| claim_troubles(survey, claim));
+    if let Some(claim) = claim.filter(|_| volume.meta.deleting) {
+        let message = format!(
+            "it is being deleted, and stays for as long as claim {} is bound to it",
+            claim.meta.name
+        );
+        findings.push(Finding::block(volume, "VolumeInUse", message).fix(
+            "To let it go, with its data",
+            on("kubectl delete pvc", &claim.meta),
+        ));
+    }
+    if claim.is_none() {
+        let unkept =
+            || storage_identity::left_on_gone_node(survey, volume).or_else(|| idle(world, volume));
+        findings.extend(verdict(survey, volume).or_else(unkept));
+    } else if volume::is_kept(volume) {
+        findings.extend(verdict(survey, volume));
+    }
+    let phase = if volume.meta.deleting {
+        "Terminating".into()
+    } else {
+        format!("{:?}", volume.phase)
+    };
+    let whose = claim_ref.map_or(String::new(), |it| {
+        format!(" (claim {}/{})", it.namespace, it.name)
+    });
+    (format!("is {phase}{whose}"), findings)
+}
+
+/// What the volume's reconciler says, if an instance has it in its care.
+fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
+    let is_keeper = |it: &&Installation| {
+        volume::decide(survey.inputs(it), &volume.meta.name).step != Step::Done
+    };
+    let installation = survey.installations.iter().find(is_keeper)?;
+    let Step::Wait(notice) = volume::decide(survey.inputs(installation), &volume.meta.name).step
+    else {
+        let busy = || {
+            Finding::note(
+                volume,
+                "InProgress",
+                "reseat is about to take it a step further",
+            )
+        };
+        return Some(operation::absence(volume, installation).unwrap_or_else(busy));
+    };
+    let (reason, claim) = (notice.verdict.reason, volume.claim_ref.as_ref()?);
+    let finding = Finding {
+        blocking: reason.is_warning() || reason == Reason::Paused,
+        ..Finding::note(volume, reason.as_str(), notice.verdict.message)
+    };
+    let has_name_to_return_to = !volume::is_earlier_tenants(&survey.world, volume)
+        && (survey
+            .world
+            .get::<Claim>(&claim.namespace, &claim.name)
+            .is_some()
+            || Templates::replica_of(&survey.world, &claim.namespace, &claim.name).is_some());
+    let finding = match reason {
+        Reason::VolumeKept | Reason::KeptForSuccessor if has_name_to_return_to => finding.fix(
+            "To put it back",
+            format!(
+                "reseat undo pvc/{} --volume {} -n {}",
+                claim.name, volume.meta.name, claim.namespace
+            ),
+        ),
+        Reason::ReplacedVolumeStays
+        | Reason::CannotWipe
+        | Reason::StorageShared
+        | Reason::NamespaceGone => {
+            storage_identity::offer_to_forget(&survey.world, volume, finding)
+        }
+        Reason::Paused => {
+            let id = &installation.settings.controller_id;
+            finding.fix("To lift the pause", advice::resume_instance(id))
+        }
+        _ => finding,
+    };
+    let can_be_dropped = reason == Reason::VolumeKept
+        && volume::early_end::check(survey.inputs(installation), volume).is_ok();
+    Some(match can_be_dropped {
+        true => finding.fix(
+            "To give up the undo",
+            format!("reseat drop pv/{}", volume.meta.name),
+        ),
+        false => finding,
+    })
+}
+
+pub(super) fn idle(world: &World, volume: &Volume) -> Option<Finding> {
+    let (meta, claim) = (&volume.meta, volume.claim_ref.as_ref()?);
+    if claim.uid.is_none() {
+        let message = format!(
+            "only a claim named {}/{} can bind to it",
+            claim.namespace, claim.name
+        );
+        return Some(Finding::note(
+            volume,
+            Reason::VolumeReserved.as_str(),
+            message,
+        ));
+    }
+    if !volume.is_retained() {
+        let message = format!(
+            "its claim is gone, and its provisioner has yet to carry out its reclaim policy, {}",
+            volume.reclaim_policy
+        );
+        return Some(
+            Finding::block(volume, "NotReclaimed", message)
+                .fix("To see its Events", on("kubectl describe pv", meta)),
+        );
+    }
+    let message = "its claim is gone and its reclaim policy is Retain, so it keeps its data and no claim can bind to it";
+    let mut finding = Finding::block(volume, "Released", message);
+    if volume::check_namespace(world, volume, claim).is_ok() {
+        finding = finding.fix(
+            "To reserve it, with its data, for the next claim of that name",
+            format!(
+                r#"{} -p '{{"spec":{{"claimRef":{{"uid":null}}}}}}'"#,
+                on("kubectl patch pv", meta)
+            ),
+        );
+    }
+    let finding = storage_identity::offer_to_forget(world, volume, finding);
+    let id = Settings::default().controller_id;
+    let has_class = world.object(Kind::Class, "", &volume.class).is_some();
+    Some(
+        match has_class && volume.path.is_some() && Reclaim::of(world, volume, &id) == Ok(None) {
+            true => finding.fix(
+                "To have reseat wipe and offer every such volume of its class",
+                format!(
+                    "kubectl annotate sc {} {}={id} {}=wipe",
+                    volume.class,
+                    keys::CONTROLLER_ID,
+                    keys::RECLAIM
+                ),
+            ),
+            false => finding,
+        },
+    )
+}

@@ -1,0 +1,90 @@
+//! What to say of a volume that is not the storage that its name suggests, or no longer any.
+
+use super::{Finding, on};
+use crate::explain::forecast::Survey;
+use crate::volume;
+use crate::world::views::{Class, Host, Volume, VolumePhase};
+use crate::world::{Kind, World};
+use reseat_api::Reason;
+
+/// For a volume in use.
+pub fn doubts(world: &World, volume: &Volume) -> impl Iterator<Item = Finding> {
+    let machine = volume::check_machine(world, volume).err();
+    let machine = machine.map(|it| Finding::note(volume, it.reason.as_str(), it.message));
+    let shared = volume::sharers(world, volume)
+        .find(|it| volume::is_kept(it))
+        .map(|kept| {
+            let message = format!(
+                "it points at the same storage as the replaced volume {}",
+                kept.meta.name
+            );
+            Finding::note(volume, Reason::StorageShared.as_str(), message)
+                .fix("To see that one", on_volume("reseat why", kept))
+        });
+    machine.into_iter().chain(shared)
+}
+
+fn on_volume(command: &str, volume: &Volume) -> String {
+    format!("{command} pv/{}", volume.meta.name)
+}
+
+/// A static provisioner offers a disk that has no PersistentVolume as it finds it.
+pub fn offer_to_forget(world: &World, volume: &Volume, finding: Finding) -> Finding {
+    let is_static = world.get("", &volume.class).is_none_or(Class::is_static);
+    let is_disk = is_static && volume.path.is_some();
+    let purpose = match volume::sharers(world, volume).next() {
+        _ if !volume.is_retained() => return finding,
+        Some(other) if other.location() == volume.location() && !is_disk => {
+            "To forget this name for the storage; the other volume keeps the data"
+        }
+        Some(_) if is_static => return finding,
+        None if is_disk => {
+            "Only once you have emptied its disk, or it may be offered again with its data"
+        }
+        _ => "To forget it; the disk is not erased",
+    };
+    finding.fix(purpose, on("kubectl delete pv", &volume.meta))
+}
+
+/// A provisioner erases a disk from its node, so without the node it never finishes. Its finalizer
+/// then holds the PersistentVolume for ever.
+pub fn left_on_gone_node(survey: &Survey, volume: &Volume) -> Option<Finding> {
+    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
+    let host = volume
+        .host
+        .as_ref()
+        .filter(|_| is_released && survey.has_read(Kind::Node))?;
+    (survey.world.is_host_gone(host)).then(|| on_gone_node(volume, host))
+}
+
+pub fn on_gone_node(volume: &Volume, host: &Host) -> Finding {
+    let (meta, node) = (&volume.meta, &host.value);
+    let message = match volume.is_retained() {
+        true => format!("its claim and its node {node} are gone, so nothing can use it"),
+        false => format!(
+            "its claim and its node {node} are gone, so no provisioner can carry out its reclaim policy, {}",
+            volume.reclaim_policy
+        ),
+    };
+    let is_held = meta
+        .finalizers
+        .iter()
+        .any(|it| *it != "kubernetes.io/pv-protection");
+    let release = format!(
+        r#"{} -p '{{"metadata":{{"finalizers":null}}}}'"#,
+        on("kubectl patch pv", meta)
+    );
+    let command = match (is_held, meta.deleting) {
+        (true, true) => release,
+        (true, false) => format!(
+            "{} --wait=false && {release}",
+            on("kubectl delete pv", meta)
+        ),
+        (false, _) => on("kubectl delete pv", meta),
+    };
+    let finding = Finding::block(volume, Reason::NodeGone.as_str(), message);
+    finding.fix(
+        "Only if the node never returns, to forget it; the disk is not erased",
+        command,
+    )
+}

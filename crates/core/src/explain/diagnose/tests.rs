@@ -1,0 +1,59 @@
+//! What `why` finds in small clusters.
+
+use serde_json::{Value, json};
+
+use super::why;
+use crate::explain::forecast::{FailedCreate, Survey};
+use crate::testing::builder::{Builder, NAMESPACE, NOW, unready};
+use crate::world::Kind;
+
+fn reasons(survey: &Survey, kind: Kind, name: &str) -> String {
+    let findings = why(survey, kind, NAMESPACE, name).unwrap().findings;
+    Vec::from_iter(findings.into_iter().map(|it| it.reason)).join(" ")
+}
+
+fn reserved_for(claim: &str) -> Value {
+    json!({"spec": {"claimRef": {"namespace": NAMESPACE, "name": claim}}})
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_spare_is_a_volume_that_this_claim_could_take() {
+    let pending = || Builder::database(1)
+        .patch(Kind::Class, "disks", json!({"provisioner": "kubernetes.io/no-provisioner"}))
+        .patch(Kind::Claim, "data-db-0", json!({"spec": {"volumeName": null}}))
+        .without(Kind::Volume, "pv-0")
+        .volume("spare", "node-0");
+    let spare = |patch| pending().patch(Kind::Volume, "spare", patch);
+    let choosy = json!({"spec": {"selector": {"matchLabels": {"tier": "fast"}}}});
+    for (name, cluster, expected) in [
+        ("free", pending(), "ClaimBinding"),
+        ("reserved for it", spare(reserved_for("data-db-0")), "ClaimBinding"),
+        ("reserved for another", spare(reserved_for("data-db-7")), "NoSpareVolume"),
+        ("being deleted", spare(json!({"metadata": {"deletionTimestamp": NOW}})), "NoSpareVolume"),
+        ("not selected", pending().patch(Kind::Claim, "data-db-0", choosy), "NoSpareVolume"),
+    ] {
+        assert_eq!(reasons(&Survey::built(&cluster), Kind::Claim, "data-db-0"), expected, "{name}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_set_is_held_up_by_whatever_holds_a_replica() {
+    let short = || Builder::database(3).without(Kind::Pod, "db-1").without(Kind::Pod, "db-2");
+    let ordered = || short().patch(Kind::StatefulSet, "db", json!({"spec": {"podManagementPolicy": "OrderedReady"}}));
+    let later = json!({"metadata": {"creationTimestamp": "2099-01-01T00:00:00Z"}});
+    for (name, cluster, has_event, expected) in [
+        ("whole, with an old Event", Builder::database(3), true, ""),
+        ("an unready pod", Builder::database(3).patch(Kind::Pod, "db-1", unready()), false, "NotReady"),
+        ("refused", short(), true, "FailedCreate"),
+        ("a pod was made since", short().patch(Kind::Pod, "db-0", later), true, "PodMissing PodMissing"),
+        ("in order", ordered().patch(Kind::Pod, "db-0", unready()), false, "NotReady LowerOrdinalUnready"),
+        ("in order and refused", ordered(), true, "FailedCreate LowerOrdinalUnready"),
+    ] {
+        let mut survey = Survey::built(&cluster);
+        let event = FailedCreate { owner_uid: "uid-db".into(), at: NOW, message: "exceeded quota".into() };
+        survey.failed_creates.extend(has_event.then_some(event));
+        assert_eq!(reasons(&survey, Kind::StatefulSet, "db"), expected, "{name}");
+    }
+}

@@ -1,0 +1,104 @@
+//! What becomes of a volume once the operations are over: its reconciler runs on, time is skipped,
+//! and the agent is hoped to carry out each wipe.
+
+use jiff::Timestamp;
+
+use super::Survey;
+use super::run::Run;
+use crate::reconciler::Reconciler;
+use crate::volume::{Receipt, early_end};
+use crate::world::views::{View, Volume};
+use crate::world::{Effect, Kind, Step, VolumeEdit};
+use reseat_api::{Reason, keys};
+
+const MOST_STEPS: usize = 16;
+
+/// How a replaced volume ends, in words. The forecast stays as it was.
+pub fn afterwards(run: &mut Run, volume: &Volume) -> &'static str {
+    const RECLAIMED: &str = "left to its reclaim policy";
+    if !run.survey.has_read(Kind::Volume) {
+        return RECLAIMED;
+    }
+    let present = run.model.clone();
+    let reason = run.follow_volume(volume, Timestamp::MAX);
+    let last = run.decide(&Reconciler::Volume.key(&volume.meta)).step;
+    let is_removed = matches!(last, Step::Wait(notice) if notice.verdict.until.is_some());
+    run.model = present;
+    let own_policy = volume.meta.annotations.get(keys::ORIGINAL_POLICY);
+    match (reason, own_policy.unwrap_or(&volume.reclaim_policy)) {
+        (Some(Reason::Wiped), _) => "wiped",
+        (Some(Reason::StorageShared | Reason::MachineChanged), _) => "held until a person decides",
+        (Some(Reason::NodeGone), _) if is_removed => "removed unwiped",
+        (Some(Reason::NodeGone), _) => "left Released",
+        (_, "Delete") => "deleted",
+        (Some(Reason::ReplacedVolumeStays | Reason::CannotWipe), _) => "left Released",
+        _ => RECLAIMED,
+    }
+}
+
+/// How a kept volume ends if it is dropped now, and so let go at the time `at`.
+pub fn after_drop(survey: &Survey, volume: &Volume, at: Timestamp) -> &'static str {
+    let mut run = Run::new(survey);
+    run.model.apply(&early_end::edit(volume, survey.now));
+    if at > survey.now {
+        // The wait counts from a mark that the reconciler may have yet to write.
+        run.follow_volume(volume, survey.now);
+        run.model.now = at;
+    }
+    afterwards(&mut run, volume)
+}
+
+impl Run<'_> {
+    /// Goes no further than `horizon`. Returns what the volume is left waiting for, or else Wiped
+    /// if it was.
+    pub fn follow_volume(&mut self, volume: &Volume, horizon: Timestamp) -> Option<Reason> {
+        let (key, mut wiped) = (Reconciler::Volume.key(&volume.meta), None);
+        for _ in 0..MOST_STEPS {
+            let decision = self.decide(&key);
+            let reason = match decision.step {
+                Step::Done => break,
+                Step::Wait(notice) => notice.verdict.reason,
+                Step::Act(effect, _) => {
+                    self.model.apply(&effect);
+                    continue;
+                }
+            };
+            match (reason, decision.recheck.filter(|at| *at <= horizon)) {
+                (Reason::VolumeKept | Reason::WipeScheduled, Some(at)) => self.model.now = at,
+                (Reason::WaitingForAgent, _) => {
+                    wiped = self.wipe(&key.name).map(|()| Reason::Wiped)
+                }
+                _ => return Some(reason),
+            }
+        }
+        wiped
+    }
+
+    /// The agent's two writes: the mark, and the receipt.
+    pub(super) fn wipe(&mut self, name: &str) -> Option<()> {
+        let volume = self.model.world.get::<Volume>("", name)?;
+        let receipt = Receipt {
+            volume_uid: volume.meta.uid.to_string(),
+            claim_uid: volume.claim_uid()?.into(),
+            at: self.model.now,
+            files: 0,
+            bytes: 0,
+            disk: Some(String::new()),
+        };
+        for annotations in [
+            vec![(keys::WIPING, Some(receipt.claim_uid.clone()))],
+            vec![
+                (keys::WIPING, None),
+                (keys::WIPED, serde_json::to_string(&receipt).ok()),
+            ],
+        ] {
+            let target = self.model.world.get::<Volume>("", name)?.pin();
+            let edit = VolumeEdit {
+                annotations,
+                ..VolumeEdit::default()
+            };
+            self.model.apply(&Effect::EditVolume(target, edit));
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,198 @@
+//! What a plan says about copies and primaries: risks that stop no operation, for a person to weigh.
+
+use serde::Serialize;
+
+use super::node_event::NodeEvent;
+use super::run::{Run, Subject};
+use crate::operation::{Consent, Group, Roles, copies};
+use crate::volume::Marks;
+use crate::world::views::{Operation, Policy, Volume};
+use crate::world::{Text, World};
+use reseat_api::{Action, CopyMode, Phase, PinnedObject, Switchover, keys};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Risk {
+    OnlyCopy,
+    PrimaryRestarts,
+    /// No primary and no hook speaks for the group.
+    CopiesUnconfirmed,
+    WritesLeftBehind,
+    /// A hook has made, or will make, the kept volume unusable.
+    VolumeInvalidated,
+    /// How long a move keeps its replica down.
+    Downtime,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Caution {
+    pub namespace: Text,
+    pub pod: Text,
+    pub policy: Text,
+    pub reason: Risk,
+    pub message: String,
+}
+
+pub fn of(run: &Run) -> Vec<Caution> {
+    let mut cautions: Vec<Caution> = Vec::new();
+    for subject in &run.subjects {
+        let meta = &subject.pod.meta;
+        let Some(Consent { policy, .. }) = Consent::of(&run.survey.world, meta) else {
+            continue;
+        };
+        for (reason, message) in downtime(run, subject, policy)
+            .into_iter()
+            .chain(risk(run, subject, policy))
+            .chain(invalidation(run, subject))
+        {
+            let is_told = reason == Risk::CopiesUnconfirmed
+                && cautions.iter().any(|it| {
+                    (it.reason, &it.namespace, &it.policy)
+                        == (reason, &meta.namespace, &policy.meta.name)
+                });
+            cautions.extend((!is_told).then(|| Caution {
+                namespace: meta.namespace.clone(),
+                pod: meta.name.clone(),
+                policy: policy.meta.name.clone(),
+                reason,
+                message,
+            }));
+        }
+    }
+    cautions
+}
+
+fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)> {
+    let (world, pod, name) = (&run.survey.world, subject.pod, &subject.pod.meta.name);
+    let claims: Vec<&str> = match run.operation_of(subject) {
+        Some(it) if matches!(it.phase(), Phase::Refused | Phase::Cancelled) => return None,
+        Some(it) if it.spec.action == Action::Restore => return left_behind(world, it),
+        Some(it) if it.spec.action == Action::Expand => return None,
+        Some(it) if it.is_move() => Vec::new(),
+        Some(it) => it.status.claims.iter().map(|pin| &*pin.name).collect(),
+        None if matches!(run.node, Some((_, NodeEvent::Loss))) => return None,
+        None => Vec::new(),
+    };
+    let group = Group::of(world, policy);
+    let roles = Roles::of(world, policy, &group);
+    if claims.is_empty() {
+        let switchover = run
+            .operation_of(subject)
+            .and_then(|it| it.hook(Switchover::NAME));
+        let evidence = roles
+            .primary(name)
+            .filter(|_| switchover.is_none_or(|it| it.run.is_none()))?;
+        let message = format!(
+            "{name} is {evidence}. The primary restarts, so writes stop until it is back or another replica takes over."
+        );
+        return Some((Risk::PrimaryRestarts, message));
+    }
+    let mut peers = copies(world, &group, &roles, pod, &claims);
+    let is_approved =
+        (run.operation_of(subject)).is_some_and(|op| op.spec.approves(keys::LAST_COPY));
+    if peers.is_empty() && !is_approved {
+        // A peer that the plan mends first is a copy by the time that it matters.
+        let later = &run.model.world;
+        let policy = later.get(&policy.meta.namespace, &policy.meta.name)?;
+        let group = Group::of(later, policy);
+        peers = copies(
+            later,
+            &group,
+            &Roles::of(later, policy, &group),
+            pod,
+            &claims,
+        );
+    }
+    if peers.is_empty() {
+        let is_seeded = run
+            .model
+            .world
+            .claims_of(pod)
+            .any(|it| it.request.source.is_some());
+        let start = if is_seeded {
+            ""
+        } else {
+            ", and it starts empty"
+        };
+        let message = format!(
+            "{name} is the only copy: no other Ready replica can refill it. ALL DATA on {} goes{start}. To take the data along, use reseat move.",
+            claims.join(", ")
+        );
+        return Some((Risk::OnlyCopy, message));
+    }
+    let has_primary = (peers.iter().chain([&pod])).any(|it| roles.primary(&it.meta.name).is_some());
+    let has_hook = (policy.spec.hooks.iter()).any(|it| it.applies_to(Action::Replace));
+    (!has_primary && !has_hook).then(|| {
+        let message = format!(
+            "no primary and no hook speaks for policy {}, so reseat cannot tell whether the other replicas hold this data. If they are shards, or would copy an empty primary, take the data along with reseat move instead.",
+            policy.meta.name
+        );
+        (Risk::CopiesUnconfirmed, message)
+    })
+}
+
+fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)> {
+    let (world, pod, name) = (&run.survey.world, subject.pod, &subject.pod.meta.name);
+    let operation = run
+        .operation_of(subject)
+        .filter(|it| it.status.committed_at.is_some())?;
+    let time = match operation.copy()?.mode {
+        CopyMode::Unused => return None,
+        CopyMode::Live if operation.spec.rehash => "a restart plus the time to read all its data",
+        CopyMode::Live => "a restart plus a last pass over what has just changed",
+        CopyMode::Cold => "a restart plus the whole copy, because its volume is not mounted twice",
+    };
+    let group = Group::of(world, policy);
+    let roles = Roles::of(world, policy, &group);
+    let has_peer = (group.members.iter()).any(|peer| roles.are_peers(pod, peer) && peer.is_ready());
+    let alone = if has_peer {
+        ""
+    } else {
+        " No other replica serves meanwhile."
+    };
+    let message = format!(
+        "{name} is down for {time}.{alone} If the copy is not verified within {}, it starts again on its old volume.",
+        policy.spec.max_move_pause
+    );
+    Some((Risk::Downtime, message))
+}
+
+fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
+    let operation = run.operation_of(subject)?;
+    let marked = |world: &World, volume: &Option<PinnedObject>| {
+        let volume = world.get::<Volume>("", &volume.as_ref()?.name)?;
+        let hooks = volume.meta.annotations.get(keys::INVALIDATED_BY)?;
+        Some((volume.meta.name.clone(), hooks.replace(',', ", ")))
+    };
+    let name = &subject.pod.meta.name;
+    let message = operation.status.claims.iter().find_map(|pin| {
+        if let Some((volume, hooks)) = marked(&run.survey.world, &pin.restore) {
+            return Some(format!(
+                "hook {hooks} ran when volume {volume} was replaced, and its policy says that the application cannot use that volume again. {name} will probably not start on it."
+            ));
+        }
+        let (volume, hooks) = marked(&run.model.world, &pin.volume)?;
+        Some(format!(
+            "after hook {hooks} the application cannot use volume {volume} again. Its data is kept, but {name} will probably not start after an undo."
+        ))
+    })?;
+    Some((Risk::VolumeInvalidated, message))
+}
+
+fn left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
+    let pins = undo.status.claims.iter().filter(|pin| pin.volume.is_some());
+    let replaced_at = |volume: &Volume| Some(Marks::of(volume).ok()??.replaced_at);
+    let since = pins
+        .clone()
+        .filter_map(|pin| replaced_at(world.get("", &pin.restore.as_ref()?.name)?))
+        .min()?;
+    let volumes: Vec<&str> = pins
+        .flat_map(|pin| &pin.volume)
+        .map(|it| &*it.name)
+        .collect();
+    let message = format!(
+        "what was written to {} since {since:.0} is left behind on {}. It is not merged into the old data.",
+        undo.replica(),
+        volumes.join(", ")
+    );
+    Some((Risk::WritesLeftBehind, message))
+}

@@ -1,0 +1,184 @@
+//! What becomes of the data on each volume that a forecast touches.
+
+use serde::Serialize;
+
+use super::afterwards::afterwards;
+use super::node_event::NodeEvent;
+use super::run::Run;
+use super::survey::volumes_on;
+use crate::owner;
+use reseat_api::{keys, printable};
+
+use crate::world::views::{Operation, Volume, VolumePhase};
+use crate::world::{Text, words};
+
+use crate::volume::{Marks, check_distinct, is_kept};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum DataOutcome {
+    Untouched,
+    Restored,
+    /// For undo, for a time.
+    Kept,
+    /// Replaced with no undo.
+    Deleted,
+    /// On a node that dies, or on one that goes with nothing to move its replica.
+    Stranded,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Data {
+    pub namespace: Text,
+    pub claim: Text,
+    pub volume: Text,
+    pub bytes: u64,
+    pub node: Option<Text>,
+    pub fate: DataOutcome,
+    pub kept_for_seconds: Option<i64>,
+    pub message: String,
+}
+
+pub fn of(run: &mut Run) -> Vec<Data> {
+    let before = &run.survey.world;
+    let mut volumes: Vec<&Volume> = Vec::new();
+    for subject in &run.subjects {
+        volumes.extend(
+            before
+                .claims_of(subject.pod)
+                .filter_map(|claim| before.volume_of(claim)),
+        );
+        let pins = run
+            .operation_of(subject)
+            .into_iter()
+            .flat_map(|op| &op.status.claims);
+        volumes
+            .extend(pins.filter_map(|pin| before.get::<Volume>("", &pin.restore.as_ref()?.name)));
+    }
+    if let Some((node, _)) = run.node {
+        volumes.extend(volumes_on(before, &node.meta.name));
+    }
+    let mut data: Vec<Data> = Vec::new();
+    for volume in volumes {
+        if !data.iter().any(|it| it.volume == volume.meta.name) {
+            data.extend(outcome_of(run, volume));
+        }
+    }
+    data
+}
+
+fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
+    let claim = old.claim_ref.as_ref().filter(|claim| claim.uid.is_some())?;
+    let new = run.model.world.get::<Volume>("", &old.meta.name)?.clone();
+    let replaced_by = |volume: &'_ Volume| {
+        volume
+            .meta
+            .annotations
+            .get(keys::REPLACED_BY)
+            .map(Text::from)
+    };
+    let marks = Marks::of(&new)
+        .ok()
+        .flatten()
+        .filter(|_| replaced_by(&new) != replaced_by(old));
+    let goes_with_node = run.goes_with_node(old);
+    let dies = goes_with_node && matches!(run.node, Some((_, NodeEvent::Loss)));
+    let kept = marks
+        .as_ref()
+        .filter(|_| !dies)
+        .and_then(|marks| Some((marks.replaced_at, marks.keep_until?)))
+        .filter(|(from, until)| from < until);
+    let is_moved = (run.model.world.all::<Operation>(&claim.namespace)).any(|it| {
+        it.is_move() && marks.is_some() && replaced_by(&new).as_ref() == Some(&it.meta.uid)
+    });
+    let is_wiped = new.meta.annotations.get(keys::WIPED) != old.meta.annotations.get(keys::WIPED);
+    let (fate, message) = match (&marks, kept) {
+        _ if is_wiped => (
+            DataOutcome::Deleted,
+            "no undo: it is wiped, and the successor starts on it".into(),
+        ),
+        (Some(_), _) if dies => (
+            DataOutcome::Stranded,
+            "the data is lost with the node, and the replica starts on an empty volume".into(),
+        ),
+        (_, Some((from, until))) => {
+            let (time, then) = (words::span(from, until), afterwards(run, &new));
+            let is_gone = |host| run.survey.world.is_host_gone(host);
+            let caveat = if goes_with_node || old.host.as_ref().is_some_and(is_gone) {
+                "; undo needs its node back"
+            } else {
+                ""
+            };
+            let mut users = run
+                .survey
+                .world
+                .pods_mounting(&claim.namespace, &claim.name);
+            let keeps_name =
+                is_moved || users.all(|pod| owner::of(&run.survey.world, pod).keeps_names());
+            let copied = if is_moved {
+                "copied to a new volume; this one is "
+            } else {
+                ""
+            };
+            let message = match keeps_name {
+                _ if check_distinct(&run.survey.world, old).is_err() => format!(
+                    "kept for {time}, then {then}; there is no undo while another volume is the same storage"
+                ),
+                true => format!("kept for undo for {time}, then {then}{caveat}"),
+                false => format!(
+                    "kept for {time}, then {then}; there is no undo if its owner gives the new claim another name"
+                ),
+            };
+            (DataOutcome::Kept, format!("{copied}{message}"))
+        }
+        (Some(_), None) if is_moved => (
+            DataOutcome::Deleted,
+            format!(
+                "copied to a new volume; there is no undo, and this one is {}",
+                afterwards(run, &new)
+            ),
+        ),
+        (Some(_), None) => (
+            DataOutcome::Deleted,
+            format!("no undo: it is {}", afterwards(run, &new)),
+        ),
+        _ if !dies && is_kept(old) && new.phase == VolumePhase::Bound && old.phase != new.phase => {
+            let message = match old.meta.annotations.get(keys::LENT_TO) {
+                Some(pvc) => format!(
+                    "back in use; it was lent to PVC {}, so its data may have changed since it was replaced",
+                    printable(pvc, 320)
+                ),
+                None => "back in use, as it was when it was replaced".into(),
+            };
+            (DataOutcome::Restored, message)
+        }
+        _ if goes_with_node
+            && (old.phase == VolumePhase::Released || replaced_by(old).is_some()) =>
+        {
+            (
+                DataOutcome::Stranded,
+                "an old copy that no claim uses; it is lost with the node".into(),
+            )
+        }
+        _ if goes_with_node && old.host.is_none() && old.path.is_none() => (
+            DataOutcome::Stranded,
+            "no other node can reach it, and nothing replaces it".into(),
+        ),
+        _ if goes_with_node => (
+            DataOutcome::Stranded,
+            "the data is lost with the node, and nothing replaces it".into(),
+        ),
+        _ if run.is_blind_to_disks() => return None,
+        _ => (DataOutcome::Untouched, "stays as it is".into()),
+    };
+    Some(Data {
+        namespace: claim.namespace.clone(),
+        claim: claim.name.clone(),
+        volume: old.meta.name.clone(),
+        bytes: old.bytes,
+        node: old.host.as_ref().map(|host| host.value.clone()),
+        fate,
+        kept_for_seconds: kept.map(|(from, until)| until.duration_since(from).as_secs()),
+        message,
+    })
+}

@@ -1,0 +1,53 @@
+//! Requests that are yet to be made.
+
+use jiff::Timestamp;
+
+use super::Survey;
+use crate::operation::{Subject, volumes_restored_by};
+use crate::world::Text;
+use crate::world::views::{Meta, Operation};
+use reseat_api::{Action, OperationSpec, derived_name};
+
+pub fn draft(namespace: &str, spec: OperationSpec, now: Timestamp) -> Operation {
+    let mut operation = Operation {
+        meta: Meta {
+            namespace: namespace.into(),
+            ..Meta::default()
+        },
+        spec,
+        status: Default::default(),
+    };
+    let seed = format!("{}/{}/{now}", operation.replica(), operation.spec.pod_uid);
+    operation.meta.name = Text::from(&derived_name(operation.replica(), &seed));
+    operation
+}
+
+/// A mover's manifest has its operation's UID, so the dry runs and the forecast need the same one.
+pub(super) fn stand_in_uid(Operation { meta, .. }: &Operation) -> Text {
+    match meta.uid.is_empty() {
+        true => Text::from(&format!("forecast-{}", meta.name)),
+        false => meta.uid.clone(),
+    }
+}
+
+/// A request for the replica that `spec` names, with or without a pod, or for a claim by itself.
+pub fn draft_for_replica(survey: &Survey, namespace: &str, mut spec: OperationSpec) -> Operation {
+    let subject = Subject::named(&survey.world, &namespace.into(), &spec);
+    if let Some(pod) = subject.pod {
+        spec.pod_uid = pod.meta.uid.to_string();
+    }
+    if subject.pod.is_some() && spec.roll.is_none() {
+        return draft(namespace, spec, survey.now);
+    }
+    // With no fixed pod to pin it to this moment, it has to name its claims and volumes.
+    let present = subject.claims.iter().filter_map(|name| subject.claim(name));
+    spec.claim_uids = present.map(|claim| claim.meta.uid.to_string()).collect();
+    let mut operation = draft(namespace, spec, survey.now);
+    let installation = survey.installation_of(&subject.stand_in().meta);
+    if let Some(installation) = installation
+        .filter(|_| operation.spec.action == Action::Restore && operation.spec.volumes.is_empty())
+    {
+        operation.spec.volumes = volumes_restored_by(survey.inputs(installation), &operation);
+    }
+    operation
+}

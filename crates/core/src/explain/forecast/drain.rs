@@ -1,0 +1,91 @@
+//! The start of what happens to a node, and the drain that retries its evictions until they pass.
+
+use super::node_event::NodeEvent;
+use super::run::Run;
+use super::steps::Step;
+use crate::operation::{Answer, decide_eviction, disruption_route};
+use crate::world::views::{Node, Pod, View};
+use crate::world::{Effect, World, edited};
+use reseat_api::keys;
+
+/// The pods that a drain would evict, and those that wait for a volume on the node.
+pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item = &'a Pod> {
+    let stays = |pod: &Pod| {
+        pod.meta.mover_of().is_some()
+            || (pod.meta.owner.as_ref())
+                .is_some_and(|it| it.kind == "DaemonSet" || it.kind == "Node")
+    };
+    let is_tied = move |pod: &Pod| {
+        let mut volumes = world
+            .claims_of(pod)
+            .filter_map(|claim| world.volume_of(claim));
+        volumes.any(|volume| volume.host.as_ref().is_some_and(|host| host.is(node)))
+    };
+    world.all::<Pod>("").filter(move |pod| match &pod.node {
+        Some(name) => *name == node.meta.name && !stays(pod),
+        None => is_tied(pod),
+    })
+}
+
+pub fn begin<'a>(run: &mut Run<'a>, node: &'a Node, event: NodeEvent) {
+    let world = &run.survey.world;
+    run.follow(pods_affected(world, node));
+    run.node = Some((node, event));
+    if event == NodeEvent::Loss {
+        run.model.remove(&node.pin());
+    } else {
+        let label = [(keys::RETIRE, Some("true"))];
+        run.model.edit(&node.pin(), |node: &mut Node| {
+            node.cordoned = true;
+            if event == NodeEvent::Retire {
+                node.meta.labels = edited(&node.meta.labels, &label);
+            }
+        });
+    }
+    for subject in run.subjects.iter_mut().filter(|it| it.pod.node.is_some()) {
+        match event {
+            NodeEvent::Loss => run.model.apply(&Effect::Delete(subject.pod.pin())),
+            _ => subject.is_drained = true,
+        }
+    }
+    if event == NodeEvent::Loss {
+        // The pod collector is quicker than any nodeLossAfter worth having.
+        run.react();
+    }
+}
+
+/// One try for each pod that is still there, through reseat's webhook and then the PDBs.
+pub fn evict(run: &mut Run) {
+    for index in 0..run.subjects.len() {
+        let (meta, world) = (&run.subjects[index].pod.meta, &run.model.world);
+        let pod = world.exact::<Pod>(&meta.namespace, &meta.name, &meta.uid);
+        let Some(pod) = pod
+            .filter(|pod| run.subjects[index].is_drained && !pod.meta.deleting)
+            .cloned()
+        else {
+            run.subjects[index].is_drained = false;
+            continue;
+        };
+        let ask =
+            |settings| decide_eviction(run.inputs(settings), &meta.namespace, &meta.name, None).0;
+        match run
+            .instances
+            .iter()
+            .map(ask)
+            .find(|answer| *answer != Answer::Allow)
+        {
+            Some(Answer::Open(effect, _)) => run.model.apply(&effect),
+            Some(_) => {}
+            None => {
+                let refusal = disruption_route(world, &pod).err();
+                if refusal.is_none() {
+                    let message = format!("the drain evicts pod {}", meta.name);
+                    run.tell(Some(Step::on(&pod, run.model.now, "evict-pod", message)));
+                    run.model.apply(&Effect::Evict(pod.pin()));
+                    run.model.recount(&meta.namespace);
+                }
+                run.subjects[index].refusal = refusal;
+            }
+        }
+    }
+}

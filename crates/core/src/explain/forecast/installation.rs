@@ -1,0 +1,75 @@
+//! What is known of one reseat instance: its settings, and whether it runs.
+
+use serde::Serialize;
+
+use crate::world::Settings;
+
+pub const INSTALL: &str = "reseat manifests --image YOUR-IMAGE | kubectl apply -f -";
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Liveness {
+    Running,
+    /// Its Lease is vacant or has run out.
+    Stopped,
+    NotInstalled,
+    /// Its Lease cannot be read.
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Installation {
+    /// The defaults, where the cluster does not tell.
+    pub settings: Settings,
+    pub are_settings_known: bool,
+    pub liveness: Liveness,
+    pub deployment: Option<String>,
+}
+
+impl Installation {
+    pub fn unknown(controller_id: &str) -> Self {
+        Self {
+            settings: Settings {
+                controller_id: controller_id.into(),
+                // The chart allows moves unless it is told not to.
+                mover_image: Some("reseat".into()),
+                ..Settings::default()
+            },
+            are_settings_known: false,
+            liveness: Liveness::Unknown,
+            deployment: None,
+        }
+    }
+
+    /// What a plan takes the settings to be, if the instance may have others.
+    pub fn assumption(&self) -> Option<String> {
+        let cause = match self.liveness {
+            _ if self.are_settings_known => return None,
+            Liveness::NotInstalled => return None,
+            Liveness::Unknown => "cannot be read from its Lease",
+            Liveness::Running | Liveness::Stopped => "are not published on its Lease",
+        };
+        let settings = &self.settings;
+        Some(format!(
+            "the settings of reseat {} {cause}; assuming --max-keep={}, --max-automatic-per-hour={} and no --allow-host-network-hooks. With a lower --max-keep, undo ends sooner or is not possible",
+            settings.controller_id, settings.max_keep, settings.max_automatic_per_hour
+        ))
+    }
+
+    /// Why an operation would sit untouched, if it would.
+    pub fn absence(&self) -> Option<String> {
+        let Settings {
+            controller_id: id,
+            namespace,
+            ..
+        } = &self.settings;
+        match self.liveness {
+            Liveness::Running | Liveness::Unknown => None,
+            Liveness::NotInstalled => Some(format!(
+                "no reseat with the controller id {id} runs in this cluster"
+            )),
+            Liveness::Stopped => Some(format!(
+                "reseat {id} in namespace {namespace} has no leader: it is down, or only observes"
+            )),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A finished forecast, as a report.
+
+use serde::Serialize;
+
+use super::cautions::{self, Caution, Risk};
+use super::data::{self, Data, DataOutcome};
+use super::hooks::HookCheck;
+use super::node_event::NodeEvent;
+use super::run::{Run, Subject};
+use super::steps::Step;
+use super::unread::Unread;
+use reseat_api::{Phase, Reason};
+
+use crate::operation::{Consent, ManifestChange};
+use crate::world::views::{Operation, Pod};
+use crate::world::{Kind, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Outcome {
+    Succeeds,
+    /// It depends on something that could not be read.
+    Unknown,
+    /// It would wait until someone changes something.
+    Blocked,
+    Refused,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub title: String,
+    /// The worst of the pods' outcomes.
+    pub outcome: Outcome,
+    pub pods: Vec<PodOutcome>,
+    pub steps: Vec<Step>,
+    pub data: Vec<Data>,
+    /// The timed waits on the longest path; pods' start-up, hooks and people come on top.
+    pub wait_seconds: i64,
+    pub warnings: Vec<String>,
+    pub cautions: Vec<Caution>,
+    /// How the successors will differ from the pods and claims as they are.
+    pub differences: Vec<String>,
+    /// What a roll leaves as it is, and why.
+    pub skipped: Vec<String>,
+    /// The namespace of all its pods, if they have the same.
+    #[serde(skip)]
+    pub sole_namespace: Option<Text>,
+    /// What to change in people's own manifests.
+    pub manifest_changes: Vec<ManifestChange>,
+    /// Only with `--check-hooks`.
+    pub hook_checks: Option<Vec<HookCheck>>,
+    /// The operations that it tells of.
+    #[serde(skip)]
+    pub operations: Vec<Operation>,
+    pub unread: Vec<Unread>,
+    #[serde(skip)]
+    pub start: jiff::Timestamp,
+}
+
+#[derive(Clone, Serialize)]
+pub struct PodOutcome {
+    pub namespace: Text,
+    pub name: Text,
+    pub policy: Option<Text>,
+    pub outcome: Outcome,
+    pub reason: Option<String>,
+    pub message: Option<String>,
+    /// It has no claim and no policy, so the text leaves it out unless it is in the way.
+    #[serde(skip)]
+    pub is_stateless: bool,
+}
+
+impl Plan {
+    pub(super) fn of(title: String, mut run: Run) -> Self {
+        let survey = run.survey;
+        let pods: Vec<PodOutcome> = run.subjects.iter().map(|it| outcome(&run, it)).collect();
+        let managers = run
+            .subjects
+            .iter()
+            .filter_map(|it| survey.installation_of(&it.pod.meta));
+        let mut warnings: Vec<String> = managers
+            .flat_map(|it| [it.absence(), it.assumption()])
+            .flatten()
+            .collect();
+        warnings.extend(super::same_storage::warnings(&run));
+        warnings.extend(run.stopped_rolls());
+        warnings.extend(run.unknown_exec_rights());
+        let data = data::of(&mut run);
+        warnings.extend(super::topology::warnings(
+            survey,
+            data.iter().map(|it| &*it.volume),
+        ));
+        warnings.sort();
+        warnings.dedup();
+        let operations: Vec<Operation> = run
+            .subjects
+            .iter()
+            .filter_map(|it| run.operation_of(it))
+            .cloned()
+            .collect();
+        Self {
+            title,
+            outcome: pods
+                .iter()
+                .map(|pod| pod.outcome)
+                .max()
+                .unwrap_or(Outcome::Succeeds),
+            skipped: Vec::new(),
+            hook_checks: None,
+            sole_namespace: pods
+                .first()
+                .map(|it| it.namespace.clone())
+                .filter(|first| pods.iter().all(|it| it.namespace == *first)),
+            pods,
+            wait_seconds: run.model.now.duration_since(survey.now).as_secs(),
+            cautions: cautions::of(&run),
+            differences: operations
+                .iter()
+                .flat_map(|it| survey.differences(it))
+                .collect(),
+            manifest_changes: operations
+                .iter()
+                .flat_map(|it| survey.manifest_changes(it))
+                .collect(),
+            operations,
+            data,
+            steps: run.steps,
+            warnings,
+            unread: survey.unread.clone(),
+            start: survey.now,
+        }
+    }
+
+    /// The pods that are emptied although no other holds their data.
+    pub fn only_copies(&self) -> impl Iterator<Item = &str> {
+        let cautions = (self.cautions.iter()).filter(|caution| caution.reason == Risk::OnlyCopy);
+        cautions.map(|caution| &*caution.pod)
+    }
+
+    /// Whether any data is replaced beyond undo.
+    pub fn destroys_data(&self) -> bool {
+        self.data
+            .iter()
+            .any(|data| data.fate == DataOutcome::Deleted)
+    }
+}
+
+fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
+    let meta = &subject.pod.meta;
+    let policy = Consent::of(&run.survey.world, meta).map(|it| it.policy.meta.name.clone());
+    let (outcome, reason, message) = match trouble(run, subject) {
+        Some((outcome, reason, message)) => (outcome, Some(reason), Some(message)),
+        None => (Outcome::Succeeds, None, None),
+    };
+    PodOutcome {
+        namespace: meta.namespace.clone(),
+        name: meta.name.clone(),
+        is_stateless: run.node.is_some() && policy.is_none() && subject.pod.claims.is_empty(),
+        policy,
+        outcome,
+        reason,
+        message,
+    }
+}
+
+fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
+    let blocked =
+        |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
+    let is_reboot = matches!(run.node, Some((_, NodeEvent::Drain)));
+    if run.is_blind_to_disks() && !subject.pod.claims.is_empty() {
+        let message = "whether its volumes are on this node could not be read";
+        return Some((Outcome::Unknown, "VolumesUnread".into(), message.into()));
+    }
+    if let Some(operation) = run.operation_of(subject) {
+        let status = &operation.status;
+        let source = match Reason::parse(&status.reason) {
+            Some(Reason::NothingToRestore | Reason::NoSpareVolume) => &[Kind::Volume][..],
+            Some(Reason::NoOwnClaims | Reason::NotOwnClaim) => &[Kind::StatefulSet],
+            Some(Reason::NoStorageClass) => &[Kind::Class, Kind::Volume],
+            Some(Reason::NoPolicy) => &[Kind::Policy],
+            _ => &[],
+        };
+        let is_a_guess = source.iter().any(|kind| run.survey.is_forbidden(*kind));
+        let (outcome, message) = match status.phase {
+            Phase::Succeeded => return None,
+            // The drain is done with it, and its successor starts when the node is back.
+            Phase::Recovering if is_reboot && status.claims.is_empty() => return None,
+            _ if is_a_guess => (
+                Outcome::Unknown,
+                "it depends on what could not be read; the controller will decide",
+            ),
+            Phase::Refused | Phase::Cancelled => (Outcome::Refused, &*status.message),
+            _ => (Outcome::Blocked, &*status.message),
+        };
+        return Some((outcome, status.reason.clone(), message.into()));
+    }
+    if let Some(refusal) = subject.refusal.as_ref().filter(|_| subject.is_drained) {
+        return blocked(refusal.reason.as_str(), &refusal.message);
+    }
+    let meta = &subject.pod.meta;
+    match run.model.world.get::<Pod>(&meta.namespace, &meta.name)? {
+        pod if pod.meta.deleting => blocked(
+            Reason::PodTerminating.as_str(),
+            "its node is not Ready, so it never finishes terminating",
+        ),
+        _ if subject.is_drained => blocked(
+            "EvictionRefused",
+            "an operation on it was cancelled, so reseat refuses its eviction",
+        ),
+        pod if pod.node.is_none() && !is_reboot && !pod.claims.is_empty() => blocked(
+            "Stranded",
+            "it stays Pending: no other node takes it with its volumes, and no policy replaces them",
+        ),
+        _ => None,
+    }
+}

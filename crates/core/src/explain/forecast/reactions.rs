@@ -1,0 +1,299 @@
+//! What Kubernetes does next: the kubelet ends a pod, its claims go, its owner makes a successor,
+//! and the scheduler and the volume binder find that a place.
+//!
+//! Only what the forecast has set in motion moves. A pod that is unready today stays so.
+
+use std::borrow::Cow;
+use std::net::Ipv4Addr;
+
+use super::model::Model;
+use super::survey::volume_for;
+use crate::operation::{Consent, Subject, is_held};
+use crate::owner;
+use crate::world::views::{
+    Budget, Claim, Class, Host, Meta, Node, Object, Pod, PodPhase, View, Volume, VolumePhase,
+};
+use crate::world::{Text, World, edited};
+use reseat_api::keys;
+
+/// Unbound claims, each with the spare volume that it takes, unless one is made for it.
+type Bindings = Vec<(Claim, Option<Volume>)>;
+
+impl Model {
+    /// Returns the successors that have turned Ready.
+    pub fn react(&mut self, namespaces: &[Text]) -> Vec<Pod> {
+        let mut started = Vec::new();
+        for namespace in namespaces {
+            self.end_pods(namespace);
+            self.end_claims(namespace);
+            self.bind_restored(namespace);
+        }
+        for (pod, claims) in std::mem::take(&mut self.departed) {
+            match is_due(&self.world, &pod) {
+                true => self.recreate(&pod, &claims),
+                false => self.departed.push((pod, claims)),
+            }
+        }
+        for uid in std::mem::take(&mut self.unstarted) {
+            let pod = self.world.all::<Pod>("").find(|pod| pod.meta.uid == uid);
+            match pod.cloned().map(|pod| self.start(pod)) {
+                Some(Some(pod)) => started.push(pod),
+                Some(None) => self.unstarted.push(uid),
+                None => {}
+            }
+        }
+        started
+    }
+
+    /// A pod on a node that does not answer terminates for ever.
+    fn end_pods(&mut self, namespace: &str) {
+        let world = &self.world;
+        let answers = |node: &Node| node.ready || node.is_out_of_service();
+        let ending = (world.all::<Pod>(namespace))
+            .filter(|pod| pod.meta.deleting && world.node_of(pod).is_none_or(answers))
+            .map(|pod| (pod.pin(), is_held(&pod.meta), pod.is_finished()));
+        for (pod, is_held, has_ended) in ending.collect::<Vec<_>>() {
+            if !is_held {
+                self.remove(&pod);
+            } else if !has_ended {
+                self.edit(&pod, |pod: &mut Pod| pod.phase = PodPhase::Succeeded);
+            }
+        }
+    }
+
+    /// Other controllers are hoped to take their finalizers off a claim that no pod uses.
+    fn end_claims(&mut self, namespace: &Text) {
+        let world = &self.world;
+        let is_free = |claim: &Claim| {
+            (world.pods_holding(namespace, &claim.meta.name)).all(|pod| pod.node.is_none())
+        };
+        let ending = (world.all::<Claim>(namespace))
+            .filter(|claim| claim.meta.deleting && is_free(claim))
+            .cloned();
+        for claim in ending.collect::<Vec<_>>() {
+            let (target, before) = (claim.pin(), Object::from(claim));
+            let left = before
+                .clone()
+                .without_finalizers(|it| !it.starts_with(keys::PREFIX));
+
+            if left != Some(before) {
+                self.set(&target, left);
+            }
+        }
+    }
+
+    /// A reserved volume binds at once, without waiting for a pod to be scheduled.
+    fn bind_restored(&mut self, namespace: &Text) {
+        let world = &self.world;
+        let pairs = (world.all::<Claim>(namespace))
+            .filter(|claim| world.volume_of(claim).is_none() && !claim.meta.deleting)
+            .filter_map(|claim| Some((claim.clone(), reserved_for(world, claim)?.clone())));
+        for (claim, volume) in pairs.collect::<Vec<_>>() {
+            self.bind(claim, volume);
+        }
+    }
+
+    fn bind(&mut self, mut claim: Claim, mut volume: Volume) {
+        volume.claim_ref = volume_for(&claim, Meta::default()).claim_ref;
+        volume.phase = VolumePhase::Bound;
+        claim.volume = Some(volume.meta.name.clone());
+        self.put(volume);
+        self.put(claim);
+    }
+
+    fn recreate(&mut self, old: &Pod, claims: &[Claim]) {
+        let (namespace, name) = (&old.meta.namespace, &old.meta.name);
+
+        let subject = Subject::of_pod(&self.world, old);
+        let next = subject
+            .next_pod()
+            .map_or_else(|| old.clone(), Cow::into_owned);
+        let new_claim = |claim_name: &Text| {
+            let before = claims.iter().find(|it| it.meta.name == *claim_name);
+            let mut request = subject
+                .workload
+                .template_of(name, claim_name)
+                .or(before)?
+                .request
+                .clone();
+            request.class = request
+                .class
+                .or_else(|| Some(self.world.default_class()?.meta.name.clone()));
+            Some((
+                claim_name.clone(),
+                before.and_then(|it| it.meta.owner.clone()),
+                request,
+            ))
+        };
+        let missing = next
+            .claims
+            .iter()
+            .filter(|name| subject.claim(name).is_none());
+        let missing: Vec<_> = missing.filter_map(new_claim).collect();
+        drop(subject);
+        for (name, owner, request) in missing {
+            let meta = Meta {
+                owner,
+                ..self.fresh(namespace, &name)
+            };
+            self.put(Claim {
+                meta,
+                request,
+                volume: None,
+            });
+        }
+        let unasked = keys::REQUESTS.map(|key| (key, None::<&str>));
+        let consent = Consent::of(&self.world, &old.meta);
+        let gated = consent.is_some_and(|consent| consent.policy.spec.traffic_gate);
+        let meta = Meta {
+            labels: edited(&old.meta.labels, &unasked),
+            owner: old.meta.owner.clone(),
+            ..self.fresh(namespace, name)
+        };
+        self.unstarted.push(meta.uid.clone());
+        self.put(Pod {
+            meta,
+            gated,
+            gate_open: gated.then_some(true),
+            host_network: next.host_network,
+            claims: next.claims,
+            repositories: old.repositories.clone(),
+            placement: next.placement,
+            unschedulable: Some("no node takes it together with its volumes".into()),
+            ..Pod::default()
+        });
+    }
+
+    fn start(&mut self, mut pod: Pod) -> Option<Pod> {
+        let (node, bindings) = self.place(&pod)?;
+        for (claim, spare) in bindings {
+            let volume = spare.unwrap_or_else(|| {
+                let mut meta = self.fresh(&Text::default(), "");
+                meta.name = meta.uid.clone();
+                Volume {
+                    host: Some(Host::named(&node)),
+                    ..volume_for(&claim, meta)
+                }
+            });
+            self.bind(claim, volume);
+        }
+        (pod.node, pod.unschedulable, pod.phase) = (Some(node), None, PodPhase::Running);
+        (pod.ready_since, pod.ip) = (Some(self.now), Some(Ipv4Addr::UNSPECIFIED.into()));
+        self.put(pod.clone());
+        Some(pod)
+    }
+
+    fn place(&self, pod: &Pod) -> Option<(Text, Bindings)> {
+        let world = &self.world;
+        let claims: Vec<&Claim> = world.claims_of(pod).collect();
+        if claims.len() < pod.claims.len() || claims.iter().any(|claim| claim.meta.deleting) {
+            return None;
+        }
+        let is_selected = |node: &Node| {
+            let unbound = claims.iter().filter(|claim| claim.volume.is_none());
+            (unbound.filter_map(|claim| claim.meta.annotations.get(keys::SELECTED_NODE)))
+                .all(|name| node.meta.name == name)
+        };
+        // A pod that names its node needs no scheduler.
+        let admitting = (world.judge_nodes(pod).into_iter()).filter(|(node, refusal)| {
+            (pod.node.as_ref()).map_or(refusal.is_none(), |name| node.meta.name == *name)
+        });
+        let mut nodes: Vec<&Node> = admitting
+            .map(|(node, _)| node)
+            .filter(|node| world.is_blind_to_nodes || is_selected(node))
+            .collect();
+        if world.is_blind_to_nodes {
+            nodes.retain(|node| node.ready);
+        }
+        // The scheduler spreads pods where it can.
+        let load = |node: &&Node| {
+            (world.all::<Pod>(&pod.meta.namespace))
+                .filter(|it| {
+                    !it.is_finished()
+                        && it.meta.mover_of().is_none()
+                        && it.node.as_ref() == Some(&node.meta.name)
+                })
+                .count()
+        };
+        nodes.sort_by_cached_key(load);
+        nodes.into_iter().find_map(|node| {
+            let mut bindings = Bindings::new();
+            for &claim in &claims {
+                let is_taken =
+                    |volume: &Volume| bindings.iter().any(|(_, it)| it.as_ref() == Some(volume));
+                let volume = match world
+                    .volume_of(claim)
+                    .or_else(|| reserved_for(world, claim))
+                {
+                    None if !world.provisions(&claim.request) => Some(
+                        world
+                            .all::<Volume>("")
+                            .filter(|spare| spare.serves(claim))
+                            .filter(|spare| spare.is_reachable_from(node) && !is_taken(spare))
+                            .min_by_key(|spare| spare.bytes)?,
+                    ),
+                    None if !world.is_blind_to_nodes && !provisions_on(world, claim, node) => {
+                        return None;
+                    }
+                    volume => volume,
+                };
+                if volume.is_some_and(|it| !world.is_blind_to_nodes && !it.is_reachable_from(node))
+                {
+                    return None;
+                }
+                if claim.volume.is_none() {
+                    bindings.push((claim.clone(), volume.cloned()));
+                }
+            }
+            Some((node.meta.name.clone(), bindings))
+        })
+    }
+
+    /// Brings each PodDisruptionBudget's status up to date with its pods.
+    pub fn recount(&mut self, namespace: &str) {
+        for mut budget in self
+            .world
+            .all::<Budget>(namespace)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            let pods = self.world.all::<Pod>(namespace);
+            let healthy = pods
+                .filter(|pod| pod.is_ready() && budget.covers(&pod.meta.labels))
+                .count() as i64;
+            let status = &mut budget.status;
+            if healthy != status.current_healthy {
+                status.current_healthy = healthy;
+                status.disruptions_allowed = (healthy - status.desired_healthy).max(0);
+                self.put(budget);
+            }
+        }
+    }
+}
+
+/// Whether its owner would make a successor now.
+fn is_due(world: &World, pod: &Pod) -> bool {
+    let (namespace, name) = (&pod.meta.namespace, &pod.meta.name);
+    let owner = owner::of(world, pod);
+    if !owner.keeps_names() {
+        return pod.meta.owner.is_some() && owner.has_replicas();
+    }
+    let is_ready = |name: String| world.get(namespace, &name).is_some_and(Pod::is_ready);
+    owner.wants(name)
+        && !world.claims_of(pod).any(|claim| claim.meta.deleting)
+        && owner.starts_before(name).all(is_ready)
+}
+
+fn reserved_for<'a>(world: &'a World, claim: &Claim) -> Option<&'a Volume> {
+    let named = claim.volume.as_ref().and_then(|name| world.get("", name));
+    (world.volumes_naming(&claim.meta.namespace, &claim.meta.name))
+        .chain(named)
+        .find(|volume| volume.serves(claim))
+}
+
+fn provisions_on(world: &World, claim: &Claim, node: &Node) -> bool {
+    let class = claim.request.class.as_deref().unwrap_or_default();
+    world
+        .get::<Class>("", class)
+        .is_some_and(|it| it.provisions_on(node))
+}

@@ -1,0 +1,86 @@
+//! What a plan says of the data on a node that dies.
+
+use serde_json::{Value, json};
+
+use super::database;
+use crate::explain::forecast::{FailedList, NodeEvent, Plan, Survey, of_node};
+use crate::testing::builder::Builder;
+use crate::world::Kind;
+use reseat_api::keys;
+
+fn plan(survey: &Survey, event: NodeEvent) -> Plan {
+    of_node(survey, survey.world.get("", "node-2").unwrap(), event)
+}
+
+fn summary(plan: &Plan) -> String {
+    let fates: Vec<_> = plan
+        .data
+        .iter()
+        .map(|it| (it.fate, it.kept_for_seconds))
+        .collect();
+    format!("{:?} {fates:?}", plan.outcome)
+}
+
+fn tied_by(key: &str, value: &str) -> Value {
+    let rule = json!({"key": key, "operator": "In", "values": [value]});
+    json!({"spec": {"local": null, "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [rule]}]}}}})
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_disk_that_dies_is_stranded_whatever_becomes_of_its_replica() {
+    let mode = |mode: &str| database(json!({"replace": mode}));
+    let labelled = |it: Builder, node: &str| it.patch(Kind::Node, node, json!({"metadata": {"labels": {"example.com/rack": "a"}}}));
+    let in_rack = || labelled(mode("on-node-loss"), "node-2").patch(Kind::Volume, "pv-2", tied_by("example.com/rack", "a"));
+    let host_path = json!({"spec": {"nodeAffinity": null, "local": null, "hostPath": {"path": "/data"}}});
+    let remote = json!({"spec": {"nodeAffinity": null, "local": null}});
+    for (name, cluster, event, expected) in [
+        ("replaced", mode("on-node-loss"), NodeEvent::Loss, "Succeeds [(Stranded, None)]"),
+        ("with no keep time", database(json!({"replace": "on-node-loss", "keepVolumesFor": "0s"})), NodeEvent::Loss, "Succeeds [(Stranded, None)]"),
+        ("not replaced", mode("on-request"), NodeEvent::Loss, "Blocked [(Stranded, None)]"),
+        ("tied by an unknown label", in_rack(), NodeEvent::Loss, "Blocked [(Stranded, None)]"),
+        ("which another node has too", labelled(in_rack(), "node-1"), NodeEvent::Loss, "Succeeds [(Untouched, None)]"),
+        ("a hostPath", mode("on-node-loss").patch(Kind::Volume, "pv-2", host_path), NodeEvent::Loss, "Succeeds [(Stranded, None)]"),
+        ("remote", mode("on-node-loss").patch(Kind::Volume, "pv-2", remote), NodeEvent::Loss, "Succeeds [(Untouched, None)]"),
+        ("retired, not dead", mode("on-node-retire"), NodeEvent::Retire, "Succeeds [(Kept, Some(86400))]"),
+    ] {
+        assert_eq!(summary(&plan(&Survey::built(&cluster), event)), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_reader_who_may_not_list_volumes_is_promised_nothing() {
+    let mut survey =
+        Survey::built(&database(json!({"replace": "on-node-loss"})).without(Kind::Volume, "pv-2"));
+    survey.failures.push(FailedList {
+        kind: Kind::Volume,
+        code: 403,
+        message: String::new(),
+    });
+    survey.take(survey.world.clone(), survey.now, &[]);
+
+    assert_eq!(summary(&plan(&survey, NodeEvent::Loss)), "Unknown []");
+}
+
+#[test]
+fn a_replica_that_waits_for_its_turn_in_a_roll_is_replaced_as_any_other() {
+    for (mode, reason) in [("on-node-loss", None), ("on-request", Some("Stranded"))] {
+        let link = |after: Value| json!({"metadata": {"labels": {keys::ROLL: "db"}, "annotations": after}});
+        let cluster = database(json!({"replace": mode}))
+            .operation("first", "Replace", "db-1")
+            .patch(Kind::Operation, "first", link(json!({})))
+            .operation("second", "Replace", "db-2")
+            .patch(
+                Kind::Operation,
+                "second",
+                link(json!({keys::AFTER: "first"})),
+            );
+
+        let plan = plan(&Survey::built(&cluster), NodeEvent::Loss);
+
+        assert_eq!(plan.pods[0].reason.as_deref(), reason, "{mode}");
+        let replaces = plan.steps.iter().any(|it| it.action == "delete-claim");
+        assert_eq!(replaces, reason.is_none(), "{mode}");
+        assert!(plan.warnings[0].ends_with("reseat roll db --resume -n shop"));
+    }
+}

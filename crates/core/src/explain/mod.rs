@@ -1,0 +1,4 @@
+//! What `plan`, `why` and `audit` report.
+
+pub mod diagnose;
+pub mod forecast;

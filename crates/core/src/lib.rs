@@ -1,0 +1,16 @@
+//! reseat's decisions, as pure functions of the cluster's objects and the time.
+//!
+//! The controller, `reseat plan` and the simulator all call them. Nothing here does I/O: the crate
+//! has no runtime and no client, and `clippy.toml` forbids the standard library's.
+
+pub mod agent;
+pub mod explain;
+pub mod guard;
+pub mod operation;
+pub mod owner;
+pub mod reconciler;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+pub mod volume;
+pub mod wake;
+pub mod world;

@@ -1,0 +1,77 @@
+//! Checks on operations that nobody asked for.
+
+use crate::operation::case::Case;
+use crate::world::views::{LedgerEntry, View};
+use crate::world::{Effect, Text, Verdict, advice};
+use reseat_api::{Duration, Reason, Trigger, keys};
+
+const WINDOW: Duration = Duration::seconds(3600);
+
+/// The operation opens when the loss is first seen and is cancelled if the node returns, so its age
+/// is the time that the node has been lost.
+pub fn node_lost_long_enough(case: &Case) -> Result<(), Verdict> {
+    // A creation time is rounded down to the second.
+    let opened = Duration::seconds(1).after(case.operation.meta.created);
+    let since = opened.max(case.inputs.world.leading_since);
+    let due = case.policy.spec.node_loss_after.after(since);
+    if case.operation.spec.trigger != Trigger::NodeLost || case.inputs.now >= due {
+        return Ok(());
+    }
+    let message = format!(
+        "the node that holds its volumes is lost; unless it returns, they are replaced from {due:.0}"
+    );
+    Err(Verdict::new(Reason::NodeLossPending, message).until(due))
+}
+
+fn recent(case: &Case) -> Vec<LedgerEntry> {
+    let ledger = case
+        .inputs
+        .instance()
+        .into_iter()
+        .flat_map(|instance| &instance.ledger);
+    ledger
+        .filter(|entry| case.inputs.now < WINDOW.after(entry.at))
+        .cloned()
+        .collect()
+}
+
+/// Whether it still has to be counted. One that a person approved is no longer automatic.
+fn is_uncounted(case: &Case, recent: &[LedgerEntry]) -> bool {
+    case.is_automatic_replace()
+        && !case.operation.spec.approves(keys::BUDGET)
+        && !recent
+            .iter()
+            .any(|entry| case.operation.meta.uid == entry.uid)
+}
+
+pub fn within_hourly_limit(case: &Case) -> Result<(), Verdict> {
+    let (recent, limit) = (recent(case), case.inputs.settings.max_automatic_per_hour);
+    if !is_uncounted(case, &recent) || recent.len() < limit {
+        return Ok(());
+    }
+    let message = format!(
+        "automation is halted: --max-automatic-per-hour is {limit}; wait, or override with: {}",
+        advice::approve(case.operation, "--budget")
+    );
+    Err(Verdict {
+        until: recent.iter().map(|entry| WINDOW.after(entry.at)).min(),
+        ..Verdict::new(Reason::AutomationHalted, message)
+    })
+}
+
+/// The compare-and-swap that counts an automatic replacement, if that is still to do.
+pub fn record(case: &Case) -> Option<Effect> {
+    let (mut ledger, settings) = (recent(case), case.inputs.settings);
+    is_uncounted(case, &ledger).then(|| {
+        ledger.push(LedgerEntry {
+            uid: case.operation.meta.uid.to_string(),
+            at: case.inputs.now,
+        });
+        Effect::SetLedger {
+            namespace: Text::from(&settings.namespace),
+            name: Text::from(&settings.instance_name()),
+            current: case.inputs.instance().map(View::pin),
+            ledger,
+        }
+    })
+}

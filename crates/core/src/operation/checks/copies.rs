@@ -1,0 +1,98 @@
+//! Checks on a Move's copy: that it can be made now, and in time.
+
+use crate::operation::work::Work;
+use crate::operation::{movers, rehearsal};
+use crate::world::views::{Node, Operation};
+use crate::world::{Inputs, Verdict};
+use reseat_api::{Duration, Reason};
+
+pub fn source_is_there(work: &Work) -> Result<(), Verdict> {
+    let world = work.inputs.world;
+    for target in &work.targets {
+        let is_up = |node: &Node| node.ready && !node.is_out_of_service();
+        let trouble = match target.volume.map(|volume| (volume, &volume.host)) {
+            None => "is not bound to its volume".into(),
+            Some((volume, Some(host)))
+                if !world.is_blind_to_nodes && !world.node_at(host).is_some_and(is_up) =>
+            {
+                format!(
+                    "has its volume {} on node {}, which is gone or not Ready",
+                    volume.meta.name, host.value
+                )
+            }
+            Some(_) => continue,
+        };
+        let message = format!(
+            "claim {} {trouble}, so its data cannot be read; mend that, or cancel the move",
+            target.name
+        );
+        return Err(Verdict::new(Reason::CannotMove, message));
+    }
+    Ok(())
+}
+
+fn others<'a>(inputs: Inputs<'a>, operation: &'a Operation) -> impl Iterator<Item = &'a Operation> {
+    inputs.world.all::<Operation>("").filter(move |other| {
+        other.is_copying()
+            && other.meta.uid != operation.meta.uid
+            && other.status.controller_id == inputs.settings.controller_id
+    })
+}
+
+/// Whether as many other copies as may read or write on this node do so.
+pub fn is_full(work: &Work, node: &str) -> bool {
+    let is_there = |other: &&Operation| {
+        other.copy().is_some_and(|it| {
+            [&it.from, &it.to]
+                .iter()
+                .any(|end| end.as_deref() == Some(node))
+        })
+    };
+    others(work.inputs, work.operation).filter(is_there).count()
+        >= work.inputs.settings.max_copies_per_node
+}
+
+pub fn within_limits(work: &Work) -> Result<(), Verdict> {
+    let settings = work.inputs.settings;
+    let targets = rehearsal::nodes(work);
+    let all_full = targets.iter().all(|node| is_full(work, &node.meta.name));
+    let target = targets
+        .first()
+        .filter(|_| all_full)
+        .map(|node| &*node.meta.name);
+    let full = movers::source_node(work)
+        .filter(|node| is_full(work, node))
+        .or(target);
+    let message = match full {
+        _ if others(work.inputs, work.operation).count() >= settings.max_copies => {
+            format!(
+                "as many moves are copying as --max-copies allows ({})",
+                settings.max_copies
+            )
+        }
+        Some(node) => format!(
+            "as many moves are copying on node {node} as --max-copies-per-node allows ({})",
+            settings.max_copies_per_node
+        ),
+        None => return Ok(()),
+    };
+    Err(Verdict::new(Reason::WaitingToCopy, message))
+}
+
+/// A pod is not stopped for a last pass that would only be rolled back. A pass at a limited rate
+/// says nothing about the last, which has no limit.
+pub fn pause_would_fit(work: &Work) -> Result<(), Verdict> {
+    let policy = &work.policy.spec;
+    let seconds = work
+        .operation
+        .copy()
+        .map_or(0, |it| it.catch_up_millis / 1000);
+    if policy.move_rate.is_some() || Duration::seconds(seconds) <= policy.max_move_pause {
+        return Ok(());
+    }
+    let message = format!(
+        "a pass over what has changed takes longer than the maxMovePause of {}; it goes on trying, or raise that in policy {}",
+        policy.max_move_pause, work.policy.meta.name
+    );
+    Err(Verdict::new(Reason::PauseTooLong, message))
+}

@@ -1,0 +1,85 @@
+//! Checks that the operation could finish if it began.
+
+use crate::operation::case::Case;
+use crate::operation::work::Work;
+use crate::world::views::{Operation, Pod};
+use crate::world::{Verdict, advice};
+use reseat_api::{Action, Reason, keys};
+
+pub fn not_paused(work: &Work) -> Result<(), Verdict> {
+    let spec = &work.operation.spec;
+    let is_undo = spec.action == Action::Restore;
+    if work.policy.spec.paused && !(is_undo && spec.approves(keys::PAST_PAUSE)) {
+        let (policy, resume) = (&work.policy.meta.name, advice::resume(work.policy));
+        let mut message = format!("policy {policy} is paused; to lift that: {resume}");
+        if is_undo {
+            message += &format!(
+                "; to let only this undo pass: {}",
+                advice::approve(work.operation, "--pause")
+            );
+        }
+        return Err(Verdict::new(Reason::Paused, message));
+    }
+    work.inputs.check_not_paused()
+}
+
+/// An operation that has no pod takes no slot.
+pub fn no_other_removal(work: &Work) -> Result<(), Verdict> {
+    let is_at_work = |other: &&Operation| {
+        // A standalone claim outlives its pod's name.
+        let shares_a_claim = || {
+            work.targets
+                .iter()
+                .any(|it| other.own_pin(&it.name).is_some())
+        };
+        let is_busy =
+            other.phase().is_removing() || other.is_copying() && work.operation.copy().is_none();
+        other.meta.uid != work.operation.meta.uid
+            && is_busy
+            && (other.spec.subject() == work.operation.spec.subject() || shares_a_claim())
+    };
+    let mut others = work.inputs.world.all(&work.subject.namespace);
+    others.find(is_at_work).map_or(Ok(()), |other| {
+        let message = format!(
+            "operation {} is still at work on this replica",
+            other.meta.name
+        );
+        Err(Verdict::new(Reason::WaitingForSlot, message))
+    })
+}
+
+/// Any pod that names a claim, even a finished one, keeps it from being deleted.
+pub fn no_other_pod_on_claims(work: &Work) -> Result<(), Verdict> {
+    for claim in work.targets.iter().filter_map(|target| target.claim) {
+        let mut users = (work.inputs.world).pods_mounting(&claim.meta.namespace, &claim.meta.name);
+        if let Some(other) = users.find(|user| !work.operation.acts_on(user)) {
+            let state = if other.is_finished() {
+                "has finished but still holds"
+            } else {
+                "also uses"
+            };
+            let message = format!(
+                "pod {} {state} claim {}, which cannot go while that pod exists; delete it first",
+                other.meta.name, claim.meta.name
+            );
+            return Err(Verdict::new(Reason::ClaimInUse, message));
+        }
+    }
+    Ok(())
+}
+
+pub fn lower_ordinals_ready(case: &Case) -> Result<(), Verdict> {
+    let (world, pod, workload) = (case.inputs.world, &case.pod.meta, &case.subject.workload);
+    let is_up = |name: &String| {
+        (world.get::<Pod>(&pod.namespace, name)).is_some_and(|p| world.is_healthy(p))
+    };
+    let lower = workload.starts_before(&pod.name).find(|name| !is_up(name));
+    let (Some(lower), Some(owner), true) = (lower, &pod.owner, workload.wants(&pod.name)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} {} is OrderedReady and would not recreate {} while {lower} is not Ready; mend {lower} first",
+        owner.kind, owner.name, pod.name
+    );
+    Err(Verdict::new(Reason::LowerOrdinalUnready, message))
+}

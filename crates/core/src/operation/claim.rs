@@ -1,0 +1,68 @@
+//! The claim's reconciler: it keeps the stamps true and explains a request that nothing acts on.
+
+use super::consent::Consent;
+use super::stamps::{stamp_edits, strip_inborn_requests};
+use super::targets::owning_pod;
+use crate::world::views::{Claim, View};
+use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict};
+use reseat_api::{Reason, ReplaceMode, keys};
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let (world, id) = (inputs.world, &*inputs.settings.controller_id);
+    let claim = world.get::<Claim>(namespace, name);
+    if let Some(decision) = claim.and_then(|claim| super::phases::drop_unneeded_hold(world, claim))
+    {
+        return decision;
+    }
+    let Some(claim) = claim.filter(|claim| !claim.meta.deleting && world.has_pods_of(namespace))
+    else {
+        return Decision::DONE;
+    };
+    let label = |key: &str| claim.meta.labels.get(key);
+    let owner = owning_pod(world, claim);
+    let consent = owner.map_or_else(
+        || Consent::of(world, &claim.meta),
+        |pod| Consent::of(world, &pod.meta),
+    );
+    if !Consent::manages(consent, claim, id) {
+        return Decision::DONE;
+    }
+    if let Some(decision) = consent.and_then(|_| strip_inborn_requests(claim)) {
+        return decision;
+    }
+    let is_shared = owner.is_none()
+        && world
+            .pods_mounting(&claim.meta.namespace, &claim.meta.name)
+            .next()
+            .is_some();
+    let keep = claim.meta.has_keep() || owner.is_some_and(|pod| pod.meta.has_keep());
+    let replace_mode = |consent: Consent| {
+        if is_shared {
+            ReplaceMode::Never
+        } else {
+            consent.replace_mode(keep)
+        }
+    };
+    let edits = stamp_edits(label, consent.map(|consent| (id, replace_mode(consent))));
+    if !edits.is_empty() {
+        let policies = consent
+            .is_none()
+            .then(|| Read::all(Kind::Policy, namespace));
+        return Decision::act(Effect::SetLabels(claim.pin(), edits)).confirming(policies);
+    }
+    if consent.is_some() && owner.is_none() && !is_shared && claim.meta.requests(keys::TO_MOVE) {
+        let message = format!(
+            "{} has no effect while no pod uses the claim; run: reseat move pvc/{name} -n {namespace}",
+            keys::TO_MOVE
+        );
+        return Decision::wait(Verdict::new(Reason::NotOwnClaim, message).about(claim));
+    }
+    if consent.is_some() && owner.is_none() && claim.meta.requests(keys::TO_REPLACE) {
+        let message = format!(
+            "{} has no effect while the claim is no pod's own",
+            keys::TO_REPLACE
+        );
+        return Decision::wait(Verdict::new(Reason::NotOwnClaim, message).about(claim));
+    }
+    Decision::DONE
+}

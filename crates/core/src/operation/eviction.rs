@@ -1,0 +1,190 @@
+//! The answer to an eviction. Anyone can post a review, so only the pod's name and the UID
+//! precondition are taken from it; all else comes from the cluster.
+
+use super::consent::Consent;
+use super::phases::are_claims_deleted;
+use super::{roll, triggers};
+use crate::world::views::{Assigned, Operation, Pod};
+use crate::world::{Effect, Inputs, Kind, Read, Text, advice};
+use reseat_api::mover::End;
+use reseat_api::{Duration, Phase, Trigger, keys};
+
+/// Drainers retry by name every few seconds, so a retry can arrive just after the operation's end.
+const SHIELD_AFTER_END: Duration = Duration::seconds(60);
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Allow,
+    /// 429: an operation takes the pod away, and the drainer should ask again.
+    Retry(String),
+    /// The same, once this effect has opened that operation.
+    Open(Box<Effect>, String),
+    /// 404: the pod that the drainer means is gone, and this one is its successor.
+    Gone(String),
+}
+
+/// The answer stands only if it is the same after the fresh reads.
+pub fn decide(
+    inputs: Inputs,
+    namespace: &str,
+    name: &str,
+    uid: Option<&str>,
+) -> (Answer, Vec<Read>) {
+    let world = inputs.world;
+    let (namespace, name) = (Text::from(namespace), Text::from(name));
+    let operations: Vec<&Operation> = (world.operations_on(&namespace, &name))
+        .filter(|op| {
+            op.controller_id().is_none() || op.is_assigned_to(&inputs.settings.controller_id)
+        })
+        .collect();
+    let is_recent = |op: &Operation| op.is_open() || is_shielding(inputs, op);
+    let mut reads: Vec<Read> = operations
+        .iter()
+        .filter(|op| is_recent(op))
+        .map(|op| Read::of(*op))
+        .collect();
+    let pod = world.get::<Pod>(&namespace, &name);
+    if let Some(operation) = pod.and_then(|pod| needing_mover(inputs, pod)) {
+        let message = format!(
+            "pod {name} is copying data for operation {}, and goes when that is done",
+            operation.meta.name
+        );
+        return (Answer::Retry(message), vec![Read::of(operation)]);
+    }
+    let consent = pod
+        .and_then(|pod| Consent::of(world, &pod.meta))
+        .filter(|consent| consent.is_for(inputs));
+    let may_have_work = pod.zip(consent).is_some_and(|(pod, consent)| {
+        let spec = &consent.policy.spec;
+        pod.gated || spec.hooks_into_deletion() || consent.acts_on_retirement()
+    });
+    if !may_have_work && reads.is_empty() {
+        return (Answer::Allow, reads);
+    }
+    reads.push(Read::one(Kind::Pod, &namespace, &name));
+    let Some(pod) = pod else {
+        // The successor may be created before the API server looks the name up.
+        return (shield(inputs, uid, operations.into_iter()), reads);
+    };
+    let Some(consent) = consent else {
+        return (Answer::Allow, reads);
+    };
+    // A drain evicts the moment it has cordoned, before any watch can tell.
+    reads.extend(pod.node.iter().map(|node| Read::one(Kind::Node, "", node)));
+    if operations.iter().any(|op| op.phase().is_removing()) {
+        reads.extend(
+            pod.claims
+                .iter()
+                .map(|claim| Read::one(Kind::Claim, &namespace, claim)),
+        );
+    }
+    (answer(inputs, consent, pod, uid, &operations), reads)
+}
+
+/// Before the commit a receiver may go: its node is no place for the data any more.
+fn needing_mover<'a>(inputs: Inputs<'a>, pod: &Pod) -> Option<&'a Operation> {
+    let owner = pod.meta.mover_of()?;
+    let operation: &Operation = inputs
+        .world
+        .exact(&pod.meta.namespace, &owner.name, &owner.uid)?;
+    let is_sender = pod.meta.labels.get(keys::MOVER) == Some(End::Sender.as_str());
+    (operation.is_assigned_to(&inputs.settings.controller_id)
+        && operation.is_copying()
+        && (is_sender || !operation.phase().is_before_commit()))
+    .then_some(operation)
+}
+
+fn is_shielding(inputs: Inputs, operation: &Operation) -> bool {
+    let ended = operation
+        .status
+        .phase_since
+        .filter(|_| !operation.is_open());
+    operation.status.committed_at.is_some()
+        && ended.is_none_or(|ended| inputs.now < SHIELD_AFTER_END.after(ended))
+}
+
+/// Turns away an eviction by name alone if one of the `earlier` operations just removed that pod.
+fn shield<'a>(
+    inputs: Inputs,
+    uid: Option<&str>,
+    mut earlier: impl Iterator<Item = &'a Operation>,
+) -> Answer {
+    let remover = earlier.find(|op| uid.is_none() && is_shielding(inputs, op));
+    remover.map_or(Answer::Allow, |op| {
+        Answer::Gone(format!(
+            "operation {} already removed pod {}; to evict its successor now, name the successor's UID",
+            op.meta.name, op.spec.pod
+        ))
+    })
+}
+
+fn answer(
+    inputs: Inputs,
+    consent: Consent,
+    pod: &Pod,
+    uid: Option<&str>,
+    operations: &[&Operation],
+) -> Answer {
+    let (world, name) = (inputs.world, &pod.meta.name);
+    if uid.is_some_and(|uid| pod.meta.uid != uid) {
+        return Answer::Allow;
+    }
+    let is_draining =
+        (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
+    let current = operations
+        .iter()
+        .filter(|op| op.is_open() && op.acts_on(pod) && !roll::makes_way(consent.policy, op))
+        .max_by_key(|op| op.phase().precedence());
+    if let Some(operation) = current.filter(|_| is_draining) {
+        // reseat's own eviction is the one that names the UID after the claims were deleted.
+        if uid.is_some() && operation.phase().is_removing() && are_claims_deleted(world, operation)
+        {
+            return Answer::Allow;
+        }
+        let (phase, message) = (operation.phase().as_str(), &operation.status.message);
+        let cause = if message.is_empty() {
+            String::new()
+        } else {
+            format!(": {message}")
+        };
+        return Answer::Retry(format!(
+            "reseat is removing pod {name}: operation {} is {phase}{cause}",
+            operation.meta.name
+        ));
+    }
+    if !is_draining {
+        let earlier = operations.iter().copied().filter(|op| !op.acts_on(pod));
+        return shield(inputs, uid, earlier);
+    }
+    if pod.meta.deleting || pod.is_finished() {
+        return Answer::Allow;
+    }
+    let mut wanted = [Trigger::NodeRetired, Trigger::Eviction].into_iter();
+    let Some(spec) = wanted.find_map(|trigger| triggers::wanted(world, consent, pod, trigger))
+    else {
+        return Answer::Allow;
+    };
+    match triggers::blocker(world, pod, &spec) {
+        // Without its move, the drain would leave the data behind.
+        Some(earlier) if earlier.is_move() => Answer::Retry(format!(
+            "operation {} did not move pod {name} ({}); to try again: {}",
+            earlier.meta.name,
+            earlier.status.message,
+            advice::delete_operation(&earlier.meta)
+        )),
+        Some(earlier) if earlier.phase() == Phase::Cancelled => Answer::Retry(format!(
+            "operation {} on pod {name} was cancelled; to go on with the drain: {}",
+            earlier.meta.name,
+            advice::delete_operation(&earlier.meta)
+        )),
+        // reseat cannot do its part, so the drain goes on as it would without it.
+        Some(_) => Answer::Allow,
+        None => {
+            let message = format!(
+                "reseat is removing pod {name}: opening a {:?} operation",
+                spec.action
+            );
+            Answer::Open(Box::new(triggers::open(world, pod, spec)), message)
+        }
+    }
+}

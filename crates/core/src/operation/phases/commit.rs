@@ -1,0 +1,91 @@
+//! The two records that every operation makes: what it is about, and that it now goes ahead.
+
+use super::progress::Progress;
+use crate::operation::group::Group;
+use reseat_api::{OperationStatus, Phase, Reason};
+
+use crate::operation::subject::describe;
+use crate::operation::work::{Work, read_subject};
+use crate::operation::{listing, rehearsal};
+use crate::world::views::Pod;
+use crate::world::{Decision, Kind, Read, Verdict};
+
+pub fn pin(progress: Progress, work: &Work) -> Decision {
+    let (spec, subject, policy) = (&work.operation.spec, &work.subject, &work.policy.meta.name);
+    let asked = spec
+        .requester()
+        .map(|it| format!(", asked for by {it}"))
+        .unwrap_or_default();
+    let message = format!(
+        "{:?} of {} under policy {policy}{asked}",
+        spec.action,
+        describe(spec)
+    );
+    let pinned = progress.note(Verdict::new(Reason::Opened, message), |status| {
+        status.policy = policy.to_string();
+        status.owner = subject.owner.as_ref().map(|owner| owner.pinned());
+        status.node = subject
+            .pod
+            .and_then(|pod| pod.node.as_ref())
+            .map(ToString::to_string);
+        status.claims = work.pins();
+    });
+    // Whether another policy selects the pod too can wait for the commit.
+    let reads = read_subject(work.inputs.world, work.operation).into_iter();
+    let reads = reads.filter(|read| !matches!(read, Read::All(Kind::Policy, _)));
+    pinned.confirming(reads.chain([Read::of(work.policy)]))
+}
+
+/// None once the fence is as the operation needs it. The checks then prove that it is in force.
+pub fn set_fence(progress: Progress, work: &Work) -> Option<Decision> {
+    let fence = rehearsal::fence(work);
+    (fence != work.operation.status.fence).then(|| progress.record(|status| status.fence = fence))
+}
+
+/// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.
+pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
+    if let Some(decision) = set_fence(progress, work) {
+        return decision;
+    }
+    let (inputs, subject, replica) = (work.inputs, &work.subject, &work.subject.replica);
+    let keep_for = work.keep_for();
+    let claims = listing(work.targets.iter().map(|target| &*target.name));
+    let message = match subject.pod {
+        None => format!("handing {claims} over"),
+        Some(_) if work.targets.is_empty() => format!("removing pod {replica}; its claims stay"),
+        Some(_) if work.operation.is_move() => {
+            format!("stopping pod {replica} for the last pass over {claims}")
+        }
+        Some(_) => format!("removing {claims}, then pod {replica}"),
+    };
+    let record = |status: &mut OperationStatus| {
+        // A move may yet need the old volumes.
+        let keeps = (!keep_for.is_zero() || work.operation.is_move()) && !work.targets.is_empty();
+        status.committed_at = Some(inputs.now);
+        status.keep_until = keeps.then(|| keep_for.after(inputs.now));
+        status.claims = rehearsal::pins(work);
+        status.down_at_commit = Some(
+            group
+                .outages_besides(replica)
+                .map(|(name, _)| name.into())
+                .collect(),
+        );
+        status.owner = subject.owner.as_ref().map(|owner| owner.pinned());
+        if let Some(owner) = subject
+            .owner
+            .as_ref()
+            .filter(|_| !subject.workload.keeps_names())
+        {
+            let siblings = (inputs.world.all::<Pod>(&subject.namespace))
+                .filter(|it| it.meta.is_owned_by(&owner.uid));
+            status.siblings = siblings
+                .map(|sibling| sibling.meta.uid.to_string())
+                .collect();
+        }
+    };
+    progress.advance(
+        Phase::Removing,
+        Verdict::new(Reason::Committed, message),
+        record,
+    )
+}

@@ -1,0 +1,85 @@
+//! Growing a claim where it is. That disturbs no pod, so it needs no slot and has no commit.
+
+use super::progress::Progress;
+use crate::operation::checks;
+use crate::operation::work::{Work, read_subject};
+use crate::world::views::{View, quantity};
+use crate::world::{Decision, Effect, Read, Verdict};
+use reseat_api::{Action, Expansion, HookPoint, Phase, Reason};
+
+/// None once the claims have grown, if there is more to do.
+pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
+    let operation = work.operation;
+    if operation.spec.expand.is_empty() || operation.phase() != Phase::Queued {
+        return None;
+    }
+    if let Err(verdict) = checks::may_begin(work) {
+        return Some(progress.hold(verdict));
+    }
+    // A claim cannot shrink again, so whoever must agree to the operation is asked first.
+    let hooks = work.hooks_without_pod();
+    let approval =
+        (hooks.due()).find(|it| it.at <= HookPoint::BeforeRemove && it.approval.is_some());
+    if let Some(hold) = approval.and_then(|it| hooks.holding_by(it)) {
+        return Some(progress.hold_for_hook(hold));
+    }
+    let mut steps = operation
+        .spec
+        .expand
+        .iter()
+        .filter_map(|it| expand(progress, work, it));
+    steps.next().or_else(|| {
+        let verdict = Verdict::new(Reason::Expanded, "its volumes have grown");
+        (operation.spec.action == Action::Expand)
+            .then(|| progress.advance(Phase::Succeeded, verdict, |_| {}))
+    })
+}
+
+fn expand(
+    progress: Progress,
+    work: &Work,
+    Expansion { name, size }: &Expansion,
+) -> Option<Decision> {
+    let (world, operation, subject) = (work.inputs.world, work.operation, &work.subject);
+    let reads = || {
+        read_subject(world, operation)
+            .into_iter()
+            .chain([Read::of(operation)])
+    };
+    let is_meant = |uid: &str| {
+        operation.spec.claim_uids.iter().any(|it| it == uid)
+            && subject.claims.iter().any(|it| it == name)
+    };
+    let refuse = |reason, message: String| {
+        Some(
+            progress
+                .advance(Phase::Refused, Verdict::new(reason, message), |_| {})
+                .confirming(reads()),
+        )
+    };
+    let Some(claim) = subject.claim(name).filter(|it| is_meant(&it.meta.uid)) else {
+        return refuse(
+            Reason::ClaimChanged,
+            format!("claim {name} is no longer the one that was to grow"),
+        );
+    };
+    if claim.meta.has_keep() {
+        return refuse(
+            Reason::KeepAnnotation,
+            format!("claim {name} has the annotation reseat.dev/keep"),
+        );
+    }
+    let bytes = quantity::bytes(size)?;
+    if claim.request.bytes < bytes {
+        return Some(Decision::act(Effect::Expand(claim.pin(), bytes)).confirming(reads()));
+    }
+    world
+        .volume_of(claim)
+        .is_none_or(|it| it.bytes < bytes)
+        .then(|| {
+            progress.hold(Verdict::new(
+                Reason::Expanding,
+                format!("waiting for the driver to grow the volume of claim {name} to {size}"),
+            ))
+        })
+}

@@ -1,0 +1,77 @@
+//! A final operation: it blocks its trigger until that clears, and is pruned when nothing needs it.
+
+use super::progress::Progress;
+use crate::operation::consent::Consent;
+use crate::operation::subject::Subject;
+use crate::operation::work::read_subject;
+use crate::operation::{roll, triggers};
+use crate::volume;
+use crate::world::views::{Operation, Pod, View, Volume};
+use crate::world::{Decision, Effect, Kind, Read, World};
+use reseat_api::{Duration, OperationStatus, keys};
+
+const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
+
+pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
+    let (world, status) = (inputs.world, &operation.status);
+    if operation.meta.deleting || operation.has_failed_hand_over() {
+        return Decision::DONE;
+    }
+    if triggers::is_blocking(operation) {
+        if !has_trigger_cleared(world, operation) {
+            return Decision::DONE;
+        }
+        let cleared = OperationStatus {
+            trigger_cleared: true,
+            ..status.clone()
+        };
+        let nodes = Subject::named(world, &operation.meta.namespace, &operation.spec).read_nodes();
+        return Decision::act(Effect::SetOperationStatus(
+            operation.pin(),
+            Box::new(cleared),
+        ))
+        .confirming(read_subject(world, operation).into_iter().chain(nodes));
+    }
+    let due = PRUNE_AFTER.after(status.phase_since.unwrap_or(operation.meta.created));
+    if inputs.now < due {
+        return Decision::DONE.recheck_at(due);
+    }
+    if roll::is_awaited(world, operation) {
+        return Decision::DONE.recheck_at(PRUNE_AFTER.after(inputs.now));
+    }
+    let pinned = status.claims.iter().flat_map(|claim| &claim.volume);
+    let is_kept_for_it = |volume: &Volume| {
+        volume::is_kept(volume)
+            && volume.meta.annotations.get(keys::REPLACED_BY) == Some(&operation.meta.uid)
+    };
+    if pinned
+        .clone()
+        .filter_map(|volume| world.get("", &volume.name))
+        .any(is_kept_for_it)
+    {
+        return Decision::DONE;
+    }
+    Decision::act(Effect::Delete(operation.pin()))
+        .confirming(pinned.map(|volume| Read::one(Kind::Volume, "", &volume.name)))
+}
+
+/// A label on a claim and a lost node both outlive the pod, so the pod's name is what counts, and
+/// the moment between two pods of a StatefulSet clears nothing.
+fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
+    let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
+    // A standalone claim's next pod has another name.
+    let user = || {
+        let claim = spec.claims.first().filter(|_| operation.is_move())?;
+        world.pods_mounting(namespace, &claim.into()).next()
+    };
+    let Some(pod) = world.get::<Pod>(namespace, &spec.pod).or_else(user) else {
+        return !spec
+            .claims
+            .iter()
+            .any(|name| world.object(Kind::Claim, namespace, name).is_some());
+    };
+    let is_about_another_pod = spec.claims.is_empty() && pod.meta.uid != spec.pod_uid;
+    is_about_another_pod
+        || !Consent::of(world, &pod.meta)
+            .is_some_and(|consent| triggers::stands(world, consent, pod, operation))
+}

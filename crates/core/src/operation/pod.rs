@@ -1,0 +1,117 @@
+//! The pod's reconciler: it opens operations, and keeps the gate and reseat's labels true.
+
+use super::consent::Consent;
+use super::stamps::{stamp_edits, strip_inborn_requests};
+
+use super::triggers;
+use super::work::gives_way;
+use crate::world::views::{Claim, Node, Operation, Pod, View};
+use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict, World};
+use reseat_api::{Action, OperationSpec, Phase, Reason, Trigger, keys};
+
+pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
+    let (world, id) = (inputs.world, &*inputs.settings.controller_id);
+    let Some(pod) = world.get::<Pod>(namespace, name) else {
+        return Decision::DONE;
+    };
+    if let Some(decision) = super::phases::release_pod(world, pod) {
+        return decision;
+    }
+    let label = |key: &str| pod.meta.labels.get(key);
+    let consent = Consent::of(world, &pod.meta);
+    if !Consent::manages(consent, pod, id) {
+        return Decision::DONE;
+    }
+    let operation = operation_on(world, pod);
+    let phase = operation.map(Operation::phase);
+    // One that has turned back may be denied the pod's removal for long.
+    let has_turned_back = operation.is_some_and(|it| it.status.rolled_back);
+    let is_leaving = pod.meta.deleting
+        || matches!(phase, Some(Phase::Draining | Phase::Removing)) && !has_turned_back;
+    if pod.is_gated_out() && !is_leaving && !pod.is_finished() {
+        let operations = pod
+            .is_gate_closed()
+            .then(|| Read::all(Kind::Operation, namespace));
+        return Decision::act(Effect::SetGate(pod.pin(), true)).confirming(operations);
+    }
+    let request = consent.filter(|_| !pod.meta.deleting);
+    if let Some(decision) =
+        request.and_then(|consent| strip_inborn_requests(pod).or_else(|| open(world, consent, pod)))
+    {
+        return decision;
+    }
+    let mut edits = stamp_edits(
+        label,
+        consent.map(|consent| (id, consent.replace_mode(pod.meta.has_keep()))),
+    );
+    // The stamp goes last: after it, nobody would reopen the gate or take the phase off.
+    if consent.is_none() && phase.is_some() {
+        edits.clear();
+    }
+    let phase = phase.map(Phase::as_str);
+    if label(keys::PHASE) != phase {
+        edits.push((keys::PHASE, phase.map(String::from)));
+    }
+    if edits.is_empty() {
+        return Decision::DONE;
+    }
+    // The webhook of another replica may know a policy that has not reached this cache.
+    let policies = consent
+        .is_none()
+        .then(|| Read::all(Kind::Policy, namespace));
+    Decision::act(Effect::SetLabels(pod.pin(), edits)).confirming(policies)
+}
+
+/// The open operation that acts on this very pod or, failing that, waits for it as its successor.
+fn operation_on<'a>(world: &'a World, pod: &'a Pod) -> Option<&'a Operation> {
+    let open = || {
+        (world.operations_on(&pod.meta.namespace, &pod.meta.name))
+            .filter(|op| op.is_open() && op.is_pinned())
+    };
+    let awaits = |op: &&Operation| {
+        (op.status.successor.as_ref()).is_some_and(|successor| pod.meta.uid == successor.uid)
+    };
+    let acting = open().filter(|op| op.acts_on(pod));
+    (acting.max_by_key(|op| op.phase().precedence())).or_else(|| open().find(awaits))
+}
+
+fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
+    // A retire taint waits for an eviction; only the label moves a replica by itself.
+    let is_retired = || {
+        let mut hosts = world
+            .claims_of(pod)
+            .filter_map(|claim| triggers::host_of(world, claim));
+        hosts.any(|host| world.node_at(&host).is_some_and(Node::is_retired))
+    };
+    let is_free_for = |spec: &OperationSpec| {
+        let mut others = world.operations_on(&pod.meta.namespace, &pod.meta.name);
+        others.all(|other| {
+            !other.phase().holds_replica()
+                || super::roll::makes_way(consent.policy, other)
+                || (spec.trigger == Trigger::Label && gives_way(consent.policy, other))
+        })
+    };
+    // A Deployment's next pod comes while the last one's move is still at work on its claim.
+    let is_leaving = |name: &String| {
+        world
+            .get::<Claim>(&pod.meta.namespace, name)
+            .is_some_and(|it| it.meta.deleting)
+    };
+    let spec = [Trigger::Label, Trigger::NodeLost, Trigger::NodeRetired]
+        .into_iter()
+        .filter_map(|trigger| triggers::wanted(world, consent, pod, trigger))
+        .filter(|spec| spec.trigger != Trigger::NodeRetired || is_retired())
+        .filter(|spec| spec.action != Action::Move || !spec.claims.iter().any(is_leaving))
+        .find(|spec| is_free_for(spec) && triggers::blocker(world, pod, spec).is_none())?;
+    let message = format!(
+        "opening a {:?} operation (trigger: {:?})",
+        spec.action, spec.trigger
+    );
+    let notice = Verdict::new(Reason::Opened, message).about(pod);
+    let claims = spec
+        .claims
+        .iter()
+        .map(|name| Read::one(Kind::Claim, &pod.meta.namespace, name));
+    let reads: Vec<Read> = claims.chain([Read::of(pod)]).collect();
+    Some(Decision::announce(triggers::open(world, pod, spec), notice).confirming(reads))
+}

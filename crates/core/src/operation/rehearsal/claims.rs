@@ -1,0 +1,172 @@
+//! The claims that a successor will have.
+
+use crate::operation::subject::Subject;
+use crate::operation::targets::Target;
+use crate::operation::work::Work;
+use crate::world::World;
+use crate::world::views::{Claim, Class, Meta, Modes, Volume, VolumeRequest, quantity};
+use reseat_api::{Action, Destination, OperationSpec};
+
+pub struct NextClaim<'t, 'a> {
+    pub target: &'t Target<'a>,
+    /// With its class named, even if that is the default or none.
+    pub claim: Claim,
+    /// The node that its volume is to be on.
+    pub node: Option<&'t str>,
+    pub zone: Option<&'t str>,
+    /// Whether reseat creates it, because its owner would create another or none.
+    pub is_handed_over: bool,
+}
+
+impl<'t, 'a> NextClaim<'t, 'a> {
+    pub fn all(work: &'t Work<'a>) -> Vec<Self> {
+        let next = |target| {
+            Self::of(
+                work.inputs.world,
+                &work.subject,
+                &work.operation.spec,
+                target,
+            )
+        };
+        work.targets.iter().map(next).collect()
+    }
+
+    pub fn of(
+        world: &World,
+        subject: &Subject,
+        spec: &'t OperationSpec,
+        target: &'t Target<'a>,
+    ) -> Self {
+        let destination = &spec.destination;
+        let template = subject.workload.template_of(&subject.replica, &target.name);
+        let model = template
+            .or(target.claim)
+            .map(|it| it.request.clone())
+            .unwrap_or_default();
+        let present = target.claim.map(|claim| &claim.request);
+        let (request, is_handed_over) = match target.restore.or(target.wiped()) {
+            // On its way back, a claim asks for what it asked for before.
+            Some(volume) if spec.action == Action::Move => {
+                let kept = for_kept(world, volume, present.unwrap_or(&model));
+                let bytes = present.map_or(kept.bytes, |it| it.bytes.min(volume.bytes));
+                (VolumeRequest { bytes, ..kept }, true)
+            }
+            Some(volume) => (for_kept(world, volume, present.unwrap_or(&model)), true),
+            None if spec.action == Action::Move => (
+                for_copy(destination, target, present.unwrap_or(&model)),
+                true,
+            ),
+            None => {
+                let asked = destination.size_of(&target.name).and_then(quantity::bytes);
+                // A claim that was expanded must not come back too small for its data.
+                let bytes = asked.unwrap_or(model.bytes.max(present.map_or(0, |it| it.bytes)));
+                let usual = (model.class.clone())
+                    .or_else(|| Some(world.default_class()?.meta.name.clone()))
+                    .unwrap_or_default();
+                let class = destination
+                    .class_of(&target.name)
+                    .map_or(usual.clone(), Into::into);
+                let workload = &subject.workload;
+                let is_handed_over = !destination.is_empty()
+                    || target.is_held_for_hooks && workload.keeps_names()
+                    || bytes != model.bytes
+                    || !workload.creates_claims() && workload.wants(&subject.replica);
+                // reseat takes a data source from a StatefulSet's template only.
+                let has_source = !is_handed_over || workload.templates().is_some();
+                let request = VolumeRequest {
+                    bytes,
+                    // It may belong to the other class's driver.
+                    attributes_class: model.attributes_class.clone().filter(|_| class == usual),
+                    // It picks among the other class's volumes.
+                    selector: model.selector.clone().filter(|_| class == usual),
+                    class: Some(class),
+                    source: model.source.clone().filter(|_| has_source),
+                    ..model
+                };
+                (request, is_handed_over)
+            }
+        };
+        let meta = Meta {
+            namespace: subject.namespace.clone(),
+            name: target.name.clone(),
+            ..Meta::default()
+        };
+        Self {
+            target,
+            claim: Claim {
+                meta,
+                request,
+                volume: target.chosen().map(|it| it.meta.name.clone()),
+            },
+            node: destination
+                .node
+                .as_deref()
+                .filter(|_| target.chosen().is_none()),
+            zone: destination
+                .zone
+                .as_deref()
+                .filter(|_| target.chosen().is_none()),
+            is_handed_over,
+        }
+    }
+
+    pub fn class(&self) -> &str {
+        self.claim.request.class.as_deref().unwrap_or_default()
+    }
+
+    /// Nobody makes volumes for it on demand, so it needs a spare.
+    pub fn needs_spare(&self, world: &World) -> bool {
+        self.target.chosen().is_none() && !world.provisions(&self.claim.request)
+    }
+}
+
+/// A move changes only what was asked for, whatever the template says.
+fn for_copy(destination: &Destination, target: &Target, present: &VolumeRequest) -> VolumeRequest {
+    let old_class = target
+        .volume
+        .map(|it| it.class.clone())
+        .or(present.class.clone())
+        .unwrap_or_default();
+    let class = destination
+        .class_of(&target.name)
+        .map_or(old_class.clone(), Into::into);
+    // A block volume is copied whole, and may be larger than its claim.
+    let least = target.volume.filter(|it| it.block).map_or(0, |it| it.bytes);
+    let asked = destination.size_of(&target.name).and_then(quantity::bytes);
+    VolumeRequest {
+        bytes: asked.unwrap_or(present.bytes.max(least)),
+        attributes_class: present
+            .attributes_class
+            .clone()
+            .filter(|_| class == old_class),
+        selector: present.selector.clone().filter(|_| class == old_class),
+        class: Some(class),
+        source: None,
+        ..present.clone()
+    }
+}
+
+/// A request that binds to this very volume, whatever the template has become.
+fn for_kept(world: &World, volume: &Volume, present: &VolumeRequest) -> VolumeRequest {
+    VolumeRequest {
+        class: Some(volume.class.clone()),
+        // A static disk is often larger than its claim, and that is no expansion.
+        bytes: if world
+            .get::<Class>("", &volume.class)
+            .is_none_or(Class::is_static)
+            && present.bytes > 0
+        {
+            volume.bytes.min(present.bytes)
+        } else {
+            volume.bytes
+        },
+        modes: if present.modes != Modes::default() && volume.modes.include(present.modes) {
+            present.modes
+        } else {
+            volume.modes
+        },
+        block: volume.block,
+        attributes_class: volume.attributes_class.clone(),
+        ..VolumeRequest::default()
+    }
+}

@@ -1,0 +1,127 @@
+//! How a successor will differ from the replica as it is, in sentences for a plan.
+
+use serde_json::Value;
+
+use super::NextClaim;
+use crate::operation::listing;
+use crate::operation::work::Work;
+use crate::world::views::Operation;
+use crate::world::{Inputs, Probe, Text, words};
+
+pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
+    let Ok(work) = Work::gather(inputs, operation) else {
+        return Vec::new();
+    };
+    let claims = NextClaim::all(&work);
+    let claims = claims.iter().flat_map(|next| of_claim(&work, next));
+    let subject = &work.subject;
+    let is_left_out = |name: &&Text| {
+        subject.claim(name).is_none() && work.targets.iter().all(|it| it.name != **name)
+    };
+    let left_out = (subject.claims.iter().filter(is_left_out)).map(|name| format!("claim {name} does not exist and is not restored, so it starts EMPTY; --volume puts one back"));
+    claims
+        .chain(left_out)
+        .chain(destination(&work))
+        .chain(of_pod(&work).into_iter().flatten())
+        .collect()
+}
+
+/// Where a move that names no node puts its volumes.
+fn destination(work: &Work) -> Option<String> {
+    let spec = &work.operation.spec;
+    let is_open = work.operation.is_move() && spec.destination.node.is_none();
+    let is_known = !work.inputs.world.is_blind_to_nodes;
+    let mut nodes = (is_open && is_known).then(|| super::nodes(work))?;
+    let spares = super::placement::place(work, &NextClaim::all(work)).ok()?;
+    nodes.retain(|node| spares.iter().all(|(_, it)| it.is_reachable_from(node)));
+    let names = listing(nodes.iter().map(|it| &*it.meta.name));
+    let place = match nodes.len() {
+        0 => "a node that an autoscaler has yet to add".into(),
+        1 => format!("node {names}"),
+        _ => format!("the node that the scheduler chooses of {names}"),
+    };
+    Some(format!("the data of {} goes to {place}", spec.subject()))
+}
+
+/// For the pod's manifest, if its successor comes from another template.
+pub(super) fn probe(work: &Work) -> Option<Probe> {
+    let subject = &work.subject;
+    let (pod, templates) = subject.pod.zip(subject.workload.templates())?;
+    (templates.changes(pod) && subject.workload.wants(&subject.replica))
+        .then(|| Probe::manifest(pod))
+}
+
+fn of_pod(work: &Work) -> Option<Vec<String>> {
+    let (world, replica) = (work.inputs.world, &work.subject.replica);
+    let old = world.manifest(&probe(work)?)?;
+    let new = work
+        .subject
+        .workload
+        .templates()?
+        .pod_manifest(world, replica)?;
+    let changed = images(&new).filter_map(|(name, image)| {
+        let (_, was) = images(old).find(|(other, was)| *other == name && *was != image)?;
+        Some(format!(
+            "container {name} of {replica} runs {image} instead of {was}"
+        ))
+    });
+    let told: Vec<String> = changed.collect();
+    Some(match told.is_empty() {
+        true => vec![format!("pod {replica} is made from a newer template")],
+        false => told,
+    })
+}
+
+fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
+    let (name, new) = (&next.target.name, &next.claim.request);
+    let mut told = Vec::new();
+    if let Some(old) = next.target.claim.map(|claim| &claim.request) {
+        let template = work
+            .subject
+            .workload
+            .template_of(&work.subject.replica, name);
+        let (size, class) = (
+            words::size(new.bytes),
+            old.class.as_deref().unwrap_or_default(),
+        );
+        match template.map(|it| it.request.bytes) {
+            _ if old.bytes != new.bytes => told.push(format!(
+                "claim {name} has {size} instead of {}",
+                words::size(old.bytes)
+            )),
+            Some(usual) if usual < new.bytes => told.push(format!(
+                "claim {name} keeps its {size}, though its template has {}; --size chooses another",
+                words::size(usual)
+            )),
+            _ => {}
+        }
+        if class != next.class() {
+            told.push(format!(
+                "claim {name} has the class {:?} instead of {class:?}",
+                next.class()
+            ));
+        }
+        if old.attributes_class != new.attributes_class {
+            let [new, old] =
+                [new, old].map(|it| it.attributes_class.as_deref().unwrap_or_default());
+            told.push(format!(
+                "claim {name} has the VolumeAttributesClass {new:?} instead of {old:?}"
+            ));
+        }
+    }
+    told.extend(
+        next.node
+            .map(|node| format!("claim {name} gets its volume on node {node}")),
+    );
+    told.extend(
+        (new.source.iter())
+            .map(|source| format!("claim {name} is not empty: it is filled from {source}")),
+    );
+    told
+}
+
+fn images(pod: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let lists = ["initContainers", "containers"].map(|list| pod["spec"][list].as_array());
+    let containers = lists.into_iter().flatten().flatten();
+    containers.filter_map(|it| Some((it["name"].as_str()?, it["image"].as_str()?)))
+}

@@ -1,0 +1,166 @@
+//! What admission would say to each write that a removal leads to: quotas, the pod security level,
+//! and other people's webhooks and policies.
+
+use serde_json::Value;
+
+use super::quota::{self, Usage};
+use super::{NextClaim, manifest, moving};
+use crate::operation::checks::{Route, disruption_route};
+use crate::operation::fence;
+use crate::operation::work::Work;
+use crate::world::views::quantity;
+use crate::world::{Kind, Probe, Question, Reply, Verdict, World};
+use reseat_api::Reason;
+
+pub fn check(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
+    let world = work.inputs.world;
+    for probe in writes(work, next) {
+        let Some(words) =
+            denial(world, &probe).filter(|words| !fits_afterwards(work, &probe, words))
+        else {
+            continue;
+        };
+        let name = &probe.name;
+        let write = match (&probe.question, probe.kind) {
+            (Question::Create(_), Kind::Pod) if *name != work.subject.replica => {
+                format!("the mover {name} could not be created")
+            }
+            (Question::Create(_), Kind::Pod) => {
+                format!("the successor {name} could not be created")
+            }
+            (Question::Create(_), _) => format!("the new claim {name} could not be created"),
+            (_, Kind::Pod) => format!("pod {name} could not be evicted"),
+            _ => format!("claim {name} could not be deleted"),
+        };
+        return Err(Verdict::new(
+            Reason::RehearsalFailed,
+            format!("{write}: {words}"),
+        ));
+    }
+    let total = total(work, next).filter(|_| !work.operation.is_move());
+    let words = total.as_ref().and_then(|it| denial(world, it));
+    let freed = || {
+        work.targets
+            .iter()
+            .filter_map(|it| it.claim)
+            .map(Usage::of_claim)
+            .sum()
+    };
+    match words.filter(|words| quota::is_exceeded(words) && !quota::fits(words, &freed())) {
+        Some(words) => Err(Verdict::new(
+            Reason::RehearsalFailed,
+            format!("the new claims could not be created together: {words}"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// One claim as large as all the new ones, where several grow: each may fit a quota by itself.
+fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
+    let grows = |it: &&NextClaim| {
+        it.target
+            .claim
+            .is_none_or(|old| old.request.bytes < it.claim.request.bytes)
+    };
+    let first = next.iter().filter(grows).nth(1).and(next.first())?;
+    let bytes = (next.iter()).try_fold(0u64, |sum, it| {
+        sum.checked_add(it.claim.request.bytes)
+            .filter(|_| it.class() == first.class())
+    })?;
+    let mut manifest = manifest::of(work.inputs.world, &work.subject, first);
+    manifest["spec"]["resources"]["requests"]["storage"] = quantity::of_bytes(bytes).into();
+    Some(claim_creation(work, first, manifest))
+}
+
+/// It must pass the operation's own fence, or no later admission step would see it.
+fn claim_creation(work: &Work, next: &NextClaim, mut manifest: Value) -> Probe {
+    if next.is_handed_over {
+        fence::label(&mut manifest, work.operation);
+    }
+    creation(work, Kind::Claim, &next.target.name, manifest)
+}
+
+pub(super) fn creation(work: &Work, kind: Kind, name: &str, manifest: Value) -> Probe {
+    Probe {
+        kind,
+        namespace: work.subject.namespace.clone(),
+        name: name.into(),
+        question: Question::Create(manifest.to_string()),
+    }
+}
+
+/// The manifests come first, and the dry runs that are made of them once they are known.
+pub fn probes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
+    let (world, subject) = (work.inputs.world, &work.subject);
+    let mut probes: Vec<Probe> = next
+        .iter()
+        .flat_map(|it| manifest::probes(subject, it))
+        .collect();
+    probes.extend(subject.workload.templates().map(|it| it.probe()));
+    probes.extend(moving::manifests(work));
+    let is_informed = probes.iter().all(|it| world.answers.contains_key(it));
+    for write in writes(work, next)
+        .into_iter()
+        .chain(total(work, next))
+        .chain(moving::questions(work))
+    {
+        if write.kind == Kind::Pod && denial(world, &write).is_some() {
+            probes.extend(subject.pod.map(Probe::manifest));
+        }
+        if is_informed || !matches!(write.question, Question::Create(_)) {
+            probes.push(write);
+        }
+    }
+    probes
+}
+
+pub(super) fn denial<'a>(world: &'a World, probe: &Probe) -> Option<&'a str> {
+    match &world.answers.get(probe)?.reply {
+        Reply::Denied(words) => Some(words),
+        _ => None,
+    }
+}
+
+/// In the order in which they would be made.
+fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
+    let (world, subject) = (work.inputs.world, &work.subject);
+    let claims = work.targets.iter().filter_map(|target| target.claim);
+    let mut writes = moving::writes(work, next);
+    writes.extend(claims.map(|it| Probe::on(it, |meta| Question::Delete(meta.uid.clone()))));
+    writes.extend(subject.pod.map(|pod| {
+        Probe::on(pod, |meta| match disruption_route(world, pod) {
+            Ok(Route::Delete) => Question::Delete(meta.uid.clone()),
+            _ => Question::Evict(meta.uid.clone()),
+        })
+    }));
+    // What another kind of owner would create is not known.
+    let templates =
+        (subject.workload.templates()).filter(|_| subject.workload.wants(&subject.replica));
+    for next in next
+        .iter()
+        .filter(|it| it.is_handed_over || templates.is_some())
+    {
+        writes.push(claim_creation(
+            work,
+            next,
+            manifest::of(world, subject, next),
+        ));
+    }
+    let pod = templates.and_then(|it| it.pod_manifest(world, &subject.replica));
+    writes.extend(pod.map(|pod| creation(work, Kind::Pod, &subject.replica, pod)));
+    writes
+}
+
+/// A dry run still counts the object that is to make room.
+fn fits_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
+    let freed = match probe.kind {
+        // It takes the place of the staging claim, which the quota has admitted.
+        Kind::Claim if work.operation.copy().is_some() => return quota::is_exceeded(words),
+        Kind::Pod if probe.name != work.subject.replica => None,
+        Kind::Pod => (work.subject.pod.filter(|pod| !pod.is_finished()))
+            .and_then(|pod| work.inputs.world.manifest(&Probe::manifest(pod)))
+            .map(Usage::of_pod),
+        _ => work.subject.claim(&probe.name).map(Usage::of_claim),
+    };
+    freed.is_some_and(|freed| quota::fits(words, &freed))
+}

@@ -1,0 +1,76 @@
+//! The kept volumes that would give an operation the spares that it lacks.
+
+use std::collections::BTreeMap;
+
+use super::NextClaim;
+use super::spares::take;
+use crate::operation::listing;
+use crate::operation::work::Work;
+use crate::volume::early_end::{Return, return_to_pool};
+use crate::volume::{holds_old_data, is_kept};
+use crate::world::views::{Node, Volume, VolumePhase};
+use reseat_api::keys;
+
+/// The end of a sentence that names them, with the command last. `is_contested`: other operations
+/// take the spares that there are.
+pub fn advice(
+    work: &Work,
+    next: &[NextClaim],
+    nodes: &[&Node],
+    is_contested: bool,
+) -> Option<String> {
+    let world = work.inputs.world;
+    let is_of_use = |volume: &Volume| next.iter().any(|it| volume.serves(&it.claim));
+    let mut kept: Vec<(Return, Volume)> = (world.all::<Volume>("").filter(|it| is_kept(it)))
+        .filter_map(|volume| {
+            let offered = Volume {
+                claim_ref: None,
+                phase: VolumePhase::Available,
+                ..volume.clone()
+            };
+            is_of_use(&offered).then(|| Some((return_to_pool(work.inputs, volume)?, offered)))?
+        })
+        .collect();
+    kept.sort_by_key(|(way, volume)| (*way, volume.bytes));
+    let ways: BTreeMap<_, _> = kept.iter().map(|(way, it)| (&it.meta.name, *way)).collect();
+    // Spares come first, so that no undo is given up for nothing.
+    let pool: Vec<&Volume> = (world.all::<Volume>(""))
+        .filter(|it| !is_contested && is_of_use(it) && !holds_old_data(world, it))
+        .chain(kept.iter().map(|(_, volume)| volume))
+        .collect();
+    let mut choices: Vec<Vec<&Volume>> = (nodes.iter())
+        .filter_map(|node| take(world, &pool, next, &[node]))
+        .map(|spares| {
+            spares
+                .into_iter()
+                .map(|(_, it)| it)
+                .filter(|it| is_kept(it))
+                .collect()
+        })
+        .collect();
+    let unwiped = |choice: &[&Volume]| {
+        let is_unwiped =
+            |it: &&&Volume| ways.get(&it.meta.name) == Some(&Return::OnlyIfItsClassWipes);
+        choice.iter().find(is_unwiped).map(|it| it.class.clone())
+    };
+    choices.retain(|it| !it.is_empty());
+    choices.sort_by_key(|it| (unwiped(it).is_some(), it.len()));
+    choices.dedup();
+    let best = choices.first()?;
+    let each = |choice: &[&Volume], lead: &str, between: &str| {
+        Vec::from_iter(choice.iter().map(|it| format!("{lead}{}", it.meta.name))).join(between)
+    };
+    let condition = unwiped(best).map(|class| {
+        format!(
+            ", once class {class} has {}: wipe and this instance's {}",
+            keys::RECLAIM,
+            keys::CONTROLLER_ID
+        )
+    });
+    Some(format!(
+        "; or give up the undo of a kept volume ({}){}: {}",
+        listing(choices.iter().map(|it| each(it, "", " with "))),
+        condition.unwrap_or_default(),
+        each(best, "reseat drop pv/", " && ")
+    ))
+}

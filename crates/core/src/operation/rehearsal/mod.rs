@@ -1,0 +1,156 @@
+//! The rehearsal: before the commit, build the claims and the pod that will come, find them a
+//! place, and put them and the removal through server-side dry runs.
+
+mod claims;
+mod differences;
+mod dry_runs;
+mod kept_spares;
+mod manifest;
+mod manifest_changes;
+mod moving;
+mod placement;
+mod quota;
+mod spares;
+
+pub use claims::NextClaim;
+pub use differences::differences;
+pub use manifest::of as manifest_of;
+pub use manifest_changes::{ManifestChange, manifest_changes};
+pub use moving::{is_root_allowed, receiver, staging_claim};
+pub use quota::{Usage, is_exceeded as is_quota_exceeded};
+
+use serde_json::Value;
+
+use super::fence;
+use super::work::Work;
+use crate::world::views::{Node, Operation};
+use crate::world::{Inputs, Probe, Question, Read, Verdict};
+use reseat_api::{Duration, FenceEntry, PinnedClaim, Reason, keys};
+
+/// A dry run is made again once it is this old. So one serves for a start and a commit that follow
+/// each other at once, and a wait causes few.
+const DRY_RUN_COUNTS_FOR: Duration = Duration::seconds(5);
+
+/// A dry run that has yet to be made passes; [`reads`] sees to it that none is left out.
+pub fn check(work: &Work) -> Result<(), Verdict> {
+    let (spec, next) = (&work.operation.spec, NextClaim::all(work));
+    let placed = placement::place(work, &next).map(drop);
+    match placed.and_then(|()| dry_runs::check(work, &next)) {
+        Err(verdict)
+            if matches!(
+                verdict.reason,
+                Reason::NoSpareVolume | Reason::NoStorageClass | Reason::CannotMove
+            ) =>
+        {
+            Err(verdict)
+        }
+        Err(_) if spec.approves(keys::PAST_REHEARSAL) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// The PVCs that reseat would create in a hand-over.
+fn replacements(work: &Work) -> Vec<Value> {
+    let next = NextClaim::all(work);
+    let handed_over = next.iter().filter(|next| next.is_handed_over);
+    handed_over
+        .map(|next| manifest::of(work.inputs.world, &work.subject, next))
+        .collect()
+}
+
+/// The fence that it needs before its commit.
+pub fn fence(work: &Work) -> Vec<FenceEntry> {
+    fence::entries(&replacements(work))
+}
+
+/// None until that fence is set.
+fn fence_probe(work: &Work) -> Option<Probe> {
+    let first = work.operation.status.fence.first()?;
+    let mut claims = replacements(work).into_iter();
+    let claim = claims.find(|claim| claim["metadata"]["name"] == first.claim)?;
+    Some(fence::probe(work.operation, claim))
+}
+
+/// No approval lifts this.
+pub fn check_fence(work: &Work) -> Result<(), Verdict> {
+    fence_probe(work).map_or(Ok(()), |probe| fence::check(work.inputs, &probe))
+}
+
+/// The probes that have no answer yet, or an old one.
+pub fn reads(work: &Work) -> Vec<Read> {
+    let inputs = work.inputs;
+    let is_answered = |probe: &Probe| {
+        inputs.world.answers.get(probe).is_some_and(|answer| {
+            matches!(probe.question, Question::Manifest(..))
+                || inputs.now < DRY_RUN_COUNTS_FOR.after(answer.at)
+        })
+    };
+    let probes = dry_runs::probes(work, &NextClaim::all(work)).into_iter();
+    probes
+        .chain(fence_probe(work))
+        .filter(|it| !is_answered(it))
+        .map(Read::Probe)
+        .collect()
+}
+
+/// For an operation that waits. Only another dry run can show that a denial has been lifted.
+pub fn reads_again(work: &Work, wait: &Verdict) -> Vec<Read> {
+    match wait.reason {
+        Reason::RehearsalFailed | Reason::FenceMissing => reads(work),
+        _ => Vec::new(),
+    }
+}
+
+/// What a command has yet to ask before it can foretell this operation.
+pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
+    let Ok(work) = Work::gather(inputs, operation) else {
+        return Vec::new();
+    };
+    let mut probes = dry_runs::probes(&work, &NextClaim::all(&work));
+    probes.extend(differences::probe(&work));
+    probes.retain(|probe| !inputs.world.answers.contains_key(probe));
+    probes
+}
+
+/// Where the successor could run.
+pub fn nodes<'a>(work: &Work<'a>) -> Vec<&'a Node> {
+    placement::nodes(work, &NextClaim::all(work))
+}
+
+/// What a Move records as it leaves the queue: its claims, with the spares that it will copy to.
+pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
+    let spares = placement::place(work, &NextClaim::all(work)).unwrap_or_default();
+    let with_spare = |pin: PinnedClaim| {
+        let spare = spares.iter().find(|(claim, _)| *claim == pin.name);
+        PinnedClaim {
+            copy: spare.map(|(_, volume)| volume.meta.pinned()),
+            ..pin
+        }
+    };
+    work.pins().into_iter().map(with_spare).collect()
+}
+
+/// What the commit records: the claims that go, and for a hand-over those that come.
+pub fn pins(work: &Work) -> Vec<PinnedClaim> {
+    let next = NextClaim::all(work);
+    let spares = placement::place(work, &next).unwrap_or_default();
+    let pin = |mut next: NextClaim| {
+        let spare = spares.iter().find(|(claim, _)| *claim == next.target.name);
+        let spare = spare
+            .map(|(_, volume)| &volume.meta)
+            .filter(|_| next.node.is_some());
+        if let Some(spare) = spare {
+            (next.claim.volume, next.node) = (Some(spare.name.clone()), None);
+        }
+        PinnedClaim {
+            spare: spare
+                .or(next.target.wiped().map(|it| &it.meta))
+                .map(|spare| spare.pinned()),
+            replacement: next
+                .is_handed_over
+                .then(|| manifest::of(work.inputs.world, &work.subject, &next)),
+            ..next.target.pinned()
+        }
+    };
+    next.into_iter().map(pin).collect()
+}

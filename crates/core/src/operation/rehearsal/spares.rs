@@ -1,0 +1,114 @@
+//! In a static class nobody makes volumes on demand. The successor needs spares, all on one node,
+//! that no other operation is counting on.
+
+use std::cmp::Reverse;
+
+use super::NextClaim;
+use super::placement::{self, Spares};
+use crate::operation::host_paths;
+use crate::operation::subject::Subject;
+use crate::operation::targets::Target;
+use crate::operation::work::Work;
+use crate::world::views::{Node, Operation, Policy, Volume};
+use crate::world::{Text, World};
+use reseat_api::{Phase, Reason};
+
+/// Fails with the operation that takes the last spares, if there would be enough without it.
+pub fn find<'a>(
+    work: &Work<'a>,
+    next: &[NextClaim],
+    nodes: &[&Node],
+) -> Result<Spares<'a>, Option<&'a Operation>> {
+    let world = work.inputs.world;
+    let mut pool: Vec<&Volume> = (world.all::<Volume>(""))
+        .filter(|volume| next.iter().any(|it| volume.serves(&it.claim)))
+        .filter(|volume| !crate::volume::holds_old_data(world, volume))
+        .filter(|volume| host_paths::check_target(work, volume).is_ok())
+        .collect();
+    pool.sort_by_key(|volume| volume.bytes);
+    let mut found = take(world, &pool, next, nodes).ok_or(None)?;
+    for rival in world
+        .all("")
+        .filter(|other| is_ahead(world, other, work.operation))
+    {
+        let taken = taken_by(world, rival, &pool, nodes);
+        if !taken.is_empty() {
+            pool.retain(|volume| !taken.contains(&volume.meta.name));
+            found = take(world, &pool, next, nodes).ok_or(Some(rival))?;
+        }
+    }
+    Ok(found)
+}
+
+/// On the first node that has them all. The largest need picks first, and takes the smallest volume that will do.
+pub fn take<'a>(
+    world: &World,
+    pool: &[&'a Volume],
+    next: &[NextClaim],
+    nodes: &[&Node],
+) -> Option<Spares<'a>> {
+    let mut needs: Vec<&NextClaim> = next.iter().filter(|it| it.needs_spare(world)).collect();
+    needs.sort_by_key(|it| Reverse(it.claim.request.bytes));
+    nodes.iter().find_map(|node| {
+        let mut local: Vec<&Volume> = pool
+            .iter()
+            .copied()
+            .filter(|it| it.is_reachable_from(node))
+            .collect();
+        let pick = |need: &&NextClaim| {
+            let at = local.iter().position(|it| it.serves(&need.claim))?;
+            Some((need.target.name.clone(), local.remove(at)))
+        };
+        needs.iter().map(pick).collect()
+    })
+}
+
+/// Two that have both started give way to each other, and so neither commits. Back in the queue, the
+/// older goes first.
+fn is_ahead(world: &World, other: &Operation, operation: &Operation) -> bool {
+    let age = |op: &Operation| (op.meta.created, op.meta.uid.clone());
+    let is_next = || {
+        let policy = world.get::<Policy>(&other.meta.namespace, &other.status.policy);
+        other.status.reason == Reason::NoSpareVolume.as_str()
+            || policy.is_some_and(|it| it.has_slot(other))
+    };
+    let is_queued_ahead = || {
+        [other, operation]
+            .iter()
+            .all(|it| it.phase() == Phase::Queued)
+            && age(other) < age(operation)
+            && is_next()
+    };
+    // One that is taken over needs nothing any more.
+    let is_same_replica =
+        other.meta.namespace == operation.meta.namespace && other.spec.pod == operation.spec.pod;
+    !is_same_replica && (other.phase().is_under_way() || other.is_copying() || is_queued_ahead())
+}
+
+/// What the rival's successor may take out of `pool`: at worst, spares on one of the `wanted` nodes.
+fn taken_by(world: &World, rival: &Operation, pool: &[&Volume], wanted: &[&Node]) -> Vec<Text> {
+    let subject = Subject::named(world, &rival.meta.namespace, &rival.spec);
+    let (mut taken, mut targets) = (Vec::new(), Vec::new());
+    for pin in &rival.status.claims {
+        let claim = subject.claim(&pin.name);
+        let is_served =
+            claim.is_some_and(|it| it.meta.uid != pin.uid && world.volume_of(it).is_some());
+        match pin.chosen() {
+            Some(volume) => taken.push(Text::from(&volume.name)),
+            None if is_served => {}
+            None => targets.push(Target::new(world, &Text::from(&pin.name), claim)),
+        }
+    }
+    let next = |target| NextClaim::of(world, &subject, &rival.spec, target);
+    let next: Vec<NextClaim> = targets.iter().map(next).collect();
+    let competes = next
+        .iter()
+        .any(|it| pool.iter().any(|volume| volume.serves(&it.claim)));
+    if let Some(pod) = subject.next_pod().filter(|_| competes) {
+        let mut nodes = placement::admitted(&placement::candidates(world, &subject, &pod, &next));
+        nodes.retain(|node| wanted.iter().any(|it| it.meta.name == node.meta.name));
+        let spares = take(world, pool, &next, &nodes).into_iter().flatten();
+        taken.extend(spares.map(|(_, volume)| volume.meta.name.clone()));
+    }
+    taken
+}

@@ -1,0 +1,180 @@
+//! What an operation is about: a replica, or one claim by itself. Either may have no pod.
+
+use std::borrow::Cow;
+
+use super::consent::Consent;
+use super::targets::{own_claims, standalone_claims};
+use super::triggers;
+use crate::owner::{self, AnyWorkload, Templates};
+use crate::world::views::{Claim, Meta, Owner, Pod};
+use crate::world::{Kind, Read, Text, World};
+use reseat_api::{Action, OperationSpec};
+
+pub struct Subject<'a> {
+    world: &'a World,
+    pub namespace: Text,
+    /// The name of the replica's pod. Empty for a claim by itself.
+    pub replica: Text,
+    pub pod: Option<&'a Pod>,
+    pub owner: Option<Owner>,
+    pub workload: AnyWorkload<'a>,
+    /// The names of its own claims and, for a move or its undo, of its standalone ones. Without a pod, they need not exist.
+    pub claims: Vec<Text>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of_pod(world: &'a World, pod: &'a Pod) -> Self {
+        Self {
+            world,
+            namespace: pod.meta.namespace.clone(),
+            replica: pod.meta.name.clone(),
+            pod: Some(pod),
+            owner: pod.meta.owner.as_deref().cloned(),
+            workload: owner::of(world, pod),
+            claims: own_claims(world, pod)
+                .map(|it| it.meta.name.clone())
+                .collect(),
+        }
+    }
+
+    /// What `spec` names as it is now, whichever pod it has.
+    pub fn named(world: &'a World, namespace: &Text, spec: &OperationSpec) -> Self {
+        if let Some(pod) = world.get(namespace, &spec.pod) {
+            let mut subject = Self::of_pod(world, pod);
+            let is_meant = |claim: &&Claim| match spec.action {
+                Action::Move => {
+                    claim.request.modes.is_single_writer()
+                        || spec.claims.iter().any(|it| claim.meta.name == *it)
+                }
+                Action::Restore => (world.volumes_naming(namespace, &claim.meta.name))
+                    .any(|it| !it.is_bound_to(claim)),
+                Action::Delete | Action::Replace | Action::Expand => false,
+            };
+            let standalone = standalone_claims(world, pod).filter(is_meant);
+            subject
+                .claims
+                .extend(standalone.map(|it| it.meta.name.clone()));
+            return subject;
+        }
+        let templates = Templates::of_replica(world, namespace, &spec.pod);
+        let owner = templates.map(Templates::owner);
+        // A replica's claim is reached only through its replica, so that two operations never share it.
+        let is_alone = |claim: &&String| {
+            spec.pod.is_empty() && Templates::replica_of(world, namespace, claim).is_none()
+        };
+        Self {
+            world,
+            namespace: namespace.clone(),
+            replica: Text::from(&spec.pod),
+            pod: None,
+            workload: owner::named(world, namespace, owner.as_ref()),
+            owner,
+            claims: match templates {
+                Some(templates) => templates.claims(&spec.pod).collect(),
+                None => spec
+                    .claims
+                    .iter()
+                    .filter(is_alone)
+                    .map(Text::from)
+                    .collect(),
+            },
+        }
+    }
+
+    pub fn claim(&self, name: &str) -> Option<&'a Claim> {
+        self.world.get(&self.namespace, name)
+    }
+
+    /// Its pod, or else the pod to come, or else one that has just its claim and that claim's labels.
+    pub fn stand_in(&self) -> Cow<'a, Pod> {
+        match (self.pod, self.workload.templates()) {
+            (Some(pod), _) => Cow::Borrowed(pod),
+            (None, Some(templates)) => Cow::Owned(templates.pod(&self.replica)),
+            (None, None) => {
+                let claim = self.claims.first().and_then(|name| self.claim(name));
+                let meta = claim.map(|it| it.meta.clone()).unwrap_or_default();
+                let meta = Meta {
+                    owner: None,
+                    ..meta
+                };
+                Cow::Owned(Pod {
+                    meta,
+                    claims: self.claims[..].into(),
+                    ..Pod::default()
+                })
+            }
+        }
+    }
+
+    pub fn consent(&self) -> Option<Consent<'a>> {
+        let stand_in = self.stand_in();
+        Consent::of(self.world, &stand_in.meta).filter(|_| !stand_in.meta.name.is_empty())
+    }
+
+    /// The pod that will take its place, as far as that is known. None if its owner wants none.
+    pub fn next_pod(&self) -> Option<Cow<'a, Pod>> {
+        if self.workload.why_no_successor(&self.replica, 0).is_some() {
+            return None;
+        }
+        match (self.pod, self.workload.templates()) {
+            // The pod also shows what admission adds to the template.
+            (Some(pod), templates) if templates.is_none_or(|it| !it.changes(pod)) => {
+                Some(Cow::Borrowed(pod))
+            }
+            (_, templates) => Some(Cow::Owned(templates?.pod(&self.replica))),
+        }
+    }
+
+    /// The nodes that its pod and its volumes are on, which a trigger depends on.
+    pub fn read_nodes(&self) -> Vec<Read> {
+        let claims = self.pod.map_or(&self.claims[..], |pod| &pod.claims);
+        let hosts = claims
+            .iter()
+            .filter_map(|name| triggers::host_of(self.world, self.claim(name)?));
+        let node = self
+            .pod
+            .and_then(|pod| pod.node.as_ref())
+            .map(|name| Read::one(Kind::Node, "", name));
+        hosts.map(|host| host.read()).chain(node).collect()
+    }
+
+    /// Everything that decides whose it is and which claims are its own.
+    pub fn read(&self, spec: &OperationSpec) -> Vec<Read> {
+        let namespace = &self.namespace;
+        let mut reads = vec![Read::all(Kind::Policy, namespace)];
+        if !self.replica.is_empty() {
+            reads.push(Read::one(Kind::Pod, namespace, &self.replica));
+        }
+        match self.pod {
+            Some(_) => reads.extend(self.workload.read().filter(|_| self.workload.keeps_names())),
+            None => reads.push(Read::all(Kind::StatefulSet, namespace)),
+        }
+        for name in self.pod.map_or(&self.claims[..], |pod| &pod.claims) {
+            reads.push(Read::one(Kind::Claim, namespace, name));
+            let bound = self.claim(name).and_then(|claim| claim.volume.as_ref());
+            reads.extend(bound.map(|name| Read::one(Kind::Volume, "", name)));
+            if spec.action == Action::Restore {
+                reads.extend([
+                    Read::one(Kind::Namespace, "", namespace),
+                    Read::all(Kind::Node, ""),
+                ]);
+                reads.extend(self.world.volumes_naming(namespace, name).map(Read::of));
+            }
+        }
+        reads.extend(
+            spec.volumes
+                .iter()
+                .map(|name| Read::one(Kind::Volume, "", name)),
+        );
+        reads
+    }
+}
+
+/// Such as "pod db-0".
+pub fn describe(spec: &OperationSpec) -> String {
+    match (&*spec.pod, &*spec.pod_uid) {
+        ("", _) => format!("claim {}", spec.claims.join(", ")),
+        (replica, "") => format!("replica {replica}"),
+        (pod, _) => format!("pod {pod}"),
+    }
+}

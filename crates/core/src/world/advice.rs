@@ -1,0 +1,87 @@
+//! The commands that messages suggest. Each works as it stands, whatever the reader's default
+//! namespace. A message puts its command last, after a colon, so that it can be copied.
+
+use super::Settings;
+use super::views::{Meta, Operation, Policy};
+use reseat_api::{HookPoint, HookStatus};
+
+/// `command`, then the object's name and namespace.
+pub fn on(command: &str, meta: &Meta) -> String {
+    match &*meta.namespace {
+        "" => format!("{command} {}", meta.name),
+        namespace => format!("{command} {} -n {namespace}", meta.name),
+    }
+}
+
+/// For objects that may come back under their names at once. Waiting, kubectl can take the
+/// successor for the one that it deleted, and never return.
+pub fn delete(objects: &str, namespace: &str) -> String {
+    format!("kubectl delete {objects} -n {namespace} --wait=false")
+}
+
+pub fn delete_pod(pod: &Meta) -> String {
+    delete(&format!("pod {}", pod.name), &pod.namespace)
+}
+
+pub fn delete_operation(operation: &Meta) -> String {
+    delete(
+        &format!("podoperation {}", operation.name),
+        &operation.namespace,
+    )
+}
+
+/// `what` is a flag of `reseat approve`, with its value.
+pub fn approve(operation: &Operation, what: &str) -> String {
+    let (pod, namespace) = (operation.spec.subject(), &operation.meta.namespace);
+    format!("reseat approve {pod} {what} -n {namespace}")
+}
+
+/// What a person can say of an action whose outcome is unknown, each with its purpose. A later
+/// operation may have the same pod, so these name the operation.
+pub fn for_unknown_outcome(
+    operation: &Operation,
+    hook: &HookStatus,
+) -> Vec<(&'static str, String)> {
+    let Meta {
+        name, namespace, ..
+    } = &operation.meta;
+    let command = |flag| {
+        format!(
+            "reseat approve podop/{name} --{flag} {} -n {namespace}",
+            hook.name
+        )
+    };
+    let mut ways = vec![("If it is done", command("hook"))];
+    if operation.is_open() || hook.at == HookPoint::OnCancel {
+        ways.push(("If it has stopped and must run again", command("rerun")));
+    }
+    ways
+}
+
+/// None once it is too late.
+pub fn cancel(operation: &Operation) -> Option<String> {
+    let (pod, namespace) = (operation.spec.subject(), &operation.meta.namespace);
+    operation
+        .can_be_cancelled()
+        .then(|| format!("reseat cancel {pod} -n {namespace}"))
+}
+
+pub fn resume(policy: &Policy) -> String {
+    on("reseat resume", &policy.meta)
+}
+
+pub fn resume_instance(controller_id: &str) -> String {
+    format!("reseat resume --instance --controller-id {controller_id}")
+}
+
+/// The names are the chart's.
+pub fn allow_exec(settings: &Settings, namespace: &str) -> String {
+    let name = match &*settings.controller_id {
+        "default" => "reseat".into(),
+        id => format!("reseat-{id}"),
+    };
+    format!(
+        "kubectl create rolebinding {name}-exec --clusterrole={name}-exec --serviceaccount={}:{name} -n {namespace}",
+        settings.namespace
+    )
+}

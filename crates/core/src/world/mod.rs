@@ -1,0 +1,35 @@
+//! The cluster as plain data.
+//!
+//! Objects are decoded into slim [`views`] and held in a [`World`]. A reconciler is a pure function
+//! from [`Inputs`] to a [`Decision`], which may ask for one [`Effect`] and for fresh [`Read`]s.
+
+pub mod advice;
+mod apply;
+mod decision;
+mod effect;
+mod former_machines;
+mod hook;
+mod kind;
+mod location_index;
+mod mover;
+mod policy_index;
+mod probe;
+mod read;
+mod state;
+mod table;
+mod text;
+pub mod views;
+pub mod words;
+
+pub use apply::edited;
+pub use decision::{Decision, Inputs, Notice, Settings, Step, Verdict};
+pub use effect::{Binding, Edits, Effect, Guard, Precondition, VolumeEdit};
+pub use hook::{HookCall, HookKey, HookOutcome, HookRequest, HookResult};
+pub use kind::{Kind, api_root, escape};
+pub use mover::Heard;
+pub use probe::{Answer, Probe, Question, Reply};
+pub use read::Read;
+pub use state::{Scale, World};
+pub use table::{Change, Table};
+pub use text::{Pairs, Text};
+pub use views::Ref;

@@ -1,0 +1,108 @@
+//! The view of a node.
+
+use serde::Deserialize;
+
+use super::Meta;
+use super::condition::Condition;
+use crate::world::Text;
+use reseat_api::keys;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Wire")]
+pub struct Node {
+    pub meta: Meta,
+    pub ready: bool,
+    pub cordoned: bool,
+    pub taints: Box<[Taint]>,
+    /// The machine's `systemUUID`, which outlasts a new system image, or else its `machineID`.
+    pub machine_id: Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Taint {
+    pub key: Text,
+    pub value: Text,
+    pub effect: Text,
+}
+
+impl Node {
+    /// The machine behind the name: its own ID, and this object's UID for a kubelet that has none.
+    pub fn machine(&self) -> String {
+        format!("{}/{}", self.machine_id, self.meta.uid)
+    }
+
+    /// Whether [`Self::machine`] once gave this for the same machine.
+    pub fn is_machine(&self, machine: &str) -> bool {
+        match machine.rsplit_once('/') {
+            Some((id, uid)) if id.is_empty() || self.machine_id.is_empty() => self.meta.uid == uid,
+            Some((id, _)) => self.machine_id.eq_ignore_ascii_case(id),
+            None => false,
+        }
+    }
+
+    pub fn has_taint(&self, key: &str) -> bool {
+        self.taints.iter().any(|taint| taint.key == key)
+    }
+
+    pub fn is_out_of_service(&self) -> bool {
+        self.has_taint(keys::OUT_OF_SERVICE)
+    }
+
+    /// Cordoned and labelled for retirement.
+    pub fn is_retired(&self) -> bool {
+        self.cordoned && self.meta.labels.get(keys::RETIRE) == Some("true")
+    }
+}
+
+#[derive(Deserialize)]
+struct Wire {
+    metadata: Meta,
+    #[serde(default)]
+    spec: Spec,
+    #[serde(default)]
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    unschedulable: bool,
+    taints: Vec<Taint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    conditions: Vec<Condition>,
+    node_info: NodeInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NodeInfo {
+    #[serde(rename = "systemUUID")]
+    system_uuid: Text,
+    #[serde(rename = "machineID")]
+    machine_id: Text,
+}
+
+impl From<Wire> for Node {
+    fn from(wire: Wire) -> Self {
+        let mut conditions = wire.status.conditions.iter();
+        let ids = [
+            wire.status.node_info.system_uuid,
+            wire.status.node_info.machine_id,
+        ];
+        Self {
+            machine_id: ids
+                .into_iter()
+                .find(|id| !id.is_empty())
+                .unwrap_or_default(),
+            meta: wire.metadata,
+            ready: conditions.any(|c| c.kind == "Ready" && c.status == "True"),
+            cordoned: wire.spec.unschedulable,
+            taints: wire.spec.taints.into(),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The view of a PersistentVolume.
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::NodeSelector;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::claim::Modes;
+use super::location::{Csi, Location, Nfs, Site};
+use super::quantity::Storage;
+use super::{Claim, Host, Meta, Node, placement};
+use crate::world::Text;
+use reseat_api::keys;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Volume {
+    pub meta: Meta,
+    pub class: Text,
+    pub reclaim_policy: Text,
+    pub claim_ref: Option<ClaimRef>,
+    /// It lags the spec: a volume that was bound again can still read Released.
+    pub phase: VolumePhase,
+    /// Kubernetes records it from 1.29 on.
+    pub phase_since: Option<Timestamp>,
+    pub bytes: u64,
+    pub modes: Modes,
+    pub block: bool,
+    pub attributes_class: Option<Text>,
+    /// The required node affinity, as JSON.
+    pub affinity: Option<Text>,
+    /// The one host that the affinity names, if it does. The `World` adds one by its class's node key.
+    pub host: Option<Host>,
+    /// The path of a `local` or `hostPath` volume.
+    pub path: Option<Text>,
+    /// Where the data of a CSI or NFS volume lies.
+    pub remote: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ClaimRef {
+    pub namespace: Text,
+    pub name: Text,
+    /// Without a UID, the reference is a reservation for any claim of that name.
+    pub uid: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub enum VolumePhase {
+    Available,
+    Bound,
+    Released,
+    Failed,
+    #[default]
+    #[serde(other)]
+    Pending,
+}
+
+impl Volume {
+    pub fn is_retained(&self) -> bool {
+        self.reclaim_policy == "Retain"
+    }
+
+    /// None for the kinds of volume that reseat cannot tell apart.
+    pub fn location(&self) -> Option<Location> {
+        let Some(path) = &self.path else {
+            return self.remote.clone();
+        };
+        let host = self.host.as_ref().map(|host| host.value.clone());
+        Some(Location::new(host.map_or(Site::AnyHost, Site::Host), path))
+    }
+
+    /// The UID of the claim that it is, or last was, bound to.
+    pub fn claim_uid(&self) -> Option<&str> {
+        self.claim_ref.as_ref()?.uid.as_deref()
+    }
+
+    pub fn is_bound_to(&self, claim: &Claim) -> bool {
+        self.names(&claim.meta.namespace, &claim.meta.name)
+            && self.claim_uid() == Some(&claim.meta.uid)
+    }
+
+    /// Whether its `claimRef` has this namespace and name, whatever the UID.
+    pub fn names(&self, namespace: &str, claim: &str) -> bool {
+        (self.claim_ref.as_ref()).is_some_and(|r| r.namespace == namespace && r.name == claim)
+    }
+
+    /// The one value that its affinity allows of a node label whose key `is_key`.
+    pub fn tied_by(&self, is_key: impl Fn(&str) -> bool) -> Option<Host> {
+        Host::by(
+            &serde_json::from_str(self.affinity.as_deref()?).ok()?,
+            is_key,
+        )
+    }
+
+    /// The same volume in a class with this node key. None if that changes nothing.
+    pub fn with_node_key(&self, key: Option<&str>) -> Option<Self> {
+        if self.host.as_ref().is_some_and(Host::is_evident) {
+            return None;
+        }
+        let host = key.and_then(|key| self.tied_by(|it| it == key));
+        (host != self.host).then(|| Self {
+            host,
+            ..self.clone()
+        })
+    }
+
+    pub fn is_reachable_from(&self, node: &Node) -> bool {
+        if let Some(host) = &self.host {
+            return host.is(node);
+        }
+        self.affinity.as_deref().is_none_or(|json| {
+            serde_json::from_str(json).is_ok_and(|terms| placement::selects(&terms, node))
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Wire<'a> {
+    metadata: Meta,
+    #[serde(default, borrow)]
+    spec: Spec<'a>,
+    #[serde(default)]
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec<'a> {
+    storage_class_name: Text,
+    persistent_volume_reclaim_policy: Text,
+    claim_ref: Option<ClaimRef>,
+    capacity: Storage,
+    access_modes: Modes,
+    volume_mode: Text,
+    volume_attributes_class_name: Option<Text>,
+    #[serde(borrow)]
+    node_affinity: Affinity<'a>,
+    local: Option<Path>,
+    host_path: Option<Path>,
+    nfs: Option<Nfs>,
+    csi: Option<Csi>,
+}
+
+#[derive(Default, Deserialize)]
+struct Affinity<'a> {
+    #[serde(borrow)]
+    required: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Path {
+    path: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    phase: VolumePhase,
+    last_phase_transition_time: Option<Timestamp>,
+}
+
+impl<'de> Deserialize<'de> for Volume {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Wire {
+            metadata,
+            spec,
+            status,
+        } = Wire::deserialize(deserializer)?;
+        let affinity = spec.node_affinity.required.map(RawValue::get);
+        let terms = affinity.map(serde_json::from_str::<NodeSelector>);
+        let terms = terms.transpose().map_err(serde::de::Error::custom)?;
+        let legacy_class = metadata.annotations.get(keys::LEGACY_CLASS);
+        Ok(Self {
+            class: legacy_class.map_or(spec.storage_class_name, Text::from),
+            meta: metadata,
+            reclaim_policy: spec.persistent_volume_reclaim_policy,
+            claim_ref: spec.claim_ref.map(|claim| ClaimRef {
+                uid: claim.uid.filter(|uid| !uid.is_empty()),
+                ..claim
+            }),
+            phase: status.phase,
+            phase_since: status.last_phase_transition_time,
+            remote: (spec.csi.as_ref().map(Csi::location)).or(spec.nfs.as_ref().map(Nfs::location)),
+            bytes: spec.capacity.storage,
+            modes: spec.access_modes,
+            block: spec.volume_mode == "Block",
+            attributes_class: spec.volume_attributes_class_name,
+            affinity: affinity.map(Text::from),
+            host: terms.as_ref().and_then(Host::of),
+            path: spec.local.or(spec.host_path).map(|source| source.path),
+        })
+    }
+}

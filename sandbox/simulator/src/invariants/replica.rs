@@ -1,0 +1,255 @@
+//! An operation follows its replica: what it takes to succeed, to give up and to let a volume go.
+
+use super::window::Window;
+use super::{Violation, require};
+use crate::model::{Author, Cluster, Entry, KEEP_FOR, NAMES, Store};
+use crate::story::Story;
+use reseat_api::{Action, Duration, HookPoint, Phase, keys};
+use reseat_core::world::views::{Claim, Node, Operation, Pod, StatefulSet, Volume};
+use reseat_core::world::{Kind, Text};
+
+const SETTLED: &str = "Succeeded means that the replica settled";
+const PATIENT: &str = "a moment's absence ends no operation";
+const NEEDED: &str = "a volume is kept until its replica can do without it";
+const DRAINS: &str = "no pod stays out of traffic while its peers are down";
+
+#[derive(Default)]
+pub struct Followed(Vec<Commit>);
+
+struct Commit {
+    operation: Operation,
+    revision: usize,
+    /// The other replicas that were Ready throughout the decision to commit.
+    peers: Vec<usize>,
+}
+
+fn is_ready(pod: Option<&Pod>) -> bool {
+    pod.is_some_and(|it| it.ready_since.is_some() && !it.meta.deleting)
+}
+
+fn ordinal_of(operation: &Operation) -> usize {
+    let ordinal = NAMES.pods.iter().position(|it| *it == operation.spec.pod);
+    ordinal.expect("the model has no other pods")
+}
+
+fn is_unwanted(set: Option<&StatefulSet>, ordinal: usize) -> bool {
+    set.is_none_or(|set| set.meta.deleting || set.ordinals.len() <= ordinal)
+}
+
+/// Whether a change that passes `test` was made at least `time` ago.
+fn is_long_past(store: &Store, time: Duration, test: impl Fn(&Entry) -> bool) -> bool {
+    (store.log.iter()).any(|entry| time.after(entry.at) <= store.now && test(entry))
+}
+
+fn unwants(entry: &Entry, ordinal: usize) -> bool {
+    entry.kind == Kind::StatefulSet && is_unwanted(entry.sides().1, ordinal)
+}
+
+impl Followed {
+    pub fn judge(
+        &mut self,
+        cluster: &Cluster,
+        entry: &Entry,
+        revision: usize,
+        story: &mut Story,
+    ) -> Result<(), Violation> {
+        let (Author::Reseat(write), store) = (entry.author, &cluster.store) else {
+            return Ok(());
+        };
+        if let (Some(old), Some(new)) = entry.sides::<Volume>() {
+            let is_kept = |it: &Volume| it.meta.annotations.has(keys::ORIGINAL_POLICY);
+            let expires =
+                is_kept(old) && !is_kept(new) && new.meta.annotations.has(keys::KEEP_UNTIL);
+            let displaced = |commit: &&Commit| {
+                let mut pins = commit.operation.status.claims.iter();
+                pins.any(|pin| new.claim_uid() == Some(&pin.uid))
+            };
+            let commit = self.0.iter().rfind(displaced).filter(|_| expires);
+            return commit.map_or(Ok(()), |it| {
+                it.check_expiry(cluster, write.since, revision, story)
+            });
+        }
+        let (Some(old), Some(new)) = entry.sides::<Operation>() else {
+            return Ok(());
+        };
+        if old.status.absent_since.is_some() && new.status.absent_since.is_none() && new.is_open() {
+            story.note("went on after an absence", revision);
+        }
+        match new.phase() {
+            phase if phase == old.phase() => Ok(()),
+            Phase::Removing => {
+                let is_up = |ordinal: &usize| {
+                    let is_down = |pod: Option<&Pod>| {
+                        let node = pod.and_then(|it| it.node.as_ref());
+                        let is_off = |it: Option<&Node>| it.is_none_or(|it| !it.ready);
+                        !is_ready(pod)
+                            || pod.is_some_and(|it| it.meta.owner.is_none() || it.is_gate_closed())
+                            || node.is_none_or(|node| store.ever(node, write.since, is_off))
+                    };
+                    *ordinal != ordinal_of(new)
+                        && !store.ever(&NAMES.pods[*ordinal], write.since, is_down)
+                };
+                self.0.push(Commit {
+                    operation: new.clone(),
+                    revision,
+                    peers: (0..NAMES.pods.len()).filter(is_up).collect(),
+                });
+                Ok(())
+            }
+            Phase::Succeeded => {
+                let commit = self
+                    .0
+                    .iter()
+                    .find(|it| it.operation.meta.uid == new.meta.uid);
+                commit.map_or(Ok(()), |it| it.check_success(cluster, new, write.since))
+            }
+            Phase::Cancelled | Phase::Refused if old.is_pinned() => check_ending(store, new),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_ending(store: &Store, operation: &Operation) -> Result<(), Violation> {
+    let reason = &*operation.status.reason;
+    let takes_away = |entry: &Entry| match entry.kind {
+        Kind::Policy => entry.new.is_none(),
+        Kind::Pod => (entry.sides::<Pod>().1).is_some_and(|it| !it.meta.labels.has("app")),
+        _ => unwants(entry, ordinal_of(operation)),
+    };
+    // Without its pod or claims it is refused anyway, for the first reason that is found.
+    let has_no_pod = operation.status.committed_at.is_none()
+        && (store.get::<Pod>(&operation.spec.pod))
+            .is_none_or(|it| it.meta.uid != operation.spec.pod_uid);
+    let has_lost_a_claim = operation.status.committed_at.is_none()
+        && operation.status.claims.iter().any(|pin| {
+            (store.get::<Claim>(&pin.name))
+                .is_none_or(|it| it.meta.uid != pin.uid || it.meta.deleting)
+        });
+    // A request that finds no owner is refused, even if a stale cache has let it in.
+    let had_no_owner = operation.status.committed_at.is_none() && operation.status.owner.is_none();
+    require(
+        !["NoPolicy", "NoOwnClaims", "NotOwnClaim", "NoSuccessorDue"].contains(&reason)
+            || has_no_pod
+            || has_lost_a_claim
+            || had_no_owner && reason != "NoPolicy"
+            || is_long_past(store, Duration::seconds(60), takes_away),
+        PATIENT,
+        format_args!("it ended at once as {reason}"),
+    )
+}
+
+impl Commit {
+    /// Whether, at some moment from `since` on, a successor had been Ready for `settleFor` by now.
+    fn saw_settled(&self, cluster: &Cluster, since: usize) -> bool {
+        let (store, spec) = (&cluster.store, &self.operation.spec);
+        let settle_for = Duration::seconds(if cluster.scenario.waits { 5 } else { 0 });
+        store.ever(&spec.pod, since, |pod: Option<&Pod>| {
+            let ready = pod
+                .filter(|it| it.meta.uid != spec.pod_uid)
+                .and_then(|it| it.ready_since);
+            ready.is_some_and(|at| settle_for.after(at) <= store.now)
+        })
+    }
+
+    fn check_success(
+        &self,
+        cluster: &Cluster,
+        operation: &Operation,
+        since: usize,
+    ) -> Result<(), Violation> {
+        let store = &cluster.store;
+        let is_done_without_pod = operation.spec.pod_uid.is_empty()
+            && store.ever(&NAMES.db, since, |set| {
+                is_unwanted(set, ordinal_of(operation))
+            });
+        if self.operation.status.owner.is_none() || is_done_without_pod {
+            return Ok(());
+        }
+        require(
+            self.saw_settled(cluster, since),
+            SETTLED,
+            "no successor had settled",
+        )?;
+        let needs_approval = cluster.scenario.hook == Some((HookPoint::AfterReady, true));
+        require(
+            !needs_approval || operation.spec.approves("check"),
+            SETTLED,
+            "its hook had not passed",
+        )?;
+        let had_operation = |name: &Text| {
+            (store.log.iter().filter_map(|it| it.sides::<Operation>().1))
+                .any(|it| *name == it.spec.pod)
+        };
+        let is_excused = |ordinal: &usize| {
+            let name = &NAMES.pods[*ordinal];
+            store.ever(name, since, is_ready)
+                || store.ever(&NAMES.db, since, |set| is_unwanted(set, *ordinal))
+                || had_operation(name)
+        };
+        require(
+            operation.spec.approves(keys::BUDGET) || self.peers.iter().all(is_excused),
+            SETTLED,
+            "a peer had failed since the commit",
+        )
+    }
+
+    fn check_expiry(
+        &self,
+        cluster: &Cluster,
+        since: usize,
+        revision: usize,
+        story: &mut Story,
+    ) -> Result<(), Violation> {
+        let (store, ordinal) = (&cluster.store, ordinal_of(&self.operation));
+        // Under keepVolumesFor: 0s a volume is held only for its storage, and owes no successor anything.
+        if !cluster.scenario.keeps || self.saw_settled(cluster, self.revision) {
+            return Ok(());
+        }
+        story.note("volume let go without a successor", revision);
+        let is_absent = store.ever(&NAMES.db, since, |set| is_unwanted(set, ordinal))
+            && store.ever(&self.operation.spec.pod, since, |pod: Option<&Pod>| {
+                pod.is_none_or(|it| it.meta.deleting)
+            });
+
+        // A later tenant's pod is no successor.
+        let ends_namespace = |entry: &Entry| entry.kind == Kind::Namespace && entry.new.is_none();
+        require(
+            is_long_past(store, KEEP_FOR, ends_namespace)
+                || is_absent && is_long_past(store, KEEP_FOR, |entry| unwants(entry, ordinal)),
+            NEEDED,
+            "no successor had settled, nor been absent for the keep time",
+        )
+    }
+}
+
+/// Judged once nothing moves, which may be in the middle of `drainFor` or a hold.
+pub fn check_none_drains_in_vain(
+    Cluster {
+        store, scenario, ..
+    }: &Cluster,
+) -> Result<(), Violation> {
+    let is_draining = |it: &&Operation| {
+        let is_remedy = it.spec.action == Action::Restore
+            && !Window {
+                store,
+                since: store.revision(),
+            }
+            .always_up(&it.spec.pod);
+        // An action that has begun is seen to its end, or to its timeout.
+        let is_acting = it.status.hooks.iter().any(|hook| hook.is_running());
+        it.phase() == Phase::Draining && !it.spec.approves(keys::BUDGET) && !is_remedy && !is_acting
+    };
+    store.all().filter(is_draining).try_for_each(|operation| {
+        let is_down = |ordinal: &usize| {
+            *ordinal != ordinal_of(operation)
+                && !is_unwanted(store.get(&NAMES.db), *ordinal)
+                && !is_ready(store.get(&NAMES.pods[*ordinal]))
+        };
+        let down = (0..NAMES.pods.len()).filter(is_down).count();
+        require(
+            down < scenario.max_unavailable,
+            DRAINS,
+            format_args!("{down} peers are down"),
+        )
+    })
+}

@@ -1,0 +1,94 @@
+//! What the cluster must come to once the faults have stopped and people have done their part.
+
+use super::{Violation, require};
+use crate::model::{Cluster, NAMES};
+use reseat_api::keys;
+use reseat_core::world::views::{Claim, Operation, Pod, Policy, StatefulSet, Volume, VolumePhase};
+
+const CONVERGES: &str = "everything converges";
+
+pub fn check_at_rest(
+    Cluster {
+        store, scenario, ..
+    }: &Cluster,
+) -> Result<(), Violation> {
+    for Operation { meta, status, .. } in store.all() {
+        let is_over = !status.phase.is_open() && meta.finalizers.is_empty();
+        require(
+            is_over,
+            CONVERGES,
+            format_args!(
+                "an operation is still {:?}, {}: {}",
+                status.phase, status.reason, status.message
+            ),
+        )?;
+    }
+    require(
+        store.all::<Policy>().all(|it| it.status.slots.is_empty()),
+        CONVERGES,
+        "a slot is still held",
+    )?;
+    let wanted = store
+        .all::<StatefulSet>()
+        .flat_map(|set| &NAMES.pods[..set.ordinals.len()]);
+    for name in wanted {
+        let is_well = |pod: &Pod| {
+            pod.ready_since.is_some() && !pod.meta.deleting && !pod.meta.labels.has(keys::PHASE)
+        };
+        require(
+            store.get(name).is_some_and(is_well),
+            CONVERGES,
+            format_args!("{name} is not Ready, or has a phase label"),
+        )?;
+    }
+    require(
+        store
+            .all::<Claim>()
+            .all(|it| !it.meta.deleting && it.meta.finalizers.is_empty()),
+        CONVERGES,
+        "a claim is still terminating, or held",
+    )?;
+    super::moves::check_nothing_is_left(store)?;
+    for volume in store.all::<Volume>() {
+        let (name, marks) = (&volume.meta.name, &volume.meta.annotations);
+        let has_own_policy = !marks.has(keys::ORIGINAL_POLICY)
+            && (volume.reclaim_policy == "Delete")
+                == (scenario.provisioned && scenario.reclaim.is_none());
+        // A kept volume that someone has borrowed stays Retain while another has its storage.
+        let is_held = marks.has(keys::ORIGINAL_POLICY)
+            && volume.phase == VolumePhase::Bound
+            && store.twins(volume).next().is_some();
+        // With no admission policy, another replica's claim can bind a volume whose claimRef was cleared.
+        let is_lent = volume.phase == VolumePhase::Bound
+            && (marks.get(keys::LENT_TO))
+                .is_some_and(|pvc| Some(pvc) != marks.get(keys::REPLACED_FROM));
+        require(
+            has_own_policy || is_held || is_lent,
+            CONVERGES,
+            format_args!("{name} does not have its own reclaim policy back"),
+        )?;
+        require(
+            !marks.has(keys::REPLACED_BY) || volume.claim_uid().is_some(),
+            CONVERGES,
+            format_args!("{name} holds replaced data, and a claim can bind it"),
+        )?;
+        let is_reserved = volume.claim_ref.as_ref().is_some_and(|it| it.uid.is_none())
+            && scenario.reclaim != Some("same-claim");
+        require(
+            !is_reserved && !marks.has(keys::RESERVED_BY) && !marks.has(keys::SPARE_FOR),
+            CONVERGES,
+            format_args!("{name} is still reserved"),
+        )?;
+        let may_stay_released = match scenario.reclaim {
+            Some("wipe" | "wipe-delete") => false,
+            Some(_) => marks.has(keys::REPLACED_BY),
+            None => true,
+        };
+        require(
+            volume.phase != VolumePhase::Released || may_stay_released,
+            CONVERGES,
+            format_args!("{name} is still Released"),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! What stands between a write and the store: someone's policy that denies one kind of write,
+//! reseat's webhook, which steers a new claim, and the fence.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::objects::TEMPLATES;
+use super::{Store, edited};
+use reseat_api::keys;
+use reseat_core::world::views::{Claim, Operation};
+use reseat_core::world::{Effect, Kind, Pairs, Probe, Question, Reply};
+
+pub const DENIED: &str = "a policy denied the request";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Denial {
+    DeleteClaim,
+    RemovePod,
+    /// Like a quota, it stops the StatefulSet too.
+    CreateClaim,
+    EditClaim,
+    EditVolume,
+}
+
+impl Denial {
+    pub(super) fn of(effect: &Effect) -> Option<Self> {
+        Some(match (effect, effect.target().0) {
+            (Effect::Delete(_), Kind::Claim) => Self::DeleteClaim,
+            (Effect::Delete(_) | Effect::Evict(_), Kind::Pod) => Self::RemovePod,
+            (Effect::CreateClaim { .. }, _) => Self::CreateClaim,
+            (_, Kind::Claim) => Self::EditClaim,
+            (Effect::EditVolume(..), _) => Self::EditVolume,
+            _ => return None,
+        })
+    }
+}
+
+impl Store {
+    /// The expression in the chart's `fence.yaml`.
+    pub fn is_fenced(&self, claim: &Claim) -> bool {
+        let volume = claim.volume.as_deref().unwrap_or_default();
+        self.all::<Operation>().any(|operation| {
+            let is_labelled = claim.meta.labels.get(keys::CREATED_BY) == Some(&operation.meta.uid);
+            (operation.status.fence.iter()).any(|entry| {
+                claim.meta.name == entry.claim
+                    && !(entry.volume == volume && (!volume.is_empty() || is_labelled))
+            })
+        })
+    }
+
+    pub fn answer(&self, probe: &Probe) -> Reply {
+        if let (Question::Create(json) | Question::Fence(_, json), Kind::Claim) =
+            (&probe.question, probe.kind)
+            && self.is_fenced(&serde_json::from_str(json).unwrap())
+        {
+            return Reply::Fenced;
+        }
+        let write = match (&probe.question, probe.kind) {
+            (Question::Manifest(..), _) => return Reply::Manifest(Arc::new(manifest(probe.kind))),
+            (Question::Create(_) | Question::MayExec, Kind::Pod) => return Reply::Passed,
+            (Question::Create(_) | Question::Fence(..), _) => Denial::CreateClaim,
+            (_, Kind::Pod) => Denial::RemovePod,
+            _ => Denial::DeleteClaim,
+        };
+        match self.denial == Some(write) {
+            true => Reply::Denied(DENIED.into()),
+            false => Reply::Passed,
+        }
+    }
+}
+
+/// Just enough for a new claim to get the group's labels.
+fn manifest(kind: Kind) -> Value {
+    let labels = json!({"app": "db"});
+    match kind {
+        Kind::StatefulSet => json!({"spec": {
+            "selector": {"matchLabels": labels},
+            "volumeClaimTemplates": TEMPLATES.map(|name| json!({"metadata": {"name": name}})),
+        }}),
+        _ => json!({"metadata": {"labels": labels}}),
+    }
+}
+
+/// The webhook replaces the spec, and adds the labels and annotations.
+pub fn steered(claim: &Claim, replacement: &Value) -> Claim {
+    let meant: Claim = serde_json::from_str(&replacement.to_string()).unwrap();
+    let merged = |own: &Pairs, added: &Pairs| {
+        let added: Vec<_> = added
+            .iter()
+            .map(|(key, value)| (key, Some(value)))
+            .collect();
+        edited(own, &added)
+    };
+    let mut meta = claim.meta.clone();
+    meta.labels = merged(&claim.meta.labels, &meant.meta.labels);
+    meta.annotations = merged(&claim.meta.annotations, &meant.meta.annotations);
+    Claim { meta, ..meant }
+}

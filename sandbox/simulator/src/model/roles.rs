@@ -1,0 +1,61 @@
+//! An application with a primary, which labels its pods late, and a pod that only looks like a peer.
+
+use super::moves::{Move, put};
+use super::objects::{self, NAMES, namespaced};
+use super::{Cluster, edited};
+use reseat_core::world::Text;
+use reseat_core::world::views::{Node, Pod, PodPhase};
+
+pub const ROLE: &str = "role";
+pub const PRIMARY: &str = "primary";
+pub const REPLICA: &str = "replica";
+
+fn with_role(pod: &Pod, role: &str) -> Pod {
+    let mut pod = pod.clone();
+    pod.meta.labels = edited(&pod.meta.labels, &[(ROLE, Some(role))]);
+    pod
+}
+
+fn runs(pod: &Pod) -> bool {
+    pod.containers_ready && !pod.meta.deleting
+}
+
+/// Each replica labels itself. So a new pod has no role, and one that is down keeps a stale one.
+pub fn announce(cluster: &Cluster, pod: &Pod) -> Option<Move> {
+    let role = match NAMES.pods[cluster.primary?] == pod.meta.name {
+        true => PRIMARY,
+        false => REPLICA,
+    };
+    let is_due = NAMES.pods.contains(&pod.meta.name) && pod.meta.labels.get(ROLE) != Some(role);
+    put(with_role(Some(pod).filter(|it| is_due && runs(it))?, role))
+}
+
+impl Cluster {
+    /// A switchover or a failover. The old primary has yet to notice.
+    pub(super) fn promote(&mut self, ordinal: usize) -> Option<()> {
+        self.primary?;
+        let pod = self.store.get(&NAMES.pods[ordinal]).filter(|it| runs(it))?;
+        self.store.put(with_role(pod, PRIMARY));
+        self.primary = Some(ordinal);
+        Some(())
+    }
+
+    /// It has the group's labels and no disk, and a node to itself, so that nothing befalls it.
+    pub(super) fn start_toolbox(&mut self) {
+        let name = Text::from("toolbox");
+        self.store.put(Node {
+            cordoned: true,
+            ..objects::node(&name)
+        });
+        let mut pod = Pod {
+            meta: namespaced(&name),
+            node: Some(name),
+            phase: PodPhase::Running,
+            containers_ready: true,
+            ready_since: Some(self.store.now),
+            ..Pod::default()
+        };
+        pod.meta.labels = NAMES.labels.clone();
+        self.store.put(pod);
+    }
+}

@@ -1,0 +1,190 @@
+//! What a schedule did: for the coverage counts, and in words for whoever has to read a failure.
+
+use std::fmt::Write;
+
+use super::model::{Author, Entry, Incident, ROLE, Store};
+use reseat_api::{Reason, keys};
+use reseat_core::world::Pairs;
+use reseat_core::world::views::Object;
+
+#[derive(Default)]
+pub struct Story {
+    /// Each with the revision that it follows.
+    pub notes: Vec<(usize, &'static str)>,
+    pub incidents: Vec<(usize, Incident, usize)>,
+    pub reasons: Vec<Reason>,
+}
+
+impl Story {
+    pub fn note(&mut self, what: &'static str, revision: usize) {
+        self.notes.push((revision, what));
+    }
+
+    pub fn reach(&mut self, reason: Option<Reason>) {
+        let new = reason.filter(|reason| !self.reasons.contains(reason));
+        self.reasons.extend(new);
+    }
+
+    /// One line a change: revision, seconds since the start, author, and the object as it became.
+    pub fn tell(&self, store: &Store) -> String {
+        let mut text = String::new();
+        for (entry, revision) in store.log.iter().zip(1..) {
+            let seconds = entry.at.duration_since(store.log[0].at).as_secs();
+            let author = match entry.author {
+                Author::Reseat(write) => format!("reseat-{} from {}", write.process, write.since),
+                other => format!("{other:?}"),
+            };
+            writeln!(
+                text,
+                "{revision:4} {seconds:5}s {author:18} {:?} {} {}",
+                entry.kind,
+                entry.name,
+                describe(entry)
+            )
+            .unwrap();
+            for (_, what) in self.notes.iter().filter(|note| note.0 == revision) {
+                writeln!(text, "{:12}-- {what}", "").unwrap();
+            }
+            for (_, incident, ordinal) in self
+                .incidents
+                .iter()
+                .filter(|incident| incident.0 == revision)
+            {
+                writeln!(text, "{:12}== {incident:?} on db-{ordinal}", "").unwrap();
+            }
+        }
+        text
+    }
+}
+
+fn when(holds: bool, word: &str) -> &str {
+    if holds { word } else { "" }
+}
+
+fn describe(entry: &Entry) -> String {
+    let Some(object) = &entry.new else {
+        return "is gone".into();
+    };
+
+    let state = match object {
+        Object::Pod(it) => {
+            let (node, gate) = (
+                it.node.as_deref().unwrap_or("-"),
+                it.gate_open
+                    .map_or("", |open| if open { "gate-open" } else { "gate-closed" }),
+            );
+            format!(
+                "{:?} on {node} {gate} {} {}",
+                it.phase,
+                it.meta.labels.get(ROLE).unwrap_or_default(),
+                when(it.ready_since.is_some(), "Ready")
+            )
+        }
+        Object::Claim(it) => format!(
+            "{}Gi of {} on {} {}",
+            it.request.bytes >> 30,
+            it.request.class.as_deref().unwrap_or("-"),
+            it.volume.as_deref().unwrap_or("-"),
+            it.meta
+                .annotations
+                .get(keys::SELECTED_NODE)
+                .unwrap_or_default()
+        ),
+        Object::Volume(it) => {
+            let claim = it
+                .claim_ref
+                .as_ref()
+                .map(|it| format!("for {}/{}", it.name, it.uid.as_deref().unwrap_or("*")));
+            format!(
+                "{:?} {} on {} {}",
+                it.phase,
+                it.reclaim_policy,
+                it.host.as_ref().map_or("-", |host| &host.value),
+                claim.unwrap_or_default()
+            )
+        }
+        Object::Node(it) => {
+            let taint = it.taints.first().map_or("", |taint| &taint.key);
+            format!(
+                "{} {} {taint}",
+                when(it.ready, "Ready"),
+                when(it.cordoned, "cordoned")
+            )
+        }
+        Object::Operation(it) => {
+            let (spec, status) = (&it.spec, &it.status);
+            let marks = [
+                when(spec.cancel, "cancel"),
+                when(!spec.approved.is_empty(), "approved"),
+                when(status.denied, "denied"),
+                when(status.rolled_back, "turned-back"),
+            ]
+            .join(" ");
+            let chosen = status
+                .claims
+                .iter()
+                .filter_map(|pin| Some(format!(" {}->{}", pin.uid, pin.chosen()?.name)));
+            let copy = it.copy().map(|copy| {
+                let stage = [
+                    when(copy.warm, "warm"),
+                    when(copy.last, "last"),
+                    when(copy.done, "done"),
+                    when(copy.digest.is_some(), "verified"),
+                    when(copy.stopped_at.is_some(), "stopped"),
+                ];
+                format!(
+                    " {:?} pass {} {} {}",
+                    copy.mode,
+                    copy.pass,
+                    stage.join(" "),
+                    when(status.rolled_back || !it.is_open(), &status.message)
+                )
+            });
+            let marks = marks + &chosen.chain(copy).collect::<String>();
+            format!(
+                "{:?} {}/{} by {:?}: {:?} {} {marks}",
+                spec.action, spec.pod, spec.pod_uid, spec.trigger, status.phase, status.reason
+            )
+        }
+        Object::Policy(it) => {
+            let slots: Vec<_> = it.status.slots.iter().map(|slot| &slot.uid).collect();
+            format!(
+                "{:?} {} slots {slots:?} {}",
+                it.spec.replace,
+                when(it.spec.paused, "paused"),
+                it.status.primaries.join(",")
+            )
+        }
+        Object::StatefulSet(it) => format!("{:?}", it.ordinals),
+        Object::Budget(it) => format!("allows {}", it.status.disruptions_allowed),
+        Object::Instance(it) => {
+            format!("{} counted {}", it.ledger.len(), when(it.paused, "paused"))
+        }
+        _ => String::new(),
+    };
+    let meta = object.meta();
+    let marks = [&meta.labels, &meta.annotations]
+        .into_iter()
+        .flat_map(Pairs::iter)
+        .filter_map(|(key, value)| {
+            let key = key
+                .strip_prefix("reseat.dev/")
+                .filter(|key| !["controller-id", "replace", "replaced-together"].contains(key))?;
+            Some(if value.len() > 12 {
+                format!(" {key}")
+            } else {
+                format!(" {key}={value}")
+            })
+        });
+    let line = format!(
+        "{} {} {} {state} {}",
+        meta.uid,
+        when(meta.deleting, "terminating"),
+        when(
+            meta.finalizers.iter().any(|it| it == keys::HAND_OVER),
+            "held"
+        ),
+        marks.collect::<String>()
+    );
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
