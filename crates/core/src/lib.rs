@@ -8,6 +8,7 @@ pub mod explain;
 pub mod guard;
 pub mod operation;
 pub mod owner;
+pub mod placement;
 pub mod reconciler;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

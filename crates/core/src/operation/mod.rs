@@ -36,7 +36,6 @@ mod tests;
 mod triggers;
 mod work;
 
-pub use checks::disruption_route;
 pub use claim::decide as decide_claim;
 pub use consent::Consent;
 pub use copies::{Contents, contents, copies};
@@ -54,16 +53,4 @@ pub use subject::{Subject, describe as describe_subject};
 pub use targets::{is_own_claim, is_restarted, owning_pod};
 pub use work::{obstacle, volumes_restored_by};
 
-/// Up to five of `items` in a sentence.
-pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(5)
-        .map(|item| item.as_ref().into())
-        .collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
+use crate::world::words::listing;

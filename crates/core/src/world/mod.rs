@@ -6,6 +6,7 @@
 pub mod advice;
 mod apply;
 mod decision;
+pub mod disruption;
 mod effect;
 mod former_machines;
 mod hook;

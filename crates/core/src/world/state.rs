@@ -12,7 +12,7 @@ use super::policy_index::PolicyIndex;
 use super::table::{Change, Table};
 use super::views::{
     Claim, Class, Host, Node, Object, Operation, Owner, Pod, Policy, Roster, StatefulSet, View,
-    Volume, VolumeRequest,
+    Volume,
 };
 use super::{Answer, HookKey, HookResult, Kind, Probe, Text};
 
@@ -161,29 +161,10 @@ impl World {
         self.get("", pod.node.as_ref()?)
     }
 
-    /// Every node, with why it would not take `pod` in the place of its namesake, if so.
-    pub fn judge_nodes(&self, pod: &Pod) -> Vec<(&Node, Option<&'static str>)> {
-        let nodes: Vec<&Node> = self.all("").collect();
-        if self.is_blind_to_nodes {
-            return nodes.into_iter().map(|node| (node, None)).collect();
-        }
-        let neighbours: Vec<_> = (self.all::<Pod>(&pod.meta.namespace))
-            .filter(|other| other.meta.name != pod.meta.name && !other.is_finished())
-            .filter_map(|other| Some((&other.meta, self.node_of(other)?)))
-            .collect();
-        pod.placement.judge(&pod.meta, &nodes, &neighbours)
-    }
-
     /// The class that a claim gets if it names none: of several defaults, the newest.
     pub fn default_class(&self) -> Option<&Class> {
         let defaults = self.all::<Class>("").filter(|class| class.is_default());
         defaults.max_by_key(|class| (class.meta.created, Reverse(&class.meta.name)))
-    }
-
-    /// Whether a volume is made on demand for such a claim. No provisioner serves one with a selector.
-    pub fn provisions(&self, request: &VolumeRequest) -> bool {
-        let class = self.get::<Class>("", request.class.as_deref().unwrap_or_default());
-        request.selector.is_none() && class.is_some_and(|class| !class.is_static())
     }
 
     /// The node that is this host; of several, one that is in service.

@@ -62,6 +62,20 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Up to five of `items` in a sentence.
+pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(5)
+        .map(|item| item.as_ref().into())
+        .collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 /// An object as kubectl takes it: `pvc/data-db-0`.
 pub fn object(kind: Kind, name: &str) -> String {
     let short = match kind {

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::explain::forecast::{self, Installation, Survey, Unread};
+use crate::placement::{is_spare, is_static_class};
 use crate::volume::{self, Marks, early_end};
 use crate::world::views::{Assigned, Class, Volume, VolumePhase};
-use crate::world::{Step, Text, Verdict, World};
+use crate::world::{Step, Text, Verdict};
 use reseat_api::{Reason, keys};
 
 #[derive(Serialize)]
@@ -88,14 +89,6 @@ fn keeper<'a>(survey: &'a Survey, volume: &Volume) -> Option<&'a Installation> {
     survey.installation(volume.controller_id().or_else(class)?)
 }
 
-/// Whether any claim could have it as an empty disk.
-pub(super) fn is_spare(world: &World, volume: &Volume) -> bool {
-    volume.phase == VolumePhase::Available
-        && volume.claim_ref.is_none()
-        && !volume.meta.deleting
-        && !volume::holds_old_data(world, volume)
-}
-
 impl Held {
     fn of(survey: &Survey, volume: &Volume) -> Self {
         let claim = volume::claim_of_data(&survey.world, volume).unwrap_or_default();
@@ -135,7 +128,6 @@ impl Inventory {
     pub fn of(survey: &Survey, namespace: &str) -> Self {
         let world = &survey.world;
         let is_held = |volume: &&Volume| {
-            let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
             let is_replaced = !matches!(Marks::of(volume), Ok(None));
             let is_in_view = || {
                 namespace.is_empty()
@@ -143,7 +135,7 @@ impl Inventory {
                         .is_some_and(|it| it.namespace == namespace)
             };
             (volume::is_kept(volume)
-                || is_released && (is_replaced || keeper(survey, volume).is_some()))
+                || volume.is_released() && (is_replaced || keeper(survey, volume).is_some()))
                 && is_in_view()
         };
         let mut held: Vec<Held> = world
@@ -153,7 +145,7 @@ impl Inventory {
             .collect();
         held.sort_by_cached_key(|it| (it.namespace.clone(), it.claim.clone(), it.keep_until));
         let mut pools: BTreeMap<&Text, Pool> = (held.iter().map(|it| &it.class))
-            .filter(|class| world.get("", class).is_none_or(Class::is_static))
+            .filter(|class| is_static_class(world, class))
             .map(|class| {
                 (
                     class,

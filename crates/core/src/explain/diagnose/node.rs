@@ -3,7 +3,7 @@
 use super::{Answer, Finding, on, operation, pod, storage};
 use crate::explain::forecast::{Survey, pods_affected, volumes_on};
 use crate::guard;
-use crate::operation::disruption_route;
+use crate::world::disruption;
 use crate::world::views::{Budget, Claim, Node, Pod};
 use reseat_api::Reason;
 
@@ -65,7 +65,7 @@ fn holds_drain(survey: &Survey, pod: &Pod) -> Vec<Finding> {
                 .fix("To see which", on("reseat why", meta)),
         );
     }
-    if let Err(verdict) = disruption_route(world, pod) {
+    if let Err(verdict) = disruption::route(world, pod) {
         let message = format!(
             "pod {}/{} cannot be evicted: {}",
             meta.namespace, meta.name, verdict.message

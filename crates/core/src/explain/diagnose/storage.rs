@@ -4,6 +4,7 @@ use super::{Answer, Finding, on, operation, storage_identity};
 use crate::explain::forecast::{Installation, Survey};
 use crate::operation::{Consent, owning_pod};
 use crate::owner::Templates;
+use crate::placement::{PodClaim, is_static_class, matching_volumes};
 use crate::volume::{self, Reclaim};
 use crate::world::views::{Claim, Class, Operation, Pod, Volume};
 use crate::world::{Kind, Settings, Step, World, advice, words};
@@ -101,42 +102,28 @@ fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
 }
 
 fn unbound(world: &World, claim: &Claim) -> Finding {
-    let name = claim.request.class.as_deref().unwrap_or_default();
-    let is_spare = |it: &Volume| it.serves(claim);
-    let describe = on("kubectl describe pvc", &claim.meta);
-    match world.get::<Class>("", name) {
-        class if class.is_none_or(Class::is_static) && !world.all("").any(is_spare) => {
-            let (size, missing) = (
-                words::size(claim.request.bytes),
-                if class.is_none() {
-                    ", which does not exist,"
-                } else {
-                    ""
-                },
-            );
-            let message = format!(
-                "class {name:?}{missing} has no free volume of {size} with its access modes, and makes none"
-            );
-            Finding::block(claim, Reason::NoSpareVolume.as_str(), message)
-                .fix("To see the pool", "kubectl get pv".into())
-        }
-        _ if users(world, claim).next().is_none() => Finding::note(
-            claim,
-            "NoConsumer",
-            "no pod mounts it, and many classes bind only once one does",
-        ),
-        _ => {
-            let said = users(world, claim).find_map(|pod| pod.unschedulable.as_ref());
-            let message = said.map_or(
-                "it waits for a volume to be made or bound".into(),
-                |words| {
-                    format!("it binds once its pod has a node, and the scheduler says: {words}")
-                },
-            );
-            Finding::note(claim, Reason::ClaimBinding.as_str(), message)
-                .fix("To see its Events", describe)
-        }
+    let class = claim.request.class_name();
+    if is_static_class(world, class)
+        && matching_volumes(world, &[PodClaim::new(claim, None)]).is_empty()
+    {
+        let size = words::size(claim.request.bytes);
+        let missing = (world.get::<Class>("", class)).map_or(", which does not exist,", |_| "");
+        let message = format!(
+            "class {class:?}{missing} has no free volume of {size} with its access modes, and makes none"
+        );
+        return Finding::block(claim, Reason::NoSpareVolume.as_str(), message)
+            .fix("To see the pool", "kubectl get pv".into());
     }
+    if users(world, claim).next().is_none() {
+        let message = "no pod mounts it, and many classes bind only once one does";
+        return Finding::note(claim, "NoConsumer", message);
+    }
+    let message = match users(world, claim).find_map(|pod| pod.unschedulable.as_ref()) {
+        Some(why) => format!("it binds once its pod has a node, and the scheduler says: {why}"),
+        None => "it waits for a volume to be made or bound".into(),
+    };
+    Finding::note(claim, Reason::ClaimBinding.as_str(), message)
+        .fix("To see its Events", on("kubectl describe pvc", &claim.meta))
 }
 
 /// A volume on one host ties its pod to that host.

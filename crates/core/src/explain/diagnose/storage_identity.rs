@@ -2,8 +2,9 @@
 
 use super::{Finding, on};
 use crate::explain::forecast::Survey;
+use crate::placement::is_static_class;
 use crate::volume;
-use crate::world::views::{Class, Host, Volume, VolumePhase};
+use crate::world::views::{Host, Volume};
 use crate::world::{Kind, World};
 use reseat_api::Reason;
 
@@ -30,7 +31,7 @@ fn on_volume(command: &str, volume: &Volume) -> String {
 
 /// A static provisioner offers a disk that has no PersistentVolume as it finds it.
 pub fn offer_to_forget(world: &World, volume: &Volume, finding: Finding) -> Finding {
-    let is_static = world.get("", &volume.class).is_none_or(Class::is_static);
+    let is_static = is_static_class(world, &volume.class);
     let is_disk = is_static && volume.path.is_some();
     let purpose = match volume::sharers(world, volume).next() {
         _ if !volume.is_retained() => return finding,
@@ -49,11 +50,8 @@ pub fn offer_to_forget(world: &World, volume: &Volume, finding: Finding) -> Find
 /// A provisioner erases a disk from its node, so without the node it never finishes. Its finalizer
 /// then holds the PersistentVolume for ever.
 pub fn left_on_gone_node(survey: &Survey, volume: &Volume) -> Option<Finding> {
-    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
-    let host = volume
-        .host
-        .as_ref()
-        .filter(|_| is_released && survey.has_read(Kind::Node))?;
+    let host =
+        (volume.host.as_ref()).filter(|_| volume.is_released() && survey.has_read(Kind::Node))?;
     (survey.world.is_host_gone(host)).then(|| on_gone_node(volume, host))
 }
 

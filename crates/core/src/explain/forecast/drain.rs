@@ -3,7 +3,8 @@
 use super::node_event::NodeEvent;
 use super::run::Run;
 use super::steps::Step;
-use crate::operation::{Answer, decide_eviction, disruption_route};
+use crate::operation::{Answer, decide_eviction};
+use crate::world::disruption;
 use crate::world::views::{Node, Pod, View};
 use crate::world::{Effect, World, edited};
 use reseat_api::keys;
@@ -77,7 +78,7 @@ pub fn evict(run: &mut Run) {
             Some(Answer::Open(effect, _)) => run.model.apply(&effect),
             Some(_) => {}
             None => {
-                let refusal = disruption_route(world, &pod).err();
+                let refusal = disruption::route(world, &pod).err();
                 if refusal.is_none() {
                     let message = format!("the drain evicts pod {}", meta.name);
                     run.tell(Some(Step::on(&pod, run.model.now, "evict-pod", message)));

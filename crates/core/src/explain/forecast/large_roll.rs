@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cautions::Caution;
 use super::{Outcome, Plan, Risk, Survey, Unread};
 use crate::operation::{Group, Roles, Subject};
+use crate::placement::SpareCount;
 use crate::world::views::{Claim, Operation, Volume};
 use crate::world::{Text, World, words};
 use reseat_api::{Action, Reason, RollMember};
@@ -217,10 +218,7 @@ impl Plan {
 
     /// A pool that is enough for the first few replicas may not be for all.
     fn count_spares(&mut self, world: &World, operations: &[Operation]) {
-        let mut left: BTreeMap<&str, usize> = BTreeMap::new();
-        for volume in world.all::<Volume>("").filter(|it| it.claim_ref.is_none()) {
-            *left.entry(&volume.class).or_default() += 1;
-        }
+        let mut spares = SpareCount::of(world);
         let mut short = BTreeSet::new();
         let takes_volumes = |it: &&Operation| {
             matches!(it.spec.action, Action::Replace | Action::Move) && !it.spec.in_place
@@ -239,13 +237,8 @@ impl Plan {
                     .class_of(&claim.meta.name)
                     .map(Text::from)
                     .or(request.class);
-                let pool = left
-                    .get_mut(request.class.as_deref().unwrap_or_default())
-                    .filter(|it| **it > 0);
-                match pool {
-                    _ if world.provisions(&request) => {}
-                    Some(pool) => *pool -= 1,
-                    None => _ = short.insert(&*spec.pod),
+                if !spares.take(world, &request) {
+                    short.insert(&*spec.pod);
                 }
             }
         }

@@ -96,7 +96,7 @@ impl Migration<'_> {
 
 fn way(world: &World, claim: &Claim, wanted: &VolumeRequest) -> Way {
     let (present, volume) = (&claim.request, world.volume_of(claim));
-    let class = world.get::<Class>("", present.class.as_deref().unwrap_or_default());
+    let class = world.get::<Class>("", present.class_name());
     let is_enough = volume.is_none_or(|it| it.bytes >= wanted.bytes);
     match volume {
         _ if present.class != wanted.class || present.bytes > wanted.bytes => Way::NewVolume,

@@ -16,6 +16,7 @@ mod large_roll;
 mod migration;
 mod model;
 mod node_event;
+mod node_key;
 mod plan;
 mod reactions;
 mod rehearsal;
@@ -25,7 +26,6 @@ mod steps;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod topology;
 mod unread;
 
 pub use afterwards::after_drop;
@@ -40,7 +40,7 @@ pub use node_event::NodeEvent;
 pub use plan::{Outcome, Plan, PodOutcome};
 pub use steps::Step;
 pub use survey::{FailedCreate, FailedList, Survey, volumes_on};
-pub use topology::Topology;
+
 pub use unread::Unread;
 
 use crate::operation::Subject;

@@ -86,10 +86,10 @@ impl Plan {
         warnings.extend(run.stopped_rolls());
         warnings.extend(run.unknown_exec_rights());
         let data = data::of(&mut run);
-        warnings.extend(super::topology::warnings(
-            survey,
-            data.iter().map(|it| &*it.volume),
-        ));
+        let topology = survey.topology();
+        let volumes = (data.iter()).filter_map(|data| survey.world.get("", &data.volume));
+        let unknown_keys = volumes.filter_map(|pv| survey.unknown_node_key(&topology, pv));
+        warnings.extend(unknown_keys.map(|(message, command)| format!("{message}: {command}")));
         warnings.sort();
         warnings.dedup();
         let operations: Vec<Operation> = run

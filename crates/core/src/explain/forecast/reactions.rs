@@ -10,14 +10,12 @@ use super::model::Model;
 use super::survey::volume_for;
 use crate::operation::{Consent, Subject, is_held};
 use crate::owner;
+use crate::placement::{reserved_for, schedule};
 use crate::world::views::{
-    Budget, Claim, Class, Host, Meta, Node, Object, Pod, PodPhase, View, Volume, VolumePhase,
+    Budget, Claim, Host, Meta, Node, Object, Pod, PodPhase, View, Volume, VolumePhase,
 };
 use crate::world::{Text, World, edited};
 use reseat_api::keys;
-
-/// Unbound claims, each with the spare volume that it takes, unless one is made for it.
-type Bindings = Vec<(Claim, Option<Volume>)>;
 
 impl Model {
     /// Returns the successors that have turned Ready.
@@ -165,7 +163,7 @@ impl Model {
     }
 
     fn start(&mut self, mut pod: Pod) -> Option<Pod> {
-        let (node, bindings) = self.place(&pod)?;
+        let (node, bindings) = schedule(&self.world, &pod)?;
         for (claim, spare) in bindings {
             let volume = spare.unwrap_or_else(|| {
                 let mut meta = self.fresh(&Text::default(), "");
@@ -181,72 +179,6 @@ impl Model {
         (pod.ready_since, pod.ip) = (Some(self.now), Some(Ipv4Addr::UNSPECIFIED.into()));
         self.put(pod.clone());
         Some(pod)
-    }
-
-    fn place(&self, pod: &Pod) -> Option<(Text, Bindings)> {
-        let world = &self.world;
-        let claims: Vec<&Claim> = world.claims_of(pod).collect();
-        if claims.len() < pod.claims.len() || claims.iter().any(|claim| claim.meta.deleting) {
-            return None;
-        }
-        let is_selected = |node: &Node| {
-            let unbound = claims.iter().filter(|claim| claim.volume.is_none());
-            (unbound.filter_map(|claim| claim.meta.annotations.get(keys::SELECTED_NODE)))
-                .all(|name| node.meta.name == name)
-        };
-        // A pod that names its node needs no scheduler.
-        let admitting = (world.judge_nodes(pod).into_iter()).filter(|(node, refusal)| {
-            (pod.node.as_ref()).map_or(refusal.is_none(), |name| node.meta.name == *name)
-        });
-        let mut nodes: Vec<&Node> = admitting
-            .map(|(node, _)| node)
-            .filter(|node| world.is_blind_to_nodes || is_selected(node))
-            .collect();
-        if world.is_blind_to_nodes {
-            nodes.retain(|node| node.ready);
-        }
-        // The scheduler spreads pods where it can.
-        let load = |node: &&Node| {
-            (world.all::<Pod>(&pod.meta.namespace))
-                .filter(|it| {
-                    !it.is_finished()
-                        && it.meta.mover_of().is_none()
-                        && it.node.as_ref() == Some(&node.meta.name)
-                })
-                .count()
-        };
-        nodes.sort_by_cached_key(load);
-        nodes.into_iter().find_map(|node| {
-            let mut bindings = Bindings::new();
-            for &claim in &claims {
-                let is_taken =
-                    |volume: &Volume| bindings.iter().any(|(_, it)| it.as_ref() == Some(volume));
-                let volume = match world
-                    .volume_of(claim)
-                    .or_else(|| reserved_for(world, claim))
-                {
-                    None if !world.provisions(&claim.request) => Some(
-                        world
-                            .all::<Volume>("")
-                            .filter(|spare| spare.serves(claim))
-                            .filter(|spare| spare.is_reachable_from(node) && !is_taken(spare))
-                            .min_by_key(|spare| spare.bytes)?,
-                    ),
-                    None if !world.is_blind_to_nodes && !provisions_on(world, claim, node) => {
-                        return None;
-                    }
-                    volume => volume,
-                };
-                if volume.is_some_and(|it| !world.is_blind_to_nodes && !it.is_reachable_from(node))
-                {
-                    return None;
-                }
-                if claim.volume.is_none() {
-                    bindings.push((claim.clone(), volume.cloned()));
-                }
-            }
-            Some((node.meta.name.clone(), bindings))
-        })
     }
 
     /// Brings each PodDisruptionBudget's status up to date with its pods.
@@ -282,18 +214,4 @@ fn is_due(world: &World, pod: &Pod) -> bool {
     owner.wants(name)
         && !world.claims_of(pod).any(|claim| claim.meta.deleting)
         && owner.starts_before(name).all(is_ready)
-}
-
-fn reserved_for<'a>(world: &'a World, claim: &Claim) -> Option<&'a Volume> {
-    let named = claim.volume.as_ref().and_then(|name| world.get("", name));
-    (world.volumes_naming(&claim.meta.namespace, &claim.meta.name))
-        .chain(named)
-        .find(|volume| volume.serves(claim))
-}
-
-fn provisions_on(world: &World, claim: &Claim, node: &Node) -> bool {
-    let class = claim.request.class.as_deref().unwrap_or_default();
-    world
-        .get::<Class>("", class)
-        .is_some_and(|it| it.provisions_on(node))
 }

@@ -1,9 +1,10 @@
 //! Checks on a Move's copy: that it can be made now, and in time.
 
+use crate::operation::rehearsal::{is_at_copy_limit, other_copies};
 use crate::operation::work::Work;
 use crate::operation::{movers, rehearsal};
-use crate::world::views::{Node, Operation};
-use crate::world::{Inputs, Verdict};
+use crate::world::Verdict;
+use crate::world::views::Node;
 use reseat_api::{Duration, Reason};
 
 pub fn source_is_there(work: &Work) -> Result<(), Verdict> {
@@ -31,40 +32,21 @@ pub fn source_is_there(work: &Work) -> Result<(), Verdict> {
     Ok(())
 }
 
-fn others<'a>(inputs: Inputs<'a>, operation: &'a Operation) -> impl Iterator<Item = &'a Operation> {
-    inputs.world.all::<Operation>("").filter(move |other| {
-        other.is_copying()
-            && other.meta.uid != operation.meta.uid
-            && other.status.controller_id == inputs.settings.controller_id
-    })
-}
-
-/// Whether as many other copies as may read or write on this node do so.
-pub fn is_full(work: &Work, node: &str) -> bool {
-    let is_there = |other: &&Operation| {
-        other.copy().is_some_and(|it| {
-            [&it.from, &it.to]
-                .iter()
-                .any(|end| end.as_deref() == Some(node))
-        })
-    };
-    others(work.inputs, work.operation).filter(is_there).count()
-        >= work.inputs.settings.max_copies_per_node
-}
-
 pub fn within_limits(work: &Work) -> Result<(), Verdict> {
     let settings = work.inputs.settings;
     let targets = rehearsal::nodes(work);
-    let all_full = targets.iter().all(|node| is_full(work, &node.meta.name));
+    let all_full = targets
+        .iter()
+        .all(|node| is_at_copy_limit(work, &node.meta.name));
     let target = targets
         .first()
         .filter(|_| all_full)
         .map(|node| &*node.meta.name);
     let full = movers::source_node(work)
-        .filter(|node| is_full(work, node))
+        .filter(|node| is_at_copy_limit(work, node))
         .or(target);
     let message = match full {
-        _ if others(work.inputs, work.operation).count() >= settings.max_copies => {
+        _ if other_copies(work).count() >= settings.max_copies => {
             format!(
                 "as many moves are copying as --max-copies allows ({})",
                 settings.max_copies

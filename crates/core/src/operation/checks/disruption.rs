@@ -1,17 +1,9 @@
 //! What a PodDisruptionBudget would say to an eviction, asked before anything is touched.
 
 use crate::operation::case::Case;
-use crate::operation::listing;
-use crate::world::views::{Budget, Operation, Pod, PodPhase};
-use crate::world::{Verdict, World};
-use reseat_api::Reason;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Route {
-    Evict,
-    /// The budget holds without the pod, but the eviction API would refuse it for ever.
-    Delete,
-}
+use crate::world::Verdict;
+use crate::world::disruption::route_without;
+use crate::world::views::{Operation, Pod};
 
 /// A peer whose operation took its slot earlier still serves, but is as good as gone. Slots are
 /// taken by compare-and-swap, so two operations cannot both count on the same disruption.
@@ -26,61 +18,4 @@ pub fn budget_allows(case: &Case) -> Result<(), Verdict> {
         })
     };
     route_without(world, case.pod, is_leaving).map(drop)
-}
-
-/// How the pod can be removed now, or which PodDisruptionBudget is in the way.
-pub fn route(world: &World, pod: &Pod) -> Result<Route, Verdict> {
-    route_without(world, pod, |_| false)
-}
-
-fn route_without(
-    world: &World,
-    pod: &Pod,
-    is_leaving: impl Fn(&Pod) -> bool,
-) -> Result<Route, Verdict> {
-    let namespace = &pod.meta.namespace;
-    let budgets: Vec<&Budget> = world
-        .all::<Budget>(namespace)
-        .filter(|b| b.covers(&pod.meta.labels))
-        .collect();
-    let is_exempt = pod.phase == PodPhase::Pending || pod.is_finished() || pod.meta.deleting;
-    let budget = match budgets[..] {
-        _ if is_exempt => return Ok(Route::Evict),
-        [] => return Ok(Route::Evict),
-        [budget] => budget,
-        _ => {
-            let names = listing(budgets.iter().map(|budget| &*budget.meta.name));
-            let message = format!(
-                "more than one PodDisruptionBudget covers pod {} ({names}), so Kubernetes refuses every eviction; leave only one",
-                pod.meta.name
-            );
-            return Err(Verdict::new(Reason::MultipleBudgets, message));
-        }
-    };
-    let status = &budget.status;
-    // The status lags, so it is believed only as far as the pods bear it out.
-    let is_healthy_peer = |peer: &&Pod| {
-        peer.meta.uid != pod.meta.uid
-            && peer.is_ready()
-            && !peer.is_gate_closed()
-            && !is_leaving(peer)
-            && budget.covers(&peer.meta.labels)
-    };
-    let peers = world.all(namespace).filter(is_healthy_peer).count() as i64;
-    let is_current = status.observed_generation >= budget.meta.generation;
-    let holds = is_current && status.current_healthy.min(peers) >= status.desired_healthy;
-    let is_unready = !pod.is_ready();
-    if (is_unready && budget.always_allows_unhealthy())
-        || holds && (status.disruptions_allowed > 0 || is_unready && status.desired_healthy > 0)
-    {
-        return Ok(Route::Evict);
-    }
-    if holds && is_unready && pod.is_gated_out() {
-        return Ok(Route::Delete);
-    }
-    let message = format!(
-        "PodDisruptionBudget {} allows no disruption: it wants {} healthy, and {peers} would be left",
-        budget.meta.name, status.desired_healthy
-    );
-    Err(Verdict::new(Reason::DisruptionBudget, message))
 }

@@ -17,7 +17,6 @@ mod window;
 
 pub use automation::record as record_automatic;
 pub use budget::check_turn;
-pub use disruption::{Route, route as disruption_route};
 
 use super::case::Case;
 use super::group::Group;

@@ -4,10 +4,10 @@
 use serde_json::{Value, json};
 
 use super::{identity, metadata, pod_name, source_name, staging_name};
-use crate::operation::rehearsal::Usage;
+
 use crate::operation::subject::Subject;
 use crate::operation::targets::Target;
-use crate::world::views::{Namespace, Node, Operation, Site, quantity};
+use crate::world::views::{Namespace, Node, Operation, Site, Usage, quantity};
 use crate::world::{Inputs, Kind, Probe};
 use reseat_api::keys;
 use reseat_api::mover::End;

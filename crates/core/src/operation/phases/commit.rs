@@ -38,7 +38,7 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
 
 /// None once the fence is as the operation needs it. The checks then prove that it is in force.
 pub fn set_fence(progress: Progress, work: &Work) -> Option<Decision> {
-    let fence = rehearsal::fence(work);
+    let fence = rehearsal::required_fence(work);
     (fence != work.operation.status.fence).then(|| progress.record(|status| status.fence = fence))
 }
 

@@ -6,9 +6,9 @@ use super::pins::{self, remaining};
 use super::progress::Progress;
 use super::stalemate::needs_open_gate;
 use super::{hand_over, hooks, in_place, moving};
-use crate::operation::checks::{Route, disruption_route};
 use crate::operation::listing;
 use crate::volume;
+use crate::world::disruption::{self, Route};
 use crate::world::views::{Pod, View, Volume};
 use crate::world::{Decision, Effect, Kind, Read, Verdict, World};
 use reseat_api::{Phase, Reason, keys};
@@ -175,7 +175,7 @@ fn remove_pod(progress: Progress) -> Option<Decision> {
             terminating(world, pod),
         )));
     }
-    Some(match disruption_route(world, pod) {
+    Some(match disruption::route(world, pod) {
         Err(_) if needs_open_gate(world, pod) => Decision::act(Effect::SetGate(pod.pin(), true))
             .confirming([
                 Read::all(Kind::Budget, namespace),

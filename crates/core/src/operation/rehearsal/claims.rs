@@ -3,8 +3,9 @@
 use crate::operation::subject::Subject;
 use crate::operation::targets::Target;
 use crate::operation::work::Work;
+use crate::placement::{PodClaim, is_static_class};
 use crate::world::World;
-use crate::world::views::{Claim, Class, Meta, Modes, Volume, VolumeRequest, quantity};
+use crate::world::views::{Claim, Meta, Modes, Pod, Volume, VolumeRequest, quantity};
 use reseat_api::{Action, Destination, OperationSpec};
 
 pub struct NextClaim<'t, 'a> {
@@ -111,12 +112,36 @@ impl<'t, 'a> NextClaim<'t, 'a> {
     }
 
     pub fn class(&self) -> &str {
-        self.claim.request.class.as_deref().unwrap_or_default()
+        self.claim.request.class_name()
     }
 
-    /// Nobody makes volumes for it on demand, so it needs a spare.
-    pub fn needs_spare(&self, world: &World) -> bool {
-        self.target.chosen().is_none() && !world.provisions(&self.claim.request)
+    /// Whether its node or its PV is already chosen.
+    pub fn has_fixed_place(&self) -> bool {
+        self.node.is_some() || self.target.chosen().is_some()
+    }
+
+    pub fn to_place(&self) -> PodClaim<'_> {
+        PodClaim {
+            claim: &self.claim,
+            volume: self.target.chosen(),
+            node: self.node,
+            zone: self.zone,
+        }
+    }
+
+    /// The bound PVCs of `pod` that the operation leaves unchanged, followed by `next`.
+    pub fn with_unchanged<'c>(
+        world: &'c World,
+        subject: &Subject,
+        pod: &Pod,
+        next: &'c [Self],
+    ) -> Vec<PodClaim<'c>> {
+        let unchanged = (pod.claims.iter())
+            .filter(|name| next.iter().all(|pvc| pvc.target.name != **name))
+            .filter_map(|name| world.get(&subject.namespace, name))
+            .map(|pvc| PodClaim::new(pvc, world.volume_of(pvc)))
+            .filter(|pvc| pvc.volume.is_some());
+        unchanged.chain(next.iter().map(Self::to_place)).collect()
     }
 }
 
@@ -151,11 +176,7 @@ fn for_kept(world: &World, volume: &Volume, present: &VolumeRequest) -> VolumeRe
     VolumeRequest {
         class: Some(volume.class.clone()),
         // A static disk is often larger than its claim, and that is no expansion.
-        bytes: if world
-            .get::<Class>("", &volume.class)
-            .is_none_or(Class::is_static)
-            && present.bytes > 0
-        {
+        bytes: if is_static_class(world, &volume.class) && present.bytes > 0 {
             volume.bytes.min(present.bytes)
         } else {
             volume.bytes

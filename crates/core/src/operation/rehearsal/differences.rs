@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::NextClaim;
-use crate::operation::listing;
 use crate::operation::work::Work;
 use crate::world::views::Operation;
+use crate::world::words::listing;
 use crate::world::{Inputs, Probe, Text, words};
 
 pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
@@ -32,7 +32,7 @@ fn destination(work: &Work) -> Option<String> {
     let is_open = work.operation.is_move() && spec.destination.node.is_none();
     let is_known = !work.inputs.world.is_blind_to_nodes;
     let mut nodes = (is_open && is_known).then(|| super::nodes(work))?;
-    let spares = super::placement::place(work, &NextClaim::all(work)).ok()?;
+    let spares = super::search::place(work, &NextClaim::all(work)).ok()?;
     nodes.retain(|node| spares.iter().all(|(_, it)| it.is_reachable_from(node)));
     let names = listing(nodes.iter().map(|it| &*it.meta.name));
     let place = match nodes.len() {

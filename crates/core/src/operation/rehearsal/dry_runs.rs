@@ -3,12 +3,11 @@
 
 use serde_json::Value;
 
-use super::quota::{self, Usage};
-use super::{NextClaim, manifest, moving};
-use crate::operation::checks::{Route, disruption_route};
+use super::{NextClaim, manifest, moving, quota};
 use crate::operation::fence;
 use crate::operation::work::Work;
-use crate::world::views::quantity;
+use crate::world::disruption::{self, Route};
+use crate::world::views::{Usage, quantity};
 use crate::world::{Kind, Probe, Question, Reply, Verdict, World};
 use reseat_api::Reason;
 
@@ -77,14 +76,14 @@ fn claim_creation(work: &Work, next: &NextClaim, mut manifest: Value) -> Probe {
     if next.is_handed_over {
         fence::label(&mut manifest, work.operation);
     }
-    creation(work, Kind::Claim, &next.target.name, manifest)
+    creation(work, Kind::Claim, manifest)
 }
 
-pub(super) fn creation(work: &Work, kind: Kind, name: &str, manifest: Value) -> Probe {
+pub(super) fn creation(work: &Work, kind: Kind, manifest: Value) -> Probe {
     Probe {
         kind,
         namespace: work.subject.namespace.clone(),
-        name: name.into(),
+        name: manifest["metadata"]["name"].as_str().unwrap_or("").into(),
         question: Question::Create(manifest.to_string()),
     }
 }
@@ -128,7 +127,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     let mut writes = moving::writes(work, next);
     writes.extend(claims.map(|it| Probe::on(it, |meta| Question::Delete(meta.uid.clone()))));
     writes.extend(subject.pod.map(|pod| {
-        Probe::on(pod, |meta| match disruption_route(world, pod) {
+        Probe::on(pod, |meta| match disruption::route(world, pod) {
             Ok(Route::Delete) => Question::Delete(meta.uid.clone()),
             _ => Question::Evict(meta.uid.clone()),
         })
@@ -147,7 +146,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
         ));
     }
     let pod = templates.and_then(|it| it.pod_manifest(world, &subject.replica));
-    writes.extend(pod.map(|pod| creation(work, Kind::Pod, &subject.replica, pod)));
+    writes.extend(pod.map(|pod| creation(work, Kind::Pod, pod)));
     writes
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::NextClaim;
 use super::spares::take;
-use crate::operation::listing;
 use crate::operation::work::Work;
 use crate::volume::early_end::{Return, return_to_pool};
 use crate::volume::{holds_old_data, is_kept};
 use crate::world::views::{Node, Volume, VolumePhase};
+use crate::world::words::listing;
 use reseat_api::keys;
 
 /// The end of a sentence that names them, with the command last. `is_contested`: other operations

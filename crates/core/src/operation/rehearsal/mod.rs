@@ -8,22 +8,22 @@ mod kept_spares;
 mod manifest;
 mod manifest_changes;
 mod moving;
-mod placement;
+mod no_place;
 mod quota;
+mod search;
 mod spares;
 
 pub use claims::NextClaim;
 pub use differences::differences;
 pub use manifest::of as manifest_of;
 pub use manifest_changes::{ManifestChange, manifest_changes};
-pub use moving::{is_root_allowed, receiver, staging_claim};
-pub use quota::{Usage, is_exceeded as is_quota_exceeded};
-
-use serde_json::Value;
+pub use moving::{is_at_copy_limit, is_root_allowed, other_copies, receiver, staging_claim};
+pub use quota::is_exceeded as is_quota_exceeded;
+pub use search::nodes;
 
 use super::fence;
 use super::work::Work;
-use crate::world::views::{Node, Operation};
+use crate::world::views::Operation;
 use crate::world::{Inputs, Probe, Question, Read, Verdict};
 use reseat_api::{Duration, FenceEntry, PinnedClaim, Reason, keys};
 
@@ -34,7 +34,7 @@ const DRY_RUN_COUNTS_FOR: Duration = Duration::seconds(5);
 /// A dry run that has yet to be made passes; [`reads`] sees to it that none is left out.
 pub fn check(work: &Work) -> Result<(), Verdict> {
     let (spec, next) = (&work.operation.spec, NextClaim::all(work));
-    let placed = placement::place(work, &next).map(drop);
+    let placed = search::place(work, &next).map(drop);
     match placed.and_then(|()| dry_runs::check(work, &next)) {
         Err(verdict)
             if matches!(
@@ -49,25 +49,25 @@ pub fn check(work: &Work) -> Result<(), Verdict> {
     }
 }
 
-/// The PVCs that reseat would create in a hand-over.
-fn replacements(work: &Work) -> Vec<Value> {
-    let next = NextClaim::all(work);
-    let handed_over = next.iter().filter(|next| next.is_handed_over);
-    handed_over
-        .map(|next| manifest::of(work.inputs.world, &work.subject, next))
+/// The fence that the operation needs before its commit: an entry for each PVC that reseat will create.
+pub fn required_fence(work: &Work) -> Vec<FenceEntry> {
+    let entry = |next: NextClaim| FenceEntry {
+        claim: next.target.name.to_string(),
+        volume: next.claim.volume.as_deref().unwrap_or_default().into(),
+    };
+    let claims = NextClaim::all(work).into_iter();
+    claims
+        .filter(|next| next.is_handed_over)
+        .map(entry)
         .collect()
-}
-
-/// The fence that it needs before its commit.
-pub fn fence(work: &Work) -> Vec<FenceEntry> {
-    fence::entries(&replacements(work))
 }
 
 /// None until that fence is set.
 fn fence_probe(work: &Work) -> Option<Probe> {
     let first = work.operation.status.fence.first()?;
-    let mut claims = replacements(work).into_iter();
-    let claim = claims.find(|claim| claim["metadata"]["name"] == first.claim)?;
+    let mut claims = NextClaim::all(work).into_iter();
+    let next = claims.find(|next| next.is_handed_over && next.target.name == first.claim)?;
+    let claim = manifest::of(work.inputs.world, &work.subject, &next);
     Some(fence::probe(work.operation, claim))
 }
 
@@ -112,14 +112,9 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
     probes
 }
 
-/// Where the successor could run.
-pub fn nodes<'a>(work: &Work<'a>) -> Vec<&'a Node> {
-    placement::nodes(work, &NextClaim::all(work))
-}
-
 /// What a Move records as it leaves the queue: its claims, with the spares that it will copy to.
 pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
-    let spares = placement::place(work, &NextClaim::all(work)).unwrap_or_default();
+    let spares = search::place(work, &NextClaim::all(work)).unwrap_or_default();
     let with_spare = |pin: PinnedClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == pin.name);
         PinnedClaim {
@@ -133,7 +128,7 @@ pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
 /// What the commit records: the claims that go, and for a hand-over those that come.
 pub fn pins(work: &Work) -> Vec<PinnedClaim> {
     let next = NextClaim::all(work);
-    let spares = placement::place(work, &next).unwrap_or_default();
+    let spares = search::place(work, &next).unwrap_or_default();
     let pin = |mut next: NextClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == next.target.name);
         let spare = spare

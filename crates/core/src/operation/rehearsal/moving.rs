@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{NextClaim, dry_runs, manifest, placement};
-use crate::operation::checks::copies;
+use super::dry_runs::{self, creation};
+use super::{NextClaim, manifest, search};
 use crate::operation::movers::{self, Blueprint};
 use reseat_api::{CopyMode, keys};
 
 use crate::operation::work::Work;
-use crate::world::views::Node;
+use crate::world::views::{Node, Operation};
 use crate::world::{Kind, Probe};
 
 /// The claim that gets the new volume first. With the old claim's labels, tools would take it for that.
@@ -26,13 +26,29 @@ pub fn staging_claim(work: &Work, next: &NextClaim) -> Value {
 
 /// It is scheduled where the successor could be, and the new volumes follow it.
 pub fn receiver(work: &Work, blueprint: &Blueprint) -> Value {
-    let mut nodes = placement::nodes(work, &NextClaim::all(work));
-
-    let is_free = |node: &&Node| !copies::is_full(work, &node.meta.name);
+    let mut nodes = search::nodes(work);
+    let is_free = |node: &&Node| !is_at_copy_limit(work, &node.meta.name);
     if nodes.iter().any(is_free) {
         nodes.retain(is_free);
     }
     blueprint.receiver(&work.targets, &nodes)
+}
+
+/// The other moves of this instance that are copying.
+pub fn other_copies<'a>(work: &'a Work) -> impl Iterator<Item = &'a Operation> {
+    work.inputs.world.all::<Operation>("").filter(|other| {
+        other.is_copying()
+            && other.meta.uid != work.operation.meta.uid
+            && other.status.controller_id == work.inputs.settings.controller_id
+    })
+}
+
+/// Whether other moves have reached `--max-copies-per-node` on this node.
+pub fn is_at_copy_limit(work: &Work, node: &str) -> bool {
+    let copies = other_copies(work).filter_map(Operation::copy);
+    let on_node =
+        copies.filter(|copy| [copy.from.as_deref(), copy.to.as_deref()].contains(&Some(node)));
+    on_node.count() >= work.inputs.settings.max_copies_per_node
 }
 
 /// The question whether admission would let a mover be root.
@@ -50,14 +66,6 @@ pub fn is_root_allowed(work: &Work) -> bool {
         || Blueprint::new(work.inputs, work.operation, &work.subject, false).is_workload_root();
     root_probe(work)
         .is_some_and(|probe| dry_runs::denial(work.inputs.world, &probe).is_none() || needs_root())
-}
-
-fn creation(work: &Work, kind: Kind, manifest: Value) -> Probe {
-    let name = manifest["metadata"]["name"]
-        .as_str()
-        .unwrap_or_default()
-        .to_owned();
-    dry_runs::creation(work, kind, &name, manifest)
 }
 
 fn is_yet_to_start(work: &Work) -> bool {

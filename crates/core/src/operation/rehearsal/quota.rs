@@ -1,82 +1,10 @@
 //! Whether a ResourceQuota that refused a dry run will have room once the old object is gone.
 
 use std::collections::BTreeMap;
-use std::iter::Sum;
 
-use serde_json::Value;
-
-use crate::world::views::{Claim, quantity};
+use crate::world::views::{Usage, quantity};
 
 const EXCEEDED: &str = "exceeded quota: ";
-
-/// By the names that a quota has for its resources.
-pub struct Usage(BTreeMap<String, f64>);
-
-impl Usage {
-    pub fn of_claim(claim: &Claim) -> Self {
-        let request = &claim.request;
-        let of_class = format!(
-            "{}.storageclass.storage.k8s.io/",
-            request.class.as_deref().unwrap_or_default()
-        );
-        let mut usage = BTreeMap::from([("count/persistentvolumeclaims".into(), 1.0)]);
-        for prefix in ["", &of_class] {
-            usage.insert(format!("{prefix}persistentvolumeclaims"), 1.0);
-            usage.insert(format!("{prefix}requests.storage"), request.bytes as f64);
-        }
-        Self(usage)
-    }
-
-    pub fn amount(&self, resource: &str) -> Option<f64> {
-        self.0.get(resource).copied()
-    }
-
-    pub fn of_pod(manifest: &Value) -> Self {
-        let spec = &manifest["spec"];
-        let containers = |list: &str| spec[list].as_array().into_iter().flatten();
-        let mut usage = BTreeMap::new();
-        for side in ["requests", "limits"] {
-            let mut total = BTreeMap::<&str, f64>::new();
-            let (sidecars, others): (Vec<_>, Vec<_>) =
-                containers("initContainers").partition(|it| it["restartPolicy"] == "Always");
-            for container in containers("containers").chain(sidecars) {
-                amounts(&container["resources"][side])
-                    .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
-            }
-            for (name, amount) in others
-                .into_iter()
-                .flat_map(|it| amounts(&it["resources"][side]))
-            {
-                let most = total.entry(name).or_default();
-                *most = most.max(amount);
-            }
-            total.extend(amounts(&spec["resources"][side]));
-            amounts(&spec["overhead"])
-                .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
-            for (name, amount) in total {
-                usage.insert(format!("{side}.{name}"), amount);
-                usage.extend((side == "requests").then(|| (name.to_owned(), amount)));
-            }
-        }
-        usage.extend(["pods", "count/pods"].map(|name| (name.into(), 1.0)));
-        Self(usage)
-    }
-}
-
-impl Sum for Usage {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let mut total = BTreeMap::new();
-        parts
-            .flat_map(|it| it.0)
-            .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
-        Self(total)
-    }
-}
-
-fn amounts(list: &Value) -> impl Iterator<Item = (&str, f64)> {
-    let entries = list.as_object().into_iter().flatten();
-    entries.filter_map(|(name, amount)| Some((&**name, quantity::value(amount.as_str()?)?)))
-}
 
 pub fn is_exceeded(denial: &str) -> bool {
     denial.contains(EXCEEDED)
@@ -100,7 +28,7 @@ pub fn fits(denial: &str, freed: &Usage) -> bool {
         return false;
     };
     requested.iter().all(|(name, amount)| {
-        let left = used.get(name).unwrap_or(&0.0) - freed.0.get(*name).unwrap_or(&0.0);
+        let left = used.get(name).unwrap_or(&0.0) - freed.amount(name).unwrap_or(0.0);
         // Thousandths are Kubernetes' finest unit, and are not exact in binary.
         limited
             .get(name)

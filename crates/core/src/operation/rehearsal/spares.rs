@@ -1,14 +1,13 @@
 //! In a static class nobody makes volumes on demand. The successor needs spares, all on one node,
 //! that no other operation is counting on.
 
-use std::cmp::Reverse;
-
 use super::NextClaim;
-use super::placement::{self, Spares};
 use crate::operation::host_paths;
 use crate::operation::subject::Subject;
 use crate::operation::targets::Target;
 use crate::operation::work::Work;
+use crate::placement::{self, Spares};
+use crate::volume::holds_old_data;
 use crate::world::views::{Node, Operation, Policy, Volume};
 use crate::world::{Text, World};
 use reseat_api::{Phase, Reason};
@@ -20,12 +19,9 @@ pub fn find<'a>(
     nodes: &[&Node],
 ) -> Result<Spares<'a>, Option<&'a Operation>> {
     let world = work.inputs.world;
-    let mut pool: Vec<&Volume> = (world.all::<Volume>(""))
-        .filter(|volume| next.iter().any(|it| volume.serves(&it.claim)))
-        .filter(|volume| !crate::volume::holds_old_data(world, volume))
-        .filter(|volume| host_paths::check_target(work, volume).is_ok())
-        .collect();
-    pool.sort_by_key(|volume| volume.bytes);
+    let claims = Vec::from_iter(next.iter().map(NextClaim::to_place));
+    let mut pool = placement::matching_volumes(world, &claims);
+    pool.retain(|pv| !holds_old_data(world, pv) && host_paths::check_target(work, pv).is_ok());
     let mut found = take(world, &pool, next, nodes).ok_or(None)?;
     for rival in world
         .all("")
@@ -40,27 +36,15 @@ pub fn find<'a>(
     Ok(found)
 }
 
-/// On the first node that has them all. The largest need picks first, and takes the smallest volume that will do.
+/// The spare PVs on the first of `nodes` that has them all.
 pub fn take<'a>(
     world: &World,
     pool: &[&'a Volume],
     next: &[NextClaim],
     nodes: &[&Node],
 ) -> Option<Spares<'a>> {
-    let mut needs: Vec<&NextClaim> = next.iter().filter(|it| it.needs_spare(world)).collect();
-    needs.sort_by_key(|it| Reverse(it.claim.request.bytes));
-    nodes.iter().find_map(|node| {
-        let mut local: Vec<&Volume> = pool
-            .iter()
-            .copied()
-            .filter(|it| it.is_reachable_from(node))
-            .collect();
-        let pick = |need: &&NextClaim| {
-            let at = local.iter().position(|it| it.serves(&need.claim))?;
-            Some((need.target.name.clone(), local.remove(at)))
-        };
-        needs.iter().map(pick).collect()
-    })
+    let claims = Vec::from_iter(next.iter().map(NextClaim::to_place));
+    (nodes.iter()).find_map(|node| placement::bind_spares(world, &claims, pool, node))
 }
 
 /// Two that have both started give way to each other, and so neither commits. Back in the queue, the
@@ -105,7 +89,8 @@ fn taken_by(world: &World, rival: &Operation, pool: &[&Volume], wanted: &[&Node]
         .iter()
         .any(|it| pool.iter().any(|volume| volume.serves(&it.claim)));
     if let Some(pod) = subject.next_pod().filter(|_| competes) {
-        let mut nodes = placement::admitted(&placement::candidates(world, &subject, &pod, &next));
+        let claims = NextClaim::with_unchanged(world, &subject, &pod, &next);
+        let mut nodes = placement::admitted(&placement::candidates(world, &pod, &claims));
         nodes.retain(|node| wanted.iter().any(|it| it.meta.name == node.meta.name));
         let spares = take(world, pool, &next, &nodes).into_iter().flatten();
         taken.extend(spares.map(|(_, volume)| volume.meta.name.clone()));

@@ -1,8 +1,8 @@
 //! What holds an operation back: the budget, a PodDisruptionBudget, and the limits on automation.
 
 use super::*;
-use crate::operation::disruption_route;
 use crate::testing::builder::unready;
+use crate::world::disruption;
 
 fn approved() -> Value {
     json!({"spec": {"approved": ["budget"]}})
@@ -70,7 +70,7 @@ fn no_approval_gets_past_a_disruption_budget() {
 fn a_pod_is_evicted_unless_only_its_own_closed_gate_keeps_the_eviction_from_passing() {
     let route = |cluster: &Builder| {
         let world = cluster.world();
-        match disruption_route(&world, world.get(NAMESPACE, "db-1").unwrap()) {
+        match disruption::route(&world, world.get(NAMESPACE, "db-1").unwrap()) {
             Ok(route) => format!("{route:?}"),
             Err(verdict) => format!("{:?}", verdict.reason),
         }

@@ -30,6 +30,13 @@ pub struct VolumeRequest {
     pub source: Option<Text>,
 }
 
+impl VolumeRequest {
+    /// Empty if it names no class.
+    pub fn class_name(&self) -> &str {
+        self.class.as_deref().unwrap_or_default()
+    }
+}
+
 /// A set of access modes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Vec<String>")]

@@ -49,6 +49,10 @@ impl Node {
         self.has_taint(keys::OUT_OF_SERVICE)
     }
 
+    pub fn is_up(&self) -> bool {
+        self.ready && !self.is_out_of_service()
+    }
+
     /// Cordoned and labelled for retirement.
     pub fn is_retired(&self) -> bool {
         self.cordoned && self.meta.labels.get(keys::RETIRE) == Some("true")

@@ -63,6 +63,11 @@ impl Pod {
         matches!(self.phase, PodPhase::Succeeded | PodPhase::Failed)
     }
 
+    /// It has not finished, and is not one of reseat's movers.
+    pub fn is_live(&self) -> bool {
+        !self.is_finished() && self.meta.mover_of().is_none()
+    }
+
     pub fn is_gate_closed(&self) -> bool {
         self.gated && self.gate_open == Some(false)
     }

@@ -14,7 +14,7 @@ impl Volume {
             }
             None => {
                 self.phase == VolumePhase::Available
-                    && self.class == request.class.as_deref().unwrap_or_default()
+                    && self.class == request.class_name()
                     && (request.selector.as_ref()).is_none_or(|it| self.meta.matches(it))
             }
         };

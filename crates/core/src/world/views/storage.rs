@@ -1,9 +1,9 @@
 //! The views of a StorageClass and a VolumeAttachment.
 
-use k8s_openapi::api::core::v1::{TopologySelectorLabelRequirement, TopologySelectorTerm};
+use k8s_openapi::api::core::v1::TopologySelectorTerm;
 use serde::Deserialize;
 
-use super::{Meta, Node, names_an_area};
+use super::{Meta, names_an_area};
 use crate::world::{Pairs, Text};
 use reseat_api::keys;
 
@@ -52,16 +52,6 @@ impl Class {
 
     pub fn is_default(&self) -> bool {
         self.meta.annotations.get(keys::DEFAULT_CLASS) == Some("true")
-    }
-
-    pub fn provisions_on(&self, node: &Node) -> bool {
-        let holds = |rule: &TopologySelectorLabelRequirement| {
-            let value = node.meta.labels.get(&rule.key);
-            rule.values.iter().any(|it| Some(&**it) == value)
-        };
-        let terms = &self.allowed_topologies;
-        terms.is_empty()
-            || (terms.iter()).any(|term| term.match_label_expressions.iter().flatten().all(holds))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::claim::Modes;
 use super::location::{Csi, Location, Nfs, Site};
 use super::quantity::Storage;
-use super::{Claim, Host, Meta, Node, placement};
+use super::{Claim, Host, Meta, Node, selects};
 use crate::world::Text;
 use reseat_api::keys;
 
@@ -61,6 +61,11 @@ impl Volume {
         self.reclaim_policy == "Retain"
     }
 
+    /// Whether its phase says that its PVC is gone.
+    pub fn is_released(&self) -> bool {
+        matches!(self.phase, VolumePhase::Released | VolumePhase::Failed)
+    }
+
     /// None for the kinds of volume that reseat cannot tell apart.
     pub fn location(&self) -> Option<Location> {
         let Some(path) = &self.path else {
@@ -109,9 +114,9 @@ impl Volume {
         if let Some(host) = &self.host {
             return host.is(node);
         }
-        self.affinity.as_deref().is_none_or(|json| {
-            serde_json::from_str(json).is_ok_and(|terms| placement::selects(&terms, node))
-        })
+        self.affinity
+            .as_deref()
+            .is_none_or(|json| serde_json::from_str(json).is_ok_and(|terms| selects(&terms, node)))
     }
 }
 

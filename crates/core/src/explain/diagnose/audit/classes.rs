@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::estate::{Disk, Estate, size_of};
 use super::{Finding, Severity, Subject};
-use crate::explain::diagnose::inventory::is_spare;
+use crate::placement::largest_spares;
 use crate::volume::is_kept;
-use crate::world::views::{Class, Node, Volume};
+use crate::world::views::{Class, Volume};
 use crate::world::{Kind, Text, words};
 use reseat_api::keys;
 
@@ -28,16 +28,9 @@ fn subject<'a>(estate: &'a Estate, name: &str) -> Subject<'a> {
 
 pub fn spares(estate: &Estate) -> Vec<Finding> {
     let world = estate.world;
-    // The largest spare by class and volume mode, and how many volumes each class has kept.
-    let (mut largest, mut kept) = (BTreeMap::new(), BTreeMap::new());
-    let takes_pods = |node: &Node| node.ready && !node.cordoned && !node.is_out_of_service();
+    let largest = largest_spares(world, &estate.topology);
+    let mut kept = BTreeMap::new();
     for volume in world.all::<Volume>("") {
-        let is_in_reach = (volume.host.as_ref())
-            .is_none_or(|host| estate.topology.node_at(host).is_some_and(takes_pods));
-        if is_in_reach && is_spare(world, volume) {
-            let bytes = largest.entry((&volume.class, volume.block)).or_insert(0);
-            *bytes = volume.bytes.max(*bytes);
-        }
         *kept.entry(&volume.class).or_insert(0) += usize::from(is_kept(volume));
     }
     let finding = |(class, mut disks): (&Text, Vec<&Disk>)| {
@@ -45,7 +38,7 @@ pub fn spares(estate: &Estate) -> Vec<Finding> {
             .get("", class)
             .map_or(!class.is_empty(), Class::is_static);
         disks.retain(|disk| {
-            let spare = largest.get(&(class, disk.volume.block));
+            let spare = largest.get(&(&**class, disk.volume.block));
             is_static
                 && disk.host.is_some()
                 && disk.is_needed()
@@ -82,7 +75,8 @@ pub fn node_keys(estate: &Estate) -> Vec<Finding> {
             .copied()
             .filter(|it| it.volume.host.is_none() && it.host.is_some());
         let bytes = size_of(unknown.clone());
-        let (message, command) = unknown.find_map(|it| topology.explain_unnamed(it.volume))?;
+        let (message, command) =
+            unknown.find_map(|it| estate.survey.unknown_node_key(topology, it.volume))?;
         let finding =
             subject(estate, name).finding(Severity::Warning, "NodeKeyUnnamed", bytes, message);
         Some(finding.fix("If no other node can ever reach such a volume", command))

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::estate::{Disk, Estate, size_of};
 use super::roles::RoleFinder;
 use super::{Finding, Severity, Subject, workload};
-use crate::operation::{Consent, Contents, contents, is_own_claim, listing};
+use crate::operation::{Consent, Contents, contents, is_own_claim};
 use crate::world::advice::on;
 use crate::world::views::{Class, Pod, Policy};
+use crate::world::words::listing;
 use crate::world::{Kind, Text};
 use reseat_api::keys;
 

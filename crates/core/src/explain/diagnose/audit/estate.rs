@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use super::label_index::LabelIndex;
 use super::total;
 use crate::explain::diagnose::Fix;
-use crate::explain::forecast::{Survey, Topology};
+use crate::explain::forecast::Survey;
 use crate::operation::Consent;
+use crate::placement::Topology;
 use crate::world::advice::on;
 use crate::world::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume, split_ordinal};
 use crate::world::{Kind, World};
@@ -82,13 +83,9 @@ pub fn size_of<'a>(disks: impl IntoIterator<Item = &'a Disk<'a>>) -> u64 {
     total(disks.into_iter().map(|it| it.volume.bytes))
 }
 
-pub fn is_live(pod: &&Pod) -> bool {
-    !pod.is_finished() && pod.meta.mover_of().is_none()
-}
-
 impl<'a> Estate<'a> {
     pub fn of(survey: &'a Survey, namespace: &'a str) -> Self {
-        let (world, topology) = (&survey.world, Topology::of(survey));
+        let (world, topology) = (&survey.world, survey.topology());
         let mut templates = HashMap::new();
         for set in world.all::<StatefulSet>(namespace) {
             for template in &set.claim_templates {
@@ -109,7 +106,7 @@ impl<'a> Estate<'a> {
             let (meta, volume) = (&claim.meta, world.volume_of(claim)?);
             let users = world
                 .pods_mounting(&meta.namespace, &meta.name)
-                .filter(is_live);
+                .filter(|pod| pod.is_live());
             let user = users.min_by_key(|pod| pod.node.is_none());
             // A hostPath volume needs no affinity, and then its data is wherever its pod ran.
             let by_path = || {
@@ -117,7 +114,7 @@ impl<'a> Estate<'a> {
                 user?.node.as_deref().filter(|_| is_bare).map(Host::named)
             };
             let host = (volume.host.clone())
-                .or_else(|| topology.unnamed_host(volume))
+                .or_else(|| topology.inferred_host(volume))
                 .or_else(by_path);
             let running_on = user
                 .and_then(|pod| world.node_of(pod))
@@ -139,7 +136,7 @@ impl<'a> Estate<'a> {
             .all::<Claim>(namespace)
             .filter(|it| it.meta.mover_of().is_none());
         let disks = claims.filter_map(disk).collect();
-        let pods = world.all::<Pod>(namespace).filter(is_live);
+        let pods = world.all::<Pod>(namespace).filter(|pod| pod.is_live());
         Self {
             survey,
             world,
@@ -151,7 +148,9 @@ impl<'a> Estate<'a> {
     }
 
     pub fn live_pods(&self) -> impl Iterator<Item = &'a Pod> + use<'a> {
-        self.world.all::<Pod>(self.namespace).filter(is_live)
+        self.world
+            .all::<Pod>(self.namespace)
+            .filter(|pod| pod.is_live())
     }
 
     pub fn disks_of(&self, pod: &'a Pod) -> impl Iterator<Item = &Disk<'a>> {

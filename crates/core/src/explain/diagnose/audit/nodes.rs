@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::estate::{Disk, Estate, patch_policy, size_of, suggestion};
 use super::{Finding, Severity, Subject, workload};
 use crate::explain::diagnose::{self, storage};
-use crate::operation::{Consent, is_restarted, listing};
+use crate::operation::{Consent, is_restarted};
 use crate::world::advice::on;
 use crate::world::views::{Budget, Pod};
+use crate::world::words::listing;
 use crate::world::{Kind, words};
 use reseat_api::keys;
 

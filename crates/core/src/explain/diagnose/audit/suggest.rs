@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::estate::is_live;
 use super::label_index::{LabelIndex, selector_of};
 use super::{Subject, workload};
 use crate::explain::forecast::Survey;
@@ -74,7 +73,7 @@ fn workloads<'a>(world: &'a World, namespace: &str) -> BTreeMap<Name, Workload<'
             },
         );
     }
-    for pod in world.all::<Pod>(namespace).filter(is_live) {
+    for pod in world.all::<Pod>(namespace).filter(|pod| pod.is_live()) {
         let workload = all.entry(name(workload::of(world, pod))).or_default();
         workload.labels.push(&pod.meta.labels);
         workload.has_data |= is_restarted(world, pod)

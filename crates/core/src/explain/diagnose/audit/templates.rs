@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::estate::{Disk, Estate, Origin, size_of};
 use super::{Finding, Severity, Subject};
-use crate::operation::listing;
-use crate::world::views::{Class, quantity};
+use crate::placement::is_static_class;
+use crate::world::views::quantity;
+use crate::world::words::listing;
 use crate::world::{Kind, Text, words};
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
@@ -39,7 +40,7 @@ fn differences(
 ) -> Vec<String> {
     let (has, wants) = (&disk.claim.request, &origin.template.request);
     let class = has.class.clone().unwrap_or_default();
-    let is_static = estate.world.get("", &class).is_none_or(Class::is_static);
+    let is_static = is_static_class(estate.world, &class);
     // A static disk is often larger than its claim, and then there is nothing to grow.
     let is_enough = is_static && has.bytes < wants.bytes && disk.volume.bytes >= wants.bytes;
     let differences = [
