@@ -1,6 +1,5 @@
-//! The model's run of each flow without faults. `tests/clean_traces.rs` holds the real control plane
-//! to the same files, as the forecast's tests do the forecast;
-//! `UPDATE_TRACES=1` writes them anew from the model.
+//! Runs each flow without faults, and compares its writes with `sandbox/traces`. `tests/clean_traces.rs` and
+//! the forecast's tests use the same files. `UPDATE_TRACES=1` regenerates them from the model.
 
 use super::model::{Incident, Scenario};
 use super::random::Random;
@@ -9,7 +8,7 @@ use reseat_api::{Action, Duration, ReplaceMode, keys};
 use reseat_core::testing::traces;
 use reseat_core::world::{Change, Kind};
 
-/// Does the incidents `before` to db-0, and traces what follows from `incident` and a few minutes.
+/// Applies the `before` incidents to db-0, and then traces `incident` and the next few minutes.
 fn check(flow: &str, scenario: Scenario, before: &[Incident], incident: Option<Incident>) {
     let mut simulation = Simulation::new(scenario, Random::new(0));
     simulation.settle().unwrap();
@@ -84,8 +83,8 @@ fn restore() {
     check(
         "restore",
         Scenario::PLAIN,
-        &[Incident::Ask(Action::Replace)],
-        Some(Incident::Ask(Action::Restore)),
+        &[Incident::Request(Action::Replace)],
+        Some(Incident::Request(Action::Restore)),
     );
 }
 

@@ -1,12 +1,12 @@
 //! The real `decide` functions against a small model cluster, under seeded random schedules.
 //!
-//! The [`model`] is the truth: an API server, the controllers of Kubernetes that matter here, and
-//! people. The [`reseat`] processes see it only through lagging watches and fresh reads, and each
-//! read and write is a step of its own. A [`schedule`] interleaves all of them and injects faults.
-//! After every step the [`invariants`] judge what changed, without calling the code under test.
+//! The [`model`] holds the real state: an API server, the Kubernetes controllers that matter here, and what
+//! people do. The [`reseat`] processes see that state only through lagging watches and fresh reads, and each
+//! read and write is a separate step. A [`schedule`] interleaves the steps and injects faults. After every
+//! step, the [`invariants`] check what changed, without calling the code under test.
 //!
-//! `RESEAT_SEEDS=7` or `RESEAT_SEEDS=0..1000000` chooses the schedules of `cargo test -p reseat-simulator`.
-//! A seed stands for three: around a move (`random_moves`), a roll (`random_rolls`) and the rest (`random_schedules`).
+//! `RESEAT_SEEDS=7` or `RESEAT_SEEDS=0..1000000` selects the seeds for `cargo test -p reseat-simulator`. Each
+//! seed gives one schedule in each of `random_schedules`, `random_moves` and `random_rolls`.
 
 #![cfg(test)]
 

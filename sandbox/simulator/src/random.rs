@@ -1,4 +1,4 @@
-//! SplitMix64. A library's generator may change between versions, and a seed must mean one schedule.
+//! SplitMix64. A library's generator may change between versions, which would change what a seed does.
 
 pub struct Random(u64);
 
@@ -15,7 +15,7 @@ impl Random {
         ((((bits ^ (bits >> 31)) >> 32) * bound as u64) >> 32) as usize
     }
 
-    /// True once in so many times; with 0, never.
+    /// True with probability 1/`times`, and never if `times` is 0.
     pub fn one_in(&mut self, times: usize) -> bool {
         times != 0 && self.below(times) == 0
     }

@@ -1,5 +1,5 @@
-//! Schedules that once broke a promise, each cut down to the incidents that matter. A seed would not do:
-//! it means another schedule as soon as a decision asks for one more read.
+//! Scripted schedules, most of them reduced from a random one that failed. Seeds cannot serve as regression
+//! tests, because one more read in a decision changes the whole schedule.
 
 mod hand_over;
 mod moves;
@@ -7,7 +7,7 @@ mod rolls;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::model::{Author, Incident, Mishap, NAMES, Scenario, edited};
+use super::model::{Author, Incident, NAMES, Scenario, StorageIncident, edited};
 use super::random::Random;
 use super::schedule::Simulation;
 use reseat_api::{Action, Duration, Phase, ReplaceMode, Trigger, keys};
@@ -27,7 +27,7 @@ const TWO_GATES_UNDER_A_BUDGET: Scenario = Scenario {
     ..Scenario::PLAIN
 };
 
-/// Does each incident to its replica, and lets the cluster come to rest in between.
+/// Applies each incident to its replica, and runs until the cluster is idle after each.
 fn after(scenario: Scenario, incidents: &[(Incident, usize)]) -> Simulation {
     let mut simulation = Simulation::new(scenario, Random::new(0));
     simulation.settle().unwrap();
@@ -50,18 +50,18 @@ fn last_operation(simulation: &Simulation) -> Operation {
 }
 
 #[track_caller]
-fn step_while(simulation: &mut Simulation, goes_on: impl Fn(&Simulation) -> bool) {
-    while goes_on(simulation) {
-        assert!(simulation.step().unwrap(), "it came to rest first");
+fn step_while(simulation: &mut Simulation, condition: impl Fn(&Simulation) -> bool) {
+    while condition(simulation) {
+        assert!(simulation.step().unwrap(), "the cluster became idle first");
     }
 }
 
 #[track_caller]
 fn step_until(simulation: &mut Simulation, phase: Phase) {
-    step_while(simulation, |it| last_operation(it).status.phase != phase);
+    step_while(simulation, |sim| last_operation(sim).status.phase != phase);
 }
 
-/// Lets the rest of the cluster come to rest after `meanwhile`, and only then reseat.
+/// Freezes reseat, runs `meanwhile`, and resumes reseat when the rest of the cluster is idle.
 fn while_reseat_is_frozen(simulation: &mut Simulation, meanwhile: impl FnOnce(&mut Simulation)) {
     simulation.leaders[0].frozen_until = usize::MAX;
     meanwhile(simulation);
@@ -70,16 +70,16 @@ fn while_reseat_is_frozen(simulation: &mut Simulation, meanwhile: impl FnOnce(&m
     simulation.settle().unwrap();
 }
 
-/// Leaves the replica Pending, because the node of its volume is cordoned.
-fn strand(simulation: &mut Simulation, ordinal: usize) {
+/// Leaves the replica Pending, by cordoning the node of its PV.
+fn make_pending(simulation: &mut Simulation, ordinal: usize) {
     simulation.perform(Incident::Retire, ordinal);
     simulation.perform(Incident::DeletePod, ordinal);
     simulation.settle().unwrap();
 }
 
-/// A stranded replica's operation commits, and its pod starts to run before it is evicted.
+/// Commits an operation on a Pending replica, whose pod then starts before it is evicted.
 fn commit_then_run(simulation: &mut Simulation, ordinal: usize) {
-    simulation.perform(Incident::Ask(Action::Delete), ordinal);
+    simulation.perform(Incident::Request(Action::Delete), ordinal);
     step_until(simulation, Phase::Removing);
     while_reseat_is_frozen(simulation, |simulation| {
         let store = &mut simulation.around.cluster.store;
@@ -91,34 +91,34 @@ fn commit_then_run(simulation: &mut Simulation, ordinal: usize) {
 }
 
 #[test]
-fn a_draining_pod_and_a_committed_one_do_not_wait_for_each_other() {
+fn a_draining_pod_and_a_committed_pod_do_not_wait_for_each_other() {
     let mut simulation = after(TWO_GATES_UNDER_A_BUDGET, &[]);
-    simulation.perform(Incident::Ask(Action::Replace), 2);
+    simulation.perform(Incident::Request(Action::Replace), 2);
     let is_closed = |pod: &Pod| pod.is_gate_closed();
     while !simulation.around.cluster.store.all().any(is_closed) {
         assert!(simulation.step().unwrap(), "no gate was closed");
     }
-    while_reseat_is_frozen(&mut simulation, |simulation| strand(simulation, 0));
+    while_reseat_is_frozen(&mut simulation, |simulation| make_pending(simulation, 0));
     commit_then_run(&mut simulation, 0);
     simulation.converge().unwrap();
 }
 
 #[test]
-fn a_peer_that_needs_the_pod_in_traffic_is_taken_down_ever_more_rarely() {
+fn a_drain_that_takes_a_peer_down_is_retried_with_backoff() {
     let scenario = Scenario {
         gated: true,
         waits: true,
         ..Scenario::PLAIN
     };
-    let mut simulation = after(scenario, &[(Incident::Ask(Action::Replace), 0)]);
+    let mut simulation = after(scenario, &[(Incident::Request(Action::Replace), 0)]);
     for _ in 0..600 {
         let store = &simulation.around.cluster.store;
         let is_out = store.get::<Pod>("db-0").unwrap().is_gate_closed();
         simulation.perform(
             if is_out {
-                Incident::Sicken
+                Incident::FailReadiness
             } else {
-                Incident::Cure
+                Incident::RestoreReadiness
             },
             1,
         );
@@ -129,13 +129,13 @@ fn a_peer_that_needs_the_pod_in_traffic_is_taken_down_ever_more_rarely() {
 }
 
 #[test]
-fn two_operations_that_are_draining_outlast_a_smaller_budget() {
+fn two_draining_operations_finish_after_the_budget_shrinks() {
     let scenario = Scenario {
         waits: true,
         max_unavailable: 2,
         ..Scenario::PLAIN
     };
-    let replace = Incident::Ask(Action::Replace);
+    let replace = Incident::Request(Action::Replace);
     let mut simulation = after(scenario, &[(replace, 0), (replace, 1)]);
     let store = &mut simulation.around.cluster.store;
     let mut policy = store.get::<Policy>("db").unwrap().clone();
@@ -155,9 +155,9 @@ fn a_label_takes_over_from_an_automatic_operation_that_has_lost_its_slot() {
     let incidents = [
         (Incident::Retire, 0),
         (Incident::Label(Kind::Pod, keys::TO_REPLACE), 0),
-        (Incident::Sicken, 1),
+        (Incident::FailReadiness, 1),
     ];
-    // Only in some orders is the pod decided before the slot is freed.
+    // Only some orders reconcile the pod before the slot is freed.
     for seed in 0..50 {
         let mut simulation = after(scenario, &incidents);
         simulation.around.random = Random::new(seed);
@@ -173,28 +173,31 @@ fn a_label_takes_over_from_an_automatic_operation_that_has_lost_its_slot() {
 #[test]
 fn two_committed_pods_do_not_wait_for_each_other() {
     let mut simulation = after(TWO_GATES_UNDER_A_BUDGET, &[]);
-    strand(&mut simulation, 0);
-    strand(&mut simulation, 1);
+    make_pending(&mut simulation, 0);
+    make_pending(&mut simulation, 1);
     commit_then_run(&mut simulation, 0);
     commit_then_run(&mut simulation, 1);
     simulation.converge().unwrap();
 }
 
 #[test]
-fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_before_the_commit() {
+fn a_closed_gate_does_not_block_an_ordered_set_before_the_commit() {
     let scenario = Scenario {
         waits: true,
         ..ORDERED_AND_GATED
     };
     let mut simulation = after(
         scenario,
-        &[(Incident::Ask(Action::Delete), 1), (Incident::DeletePod, 2)],
+        &[
+            (Incident::Request(Action::Delete), 1),
+            (Incident::DeletePod, 2),
+        ],
     );
     simulation.converge().unwrap();
 }
 
 #[test]
-fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_after_the_commit() {
+fn a_closed_gate_does_not_block_an_ordered_set_after_the_commit() {
     let mut simulation = after(
         Scenario {
             pdb: true,
@@ -202,7 +205,7 @@ fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_after_the_commit() {
         },
         &[],
     );
-    simulation.perform(Incident::Ask(Action::Replace), 0);
+    simulation.perform(Incident::Request(Action::Replace), 0);
     step_until(&mut simulation, Phase::Removing);
     simulation.perform(Incident::DeletePod, 2);
     simulation.converge().unwrap();
@@ -212,20 +215,20 @@ fn a_closed_gate_does_not_keep_an_ordered_set_from_mending_after_the_commit() {
 fn a_peer_on_a_dead_node_counts_as_down_although_the_watch_lags() {
     let mut simulation = after(Scenario::PLAIN, &[]);
     simulation.leaders[0].stall_watch(Kind::Node, usize::MAX);
-    simulation.kubernetes.hold_all_up(usize::MAX);
+    simulation.kubernetes.delay_all(usize::MAX);
     simulation.perform(Incident::TaintOutOfService, 2);
-    simulation.perform(Incident::Ask(Action::Replace), 1);
+    simulation.perform(Incident::Request(Action::Replace), 1);
     simulation.settle().unwrap();
     assert_eq!(last_operation(&simulation).status.reason, "BudgetExceeded");
 }
 
 #[test]
-fn a_successor_that_was_taken_for_a_squatter_is_not_evicted() {
-    let mut simulation = after(Scenario::PLAIN, &[(Incident::Ask(Action::Replace), 0)]);
+fn a_successor_that_was_wrongly_recorded_as_blocking_is_not_evicted() {
+    let mut simulation = after(Scenario::PLAIN, &[(Incident::Request(Action::Replace), 0)]);
     let mut operation = last_operation(&simulation);
     let store = &mut simulation.around.cluster.store;
     operation.status.phase = Phase::Removing;
-    operation.status.squatter_uid = store.get::<Pod>("db-0").map(|it| it.meta.uid.to_string());
+    operation.status.squatter_uid = store.get::<Pod>("db-0").map(|pod| pod.meta.uid.to_string());
     store.author = Author::Person;
     store.put(operation);
     simulation.converge().unwrap();
@@ -245,27 +248,27 @@ fn a_refused_operation_notices_that_its_claim_is_gone() {
 
 #[test]
 fn a_restored_volume_keeps_retain_while_its_phase_still_reads_released() {
-    let mut simulation = after(Scenario::PLAIN, &[(Incident::Ask(Action::Replace), 0)]);
-    simulation.perform(Incident::Ask(Action::Restore), 0);
+    let mut simulation = after(Scenario::PLAIN, &[(Incident::Request(Action::Replace), 0)]);
+    simulation.perform(Incident::Request(Action::Restore), 0);
     step_until(&mut simulation, Phase::Succeeded);
     simulation
         .kubernetes
-        .hold_all_up(simulation.around.step + 1000);
+        .delay_all(simulation.around.step + 1000);
     let store = &mut simulation.around.cluster.store;
     let restored = store
         .all::<Volume>()
-        .find(|it| it.meta.annotations.has(keys::RESERVED_BY));
+        .find(|pv| pv.meta.annotations.has(keys::RESERVED_BY));
     store.put(Volume {
         phase: VolumePhase::Released,
         ..restored.unwrap().clone()
     });
     simulation.settle().unwrap();
     let mut volumes = simulation.around.cluster.store.all::<Volume>();
-    assert!(volumes.all(|it| it.phase != VolumePhase::Released || it.is_retained()));
+    assert!(volumes.all(|pv| pv.phase != VolumePhase::Released || pv.is_retained()));
 }
 
 #[test]
-fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
+fn a_wipe_that_began_while_reseat_was_frozen_is_finished() {
     let mut simulation = after(
         Scenario {
             reclaim: Some("wipe"),
@@ -273,7 +276,7 @@ fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
         },
         &[],
     );
-    simulation.perform(Incident::Ask(Action::Replace), 0);
+    simulation.perform(Incident::Request(Action::Replace), 0);
     step_until(&mut simulation, Phase::Removing);
     simulation.leaders[0].frozen_until = simulation.around.step + 1000;
     simulation.perform(Incident::DeleteClaimsAndPod, 0);
@@ -291,7 +294,7 @@ fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
     ];
     volume.meta.annotations = edited(&volume.meta.annotations, &marks);
     store.put(volume);
-    // The agent stays down until the operation has gone on.
+    // The agent stays down until the operation has continued.
     store.put(Node {
         ready: false,
         ..store.get::<Node>("node-0").unwrap().clone()
@@ -300,7 +303,7 @@ fn a_wipe_that_began_while_the_operation_stood_still_is_finished() {
 }
 
 #[test]
-fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
+fn a_gated_single_replica_that_blocks_its_pvc_is_removed_despite_its_pdb() {
     let scenario = Scenario {
         replicas: 1,
         gated: true,
@@ -308,10 +311,10 @@ fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
         ..Scenario::PLAIN
     };
     let mut simulation = after(scenario, &[]);
-    simulation.perform(Incident::Ask(Action::Replace), 0);
+    simulation.perform(Incident::Request(Action::Replace), 0);
     simulation.perform(Incident::ApproveLastCopy, 0);
     step_until(&mut simulation, Phase::Removing);
-    while_reseat_is_frozen(&mut simulation, |it| it.perform(Incident::DeletePod, 0));
+    while_reseat_is_frozen(&mut simulation, |sim| sim.perform(Incident::DeletePod, 0));
     let status = last_operation(&simulation).status;
     assert!(status.squatter_uid.is_some());
     assert_eq!(status.phase, Phase::Succeeded, "{}", status.message);
@@ -319,11 +322,11 @@ fn a_lone_squatter_whose_gate_never_opened_is_removed_under_its_budget() {
 
 #[test]
 fn an_operation_is_pruned_once_its_borrowed_volume_is_no_longer_kept() {
-    let mut simulation = after(Scenario::PLAIN, &[(Incident::Ask(Action::Replace), 0)]);
-    while_reseat_is_frozen(&mut simulation, |it| {
-        it.perform(Incident::Suffer(Mishap::Borrow), 0)
+    let mut simulation = after(Scenario::PLAIN, &[(Incident::Request(Action::Replace), 0)]);
+    while_reseat_is_frozen(&mut simulation, |sim| {
+        sim.perform(Incident::Storage(StorageIncident::Borrow), 0)
     });
-    // The pause keeps the volume past the time at which the operation is due to go.
+    // The pause keeps the PV beyond the time at which the operation would be pruned.
     simulation.perform(Incident::PauseInstance, 0);
     simulation.wait(Duration::seconds(25 * 3600)).unwrap();
     simulation
@@ -331,7 +334,7 @@ fn an_operation_is_pruned_once_its_borrowed_volume_is_no_longer_kept() {
         .cluster
         .store
         .remove(Kind::Instance, &NAMES.instance);
-    simulation.perform(Incident::Suffer(Mishap::GiveBack), 0);
+    simulation.perform(Incident::Storage(StorageIncident::EndLoans), 0);
     simulation.settle().unwrap();
     assert!(
         simulation

@@ -1,17 +1,18 @@
-//! One schedule: a few incidents and faults at random moments, then calm, in which all must converge.
+//! One schedule: incidents and faults at random moments, and then a period without faults in which the
+//! cluster must converge.
 //!
-//! A step is one watch delivery, decision, batch of reads or write, of reseat, its agent or
-//! Kubernetes. Anything can be held up for hundreds of steps while the rest goes on.
+//! A step is one watch delivery, decision, batch of reads or write by reseat, its agent or Kubernetes. Any of
+//! them can be delayed for hundreds of steps while the others continue.
 
+mod group;
 mod hand_overs;
-mod mishaps;
 mod moves;
 mod rolls;
-mod upheavals;
+mod storage;
 
 use super::invariants::{
-    Judge, Violation, check_at_rest, check_denial_leaves_a_way_out, check_no_primary_holds_a_slot,
-    check_none_drains_in_vain, require,
+    Checker, Violation, check_converged, check_denied_operation_rolls_back,
+    check_no_drain_while_peers_are_down, check_no_primary_holds_a_slot, require,
 };
 use super::model::{Cluster, Incident, Kubernetes, Scenario};
 use super::random::Random;
@@ -21,17 +22,17 @@ use reseat_api::{Action, Duration, Phase, keys};
 use reseat_core::world::Kind;
 use reseat_core::world::views::Operation;
 
-const WRITES_CEASE: &str = "writes cease";
-/// Far more steps than any cluster of this size needs to come to rest.
-const MOST_STEPS: usize = 20_000;
-/// A person answers one wait every other hour, and each of three replicas can have several.
-const MOST_HOURS: usize = 48;
+const WRITES_STOP: &str = "reseat stops writing";
+/// Far more steps than a cluster of this size needs to become idle.
+const MAX_STEPS: usize = 20_000;
+/// A person resolves one wait every two hours, and each of the three replicas can have several.
+const MAX_HOURS: usize = 48;
 
-/// What sets an operation going.
-const OPENINGS: [Incident; 12] = [
-    Incident::Ask(Action::Replace),
-    Incident::Ask(Action::Replace),
-    Incident::Ask(Action::Delete),
+/// Incidents that start an operation.
+const TRIGGERS: [Incident; 12] = [
+    Incident::Request(Action::Replace),
+    Incident::Request(Action::Replace),
+    Incident::Request(Action::Delete),
     Incident::Label(Kind::Pod, keys::TO_REPLACE),
     Incident::Label(Kind::Pod, keys::TO_REPLACE),
     Incident::Label(Kind::Claim, keys::TO_REPLACE),
@@ -43,8 +44,8 @@ const OPENINGS: [Incident; 12] = [
     Incident::Drain { retiring: false },
 ];
 
-/// What gets in its way.
-const UPSETS: [Incident; 22] = [
+/// Incidents that interfere with an operation.
+const DISTURBANCES: [Incident; 22] = [
     Incident::Unlabel(Kind::Pod),
     Incident::Unlabel(Kind::Claim),
     Incident::Keep(Kind::Pod),
@@ -57,13 +58,13 @@ const UPSETS: [Incident; 22] = [
     Incident::DeletePod,
     Incident::DeleteClaimsAndPod,
     Incident::DeleteClaimsAndPod,
-    Incident::Sicken,
-    Incident::SpoilSuccessors,
-    Incident::Cure,
-    Incident::SilenceNode,
-    Incident::MendNodes,
+    Incident::FailReadiness,
+    Incident::FailReadinessOfSuccessors,
+    Incident::RestoreReadiness,
+    Incident::DisconnectNode,
+    Incident::RepairNodes,
     Incident::ScaleDown,
-    Incident::Forbid,
+    Incident::WithdrawConsent,
     Incident::PausePolicy,
     Incident::PauseInstance,
     Incident::DeletePolicy,
@@ -83,11 +84,11 @@ const WATCHED: [Kind; 8] = [
 pub struct Simulation {
     pub around: Surroundings,
     pub kubernetes: Kubernetes,
-    /// More than one means that a deposed leader has not noticed.
+    /// There are several while a former leader has not noticed that it lost the Lease.
     pub leaders: Vec<Process>,
     started: usize,
     agent: Agent,
-    judge: Judge,
+    checker: Checker,
 }
 
 impl Simulation {
@@ -107,51 +108,51 @@ impl Simulation {
             },
             kubernetes: Kubernetes::default(),
             agent: Agent::default(),
-            judge: Judge::default(),
+            checker: Checker::default(),
         }
     }
 
-    /// Plays the schedule that `seed` stands for.
-    pub fn play(seed: u64) -> (Self, Result<(), Violation>) {
+    /// Runs the general schedule for `seed`.
+    pub fn run_seed(seed: u64) -> (Self, Result<(), Violation>) {
         let mut random = Random::new(seed);
         let mut simulation = Self::new(Scenario::random(&mut random), random);
-        let storm = match seed % 3 {
-            2 => Self::storm_a_hand_over,
-            _ => Self::storm,
+        let run_general = match seed % 3 {
+            2 => Self::run_hand_over,
+            _ => Self::run_general,
         };
-        let outcome = storm(&mut simulation)
-            .and_then(|()| simulation.mistreat_storage())
+        let outcome = run_general(&mut simulation)
+            .and_then(|()| simulation.disturb_storage())
             .and_then(|()| simulation.converge());
         (simulation, outcome)
     }
 
-    fn storm(&mut self) -> Result<(), Violation> {
+    fn run_general(&mut self) -> Result<(), Violation> {
         self.settle()?;
         let (random, replicas) = (
             &mut self.around.random,
             self.around.cluster.scenario.replicas,
         );
-        let (events, focus) = (1 + random.below(4), random.below(replicas));
-        let (opening, has_rival) = (random.pick(&OPENINGS), random.one_in(4));
+        let (events, target) = (1 + random.below(4), random.below(replicas));
+        let (trigger, has_second_leader) = (random.pick(&TRIGGERS), random.one_in(4));
         self.around.fault_rate = random.pick(&[8, 16, 16, 64]);
-        if has_rival {
+        if has_second_leader {
             self.start_leader();
         }
-        self.perform(opening, focus);
+        self.perform(trigger, target);
         if self.around.random.one_in(6) {
-            let opening = self.around.random.pick(&OPENINGS);
-            self.perform(opening, (focus + 1) % replicas);
+            let trigger = self.around.random.pick(&TRIGGERS);
+            self.perform(trigger, (target + 1) % replicas);
         }
         if self.around.random.one_in(3) {
-            self.upheave(focus)?;
+            self.disturb_group(target)?;
         }
         if self.around.cluster.scenario.roles && self.around.random.one_in(2) {
-            let heir = self.around.random.below(replicas);
-            match heir == focus {
+            let candidate = self.around.random.below(replicas);
+            match candidate == target {
                 true => self.run_until(Phase::Draining)?,
                 false => self.run_for_a_while()?,
             }
-            self.perform(Incident::Promote, heir);
+            self.perform(Incident::Promote, candidate);
         }
         for _ in 0..events {
             self.run_for_a_while()?;
@@ -160,23 +161,23 @@ impl Simulation {
                 .story
                 .notes
                 .iter()
-                .any(|note| note.1 == "claim deleted");
+                .any(|note| note.1 == "PVC deleted");
             let random = &mut self.around.random;
             let ordinal = if random.one_in(3) {
                 random.below(replicas)
             } else {
-                focus
+                target
             };
-            let (opening, upset, anyone) = (
-                random.pick(&OPENINGS),
-                random.pick(&UPSETS),
+            let (trigger, disturbance, any_replica) = (
+                random.pick(&TRIGGERS),
+                random.pick(&DISTURBANCES),
                 random.below(replicas),
             );
             match random.below(10) {
-                0..3 if has_replaced => self.perform(Incident::Ask(Action::Restore), focus),
-                0..6 => self.perform(upset, ordinal),
-                6 | 7 => self.perform(opening, anyone),
-                8 => self.upset_leader(),
+                0..3 if has_replaced => self.perform(Incident::Request(Action::Restore), target),
+                0..6 => self.perform(disturbance, ordinal),
+                6 | 7 => self.perform(trigger, any_replica),
+                8 => self.disturb_leader(),
                 _ => {
                     let seconds = random.pick(&[10, 70, 610]);
                     self.pass(Duration::seconds(seconds));
@@ -203,13 +204,13 @@ impl Simulation {
         }
         if self.around.random.one_in(4) {
             let until = self.around.later();
-            self.kubernetes.hold_one_up(&mut self.around.random, until);
+            self.kubernetes.delay_one(&mut self.around.random, until);
         }
         while self.around.step < until && self.around.is_ambushing == is_ambush {
             if self.step()? {
                 continue;
             }
-            // All that is left is held up, or waits for its time.
+            // All remaining work is delayed or waits for a timer.
             self.around.step += 25;
             if std::mem::take(&mut may_wait) {
                 self.pass(Duration::seconds(70));
@@ -218,7 +219,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn upset_leader(&mut self) {
+    fn disturb_leader(&mut self) {
         let leader = self.around.random.below(self.leaders.len());
         if self.leaders.len() > 1 || self.around.random.one_in(2) {
             self.leaders.remove(leader).kill(&mut self.around);
@@ -231,7 +232,7 @@ impl Simulation {
     }
 
     pub fn start_leader(&mut self) {
-        // The moment at which it took over tells a leader from the others.
+        // Leaders are identified by their start time, so each needs a different one.
         self.tick();
         self.leaders
             .push(Process::start(self.started, &self.around.cluster));
@@ -241,53 +242,53 @@ impl Simulation {
         }
     }
 
-    /// No more faults, and one leader. People mend what they broke, and time passes by the hour.
+    /// Stops the faults and all leaders but one. People then repair the cluster, and time passes in hours.
     pub fn converge(&mut self) -> Result<(), Violation> {
         (self.around.fault_rate, self.around.is_ambushing) = (0, false);
-        self.around.step += MOST_STEPS;
+        self.around.step += MAX_STEPS;
         self.note("the faults stop");
         while self.leaders.len() > 1 {
             self.leaders.remove(0).kill(&mut self.around);
         }
         self.settle()?;
-        self.check_nothing_is_forgotten()?;
+        self.check_no_wake_up_is_missed()?;
         // A mover's silence is borne for this long, which is less than `drainFor`.
-        let may_bear_silence = |it: &Operation| it.is_move() && it.phase() == Phase::Draining;
+        let may_bear_silence = |op: &Operation| op.is_move() && op.phase() == Phase::Draining;
         if self.around.cluster.store.all().any(may_bear_silence) {
             self.wait(Duration::seconds(4))?;
         }
-        check_none_drains_in_vain(&self.around.cluster)?;
-        check_denial_leaves_a_way_out(&self.around.cluster)?;
+        check_no_drain_while_peers_are_down(&self.around.cluster)?;
+        check_denied_operation_rolls_back(&self.around.cluster)?;
         check_no_primary_holds_a_slot(&self.around.cluster)?;
         if self.around.random.one_in(4) {
             let hours = self.around.random.pick(&[1, 1, 1, 200]);
             self.wait(Duration::seconds(hours * 3600))?;
         }
         self.leaders[0].end_drains();
-        self.around.cluster.mend();
-        self.kubernetes.look_again();
-        for _ in 0..MOST_HOURS {
+        self.around.cluster.repair();
+        self.kubernetes.wake_all();
+        for _ in 0..MAX_HOURS {
             let before = self.around.cluster.store.revision();
             self.wait(Duration::seconds(3600))?;
-            // A move that waits keeps its copy warm, so it never falls silent.
-            let is_kept_warm = |it: &Operation| it.is_copying() && it.phase().is_before_commit();
+            // A waiting move keeps updating its copy, so it never stops writing.
+            let is_kept_warm = |op: &Operation| op.is_copying() && op.phase().is_before_commit();
             let store = &self.around.cluster.store;
             if before == store.revision() || store.all().any(is_kept_warm) {
                 self.around.cluster.unblock();
             }
-            // A hand-over keeps a volume for an hour, which can end just after this one.
+            // A hand-over keeps a PV for an hour, which can end just after the hour that has passed.
             if before == self.around.cluster.store.revision() {
                 self.wait(Duration::seconds(3600))?;
             }
             if before == self.around.cluster.store.revision() {
-                self.check_nothing_is_forgotten()?;
-                return check_at_rest(&self.around.cluster);
+                self.check_no_wake_up_is_missed()?;
+                return check_converged(&self.around.cluster);
             }
         }
-        require(false, WRITES_CEASE, "every hour brings new writes")
+        require(false, WRITES_STOP, "there are new writes every hour")
     }
 
-    fn check_nothing_is_forgotten(&self) -> Result<(), Violation> {
+    fn check_no_wake_up_is_missed(&self) -> Result<(), Violation> {
         let forgotten = self.leaders[0].forgotten(self.around.cluster.store.now);
         forgotten.map_or(Ok(()), |(key, effect)| {
             require(
@@ -309,7 +310,7 @@ impl Simulation {
             let leader = self.around.random.below(self.leaders.len());
             self.leaders[leader].review(pod);
         }
-        self.kubernetes.look_again();
+        self.kubernetes.wake_all();
     }
 
     pub fn wait(&mut self, time: Duration) -> Result<(), Violation> {
@@ -318,7 +319,7 @@ impl Simulation {
     }
 
     fn pass(&mut self, time: Duration) {
-        // Amid faults a command may outlast any timeout.
+        // While faults are injected, a command can run for longer than any timeout.
         while self.around.fault_rate == 0 && self.end_a_command(usize::MAX) {}
         let now = &mut self.around.cluster.store.now;
         *now = time.after(*now);
@@ -333,28 +334,31 @@ impl Simulation {
         *now = jiff::Timestamp::constant(now.as_second(), now.subsec_nanosecond() + 1000);
     }
 
-    /// Runs until nothing can move.
+    /// Runs until the cluster is idle.
     pub fn settle(&mut self) -> Result<(), Violation> {
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             if !self.step()? {
                 return Ok(());
             }
         }
-        require(false, WRITES_CEASE, "it never comes to rest")
+        require(false, WRITES_STOP, "the cluster never becomes idle")
     }
 
-    /// Lets one of those who can take a step take it, and judges the outcome.
+    /// Runs one step and checks the invariants. Returns false if nothing could run.
     pub fn step(&mut self) -> Result<bool, Violation> {
         self.tick();
         let around = &mut self.around;
         around.step += 1;
-        // In calm the order hardly matters, and letting changes pile up saves decisions.
+        // Without faults the order hardly matters, and running Kubernetes first saves decisions.
         let first = if around.fault_rate == 0 {
             0
         } else {
             around.random.pick(&[0, 0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3])
         };
-        let (steers, now) = (around.cluster.scenario.steers, around.cluster.store.now);
+        let (mutates_claims, now) = (
+            around.cluster.scenario.mutates_claims,
+            around.cluster.store.now,
+        );
         let mut has_moved = self.deliver_late_write() || self.end_a_command(self.around.step);
         for turn in first..first + 4 {
             has_moved = has_moved
@@ -364,19 +368,19 @@ impl Simulation {
                         &mut self.around.random,
                         self.around.step,
                         |claim, random| {
-                            steers.then(|| {
+                            mutates_claims.then(|| {
                                 self.leaders[random.below(self.leaders.len())].steer(claim, now)
                             })?
                         },
                     ),
                     1 => self.any_leader(Process::watch),
                     2 => self.any_leader(Process::work),
-                    _ => self.agent.step(&mut self.around, &mut self.judge)?,
+                    _ => self.agent.step(&mut self.around, &mut self.checker)?,
                 };
         }
         self.around.cluster.stop_commands_of_removed_pods();
-        self.judge
-            .judge(&self.around.cluster, &mut self.around.story)?;
+        self.checker
+            .check(&self.around.cluster, &mut self.around.story)?;
         Ok(has_moved)
     }
 
@@ -403,7 +407,7 @@ impl Simulation {
         let first = self.around.random.below(self.leaders.len());
         let (before, after) = self.leaders.split_at_mut(first);
         (after.iter_mut().chain(before))
-            .any(|it| it.frozen_until <= self.around.step && step(it, &mut self.around))
+            .any(|leader| leader.frozen_until <= self.around.step && step(leader, &mut self.around))
     }
 
     fn note(&mut self, what: &'static str) {

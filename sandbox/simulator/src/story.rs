@@ -1,4 +1,4 @@
-//! What a schedule did: for the coverage counts, and in words for whoever has to read a failure.
+//! A record of what a schedule did, for coverage counts and failure reports.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ use reseat_core::world::views::Object;
 
 #[derive(Default)]
 pub struct Story {
-    /// Each with the revision that it follows.
+    /// Each note is stored with the revision at which it was made.
     pub notes: Vec<(usize, &'static str)>,
     pub incidents: Vec<(usize, Incident, usize)>,
     pub reasons: Vec<Reason>,
@@ -25,7 +25,7 @@ impl Story {
         self.reasons.extend(new);
     }
 
-    /// One line a change: revision, seconds since the start, author, and the object as it became.
+    /// One line per change: revision, seconds since the start, author and the new state of the object.
     pub fn tell(&self, store: &Store) -> String {
         let mut text = String::new();
         for (entry, revision) in store.log.iter().zip(1..) {
@@ -67,64 +67,64 @@ fn describe(entry: &Entry) -> String {
     };
 
     let state = match object {
-        Object::Pod(it) => {
+        Object::Pod(pod) => {
             let (node, gate) = (
-                it.node.as_deref().unwrap_or("-"),
-                it.gate_open
+                pod.node.as_deref().unwrap_or("-"),
+                pod.gate_open
                     .map_or("", |open| if open { "gate-open" } else { "gate-closed" }),
             );
             format!(
                 "{:?} on {node} {gate} {} {}",
-                it.phase,
-                it.meta.labels.get(ROLE).unwrap_or_default(),
-                when(it.ready_since.is_some(), "Ready")
+                pod.phase,
+                pod.meta.labels.get(ROLE).unwrap_or_default(),
+                when(pod.ready_since.is_some(), "Ready")
             )
         }
-        Object::Claim(it) => format!(
+        Object::Claim(pvc) => format!(
             "{}Gi of {} on {} {}",
-            it.request.bytes >> 30,
-            it.request.class.as_deref().unwrap_or("-"),
-            it.volume.as_deref().unwrap_or("-"),
-            it.meta
+            pvc.request.bytes >> 30,
+            pvc.request.class.as_deref().unwrap_or("-"),
+            pvc.volume.as_deref().unwrap_or("-"),
+            pvc.meta
                 .annotations
                 .get(keys::SELECTED_NODE)
                 .unwrap_or_default()
         ),
-        Object::Volume(it) => {
-            let claim = it
+        Object::Volume(pv) => {
+            let claim = pv
                 .claim_ref
                 .as_ref()
-                .map(|it| format!("for {}/{}", it.name, it.uid.as_deref().unwrap_or("*")));
+                .map(|pvc| format!("for {}/{}", pvc.name, pvc.uid.as_deref().unwrap_or("*")));
             format!(
                 "{:?} {} on {} {}",
-                it.phase,
-                it.reclaim_policy,
-                it.host.as_ref().map_or("-", |host| &host.value),
+                pv.phase,
+                pv.reclaim_policy,
+                pv.host.as_ref().map_or("-", |host| &host.value),
                 claim.unwrap_or_default()
             )
         }
-        Object::Node(it) => {
-            let taint = it.taints.first().map_or("", |taint| &taint.key);
+        Object::Node(node) => {
+            let taint = node.taints.first().map_or("", |taint| &taint.key);
             format!(
                 "{} {} {taint}",
-                when(it.ready, "Ready"),
-                when(it.cordoned, "cordoned")
+                when(node.ready, "Ready"),
+                when(node.cordoned, "cordoned")
             )
         }
-        Object::Operation(it) => {
-            let (spec, status) = (&it.spec, &it.status);
+        Object::Operation(op) => {
+            let (spec, status) = (&op.spec, &op.status);
             let marks = [
                 when(spec.cancel, "cancel"),
                 when(!spec.approved.is_empty(), "approved"),
                 when(status.denied, "denied"),
-                when(status.rolled_back, "turned-back"),
+                when(status.rolled_back, "rolled-back"),
             ]
             .join(" ");
             let chosen = status
                 .claims
                 .iter()
                 .filter_map(|pin| Some(format!(" {}->{}", pin.uid, pin.chosen()?.name)));
-            let copy = it.copy().map(|copy| {
+            let copy = op.copy().map(|copy| {
                 let stage = [
                     when(copy.warm, "warm"),
                     when(copy.last, "last"),
@@ -137,7 +137,7 @@ fn describe(entry: &Entry) -> String {
                     copy.mode,
                     copy.pass,
                     stage.join(" "),
-                    when(status.rolled_back || !it.is_open(), &status.message)
+                    when(status.rolled_back || !op.is_open(), &status.message)
                 )
             });
             let marks = marks + &chosen.chain(copy).collect::<String>();
@@ -146,19 +146,23 @@ fn describe(entry: &Entry) -> String {
                 spec.action, spec.pod, spec.pod_uid, spec.trigger, status.phase, status.reason
             )
         }
-        Object::Policy(it) => {
-            let slots: Vec<_> = it.status.slots.iter().map(|slot| &slot.uid).collect();
+        Object::Policy(policy) => {
+            let slots: Vec<_> = policy.status.slots.iter().map(|slot| &slot.uid).collect();
             format!(
                 "{:?} {} slots {slots:?} {}",
-                it.spec.replace,
-                when(it.spec.paused, "paused"),
-                it.status.primaries.join(",")
+                policy.spec.replace,
+                when(policy.spec.paused, "paused"),
+                policy.status.primaries.join(",")
             )
         }
-        Object::StatefulSet(it) => format!("{:?}", it.ordinals),
-        Object::Budget(it) => format!("allows {}", it.status.disruptions_allowed),
-        Object::Instance(it) => {
-            format!("{} counted {}", it.ledger.len(), when(it.paused, "paused"))
+        Object::StatefulSet(set) => format!("{:?}", set.ordinals),
+        Object::Budget(budget) => format!("allows {}", budget.status.disruptions_allowed),
+        Object::Instance(instance) => {
+            format!(
+                "{} counted {}",
+                instance.ledger.len(),
+                when(instance.paused, "paused")
+            )
         }
         _ => String::new(),
     };
@@ -181,7 +185,9 @@ fn describe(entry: &Entry) -> String {
         meta.uid,
         when(meta.deleting, "terminating"),
         when(
-            meta.finalizers.iter().any(|it| it == keys::HAND_OVER),
+            meta.finalizers
+                .iter()
+                .any(|finalizer| finalizer == keys::HAND_OVER),
             "held"
         ),
         marks.collect::<String>()

@@ -1,4 +1,4 @@
-//! Runs ranges of seeds, and counts how many schedules reached what.
+//! Runs ranges of seeds, and counts how many schedules reach each situation.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,10 +11,10 @@ type Schedule = fn(u64) -> (Simulation, Result<(), Violation>);
 const QUICK: Range<u64> = 0..600;
 const QUICK_MOVES: Range<u64> = 0..200;
 const QUICK_ROLLS: Range<u64> = 0..200;
-/// Writes that never cease would fill any screen.
-const LONGEST_STORY: usize = 400;
+/// Limits the output of a schedule that never stops writing.
+const MAX_JOURNAL_LINES: usize = 400;
 
-/// What the schedules must reach, or else they prove little.
+/// Situations that the quick schedules must reach. Otherwise their invariants would pass untested.
 const MUST_REACH: &[&str] = &[
     "IsPrimary",
     "LastCopy",
@@ -25,34 +25,34 @@ const MUST_REACH: &[&str] = &[
     "CannotHandOver",
     "RehearsalFailed",
     "succeeded: an undo",
-    "succeeded: an undo to a named volume",
+    "succeeded: an undo to a named PV",
     "succeeded: an undo without a pod",
     "succeeded: at a destination",
     "succeeded: on a chosen spare",
-    "succeeded: with an expanded claim",
-    "turned back: denied",
-    "turned back: by itself",
+    "succeeded: with an expanded PVC",
+    "rollback started: after a denial",
+    "rollback started: automatically",
     "rolled back: by a hand-over",
-    "rolled back: no claim was deleted",
+    "rolled back: no PVC was deleted",
     "OwnerAbsent",
     "PolicyAbsent",
     "PeersDown",
-    "went on after an absence",
+    "continued after an absence",
     "commit: on request",
     "commit: by label",
     "commit: by eviction",
     "commit: node lost",
     "commit: node retired",
     "sent back to Queued",
-    "volume restored",
-    "volume wiped",
-    "volume offered again",
-    "volume reclaimed",
+    "PV restored",
+    "PV wiped",
+    "PV offered again",
+    "PV reclaimed",
     "StorageShared",
     "VolumeBorrowed",
     "MachineChanged",
-    "opened volume locked again",
-    "machine replaced under a released volume",
+    "edited claimRef restored",
+    "machine replaced under a released PV",
     "fault: crash",
     "fault: two leaders",
     "fault: reply lost",
@@ -66,16 +66,16 @@ const MOVES_MUST_REACH: &[&str] = &[
     "moved: without a pod",
     "moved: off a retired node",
     "commit: by label",
-    "move given up early",
-    "move turned back",
-    "move turned back: cold",
-    "move turned back: once verified",
-    "move turned back: its pause was too long",
+    "move cancelled before the commit",
+    "move rolled back",
+    "move rolled back: cold",
+    "move rolled back: once verified",
+    "move rolled back: its pause was too long",
     "movers: running",
     "movers: failed",
     "movers: unreachable",
     "MoverFailed",
-    "volume wiped",
+    "PV wiped",
     "fault: crash",
     "fault: two leaders",
     "fault: late write applied",
@@ -110,25 +110,25 @@ fn chosen_seeds() -> Option<Range<u64>> {
     })
 }
 
-/// Returns how many schedules reached each thing. Panics with the story of the shortest failure.
-fn play(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
+/// Returns how many schedules reached each situation. Panics with the journal of the shortest failure.
+fn run_seed(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
     let (mut reached, mut failures) = (BTreeMap::new(), Vec::new());
     for seed in seeds {
         let played = std::panic::catch_unwind(|| schedule(seed));
         let (Simulation { around, .. }, outcome) =
             played.unwrap_or_else(|_| panic!("RESEAT_SEEDS={seed} panics"));
-        let mut things: Vec<_> = around.story.notes.iter().map(|note| note.1).collect();
-        things.sort_unstable();
-        things.dedup();
-        things.extend(around.story.reasons.iter().map(|reason| reason.as_str()));
-        things
+        let mut situations: Vec<_> = around.story.notes.iter().map(|note| note.1).collect();
+        situations.sort_unstable();
+        situations.dedup();
+        situations.extend(around.story.reasons.iter().map(|reason| reason.as_str()));
+        situations
             .into_iter()
-            .for_each(|thing| *reached.entry(thing).or_default() += 1);
-        *reached.entry("(changes in all)").or_default() += around.cluster.store.revision() as u64;
+            .for_each(|situation| *reached.entry(situation).or_default() += 1);
+        *reached.entry("(total changes)").or_default() += around.cluster.store.revision() as u64;
         failures.extend(
             outcome
                 .err()
-                .map(|it| (around.cluster.store.revision(), seed, it)),
+                .map(|violation| (around.cluster.store.revision(), seed, violation)),
         );
     }
     failures.sort_by_key(|failure| (failure.0, failure.1));
@@ -137,15 +137,15 @@ fn play(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
     };
     let (Simulation { around, .. }, _) = schedule(*seed);
     let story = around.story.tell(&around.cluster.store);
-    let story: Vec<&str> = story.lines().take(LONGEST_STORY).collect();
-    let list = failures.iter().take(40).map(|(_, seed, it)| {
+    let story: Vec<&str> = story.lines().take(MAX_JOURNAL_LINES).collect();
+    let list = failures.iter().take(40).map(|(_, seed, violation)| {
         format!(
             "RESEAT_SEEDS={seed} breaks \"{}\": {}\n",
-            it.promise, it.detail
+            violation.promise, violation.detail
         )
     });
     panic!(
-        "{:?}\n{}\n{} schedules fail. The first of these is told above:\n{}",
+        "{:?}\n{}\n{} schedules fail. The journal above is that of the first:\n{}",
         around.cluster.scenario,
         story.join("\n"),
         failures.len(),
@@ -155,30 +155,30 @@ fn play(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
 
 #[test]
 fn random_schedules_keep_every_promise() {
-    check(Simulation::play, QUICK, MUST_REACH);
+    check(Simulation::run_seed, QUICK, MUST_REACH);
 }
 
 #[test]
 fn random_moves_keep_every_promise() {
-    check(Simulation::play_move, QUICK_MOVES, MOVES_MUST_REACH);
+    check(Simulation::run_move_seed, QUICK_MOVES, MOVES_MUST_REACH);
 }
 
 #[test]
 fn random_rolls_keep_every_promise() {
-    check(Simulation::play_roll, QUICK_ROLLS, ROLLS_MUST_REACH);
+    check(Simulation::run_roll_seed, QUICK_ROLLS, ROLLS_MUST_REACH);
 }
 
 fn check(schedule: Schedule, quick: Range<u64>, must_reach: &[&str]) {
     let seeds = chosen_seeds().unwrap_or(quick.clone());
-    let reached = play(schedule, seeds.clone());
-    println!("Of the schedules {seeds:?}, so many reached each of these:");
+    let reached = run_seed(schedule, seeds.clone());
+    println!("How many of the schedules {seeds:?} reached each situation:");
     reached
         .iter()
-        .for_each(|(thing, count)| println!("{count:10} {thing}"));
+        .for_each(|(situation, count)| println!("{count:10} {situation}"));
     if seeds.end - seeds.start >= quick.end {
         let missed: Vec<_> = must_reach
             .iter()
-            .filter(|thing| !reached.contains_key(*thing))
+            .filter(|situation| !reached.contains_key(*situation))
             .collect();
         assert!(missed.is_empty(), "no schedule reached {missed:?}");
     }
@@ -187,7 +187,7 @@ fn check(schedule: Schedule, quick: Range<u64>, must_reach: &[&str]) {
 #[test]
 fn a_seed_replays_its_schedule() {
     let story = |seed| {
-        let (Simulation { around, .. }, _) = Simulation::play(seed);
+        let (Simulation { around, .. }, _) = Simulation::run_seed(seed);
         around.story.tell(&around.cluster.store)
     };
     assert_eq!(story(1), story(1));

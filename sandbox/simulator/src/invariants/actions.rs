@@ -1,38 +1,42 @@
-//! Actions, judged by the commands that really ran and not by an operation's record of them.
+//! Checks actions (hooks with `once`) against the commands that really ran.
 
-use super::{Judge, Violation, require};
+use super::{Checker, Violation, require};
 use crate::model::{COME_BACK, Cluster, Command, JOIN, LEAVE};
 use crate::story::Story;
 use reseat_api::{Action, HookState, Phase, Switchover};
 use reseat_core::world::views::Operation;
 
-const ONCE: &str = "an action runs once, and never beside itself";
-const FIRST: &str = "nothing goes on before its action has passed";
-const MENDED: &str = "OnCancel follows an action that led to nothing";
+const ONCE: &str = "an action runs once, and never twice at the same time";
+const FIRST: &str = "an operation waits until its action has passed";
+const ON_CANCEL: &str = "OnCancel runs if an operation fails after an action";
 
 fn has_passed(cluster: &Cluster, operation: &Operation, hook: &str) -> bool {
-    let is_it = |it: &&Command| it.call.operation.uid == operation.meta.uid && it.call.hook == hook;
+    let matches = |command: &&Command| {
+        command.call.operation.uid == operation.meta.uid && command.call.hook == hook
+    };
     cluster
         .commands
         .iter()
-        .filter(is_it)
-        .any(|it| it.has_passed == Some(true))
+        .filter(matches)
+        .any(|command| command.has_passed == Some(true))
 }
 
 fn has_state(operation: &Operation, hook: &str, state: HookState) -> bool {
-    operation.hook(hook).is_some_and(|it| it.state == state)
+    operation
+        .hook(hook)
+        .is_some_and(|status| status.state == state)
 }
 
-impl Judge {
-    pub(super) fn judge_commands(
+impl Checker {
+    pub(super) fn check_commands(
         &mut self,
         Cluster {
             commands, store, ..
         }: &Cluster,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        while let Some(Command { call, replica, .. }) = commands.get(self.commands_judged) {
-            let before = &commands[..self.commands_judged];
+        while let Some(Command { call, replica, .. }) = commands.get(self.commands_checked) {
+            let before = &commands[..self.commands_checked];
             let is_repeated = before
                 .iter()
                 .any(|earlier| earlier.call.key() == call.key());
@@ -41,17 +45,17 @@ impl Judge {
                     && earlier.replica == *replica
                     && earlier.is_running()
             });
-            self.commands_judged += 1;
+            self.commands_checked += 1;
             let what = match &*call.hook {
                 _ if is_repeated => "action: run again",
                 Switchover::NAME => "action: switchover",
                 COME_BACK => "action: on cancel",
                 _ => "action",
             };
-            story.note(what, self.judged);
+            story.note(what, self.checked);
             let is_recorded = store
                 .get(&call.operation.name)
-                .is_some_and(|it| has_state(it, &call.hook, HookState::Passed));
+                .is_some_and(|op| has_state(op, &call.hook, HookState::Passed));
             require(
                 !is_recorded && !is_beside_itself,
                 ONCE,
@@ -62,31 +66,34 @@ impl Judge {
     }
 }
 
-/// For each of reseat's writes to an operation.
+/// Checks one of reseat's writes to an operation.
 pub fn check(cluster: &Cluster, old: &Operation, new: &Operation) -> Result<(), Violation> {
-    let is_over = |hook| {
+    let is_done = |hook| {
         !cluster.scenario.actions || new.spec.approves(hook) || has_passed(cluster, new, hook)
     };
     let enters = |phase| old.phase() != phase && new.phase() == phase;
     let has_pod = !new.spec.pod_uid.is_empty();
     require(
-        !(has_pod && enters(Phase::Removing)) || is_over(LEAVE),
+        !(has_pod && enters(Phase::Removing)) || is_done(LEAVE),
         FIRST,
-        "it committed before leave",
+        "the operation committed before leave had passed",
     )?;
     let has_new_claims = has_pod && new.action() != Action::Delete;
     require(
-        !(has_new_claims && enters(Phase::Succeeded)) || is_over(JOIN),
+        !(has_new_claims && enters(Phase::Succeeded)) || is_done(JOIN),
         FIRST,
-        "it succeeded without join",
+        "the operation succeeded before join had passed",
     )?;
-    let is_let_go = !old.meta.finalizers.is_empty() && new.meta.finalizers.is_empty();
-    let has_left_in_vain = new.phase() != Phase::Succeeded && has_passed(cluster, new, LEAVE);
+    let loses_finalizer = !old.meta.finalizers.is_empty() && new.meta.finalizers.is_empty();
+    let needs_on_cancel = new.phase() != Phase::Succeeded && has_passed(cluster, new, LEAVE);
     require(
-        !(is_let_go && has_left_in_vain)
-            || is_over(COME_BACK)
+        !(loses_finalizer && needs_on_cancel)
+            || is_done(COME_BACK)
             || has_state(new, COME_BACK, HookState::Skipped),
-        MENDED,
-        format_args!("{} was let go without it", new.meta.name),
+        ON_CANCEL,
+        format_args!(
+            "{} lost its finalizer before come-back had passed",
+            new.meta.name
+        ),
     )
 }

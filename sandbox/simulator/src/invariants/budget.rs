@@ -1,8 +1,8 @@
-//! The budget, judged when a slot is taken and at the commit.
+//! Checks the budget when a slot is taken and at the commit.
 
 use super::commit::is_approved;
 use super::window::Window;
-use super::{Judge, Violation, require};
+use super::{Checker, Violation, require};
 use crate::model::{Cluster, Entry, NAMES};
 use reseat_api::{Phase, keys};
 use reseat_core::world::Text;
@@ -10,7 +10,7 @@ use reseat_core::world::views::{Operation, Pod, Policy, StatefulSet};
 
 pub const BUDGET: &str = "the budget holds";
 
-/// Whoever takes a slot must have seen, and counted, every slot that is held.
+/// A write that adds a slot must keep all other slots. Otherwise it was based on a stale policy.
 pub(super) fn check_slots(entry: &Entry) -> Result<(), Violation> {
     let (Some(old), Some(new)) = entry.sides::<Policy>() else {
         return Ok(());
@@ -25,7 +25,7 @@ pub(super) fn check_slots(entry: &Entry) -> Result<(), Violation> {
     )
 }
 
-impl Judge {
+impl Checker {
     pub(super) fn check_budget(
         &self,
         cluster: &Cluster,
@@ -42,23 +42,23 @@ impl Judge {
                 .enumerate()
                 .filter(|(_, name)| **name != operation.spec.pod)
         };
-        // The slots are taken by compare-and-swap, so this part holds at the very moment of the write.
+        // Slots are taken by compare-and-swap, so this condition must hold at the moment of the write.
         let is_in_operation = |name: &Text| {
-            cluster.store.all::<Operation>().any(|it| {
-                *name == it.spec.pod
+            cluster.store.all::<Operation>().any(|op| {
+                *name == op.spec.pod
                     && matches!(
-                        it.status.phase,
+                        op.status.phase,
                         Phase::Removing | Phase::RollingBack | Phase::Recovering
                     )
-                    && !is_approved(it, keys::BUDGET)
+                    && !is_approved(op, keys::BUDGET)
                     && !self
                         .commits
                         .iter()
-                        .any(|commit| commit.is_remedy && commit.operation == it.meta.uid)
+                        .any(|commit| commit.is_remedy && commit.operation == op.meta.uid)
             })
         };
         let is_down = |(ordinal, name): &(usize, &Text)| {
-            // Without its set, nothing says that a pod is missing.
+            // Without the StatefulSet, reseat cannot know that a pod is missing.
             let is_unknown =
                 window.saw_none::<StatefulSet>(&NAMES.db) && window.saw_none::<Pod>(name);
             !window.saw_serving(name)

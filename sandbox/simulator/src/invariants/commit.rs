@@ -1,10 +1,10 @@
-//! Consent, judged at the commit, and that nothing goes but what a commit pinned.
+//! Checks consent at the commit, and that reseat deletes only what a commit pinned.
 
 use jiff::Timestamp;
 
 use super::budget::BUDGET;
 use super::window::Window;
-use super::{Judge, Violation, actions, require, roles};
+use super::{Checker, Violation, actions, require, roles};
 use crate::model::{Cluster, Entry, NAMES, NODE_LOSS_AFTER, Store, Write};
 use crate::story::Story;
 use reseat_api::{Action, HookPoint, MoveMode, Phase, PinnedClaim, ReplaceMode, Trigger, keys};
@@ -12,25 +12,25 @@ use reseat_core::world::Text;
 use reseat_core::world::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy};
 
 const CONSENT: &str = "no deletion without consent";
-pub(super) const PINNED: &str = "only what was pinned goes";
+pub(super) const PINNED: &str = "only pinned objects are deleted";
 const ONCE: &str = "no second deletion";
-const ORDER: &str = "claims go before the pod";
+const ORDER: &str = "PVCs are deleted before the pod";
 
 pub struct Commit {
     pub operation: Text,
     pod: String,
     pod_uid: String,
-    /// What it may delete now.
+    /// The PVCs that the operation may delete now.
     pub claims: Vec<PinnedClaim>,
-    /// Every pin that it has had, beginning with the `first_pins` of the commit.
+    /// All pins that the operation has had. The first `first_pins` are those of the commit.
     pub ever_pinned: Vec<PinnedClaim>,
     pub first_pins: usize,
     pub revision: usize,
-    /// An undo of a replica that was down, or a move without a pod, takes nothing from the budget.
+    /// An undo of a replica that was down, or a move without a pod, does not count against the budget.
     pub is_remedy: bool,
     pub is_move: bool,
     pub is_in_place: bool,
-    /// No later than the moment that reseat took for it.
+    /// The time of the commit, or slightly earlier.
     pub at: Timestamp,
 }
 
@@ -43,17 +43,21 @@ fn is_lost(node: Option<&Node>) -> bool {
 }
 
 pub fn is_approved(operation: &Operation, what: &str) -> bool {
-    operation.spec.approved.iter().any(|it| it == what)
+    operation
+        .spec
+        .approved
+        .iter()
+        .any(|approval| approval == what)
 }
 
-impl Judge {
+impl Checker {
     pub(super) fn note_node(&mut self, entry: &Entry) {
-        if is_lost(entry.sides().1) && self.first_lost.iter().all(|it| it.0 != entry.name) {
+        if is_lost(entry.sides().1) && self.first_lost.iter().all(|lost| lost.0 != entry.name) {
             self.first_lost.push((entry.name.clone(), entry.at));
         }
     }
 
-    pub(super) fn judge_operation(
+    pub(super) fn check_operation(
         &mut self,
         cluster: &Cluster,
         entry: &Entry,
@@ -68,24 +72,24 @@ impl Judge {
             store: &cluster.store,
             since: write.since,
         };
-        self.follow_hand_over(window, old, operation, story)?;
+        self.check_hand_over(window, old, operation, story)?;
         self.check_end_in_place(old, operation, story)?;
         actions::check(cluster, old, operation)?;
-        // A move waits in Copying, and the rest of its way is that of any operation.
-        let [from, to] = [from, to].map(|it| {
-            if it == Phase::Copying {
+        // Copying is a move's form of Queued.
+        let [from, to] = [from, to].map(|phase| {
+            if phase == Phase::Copying {
                 Phase::Queued
             } else {
-                it
+                phase
             }
         });
         if from == to {
             return Ok(());
         }
         if (from, to) == (Phase::Draining, Phase::Queued) {
-            story.note("sent back to Queued", self.judged);
+            story.note("sent back to Queued", self.checked);
             if operation.status.reason == "IsPrimary" {
-                story.note("sent back to Queued: a new primary", self.judged);
+                story.note("sent back to Queued: a new primary", self.checked);
             }
             return Ok(());
         }
@@ -100,9 +104,10 @@ impl Judge {
         require(
             is_forward || from.is_open() && !to.is_open(),
             ONCE,
-            format_args!("it went from {from:?} to {to:?}"),
+            format_args!("the operation went from {from:?} to {to:?}"),
         )?;
-        // One that lost its chosen volume or has turned back in time may delete nothing.
+        // An operation that is refused, or rolls back before it deletes a PVC, must delete nothing
+        // afterwards.
         if to == Phase::Refused
             || to == Phase::Cancelled
                 && operation.status.claims.is_empty()
@@ -111,14 +116,17 @@ impl Judge {
             let ended = self
                 .commits
                 .iter_mut()
-                .filter(|it| it.operation == operation.meta.uid);
-            ended.for_each(|it| (it.pod_uid, it.claims) = Default::default());
+                .filter(|commit| commit.operation == operation.meta.uid);
+            ended.for_each(|commit| (commit.pod_uid, commit.claims) = Default::default());
         }
         if to != Phase::Removing {
             return Ok(());
         }
-        let is_second =
-            !spec.pod_uid.is_empty() && self.commits.iter().any(|it| it.pod_uid == spec.pod_uid);
+        let is_second = !spec.pod_uid.is_empty()
+            && self
+                .commits
+                .iter()
+                .any(|commit| commit.pod_uid == spec.pod_uid);
         require(!is_second, ONCE, "a second operation committed on one pod")?;
         check_consent(cluster, window, operation)?;
         self.check_trigger(window, operation)?;
@@ -140,8 +148,8 @@ impl Judge {
             (_, Trigger::NodeLost) => "commit: node lost",
             (_, Trigger::NodeRetired) => "commit: node retired",
         };
-        story.note(what, self.judged);
-        story.note("commit", self.judged);
+        story.note(what, self.checked);
+        story.note("commit", self.checked);
         self.commits.push(Commit {
             operation: operation.meta.uid.clone(),
             pod: spec.pod.clone(),
@@ -149,7 +157,7 @@ impl Judge {
             claims: operation.status.claims.clone(),
             ever_pinned: operation.status.claims.clone(),
             first_pins: operation.status.claims.len(),
-            revision: self.judged,
+            revision: self.checked,
             is_remedy,
             is_move: operation.is_move(),
             is_in_place: spec.in_place,
@@ -166,13 +174,13 @@ impl Judge {
             _ => keys::TO_REPLACE,
         };
         let on_pod = || {
-            window.saw(&spec.pod, |it: &Pod| {
-                it.meta.uid == spec.pod_uid && it.meta.labels.has(key)
+            window.saw(&spec.pod, |pod: &Pod| {
+                pod.meta.uid == spec.pod_uid && pod.meta.labels.has(key)
             })
         };
         let on_claim = |pin: &PinnedClaim| {
-            window.saw(&pin.name, |it: &Claim| {
-                it.meta.uid == pin.uid && it.meta.labels.has(key)
+            window.saw(&pin.name, |pvc: &Claim| {
+                pvc.meta.uid == pin.uid && pvc.meta.labels.has(key)
             })
         };
         let every_host = |test: &dyn Fn(&str) -> bool| {
@@ -184,26 +192,27 @@ impl Judge {
                 && (self.first_lost.iter())
                     .any(|(name, at)| name == node && NODE_LOSS_AFTER.after(*at) <= store.now)
         };
-        let is_retiring =
-            |it: &Node| !it.taints.is_empty() || it.cordoned && it.meta.labels.has(keys::RETIRE);
-        let is_drained = |node: &Text| window.saw(node, |it: &Node| it.cordoned);
+        let is_retiring = |node: &Node| {
+            !node.taints.is_empty() || node.cordoned && node.meta.labels.has(keys::RETIRE)
+        };
+        let is_drained = |node: &Text| window.saw(node, |node: &Node| node.cordoned);
         let stands = match spec.trigger {
             Trigger::Request => operation.meta.name.starts_with("ask-"),
             Trigger::Label => on_pod() || !pins.is_empty() && pins.iter().all(on_claim),
             Trigger::NodeLost => every_host(&is_long_lost),
             Trigger::NodeRetired => every_host(&|node| window.saw(node, is_retiring)),
-            Trigger::Eviction => window.saw(&spec.pod, |it: &Pod| {
-                it.node.as_ref().is_some_and(is_drained)
+            Trigger::Eviction => window.saw(&spec.pod, |pod: &Pod| {
+                pod.node.as_ref().is_some_and(is_drained)
             }),
         };
         require(
             stands,
             CONSENT,
-            format_args!("its trigger {:?} did not stand", spec.trigger),
+            format_args!("the trigger {:?} no longer applied", spec.trigger),
         )
     }
 
-    /// Whether the node that holds the claim's volume, or was chosen to, passes `test`.
+    /// Whether `test` passes for the node of the PVC's PV or, if the PVC is unbound, for its selected node.
     fn host_of(
         &self,
         store: &Store,
@@ -216,8 +225,8 @@ impl Judge {
                 .disks
                 .iter()
                 .any(|disk| disk.volume == volume.uid && test(&disk.node)),
-            None => Window { store, since }.saw(&pin.name, |it: &Claim| {
-                it.meta
+            None => Window { store, since }.saw(&pin.name, |pvc: &Claim| {
+                pvc.meta
                     .annotations
                     .get(keys::SELECTED_NODE)
                     .is_some_and(test)
@@ -229,67 +238,68 @@ impl Judge {
         let commit = self
             .commits
             .iter()
-            .rfind(|it| it.claims.iter().any(|pin| claim.meta.uid == pin.uid));
+            .rfind(|commit| commit.claims.iter().any(|pin| claim.meta.uid == pin.uid));
         commit.ok_or_else(|| Violation {
             promise: PINNED,
-            detail: format!("no commit pinned claim {}", claim.meta.uid),
+            detail: format!("no commit pinned PVC {}", claim.meta.uid),
         })
     }
 
-    pub(super) fn judge_pod_removal(
+    pub(super) fn check_pod_removal(
         &self,
         cluster: &Cluster,
         entry: &Entry,
         write: Write,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        let (Some(pod), store) = (entry.doomed::<Pod>(), &cluster.store) else {
+        let (Some(pod), store) = (entry.newly_deleted::<Pod>(), &cluster.store) else {
             return Ok(());
         };
         let pinned_claim = |pin: &PinnedClaim| {
             store
                 .get::<Claim>(&pin.name)
-                .filter(|it| it.meta.uid == pin.uid)
+                .filter(|pvc| pvc.meta.uid == pin.uid)
         };
-        // A pod on a node holds its claims, so one that squats does so until it goes.
-        let squats = |it: &&Commit| {
-            pod.meta.name == it.pod
+        // A recreated pod that is scheduled on a terminating PVC blocks its deletion, so reseat may remove
+        // it.
+        let blocks_claim = |commit: &&Commit| {
+            pod.meta.name == commit.pod
                 && pod.node.is_some()
-                && it
+                && commit
                     .claims
                     .iter()
                     .filter_map(pinned_claim)
                     .any(|claim| claim.meta.deleting)
         };
-        let own = self.commits.iter().find(|it| pod.meta.uid == it.pod_uid);
-        let Some(commit) = own.or_else(|| self.commits.iter().find(squats)) else {
+        let own = self
+            .commits
+            .iter()
+            .find(|commit| pod.meta.uid == commit.pod_uid);
+        let Some(commit) = own.or_else(|| self.commits.iter().find(blocks_claim)) else {
             return require(
                 false,
                 PINNED,
-                format_args!(
-                    "pod {} is neither pinned nor on a pinned claim",
-                    pod.meta.uid
-                ),
+                format_args!("pod {} is neither pinned nor on a pinned PVC", pod.meta.uid),
             );
         };
         story.note(
             if own.is_some() {
                 "pod removed"
             } else {
-                "pod removed: a squatter"
+                "pod removed: it blocked a terminating PVC"
             },
-            self.judged,
+            self.checked,
         );
         for pin in &commit.claims {
             let stays = pinned_claim(pin).is_some_and(|claim| !claim.meta.deleting);
             require(
                 !stays,
                 ORDER,
-                format_args!("claim {} is not being deleted", pin.name),
+                format_args!("PVC {} is not being deleted", pin.name),
             )?;
         }
         if write.effect == "delete-pod" {
-            story.note("pod removed: past the Eviction API", self.judged);
+            story.note("pod removed: without the Eviction API", self.checked);
             let window = Window {
                 store,
                 since: write.since,
@@ -297,7 +307,7 @@ impl Judge {
             let peers = NAMES
                 .pods
                 .iter()
-                .filter(|it| **it != pod.meta.name && window.saw_ready(it));
+                .filter(|peer| **peer != pod.meta.name && window.saw_ready(peer));
             require(
                 peers.count() + 1 >= cluster.scenario.replicas,
                 BUDGET,
@@ -317,7 +327,7 @@ fn check_consent(
     require(
         !spec.cancel && !operation.meta.deleting,
         CONSENT,
-        "it had been cancelled",
+        "the operation had been cancelled",
     )?;
     let needs = match (spec.action, spec.trigger) {
         _ if pins.is_empty() => ReplaceMode::Never,
@@ -326,20 +336,22 @@ fn check_consent(
         (_, Trigger::NodeRetired) => ReplaceMode::OnNodeRetire,
         _ => ReplaceMode::OnRequest,
     };
-    let allows = window.saw(&NAMES.db, |it: &Policy| {
+    let allows = window.saw(&NAMES.db, |policy: &Policy| {
         let consents = match (spec.action, spec.trigger) {
-            (Action::Move, Trigger::NodeRetired) => it.spec.move_mode == MoveMode::OnNodeRetire,
-            (Action::Move, _) => it.spec.move_mode != MoveMode::Never,
+            (Action::Move, Trigger::NodeRetired) => policy.spec.move_mode == MoveMode::OnNodeRetire,
+            (Action::Move, _) => policy.spec.move_mode != MoveMode::Never,
             // An undo returns from a move too.
-            (Action::Restore, _) if it.spec.move_mode != MoveMode::Never => true,
-            _ => it.spec.replace >= needs,
+            (Action::Restore, _) if policy.spec.move_mode != MoveMode::Never => true,
+            _ => policy.spec.replace >= needs,
         };
-        consents && !it.spec.paused
+        consents && !policy.spec.paused
     });
-    require(allows, CONSENT, "no policy allowed it")?;
-    let runs = (window.store).ever(&NAMES.instance, window.since, |it: Option<&Instance>| {
-        it.is_none_or(|it| !it.paused)
-    });
+    require(allows, CONSENT, "no policy allowed the operation")?;
+    let runs = (window.store).ever(
+        &NAMES.instance,
+        window.since,
+        |instance: Option<&Instance>| instance.is_none_or(|instance| !instance.paused),
+    );
     require(runs, CONSENT, "the instance was paused")?;
     let is_free = |meta: &Meta, uid: &str| {
         meta.uid == uid && (pins.is_empty() || !meta.annotations.has(keys::KEEP))
@@ -347,25 +359,28 @@ fn check_consent(
     require(
         window
             .store
-            .ever(&spec.pod, window.since, |it: Option<&Pod>| {
-                it.map_or(spec.pod_uid.is_empty(), |it| {
-                    is_free(&it.meta, &spec.pod_uid)
+            .ever(&spec.pod, window.since, |pod: Option<&Pod>| {
+                pod.map_or(spec.pod_uid.is_empty(), |pod| {
+                    is_free(&pod.meta, &spec.pod_uid)
                 })
             }),
         CONSENT,
-        "its pod was gone, or to be kept",
+        "the pod was gone or had the keep annotation",
     )?;
     for pin in pins {
         let is_own = pin.name.ends_with(&spec.pod)
             && window
                 .store
-                .ever(&pin.name, window.since, |it: Option<&Claim>| {
-                    it.map_or(pin.uid.is_empty(), |it| is_free(&it.meta, &pin.uid))
+                .ever(&pin.name, window.since, |pvc: Option<&Claim>| {
+                    pvc.map_or(pin.uid.is_empty(), |pvc| is_free(&pvc.meta, &pin.uid))
                 });
         require(
             is_own,
             CONSENT,
-            format_args!("claim {} was gone, another's, or to be kept", pin.name),
+            format_args!(
+                "PVC {} was gone, belonged to another pod or had the keep annotation",
+                pin.name
+            ),
         )?;
     }
     let needs_approval = matches!(
@@ -375,6 +390,6 @@ fn check_consent(
     require(
         !needs_approval || is_approved(operation, "check"),
         CONSENT,
-        "its hook was not approved",
+        "the hook was not approved",
     )
 }

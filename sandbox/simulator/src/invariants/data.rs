@@ -1,32 +1,32 @@
-//! Which data is on which volume, and what may become of it. These hold at every moment.
+//! Tracks the data on each PV, and checks that no PV is deleted, wiped or made available too early.
 
 use jiff::Timestamp;
 
-use super::{Judge, Violation, in_place, require};
+use super::{Checker, Violation, in_place, require};
 use crate::model::{Author, Cluster, Entry, KEEP_FOR, Store, WIPE_AFTER};
 use crate::story::Story;
 use reseat_api::{PinnedClaim, keys};
 use reseat_core::world::Text;
 use reseat_core::world::views::{Claim, Operation, Pod, PodPhase, Volume};
 
-const KEPT: &str = "a replaced volume is kept";
+const KEPT: &str = "a replaced PV is kept";
 pub(super) const IN_USE: &str = "data in use is not destroyed";
-const CLEAN: &str = "no volume is offered dirty";
+const CLEAN: &str = "no PV is made available with old data";
 const UNDO: &str = "undo brings back the data";
-const OPT_IN: &str = "no volume goes without its class's consent";
+const OPT_IN: &str = "a PV is deleted or wiped only if its class opts in";
 
 pub struct Disk {
-    /// The volume's UID.
+    /// The PV's UID.
     pub volume: Text,
     pub node: Text,
     pub content: Content,
-    /// The revision at which the agent last erased some of it.
+    /// The revision at which the agent last erased data on the PV.
     pub erased_at: usize,
-    /// The UID of the claim that it is, or last was, bound to.
+    /// The UID of the PVC that the PV is or was last bound to.
     claim: Option<Text>,
-    /// Set when reseat deletes its claim, until the volume is bound again.
+    /// Set from when reseat deletes the PVC until the PV is bound again.
     pub displaced: Option<Displaced>,
-    /// The UID of the last hand-over that has set it aside.
+    /// The UID of the last operation that reserved the PV.
     reserved_by: Option<Text>,
 }
 
@@ -42,17 +42,17 @@ pub struct Displaced {
     claim_name: Text,
     operation: Text,
     at: Timestamp,
-    /// The UID of the claim that was deleted, and the revision of that.
+    /// The UID of the deleted PVC, and the revision of its deletion.
     pub(super) claim: Text,
     pub(super) revision: usize,
-    /// Whether a person has edited the `claimRef` since. Whoever binds it then only borrows it.
-    pub(super) is_opened: bool,
+    /// Whether a person has edited the `claimRef` since then. A PVC that binds now only borrows the PV.
+    pub(super) is_claim_ref_edited: bool,
     /// None under `keepVolumesFor: 0s`.
     kept_until: Option<Timestamp>,
 }
 
 fn is_lent(volume: &Volume) -> bool {
-    (volume.claim_ref.as_ref()).is_some_and(|it| it.name.starts_with("reseat-source-"))
+    (volume.claim_ref.as_ref()).is_some_and(|pvc| pvc.name.starts_with("reseat-source-"))
 }
 
 impl Disk {
@@ -62,11 +62,12 @@ impl Disk {
             .any(|claim| Some(&claim.meta.uid) == self.claim.as_ref())
     }
 
-    /// A volume is kept for its time, and for as long as the operation that displaced it is open.
+    /// A PV is kept for `keepVolumesFor`, and while the operation that replaced it is open.
     pub(super) fn is_kept(&self, store: &Store) -> bool {
-        self.displaced.as_ref().is_some_and(|it| {
-            let is_open = |op: &Operation| op.meta.uid == it.operation && op.is_open();
-            it.kept_until
+        self.displaced.as_ref().is_some_and(|displaced| {
+            let is_open = |op: &Operation| op.meta.uid == displaced.operation && op.is_open();
+            displaced
+                .kept_until
                 .is_some_and(|until| store.now < until || store.all().any(is_open))
         })
     }
@@ -76,34 +77,34 @@ impl Disk {
         require(
             !self.is_in_use(store),
             IN_USE,
-            format_args!("volume {volume} was {how} under its claim"),
+            format_args!("PV {volume} was {how} while its PVC existed"),
         )?;
-        let counts_on_it = |it: &Operation| {
-            let mut chosen = it.status.claims.iter().filter_map(|pin| pin.chosen());
-            it.is_open()
-                && self.reserved_by.as_ref() == Some(&it.meta.uid)
-                && chosen.any(|it| *volume == it.uid)
+        let needs_disk = |op: &Operation| {
+            let mut chosen = op.status.claims.iter().filter_map(|pin| pin.chosen());
+            op.is_open()
+                && self.reserved_by.as_ref() == Some(&op.meta.uid)
+                && chosen.any(|pv| *volume == pv.uid)
         };
         require(
-            !store.all().any(counts_on_it),
+            !store.all().any(needs_disk),
             UNDO,
-            format_args!("the chosen volume {volume} was {how}"),
+            format_args!("the chosen PV {volume} was {how}"),
         )?;
         require(
             !self.is_kept(store),
             KEPT,
-            format_args!("volume {volume} was {how} early"),
+            format_args!("PV {volume} was {how} early"),
         )
     }
 }
 
-impl Judge {
+impl Checker {
     pub(super) fn disk(&mut self, volume: &str) -> &mut Disk {
         let disk = self.disks.iter_mut().find(|disk| disk.volume == volume);
-        disk.expect("a disk is noted when its volume is created")
+        disk.expect("a disk is noted when its PV is created")
     }
 
-    /// A pod that starts writes to its volumes.
+    /// Marks the PVs of a pod that starts as holding data.
     pub(super) fn note_mounts(
         &mut self,
         cluster: &Cluster,
@@ -128,10 +129,10 @@ impl Judge {
                 require(
                     disk.content != Content::HalfWiped,
                     CLEAN,
-                    "a pod started on a half-wiped volume",
+                    "a pod started on a half-wiped PV",
                 )?;
                 if disk.content == Content::Wiped {
-                    story.note("volume wiped and used again", self.judged);
+                    story.note("PV wiped and used again", self.checked);
                 }
                 disk.content = Content::Data;
             }
@@ -139,35 +140,35 @@ impl Judge {
         Ok(())
     }
 
-    pub(super) fn judge_claim_deletion(
+    pub(super) fn check_claim_deletion(
         &mut self,
         cluster: &Cluster,
         entry: &Entry,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        let Some(claim) = entry.doomed::<Claim>() else {
+        let Some(claim) = entry.newly_deleted::<Claim>() else {
             return Ok(());
         };
-        story.note("claim deleted", self.judged);
+        story.note("PVC deleted", self.checked);
         let commit = self.commit_of(claim)?;
         let displaced = Displaced {
             claim_name: claim.meta.name.clone(),
             operation: commit.operation.clone(),
             at: entry.at,
             claim: claim.meta.uid.clone(),
-            revision: self.judged,
-            is_opened: false,
-            // A move may need its old volume for as long as it is open.
+            revision: self.checked,
+            is_claim_ref_edited: false,
+            // A move needs the original PV for a rollback, even with `keepVolumesFor: 0s`.
             kept_until: (cluster.scenario.keeps && !commit.is_in_place)
                 .then(|| KEEP_FOR.after(commit.at))
                 .or(commit.is_move.then_some(commit.at)),
         };
-        // The volume's side of a binding comes first, but nothing is written before the claim's.
+        // A PV is bound before its PVC is, but no pod writes to it until both are.
         let Some(volume) = claim
             .volume
             .as_ref()
             .and_then(|name| cluster.store.get::<Volume>(name))
-            .filter(|it| it.is_bound_to(claim))
+            .filter(|pv| pv.is_bound_to(claim))
         else {
             return Ok(());
         };
@@ -175,27 +176,27 @@ impl Judge {
         let is_safe =
             displaced.kept_until.is_none() && !may_be_shared || volume.reclaim_policy == "Retain";
         let disk = self.disk(&volume.meta.uid);
-        // A later operation has taken the replica over.
-        disk.reserved_by.take_if(|it| *it != displaced.operation);
+        // A later operation on the replica ends an earlier operation's reservation.
+        disk.reserved_by.take_if(|op| *op != displaced.operation);
         disk.displaced = Some(displaced);
         require(
             is_safe,
             KEPT,
             format_args!(
-                "the claim of {} was deleted before it was set to Retain",
+                "the PVC of {} was deleted before it was set to Retain",
                 volume.meta.name
             ),
         )
     }
 
-    pub(super) fn judge_volume(
+    pub(super) fn check_volume(
         &mut self,
         cluster: &Cluster,
         entry: &Entry,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        let (store, at) = (&cluster.store, self.judged);
-        let claim_of = |volume: &Volume| volume.claim_ref.as_ref().and_then(|it| it.uid.clone());
+        let (store, at) = (&cluster.store, self.checked);
+        let claim_of = |volume: &Volume| volume.claim_ref.as_ref().and_then(|pvc| pvc.uid.clone());
         match entry.sides::<Volume>() {
             (None, Some(new)) => self.disks.push(Disk {
                 volume: new.meta.uid.clone(),
@@ -228,34 +229,37 @@ impl Judge {
                                 && cluster.scenario.reclaim.is_some()
                                 && (cluster.scenario.provisioned || disk.content == Content::Wiped),
                         OPT_IN,
-                        "reseat deleted a volume",
+                        "reseat deleted a PV",
                     )?;
                 }
                 story.note(
                     if entry.author == Author::Kubernetes {
-                        "volume reclaimed"
+                        "PV reclaimed"
                     } else {
-                        "volume deleted"
+                        "PV deleted"
                     },
                     at,
                 );
             }
-            // A sender only borrows it.
+            // A cold move temporarily binds the PV to the sender's PVC.
             (Some(_), Some(new)) if is_lent(new) && new.is_retained() => {}
             (Some(old), Some(new)) if old.claim_ref != new.claim_ref => match claim_of(new) {
                 None if entry.author == Author::Person => {}
-                // A spare is reserved, or on offer again.
+                // An unbound spare PV is reserved, or its reservation is removed.
                 None if old.claim_uid().is_none() && !self.disk(&new.meta.uid).is_kept(store) => {}
-                None => self.judge_offer(cluster, new, story)?,
+                None => self.check_offer(cluster, new, story)?,
                 claim => {
                     let disk = self.disk(&new.meta.uid);
                     if disk.claim != claim
-                        && disk.displaced.take_if(|it| !it.is_opened).is_some()
+                        && disk
+                            .displaced
+                            .take_if(|displaced| !displaced.is_claim_ref_edited)
+                            .is_some()
                         && disk.content == Content::Data
                     {
-                        story.note("volume restored", at);
+                        story.note("PV restored", at);
                     }
-                    // A copy that has arrived is the claim's, and may go with it.
+                    // A bound copy belongs to its PVC, and may be deleted with it.
                     disk.reserved_by
                         .take_if(|_| new.meta.annotations.has(keys::COPY_FOR));
                     disk.claim = claim;
@@ -274,54 +278,58 @@ impl Judge {
         Ok(())
     }
 
-    /// The volume has just become available: to any claim, or to one of the name in its `claimRef`.
-    fn judge_offer(
+    /// Checks a PV that has just become available, to any PVC or to the name in its `claimRef`.
+    fn check_offer(
         &mut self,
         cluster: &Cluster,
         volume: &Volume,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        let (name, at) = (volume.claim_ref.as_ref().map(|it| &it.name), self.judged);
-        if in_place::order_for(&cluster.store, &volume.meta.uid)
-            .is_some_and(|pin| name.is_some_and(|it| *it == pin.name))
+        let (name, at) = (volume.claim_ref.as_ref().map(|pvc| &pvc.name), self.checked);
+        if in_place::wiped_for(&cluster.store, &volume.meta.uid)
+            .is_some_and(|pin| name.is_some_and(|pvc| *pvc == pin.name))
         {
             let is_wiped = self.disk(&volume.meta.uid).content == Content::Wiped;
-            return require(is_wiped, CLEAN, "it was reserved in place before its wipe");
+            return require(
+                is_wiped,
+                CLEAN,
+                "the PV was reserved before its in-place wipe had finished",
+            );
         }
         let is_copy = |pin: &PinnedClaim| {
-            name.is_some_and(|it| *it == pin.name)
+            name.is_some_and(|pvc| *pvc == pin.name)
                 && pin
                     .copy
                     .as_ref()
-                    .is_some_and(|it| volume.meta.uid == it.uid)
+                    .is_some_and(|copy| volume.meta.uid == copy.uid)
         };
         let is_staged = self.disk(&volume.meta.uid).displaced.is_none();
-        let moved =
-            (self.commits.iter()).rfind(|it| is_staged && it.ever_pinned.iter().any(is_copy));
-        if let Some(uid) = moved.map(|it| it.operation.clone()) {
+        let moved = (self.commits.iter())
+            .rfind(|commit| is_staged && commit.ever_pinned.iter().any(is_copy));
+        if let Some(uid) = moved.map(|commit| commit.operation.clone()) {
             let mut states = cluster
                 .store
                 .log
                 .iter()
-                .filter_map(|it| it.sides::<Operation>().1);
-            let latest = states.rfind(|it| it.meta.uid == uid);
+                .filter_map(|entry| entry.sides::<Operation>().1);
+            let latest = states.rfind(|op| op.meta.uid == uid);
             let disk = self.disk(&volume.meta.uid);
             (disk.claim, disk.reserved_by) = (None, Some(uid));
             return latest.map_or(Ok(()), super::moves::check_verified);
         }
         let restores = |pin: &PinnedClaim| {
-            name.is_some_and(|it| *it == pin.name)
+            name.is_some_and(|pvc| *pvc == pin.name)
                 && pin
                     .restore
                     .as_ref()
-                    .is_some_and(|it| volume.meta.uid == it.uid)
+                    .is_some_and(|kept| volume.meta.uid == kept.uid)
         };
-        // A reservation can arrive after another leader has ended its operation.
+        // A delayed reservation can arrive after another leader has ended the operation.
         let restore = self
             .commits
             .iter()
-            .rfind(|it| it.ever_pinned.iter().any(restores));
-        let restore = restore.map(|it| it.operation.clone());
+            .rfind(|commit| commit.ever_pinned.iter().any(restores));
+        let restore = restore.map(|commit| commit.operation.clone());
         let is_restored = restore.is_some();
         let disk = self.disk(&volume.meta.uid);
         let is_whole = matches!(disk.content, Content::Blank | Content::Data);
@@ -330,9 +338,9 @@ impl Judge {
             && disk
                 .displaced
                 .as_ref()
-                .is_none_or(|it| Some(&it.claim_name) == name)
+                .is_none_or(|displaced| Some(&displaced.claim_name) == name)
         {
-            story.note("volume reserved by a restore", at);
+            story.note("PV reserved by a restore", at);
             disk.reserved_by = restore;
             let is_mounted = |claim: &Claim| {
                 Some(&claim.meta.uid) == disk.claim.as_ref()
@@ -341,18 +349,18 @@ impl Judge {
                             .meta
                             .finalizers
                             .iter()
-                            .any(|it| it == keys::CLAIM_PROTECTION))
+                            .any(|finalizer| finalizer == keys::CLAIM_PROTECTION))
             };
             return require(
                 !cluster.store.all().any(is_mounted),
                 IN_USE,
-                "a bound volume was reserved",
+                "a bound PV was reserved",
             );
         }
         require(
             !is_restored || cluster.scenario.reclaim != Some("wipe") || name.is_none(),
             UNDO,
-            "a wiped volume was reserved",
+            "a wiped PV was reserved",
         )?;
         disk.check_destroyable(&cluster.store, "offered")?;
         let is_allowed = match cluster.scenario.reclaim {
@@ -361,7 +369,7 @@ impl Judge {
             Some("same-claim") => disk.displaced.is_none() && name.is_some(),
             _ => false,
         };
-        story.note("volume offered again", at);
+        story.note("PV offered again", at);
         require(
             is_allowed,
             CLEAN,
@@ -372,7 +380,7 @@ impl Judge {
         )
     }
 
-    /// The agent erases the first or the second half of a volume.
+    /// Called when the agent erases the first or the second half of a PV.
     pub fn erase(
         &mut self,
         cluster: &Cluster,
@@ -382,7 +390,7 @@ impl Judge {
     ) -> Result<(), Violation> {
         let store = &cluster.store;
         let disk = self.disk(volume);
-        let order = in_place::order_for(store, volume);
+        let order = in_place::wiped_for(store, volume);
         match order {
             Some(pin) => in_place::check_unmounted(store, pin)?,
             None => disk.check_destroyable(store, "wiped")?,
@@ -391,24 +399,24 @@ impl Judge {
         require(
             matches!(cluster.scenario.reclaim, Some("wipe" | "wipe-delete")),
             OPT_IN,
-            "its class does not wipe",
+            "the PV's class does not allow wipes",
         )?;
         let is_due = disk
             .displaced
             .as_ref()
-            .is_none_or(|it| WIPE_AFTER.after(it.at) <= store.now);
+            .is_none_or(|displaced| WIPE_AFTER.after(displaced.at) <= store.now);
         require(
             is_due || order.is_some(),
             KEPT,
-            "it was wiped before wipe-after had passed",
+            "the PV was wiped before wipe-after had passed",
         )?;
         let is_on_offer = store
             .all::<Volume>()
-            .any(|it| it.meta.uid == volume && it.claim_uid().is_none());
+            .any(|pv| pv.meta.uid == volume && pv.claim_uid().is_none());
         require(
             !is_on_offer,
             CLEAN,
-            "it was wiped while a claim could bind it",
+            "the PV was wiped while a PVC could bind it",
         )?;
         disk.content = if finishes {
             Content::Wiped
@@ -417,9 +425,9 @@ impl Judge {
         };
         story.note(
             if finishes {
-                "volume wiped"
+                "PV wiped"
             } else {
-                "volume half wiped"
+                "PV half wiped"
             },
             store.revision(),
         );

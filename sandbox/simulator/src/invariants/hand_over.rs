@@ -1,31 +1,31 @@
-//! A hand-over pins no claim after its commit, and its final phase is true.
+//! Checks that a hand-over pins no PVC after its commit, and that its final phase matches the cluster.
 
 use super::commit::{Commit, PINNED};
 use super::window::Window;
-use super::{Judge, Violation, require};
+use super::{Checker, Violation, require};
 use crate::model::{Author, Cluster, Denial, Entry, Store};
 use crate::story::Story;
 use reseat_api::{Action, Phase, PinnedClaim};
 use reseat_core::world::views::{Claim, Operation, Volume, quantity};
 
-const INTENDED: &str = "Succeeded means that the claims are on the intended volumes";
-const BACK: &str = "RolledBack means that the claims are on the volumes they had";
-const WAY_OUT: &str = "a denial leaves a way out";
+const INTENDED: &str = "Succeeded means that the PVCs are on the intended PVs";
+const ROLLED_BACK: &str = "RolledBack means that the PVCs are on the PVs they had";
+const DENIAL: &str = "a cancelled operation rolls back although a write is denied";
 
-impl Judge {
-    /// For each of reseat's writes to an operation that has committed.
-    pub(super) fn follow_hand_over(
+impl Checker {
+    /// Checks one of reseat's writes to a committed operation.
+    pub(super) fn check_hand_over(
         &mut self,
         window: Window,
         old: &Operation,
         new: &Operation,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        let (store, status, at) = (window.store, &new.status, self.judged);
+        let (store, status, at) = (window.store, &new.status, self.checked);
         let Some(commit) = self
             .commits
             .iter_mut()
-            .find(|it| it.operation == new.meta.uid)
+            .find(|commit| commit.operation == new.meta.uid)
         else {
             return Ok(());
         };
@@ -33,7 +33,7 @@ impl Judge {
             require(
                 commit.ever_pinned.iter().any(|known| known.uid == pin.uid),
                 PINNED,
-                format_args!("claim {} was pinned after the commit", pin.uid),
+                format_args!("PVC {} was pinned after the commit", pin.uid),
             )?;
         }
         if old.phase().is_removing() && old.status.claims != status.claims {
@@ -42,9 +42,9 @@ impl Judge {
         }
         if status.rolled_back && !old.status.rolled_back {
             let why = if old.status.denied {
-                "turned back: denied"
+                "rollback started: after a denial"
             } else {
-                "turned back: by itself"
+                "rollback started: automatically"
             };
             story.note(why, at);
         }
@@ -55,21 +55,21 @@ impl Judge {
                 .try_for_each(|pin| check_intended(window, new, pin, story)),
             (true, Phase::Cancelled) if status.reason == "RolledBack" => {
                 let what = if status.claims.is_empty() {
-                    "rolled back: no claim was deleted"
+                    "rolled back: no PVC was deleted"
                 } else {
                     "rolled back: by a hand-over"
                 };
                 story.note(what, at);
                 first
                     .iter()
-                    .try_for_each(|pin| check_back(store, window.since, pin, commit))
+                    .try_for_each(|pin| check_rolled_back(store, window.since, pin, commit))
             }
             _ => Ok(()),
         }
     }
 }
 
-/// Whether, at some moment from `since` on, the claim of this name had a volume, and both passed `test`.
+/// Whether, at some moment from `since` on, the PVC with this name and its PV passed `test`.
 fn saw_bound(
     store: &Store,
     since: usize,
@@ -79,7 +79,7 @@ fn saw_bound(
     let earlier = || {
         store.log[since..]
             .iter()
-            .filter_map(|it| it.sides::<Volume>().0)
+            .filter_map(|entry| entry.sides::<Volume>().0)
     };
     Window { store, since }.saw(name, |claim: &Claim| {
         (store.all().chain(earlier()))
@@ -98,19 +98,19 @@ fn check_intended(
     let before = store
         .log
         .iter()
-        .filter(|it| Some(it.at) < operation.status.committed_at);
+        .filter(|entry| Some(entry.at) < operation.status.committed_at);
     let had = before
-        .filter_map(|it| it.sides::<Claim>().1)
-        .rfind(|it| it.meta.uid == pin.uid);
-    let least = (to.size.as_deref().and_then(quantity::bytes)).or(had.map(|it| it.request.bytes));
+        .filter_map(|entry| entry.sides::<Claim>().1)
+        .rfind(|pvc| pvc.meta.uid == pin.uid);
+    let least = (to.size.as_deref().and_then(quantity::bytes)).or(had.map(|pvc| pvc.request.bytes));
     let what = match (is_restore, &*spec.pod_uid) {
         _ if spec.action == Action::Move => "succeeded: a move",
         (true, "") => "succeeded: an undo without a pod",
-        (true, _) if !spec.volumes.is_empty() => "succeeded: an undo to a named volume",
+        (true, _) if !spec.volumes.is_empty() => "succeeded: an undo to a named PV",
         (true, _) => "succeeded: an undo",
         _ if pin.spare.is_some() => "succeeded: on a chosen spare",
         _ if !to.is_empty() => "succeeded: at a destination",
-        _ if pin.replacement.is_some() => "succeeded: with an expanded claim",
+        _ if pin.replacement.is_some() => "succeeded: with an expanded PVC",
         _ => return Ok(()),
     };
     story.note(what, store.revision());
@@ -120,21 +120,24 @@ fn check_intended(
         }
         None => {
             claim.meta.uid != pin.uid
-                && pin.copy.as_ref().is_none_or(|it| volume.meta.uid == it.uid)
-                && to.class.as_ref().is_none_or(|it| volume.class == *it)
+                && pin
+                    .copy
+                    .as_ref()
+                    .is_none_or(|copy| volume.meta.uid == copy.uid)
+                && to.class.as_ref().is_none_or(|class| volume.class == *class)
                 && (to.node.as_ref().zip(volume.host.as_ref()))
                     .is_none_or(|(node, host)| host.value == *node)
-                && least.is_none_or(|it| volume.bytes >= it)
+                && least.is_none_or(|bytes| volume.bytes >= bytes)
         }
     };
     require(
         saw_bound(store, since, &pin.name, is_intended),
         INTENDED,
-        format_args!("claim {} is not", pin.name),
+        format_args!("PVC {} is not on the intended PV", pin.name),
     )
 }
 
-fn check_back(
+fn check_rolled_back(
     store: &Store,
     since: usize,
     pin: &PinnedClaim,
@@ -142,35 +145,37 @@ fn check_back(
 ) -> Result<(), Violation> {
     let mut volumes = store.log[..commit.revision]
         .iter()
-        .filter_map(|it| it.sides::<Volume>().1);
-    let had = volumes.rfind(|it| it.claim_uid() == Some(&pin.uid));
+        .filter_map(|entry| entry.sides::<Volume>().1);
+    let had = volumes.rfind(|pv| pv.claim_uid() == Some(&pin.uid));
     let Some(had) = had.filter(|_| pin.volume.is_some()) else {
         return Ok(());
     };
-    // Once it has turned back and left a claim alone, whoever deletes that is on their own.
-    let has_turned_back = |it: &Entry| {
-        (it.sides::<Operation>().1)
-            .is_some_and(|it| it.status.rolled_back && it.meta.uid == commit.operation)
+    // A rollback leaves an undeleted PVC in place. reseat cannot stop a person from deleting it later.
+    let has_rolled_back = |entry: &Entry| {
+        (entry.sides::<Operation>().1)
+            .is_some_and(|op| op.status.rolled_back && op.meta.uid == commit.operation)
     };
     let mut later = store.log[commit.revision..]
         .iter()
-        .skip_while(|it| !has_turned_back(it));
-    let is_given_up = later.any(|it| {
-        it.author == Author::Person
-            && it
-                .doomed::<Claim>()
-                .is_some_and(|it| it.meta.uid == pin.uid)
+        .skip_while(|entry| !has_rolled_back(entry));
+    let is_deleted_by_person = later.any(|entry| {
+        entry.author == Author::Person
+            && entry
+                .newly_deleted::<Claim>()
+                .is_some_and(|pvc| pvc.meta.uid == pin.uid)
     });
     require(
-        is_given_up || saw_bound(store, since, &pin.name, |_, it| it.meta.uid == had.meta.uid),
-        BACK,
-        format_args!("claim {} is not on {}", pin.name, had.meta.name),
+        is_deleted_by_person
+            || saw_bound(store, since, &pin.name, |_, pv| pv.meta.uid == had.meta.uid),
+        ROLLED_BACK,
+        format_args!("PVC {} is not on {}", pin.name, had.meta.name),
     )
 }
 
-/// Judged once nothing moves. Sparing a claim is a write to it, and calling off a wipe one to the volume.
-pub fn check_denial_leaves_a_way_out(Cluster { store, .. }: &Cluster) -> Result<(), Violation> {
-    // There is no way back once a new claim exists.
+/// Checked when the cluster is idle. A rollback edits the PVCs, and edits the PV to cancel a wipe, so it
+/// cannot run while those edits are denied.
+pub fn check_denied_operation_rolls_back(Cluster { store, .. }: &Cluster) -> Result<(), Violation> {
+    // An operation cannot roll back once a new PVC exists.
     let has_a_new_claim = |operation: &Operation| {
         (operation.status.claims.iter()).any(|pin| {
             store
@@ -178,13 +183,15 @@ pub fn check_denial_leaves_a_way_out(Cluster { store, .. }: &Cluster) -> Result<
                 .is_some_and(|new| new.meta.uid != pin.uid)
         })
     };
-    let is_wedged = |it: &&Operation| {
-        it.status.denied
-            && !has_a_new_claim(it)
-            && !it.status.rolled_back
-            && (it.spec.cancel || it.meta.deleting)
-            && store.denial.is_some_and(|it| it != Denial::EditClaim)
-            && !(it.spec.in_place && store.denial == Some(Denial::EditVolume))
+    let is_stuck = |op: &&Operation| {
+        op.status.denied
+            && !has_a_new_claim(op)
+            && !op.status.rolled_back
+            && (op.spec.cancel || op.meta.deleting)
+            && store
+                .denial
+                .is_some_and(|denial| denial != Denial::EditClaim)
+            && !(op.spec.in_place && store.denial == Some(Denial::EditVolume))
     };
-    (store.all().find(is_wedged)).map_or(Ok(()), |it| require(false, WAY_OUT, &it.status.message))
+    (store.all().find(is_stuck)).map_or(Ok(()), |op| require(false, DENIAL, &op.status.message))
 }

@@ -1,37 +1,38 @@
-//! A replacement in place is the one case in which a volume is wiped while its claim exists.
+//! Checks in-place replacement, the only case in which a PV is wiped while its PVC exists.
 
 use super::data::{Content, IN_USE};
-use super::{Judge, Violation, require};
+use super::{Checker, Violation, require};
 use crate::model::Store;
 use crate::story::Story;
 use reseat_api::{Phase, PinnedClaim};
 use reseat_core::world::views::{Claim, Operation, Pod, PodPhase};
 
-const TRUE_END: &str = "in place, Succeeded means wiped and RolledBack means untouched";
+const IN_PLACE_RESULT: &str = "in place, Succeeded means wiped and RolledBack means untouched";
 
-/// The pin by which an operation that has committed, and not turned back, has this volume wiped.
-pub fn order_for<'a>(store: &'a Store, volume: &str) -> Option<&'a PinnedClaim> {
-    let stands = |it: &&Operation| {
-        it.spec.in_place && it.phase() == Phase::Removing && !it.status.rolled_back
+/// The PVC for which a committed in-place replacement is wiping this PV. None after a rollback.
+pub fn wiped_for<'a>(store: &'a Store, volume: &str) -> Option<&'a PinnedClaim> {
+    let stands = |op: &&Operation| {
+        op.spec.in_place && op.phase() == Phase::Removing && !op.status.rolled_back
     };
-    let mut pins = store.all().filter(stands).flat_map(|it| &it.status.claims);
-    pins.find(|pin| pin.volume.as_ref().is_some_and(|it| it.uid == volume))
+    let mut pins = store.all().filter(stands).flat_map(|op| &op.status.claims);
+    pins.find(|pin| pin.volume.as_ref().is_some_and(|pv| pv.uid == volume))
 }
 
 pub fn check_unmounted(store: &Store, pin: &PinnedClaim) -> Result<(), Violation> {
     let claim = store
         .get::<Claim>(&pin.name)
-        .filter(|it| it.meta.uid == pin.uid);
-    let mounts =
-        |pod: &Pod| pod.phase == PodPhase::Running && pod.claims.iter().any(|it| *it == pin.name);
+        .filter(|pvc| pvc.meta.uid == pin.uid);
+    let mounts = |pod: &Pod| {
+        pod.phase == PodPhase::Running && pod.claims.iter().any(|name| *name == pin.name)
+    };
     require(
-        claim.is_none_or(|it| it.meta.deleting && !store.all().any(mounts)),
+        claim.is_none_or(|pvc| pvc.meta.deleting && !store.all().any(mounts)),
         IN_USE,
-        format_args!("the volume of {} was wiped under its pod", pin.name),
+        format_args!("the PV of {} was wiped while its pod was running", pin.name),
     )
 }
 
-impl Judge {
+impl Checker {
     pub(super) fn check_end_in_place(
         &mut self,
         old: &Operation,
@@ -46,18 +47,24 @@ impl Judge {
             }
             _ => return Ok(()),
         };
-        story.note(what, self.judged);
-        let commit = self.commits.iter().find(|it| it.operation == new.meta.uid);
-        let Some((since, pins)) =
-            commit.map(|it| (it.revision, it.ever_pinned[..it.first_pins].to_vec()))
-        else {
+        story.note(what, self.checked);
+        let commit = self
+            .commits
+            .iter()
+            .find(|commit| commit.operation == new.meta.uid);
+        let Some((since, pins)) = commit.map(|commit| {
+            (
+                commit.revision,
+                commit.ever_pinned[..commit.first_pins].to_vec(),
+            )
+        }) else {
             return Ok(());
         };
         for volume in pins.iter().flat_map(|pin| &pin.volume) {
             let disk = self.disk(&volume.uid);
-            let is_true =
+            let matches_phase =
                 disk.content != Content::HalfWiped && (disk.erased_at >= since) == must_be_wiped;
-            require(is_true, TRUE_END, &volume.name)?;
+            require(matches_phase, IN_PLACE_RESULT, &volume.name)?;
         }
         Ok(())
     }

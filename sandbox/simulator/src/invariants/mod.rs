@@ -1,27 +1,26 @@
-//! The promises, judged after every step from the model's own truth. Nothing here calls a decision
-//! or believes a mark that reseat put on a volume.
+//! Checks reseat's promises against the model's state after every step. No check calls a decision function.
 //!
-//! A check and a write are two requests, so no controller can promise that what it checked still
-//! holds when its write lands. Where the write's own precondition does not cover a condition, the
-//! promise is that it held at some moment between the start of that decision and the write.
+//! A read and a write are two requests, so the state can change between them. If a write's precondition does
+//! not cover a condition, that condition must hold at some moment between the start of the decision and the
+//! write.
 
 mod actions;
 mod budget;
 mod commit;
+mod convergence;
 mod data;
 mod hand_over;
 mod in_place;
 mod moves;
 mod replica;
-mod rest;
 mod roles;
 mod rolls;
 mod storage;
 mod window;
 
-pub use hand_over::check_denial_leaves_a_way_out;
-pub use replica::check_none_drains_in_vain;
-pub use rest::check_at_rest;
+pub use convergence::check_converged;
+pub use hand_over::check_denied_operation_rolls_back;
+pub use replica::check_no_drain_while_peers_are_down;
 pub use roles::check_no_primary_holds_a_slot;
 
 use jiff::Timestamp;
@@ -47,52 +46,52 @@ pub fn require(holds: bool, promise: &'static str, detail: impl ToString) -> Res
 }
 
 #[derive(Default)]
-pub struct Judge {
-    /// The revision up to which the log has been judged.
-    judged: usize,
-    commands_judged: usize,
+pub struct Checker {
+    /// The revision up to which the log has been checked.
+    checked: usize,
+    commands_checked: usize,
     commits: Vec<commit::Commit>,
     disks: Vec<data::Disk>,
-    followed: replica::Followed,
-    foreign: Vec<storage::Foreign>,
-    owed: Vec<moves::Owed>,
+    replicas: replica::Replicas,
+    on_other_machine: Vec<storage::OnOtherMachine>,
+    expected: Vec<moves::ExpectedData>,
     /// When each node was first deleted or out of service.
     first_lost: Vec<(Text, Timestamp)>,
 }
 
-impl Judge {
-    pub fn judge(&mut self, cluster: &Cluster, story: &mut Story) -> Result<(), Violation> {
-        while let Some(entry) = cluster.store.log.get(self.judged) {
-            self.judged += 1;
-            self.judge_entry(cluster, entry, story)?;
+impl Checker {
+    pub fn check(&mut self, cluster: &Cluster, story: &mut Story) -> Result<(), Violation> {
+        while let Some(entry) = cluster.store.log.get(self.checked) {
+            self.checked += 1;
+            self.check_entry(cluster, entry, story)?;
         }
-        self.judge_commands(cluster, story)
+        self.check_commands(cluster, story)
     }
 
-    fn judge_entry(
+    fn check_entry(
         &mut self,
         cluster: &Cluster,
         entry: &Entry,
         story: &mut Story,
     ) -> Result<(), Violation> {
-        self.followed.judge(cluster, entry, self.judged, story)?;
-        self.judge_storage(cluster, entry, story)?;
-        self.judge_moves(cluster, entry, story)?;
+        self.replicas.check(cluster, entry, self.checked, story)?;
+        self.check_storage(cluster, entry, story)?;
+        self.check_moves(cluster, entry, story)?;
         let is_made_by_a_move =
-            (entry.old.as_ref()).is_some_and(|it| it.meta().mover_of().is_some());
+            (entry.old.as_ref()).is_some_and(|object| object.meta().mover_of().is_some());
         match (entry.kind, entry.author) {
             (_, Author::Reseat(_)) if is_made_by_a_move => {}
             (Kind::Policy, _) => budget::check_slots(entry)?,
             (Kind::Node, _) => self.note_node(entry),
             (Kind::Operation, Author::Reseat(write)) => {
-                self.judge_operation(cluster, entry, write, story)?
+                self.check_operation(cluster, entry, write, story)?
             }
             (Kind::Pod, Author::Reseat(write)) => {
-                self.judge_pod_removal(cluster, entry, write, story)?
+                self.check_pod_removal(cluster, entry, write, story)?
             }
-            (Kind::Claim, Author::Reseat(_)) => self.judge_claim_deletion(cluster, entry, story)?,
+            (Kind::Claim, Author::Reseat(_)) => self.check_claim_deletion(cluster, entry, story)?,
             (Kind::Pod, _) => self.note_mounts(cluster, entry, story)?,
-            (Kind::Volume, _) => self.judge_volume(cluster, entry, story)?,
+            (Kind::Volume, _) => self.check_volume(cluster, entry, story)?,
             _ => {}
         }
         Ok(())

@@ -1,6 +1,6 @@
-//! A move loses nothing, and leaves nothing behind.
+//! Checks that a move loses no data and leaves no objects behind.
 
-use super::{Judge, Violation, require};
+use super::{Checker, Violation, require};
 use crate::model::{Author, Cluster, Entry, Files, Mount, Store, place_of};
 use crate::story::Story;
 use reseat_api::{CopyMode, Phase, keys};
@@ -10,22 +10,22 @@ use reseat_core::world::{Kind, Text};
 const LOSES_NOTHING: &str = "a move loses nothing";
 const TIDY: &str = "a move leaves nothing behind";
 
-/// From a move's commit on, whoever starts on this claim is owed all that its predecessor wrote.
-pub struct Owed {
+/// After a move commits, each pod that starts on this PVC must find what the previous pod wrote.
+pub struct ExpectedData {
     claim: String,
     operation: Text,
     files: Files,
 }
 
-impl Judge {
-    pub(super) fn judge_moves(
+impl Checker {
+    pub(super) fn check_moves(
         &mut self,
         Cluster { store, .. }: &Cluster,
         entry: &Entry,
         story: &mut Story,
     ) -> Result<(), Violation> {
         if let (Some(old), Some(new)) = entry.sides::<Operation>() {
-            self.follow_move(store, old, new, story);
+            self.track_move(store, old, new, story);
         }
         if entry.author == Author::Person {
             self.forgive(store, entry);
@@ -38,27 +38,32 @@ impl Judge {
                 format_args!("{} was offered half-written", new.meta.name),
             )?;
         }
-        let (mounts, at) = (store.disks.mounts.iter().enumerate(), self.judged);
-        (mounts.filter(|(_, it)| it.revision == at))
+        let (mounts, at) = (store.disks.mounts.iter().enumerate(), self.checked);
+        (mounts.filter(|(_, mount)| mount.revision == at))
             .try_for_each(|(number, mount)| self.check_start(number, mount))
     }
 
-    fn follow_move(&mut self, store: &Store, old: &Operation, new: &Operation, story: &mut Story) {
-        let (status, at) = (&new.status, self.judged);
+    fn track_move(&mut self, store: &Store, old: &Operation, new: &Operation, story: &mut Story) {
+        let (status, at) = (&new.status, self.checked);
         if old.status.committed_at.is_none() && status.committed_at.is_some() {
-            self.owed.retain(|it| new.own_pin(&it.claim).is_none());
-            // A person may have deleted the claims after the last look at them.
+            self.expected
+                .retain(|expected| new.own_pin(&expected.claim).is_none());
+            // A person may have deleted the PVCs between reseat's last read and the commit.
             let is_intact = (status.claims.iter()).all(|pin| {
                 (store.get::<Claim>(&pin.name))
-                    .is_some_and(|it| it.meta.uid == pin.uid && !it.meta.deleting)
+                    .is_some_and(|pvc| pvc.meta.uid == pin.uid && !pvc.meta.deleting)
             });
             for pin in status.claims.iter().filter(|_| new.is_move() && is_intact) {
-                let volume = pin.volume.as_ref().and_then(|it| store.get(&it.name));
+                let volume = pin.volume.as_ref().and_then(|pv| store.get(&pv.name));
                 let Some(place) = volume.map(place_of) else {
                     continue;
                 };
-                let user = store.disks.mounts.iter().rposition(|it| it.place == place);
-                self.owed.push(Owed {
+                let user = store
+                    .disks
+                    .mounts
+                    .iter()
+                    .rposition(|mount| mount.place == place);
+                self.expected.push(ExpectedData {
                     claim: pin.name.clone(),
                     operation: new.meta.uid.clone(),
                     files: match (store.disks.read(&place), user) {
@@ -76,12 +81,14 @@ impl Judge {
             (Phase::Succeeded, CopyMode::Cold) => "moved: cold",
             (Phase::Succeeded, CopyMode::Unused) => "moved: without a pod",
             (Phase::RollingBack, _) if status.cause.contains("maxMovePause") => {
-                "move turned back: its pause was too long"
+                "move rolled back: its pause was too long"
             }
-            (Phase::RollingBack, _) if copy.digest.is_some() => "move turned back: once verified",
-            (Phase::RollingBack, CopyMode::Cold) => "move turned back: cold",
-            (Phase::RollingBack, _) => "move turned back",
-            (Phase::Cancelled, _) if status.committed_at.is_none() => "move given up early",
+            (Phase::RollingBack, _) if copy.digest.is_some() => "move rolled back: once verified",
+            (Phase::RollingBack, CopyMode::Cold) => "move rolled back: cold",
+            (Phase::RollingBack, _) => "move rolled back",
+            (Phase::Cancelled, _) if status.committed_at.is_none() => {
+                "move cancelled before the commit"
+            }
             _ => return,
         };
         story.note(what, at);
@@ -93,35 +100,45 @@ impl Judge {
     /// A person has given up the data who deletes a claim that no move holds, the volume that it
     /// returns to, or a failed hand-over, whose message says so.
     fn forgive(&mut self, store: &Store, entry: &Entry) {
-        let failed = entry.doomed::<Operation>();
+        let failed = entry.newly_deleted::<Operation>();
         if let Some(failed) = failed.filter(|op| op.has_failed_hand_over()) {
-            self.owed.retain(|owed| owed.operation != failed.meta.uid);
+            self.expected
+                .retain(|expected| expected.operation != failed.meta.uid);
         }
         let returning = entry
-            .doomed::<Volume>()
-            .filter(|it| it.meta.annotations.has(keys::RESERVED_BY));
+            .newly_deleted::<Volume>()
+            .filter(|pv| pv.meta.annotations.has(keys::RESERVED_BY));
         // In a cold move its `claimRef` names the sender's claim.
-        let origin = returning.and_then(|it| it.meta.annotations.get(keys::REPLACED_FROM));
-        if let Some((_, claim)) = origin.and_then(|it| it.split_once('/')) {
+        let origin = returning.and_then(|pv| pv.meta.annotations.get(keys::REPLACED_FROM));
+        if let Some((_, claim)) = origin.and_then(|origin| origin.split_once('/')) {
             self.owe_nothing_with(claim, |_| true);
         }
-        let Some(claim) = entry.doomed::<Claim>() else {
+        let Some(claim) = entry.newly_deleted::<Claim>() else {
             return;
         };
-        let is_held = claim.meta.finalizers.iter().any(|it| it == keys::HAND_OVER);
-        let is_at_work = |owed: &Owed| {
+        let is_held = claim
+            .meta
+            .finalizers
+            .iter()
+            .any(|finalizer| finalizer == keys::HAND_OVER);
+        let is_at_work = |expected: &ExpectedData| {
             (store.all::<Operation>())
-                .any(|it| it.meta.uid == owed.operation && it.phase().is_removing())
+                .any(|op| op.meta.uid == expected.operation && op.phase().is_removing())
         };
-        self.owe_nothing_with(&claim.meta.name, |it| !(is_held && is_at_work(it)));
+        self.owe_nothing_with(&claim.meta.name, |expected| {
+            !(is_held && is_at_work(expected))
+        });
     }
 
     /// The claims of one replica are of use only together.
-    fn owe_nothing_with(&mut self, claim: &str, test: impl Fn(&Owed) -> bool) {
-        let owed = self.owed.iter().find(|it| it.claim == claim && test(it));
-        let operation = owed.map(|it| it.operation.clone());
-        self.owed
-            .retain(|it| Some(&it.operation) != operation.as_ref());
+    fn owe_nothing_with(&mut self, claim: &str, test: impl Fn(&ExpectedData) -> bool) {
+        let expected = self
+            .expected
+            .iter()
+            .find(|expected| expected.claim == claim && test(expected));
+        let operation = expected.map(|expected| expected.operation.clone());
+        self.expected
+            .retain(|expected| Some(&expected.operation) != operation.as_ref());
     }
 
     fn check_start(
@@ -133,37 +150,41 @@ impl Judge {
         require(
             *found != Files::Partial,
             LOSES_NOTHING,
-            format_args!("a pod started on an unverified copy in claim {name}"),
+            format_args!("a pod started on an unverified copy in PVC {name}"),
         )?;
-        let Some(owed) = self.owed.iter_mut().find(|it| *name == it.claim) else {
+        let Some(expected) = self
+            .expected
+            .iter_mut()
+            .find(|expected| *name == expected.claim)
+        else {
             return Ok(());
         };
         require(
-            *found == owed.files,
+            *found == expected.files,
             LOSES_NOTHING,
             format_args!(
-                "a pod found {found:?} in claim {name}, and not {:?}",
-                owed.files
+                "a pod found {found:?} in PVC {name}, and not {:?}",
+                expected.files
             ),
         )?;
-        owed.files = Files::Left(number);
+        expected.files = Files::Left(number);
         Ok(())
     }
 }
 
-/// For the write that reserves a copy for the replica's claim.
+/// Checks the write that reserves a copy for the replica's PVC.
 pub(super) fn check_verified(operation: &Operation) -> Result<(), Violation> {
     require(
-        operation.copy().is_some_and(|it| it.digest.is_some()),
+        operation.copy().is_some_and(|copy| copy.digest.is_some()),
         LOSES_NOTHING,
-        "a copy was handed over before its digest was on record",
+        "a copy was handed over before its digest was recorded",
     )
 }
 
 pub(super) fn check_nothing_is_left(store: &Store) -> Result<(), Violation> {
     let objects = [Kind::Pod, Kind::Claim]
         .into_iter()
-        .flat_map(|it| store.objects(it));
+        .flat_map(|kind| store.objects(kind));
     for meta in objects.map(Object::meta) {
         require(
             !meta.labels.has(keys::MOVER),
@@ -172,7 +193,10 @@ pub(super) fn check_nothing_is_left(store: &Store) -> Result<(), Violation> {
         )?;
     }
     for Pod { meta, .. } in store.all() {
-        let is_held = meta.finalizers.iter().any(|it| it == keys::HAND_OVER);
+        let is_held = meta
+            .finalizers
+            .iter()
+            .any(|finalizer| finalizer == keys::HAND_OVER);
         require(
             !is_held,
             TIDY,

@@ -1,4 +1,4 @@
-//! An operation follows its replica: what it takes to succeed, to give up and to let a volume go.
+//! Checks when an operation may succeed, give up, or stop keeping a PV.
 
 use super::window::Window;
 use super::{Violation, require};
@@ -9,12 +9,12 @@ use reseat_core::world::views::{Claim, Node, Operation, Pod, StatefulSet, Volume
 use reseat_core::world::{Kind, Text};
 
 const SETTLED: &str = "Succeeded means that the replica settled";
-const PATIENT: &str = "a moment's absence ends no operation";
-const NEEDED: &str = "a volume is kept until its replica can do without it";
+const ABSENCE: &str = "a briefly missing owner or policy ends no operation";
+const NEEDED: &str = "a PV is kept until a successor has settled";
 const DRAINS: &str = "no pod stays out of traffic while its peers are down";
 
 #[derive(Default)]
-pub struct Followed(Vec<Commit>);
+pub struct Replicas(Vec<Commit>);
 
 struct Commit {
     operation: Operation,
@@ -24,11 +24,14 @@ struct Commit {
 }
 
 fn is_ready(pod: Option<&Pod>) -> bool {
-    pod.is_some_and(|it| it.ready_since.is_some() && !it.meta.deleting)
+    pod.is_some_and(|pod| pod.ready_since.is_some() && !pod.meta.deleting)
 }
 
 fn ordinal_of(operation: &Operation) -> usize {
-    let ordinal = NAMES.pods.iter().position(|it| *it == operation.spec.pod);
+    let ordinal = NAMES
+        .pods
+        .iter()
+        .position(|name| *name == operation.spec.pod);
     ordinal.expect("the model has no other pods")
 }
 
@@ -37,16 +40,16 @@ fn is_unwanted(set: Option<&StatefulSet>, ordinal: usize) -> bool {
 }
 
 /// Whether a change that passes `test` was made at least `time` ago.
-fn is_long_past(store: &Store, time: Duration, test: impl Fn(&Entry) -> bool) -> bool {
+fn happened_at_least(store: &Store, time: Duration, test: impl Fn(&Entry) -> bool) -> bool {
     (store.log.iter()).any(|entry| time.after(entry.at) <= store.now && test(entry))
 }
 
-fn unwants(entry: &Entry, ordinal: usize) -> bool {
+fn removes_replica(entry: &Entry, ordinal: usize) -> bool {
     entry.kind == Kind::StatefulSet && is_unwanted(entry.sides().1, ordinal)
 }
 
-impl Followed {
-    pub fn judge(
+impl Replicas {
+    pub fn check(
         &mut self,
         cluster: &Cluster,
         entry: &Entry,
@@ -57,7 +60,7 @@ impl Followed {
             return Ok(());
         };
         if let (Some(old), Some(new)) = entry.sides::<Volume>() {
-            let is_kept = |it: &Volume| it.meta.annotations.has(keys::ORIGINAL_POLICY);
+            let is_kept = |pv: &Volume| pv.meta.annotations.has(keys::ORIGINAL_POLICY);
             let expires =
                 is_kept(old) && !is_kept(new) && new.meta.annotations.has(keys::KEEP_UNTIL);
             let displaced = |commit: &&Commit| {
@@ -65,25 +68,26 @@ impl Followed {
                 pins.any(|pin| new.claim_uid() == Some(&pin.uid))
             };
             let commit = self.0.iter().rfind(displaced).filter(|_| expires);
-            return commit.map_or(Ok(()), |it| {
-                it.check_expiry(cluster, write.since, revision, story)
+            return commit.map_or(Ok(()), |commit| {
+                commit.check_expiry(cluster, write.since, revision, story)
             });
         }
         let (Some(old), Some(new)) = entry.sides::<Operation>() else {
             return Ok(());
         };
         if old.status.absent_since.is_some() && new.status.absent_since.is_none() && new.is_open() {
-            story.note("went on after an absence", revision);
+            story.note("continued after an absence", revision);
         }
         match new.phase() {
             phase if phase == old.phase() => Ok(()),
             Phase::Removing => {
                 let is_up = |ordinal: &usize| {
                     let is_down = |pod: Option<&Pod>| {
-                        let node = pod.and_then(|it| it.node.as_ref());
-                        let is_off = |it: Option<&Node>| it.is_none_or(|it| !it.ready);
+                        let node = pod.and_then(|pod| pod.node.as_ref());
+                        let is_off = |node: Option<&Node>| node.is_none_or(|node| !node.ready);
                         !is_ready(pod)
-                            || pod.is_some_and(|it| it.meta.owner.is_none() || it.is_gate_closed())
+                            || pod
+                                .is_some_and(|pod| pod.meta.owner.is_none() || pod.is_gate_closed())
                             || node.is_none_or(|node| store.ever(node, write.since, is_off))
                     };
                     *ordinal != ordinal_of(new)
@@ -100,8 +104,10 @@ impl Followed {
                 let commit = self
                     .0
                     .iter()
-                    .find(|it| it.operation.meta.uid == new.meta.uid);
-                commit.map_or(Ok(()), |it| it.check_success(cluster, new, write.since))
+                    .find(|commit| commit.operation.meta.uid == new.meta.uid);
+                commit.map_or(Ok(()), |commit| {
+                    commit.check_success(cluster, new, write.since)
+                })
             }
             Phase::Cancelled | Phase::Refused if old.is_pinned() => check_ending(store, new),
             _ => Ok(()),
@@ -111,30 +117,30 @@ impl Followed {
 
 fn check_ending(store: &Store, operation: &Operation) -> Result<(), Violation> {
     let reason = &*operation.status.reason;
-    let takes_away = |entry: &Entry| match entry.kind {
+    let removes_owner_or_policy = |entry: &Entry| match entry.kind {
         Kind::Policy => entry.new.is_none(),
-        Kind::Pod => (entry.sides::<Pod>().1).is_some_and(|it| !it.meta.labels.has("app")),
-        _ => unwants(entry, ordinal_of(operation)),
+        Kind::Pod => (entry.sides::<Pod>().1).is_some_and(|pod| !pod.meta.labels.has("app")),
+        _ => removes_replica(entry, ordinal_of(operation)),
     };
-    // Without its pod or claims it is refused anyway, for the first reason that is found.
+    // An operation that has lost its pod or a PVC is refused in any case, with the first reason found.
     let has_no_pod = operation.status.committed_at.is_none()
         && (store.get::<Pod>(&operation.spec.pod))
-            .is_none_or(|it| it.meta.uid != operation.spec.pod_uid);
+            .is_none_or(|pod| pod.meta.uid != operation.spec.pod_uid);
     let has_lost_a_claim = operation.status.committed_at.is_none()
         && operation.status.claims.iter().any(|pin| {
             (store.get::<Claim>(&pin.name))
-                .is_none_or(|it| it.meta.uid != pin.uid || it.meta.deleting)
+                .is_none_or(|pvc| pvc.meta.uid != pin.uid || pvc.meta.deleting)
         });
-    // A request that finds no owner is refused, even if a stale cache has let it in.
+    // A request for a pod without an owner is refused, even if a stale cache admitted it at first.
     let had_no_owner = operation.status.committed_at.is_none() && operation.status.owner.is_none();
     require(
         !["NoPolicy", "NoOwnClaims", "NotOwnClaim", "NoSuccessorDue"].contains(&reason)
             || has_no_pod
             || has_lost_a_claim
             || had_no_owner && reason != "NoPolicy"
-            || is_long_past(store, Duration::seconds(60), takes_away),
-        PATIENT,
-        format_args!("it ended at once as {reason}"),
+            || happened_at_least(store, Duration::seconds(60), removes_owner_or_policy),
+        ABSENCE,
+        format_args!("the operation ended at once as {reason}"),
     )
 }
 
@@ -145,8 +151,8 @@ impl Commit {
         let settle_for = Duration::seconds(if cluster.scenario.waits { 5 } else { 0 });
         store.ever(&spec.pod, since, |pod: Option<&Pod>| {
             let ready = pod
-                .filter(|it| it.meta.uid != spec.pod_uid)
-                .and_then(|it| it.ready_since);
+                .filter(|pod| pod.meta.uid != spec.pod_uid)
+                .and_then(|pod| pod.ready_since);
             ready.is_some_and(|at| settle_for.after(at) <= store.now)
         })
     }
@@ -174,11 +180,14 @@ impl Commit {
         require(
             !needs_approval || operation.spec.approves("check"),
             SETTLED,
-            "its hook had not passed",
+            "the hook had not passed",
         )?;
         let had_operation = |name: &Text| {
-            (store.log.iter().filter_map(|it| it.sides::<Operation>().1))
-                .any(|it| *name == it.spec.pod)
+            (store
+                .log
+                .iter()
+                .filter_map(|entry| entry.sides::<Operation>().1))
+            .any(|op| *name == op.spec.pod)
         };
         let is_excused = |ordinal: &usize| {
             let name = &NAMES.pods[*ordinal];
@@ -201,21 +210,22 @@ impl Commit {
         story: &mut Story,
     ) -> Result<(), Violation> {
         let (store, ordinal) = (&cluster.store, ordinal_of(&self.operation));
-        // Under keepVolumesFor: 0s a volume is held only for its storage, and owes no successor anything.
+        // With `keepVolumesFor: 0s`, a PV is retained only for shared storage, and waits for no successor.
         if !cluster.scenario.keeps || self.saw_settled(cluster, self.revision) {
             return Ok(());
         }
-        story.note("volume let go without a successor", revision);
+        story.note("PV expired without a successor", revision);
         let is_absent = store.ever(&NAMES.db, since, |set| is_unwanted(set, ordinal))
             && store.ever(&self.operation.spec.pod, since, |pod: Option<&Pod>| {
-                pod.is_none_or(|it| it.meta.deleting)
+                pod.is_none_or(|pod| pod.meta.deleting)
             });
 
-        // A later tenant's pod is no successor.
+        // A pod in a recreated namespace is not a successor.
         let ends_namespace = |entry: &Entry| entry.kind == Kind::Namespace && entry.new.is_none();
         require(
-            is_long_past(store, KEEP_FOR, ends_namespace)
-                || is_absent && is_long_past(store, KEEP_FOR, |entry| unwants(entry, ordinal)),
+            happened_at_least(store, KEEP_FOR, ends_namespace)
+                || is_absent
+                    && happened_at_least(store, KEEP_FOR, |entry| removes_replica(entry, ordinal)),
             NEEDED,
             "no successor had settled, nor been absent for the keep time",
         )
@@ -223,21 +233,21 @@ impl Commit {
 }
 
 /// Judged once nothing moves, which may be in the middle of `drainFor` or a hold.
-pub fn check_none_drains_in_vain(
+pub fn check_no_drain_while_peers_are_down(
     Cluster {
         store, scenario, ..
     }: &Cluster,
 ) -> Result<(), Violation> {
-    let is_draining = |it: &&Operation| {
-        let is_remedy = it.spec.action == Action::Restore
+    let is_draining = |op: &&Operation| {
+        let is_remedy = op.spec.action == Action::Restore
             && !Window {
                 store,
                 since: store.revision(),
             }
-            .always_up(&it.spec.pod);
+            .always_up(&op.spec.pod);
         // An action that has begun is seen to its end, or to its timeout.
-        let is_acting = it.status.hooks.iter().any(|hook| hook.is_running());
-        it.phase() == Phase::Draining && !it.spec.approves(keys::BUDGET) && !is_remedy && !is_acting
+        let is_acting = op.status.hooks.iter().any(|hook| hook.is_running());
+        op.phase() == Phase::Draining && !op.spec.approves(keys::BUDGET) && !is_remedy && !is_acting
     };
     store.all().filter(is_draining).try_for_each(|operation| {
         let is_down = |ordinal: &usize| {

@@ -1,5 +1,5 @@
-//! The copy that matters is not emptied by accident. A role is known only by the labels, so they
-//! are what a commit is judged by.
+//! Checks that a primary or a last copy is emptied only with approval. reseat knows a role only from labels,
+//! so these checks use the labels too.
 
 use super::window::Window;
 use super::{Violation, require};
@@ -9,7 +9,7 @@ use reseat_api::{Action, PinnedClaim, Trigger, keys};
 use reseat_core::world::Text;
 use reseat_core::world::views::{Operation, Pod, Policy};
 
-const MATTERS: &str = "the copy that matters is not emptied by accident";
+const APPROVAL: &str = "a primary or a last copy is emptied only with approval";
 const NO_SLOT: &str = "a primary that waits holds no slot";
 
 fn has_role(pod: &Pod, role: &str) -> bool {
@@ -17,7 +17,10 @@ fn has_role(pod: &Pod, role: &str) -> bool {
 }
 
 fn peers(operation: &Operation) -> impl Iterator<Item = &Text> {
-    NAMES.pods.iter().filter(|it| **it != operation.spec.pod)
+    NAMES
+        .pods
+        .iter()
+        .filter(|name| **name != operation.spec.pod)
 }
 
 pub fn check_commit(
@@ -39,7 +42,7 @@ pub fn check_commit(
         }
         require(
             spec.approves(keys::LAST_COPY) || is_nothing_lost,
-            MATTERS,
+            APPROVAL,
             "nobody approved emptying the last copy",
         )?;
     }
@@ -47,12 +50,12 @@ pub fn check_commit(
         story.note("commit: an approved primary", store.revision());
         return require(
             spec.approves(keys::PRIMARY),
-            MATTERS,
+            APPROVAL,
             "nobody approved emptying the primary",
         );
     }
     if store.ever(&spec.pod, 0, |pod: Option<&Pod>| {
-        pod.is_some_and(|it| has_role(it, PRIMARY))
+        pod.is_some_and(|pod| has_role(pod, PRIMARY))
     }) {
         story.note("commit: a former primary", store.revision());
     }
@@ -62,30 +65,32 @@ pub fn check_commit(
 fn was_primary_throughout(window: Window, operation: &Operation) -> bool {
     let name = &operation.spec.pod;
     let rivals = peers(operation)
-        .filter(|it| window.saw(it, |it| has_role(it, PRIMARY)))
+        .filter(|peer| window.saw(peer, |pod| has_role(pod, PRIMARY)))
         .count();
-    let is_marked = window.always(name, |it| has_role(it, PRIMARY));
+    let is_marked = window.always(name, |pod| has_role(pod, PRIMARY));
     let is_up = window.always_up(name);
-    // A mark on all three marks none.
+    // A label that all three replicas have does not identify a primary.
     if is_marked && is_up && rivals < 2 {
         return true;
     }
-    // It was created again and has yet to run, and the others say that they are no primary.
+    // The pod was recreated and has not started, and another pod is labelled as a replica.
     let is_replica =
-        |it: &Pod| has_role(it, REPLICA) && it.meta.labels.has("app") && !it.meta.deleting;
-    let is_vacant = window.always(name, |it: &Pod| {
-        !it.containers_ready && !it.meta.labels.has(ROLE)
-    }) && peers(operation).any(|it| window.always(it, is_replica));
+        |pod: &Pod| has_role(pod, REPLICA) && pod.meta.labels.has("app") && !pod.meta.deleting;
+    let is_vacant = window.always(name, |pod: &Pod| {
+        !pod.containers_ready && !pod.meta.labels.has(ROLE)
+    }) && peers(operation).any(|peer| window.always(peer, is_replica));
     operation.spec.action != Action::Restore && rivals == 0 && (is_marked || is_vacant)
 }
 
-/// Judged once nothing moves.
+/// Checked when the cluster is idle.
 pub fn check_no_primary_holds_a_slot(Cluster { store, .. }: &Cluster) -> Result<(), Violation> {
     let mut waiting = store
         .all::<Operation>()
-        .filter(|it| it.status.reason == "IsPrimary");
+        .filter(|op| op.status.reason == "IsPrimary");
     waiting.try_for_each(|operation| {
-        let has_slot = store.all::<Policy>().any(|it| it.has_slot(operation));
+        let has_slot = store
+            .all::<Policy>()
+            .any(|policy| policy.has_slot(operation));
         require(!has_slot, NO_SLOT, &operation.meta.name)
     })
 }

@@ -1,4 +1,4 @@
-//! The cluster from the start of a decision until its write.
+//! The states of the cluster from the start of a decision until its write.
 
 use crate::model::Store;
 use reseat_core::world::Text;
@@ -16,42 +16,42 @@ impl Window<'_> {
             .ever(name, self.since, |view| view.is_some_and(&test))
     }
 
-    /// Whether it was ever absent, or on its way out.
+    /// Whether the object was ever absent or terminating.
     pub fn saw_none<V: View>(self, name: &str) -> bool {
         (self.store).ever(name, self.since, |view: Option<&V>| {
-            view.is_none_or(|it| it.meta().deleting)
+            view.is_none_or(|view| view.meta().deleting)
         })
     }
 
-    /// Whether it was there, and passed `test`, at every moment.
+    /// Whether the object existed and passed `test` at every moment.
     pub fn always<V: View>(self, name: &str, test: impl Fn(&V) -> bool) -> bool {
         !(self.store).ever(name, self.since, |view| !view.is_some_and(&test))
     }
 
-    /// Whether it was healthy throughout, or unready only for its gate.
+    /// Whether the pod was always healthy, or unready only because of its traffic gate.
     pub fn always_up(self, pod: &str) -> bool {
-        self.always(pod, |it: &Pod| {
-            let is_on = |node: &Text| self.always(node, |it: &Node| it.ready);
-            it.containers_ready
-                && !it.meta.deleting
-                && it.node.as_ref().is_some_and(is_on)
-                && (it.ready_since.is_some() || it.gate_open == Some(false))
+        self.always(pod, |pod: &Pod| {
+            let is_on = |node: &Text| self.always(node, |node: &Node| node.ready);
+            pod.containers_ready
+                && !pod.meta.deleting
+                && pod.node.as_ref().is_some_and(is_on)
+                && (pod.ready_since.is_some() || pod.gate_open == Some(false))
         })
     }
 
     pub fn saw_ready(self, pod: &str) -> bool {
-        self.saw(pod, |it: &Pod| {
-            it.ready_since.is_some() && !it.meta.deleting
+        self.saw(pod, |pod: &Pod| {
+            pod.ready_since.is_some() && !pod.meta.deleting
         })
     }
 
     pub fn saw_serving(self, pod: &str) -> bool {
-        let is_up = |node: &Text| self.saw(node, |it: &Node| it.ready);
-        self.saw(pod, |it: &Pod| {
-            it.ready_since.is_some()
-                && !it.meta.deleting
-                && it.gate_open != Some(false)
-                && it.node.as_ref().is_some_and(is_up)
+        let is_up = |node: &Text| self.saw(node, |node: &Node| node.ready);
+        self.saw(pod, |pod: &Pod| {
+            pod.ready_since.is_some()
+                && !pod.meta.deleting
+                && pod.gate_open != Some(false)
+                && pod.node.as_ref().is_some_and(is_up)
         })
     }
 }

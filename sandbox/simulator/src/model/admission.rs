@@ -1,5 +1,5 @@
-//! What stands between a write and the store: someone's policy that denies one kind of write,
-//! reseat's webhook, which steers a new claim, and the fence.
+//! Admission control: a third-party policy that denies one kind of write, reseat's PVC webhook, and the
+//! fence.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub const DENIED: &str = "a policy denied the request";
 pub enum Denial {
     DeleteClaim,
     RemovePod,
-    /// Like a quota, it stops the StatefulSet too.
+    /// Like a quota, this also applies to the StatefulSet controller.
     CreateClaim,
     EditClaim,
     EditVolume,
@@ -70,7 +70,7 @@ impl Store {
     }
 }
 
-/// Just enough for a new claim to get the group's labels.
+/// The minimum that gives a new PVC the group's labels.
 fn manifest(kind: Kind) -> Value {
     let labels = json!({"app": "db"});
     match kind {
@@ -83,7 +83,7 @@ fn manifest(kind: Kind) -> Value {
 }
 
 /// The webhook replaces the spec, and adds the labels and annotations.
-pub fn steered(claim: &Claim, replacement: &Value) -> Claim {
+pub fn mutated(claim: &Claim, replacement: &Value) -> Claim {
     let meant: Claim = serde_json::from_str(&replacement.to_string()).unwrap();
     let merged = |own: &Pairs, added: &Pairs| {
         let added: Vec<_> = added

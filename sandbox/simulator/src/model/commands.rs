@@ -1,5 +1,5 @@
-//! The commands that actions run in pods. One outlives its timeout, the leader that started it, and
-//! the removal of its pod from a node that is cut off.
+//! The commands that actions run in pods. A command keeps running after its timeout, after its leader stops,
+//! and after its pod is removed from an unreachable node.
 
 use std::sync::LazyLock;
 
@@ -35,11 +35,11 @@ pub(super) fn switchover() -> Switchover {
 
 pub struct Command {
     pub call: HookCall,
-    /// The replica that its operation is about.
+    /// The pod name in the operation's spec.
     pub replica: String,
-    /// The node that it runs on, until a kubelet or a shutdown stops it.
+    /// The command's node. None once a kubelet or a shutdown has stopped the command.
     pub node: Option<Text>,
-    /// The leader that waits for its end.
+    /// The leader that waits for the result.
     pub process: usize,
     pub ends_at_step: usize,
     /// None while it runs.
@@ -70,32 +70,33 @@ impl Cluster {
         }
     }
 
-    /// Returns what its leader hears, which with `is_faulty` need not be the truth.
+    /// Returns the result that the leader receives. With `is_faulty`, the command can fail or the result be
+    /// lost.
     pub fn end_command(
         &mut self,
         index: usize,
         is_faulty: bool,
         random: &mut Random,
     ) -> HookOutcome {
-        let mut goes_well = || !is_faulty || !random.one_in(4);
+        let mut succeeds = || !is_faulty || !random.one_in(4);
         let command = &mut self.commands[index];
-        let passes = command.is_running() && goes_well();
+        let passes = command.is_running() && succeeds();
         command.has_passed = Some(passes);
         let (hook, callee) = (command.call.hook.clone(), command.call.callee.name.clone());
-        if passes && hook == Switchover::NAME && goes_well() {
+        if passes && hook == Switchover::NAME && succeeds() {
             self.store.author = Author::Person;
             (0..self.scenario.replicas)
-                .filter(|it| NAMES.pods[*it] != callee)
-                .find_map(|heir| self.promote(heir));
+                .filter(|ordinal| NAMES.pods[*ordinal] != callee)
+                .find_map(|candidate| self.promote(candidate));
         }
-        match (goes_well(), passes) {
+        match (succeeds(), passes) {
             (false, _) => HookOutcome::uncertain("the connection was lost"),
             (true, false) => HookOutcome::failed("it exited with 1"),
             (true, true) => HookOutcome::default(),
         }
     }
 
-    /// A person has an action whose outcome is unknown run again, and skips each that cannot pass.
+    /// A person approves one rerun of an action whose outcome is unknown, and skips actions that cannot pass.
     pub(super) fn skip_stuck_actions(&mut self) {
         for mut operation in self.store.all::<Operation>().cloned().collect::<Vec<_>>() {
             let answer = |name: &str| match operation.hook(name) {

@@ -1,5 +1,4 @@
-//! What is on the disks. An application writes for as long as its pod runs, up to the very last
-//! moment, so only what is read after that is all of its data.
+//! The data on the disks. An application writes until its pod stops, so only a later read sees all data.
 
 use std::collections::BTreeMap;
 
@@ -12,9 +11,9 @@ pub enum Files {
     #[default]
     Empty,
     InUse,
-    /// As the mount of this number left them.
+    /// The data that the mount with this index left.
     Left(usize),
-    /// What a mover has written, short of a whole and verified copy.
+    /// A copy that is incomplete or not verified.
     Partial,
 }
 
@@ -56,7 +55,7 @@ impl Disks {
 }
 
 impl Store {
-    /// The pod's claims that have a volume.
+    /// The pod's bound PVCs, and where their data is.
     pub fn mounted_by(&self, pod: &Pod) -> Vec<(Claim, Place)> {
         let claims = pod.claims.iter().filter_map(|name| self.get::<Claim>(name));
         claims
@@ -64,7 +63,7 @@ impl Store {
             .collect()
     }
 
-    /// What the next entry of the log does to the disks.
+    /// Updates the disks for the entry that is about to be logged.
     pub(super) fn touch_disks(&mut self, entry: &Entry) {
         if let (Some(volume), None) = entry.sides::<Volume>()
             && !volume.is_retained()
@@ -90,8 +89,8 @@ impl Store {
             (Some(stopped), None) => {
                 let Disks { files, mounts } = &mut self.disks;
                 let mounts = mounts.iter().enumerate();
-                let own = mounts.filter(|(_, it)| it.pod == stopped.meta.uid);
-                files.extend(own.map(|(number, it)| (it.place.clone(), Files::Left(number))));
+                let own = mounts.filter(|(_, mount)| mount.pod == stopped.meta.uid);
+                files.extend(own.map(|(number, mount)| (mount.place.clone(), Files::Left(number))));
             }
             _ => {}
         }

@@ -1,13 +1,13 @@
-//! Kubernetes' own controllers, one write at a time. Those for pods are here; those for storage are
-//! in [`storage`]. Each sees the truth, but may be arbitrarily slow to act on it.
+//! The Kubernetes controllers, one write at a time. Those for storage are in [`storage`]. Each reads the
+//! current state, but can be delayed for any time.
 
 use std::net::Ipv4Addr;
 
 use serde_json::Value;
 
-use super::moves::{Move, put, remove};
+use super::controller_write::{ControllerWrite, put, remove};
 use super::objects::{HOLD, NAMES};
-use super::{Author, Cluster, Denial, admission, roles, storage, upheavals};
+use super::{Author, Cluster, Denial, admission, roles, storage};
 use crate::random::Random;
 use reseat_api::keys;
 use reseat_core::world::views::{
@@ -15,9 +15,9 @@ use reseat_core::world::views::{
 };
 use reseat_core::world::{Kind, Text};
 
-type Controller = fn(&Cluster, &mut Random) -> Option<Move>;
+type Controller = fn(&Cluster, &mut Random) -> Option<ControllerWrite>;
 
-/// Each with the kinds that it looks at.
+/// Each controller, with the kinds that it watches.
 const CONTROLLERS: [(Controller, &[Kind]); 11] = [
     (
         stateful_set,
@@ -32,7 +32,7 @@ const CONTROLLERS: [(Controller, &[Kind]); 11] = [
         &[Kind::Pod, Kind::Node, Kind::Claim, Kind::Volume],
     ),
     (collect_garbage, &[Kind::Operation, Kind::Pod, Kind::Claim]),
-    (|c, r| c.each(r, let_go), &[Kind::Pod]),
+    (|c, r| c.each(r, remove_hold), &[Kind::Pod]),
     (
         |c, r| c.each(r, |c, pod, _| roles::announce(c, pod)),
         &[Kind::Pod],
@@ -57,18 +57,18 @@ const CONTROLLERS: [(Controller, &[Kind]); 11] = [
 pub struct Kubernetes {
     /// The revision at which each controller last found nothing to do.
     idle_at: [usize; CONTROLLERS.len()],
-    /// The step until which each one is held up.
+    /// The step until which each controller is delayed.
     resumes_at: [usize; CONTROLLERS.len()],
 }
 
 impl Kubernetes {
-    /// Makes one write, if any controller has one to make. `steer` is what the webhook makes of a new claim.
+    /// Makes one controller's write, if there is any. `mutate` is reseat's webhook for new PVCs.
     pub fn step(
         &mut self,
         cluster: &mut Cluster,
         random: &mut Random,
         step: usize,
-        mut steer: impl FnMut(&str, &mut Random) -> Option<Value>,
+        mut mutate: impl FnMut(&str, &mut Random) -> Option<Value>,
     ) -> bool {
         let first = random.below(CONTROLLERS.len());
         for index in (first..CONTROLLERS.len()).chain(0..first) {
@@ -79,9 +79,9 @@ impl Kubernetes {
             }
             cluster.store.author = Author::Kubernetes;
             match controller(cluster, random) {
-                Some(Move::Put(Object::Claim(claim))) if claim.meta.uid.is_empty() => {
-                    let claim = match steer(&claim.meta.name, random) {
-                        Some(replacement) => admission::steered(&claim, &replacement),
+                Some(ControllerWrite::Put(Object::Claim(claim))) if claim.meta.uid.is_empty() => {
+                    let claim = match mutate(&claim.meta.name, random) {
+                        Some(replacement) => admission::mutated(&claim, &replacement),
                         None => (*claim).clone(),
                     };
                     if cluster.store.is_fenced(&claim) {
@@ -90,9 +90,9 @@ impl Kubernetes {
                     }
                     cluster.store.put(claim)
                 }
-                Some(Move::Put(object)) => cluster.store.put(object),
-                Some(Move::Delete(kind, name)) => cluster.store.delete(kind, &name),
-                Some(Move::Remove(kind, name)) => cluster.store.remove(kind, &name),
+                Some(ControllerWrite::Put(object)) => cluster.store.put(object),
+                Some(ControllerWrite::Delete(kind, name)) => cluster.store.delete(kind, &name),
+                Some(ControllerWrite::Remove(kind, name)) => cluster.store.remove(kind, &name),
                 None => {
                     self.idle_at[index] = cluster.store.revision();
                     continue;
@@ -103,27 +103,27 @@ impl Kubernetes {
         false
     }
 
-    pub fn hold_one_up(&mut self, random: &mut Random, until: usize) {
+    pub fn delay_one(&mut self, random: &mut Random, until: usize) {
         self.resumes_at[random.below(CONTROLLERS.len())] = until;
     }
 
-    pub fn hold_all_up(&mut self, until: usize) {
+    pub fn delay_all(&mut self, until: usize) {
         self.resumes_at.fill(until);
     }
 
-    /// For what changes without a write: a pod's health.
-    pub fn look_again(&mut self) {
+    /// Wakes all controllers after a change that is not a write, such as a failing probe.
+    pub fn wake_all(&mut self) {
         self.idle_at.fill(0);
     }
 }
 
 impl Cluster {
-    /// The first move that `controller` has for any object, starting from a random one.
+    /// The first write that `controller` wants for any object, starting at a random object.
     fn each<V: View>(
         &self,
         random: &mut Random,
-        controller: fn(&Self, &V, &mut Random) -> Option<Move>,
-    ) -> Option<Move> {
+        controller: fn(&Self, &V, &mut Random) -> Option<ControllerWrite>,
+    ) -> Option<ControllerWrite> {
         let objects = self.store.objects(V::KIND);
         let (before, after) = objects.split_at(random.below(objects.len()));
         (after.iter().chain(before).filter_map(V::within))
@@ -131,12 +131,12 @@ impl Cluster {
     }
 }
 
-/// Claims come before their pod, and are made again for a Pending pod. A terminating claim holds the
-/// pod back, unless the controller has not seen that yet.
-fn stateful_set(cluster: &Cluster, random: &mut Random) -> Option<Move> {
+/// Creates PVCs before their pod, and recreates those of a Pending pod. A terminating PVC delays the pod,
+/// unless the controller's cache is stale.
+fn stateful_set(cluster: &Cluster, random: &mut Random) -> Option<ControllerWrite> {
     let store = &cluster.store;
     let set: &StatefulSet = store.get(&NAMES.db)?;
-    if let Some(claimed) = upheavals::claim_pods(cluster, set) {
+    if let Some(claimed) = adopt_or_release_pod(cluster, set) {
         return Some(claimed);
     }
     let (wanted, surplus) = NAMES.pods.split_at(set.ordinals.len());
@@ -150,8 +150,11 @@ fn stateful_set(cluster: &Cluster, random: &mut Random) -> Option<Move> {
             return put(cluster.new_claim(missing))
                 .filter(|_| store.denial != Some(Denial::CreateClaim));
         }
-        let is_terminating =
-            |name: &Text| store.get::<Claim>(name).is_some_and(|it| it.meta.deleting);
+        let is_terminating = |name: &Text| {
+            store
+                .get::<Claim>(name)
+                .is_some_and(|pvc| pvc.meta.deleting)
+        };
         if pod.is_none() && (!claims.iter().any(is_terminating) || random.one_in(3)) {
             return put(cluster.new_pod(set, ordinal));
         }
@@ -164,11 +167,11 @@ fn stateful_set(cluster: &Cluster, random: &mut Random) -> Option<Move> {
         .rev()
         .filter_map(|name| store.get::<Pod>(name));
     let pod = surplus.find(|pod| !pod.meta.deleting && pod.meta.owner.is_some())?;
-    Some(Move::Delete(Kind::Pod, pod.meta.name.clone()))
+    Some(ControllerWrite::Delete(Kind::Pod, pod.meta.name.clone()))
 }
 
-/// Finds each claim a volume on one node, preferably an empty node, and then puts the pod there.
-fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Move> {
+/// Finds a PV on one node for each PVC, and then binds the pod to that node.
+fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<ControllerWrite> {
     if pod.node.is_some() || pod.meta.deleting {
         return None;
     }
@@ -180,11 +183,11 @@ fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Move> {
             .filter(|claim| claim.volume.is_none() || storage::is_bound(store, claim))
     };
     let claims: Vec<&Claim> = pod.claims.iter().map(usable).collect::<Option<_>>()?;
-    let is_hasty = random.one_in(2);
-    let node_of = |claim| storage::node_for_scheduler(store, claim, is_hasty);
+    let is_stale = random.one_in(2);
+    let node_of = |claim| storage::node_for_scheduler(store, claim, is_stale);
     let open = || claims.iter().filter(|claim| node_of(claim).is_none());
     let has_spares = |claim: &Claim, node: &str| {
-        let alike = open().filter(|it| it.request.class == claim.request.class);
+        let alike = open().filter(|other| other.request.class == claim.request.class);
         storage::spares(store, claim, node).count() >= alike.count()
     };
     let fits = |node: &&Node| {
@@ -193,7 +196,7 @@ fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Move> {
             && pod.placement.judge(&pod.meta, &[node], &[])[0].1.is_none()
             && claims
                 .iter()
-                .all(|claim| node_of(claim).is_none_or(|it| it == name))
+                .all(|claim| node_of(claim).is_none_or(|tied| tied == name))
             && (cluster.scenario.provisioned || open().all(|claim| has_spares(claim, name)))
     };
     let node = &random.choose(store.all::<Node>().filter(fits))?.meta.name;
@@ -207,18 +210,21 @@ fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Move> {
     }
 }
 
-/// Also the node controller, which marks the pods of a silent node unready, and the pod collector.
-fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
+/// Also stands for the node controller, which marks pods unready, and for the pod garbage collector.
+fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<ControllerWrite> {
     let (meta, store) = (&pod.meta, &cluster.store);
     let node = pod.node.as_ref().map(|name| store.get::<Node>(name));
     let is_up = node.flatten().is_some_and(|node| node.ready);
     let is_orphan =
-        node.is_some_and(|node| node.is_none_or(|it| it.has_taint(keys::OUT_OF_SERVICE)));
+        node.is_some_and(|node| node.is_none_or(|node| node.has_taint(keys::OUT_OF_SERVICE)));
     if meta.deleting && meta.finalizers.is_empty() && (is_up || is_orphan || node.is_none()) {
         return remove(pod);
     }
-    // A pod that a finalizer holds is stopped all the same.
-    let is_held = meta.finalizers.iter().any(|it| it == keys::HAND_OVER);
+    // The kubelet stops a terminating pod even if it has a finalizer.
+    let is_held = meta
+        .finalizers
+        .iter()
+        .any(|finalizer| finalizer == keys::HAND_OVER);
     if meta.deleting
         && is_held
         && !pod.is_finished()
@@ -232,7 +238,7 @@ fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
         });
     }
     if is_orphan {
-        return (!meta.deleting).then(|| Move::Delete(Kind::Pod, meta.name.clone()));
+        return (!meta.deleting).then(|| ControllerWrite::Delete(Kind::Pod, meta.name.clone()));
     }
     if pod.is_finished() || pod.phase == PodPhase::Pending && !storage::can_mount(store, pod) {
         return None;
@@ -241,7 +247,7 @@ fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
         let starts = is_up
             && pod.phase == PodPhase::Pending
             && !meta.deleting
-            && storage::can_mount_anew(store, pod);
+            && storage::can_mover_mount(store, pod);
         let address = Ipv4Addr::from_bits(store.revision() as u32);
         return starts.then(|| {
             put(Pod {
@@ -251,8 +257,8 @@ fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
             })
         })?;
     }
-    let is_sick = cluster.sick.contains(&meta.uid) || cluster.sick.contains(&meta.name);
-    let runs = is_up && !is_sick;
+    let is_unready = cluster.unready.contains(&meta.uid) || cluster.unready.contains(&meta.name);
+    let runs = is_up && !is_unready;
     let is_ready = runs && (!pod.gated || pod.gate_open == Some(true));
     let starts = is_up && pod.phase == PodPhase::Pending;
     if meta.deleting
@@ -269,30 +275,39 @@ fn kubelet(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
     })
 }
 
-/// A traffic controller, which takes its hold off a pod that is leaving.
-fn let_go(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<Move> {
+/// A traffic controller, which removes its finalizer from a draining or terminating pod.
+fn remove_hold(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<ControllerWrite> {
     let is_leaving = || pod.meta.deleting || pod.meta.labels.get(keys::PHASE) == Some("Draining");
     if cluster.is_holding || pod.holds().next().is_none() || !is_leaving() {
         return None;
     }
     let mut pod = pod.clone();
-    pod.meta.finalizers = (pod.meta.finalizers.iter().filter(|it| *it != HOLD).cloned()).collect();
+    pod.meta.finalizers = (pod
+        .meta
+        .finalizers
+        .iter()
+        .filter(|finalizer| *finalizer != HOLD)
+        .cloned())
+    .collect();
     put(pod)
 }
 
-/// Deletes the pods and claims of an operation that has gone.
-fn collect_garbage(Cluster { store, .. }: &Cluster, _: &mut Random) -> Option<Move> {
+/// Deletes the pods and PVCs of a deleted operation.
+fn collect_garbage(Cluster { store, .. }: &Cluster, _: &mut Random) -> Option<ControllerWrite> {
     let mut objects = [Kind::Pod, Kind::Claim]
         .into_iter()
-        .flat_map(|it| store.objects(it));
+        .flat_map(|kind| store.objects(kind));
     let garbage = objects.find(|object| {
         let owner = object.meta().mover_of().filter(|_| !object.meta().deleting);
-        owner.is_some_and(|owner| store.all::<Operation>().all(|it| it.meta.uid != owner.uid))
+        owner.is_some_and(|owner| store.all::<Operation>().all(|op| op.meta.uid != owner.uid))
     })?;
-    Some(Move::Delete(garbage.kind(), garbage.meta().name.clone()))
+    Some(ControllerWrite::Delete(
+        garbage.kind(),
+        garbage.meta().name.clone(),
+    ))
 }
 
-fn count_healthy(cluster: &Cluster, budget: &Budget, _: &mut Random) -> Option<Move> {
+fn count_healthy(cluster: &Cluster, budget: &Budget, _: &mut Random) -> Option<ControllerWrite> {
     let pods = cluster.store.all::<Pod>();
     let healthy = pods
         .filter(|pod| {
@@ -314,4 +329,20 @@ fn count_healthy(cluster: &Cluster, budget: &Budget, _: &mut Random) -> Option<M
         budget.status.disruptions_allowed,
     ) = counts;
     put(budget)
+}
+
+/// A StatefulSet adopts orphans that have its labels, and releases pods that have lost them.
+fn adopt_or_release_pod(cluster: &Cluster, set: &StatefulSet) -> Option<ControllerWrite> {
+    let is_misplaced = |pod: &&Pod| {
+        NAMES.pods.contains(&pod.meta.name)
+            && !pod.meta.deleting
+            && pod.meta.owner.is_some() != pod.meta.labels.has("app")
+    };
+    let mut pod = cluster.store.all().find(is_misplaced)?.clone();
+    pod.meta.owner = cluster
+        .new_pod(set, 0)
+        .meta
+        .owner
+        .filter(|_| pod.meta.labels.has("app"));
+    put(pod)
 }

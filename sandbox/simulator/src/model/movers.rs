@@ -1,5 +1,4 @@
-//! The processes in mover pods. They never notice that a volume is written during the last pass,
-//! which is the worst case.
+//! The processes in mover pods. As the worst case, they never detect a write during the last pass.
 
 use std::net::IpAddr;
 
@@ -15,24 +14,24 @@ use reseat_core::world::views::{Node, Pod, PodPhase};
 
 #[derive(Default)]
 pub struct Movers {
-    /// The receivers that take only empty volumes, by name, until they have found some.
+    /// The names of receivers that require empty PVs and have not yet started a pass.
     fresh: Vec<Text>,
     /// The latest pass of each receiver.
     runs: Vec<Run>,
-    /// The UIDs of those that obey an earlier key.
-    pub(super) strangers: Vec<Text>,
+    /// The UIDs of movers that trust an outdated key.
+    pub(super) with_outdated_key: Vec<Text>,
     /// While set, no pass ends.
     pub are_slow: bool,
-    /// While set, reseat reaches none of them.
+    /// While set, reseat cannot reach any mover.
     pub(super) are_cut_off: bool,
-    /// What the next pass that is asked about fails with.
+    /// The error with which the next running pass fails.
     pub(super) next_failure: Option<Cause>,
 }
 
 struct Run {
     receiver: Text,
     pass: Pass,
-    /// What it found on the old volumes.
+    /// The data that the sender read from the original PVs.
     read: Vec<Files>,
     outcome: Option<Answer>,
 }
@@ -40,7 +39,7 @@ struct Run {
 impl Movers {
     pub(super) fn note_arguments(&mut self, name: &Text, manifest: &Value) {
         let arguments = manifest["spec"]["containers"][0]["args"].as_array();
-        self.fresh.retain(|it| it != name);
+        self.fresh.retain(|receiver| receiver != name);
         if arguments.is_some_and(|all| all.contains(&"--fresh".into())) {
             self.fresh.push(name.clone());
         }
@@ -54,7 +53,7 @@ fn failed(cause: Cause) -> Answer {
 
 impl Store {
     fn reach(&self, order: &Order, end: End, address: IpAddr) -> Result<Pod, Answer> {
-        let is_up = |node: &Text| self.get::<Node>(node).is_some_and(|it| it.ready);
+        let is_up = |node: &Text| self.get::<Node>(node).is_some_and(|node| node.ready);
         let listens = |pod: &&Pod| {
             pod.ip == Some(address)
                 && pod.phase == PodPhase::Running
@@ -63,28 +62,33 @@ impl Store {
         };
         let why = "no answer".into();
         let pod = (self.all().find(listens)).ok_or(Answer::Unreachable { end, why })?;
-        let obeys = pod.meta.is_owned_by(&order.operation)
+        let accepts = pod.meta.is_owned_by(&order.operation)
             && pod.meta.labels.get(keys::MOVER) == Some(end.as_str())
-            && !self.movers.strangers.contains(&pod.meta.uid);
-        obeys.then(|| pod.clone()).ok_or(Answer::Stranger(end))
+            && !self.movers.with_outdated_key.contains(&pod.meta.uid);
+        accepts.then(|| pod.clone()).ok_or(Answer::Stranger(end))
     }
 
     fn places(&self, mover: &Pod) -> Vec<Place> {
-        self.mounted_by(mover).into_iter().map(|it| it.1).collect()
+        self.mounted_by(mover)
+            .into_iter()
+            .map(|mount| mount.1)
+            .collect()
     }
 
     fn start_pass(&mut self, pass: Pass, sender: &Pod, receiver: &Pod) -> Run {
         let (from, to) = (self.places(sender), self.places(receiver));
         let is_refused = self.movers.fresh.contains(&receiver.meta.name)
-            && to.iter().any(|it| self.disks.read(it) != Files::Empty);
+            && to
+                .iter()
+                .any(|place| self.disks.read(place) != Files::Empty);
         if !is_refused {
-            self.movers.fresh.retain(|it| *it != receiver.meta.name);
-            (to.iter()).for_each(|it| self.disks.write(it, Files::Partial));
+            self.movers.fresh.retain(|name| *name != receiver.meta.name);
+            (to.iter()).for_each(|place| self.disks.write(place, Files::Partial));
         }
         Run {
             receiver: receiver.meta.uid.clone(),
             pass,
-            read: from.iter().map(|it| self.disks.read(it)).collect(),
+            read: from.iter().map(|place| self.disks.read(place)).collect(),
             outcome: is_refused.then(|| failed(Cause::NotEmpty)),
         }
     }
@@ -108,18 +112,20 @@ impl Store {
 }
 
 impl Cluster {
-    /// Starts the pass unless it has been started, and tells how it stands.
-    pub fn give(&mut self, order: &Order, random: &mut Random) -> Result<Answer, Answer> {
+    /// Starts the pass if necessary, and returns its progress.
+    pub fn order_pass(&mut self, order: &Order, random: &mut Random) -> Result<Answer, Answer> {
         let store = &mut self.store;
         let sender = store.reach(order, End::Sender, order.sender)?;
         let receiver = store.reach(order, End::Receiver, order.receiver)?;
         let runs = &mut store.movers.runs;
-        let latest = runs.iter().position(|it| it.receiver == receiver.meta.uid);
+        let latest = runs
+            .iter()
+            .position(|run| run.receiver == receiver.meta.uid);
         if latest.is_some_and(|at| runs[at].pass.number > order.pass.number) {
             return Err(failed(Cause::Disconnected));
         }
         let mut run = (latest.map(|at| runs.remove(at)))
-            .filter(|it| it.pass.number == order.pass.number)
+            .filter(|run| run.pass.number == order.pass.number)
             .unwrap_or_else(|| store.start_pass(order.pass, &sender, &receiver));
         if run.outcome.is_none() {
             run.outcome = match store.movers.next_failure.take() {

@@ -4,14 +4,16 @@ use std::sync::{Arc, LazyLock};
 
 use super::Cluster;
 use reseat_api::keys;
-use reseat_core::world::views::{Claim, Host, Meta, Node, Owner, Pod, Policy, StatefulSet, Volume};
+use reseat_core::world::views::{
+    Claim, Host, Meta, Namespace, Node, Owner, Pod, Policy, StatefulSet, Volume,
+};
 use reseat_core::world::{Pairs, Text};
 
 pub struct Names {
     pub namespace: Text,
     /// Of the StatefulSet, the policy and the PodDisruptionBudget.
     pub db: Text,
-    /// They differ only in name. At first, the templates ask for the first.
+    /// The classes differ only in name. The templates start with the first one.
     pub classes: [Text; 2],
     pub instance: Text,
     pub pods: [Text; 3],
@@ -68,11 +70,16 @@ pub fn node(name: &Text) -> Node {
 }
 
 impl Cluster {
+    pub(super) fn create_namespace(&mut self) {
+        let meta = global(&NAMES.namespace);
+        self.store.put(Namespace { meta });
+    }
+
     pub(super) fn claims_of(&self, ordinal: usize) -> &'static [Text] {
         &NAMES.claims[ordinal][..self.scenario.claims]
     }
 
-    /// The labels of a new pod or claim, with the stamps if the webhook answers.
+    /// The metadata of a new pod or PVC, with the labels that reseat's webhook adds if it is up.
     fn labelled(&self, name: &Text) -> Meta {
         let policy = self
             .store
@@ -80,11 +87,11 @@ impl Cluster {
             .filter(|_| self.scenario.stamps);
         let labels = policy.map_or_else(
             || NAMES.labels.clone(),
-            |it| {
+            |policy| {
                 Pairs::from_iter([
                     ("app", "db"),
                     (keys::CONTROLLER_ID, "default"),
-                    (keys::REPLACE, it.spec.replace.as_str()),
+                    (keys::REPLACE, policy.spec.replace.as_str()),
                 ])
             },
         );
@@ -146,7 +153,7 @@ impl Cluster {
             .as_ref()
             .expect("every claim of the set has a class");
         let mut volume = self.new_volume(node, class, claim.request.bytes);
-        // A provisioner puts the claim's UID into the name. Only for a move does reseat go by that.
+        // A provisioner names the PV after the PVC's UID. reseat relies on that only in a move.
         if claim.meta.mover_of().is_some() {
             volume.meta.name = Text::from(&format!("pvc-{}", claim.meta.uid));
             volume.path = Some(volume.meta.name.clone());

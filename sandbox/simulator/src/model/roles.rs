@@ -1,6 +1,6 @@
-//! An application with a primary, which labels its pods late, and a pod that only looks like a peer.
+//! An application with a primary and delayed role labels, and a pod without a disk that the policy selects.
 
-use super::moves::{Move, put};
+use super::controller_write::{ControllerWrite, put};
 use super::objects::{self, NAMES, namespaced};
 use super::{Cluster, edited};
 use reseat_core::world::Text;
@@ -20,27 +20,33 @@ fn runs(pod: &Pod) -> bool {
     pod.containers_ready && !pod.meta.deleting
 }
 
-/// Each replica labels itself. So a new pod has no role, and one that is down keeps a stale one.
-pub fn announce(cluster: &Cluster, pod: &Pod) -> Option<Move> {
+/// Each replica sets its own label. A new pod has no role, and a pod that is down keeps a stale one.
+pub fn announce(cluster: &Cluster, pod: &Pod) -> Option<ControllerWrite> {
     let role = match NAMES.pods[cluster.primary?] == pod.meta.name {
         true => PRIMARY,
         false => REPLICA,
     };
     let is_due = NAMES.pods.contains(&pod.meta.name) && pod.meta.labels.get(ROLE) != Some(role);
-    put(with_role(Some(pod).filter(|it| is_due && runs(it))?, role))
+    put(with_role(
+        Some(pod).filter(|pod| is_due && runs(pod))?,
+        role,
+    ))
 }
 
 impl Cluster {
-    /// A switchover or a failover. The old primary has yet to notice.
+    /// A switchover or failover. The old primary keeps its label for now.
     pub(super) fn promote(&mut self, ordinal: usize) -> Option<()> {
         self.primary?;
-        let pod = self.store.get(&NAMES.pods[ordinal]).filter(|it| runs(it))?;
+        let pod = self
+            .store
+            .get(&NAMES.pods[ordinal])
+            .filter(|pod| runs(pod))?;
         self.store.put(with_role(pod, PRIMARY));
         self.primary = Some(ordinal);
         Some(())
     }
 
-    /// It has the group's labels and no disk, and a node to itself, so that nothing befalls it.
+    /// Starts a pod with the group's labels and no PVC. It has its own node, so no incident affects it.
     pub(super) fn start_toolbox(&mut self) {
         let name = Text::from("toolbox");
         self.store.put(Node {

@@ -1,4 +1,4 @@
-//! What differs between clusters, and the healthy cluster that a schedule starts from.
+//! The settings that vary between schedules, and the healthy cluster that a schedule starts from.
 
 use std::net::Ipv4Addr;
 use std::sync::LazyLock;
@@ -25,7 +25,7 @@ pub const WIPE_AFTER: Duration = Duration::seconds(60);
 #[derive(Clone, Copy, Debug)]
 pub struct Scenario {
     pub replicas: usize,
-    /// How many each pod has.
+    /// The number of PVCs per pod.
     pub claims: usize,
     pub ordered: bool,
     pub provisioned: bool,
@@ -40,14 +40,14 @@ pub struct Scenario {
     pub holds: bool,
     /// Whether `drainFor` and `settleFor` are above zero.
     pub waits: bool,
-    /// Where there is a hook, and whether it is an approval rather than a call.
+    /// The hook's point, and whether it is an approval rather than an HTTP call.
     pub hook: Option<(HookPoint, bool)>,
     /// Whether a PodDisruptionBudget wants all replicas but one.
     pub pdb: bool,
-    /// Whether the webhook stamps new pods and claims.
+    /// Whether the webhook labels new pods and PVCs.
     pub stamps: bool,
-    /// Whether it also steers a claim that the set creates in a hand-over.
-    pub steers: bool,
+    /// Whether the webhook also rewrites a PVC that the StatefulSet creates during a hand-over.
+    pub mutates_claims: bool,
     pub automatic_per_hour: usize,
     /// Whether the application has a primary, which is db-0 at first.
     pub roles: bool,
@@ -78,7 +78,7 @@ impl Scenario {
         hook: None,
         pdb: false,
         stamps: true,
-        steers: true,
+        mutates_claims: true,
         automatic_per_hour: 10,
         roles: false,
         toolbox: false,
@@ -120,7 +120,7 @@ impl Scenario {
             }),
             pdb,
             stamps: !random.one_in(16),
-            steers: random.one_in(2),
+            mutates_claims: random.one_in(2),
             automatic_per_hour: random.pick(&[1, 10, 10]),
             roles: random.one_in(3),
             // A PodDisruptionBudget would count it as a replica.
@@ -202,7 +202,7 @@ impl Cluster {
             scenario,
             store: Store::default(),
             commands: Vec::new(),
-            sick: Vec::new(),
+            unready: Vec::new(),
             to_evict: Vec::new(),
             template: VolumeRequest {
                 class: Some(NAMES.classes[0].clone()),

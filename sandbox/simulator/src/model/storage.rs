@@ -1,7 +1,7 @@
-//! Claim protection, the volume binder, the provisioner and reclaiming. A binding is separate writes
-//! to the volume and the claim, and a volume's phase follows later still.
+//! PVC protection, the PV binder, the provisioner and reclaiming. Binding takes one write to the PV and one
+//! to the PVC, and the PV's phase is updated later.
 
-use super::moves::{Move, put, remove};
+use super::controller_write::{ControllerWrite, put, remove};
 use super::{Cluster, Store, edited};
 use crate::random::Random;
 use reseat_api::keys;
@@ -18,7 +18,7 @@ pub fn reference(claim: &Claim) -> ClaimRef {
     }
 }
 
-/// The volume that is bound to the claim or, failing that, reserved for its name and good enough.
+/// The PV that is bound to the PVC, or else a matching PV that is reserved for its name.
 fn volume_for<'a>(store: &'a Store, claim: &Claim) -> Option<&'a Volume> {
     let is_reserved = |volume: &&Volume| volume.claim_ref.is_some() && volume.serves(claim);
     (store.volume_of(claim)).or_else(|| store.all().find(is_reserved))
@@ -28,7 +28,7 @@ pub fn is_bound(store: &Store, claim: &Claim) -> bool {
     claim.volume.is_some() && store.volume_of(claim).is_some()
 }
 
-/// The node that the claim is tied to.
+/// The node of the PVC's PV, or else its selected node.
 pub fn node_of<'a>(store: &'a Store, claim: &'a Claim) -> Option<&'a str> {
     match volume_for(store, claim) {
         Some(volume) => Some(&volume.host.as_ref()?.value),
@@ -36,16 +36,16 @@ pub fn node_of<'a>(store: &'a Store, claim: &'a Claim) -> Option<&'a str> {
     }
 }
 
-/// The scheduler sees only the volumes of the claim's class. One that `is_hasty` also sticks to its
-/// choice of a node when the claim has bound to a volume of another.
+/// The scheduler sees only PVs of the PVC's class. With `is_stale`, it keeps its selected node even after the
+/// PVC has bound to a PV of another class.
 pub fn node_for_scheduler<'a>(
     store: &'a Store,
     claim: &'a Claim,
-    is_hasty: bool,
+    is_stale: bool,
 ) -> Option<&'a str> {
     let selected = claim.meta.annotations.get(keys::SELECTED_NODE);
-    match volume_for(store, claim).filter(|it| Some(&it.class) != claim.request.class.as_ref()) {
-        Some(other) if !other.is_bound_to(claim) || is_hasty && selected.is_some() => selected,
+    match volume_for(store, claim).filter(|pv| Some(&pv.class) != claim.request.class.as_ref()) {
+        Some(other) if !other.is_bound_to(claim) || is_stale && selected.is_some() => selected,
         _ => node_of(store, claim),
     }
 }
@@ -56,14 +56,14 @@ pub fn can_mount(store: &Store, pod: &Pod) -> bool {
     hosts.all(|host| pod.node.as_ref().is_none_or(|node| host.value == *node))
 }
 
-/// For a mover, which may have been given its node without the scheduler's checks.
-pub fn can_mount_anew(store: &Store, mover: &Pod) -> bool {
+/// Whether a mover can mount its PVCs. Its node may have been set without the scheduler's checks.
+pub fn can_mover_mount(store: &Store, mover: &Pod) -> bool {
     let is_taken = |claim: &Claim| {
         claim.request.modes.is_single_pod()
             && (store.all::<Pod>())
-                .any(|it| it.phase == PodPhase::Running && it.mounts(&claim.meta.name))
+                .any(|pod| pod.phase == PodPhase::Running && pod.mounts(&claim.meta.name))
     };
-    let is_usable = |it: &Claim| !it.meta.deleting && is_bound(store, it) && !is_taken(it);
+    let is_usable = |pvc: &Claim| !pvc.meta.deleting && is_bound(store, pvc) && !is_taken(pvc);
     (mover.claims.iter()).all(|name| store.get(name).is_some_and(is_usable))
 }
 
@@ -79,8 +79,13 @@ pub fn spares<'a>(
     })
 }
 
-/// The scheduler's part: it takes a spare for the claim, or tells the provisioner the node.
-pub fn place(cluster: &Cluster, claim: &Claim, node: &str, random: &mut Random) -> Option<Move> {
+/// The scheduler binds an available PV to the PVC, or selects the node for the provisioner.
+pub fn place(
+    cluster: &Cluster,
+    claim: &Claim,
+    node: &str,
+    random: &mut Random,
+) -> Option<ControllerWrite> {
     if let Some(spare) = random.choose(spares(&cluster.store, claim, node)) {
         return put(Volume {
             claim_ref: Some(reference(claim)),
@@ -95,11 +100,15 @@ pub fn place(cluster: &Cluster, claim: &Claim, node: &str, random: &mut Random) 
     put(claim)
 }
 
-/// Only a pod that has a node holds a claim.
-pub fn protect(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move> {
+/// PVC protection. Only a scheduled pod blocks the deletion of a PVC.
+pub fn protect(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<ControllerWrite> {
     let holds = |pod: &Pod| pod.node.is_some() && pod.claims.contains(&claim.meta.name);
     let is_protection = |name: &str| name == keys::CLAIM_PROTECTION;
-    let is_protected = claim.meta.finalizers.iter().any(|it| is_protection(it));
+    let is_protected = claim
+        .meta
+        .finalizers
+        .iter()
+        .any(|finalizer| is_protection(finalizer));
     if !claim.meta.deleting || !is_protected || cluster.store.all().any(holds) {
         return None;
     }
@@ -107,7 +116,7 @@ pub fn protect(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move>
         .map_or_else(|| remove(claim), put)
 }
 
-pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move> {
+pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<ControllerWrite> {
     // The admission policy refuses the binder's write.
     let is_guarded = |volume: &Volume| {
         volume.claim_uid().is_none() && volume.meta.annotations.has(keys::RELEASED_CLAIM)
@@ -116,16 +125,16 @@ pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move> {
         return None;
     }
     if let Some(name) = &claim.volume {
-        // Of a volume that is reserved for the claim that names it, nothing more is asked.
-        let is_free = |it: &&Volume| match &it.claim_ref {
+        // If the PVC names a PV that is reserved for it, the binder checks neither size nor class.
+        let is_free = |pv: &&Volume| match &pv.claim_ref {
             Some(to) => to.uid.is_none() && to.name == claim.meta.name,
-            None => !claim.meta.deleting && it.is_enough_for(&claim.request),
+            None => !claim.meta.deleting && pv.is_enough_for(&claim.request),
         };
         let volume = cluster.store.get(name).filter(is_free)?;
-        // A claim that has been bound is Lost once its volume names another, and stays so.
+        // A bound PVC whose PV no longer refers to it is Lost, and does not bind again.
         let was_bound = || {
-            cluster.store.ever(name, 0, |it: Option<&Volume>| {
-                it.is_some_and(|it| it.is_bound_to(claim))
+            cluster.store.ever(name, 0, |pv: Option<&Volume>| {
+                pv.is_some_and(|pv| pv.is_bound_to(claim))
             })
         };
         return put(Volume {
@@ -156,7 +165,7 @@ pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Move> {
     })
 }
 
-pub fn report_phase(cluster: &Cluster, volume: &Volume, _: &mut Random) -> Option<Move> {
+pub fn report_phase(cluster: &Cluster, volume: &Volume, _: &mut Random) -> Option<ControllerWrite> {
     let phase = match &volume.claim_ref {
         Some(ClaimRef {
             name,
@@ -177,8 +186,8 @@ pub fn report_phase(cluster: &Cluster, volume: &Volume, _: &mut Random) -> Optio
     })?
 }
 
-/// A provisioner goes by the phase and the reclaim policy alone.
-pub fn reclaim(_: &Cluster, volume: &Volume, _: &mut Random) -> Option<Move> {
+/// A provisioner looks only at the phase and the reclaim policy.
+pub fn reclaim(_: &Cluster, volume: &Volume, _: &mut Random) -> Option<ControllerWrite> {
     let is_due = volume.reclaim_policy == "Delete" || volume.meta.deleting;
     (is_due && volume.phase == VolumePhase::Released).then(|| remove(volume))?
 }

@@ -1,5 +1,4 @@
-//! The objects as they really are, and the log of every change. An entry's place in the log is the
-//! version that it gives its object.
+//! The current objects, and a log of all changes. An object's version is the position of its last change.
 
 use std::sync::LazyLock;
 
@@ -20,12 +19,12 @@ pub enum Author {
     Agent,
 }
 
-/// Where one of reseat's writes comes from.
+/// The origin of one of reseat's writes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Write {
     pub process: usize,
     pub effect: &'static str,
-    /// The revision at which its decision was begun. Every fresh read behind it is later.
+    /// The revision at which the decision started. All of its fresh reads are later.
     pub since: usize,
 }
 
@@ -47,7 +46,7 @@ impl Entry {
     }
 
     /// The object, if this is the change that began its deletion.
-    pub fn doomed<V: View>(&self) -> Option<&V> {
+    pub fn newly_deleted<V: View>(&self) -> Option<&V> {
         let (old, new) = self.sides::<V>();
         old.filter(|old| !old.meta().deleting && new.is_none_or(|new| new.meta().deleting))
     }
@@ -57,7 +56,7 @@ impl Entry {
 pub struct Store {
     pub log: Vec<Entry>,
     pub now: Timestamp,
-    /// Whom the next changes are attributed to.
+    /// The author of the next changes.
     pub author: Author,
     pub denial: Option<Denial>,
     pub disks: Disks,
@@ -80,7 +79,9 @@ impl Store {
     }
 
     pub fn object(&self, kind: Kind, name: &str) -> Option<&Object> {
-        self.objects(kind).iter().find(|it| it.meta().name == name)
+        self.objects(kind)
+            .iter()
+            .find(|object| object.meta().name == name)
     }
 
     pub fn all<V: View>(&self) -> impl Iterator<Item = &V> {
@@ -88,14 +89,14 @@ impl Store {
     }
 
     pub fn get<V: View>(&self, name: &str) -> Option<&V> {
-        self.all::<V>().find(|it| it.meta().name == name)
+        self.all::<V>().find(|view| view.meta().name == name)
     }
 
     pub fn volume_of(&self, claim: &Claim) -> Option<&Volume> {
-        self.all::<Volume>().find(|it| it.is_bound_to(claim))
+        self.all::<Volume>().find(|pv| pv.is_bound_to(claim))
     }
 
-    /// Whether `test` held of this name's object, or its absence, at any revision from `since` on.
+    /// Whether `test` passed at any revision from `since` on. It gets None while the object is absent.
     pub fn ever<V: View>(
         &self,
         name: &str,
@@ -104,7 +105,7 @@ impl Store {
     ) -> bool {
         let mut changes = self.log[since..]
             .iter()
-            .filter(|it| it.kind == V::KIND && it.name == name);
+            .filter(|entry| entry.kind == V::KIND && entry.name == name);
         test(self.get(name)) || changes.any(|change| test(change.sides().0))
     }
 
@@ -119,7 +120,7 @@ impl Store {
         let (kind, name) = (new.kind(), new.meta().name.clone());
         let (version, created) = (self.revision() + 1, self.whole_second());
         let objects = &mut self.objects[kind as usize];
-        let place = objects.iter().position(|it| it.meta().name == name);
+        let place = objects.iter().position(|object| object.meta().name == name);
         if place.is_some_and(|place| objects[place] == new) {
             return;
         }
@@ -138,7 +139,7 @@ impl Store {
 
     pub fn remove(&mut self, kind: Kind, name: &str) {
         let objects = &mut self.objects[kind as usize];
-        if let Some(place) = objects.iter().position(|it| it.meta().name == name) {
+        if let Some(place) = objects.iter().position(|object| object.meta().name == name) {
             let old = objects.remove(place);
             self.record(kind, old.meta().name.clone(), Some(old), None);
         }
@@ -160,7 +161,7 @@ impl Store {
     }
 }
 
-/// An object's UID is the revision that created it, which makes a story easy to follow.
+/// An object's UID is the revision that created it, which makes a journal easier to read.
 fn uid(revision: usize) -> Text {
     fn make(revision: usize) -> Text {
         Text::from(&format!("u{revision}"))

@@ -1,20 +1,22 @@
-//! The same for moves.
+//! Scripted schedules for moves.
 
-use super::{after, last_operation, step_while, strand};
-use crate::model::{Author, Denial, Incident, Journey, NAMES, Scenario, Setback, Twist};
+use super::{after, last_operation, make_pending, step_while};
+use crate::model::{
+    Author, Denial, Flags, HandOverIncident, Incident, MoverIncident, NAMES, Scenario,
+};
 use crate::schedule::Simulation;
 use reseat_api::{Action, Duration, HookPoint, Phase};
 use reseat_core::volume;
 use reseat_core::world::Kind;
 use reseat_core::world::views::{Claim, Operation, Volume};
 
-/// As when the webhook does not answer.
-const UNSTEERED: Scenario = Scenario {
-    steers: false,
+/// The webhook is down, so it does not rewrite new PVCs.
+const WEBHOOK_DOWN: Scenario = Scenario {
+    mutates_claims: false,
     ..Scenario::PLAIN
 };
 
-const TO_NODE_0: Journey = Journey {
+const TO_NODE_0: Flags = Flags {
     node: Some(0),
     class: false,
     size: None,
@@ -22,15 +24,15 @@ const TO_NODE_0: Journey = Journey {
 };
 
 /// A move of db-2 that has just passed `test`.
-fn moving(scenario: Scenario, journey: Journey, test: fn(&Operation) -> bool) -> Simulation {
+fn moving(scenario: Scenario, flags: Flags, test: fn(&Operation) -> bool) -> Simulation {
     let mut simulation = after(scenario, &[]);
-    simulation.perform(Incident::Move(journey), 2);
-    step_while(&mut simulation, |it| !test(&last_operation(it)));
+    simulation.perform(Incident::RequestWith(Action::Move, flags), 2);
+    step_while(&mut simulation, |sim| !test(&last_operation(sim)));
     simulation
 }
 
 fn is_in_last_pass(operation: &Operation) -> bool {
-    operation.copy().is_some_and(|it| it.last)
+    operation.copy().is_some_and(|copy| copy.last)
 }
 
 fn claim(simulation: &Simulation) -> Option<&Claim> {
@@ -38,11 +40,11 @@ fn claim(simulation: &Simulation) -> Option<&Claim> {
 }
 
 #[test]
-fn on_the_way_back_the_set_cannot_create_its_own_claim() {
-    let mut simulation = moving(UNSTEERED, TO_NODE_0, is_in_last_pass);
+fn the_stateful_set_cannot_create_its_own_pvc_during_a_rollback() {
+    let mut simulation = moving(WEBHOOK_DOWN, TO_NODE_0, is_in_last_pass);
     let old = claim(&simulation).unwrap().clone();
     simulation.perform(Incident::Cancel, 2);
-    step_while(&mut simulation, |it| claim(it).is_some());
+    step_while(&mut simulation, |sim| claim(sim).is_some());
     super::while_reseat_is_frozen(&mut simulation, |frozen| {
         frozen.settle().unwrap();
         assert_eq!(claim(frozen), None);
@@ -53,12 +55,15 @@ fn on_the_way_back_the_set_cannot_create_its_own_claim() {
 }
 
 #[test]
-fn a_denial_to_delete_its_own_claims_keeps_no_replica_down() {
-    for way_out in [Incident::Cancel, Incident::DeleteOperation] {
+fn a_move_rolls_back_although_it_cannot_delete_its_staging_pvcs() {
+    for intervention in [Incident::Cancel, Incident::DeleteOperation] {
         let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, is_in_last_pass);
         let old = claim(&simulation).unwrap().clone();
-        simulation.perform(Incident::Twist(Twist::Deny(Denial::DeleteClaim)), 2);
-        simulation.perform(way_out, 2);
+        simulation.perform(
+            Incident::HandOver(HandOverIncident::Deny(Denial::DeleteClaim)),
+            2,
+        );
+        simulation.perform(intervention, 2);
         simulation.settle().unwrap();
         let new = claim(&simulation).unwrap();
         assert_eq!((new.meta.deleting, &new.volume), (false, &old.volume));
@@ -67,10 +72,13 @@ fn a_denial_to_delete_its_own_claims_keeps_no_replica_down() {
 }
 
 #[test]
-fn a_deleted_move_that_may_not_create_its_claim_waits_for_that() {
+fn a_deleted_move_waits_until_it_can_create_the_pvc() {
     let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, is_in_last_pass);
-    simulation.perform(Setback::SlowDown.into(), 2);
-    simulation.perform(Incident::Twist(Twist::Deny(Denial::CreateClaim)), 2);
+    simulation.perform(Incident::Mover(MoverIncident::SlowDown), 2);
+    simulation.perform(
+        Incident::HandOver(HandOverIncident::Deny(Denial::CreateClaim)),
+        2,
+    );
     simulation.perform(Incident::DeleteOperation, 2);
     simulation.settle().unwrap();
     assert_eq!(last_operation(&simulation).phase(), Phase::RollingBack);
@@ -78,7 +86,7 @@ fn a_deleted_move_that_may_not_create_its_claim_waits_for_that() {
 }
 
 #[test]
-fn it_returns_to_a_volume_whose_folder_an_earlier_one_had() {
+fn a_move_rolls_back_to_a_pv_that_shares_its_folder_with_a_kept_pv() {
     let scenario = Scenario {
         shares_folders: true,
         ..Scenario::PLAIN
@@ -88,22 +96,27 @@ fn it_returns_to_a_volume_whose_folder_an_earlier_one_had() {
     for (incident, ordinal) in [
         (Incident::Retire, 0),
         (Incident::Retire, 1),
-        (Incident::Ask(Action::Replace), 2),
-        (Incident::MendNodes, 0),
+        (Incident::Request(Action::Replace), 2),
+        (Incident::RepairNodes, 0),
     ] {
         simulation.perform(incident, ordinal);
         simulation.settle().unwrap();
     }
     let old = claim(&simulation).unwrap().volume.clone();
-    simulation.perform(Setback::SlowDown.into(), 2);
+    simulation.perform(Incident::Mover(MoverIncident::SlowDown), 2);
     simulation.perform(
-        Incident::Move(Journey {
-            cold: true,
-            ..TO_NODE_0
-        }),
+        Incident::RequestWith(
+            Action::Move,
+            Flags {
+                cold: true,
+                ..TO_NODE_0
+            },
+        ),
         2,
     );
-    step_while(&mut simulation, |it| !is_in_last_pass(&last_operation(it)));
+    step_while(&mut simulation, |sim| {
+        !is_in_last_pass(&last_operation(sim))
+    });
     simulation.perform(Incident::Cancel, 2);
     simulation.settle().unwrap();
     assert_eq!(claim(&simulation).unwrap().volume, old);
@@ -111,15 +124,15 @@ fn it_returns_to_a_volume_whose_folder_an_earlier_one_had() {
 }
 
 #[test]
-fn movers_that_obey_an_earlier_key_are_replaced() {
+fn movers_with_an_outdated_key_are_replaced() {
     let mut simulation = after(
         Scenario::PLAIN,
         &[
-            (Setback::SlowDown.into(), 2),
-            (Incident::Move(TO_NODE_0), 2),
+            (Incident::Mover(MoverIncident::SlowDown), 2),
+            (Incident::RequestWith(Action::Move, TO_NODE_0), 2),
         ],
     );
-    simulation.perform(Setback::RenewKey.into(), 2);
+    simulation.perform(Incident::Mover(MoverIncident::RenewKey), 2);
     simulation.converge().unwrap();
     let operation = last_operation(&simulation);
     assert_eq!(
@@ -129,49 +142,52 @@ fn movers_that_obey_an_earlier_key_are_replaced() {
 }
 
 #[test]
-fn a_pod_goes_back_into_traffic_while_its_movers_are_lost_or_silent() {
+fn a_pod_goes_back_into_traffic_while_its_movers_are_lost_or_unreachable() {
     let scenario = Scenario {
         gated: true,
         hook: Some((HookPoint::BeforeRemove, true)),
         ..Scenario::PLAIN
     };
-    let phase = |it: &Simulation| it.around.cluster.store.all().next().map(Operation::phase);
-    for (cold, setback) in [(true, Setback::DrainTargetNode), (false, Setback::CutOff)] {
-        let journey = Journey { cold, ..TO_NODE_0 };
-        let mut simulation = after(scenario, &[(Incident::Move(journey), 2)]);
+    let phase = |sim: &Simulation| sim.around.cluster.store.all().next().map(Operation::phase);
+    for (cold, incident) in [
+        (true, MoverIncident::DrainTargetNode),
+        (false, MoverIncident::CutOff),
+    ] {
+        let flags = Flags { cold, ..TO_NODE_0 };
+        let mut simulation = after(scenario, &[(Incident::RequestWith(Action::Move, flags), 2)]);
         assert_eq!(phase(&simulation), Some(Phase::Draining));
-        simulation.perform(setback.into(), 2);
+        simulation.perform(Incident::Mover(incident), 2);
         for _ in 0..2 {
             simulation.wait(Duration::seconds(10)).unwrap();
         }
-        assert_eq!(phase(&simulation), Some(Phase::Copying), "{setback:?}");
+        assert_eq!(phase(&simulation), Some(Phase::Copying), "{incident:?}");
         simulation.converge().unwrap();
     }
 }
 
 #[test]
-fn it_ends_when_a_late_webhook_steers_a_second_claim_to_the_copy() {
-    let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, |it| {
-        it.phase() == Phase::Recovering
+fn a_move_fails_if_a_stale_webhook_points_a_second_pvc_at_the_copy() {
+    let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, |op| {
+        op.phase() == Phase::Recovering
     });
-    let steered = claim(&simulation).unwrap().clone();
-    super::while_reseat_is_frozen(&mut simulation, |it| {
-        it.perform(Incident::DeleteClaimsAndPod, 2);
-        step_while(it, |it| claim(it).is_some());
-        it.around.cluster.store.put(steered);
+    let mutated = claim(&simulation).unwrap().clone();
+    super::while_reseat_is_frozen(&mut simulation, |frozen| {
+        frozen.perform(Incident::DeleteClaimsAndPod, 2);
+        step_while(frozen, |sim| claim(sim).is_some());
+        frozen.around.cluster.store.put(mutated);
     });
     assert_eq!(last_operation(&simulation).status.reason, "CannotHandOver");
     simulation.converge().unwrap();
 }
 
 #[test]
-fn a_cold_move_turns_back_when_the_old_node_is_lost() {
-    let journey = Journey {
+fn a_cold_move_rolls_back_when_the_old_node_is_lost() {
+    let flags = Flags {
         cold: true,
         ..TO_NODE_0
     };
-    let mut simulation = moving(Scenario::PLAIN, journey, |it| {
-        it.copy().is_some_and(|copy| copy.stopped_at.is_some())
+    let mut simulation = moving(Scenario::PLAIN, flags, |op| {
+        op.copy().is_some_and(|copy| copy.stopped_at.is_some())
     });
     simulation.perform(Incident::DeleteNode, 2);
     simulation.settle().unwrap();
@@ -182,9 +198,9 @@ fn a_cold_move_turns_back_when_the_old_node_is_lost() {
 #[test]
 fn no_sender_is_sent_to_a_node_that_is_lost() {
     let mut simulation = after(Scenario::PLAIN, &[]);
-    strand(&mut simulation, 2);
-    simulation.perform(Incident::Move(TO_NODE_0), 2);
-    step_while(&mut simulation, |it| last_operation(it).copy().is_none());
+    make_pending(&mut simulation, 2);
+    simulation.perform(Incident::RequestWith(Action::Move, TO_NODE_0), 2);
+    step_while(&mut simulation, |sim| last_operation(sim).copy().is_none());
     let store = &mut simulation.around.cluster.store;
     store.author = Author::Person;
     store.remove(Kind::Node, &NAMES.nodes[2]);
@@ -211,10 +227,10 @@ fn a_cancel_does_not_give_up_a_verified_copy_once_the_old_node_is_lost() {
 }
 
 #[test]
-fn a_verified_copy_outlasts_a_rollback_that_fails_and_gets_its_own_reclaim_policy_back() {
+fn a_failed_rollback_keeps_the_verified_copy_and_records_its_reclaim_policy() {
     let provisioned = Scenario {
         provisioned: true,
-        ..UNSTEERED
+        ..WEBHOOK_DOWN
     };
     let mut simulation = moving(provisioned, TO_NODE_0, |op| {
         op.copy().is_some_and(|copy| copy.digest.is_some())

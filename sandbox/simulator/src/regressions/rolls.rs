@@ -1,7 +1,7 @@
-//! The same for rolls.
+//! Scripted schedules for rolls.
 
 use super::{after, step_while, while_reseat_is_frozen};
-use crate::model::{Incident, Rolling, Scenario, Store};
+use crate::model::{Incident, RollCommand, Scenario, Store};
 use crate::random::Random;
 use crate::schedule::Simulation;
 use reseat_api::{Action, Duration, HookStatus, Phase, keys};
@@ -15,11 +15,15 @@ const WIPING: Scenario = Scenario {
 };
 
 fn step_until(simulation: &mut Simulation, test: impl Fn(&Store) -> bool) {
-    step_while(simulation, |it| !test(&it.around.cluster.store));
+    step_while(simulation, |sim| !test(&sim.around.cluster.store));
 }
 
 /// A roll in which the first member has just passed `test`, and the ordinal of that member.
-fn rolling(scenario: Scenario, how: Rolling, test: fn(&Operation) -> bool) -> (Simulation, usize) {
+fn rolling(
+    scenario: Scenario,
+    how: RollCommand,
+    test: fn(&Operation) -> bool,
+) -> (Simulation, usize) {
     let mut simulation = after(scenario, &[]);
     simulation.perform(Incident::Roll(how), 0);
     step_until(&mut simulation, |store| store.all().any(test));
@@ -34,28 +38,28 @@ fn a_member_whose_action_has_run_keeps_its_turn_when_it_becomes_the_primary() {
         actions: true,
         ..Scenario::PLAIN
     };
-    let (mut simulation, ordinal) = rolling(scenario, Rolling::Replace, Operation::has_acted);
+    let (mut simulation, ordinal) = rolling(scenario, RollCommand::Replace, Operation::has_acted);
     simulation.perform(Incident::Promote, ordinal);
     simulation.converge().unwrap();
     let mut members = simulation.around.cluster.store.all::<Operation>();
-    assert!(members.all(|it| it.phase() == Phase::Succeeded));
+    assert!(members.all(|op| op.phase() == Phase::Succeeded));
 }
 
 #[test]
-fn a_move_lets_go_of_a_claim_that_someone_deletes_with_its_pod() {
-    let is_draining = |it: &Operation| it.phase() == Phase::Draining;
-    let migration = Rolling::Migrate(Action::Move);
+fn a_move_releases_a_pvc_that_someone_deletes_with_its_pod() {
+    let is_draining = |op: &Operation| op.phase() == Phase::Draining;
+    let migration = RollCommand::Migrate(Action::Move);
     let (mut simulation, ordinal) = rolling(Scenario::PLAIN, migration, is_draining);
     simulation.perform(Incident::DeleteClaimsAndPod, ordinal);
     simulation.converge().unwrap();
 }
 
 #[test]
-fn a_leader_that_froze_between_two_reads_does_not_turn_back_from_a_wipe() {
+fn a_leader_that_froze_between_two_reads_does_not_roll_back_after_a_wipe() {
     for seed in 0..100 {
-        let is_removing = |it: &Operation| it.phase() == Phase::Removing;
-        let (mut simulation, _) = rolling(WIPING, Rolling::InPlace, is_removing);
-        let is_wiped = |it: &Volume| it.meta.annotations.has(keys::WIPED);
+        let is_removing = |op: &Operation| op.phase() == Phase::Removing;
+        let (mut simulation, _) = rolling(WIPING, RollCommand::InPlace, is_removing);
+        let is_wiped = |pv: &Volume| pv.meta.annotations.has(keys::WIPED);
         step_until(&mut simulation, |store| store.all().any(is_wiped));
         simulation.leaders[0].watch(&mut simulation.around);
         (simulation.around.random, simulation.around.fault_rate) = (Random::new(seed), 1000);
@@ -68,26 +72,28 @@ fn a_leader_that_froze_between_two_reads_does_not_turn_back_from_a_wipe() {
             simulation.leaders[0].stall_watch(kind, usize::MAX);
         }
         simulation.start_leader();
-        step_until(&mut simulation, |it| it.get::<Claim>("data-db-0").is_none());
+        step_until(&mut simulation, |store| {
+            store.get::<Claim>("data-db-0").is_none()
+        });
         simulation.leaders[1].frozen_until = usize::MAX;
         simulation.leaders[0].frozen_until = 0;
         simulation.settle().unwrap();
         let mut members = simulation.around.cluster.store.all::<Operation>();
-        assert!(members.all(|it| !it.status.rolled_back), "seed {seed}");
+        assert!(members.all(|op| !op.status.rolled_back), "seed {seed}");
     }
 }
 
 #[test]
-fn of_a_cancel_and_the_start_of_a_wipe_only_one_wins() {
-    let is_ordered = |it: &Volume| it.meta.annotations.has(keys::WIPE_CLAIM);
+fn a_cancel_that_races_with_a_wipe_either_rolls_back_or_completes() {
+    let is_ordered = |pv: &Volume| pv.meta.annotations.has(keys::WIPE_CLAIM);
     let two_claims = Scenario {
         claims: 2,
         ..WIPING
     };
     let mut ends = Vec::new();
     for steps in 0..40 {
-        let is_removing = |it: &Operation| it.phase() == Phase::Removing;
-        let (mut simulation, ordinal) = rolling(two_claims, Rolling::InPlace, is_removing);
+        let is_removing = |op: &Operation| op.phase() == Phase::Removing;
+        let (mut simulation, ordinal) = rolling(two_claims, RollCommand::InPlace, is_removing);
         step_until(&mut simulation, |store| store.all().any(is_ordered));
         simulation.perform(Incident::Cancel, ordinal);
         for _ in 0..steps {
@@ -110,9 +116,9 @@ fn a_paused_move_that_waits_for_its_switchover_writes_nothing() {
         switches_over: true,
         ..Scenario::PLAIN
     };
-    let is_switching = |it: &Operation| it.status.hooks.iter().any(HookStatus::is_running);
-    let (mut simulation, _) = rolling(scenario, Rolling::Migrate(Action::Move), is_switching);
-    // Its successor cannot know when the command ends, and waits out its timeout.
+    let is_switching = |op: &Operation| op.status.hooks.iter().any(HookStatus::is_running);
+    let (mut simulation, _) = rolling(scenario, RollCommand::Migrate(Action::Move), is_switching);
+    // The new leader cannot learn the command's result.
     simulation.leaders.clear();
     simulation.start_leader();
     simulation.perform(Incident::PausePolicy, 0);

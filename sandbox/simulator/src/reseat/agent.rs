@@ -1,8 +1,8 @@
-//! The nodes' agents. An attempt goes as in the program: read a snapshot, decide, mark the volume,
-//! wipe, leave a receipt. The model's wipe never notices that its mark is gone, which is the worst case.
+//! The node agents. As in the real program, an attempt reads a snapshot, decides, annotates the PV, wipes it
+//! and writes a receipt. As the worst case, a wipe never notices that its annotation was removed.
 
 use super::{Surroundings, reads};
-use crate::invariants::{Judge, Violation};
+use crate::invariants::{Checker, Violation};
 use crate::model::{Author, Files, NAMES, place_of};
 use reseat_api::keys;
 use reseat_core::agent::{Identity, Job, Plan, decide};
@@ -13,7 +13,7 @@ use reseat_core::world::{Edits, Effect, Kind, Read, Ref, Text, VolumeEdit, World
 #[derive(Default)]
 pub struct Agent {
     attempts: Vec<Attempt>,
-    /// The versions of volumes that need no other attempt until time has passed.
+    /// The PV versions that are not retried until time has passed.
     tried: Vec<u64>,
 }
 
@@ -40,13 +40,13 @@ impl Agent {
     pub fn step(
         &mut self,
         around: &mut Surroundings,
-        judge: &mut Judge,
+        checker: &mut Checker,
     ) -> Result<bool, Violation> {
         self.begin(around);
         let Some(at) = self
             .attempts
             .iter()
-            .position(|it| it.resumes_at <= around.step)
+            .position(|attempt| attempt.resumes_at <= around.step)
         else {
             return Ok(false);
         };
@@ -56,9 +56,13 @@ impl Agent {
                 .story
                 .note("fault: agent crashed", around.cluster.store.revision());
             self.tried.clear();
-        } else if let Some(stage) =
-            advance(&attempt.volume, &attempt.node, attempt.stage, around, judge)?
-        {
+        } else if let Some(stage) = advance(
+            &attempt.volume,
+            &attempt.node,
+            attempt.stage,
+            around,
+            checker,
+        )? {
             attempt.stage = stage;
             if around.is_faulty() {
                 attempt.resumes_at = around.later();
@@ -73,7 +77,10 @@ impl Agent {
         let (volume, node) = store.all::<Volume>().find_map(|volume| {
             let is_new = volume.meta.annotations.has(keys::WIPE_CLAIM)
                 && !self.tried.contains(&volume.meta.version)
-                && self.attempts.iter().all(|it| it.volume != volume.meta.name);
+                && self
+                    .attempts
+                    .iter()
+                    .all(|attempt| attempt.volume != volume.meta.name);
             let node = is_new.then(|| store.get::<Node>(&volume.host.as_ref()?.value))??;
             node.ready.then_some((volume, node))
         })?;
@@ -105,7 +112,7 @@ fn advance(
     node: &str,
     stage: Stage,
     around: &mut Surroundings,
-    judge: &mut Judge,
+    checker: &mut Checker,
 ) -> Result<Option<Stage>, Violation> {
     let store = &around.cluster.store;
     Ok(match stage {
@@ -136,7 +143,7 @@ fn advance(
             })
         }
         Stage::Wipe { job, is_half_done } => {
-            judge.erase(
+            checker.erase(
                 &around.cluster,
                 &job.volume.uid,
                 is_half_done,

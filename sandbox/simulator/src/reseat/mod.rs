@@ -1,5 +1,5 @@
-//! reseat's processes, with the decisions real and the waiting taken out: where the program awaits
-//! the API server, these stop until the schedule lets them take the next step.
+//! reseat's processes. They call the real decision functions. Where the real program waits for the API
+//! server, they stop until the schedule runs their next step.
 
 mod agent;
 mod controller;
@@ -19,11 +19,11 @@ pub struct Surroundings {
     pub random: Random,
     pub story: Story,
     pub step: usize,
-    /// One request in so many fails, and as many are held up. With 0, none.
+    /// One in this many requests fails, and as many are delayed. 0 turns faults off.
     pub fault_rate: usize,
-    /// While set, a worker may be stopped just before a write that matters, which clears it.
+    /// While set, a worker may be paused just before a critical write. That clears the flag.
     pub is_ambushing: bool,
-    /// Writes that their sender has given up on, each with the step at which it arrives after all.
+    /// Writes that have timed out for their sender, each with the step at which it still arrives.
     pub late_writes: Vec<(usize, Effect, Author)>,
 }
 
@@ -32,7 +32,7 @@ impl Surroundings {
         self.random.one_in(self.fault_rate)
     }
 
-    /// The step at which something that is held up now goes on.
+    /// A random step at which something that is delayed now resumes.
     pub fn later(&mut self) -> usize {
         let longest = self.random.pick(&[30, 100, 300]);
         self.step + self.random.below(longest)

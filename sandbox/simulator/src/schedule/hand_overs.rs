@@ -1,15 +1,15 @@
-//! A storm of its own: a replica with a past gets a hand-over, and much gets in the way of that.
+//! Schedules in which a replica with earlier replacements gets a hand-over, and incidents interfere.
 
-use super::{MOST_STEPS, Simulation, UPSETS};
+use super::{DISTURBANCES, MAX_STEPS, Simulation};
 use crate::invariants::Violation;
-use crate::model::{Denial, Incident, Twist, Upheaval};
+use crate::model::{Denial, Flags, GroupIncident, HandOverIncident, Incident};
 use reseat_api::{Action, Duration, Phase};
 use reseat_core::world::views::Operation;
 
-const CHANGES: [Twist; 3] = [
-    Twist::GrowTemplate,
-    Twist::ChangeTemplateClass,
-    Twist::ExpandClaim,
+const CHANGES: [HandOverIncident; 3] = [
+    HandOverIncident::GrowTemplate,
+    HandOverIncident::ChangeTemplateClass,
+    HandOverIncident::ExpandClaim,
 ];
 
 pub(super) const DENIALS: [Denial; 8] = [
@@ -23,92 +23,96 @@ pub(super) const DENIALS: [Denial; 8] = [
     Denial::EditVolume,
 ];
 
-const SEQUELS: [Incident; 8] = [
-    Incident::Twist(Twist::DeleteChosenVolume),
-    Incident::Twist(Twist::DeleteChosenVolume),
-    Incident::Twist(Twist::Allow),
-    Incident::Twist(Twist::ChangeTemplateClass),
-    Incident::Twist(Twist::UndoOldest),
-    Incident::Ask(Action::Restore),
-    Incident::Ask(Action::Replace),
-    Incident::Upheave(Upheaval::TakeBack),
+const FOLLOW_UPS: [Incident; 8] = [
+    Incident::HandOver(HandOverIncident::DeleteChosenVolume),
+    Incident::HandOver(HandOverIncident::DeleteChosenVolume),
+    Incident::HandOver(HandOverIncident::Allow),
+    Incident::HandOver(HandOverIncident::ChangeTemplateClass),
+    Incident::HandOver(HandOverIncident::UndoOldest),
+    Incident::Request(Action::Restore),
+    Incident::Request(Action::Replace),
+    Incident::Group(GroupIncident::Revert),
 ];
 
 impl Simulation {
-    pub(super) fn storm_a_hand_over(&mut self) -> Result<(), Violation> {
-        let focus = self
+    pub(super) fn run_hand_over(&mut self) -> Result<(), Violation> {
+        let target = self
             .around
             .random
             .below(self.around.cluster.scenario.replicas);
-        let opening = self.give_a_past(focus)?;
+        let trigger = self.prepare_history(target)?;
         self.around.fault_rate = self.around.random.pick(&[8, 16, 16, 64]);
         if self.around.random.one_in(4) {
             self.start_leader();
         }
         if self.around.random.one_in(10) {
             let denial = self.around.random.pick(&DENIALS);
-            self.perform(Incident::Twist(Twist::Deny(denial)), focus);
+            self.perform(Incident::HandOver(HandOverIncident::Deny(denial)), target);
         }
-        self.perform(opening, focus);
+        self.perform(trigger, target);
         if !self.around.random.one_in(4) {
             self.run_until(Phase::Removing)?;
         }
         if self.around.random.one_in(3) {
-            self.deny(focus)?;
+            self.deny(target)?;
         }
         for _ in 0..self.around.random.below(4) {
             if !self.around.random.one_in(4) {
                 self.run_for_a_while()?;
             }
             let random = &mut self.around.random;
-            let (sequel, upset, seconds) = (
-                random.pick(&SEQUELS),
-                random.pick(&UPSETS),
+            let (follow_up, disturbance, seconds) = (
+                random.pick(&FOLLOW_UPS),
+                random.pick(&DISTURBANCES),
                 random.pick(&[10, 70, 610]),
             );
             match random.below(8) {
-                0..4 => self.perform(sequel, focus),
-                4 | 5 => self.perform(upset, focus),
-                6 => self.upset_leader(),
+                0..4 => self.perform(follow_up, target),
+                4 | 5 => self.perform(disturbance, target),
+                6 => self.disturb_leader(),
                 _ => self.pass(Duration::seconds(seconds)),
             }
         }
         self.run_for_a_while()
     }
 
-    /// In calm: up to two replacements, and a change of the claims. Returns what to ask for next.
-    fn give_a_past(&mut self, focus: usize) -> Result<Incident, Violation> {
+    /// Runs up to two replacements and a change of the PVCs, without faults. Returns the request to test.
+    fn prepare_history(&mut self, target: usize) -> Result<Incident, Violation> {
         self.settle()?;
         let random = &mut self.around.random;
         let replacements = random.pick(&[0, 0, 1, 1, 2]);
-        let mut past = vec![Incident::Ask(Action::Replace); replacements];
+        let mut history = vec![Incident::Request(Action::Replace); replacements];
         if !random.one_in(3) {
-            let change = Incident::Twist(random.pick(&CHANGES));
-            past.insert(random.below(replacements + 1), change);
+            let change = Incident::HandOver(random.pick(&CHANGES));
+            history.insert(random.below(replacements + 1), change);
         }
-        let opening = match replacements {
-            0 => Incident::Twist(Twist::Choose {
-                node: random.one_in(2).then(|| random.below(3)),
-                class: random.one_in(3),
-                size: random.one_in(3).then(|| random.pick(&[1, 2, 4])),
-            }),
+        let trigger = match replacements {
+            0 => Incident::RequestWith(
+                Action::Replace,
+                Flags {
+                    cold: false,
+                    node: random.one_in(2).then(|| random.below(3)),
+                    class: random.one_in(3),
+                    size: random.one_in(3).then(|| random.pick(&[1, 2, 4])),
+                },
+            ),
             _ => random.pick(&[
-                Incident::Ask(Action::Restore),
-                Incident::Twist(Twist::UndoOldest),
+                Incident::Request(Action::Restore),
+                Incident::HandOver(HandOverIncident::UndoOldest),
             ]),
         };
         if replacements > 0 && random.one_in(3) {
-            past.push(Incident::ScaleDown);
-            past.extend(random.one_in(3).then_some(Incident::DeleteClaimsAndPod));
+            history.push(Incident::ScaleDown);
+            history.extend(random.one_in(3).then_some(Incident::DeleteClaimsAndPod));
         }
-        for incident in past {
-            self.perform(incident, focus);
-            self.let_people_help()?;
+        for incident in history {
+            self.perform(incident, target);
+            self.finish_open_operations()?;
         }
-        Ok(opening)
+        Ok(trigger)
     }
 
-    pub(super) fn let_people_help(&mut self) -> Result<(), Violation> {
+    pub(super) fn finish_open_operations(&mut self) -> Result<(), Violation> {
         self.settle()?;
         for _ in 0..4 {
             if self.around.cluster.store.all().any(Operation::is_open) {
@@ -120,17 +124,17 @@ impl Simulation {
     }
 
     pub(super) fn run_until(&mut self, phase: Phase) -> Result<(), Violation> {
-        self.run_until_one(|it| it.phase() == phase)
+        self.run_until_one(|op| op.phase() == phase)
     }
 
-    /// Or until it is plain that no operation will get there.
+    /// Also returns if the cluster stays idle and no operation has passed `test`.
     pub(super) fn run_until_one(
         &mut self,
-        is_there: impl Fn(&Operation) -> bool,
+        test: impl Fn(&Operation) -> bool,
     ) -> Result<(), Violation> {
-        let end = self.around.step + MOST_STEPS;
+        let end = self.around.step + MAX_STEPS;
         let mut waits = 0..6;
-        while self.around.step < end && !self.around.cluster.store.all().any(&is_there) {
+        while self.around.step < end && !self.around.cluster.store.all().any(&test) {
             if self.step()? {
                 continue;
             }
@@ -144,12 +148,12 @@ impl Simulation {
         Ok(())
     }
 
-    fn deny(&mut self, focus: usize) -> Result<(), Violation> {
+    fn deny(&mut self, target: usize) -> Result<(), Violation> {
         for _ in 0..self.around.random.pick(&[0, 0, 10, 40]) {
             self.step()?;
         }
         let random = &mut self.around.random;
-        let (denial, way_out) = (
+        let (denial, intervention) = (
             random.pick(&DENIALS),
             random.pick(&[
                 Incident::Cancel,
@@ -157,9 +161,9 @@ impl Simulation {
                 Incident::DeleteOperation,
             ]),
         );
-        self.perform(Incident::Twist(Twist::Deny(denial)), focus);
+        self.perform(Incident::HandOver(HandOverIncident::Deny(denial)), target);
         self.run_for_a_while()?;
-        self.perform(way_out, focus);
+        self.perform(intervention, target);
         Ok(())
     }
 }

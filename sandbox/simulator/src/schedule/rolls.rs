@@ -1,75 +1,75 @@
-//! A storm of its own: a whole set is rolled or migrated, often with actions and a switchover.
+//! Schedules in which a StatefulSet is rolled or migrated, often with actions and a switchover.
 
 use super::hand_overs::DENIALS;
-use super::{OPENINGS, Simulation, UPSETS};
+use super::{DISTURBANCES, Simulation, TRIGGERS};
 use crate::invariants::Violation;
-use crate::model::{Command, Incident, NAMES, Rolling, Scenario, Twist};
+use crate::model::{Command, HandOverIncident, Incident, NAMES, RollCommand, Scenario};
 use crate::random::Random;
 use reseat_api::{Action, Duration, HookStatus, Phase, Reason};
 use reseat_core::world::views::Operation;
 
-const ROLLS: [Rolling; 6] = [
-    Rolling::Replace,
-    Rolling::Replace,
-    Rolling::InPlace,
-    Rolling::InPlace,
-    Rolling::Migrate(Action::Move),
-    Rolling::Migrate(Action::Replace),
+const ROLLS: [RollCommand; 6] = [
+    RollCommand::Replace,
+    RollCommand::Replace,
+    RollCommand::InPlace,
+    RollCommand::InPlace,
+    RollCommand::Migrate(Action::Move),
+    RollCommand::Migrate(Action::Replace),
 ];
 
-const SECOND_THOUGHTS: [Incident; 7] = [
+const INTERVENTIONS: [Incident; 7] = [
     Incident::Cancel,
     Incident::DeleteOperation,
     Incident::Promote,
-    Incident::Ask(Action::Restore),
-    Incident::Roll(Rolling::Cancel),
-    Incident::Roll(Rolling::Undo),
-    Incident::Roll(Rolling::Undo),
+    Incident::Request(Action::Restore),
+    Incident::Roll(RollCommand::Cancel),
+    Incident::Roll(RollCommand::Undo),
+    Incident::Roll(RollCommand::Undo),
 ];
 
-/// Where a member may be when something gets in its way.
-const MOMENTS: [fn(&Operation) -> bool; 5] = [
-    |it| it.is_pinned() && !it.is_dormant(),
-    |it| it.status.hooks.iter().any(HookStatus::is_running) || it.phase() == Phase::Removing,
-    |it| it.phase() == Phase::Draining,
-    |it| it.phase() == Phase::Removing,
-    |it| it.phase() == Phase::Recovering,
+/// The states of a member in which an incident may occur.
+const STAGES: [fn(&Operation) -> bool; 5] = [
+    |op| op.is_pinned() && !op.is_dormant(),
+    |op| op.status.hooks.iter().any(HookStatus::is_running) || op.phase() == Phase::Removing,
+    |op| op.phase() == Phase::Draining,
+    |op| op.phase() == Phase::Removing,
+    |op| op.phase() == Phase::Recovering,
 ];
 
 impl Simulation {
-    /// Plays the schedule around a roll that `seed` stands for.
-    pub fn play_roll(seed: u64) -> (Self, Result<(), Violation>) {
+    /// Runs the roll schedule for `seed`.
+    pub fn run_roll_seed(seed: u64) -> (Self, Result<(), Violation>) {
         let mut random = Random::new(seed ^ 1 << 63);
-        let (rolling, mut scenario) = (random.pick(&ROLLS), Scenario::random(&mut random));
+        let (command, mut scenario) = (random.pick(&ROLLS), Scenario::random(&mut random));
         scenario.actions = random.one_in(2);
         scenario.switches_over = scenario.roles && !random.one_in(3);
-        if rolling == Rolling::InPlace {
+        if command == RollCommand::InPlace {
             (scenario.provisioned, scenario.reclaim) = (false, Some("wipe"));
         }
         let mut simulation = Self::new(scenario, random);
-        let outcome = (simulation.storm_a_roll(rolling)).and_then(|()| simulation.converge());
+        let outcome = (simulation.run_roll(command)).and_then(|()| simulation.converge());
         (simulation, outcome)
     }
 
-    fn storm_a_roll(&mut self, rolling: Rolling) -> Result<(), Violation> {
+    fn run_roll(&mut self, command: RollCommand) -> Result<(), Violation> {
         self.settle()?;
         self.around.fault_rate = self.around.random.pick(&[8, 16, 16, 64]);
         if self.around.random.one_in(4) {
             self.start_leader();
         }
-        self.perform(Incident::Roll(rolling), 0);
-        if rolling == Rolling::InPlace && self.around.random.one_in(3) {
+        self.perform(Incident::Roll(command), 0);
+        if command == RollCommand::InPlace && self.around.random.one_in(3) {
             self.cancel_around_the_wipe()?;
         }
         for _ in 0..self.around.random.pick(&[0, 1, 1, 2, 2, 3, 4]) {
             let random = &mut self.around.random;
-            let focus = random.below(self.around.cluster.scenario.replicas);
-            let is_there = random.pick(&MOMENTS);
-            self.run_until_one(|it| NAMES.pods[focus] == it.spec.pod && is_there(it))?;
+            let target = random.below(self.around.cluster.scenario.replicas);
+            let test = random.pick(&STAGES);
+            self.run_until_one(|op| NAMES.pods[target] == op.spec.pod && test(op))?;
             for _ in 0..self.around.random.pick(&[0, 5, 20]) {
                 self.step()?;
             }
-            self.disturb_a_roll(focus)?;
+            self.disturb_roll(target)?;
             if self.around.random.one_in(2) {
                 self.run_for_a_while()?;
             }
@@ -78,44 +78,48 @@ impl Simulation {
     }
 
     fn cancel_around_the_wipe(&mut self) -> Result<(), Violation> {
-        self.run_until_one(|it| it.status.reason == Reason::PodTerminating.as_str())?;
+        self.run_until_one(|op| op.status.reason == Reason::PodTerminating.as_str())?;
         for _ in 0..self.around.random.below(30) {
             self.step()?;
         }
         (0..self.around.cluster.scenario.replicas)
-            .for_each(|it| self.perform(Incident::Cancel, it));
+            .for_each(|ordinal| self.perform(Incident::Cancel, ordinal));
         Ok(())
     }
 
-    fn disturb_a_roll(&mut self, focus: usize) -> Result<(), Violation> {
+    fn disturb_roll(&mut self, target: usize) -> Result<(), Violation> {
         let random = &mut self.around.random;
-        let anyone = random.below(self.around.cluster.scenario.replicas);
-        let (opening, second_thought) = (random.pick(&OPENINGS), random.pick(&SECOND_THOUGHTS));
-        let (upset, denial) = (random.pick(&UPSETS), random.pick(&DENIALS));
-        let (ordinal, seconds) = (random.pick(&[focus, anyone]), random.pick(&[10, 70, 610]));
+        let any_replica = random.below(self.around.cluster.scenario.replicas);
+        let (trigger, intervention) = (random.pick(&TRIGGERS), random.pick(&INTERVENTIONS));
+        let (disturbance, denial) = (random.pick(&DISTURBANCES), random.pick(&DENIALS));
+        let (ordinal, seconds) = (
+            random.pick(&[target, any_replica]),
+            random.pick(&[10, 70, 610]),
+        );
         match random.below(16) {
-            0..4 => self.perform(second_thought, ordinal),
-            4..8 => self.perform(upset, ordinal),
-            8 | 9 => self.perform(opening, ordinal),
-            10 => self.perform(Incident::Twist(Twist::Deny(denial)), focus),
-            11 => self.upheave(focus)?,
+            0..4 => self.perform(intervention, ordinal),
+            4..8 => self.perform(disturbance, ordinal),
+            8 | 9 => self.perform(trigger, ordinal),
+            10 => self.perform(Incident::HandOver(HandOverIncident::Deny(denial)), target),
+            11 => self.disturb_group(target)?,
             12 => self.pass(Duration::seconds(seconds)),
-            _ => self.upset_leader(),
+            _ => self.disturb_leader(),
         }
         Ok(())
     }
 
-    /// One of those that are due by this step, if there is any.
+    /// Ends one command that is due by `step`. Returns false if none is due.
     pub(super) fn end_a_command(&mut self, step: usize) -> bool {
         let around = &mut self.around;
-        let is_due = |it: &Command| it.has_passed.is_none() && it.ends_at_step <= step;
+        let is_due =
+            |command: &Command| command.has_passed.is_none() && command.ends_at_step <= step;
         let Some(index) = around.cluster.commands.iter().position(is_due) else {
             return false;
         };
         let cluster = &mut around.cluster;
         let outcome = cluster.end_command(index, around.fault_rate != 0, &mut around.random);
         for leader in &mut self.leaders {
-            leader.hear_of_end(&cluster.commands[index], &outcome, cluster.store.now);
+            leader.receive_result(&cluster.commands[index], &outcome, cluster.store.now);
         }
         true
     }

@@ -1,4 +1,4 @@
-//! A worker's hook calls. A question is answered at once, and an action some steps later.
+//! A worker's hook calls. An HTTP check returns at once, and an action ends some steps later.
 
 use super::{Job, Process, add};
 use crate::model::Command;
@@ -40,7 +40,12 @@ impl Process {
         });
     }
 
-    pub fn hear_of_end(&mut self, command: &Command, outcome: &HookOutcome, now: jiff::Timestamp) {
+    pub fn receive_result(
+        &mut self,
+        command: &Command,
+        outcome: &HookOutcome,
+        now: jiff::Timestamp,
+    ) {
         let Command { call, process, .. } = command;
         if *process != self.id || self.world.hook_calls.get(&call.key()) != Some(&call.attempt) {
             return;

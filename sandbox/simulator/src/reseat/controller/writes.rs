@@ -1,4 +1,4 @@
-//! A worker's write, and all that can become of it on the way.
+//! A worker's write, which can fail, lose its reply or arrive late.
 
 use super::{Job, Next, Process, RETRY_AFTER, Worker, add};
 use crate::model::{Author, DENIED, Refusal, Store, Write};
@@ -27,7 +27,7 @@ impl Process {
             return self.order_pass(worker, order, around);
         }
         let author = author(self.id, effect, worker.since);
-        // A failed request is soon tried again, and only a refusal that lasts needs time to pass.
+        // A failed request is retried at once. Only a lasting refusal waits for a timer.
         if around.is_faulty() {
             match around.random.below(3) {
                 0 => around
@@ -63,9 +63,7 @@ impl Process {
             return Next::Rest(Some(RETRY_AFTER.after(store.now)));
         }
         if outcome.is_err() {
-            around
-                .story
-                .note("write found its object changed", store.revision());
+            around.story.note("write conflict", store.revision());
         }
         worker.made.clear();
         worker.since = store.revision();
@@ -115,7 +113,8 @@ impl Process {
     }
 
     fn order_pass(&mut self, worker: &Worker, order: &Order, around: &mut Surroundings) -> Next {
-        let (Ok(mut answer) | Err(mut answer)) = around.cluster.give(order, &mut around.random);
+        let (Ok(mut answer) | Err(mut answer)) =
+            around.cluster.order_pass(order, &mut around.random);
         if around.is_faulty() {
             let (end, why) = (End::Sender, "the answer was lost".into());
             answer = mover::Answer::Unreachable { end, why };
@@ -126,15 +125,16 @@ impl Process {
             mover::Answer::Done { .. } => "movers: done",
             mover::Answer::Failed { .. } => "movers: failed",
             mover::Answer::Unreachable { .. } => "movers: unreachable",
-            mover::Answer::Stranger(_) => "movers: a stranger",
+            mover::Answer::Stranger(_) => "movers: outdated key",
         };
         around.story.note(what, store.revision());
-        // The program's call waits for news, so it does not ask without end while the time stands still.
+        // The real call is a long poll. Without this delay, a worker would poll forever while time stands
+        // still.
         let earlier = self.world.mover_answers.get(&Text::from(&order.operation));
         let is_no_news = store.movers.are_slow
-            && earlier.is_some_and(|it| {
-                (it.pass, &it.answer) == (order.pass.number, &answer)
-                    && store.now < CALL_WAITS.after(it.at)
+            && earlier.is_some_and(|heard| {
+                (heard.pass, &heard.answer) == (order.pass.number, &answer)
+                    && store.now < CALL_WAITS.after(heard.at)
             });
         self.world.hear(order, answer, store.now);
         if !is_no_news {

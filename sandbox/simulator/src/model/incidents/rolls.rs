@@ -1,12 +1,13 @@
 //! What `reseat roll`, `migrate`, `cancel` and `undo` write for a whole set.
 
-use super::objects::NAMES;
-use super::{Cluster, Twist};
+use super::HandOverIncident;
+use crate::model::Cluster;
+use crate::model::objects::NAMES;
 use reseat_api::{Action, OperationSpec, RollMember};
 use reseat_core::world::views::{Operation, Volume, VolumePhase};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rolling {
+pub enum RollCommand {
     Replace,
     InPlace,
     /// To the other class: with Move the data comes along, and with Replace it does not.
@@ -16,22 +17,23 @@ pub enum Rolling {
 }
 
 impl Cluster {
-    pub(super) fn roll(&mut self, rolling: Rolling) -> Option<()> {
+    pub(super) fn roll(&mut self, command: RollCommand) -> Option<()> {
         let mut spec = OperationSpec::new(Action::Replace, "", "");
-        match rolling {
-            Rolling::Replace => {}
-            Rolling::InPlace => spec.in_place = true,
-            Rolling::Migrate(action) => {
-                self.twist(Twist::ChangeTemplateClass, 0)?;
+        match command {
+            RollCommand::Replace => {}
+            RollCommand::InPlace => spec.in_place = true,
+            RollCommand::Migrate(action) => {
+                self.change_hand_over(HandOverIncident::ChangeTemplateClass, 0)?;
                 (spec.action, spec.destination.class) =
                     (action, Some(NAMES.classes[1].to_string()));
             }
-            Rolling::Cancel | Rolling::Undo => {
-                self.cancel_members(|it| it.phase().is_before_commit());
-                spec.action = (rolling == Rolling::Undo).then_some(Action::Restore)?;
+            RollCommand::Cancel | RollCommand::Undo => {
+                self.cancel_members(|op| op.phase().is_before_commit());
+                spec.action = (command == RollCommand::Undo).then_some(Action::Restore)?;
             }
         }
-        let members = (0..self.scenario.replicas).filter_map(|it| self.member(spec.clone(), it));
+        let members =
+            (0..self.scenario.replicas).filter_map(|ordinal| self.member(spec.clone(), ordinal));
         let members: Vec<_> = members.collect();
         let roll = Some(RollMember {
             run: format!("run-{}", self.store.revision()),
@@ -51,16 +53,16 @@ impl Cluster {
         if spec.action == Action::Restore {
             let rolled = self
                 .members()
-                .find(|it| *name == it.spec.pod && it.status.committed_at.is_some())?;
+                .find(|op| *name == op.spec.pod && op.status.committed_at.is_some())?;
             let is_back = |name: &String| {
                 self.store
                     .get::<Volume>(name)
-                    .is_some_and(|it| it.phase == VolumePhase::Bound)
+                    .is_some_and(|pv| pv.phase == VolumePhase::Bound)
             };
             let displaced = rolled.status.claims.iter().flat_map(|pin| &pin.volume);
             spec.volumes = displaced
-                .map(|it| it.name.clone())
-                .filter(|it| !is_back(it))
+                .map(|pv| pv.name.clone())
+                .filter(|name| !is_back(name))
                 .collect();
             spec.volumes.first()?;
         }
@@ -70,38 +72,38 @@ impl Cluster {
             pod_uid: request.pod_uid,
             claim_uids: self
                 .present_claims(ordinal)
-                .map(|it| it.meta.uid.to_string())
+                .map(|pvc| pvc.meta.uid.to_string())
                 .collect(),
             ..spec
         })
     }
 
-    /// A roll that has lost a member before it began never does, and the next command cancels it.
+    /// Cancels a roll that lost a member before it started, as the next `reseat roll` does.
     pub(super) fn cancel_broken_rolls(&mut self) {
         let is_short = |roll: &&RollMember| {
             let members = self
                 .members()
-                .filter(|it| it.spec.roll.as_ref() == Some(roll));
+                .filter(|op| op.spec.roll.as_ref() == Some(roll));
             members.count() < roll.size as usize
         };
         let broken = self
             .members()
-            .flat_map(|it| &it.spec.roll)
+            .flat_map(|op| &op.spec.roll)
             .find(is_short)
             .cloned();
-        self.cancel_members(|it| it.is_dormant() && it.spec.roll == broken);
+        self.cancel_members(|op| op.is_dormant() && op.spec.roll == broken);
     }
 
     fn members(&self) -> impl Iterator<Item = &Operation> {
         self.store
             .all::<Operation>()
-            .filter(|it| it.spec.roll.is_some())
+            .filter(|op| op.spec.roll.is_some())
     }
 
     fn cancel_members(&mut self, test: impl Fn(&Operation) -> bool) {
         for mut member in self
             .members()
-            .filter(|it| test(it))
+            .filter(|op| test(op))
             .cloned()
             .collect::<Vec<_>>()
         {

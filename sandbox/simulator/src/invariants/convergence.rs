@@ -1,4 +1,4 @@
-//! What the cluster must come to once the faults have stopped and people have done their part.
+//! Checks the final state, after the faults have stopped and people have repaired the cluster.
 
 use super::{Violation, require};
 use crate::model::{Cluster, NAMES};
@@ -7,15 +7,15 @@ use reseat_core::world::views::{Claim, Operation, Pod, Policy, StatefulSet, Volu
 
 const CONVERGES: &str = "everything converges";
 
-pub fn check_at_rest(
+pub fn check_converged(
     Cluster {
         store, scenario, ..
     }: &Cluster,
 ) -> Result<(), Violation> {
     for Operation { meta, status, .. } in store.all() {
-        let is_over = !status.phase.is_open() && meta.finalizers.is_empty();
+        let is_done = !status.phase.is_open() && meta.finalizers.is_empty();
         require(
-            is_over,
+            is_done,
             CONVERGES,
             format_args!(
                 "an operation is still {:?}, {}: {}",
@@ -24,7 +24,9 @@ pub fn check_at_rest(
         )?;
     }
     require(
-        store.all::<Policy>().all(|it| it.status.slots.is_empty()),
+        store
+            .all::<Policy>()
+            .all(|policy| policy.status.slots.is_empty()),
         CONVERGES,
         "a slot is still held",
     )?;
@@ -32,11 +34,11 @@ pub fn check_at_rest(
         .all::<StatefulSet>()
         .flat_map(|set| &NAMES.pods[..set.ordinals.len()]);
     for name in wanted {
-        let is_well = |pod: &Pod| {
+        let is_healthy = |pod: &Pod| {
             pod.ready_since.is_some() && !pod.meta.deleting && !pod.meta.labels.has(keys::PHASE)
         };
         require(
-            store.get(name).is_some_and(is_well),
+            store.get(name).is_some_and(is_healthy),
             CONVERGES,
             format_args!("{name} is not Ready, or has a phase label"),
         )?;
@@ -44,9 +46,9 @@ pub fn check_at_rest(
     require(
         store
             .all::<Claim>()
-            .all(|it| !it.meta.deleting && it.meta.finalizers.is_empty()),
+            .all(|pvc| !pvc.meta.deleting && pvc.meta.finalizers.is_empty()),
         CONVERGES,
-        "a claim is still terminating, or held",
+        "a PVC is still terminating, or held",
     )?;
     super::moves::check_nothing_is_left(store)?;
     for volume in store.all::<Volume>() {
@@ -54,10 +56,10 @@ pub fn check_at_rest(
         let has_own_policy = !marks.has(keys::ORIGINAL_POLICY)
             && (volume.reclaim_policy == "Delete")
                 == (scenario.provisioned && scenario.reclaim.is_none());
-        // A kept volume that someone has borrowed stays Retain while another has its storage.
+        // A borrowed PV stays Retain while another PV uses the same storage.
         let is_held = marks.has(keys::ORIGINAL_POLICY)
             && volume.phase == VolumePhase::Bound
-            && store.twins(volume).next().is_some();
+            && store.with_same_storage(volume).next().is_some();
         // With no admission policy, another replica's claim can bind a volume whose claimRef was cleared.
         let is_lent = volume.phase == VolumePhase::Bound
             && (marks.get(keys::LENT_TO))
@@ -70,9 +72,12 @@ pub fn check_at_rest(
         require(
             !marks.has(keys::REPLACED_BY) || volume.claim_uid().is_some(),
             CONVERGES,
-            format_args!("{name} holds replaced data, and a claim can bind it"),
+            format_args!("{name} holds replaced data, and a PVC can bind it"),
         )?;
-        let is_reserved = volume.claim_ref.as_ref().is_some_and(|it| it.uid.is_none())
+        let is_reserved = volume
+            .claim_ref
+            .as_ref()
+            .is_some_and(|pvc| pvc.uid.is_none())
             && scenario.reclaim != Some("same-claim");
         require(
             !is_reserved && !marks.has(keys::RESERVED_BY) && !marks.has(keys::SPARE_FOR),
