@@ -1,6 +1,6 @@
 //! `reseat pause` and `resume`, for one policy, one roll or a whole instance.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::ArgGroup;
 
 use super::operations;
@@ -59,10 +59,6 @@ async fn set_roll(session: &Session, set: &str, paused: bool) -> Result<String> 
             session.hint(&format!("reseat roll {set} --resume"))
         );
     };
-    ensure!(
-        first.spec.roll.is_some(),
-        "the roll of {set} was begun by release 0.1.0; pause its policy instead"
-    );
     let is_marked = |it: &&&Operation| it.meta.annotations.has(keys::ROLL_PAUSED);
     for operation in members.iter().filter(is_marked).chain([first]) {
         session.api.pause_roll(operation, paused).await?;

@@ -14,7 +14,7 @@ use super::terminal::{self, Output, Question};
 use crate::cli::reading;
 use crate::cli::reading::survey;
 use reseat_api::{Action, Reason, keys};
-use reseat_core::explain::forecast::{self, Installation, Liveness, Outcome, Plan, Survey};
+use reseat_core::explain::forecast::{self, Outcome, Plan, Survey};
 use reseat_core::operation::{Subject, describe_subject};
 use reseat_core::world::views::Operation;
 use reseat_core::world::{Kind, Text, words};
@@ -121,7 +121,6 @@ pub async fn delete(session: &Session, args: DeleteArgs) -> Result<()> {
 pub async fn run(session: &Session, ask: Ask, options: RequestOptions) -> Result<()> {
     let mut survey = survey(session).await?;
     let (operation, plan) = forecast(session, &mut survey, ask).await?;
-    check_understood(&survey, &operation)?;
     let spec = &operation.spec;
     if spec.action == Action::Restore && spec.pod_uid.is_empty() && spec.volumes.is_empty() {
         // Without a pod an undo has to name its volume, which only their list can supply.
@@ -151,26 +150,6 @@ impl RequestOptions {
             subject,
         }
     }
-}
-
-/// Release 0.1.0, which publishes no settings, would pass over these fields and do something else.
-pub fn check_understood(survey: &Survey, operation: &Operation) -> Result<()> {
-    let spec = &operation.spec;
-    let subject = Subject::named(&survey.world, &operation.meta.namespace, spec);
-    let is_old = |it: &Installation| it.liveness == Liveness::Running && !it.are_settings_known;
-    if (spec.destination.is_empty()
-        && spec.volumes.is_empty()
-        && !operation.is_move()
-        && !spec.in_place
-        && spec.roll.is_none())
-        || !survey
-            .installation_of(&subject.stand_in().meta)
-            .is_some_and(is_old)
-    {
-        return Ok(());
-    }
-    let message = "the controller that leads is older than this command, and would do something else; upgrade it first";
-    Err(Stop::Refused(message.into()).into())
 }
 
 /// A look at the namespace that is good enough to make requests on.

@@ -18,8 +18,8 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::client::parse_version;
-use super::{ApiError, Cache, Leadership, OwnObject, published};
-use reseat_api::{derived_name, printable};
+use super::{ApiError, Cache, Leadership, OwnObject};
+use reseat_api::{derived_name, keys, printable};
 use reseat_core::world::Settings;
 
 const RENEW_EVERY: Duration = Duration::from_secs(2);
@@ -217,13 +217,14 @@ impl Election {
             "leaseDurationSeconds": LEASE_DURATION.as_secs(),
             "renewTime": now,
         });
-        let mut term = lease.and_then(|lease| lease["spec"]["leaseTransitions"].as_i64());
         if !lease.is_some_and(|lease| self.holds(lease)) {
-            term = Some(term.map_or(0, |term| (term + 1).min(i32::MAX.into())));
+            let term = lease.and_then(|lease| lease["spec"]["leaseTransitions"].as_i64());
+            let term = term.map_or(0, |term| (term + 1).min(i32::MAX.into()));
             spec["leaseTransitions"] = term.into();
             spec["acquireTime"] = now.into();
         }
-        let annotations = published::annotations(self.settings.clone(), term.unwrap_or(0));
+        // The CLI reads these, so that its plans use the real settings.
+        let annotations = json!({keys::SETTINGS: json!(self.settings).to_string()});
         let fields = json!({"metadata": {"annotations": annotations}, "spec": spec});
         let written = self.lease.write(lease, fields).await?;
         self.note_version(written.as_ref(), memory)?;

@@ -23,24 +23,7 @@ fn a_plan_uses_the_leaders_settings_or_says_what_it_assumes() {
     let assumed = "cannot be read from its Lease; assuming --max-keep=168h";
     assert_says(&warnings(&tenants), assumed);
 
-    // As when a controller of release 0.1.0 takes over.
-    t.reseat().kill();
-    let lease = LEASE.path(&t.reseat_namespace, &format!("reseat-{}", t.controller_id));
-    let taken = json!({"spec": {"holderIdentity": "older", "leaseTransitions": 7, "leaseDurationSeconds": 3600}});
-    t.cluster.api.patch(&lease, &taken).unwrap();
-    let assumed = "are not published on its Lease; assuming --max-keep=168h";
-    assert_says(&warnings(&plan()), assumed);
-
-    assert_says(
-        &exits(3, t.cli("replace db-0 --size 2Gi --yes")),
-        "upgrade it first",
-    );
-
-    t.cluster
-        .api
-        .patch(&lease, &json!({"spec": {"holderIdentity": null}}))
-        .unwrap();
-    t.start_reseat(&[]);
+    t.restart_reseat(&[]);
     let known = eventually("the next leader has published its own", || {
         Some(plan()).filter(|it| !warnings(it).contains("assuming"))
     });

@@ -10,6 +10,7 @@ pub mod operation;
 pub mod owner;
 pub mod placement;
 pub mod reconciler;
+pub mod stored;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod volume;

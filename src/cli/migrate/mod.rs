@@ -116,10 +116,6 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         ))?;
         return follow.run(operations).await;
     }
-    operations
-        .iter()
-        .take(1)
-        .try_for_each(|it| request::check_understood(&survey, it))?;
     let proposal = format!(
         "Migrate {name}, with {}",
         words::count(operations.len(), "replica")

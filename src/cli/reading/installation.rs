@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Session;
-use crate::cluster::{ApiError, published_settings};
-use reseat_api::Duration;
+use crate::cluster::ApiError;
+use reseat_api::{Duration, keys};
 use reseat_core::explain::forecast::{Installation, Liveness};
+use reseat_core::world::Settings;
 
 pub async fn find(session: &Session, controller_id: &str) -> Result<Installation> {
     let mut found = Installation::unknown(controller_id);
@@ -49,6 +50,11 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
     }
     Ok(found)
+}
+
+/// The settings of the Lease's holder or, while it is vacant, of its last holder.
+fn published_settings(lease: &Value) -> Option<Settings> {
+    serde_json::from_str(lease["metadata"]["annotations"][keys::SETTINGS].as_str()?).ok()
 }
 
 async fn list(

@@ -78,7 +78,7 @@ impl RollOptions {
         };
         // The command that was creating it was cut short.
         if !self.dry_run
-            && Roll::of(&survey.world, first).is_some_and(|it| !it.is_whole() && !it.has_begun())
+            && Roll::of(&survey.world, first).is_some_and(|roll| roll.is_partly_created())
         {
             cancel::all_in_time(session, set).await?;
             return request::survey(session).await.map(Some);
@@ -123,7 +123,6 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     if options.dry_run {
         return options.output.show(&plan);
     }
-    request::check_understood(&survey, &operations[0])?;
     let proposal = format!(
         "Replace {} of {name}",
         words::count(operations.len(), "replica")

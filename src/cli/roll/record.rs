@@ -1,10 +1,12 @@
 //! A roll as it is stored: operations with one label. Each run of it has an id in their specs.
 
+use std::ptr;
+
 use jiff::Timestamp;
 
 use reseat_api::{OperationSpec, RollMember, derived_name, keys};
 use reseat_core::explain::forecast::{self, Survey};
-use reseat_core::operation::roll;
+use reseat_core::operation::roll::{self, Roll};
 use reseat_core::world::views::{Operation, split_ordinal};
 use reseat_core::world::{World, words};
 
@@ -42,17 +44,11 @@ pub fn last<'a>(
 /// The operations of the run that is under way, if one is.
 pub fn under_way<'a>(world: &'a World, namespace: &str, set: &str) -> Vec<&'a Operation> {
     let mut rolled = last(world, namespace, set, |_| true);
-    let Some(open) = rolled
-        .iter()
-        .copied()
-        .find(|it| it.is_open() && !it.spec.cancel)
-    else {
+    let open = rolled.iter().find(|op| op.is_open() && !op.spec.cancel);
+    let Some(roll) = open.and_then(|op| Roll::of(world, op)) else {
         return Vec::new();
     };
-    rolled.retain(|it| {
-        it.spec.roll == open.spec.roll
-            && (it.spec.roll.is_some() || it.is_open() || roll::has_passed(it))
-    });
+    rolled.retain(|op| roll.members.iter().any(|member| ptr::eq(*member, *op)));
     rolled
 }
 

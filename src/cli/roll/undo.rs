@@ -76,10 +76,6 @@ pub async fn run(
     if dry_run {
         return options.output.show(&plan);
     }
-    undos
-        .iter()
-        .take(1)
-        .try_for_each(|it| request::check_understood(&survey, it))?;
     options.confirm(
         &plan,
         &format!("Restore {} of {name}", words::count(undos.len(), "replica")),

@@ -24,7 +24,6 @@ impl Api {
         });
         // Older CRDs would drop a field that they do not know, and the request would mean something else.
         let path = kind.path(&meta.namespace) + "?fieldValidation=Strict";
-        let unsigned = body.clone();
         let user = self.whoami().await?;
         body["spec"]["requestedBy"] = json!(user.username);
         if !operation.spec.approved.is_empty() {
@@ -32,19 +31,8 @@ impl Api {
                 (operation.spec.approved.iter()).map(|name| json!(user.sign(name, [])));
             body["spec"]["approvals"] = signatures.collect();
         }
-        let created = match self.call("create", kind.plural(), &path, Some(&body)).await {
-            // The signatures change nothing about what is asked for.
-            Err(error)
-                if error
-                    .to_string()
-                    .contains(r#"unknown field "spec.requestedBy""#) =>
-            {
-                self.call("create", kind.plural(), &path, Some(&unsigned))
-                    .await
-            }
-            created => created,
-        };
-        Ok(serde_json::from_str(&created?)?)
+        let created = self.call("create", kind.plural(), &path, Some(&body));
+        Ok(serde_json::from_str(&created.await?)?)
     }
 
     /// Like the commit, a compare-and-swap on the operation: if it succeeds, it came in time.

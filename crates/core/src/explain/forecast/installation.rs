@@ -9,7 +9,7 @@ pub const INSTALL: &str = "reseat manifests --image YOUR-IMAGE | kubectl apply -
 #[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum Liveness {
     Running,
-    /// Its Lease is vacant or has run out.
+    /// Its Lease is vacant or has expired.
     Stopped,
     NotInstalled,
     /// Its Lease cannot be read.
@@ -18,7 +18,7 @@ pub enum Liveness {
 
 #[derive(Clone)]
 pub struct Installation {
-    /// The defaults, where the cluster does not tell.
+    /// The defaults, unless `are_settings_known`.
     pub settings: Settings,
     pub are_settings_known: bool,
     pub liveness: Liveness,
@@ -40,22 +40,19 @@ impl Installation {
         }
     }
 
-    /// What a plan takes the settings to be, if the instance may have others.
+    /// A warning that the plan uses the default settings, if the real ones are unknown.
     pub fn assumption(&self) -> Option<String> {
-        let cause = match self.liveness {
-            _ if self.are_settings_known => return None,
-            Liveness::NotInstalled => return None,
-            Liveness::Unknown => "cannot be read from its Lease",
-            Liveness::Running | Liveness::Stopped => "are not published on its Lease",
-        };
+        if self.are_settings_known || self.liveness == Liveness::NotInstalled {
+            return None;
+        }
         let settings = &self.settings;
         Some(format!(
-            "the settings of reseat {} {cause}; assuming --max-keep={}, --max-automatic-per-hour={} and no --allow-host-network-hooks. With a lower --max-keep, undo ends sooner or is not possible",
+            "the settings of reseat {} cannot be read from its Lease; assuming --max-keep={}, --max-automatic-per-hour={} and no --allow-host-network-hooks. With a lower --max-keep, undo ends sooner or is not possible",
             settings.controller_id, settings.max_keep, settings.max_automatic_per_hour
         ))
     }
 
-    /// Why an operation would sit untouched, if it would.
+    /// A warning that no controller would run an operation.
     pub fn absence(&self) -> Option<String> {
         let Settings {
             controller_id: id,

@@ -142,7 +142,7 @@ fn after_the_commit_only_a_settled_successor_is_a_success() {
 fn peers_that_fell_since_the_commit_hold_the_operation() {
     let fallen = || recovering(60).patch(Kind::Pod, "db-0", unready());
     let queued = || fallen().operation("mend", "Replace", "db-0");
-    let in_roll = json!({"metadata": {"annotations": {"reseat.dev/after": "ask"}}});
+    let in_roll = || json!({"spec": {"roll": {"run": "one", "size": 2}}});
     let started = json!({"status": {"phase": "Draining", "policy": "db"}});
     let (held, done) = ("Recovering PeersDown", "Succeeded Completed");
     assert_outcomes([
@@ -154,7 +154,7 @@ fn peers_that_fell_since_the_commit_hold_the_operation() {
         ("approved", fallen().patch(Kind::Operation, "ask", json!({"spec": {"approved": ["budget"]}})), done),
         ("in an operation", queued().patch(Kind::Operation, "mend", started), done),
         ("waiting for this slot", queued(), done),
-        ("next in a roll", queued().patch(Kind::Operation, "mend", in_roll), held),
+        ("next in a roll", queued().patch(Kind::Operation, "ask", in_roll()).patch(Kind::Operation, "mend", in_roll()), held),
         ("too many to mend", queued().operation("too", "Replace", "db-2").patch(Kind::Pod, "db-2", unready()), held),
     ]);
 }

@@ -54,3 +54,51 @@ fn one_goes_at_a_time_until_one_fails() {
         ("its claim is a later one", its_turn().with_claim(json!({"metadata": {"uid": "later"}})), "Refused ClaimChanged"),
     ]);
 }
+
+/// The same roll as release 0.1.0 stored it, with the first operation in this phase.
+fn roll_of_0_1_0(phase: &str) -> Builder {
+    let cluster = database(json!({"replace": "on-request", "maxUnavailable": 3}));
+    let members = [
+        ("first", "db-0", None),
+        ("ask", "db-1", Some("first")),
+        ("last", "db-2", Some("ask")),
+    ];
+    let cluster = members
+        .into_iter()
+        .fold(cluster, |cluster, (name, pod, previous)| {
+            let metadata =
+                json!({"labels": {keys::ROLL: "db"}, "annotations": {keys::AFTER: previous}});
+            cluster.operation(name, "Replace", pod).patch(
+                Kind::Operation,
+                name,
+                json!({"metadata": metadata}),
+            )
+        });
+    cluster.patch(
+        Kind::Operation,
+        "first",
+        json!({"status": {"phase": phase}}),
+    )
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_roll_of_release_0_1_0_follows_the_same_rules() {
+    let (waits, stopped) = ("Queued WaitingForTurn", "Cancelled RollStopped");
+    let its_turn = || roll_of_0_1_0("Succeeded");
+    let paused = json!({"metadata": {"annotations": {keys::ROLL_PAUSED: "true"}}});
+    let earlier_run = json!({
+        "metadata": {"labels": {keys::ROLL: "db"}, "creationTimestamp": "2001-01-01T00:00:00Z"},
+        "status": {"phase": "Cancelled"},
+    });
+    assert_table(fate, [
+        ("the first has not started", roll_of_0_1_0("Queued"), waits),
+        ("the first is recovering", roll_of_0_1_0("Recovering"), waits),
+        ("the first has succeeded", its_turn(), "commits"),
+        ("the first was cancelled", roll_of_0_1_0("Cancelled"), stopped),
+        ("the first was deleted", its_turn().without(Kind::Operation, "first"), stopped),
+        ("an earlier run failed", its_turn().operation("earlier", "Replace", "db-0").patch(Kind::Operation, "earlier", earlier_run), "commits"),
+        ("the roll is paused", its_turn().patch(Kind::Operation, "first", paused), "Queued Paused"),
+        ("its pod has restarted", its_turn().with_pod(json!({"metadata": {"uid": "later"}})), "Refused PodGone"),
+    ]);
+}
