@@ -15,12 +15,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME", env = "RESEAT_NODE", value_parser = node_name)]
     node: String,
     /// Wipe only volumes strictly beneath this folder; repeat it for several
-    #[arg(
-        long = "root",
-        value_name = "DIR",
-        env = "RESEAT_ROOT",
-        required = true
-    )]
+    #[arg(long = "root", value_name = "DIR", env = "RESEAT_ROOT")]
+    #[arg(required = true)]
     roots: Vec<PathBuf>,
     /// Wipe only the volumes of StorageClasses that name this id
     #[arg(long, value_name = "ID", default_value_t = Settings::default().controller_id)]
@@ -41,13 +37,8 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         node: args.node,
         controller_id: args.controller_id,
     };
-    agent::run(
-        Api::connect(connection).await?,
-        identity,
-        roots,
-        args.listen,
-    )
-    .await
+    let api = Api::connect(connection).await?;
+    agent::run(api, identity, roots, args.listen).await
 }
 
 fn node_name(text: &str) -> Result<String, &'static str> {

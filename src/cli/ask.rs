@@ -1,11 +1,12 @@
 //! What a person asks for, as an operation that is yet to be created.
 
 use anyhow::{Result, anyhow, bail, ensure};
+use regex::Regex;
 
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
-use crate::cluster::Cache;
+
 use reseat_api::{Action, Destination, OperationSpec, keys, printable};
 use reseat_core::explain::forecast::{self, Survey};
 use reseat_core::owner::Templates;
@@ -26,19 +27,12 @@ pub struct NewVolumes {
 }
 
 impl From<NewVolumes> for Destination {
-    fn from(
-        NewVolumes {
-            to_node,
-            class,
-            size,
-        }: NewVolumes,
-    ) -> Self {
+    fn from(flags: NewVolumes) -> Self {
         Self {
-            node: to_node.map(|it| it.name),
-            zone: None,
-            claims: Vec::new(),
-            class,
-            size,
+            node: flags.to_node.map(|node| node.name),
+            class: flags.class,
+            size: flags.size,
+            ..Self::default()
         }
     }
 }
@@ -56,27 +50,24 @@ pub struct CopyOptions {
     cold: bool,
 }
 
-fn zone(text: &str) -> Result<String, String> {
-    let is_label_value = regex::Regex::new("^[[:alnum:]]([-_.[:alnum:]]{0,61}[[:alnum:]])?$")
-        .is_ok_and(|it| it.is_match(text));
-    (is_label_value.then(|| text.into())).ok_or_else(|| {
-        format!(
-            "{:?} is not a zone: write a value of the node label {}",
-            printable(text, 80),
-            keys::ZONE
-        )
-    })
+fn zone(text: &str) -> Result<String> {
+    let label_value = Regex::new("^[[:alnum:]]([-_.[:alnum:]]{0,61}[[:alnum:]])?$")?;
+    let (quoted, label) = (printable(text, 80), keys::ZONE);
+    ensure!(
+        label_value.is_match(text),
+        "{quoted:?} is not a zone: write a value of the node label {label}"
+    );
+    Ok(text.into())
 }
 
-pub fn size(text: &str) -> Result<String, String> {
-    let is_valid = regex::Regex::new(Destination::SIZE).is_ok_and(|it| it.is_match(text));
-    let fits = || quantity::bytes(text).is_some_and(|it| it < i64::MAX as u64);
-    (is_valid && fits()).then(|| text.into()).ok_or_else(|| {
-        format!(
-            "{:?} is not a size: write a number and a unit, such as 500Gi or 2T",
-            printable(text, 80)
-        )
-    })
+pub fn size(text: &str) -> Result<String> {
+    let fits = || quantity::bytes(text).is_some_and(|bytes| bytes < i64::MAX as u64);
+    ensure!(
+        Regex::new(Destination::SIZE)?.is_match(text) && fits(),
+        "{:?} is not a size: write a number and a unit, such as 500Gi or 2T",
+        printable(text, 80)
+    );
+    Ok(text.into())
 }
 
 pub struct Ask {
@@ -103,51 +94,36 @@ impl Ask {
     }
 
     pub async fn draft(self, session: &Session, survey: &Survey) -> Result<Operation> {
-        let Self {
-            action,
-            target,
-            mut claims,
-            mut volumes,
-            destination,
-            copy,
-            in_place,
-        } = self;
-        let target = match target.kind {
-            Kind::Deployment => only_pod_of(session, &survey.world, &target.name).await?,
-            _ => target,
+        let (action, namespace) = (self.action, &session.namespace);
+        let target = match self.target.kind {
+            Kind::Deployment => only_pod_of(session, &survey.world, &self.target.name).await?,
+            _ => self.target,
         };
-        claims.extend(
-            (target.kind == Kind::Claim && action != Action::Delete).then(|| target.name.clone()),
-        );
-        for names in [&mut claims, &mut volumes] {
+        let mut spec = OperationSpec {
+            claims: self.claims,
+            volumes: self.volumes,
+            destination: self.destination,
+            rehash: self.copy.rehash,
+            cold: self.copy.cold,
+            in_place: self.in_place,
+            ..OperationSpec::new(action, "", "")
+        };
+        spec.destination.zone = self.copy.to_zone;
+        if target.kind == Kind::Claim && action != Action::Delete {
+            spec.claims.push(target.name.clone());
+        }
+        for names in [&mut spec.claims, &mut spec.volumes] {
             names.sort();
             names.dedup();
         }
-        let destination = Destination {
-            zone: copy.to_zone,
-            ..destination
-        };
-        check_exists(session, survey, &destination)?;
-        let mut spec = OperationSpec {
-            claims,
-            volumes,
-            destination,
-            rehash: copy.rehash,
-            cold: copy.cold,
-            in_place,
-            ..OperationSpec::new(action, "", "")
-        };
+        check_exists(session, survey, &spec.destination)?;
         if matches!(action, Action::Restore | Action::Move) {
             spec.pod = replica_of(session, survey, &target, action)?;
-            return Ok(forecast::draft_for_replica(
-                survey,
-                &session.namespace,
-                spec,
-            ));
+            return Ok(forecast::draft_for_replica(survey, namespace, spec));
         }
         let pod = &operations::pod_of(session, &survey.world, &target)?.meta;
         (spec.pod, spec.pod_uid) = (pod.name.to_string(), pod.uid.to_string());
-        Ok(forecast::draft(&session.namespace, spec, survey.now))
+        Ok(forecast::draft(namespace, spec, survey.now))
     }
 }
 
@@ -172,11 +148,7 @@ pub fn check_exists(session: &Session, survey: &Survey, destination: &Destinatio
 
 async fn only_pod_of(session: &Session, world: &World, name: &str) -> Result<Target> {
     let namespace = &session.namespace;
-    let read = Cache::snapshot(
-        &session.api,
-        &[Read::one(Kind::Deployment, namespace, name)],
-    )
-    .await?;
+    let read = (session.read(&[Read::one(Kind::Deployment, namespace, name)])).await?;
     let deployment = (read.get::<Deployment>(namespace, name))
         .ok_or_else(|| session.not_found(Kind::Deployment, name))?;
     let pods: Vec<&Pod> = (world.all::<Pod>(namespace))

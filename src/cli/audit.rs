@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::json;
 
-use super::exit::Stop;
+use super::exit::refuse;
 use super::reading::Session;
 use super::terminal::{self, Output, Page, Report, Tone};
 use crate::cli::reading::survey;
-use crate::cli::terminal::draw_unread;
 use crate::cli::why::draw_fixes;
 use crate::cluster::Cache;
 use reseat_api::{keys, printable};
@@ -60,20 +59,15 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let Some(threshold) = args.fail_on.map(Severity::from) else {
         return Ok(());
     };
-    match report
-        .findings
-        .iter()
-        .filter(|it| it.severity >= threshold)
-        .count()
-    {
-        0 => Ok(()),
-        count => Err(Stop::Refused(format!(
-            "{} at or above {}",
-            words::count(count, "finding"),
-            label(threshold).1
-        ))
-        .into()),
+    let findings = report.findings.iter();
+    let failing = findings
+        .filter(|finding| finding.severity >= threshold)
+        .count();
+    if failing > 0 {
+        let findings = words::count(failing, "finding");
+        refuse!("{findings} at or above {}", label(threshold).1);
     }
+    Ok(())
 }
 
 impl From<Threshold> for Severity {
@@ -107,16 +101,12 @@ fn print_policies(suggestions: &[Suggestion], output: Output) -> Result<()> {
         true => "# No workload with claims lacks a policy.\n",
         false => "# These policies act only when a person asks.\n",
     });
-    for Suggestion {
-        namespace,
-        workload,
-        policy,
-    } in suggestions
-    {
+    for suggestion in suggestions {
+        let (workload, namespace) = (&suggestion.workload, &suggestion.namespace);
         let subject = printable(&format!("{workload} in namespace {namespace}"), 600);
         // YAML has line breaks that are no control characters.
         let subject = subject.escape_default();
-        text += &match policy {
+        text += &match &suggestion.policy {
             Ok(policy) => format!("---\n# For {subject}\n{}", serde_saphyr::to_string(policy)?),
             Err(why) => format!("# None for {subject}: {why}.\n"),
         };
@@ -130,11 +120,9 @@ impl Report for Audit {
     fn draw(&self, page: &mut Page) {
         let place = (self.namespace.as_ref())
             .map_or("all namespaces".into(), |it| format!("namespace {it}"));
-        let counts = self
-            .findings
-            .chunk_by(|one, other| one.severity == other.severity);
-        let counts: Vec<_> = counts
-            .map(|it| format!("{} {}", it.len(), label(it[0].severity).1))
+        let by_severity = || (self.findings).chunk_by(|one, other| one.severity == other.severity);
+        let counts: Vec<_> = by_severity()
+            .map(|alike| format!("{} {}", alike.len(), label(alike[0].severity).1))
             .collect();
         let verdict = match counts.is_empty() {
             true if self.unread.is_empty() => "no findings".into(),
@@ -146,10 +134,7 @@ impl Report for Audit {
             words::count(self.claims, "claim"),
             words::size(self.bytes)
         ));
-        for alike in self
-            .findings
-            .chunk_by(|one, other| one.severity == other.severity)
-        {
+        for alike in by_severity() {
             let mut by_reason: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
             for finding in alike {
                 let earlier = by_reason.entry(finding.reason).or_default();
@@ -162,26 +147,23 @@ impl Report for Audit {
                 if let Some(rest @ [_, ..]) = all.get(MOST_SHOWN..).filter(|_| !page.wide) {
                     let size = words::size(audit::total(rest.iter().map(|it| it.bytes)));
                     page.gap();
-                    page.wrap(
-                        "",
-                        Tone::Faint,
-                        &format!(
-                            "And {} more {reason} with {size}; -o wide lists them.",
-                            rest.len()
-                        ),
-                    );
+                    let more = rest.len();
+                    page.note(&format!(
+                        "And {more} more {reason} with {size}; -o wide lists them."
+                    ));
                 }
             }
         }
-        let notes = [
-            (self.ignored > 0).then(|| format!("{} left out by the annotation {}.", words::count(self.ignored, "finding"), keys::AUDIT_IGNORE)),
-            (!self.installed && !self.findings.is_empty()).then(|| "reseat is not installed. Its audit, why and plan work without it; its other commands do not.".into()),
-        ];
-        for note in notes.into_iter().flatten() {
+        if self.ignored > 0 {
+            let (findings, key) = (words::count(self.ignored, "finding"), keys::AUDIT_IGNORE);
             page.gap();
-            page.wrap("", Tone::Faint, &note);
+            page.note(&format!("{findings} left out by the annotation {key}."));
         }
-        draw_unread(&self.unread, page);
+        if !self.installed && !self.findings.is_empty() {
+            page.gap();
+            page.note("reseat is not installed. Its audit, why and plan work without it; its other commands do not.");
+        }
+        page.unread(&self.unread);
     }
 }
 
@@ -200,6 +182,6 @@ fn draw(finding: &Finding, page: &mut Page) {
         (Tone::Strong, &format!("  {}", finding.reason)),
         (Tone::Plain, &about),
     ]);
-    page.wrap("  ", Tone::Plain, &finding.message);
+    page.item(Tone::Plain, &finding.message);
     draw_fixes(&finding.fixes, page);
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::exit::Stop;
+use super::exit::refuse;
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
@@ -26,23 +26,20 @@ pub struct Args {
 pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
     let cancelled = all_in_time(session, &target).await?;
     if cancelled.is_empty() {
-        let world = operations::list(session, &[Kind::Operation]).await?;
-        return too_late(
-            session,
-            &world,
-            operations::aimed_at(session, &world, &target)?[0],
-        );
+        let world = session.list(&[Kind::Operation]).await?;
+        let operation = operations::aimed_at(session, &world, &target)?[0];
+        return too_late(session, &world, operation);
     }
     cancelled.iter().try_for_each(|operation| {
         let (name, subject) = (&operation.meta.name, describe_subject(&operation.spec));
-        terminal::say(&match !operation.phase().is_before_commit() {
-            true if operation.spec.in_place => {
-                format!("Operation {name} turns back, unless its wipe has just begun.")
-            }
-            true => format!(
+        terminal::say(&if operation.phase().is_before_commit() {
+            format!("Operation {name} is cancelled; {subject} and its claims stay.")
+        } else if operation.spec.in_place {
+            format!("Operation {name} turns back, unless its wipe has just begun.")
+        } else {
+            format!(
                 "Operation {name} turns back; {subject} keeps its old volumes, or gets them again."
-            ),
-            false => format!("Operation {name} is cancelled; {subject} and its claims stay."),
+            )
         })
     })
 }
@@ -51,21 +48,13 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
 pub async fn all_in_time(session: &Session, target: &Target) -> Result<Vec<Operation>> {
     let mut cancelled: Vec<Operation> = Vec::new();
     loop {
-        let world = operations::list(session, &[Kind::Operation]).await?;
-        let meant = operations::aimed_at(session, &world, target)?;
-        let is_due = |op: &&&Operation| {
-            op.can_be_cancelled() && cancelled.iter().all(|it| it.meta.uid != op.meta.uid)
-        };
-        let mut due: Vec<&Operation> = meant.iter().filter(is_due).copied().collect();
-        // A replica's operation in a roll is meant only if it has no other.
-        if target.kind != Kind::StatefulSet
-            && meant.iter().any(|it| {
-                it.is_open() && !it.is_dormant()
-                    || cancelled.iter().any(|done| done.meta.uid == it.meta.uid)
-            })
-        {
-            due.retain(|it| !it.is_dormant());
-        }
+        let world = session.list(&[Kind::Operation]).await?;
+        let mut due = operations::aimed_at(session, &world, target)?;
+        let is_done = |op: &Operation| cancelled.iter().any(|done| done.meta.uid == op.meta.uid);
+        // A replica's waiting operation in a roll is cancelled only if the replica has no other.
+        let spares_roll = target.kind != Kind::StatefulSet
+            && (due.iter()).any(|op| op.is_open() && !op.is_dormant() || is_done(op));
+        due.retain(|op| op.can_be_cancelled() && !is_done(op) && !(spares_roll && op.is_dormant()));
         if due.is_empty() {
             return Ok(cancelled);
         }
@@ -101,9 +90,8 @@ fn too_late(session: &Session, world: &World, operation: &Operation) -> Result<(
     let undo = session.hint(&format!("reseat undo {}", operation.spec.subject()));
     let undo = owner::offers_undo(world, operation)
         .then(|| format!("; `{undo}` puts the old volumes back"));
-    Err(Stop::Refused(format!(
+    refuse!(
         "too late: operation {name} {state}{}",
         undo.unwrap_or_default()
-    ))
-    .into())
+    )
 }

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Page, Question, Report, Tone};
 use crate::cli::reading::survey;
-use crate::cli::terminal::draw_unread;
 use reseat_api::Reason;
 use reseat_core::explain::diagnose::inventory::Dropping;
 use reseat_core::volume::{claim_of_data, early_end};
@@ -16,6 +15,14 @@ use reseat_core::world::{Kind, Verdict, words};
 
 /// How often the volume may change between a look at it and the write.
 const ATTEMPTS: usize = 5;
+/// Without these lists, the command could not tell whether the data is still needed.
+const REQUIRED: [Kind; 5] = [
+    Kind::Volume,
+    Kind::Operation,
+    Kind::StatefulSet,
+    Kind::Node,
+    Kind::Class,
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,30 +39,17 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let Args {
-        target,
-        dry_run,
-        question,
-        output,
-    } = args;
+    let (name, dry_run) = (&args.target.name, args.dry_run);
+    let (question, output) = (args.question, args.output);
     if !(output.is_text() || dry_run || question.is_skipped()) {
         let message = "-o json and -o yaml show nothing to agree to, so they need --yes";
         return Err(Stop::Usage(message.into()).into());
     }
-    let name = &target.name;
+
     for _ in 0..ATTEMPTS {
         let survey = survey::of_volume(session, name).await?;
-        // Data is not given up on a guess about what still needs it.
-        survey::require(
-            &survey,
-            &[
-                Kind::Volume,
-                Kind::Operation,
-                Kind::StatefulSet,
-                Kind::Node,
-                Kind::Class,
-            ],
-        )?;
+
+        survey::require(&survey, &REQUIRED)?;
         let volume: &Volume =
             (survey.world.get("", name)).ok_or_else(|| session.not_found(Kind::Volume, name))?;
         let mut dropping = Dropping::of(&survey, volume).map_err(|it| refusal(name, &it))?;
@@ -63,11 +57,10 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             .unwrap_or_default()
             .namespace;
         if session.is_namespace_named && owner != session.namespace {
-            let message = format!(
+            refuse!(
                 "volume {name} holds data of namespace {owner}, not {}",
                 session.namespace
             );
-            return Err(Stop::Refused(message).into());
         }
         if dry_run {
             return output.show(&dropping);
@@ -77,11 +70,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             terminal::write("\n")?;
         }
         question.ask(&format!("Drop volume {name}, with NO UNDO?"))?;
-        match session
-            .api
-            .keep_until(volume, early_end::keep_until(volume, survey.now))
-            .await
-        {
+        let until = early_end::keep_until(volume, survey.now);
+        match session.api.keep_until(volume, until).await {
             Err(error) if error.is_stale() => continue,
             outcome => outcome?,
         }
@@ -94,12 +84,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     anyhow::bail!("volume {name} keeps changing; nothing was done")
 }
 
-fn refusal(
-    name: &str,
-    Verdict {
-        reason, message, ..
-    }: &Verdict,
-) -> Stop {
+fn refusal(name: &str, verdict: &Verdict) -> Stop {
+    let (reason, message) = (verdict.reason, &verdict.message);
     Stop::Refused(match reason {
         Reason::KeepExpired => {
             format!("volume {name} is not kept; to see what becomes of it: reseat why pv/{name}")
@@ -132,24 +118,16 @@ impl Report for Dropping {
             time(self.replaced_at),
             time(held.keep_until)
         );
-        page.wrap("  ", Tone::Plain, &data);
-        let when = self.not_before.map_or("now".into(), |at| {
-            format!(
-                "at {}, because no successor has settled yet",
-                words::time(at)
-            )
-        });
-        page.wrap(
-            "  ",
-            Tone::Warn,
-            &format!(
-                "Its keep ends {when}. The volume is then {}.",
-                self.afterwards
-            ),
+        page.item(Tone::Plain, &data);
+        let when = match self.not_before.map(words::time) {
+            Some(time) => format!("at {time}, because no successor has settled yet"),
+            None => "now".into(),
+        };
+        let end = format!(
+            "Its keep ends {when}. The volume is then {}.",
+            self.afterwards
         );
-        for warning in &self.warnings {
-            page.wrap("! ", Tone::Warn, warning);
-        }
-        draw_unread(&self.unread, page);
+        page.item(Tone::Warn, &end);
+        page.footer(Tone::Warn, &self.warnings, &self.unread);
     }
 }

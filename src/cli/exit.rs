@@ -22,6 +22,14 @@ pub enum Stop {
     Interrupted(String),
 }
 
+/// Like `bail!`, for a refusal.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::cli::exit::Stop::Refused(format!($($message)+)).into())
+    };
+}
+pub(super) use refuse;
+
 pub fn report(error: &anyhow::Error) -> ExitCode {
     let io = error.downcast_ref::<std::io::Error>();
     if io.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use super::operations::{Made, Summary, tone};
 use super::reading::Session;
 use super::roll::progress::RollProgress;
@@ -75,10 +75,8 @@ impl Follow<'_> {
         }
         terminal::print(|page| {
             for operation in operations {
-                page.line(&[(
-                    Tone::Plain,
-                    &format!("podoperation/{} created", operation.meta.name),
-                )]);
+                let created = format!("podoperation/{} created", operation.meta.name);
+                page.line(&[(Tone::Plain, &created)]);
             }
         })?;
         self.advise(operations)
@@ -89,11 +87,11 @@ impl Follow<'_> {
             return Ok(());
         }
         terminal::print(|page| {
-            page.wrap("", Tone::Faint, "To follow it:");
+            page.note("To follow it:");
             page.command("  ", &self.session.hint("reseat status --watch"));
             if operations.iter().any(|it| advice::cancel(it).is_some()) {
                 let cancel = format!("reseat cancel {}", self.subject);
-                page.wrap("", Tone::Faint, "To call it off before its commit:");
+                page.note("To call it off before its commit:");
                 page.command("  ", &self.session.hint(&cancel));
             }
         })
@@ -121,43 +119,36 @@ impl Follow<'_> {
         let mut epoch = cache.epoch();
         loop {
             let left = || operations.iter().filter(|it| !roll::has_passed(it));
-            let Some(current) = left().min_by_key(|it| {
-                (
-                    it.is_open(),
-                    it.status.reason == Reason::RollStopped.as_str(),
-                    is_idle(it),
-                )
-            }) else {
+            let rank = |op: &&Operation| {
+                let is_stopped_by_another = op.status.reason == Reason::RollStopped.as_str();
+                (op.is_open(), is_stopped_by_another, is_idle(op))
+            };
+            let Some(current) = left().min_by_key(rank) else {
                 return Ok(());
             };
             progress.at(operations, current);
             if !current.is_open() {
                 let (status, phase) = (&current.status, current.phase().as_str().to_lowercase());
-                let message = format!(
+                refuse!(
                     "operation {} was {phase} ({}): {}",
-                    current.meta.name, status.reason, status.message
+                    current.meta.name,
+                    status.reason,
+                    status.message
                 );
-                return Err(Stop::Refused(message).into());
             }
-            let is_gone = |it: &&Operation| {
-                !cache.world().exists(
-                    Kind::Operation,
-                    &it.meta.namespace,
-                    &it.meta.name,
-                    &it.meta.uid,
-                )
+            let is_gone = |Operation { meta, .. }: &&Operation| {
+                !(cache.world()).exists(Kind::Operation, &meta.namespace, &meta.name, &meta.uid)
             };
-            if let Some(gone) = changes
-                .is_empty()
-                .then(|| left().find(is_gone))
-                .flatten()
-                .filter(|_| changes.is_empty())
+            // A queued change may hold the final status of an operation that has since been deleted.
+            if changes.is_empty()
+                && let Some(gone) = left().find(is_gone)
+                && changes.is_empty()
             {
                 let end = match epoch {
                     0 => "was deleted",
                     _ => "is gone: the cluster went back in time, as after a restore of etcd",
                 };
-                return Err(Stop::Refused(format!("operation {} {end}", gone.meta.name)).into());
+                refuse!("operation {} {end}", gone.meta.name);
             }
             let change = tokio::select! {
                 biased;
@@ -198,10 +189,9 @@ struct Progress {
 impl Progress {
     fn new(output: Output, total: usize) -> Self {
         let (is_shown, is_roll) = (output.is_text(), total > 1);
-        let target = if is_shown {
-            ProgressDrawTarget::stdout()
-        } else {
-            ProgressDrawTarget::hidden()
+        let target = match is_shown {
+            true => ProgressDrawTarget::stdout(),
+            false => ProgressDrawTarget::hidden(),
         };
         let template = match is_roll {
             true => "{spinner} [{bar:24}] {prefix}, {elapsed} {wide_msg}",
@@ -232,14 +222,12 @@ impl Progress {
             },
         };
         let roll = RollProgress::of(&Vec::from_iter(all)).filter(|_| self.is_roll);
-        self.bar
-            .set_position(roll.as_ref().map_or(0, |it| it.done as u64));
-        self.bar
-            .set_prefix(roll.map(|it| it.describe()).unwrap_or_default());
-        self.bar.set_message(printable(
-            &format!("{} {state}", operation.spec.subject()),
-            400,
-        ));
+        if let Some(roll) = roll {
+            self.bar.set_position(roll.done as u64);
+            self.bar.set_prefix(roll.describe());
+        }
+        let message = format!("{} {state}", operation.spec.subject());
+        self.bar.set_message(printable(&message, 400));
     }
 
     fn tell(&mut self, operation: &Operation) -> Result<()> {

@@ -4,9 +4,9 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::logging;
+use crate::server::Signals;
 use reseat_api::mover::End;
 use reseat_copier::{Mover, Settings};
 
@@ -52,8 +52,7 @@ fn named(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 pub async fn run(args: Args) -> Result<()> {
     // The first process of a container ignores a signal that it does not handle.
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut signals = Signals::new()?;
     args.logging.start();
     Mover::start(&Settings {
         end: match args.role {
@@ -70,6 +69,6 @@ pub async fn run(args: Args) -> Result<()> {
         settle: Settings::SETTLE,
         longest_write: Settings::LONGEST_WRITE,
     })?;
-    tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    signals.next().await;
     Ok(())
 }

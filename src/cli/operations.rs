@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::reading::Session;
 use super::target::Target;
 use super::terminal::{Page, Report, Tone};
-use crate::cluster::Cache;
+
 use reseat_api::{Action, CopyStatus, HookStatus, Phase, Reason, Signature, Trigger};
 use reseat_core::world::views::{Operation, Pod};
-use reseat_core::world::{Kind, Read, Text, World, words};
+use reseat_core::world::{Kind, Text, World, words};
 
 /// The pod that a target stands for: itself, or the one that mounts the claim.
 pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Result<&'a Pod> {
@@ -31,14 +31,6 @@ pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Resul
     pod.ok_or_else(|| {
         anyhow!("no pod mounts claim {name}, and reseat acts on claims only through their pods")
     })
-}
-
-pub async fn list(session: &Session, kinds: &[Kind]) -> Result<World> {
-    let reads: Vec<Read> = kinds
-        .iter()
-        .map(|kind| Read::all(*kind, &session.namespace))
-        .collect();
-    Ok(Cache::snapshot(&session.api, &reads).await?)
 }
 
 /// The operations that a target stands for, open ones before final ones and then the latest first.

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail};
 use clap::ArgGroup;
 
-use super::operations;
 use super::reading::Session;
 use super::roll::record;
 use super::target::{self, Target};
@@ -43,7 +42,7 @@ pub async fn run(session: &Session, args: Args, paused: bool) -> Result<()> {
 }
 
 async fn set_policy(session: &Session, name: &str, paused: bool) -> Result<String> {
-    let world = operations::list(session, &[Kind::Policy]).await?;
+    let world = session.list(&[Kind::Policy]).await?;
     let policy = world.object(Kind::Policy, &session.namespace, name);
     let policy = policy.ok_or_else(|| session.not_found(Kind::Policy, name))?;
     session.api.pause_policy(policy, paused).await?;
@@ -51,7 +50,7 @@ async fn set_policy(session: &Session, name: &str, paused: bool) -> Result<Strin
 }
 
 async fn set_roll(session: &Session, set: &str, paused: bool) -> Result<String> {
-    let world = operations::list(session, &[Kind::Operation]).await?;
+    let world = session.list(&[Kind::Operation]).await?;
     let members = record::under_way(&world, &session.namespace, set);
     let Some(first) = members.first() else {
         bail!(
@@ -83,9 +82,7 @@ async fn set_instance(session: &Session, id: Option<String>, paused: bool) -> Re
 }
 
 async fn local_id(session: &Session) -> Result<String> {
-    let world = operations::list(session, &[Kind::Policy])
-        .await
-        .unwrap_or_default();
+    let world = session.list(&[Kind::Policy]).await.unwrap_or_default();
     let mut ids = world
         .all::<Policy>("")
         .map(|policy| &policy.spec.controller_id);

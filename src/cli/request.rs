@@ -1,11 +1,12 @@
 //! `reseat replace`, `move`, `delete` and a single `undo`: show the plan, ask, and create one operation.
 
 use std::collections::BTreeSet;
+use std::slice;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::ask::{Ask, CopyOptions, NewVolumes};
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use super::follow::{Follow, WaitLimit};
 
 use super::reading::Session;
@@ -86,10 +87,7 @@ pub async fn replace(session: &Session, args: Args) -> Result<()> {
         in_place: args.in_place,
         ..Ask::new(Action::Replace, args.target, args.claims)
     };
-    match args.dry_run {
-        true => show_plan(session, ask, args.options.output).await,
-        false => run(session, ask, args.options).await,
-    }
+    run(session, ask, args.dry_run, args.options).await
 }
 
 pub async fn move_data(session: &Session, args: MoveArgs) -> Result<()> {
@@ -98,42 +96,34 @@ pub async fn move_data(session: &Session, args: MoveArgs) -> Result<()> {
         copy: args.copy,
         ..Ask::new(Action::Move, args.target, args.claims)
     };
-    match args.dry_run {
-        true => show_plan(session, ask, args.options.output).await,
-        false => run(session, ask, args.options).await,
-    }
-}
-
-pub async fn show_plan(session: &Session, ask: Ask, output: Output) -> Result<()> {
-    let (_, plan) = forecast(session, &mut survey(session).await?, ask).await?;
-    output.show(&plan)
+    run(session, ask, args.dry_run, args.options).await
 }
 
 pub async fn delete(session: &Session, args: DeleteArgs) -> Result<()> {
-    run(
-        session,
-        Ask::new(Action::Delete, args.target, Vec::new()),
-        args.options,
-    )
-    .await
+    let ask = Ask::new(Action::Delete, args.target, Vec::new());
+    run(session, ask, false, args.options).await
 }
 
-pub async fn run(session: &Session, ask: Ask, options: RequestOptions) -> Result<()> {
+pub async fn run(
+    session: &Session,
+    ask: Ask,
+    dry_run: bool,
+    options: RequestOptions,
+) -> Result<()> {
     let mut survey = survey(session).await?;
     let (operation, plan) = forecast(session, &mut survey, ask).await?;
+    if dry_run {
+        return options.output.show(&plan);
+    }
     let spec = &operation.spec;
     if spec.action == Action::Restore && spec.pod_uid.is_empty() && spec.volumes.is_empty() {
         // Without a pod an undo has to name its volume, which only their list can supply.
         survey::require(&survey, &[Kind::Volume]).context("name the volume with --volume")?;
     }
-    options.confirm(
-        &plan,
-        &format!("{} {}", verb(spec.action), describe_subject(spec)),
-    )?;
-    options
-        .follow(session, spec.subject())
-        .run(vec![operation])
-        .await
+    let proposal = format!("{:?} {}", spec.action, describe_subject(spec));
+    options.confirm(&plan, &proposal)?;
+    let follow = options.follow(session, spec.subject());
+    follow.run(vec![operation]).await
 }
 
 impl RequestOptions {
@@ -170,14 +160,8 @@ pub async fn forecast(
         "" => operation.spec.subject(),
         pod => words::object(Kind::Pod, pod),
     };
-    let title = format!("{} {what}", verb(operation.spec.action));
-    let plan = plan(
-        session,
-        survey,
-        &title,
-        std::slice::from_mut(&mut operation),
-    )
-    .await;
+    let title = format!("{:?} {what}", operation.spec.action);
+    let plan = plan(session, survey, &title, slice::from_mut(&mut operation)).await;
     Ok((operation, plan))
 }
 
@@ -210,16 +194,6 @@ pub async fn plan(
     forecast::of_operations(survey, plan.title, operations)
 }
 
-fn verb(action: Action) -> &'static str {
-    match action {
-        Action::Delete => "Delete",
-        Action::Replace => "Replace",
-        Action::Restore => "Restore",
-        Action::Move => "Move",
-        Action::Expand => "Expand",
-    }
-}
-
 /// Stops at a plan that would be refused; otherwise shows it and asks.
 pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) -> Result<()> {
     if let Some(pod) = plan.pods.iter().find(|pod| pod.outcome == Outcome::Refused) {
@@ -229,16 +203,14 @@ pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) 
             Some(Reason::NoPolicy) => "; create one that does (kubectl explain reseatpolicy.spec)",
             _ => "",
         };
-        return Err(Stop::Refused(format!("refused ({reason}): {message}{fix}")).into());
+        refuse!("refused ({reason}): {message}{fix}");
     }
     if output.is_text() {
         output.show(plan)?;
         terminal::write("\n")?;
     } else if !question.is_skipped() {
-        return Err(Stop::Usage(
-            "-o json and -o yaml show no plan to agree to, so they need --yes".into(),
-        )
-        .into());
+        let message = "-o json and -o yaml show no plan to agree to, so they need --yes";
+        bail!(Stop::Usage(message.into()));
     }
     let text = match plan.outcome {
         _ if plan.destroys_data() => format!("{proposal}, with NO UNDO?"),

@@ -30,28 +30,18 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let Args {
-        target,
-        claims,
-        volumes,
-        dry_run,
-        options,
-    } = args;
+    let (target, dry_run, options) = (args.target, args.dry_run, args.options);
     if target.kind == Kind::StatefulSet {
         let usage = "--claim and --volume are for one pod, not for a StatefulSet";
         ensure!(
-            claims.is_empty() && volumes.is_empty(),
+            args.claims.is_empty() && args.volumes.is_empty(),
             Stop::Usage(usage.into())
         );
         return roll::undo::run(session, &target, dry_run, options).await;
     }
-    let volumes = volumes.into_iter().map(|it| it.name).collect();
     let ask = Ask {
-        volumes,
-        ..Ask::new(Action::Restore, target, claims)
+        volumes: args.volumes.into_iter().map(|pv| pv.name).collect(),
+        ..Ask::new(Action::Restore, target, args.claims)
     };
-    if dry_run {
-        return request::show_plan(session, ask, options.output).await;
-    }
-    request::run(session, ask, options).await
+    request::run(session, ask, dry_run, options).await
 }

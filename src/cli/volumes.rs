@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::reading::Session;
 use super::terminal::{Output, Page, Report, Tone};
 use crate::cli::reading::survey;
-use crate::cli::terminal::draw_unread;
 use reseat_api::Reason;
 use reseat_core::explain::diagnose::inventory::{Held, Inventory, Pool, State};
 use reseat_core::world::{Kind, words};
@@ -53,39 +52,22 @@ impl Report for Inventory {
 
     fn draw(&self, page: &mut Page) {
         let head = ["VOLUME", "CLAIM", "SIZE", "CLASS", "NODE", "STATE"].map(String::from);
-        let rows: Vec<_> = self
-            .volumes
-            .iter()
-            .map(|it| row(self, it, page.wide))
-            .collect();
-        let widths: Vec<usize> = (head.iter().enumerate())
-            .map(|(at, title)| {
-                rows.iter()
-                    .map(|row| row[at].len())
-                    .fold(title.len(), usize::max)
-            })
-            .collect();
-        let aligned = |row: &[String]| {
-            let gaps = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| (cell, " ".repeat(width + 2 - cell.len())));
-            String::from_iter(gaps.map(|(cell, gap)| format!("{cell}{gap}")))
+        let rows = Vec::from_iter(self.volumes.iter().map(|held| row(self, held, page.wide)));
+        let width = |column: usize| {
+            let cells = rows.iter().map(|row| row[column].len());
+            cells.fold(head[column].len(), usize::max) + 2
         };
-        match rows.is_empty() {
-            true => {
-                let place = (self.namespace.as_ref())
-                    .map(|it| format!(" in namespace {it}; -A lists them all"));
-                page.wrap(
-                    "",
-                    Tone::Plain,
-                    &format!(
-                        "No volume is kept or waits for reseat{}.",
-                        place.unwrap_or_default()
-                    ),
-                );
-            }
-            false => page.line(&[(Tone::Strong, aligned(&head).trim_end())]),
+        let widths = Vec::from_iter((0..head.len()).map(width));
+        let aligned = |row: &[String]| {
+            let cells = row.iter().zip(&widths);
+            String::from_iter(cells.map(|(cell, &width)| format!("{cell:width$}")))
+        };
+        match (rows.is_empty(), &self.namespace) {
+            (true, None) => page.text("No volume is kept or waits for reseat."),
+            (true, Some(name)) => page.text(&format!(
+                "No volume is kept or waits for reseat in namespace {name}; -A lists them all."
+            )),
+            (false, _) => page.line(&[(Tone::Strong, aligned(&head).trim_end())]),
         }
         for (held, row) in self.volumes.iter().zip(&rows) {
             page.line(&[(Tone::Plain, &aligned(row))]);
@@ -93,12 +75,11 @@ impl Report for Inventory {
             if let Some((reason, message)) =
                 held.reason.zip(held.message.as_ref()).filter(|_| !is_plain)
             {
-                let tone = if reason.is_warning() {
-                    Tone::Warn
-                } else {
-                    Tone::Faint
+                let tone = match reason.is_warning() {
+                    true => Tone::Warn,
+                    false => Tone::Faint,
                 };
-                page.wrap("  ", tone, &format!("{}: {message}", reason.as_str()));
+                page.item(tone, &format!("{}: {message}", reason.as_str()));
             }
         }
         if !self.pools.is_empty() {
@@ -115,15 +96,12 @@ impl Report for Inventory {
             let tone = if *spare == 0 { Tone::Warn } else { Tone::Plain };
             let counts =
                 format!("{class:?}: {in_use} in use, {kept} kept, {spare} spare, {other} other");
-            page.wrap("  ", tone, &counts);
+            page.item(tone, &counts);
         }
         if self.volumes.iter().any(|it| it.state == State::Kept) {
             page.gap();
-            page.wrap("", Tone::Faint, "To end a keep early: reseat drop pv/NAME");
+            page.note("To end a keep early: reseat drop pv/NAME");
         }
-        for warning in &self.warnings {
-            page.wrap("! ", Tone::Warn, warning);
-        }
-        draw_unread(&self.unread, page);
+        page.footer(Tone::Warn, &self.warnings, &self.unread);
     }
 }

@@ -8,7 +8,6 @@ use super::target::{self, Target};
 use super::terminal::{Output, Page, Report, Tone};
 use crate::cli::reading;
 use crate::cli::reading::survey;
-use crate::cli::terminal::draw_unread;
 use reseat_api::{Action, OperationSpec};
 use reseat_core::explain::diagnose::{self, Fix, Why};
 use reseat_core::explain::forecast::draft;
@@ -26,51 +25,47 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()> {
-    let Target { kind, name } = &target;
+    let (Target { kind, name }, namespace) = (&target, &session.namespace);
     let mut survey = match kind {
         Kind::Node => survey::of_node(session, name, &[]).await?,
         Kind::Volume => survey::of_volume(session, name).await?,
-        _ => survey::of(session, &[&session.namespace], &[]).await?,
+        _ => survey::of(session, &[namespace], &[]).await?,
     };
     survey::require(&survey, &[*kind])?;
     let may_lack_a_pod = match kind {
-        Kind::Pod => survey
-            .world
-            .object(*kind, &session.namespace, name)
-            .is_none(),
+        Kind::Pod => survey.world.object(*kind, namespace, name).is_none(),
         _ => matches!(kind, Kind::StatefulSet | Kind::Operation),
     };
     if may_lack_a_pod {
         reading::read_failed_creates(&mut survey, session).await;
     }
     // What a replacement would run into includes the dry runs.
-    if let Some(pod) = survey
-        .world
-        .get::<Pod>(&session.namespace, name)
-        .filter(|_| *kind == Kind::Pod)
+    if *kind == Kind::Pod
+        && let Some(pod) = survey.world.get::<Pod>(namespace, name)
     {
         let spec = OperationSpec::new(Action::Replace, name, &pod.meta.uid);
-        let replace = draft(&session.namespace, spec, survey.now);
+        let replace = draft(namespace, spec, survey.now);
         reading::rehearse(&mut survey, session, &[replace]).await;
     }
-    let mut why = diagnose::why(&survey, *kind, &session.namespace, name);
+    let mut why = diagnose::why(&survey, *kind, namespace, name);
     let set = match kind {
         Kind::StatefulSet => Some(&**name),
         Kind::Pod => split_ordinal(name).map(|(set, _)| set),
         _ => None,
     };
     let is_missing = |set: &&str| {
-        (survey.world.get::<StatefulSet>(&session.namespace, set)).is_none_or(|it| it.meta.deleting)
+        (survey.world.get::<StatefulSet>(namespace, set)).is_none_or(|it| it.meta.deleting)
     };
     if let Some(set) = set.filter(is_missing)
         && let Some(record) = recreate::read_record(session, set).await?
     {
+        let (config_map, command) = (recreate::record_name(set), &record.command);
         why = Some(diagnose::with_set_on_record(
             why,
-            &session.namespace,
+            namespace,
             set,
-            &recreate::record_name(set),
-            &record.command,
+            &config_map,
+            command,
         ));
     }
     output.show(&why.ok_or_else(|| session.not_found(*kind, name))?)
@@ -82,29 +77,28 @@ impl Report for Why {
     fn draw(&self, page: &mut Page) {
         page.heading(&format!("{} {}", self.object, self.state));
         for finding in &self.findings {
-            let tone = if finding.blocking {
-                Tone::Bad
-            } else {
-                Tone::Warn
+            let tone = match finding.blocking {
+                true => Tone::Bad,
+                false => Tone::Warn,
             };
             page.gap();
             page.line(&[
                 (tone, &finding.reason),
                 (Tone::Faint, &format!("  {}", finding.object)),
             ]);
-            page.wrap("  ", Tone::Plain, &finding.message);
+            page.item(Tone::Plain, &finding.message);
             draw_fixes(&finding.fixes, page);
         }
         if self.findings.is_empty() {
             page.wrap("", Tone::Good, "Nothing holds it up.");
         }
-        draw_unread(&self.unread, page);
+        page.unread(&self.unread);
     }
 }
 
 pub fn draw_fixes(all: &[Fix], page: &mut Page) {
     for Fix { purpose, command } in all {
-        page.wrap("  ", Tone::Faint, &format!("{purpose}:"));
+        page.item(Tone::Faint, &format!("{purpose}:"));
         page.command("    ", command);
     }
 }

@@ -16,7 +16,7 @@ use reseat_core::world::views::{Object, Owner, Roster, RosterKind};
 use reseat_core::world::{Kind, Scale};
 use reseat_core::world::{api_root, escape};
 
-const DEADLINE: Duration = Duration::from_secs(30);
+pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 const FIRST_PAGE: usize = 100;
 /// A page costs reseat its size in memory, and etcd a count of all keys that follow it. So later
 /// pages hold as many objects as fit in about this much.
@@ -188,10 +188,7 @@ impl Api {
         let Some((plural, _)) = names.clone().find(is_it) else {
             return Ok(Scale::Gone);
         };
-        if !names
-            .clone()
-            .any(|(name, _)| name == format!("{plural}/scale"))
-        {
+        if !(names.clone()).any(|(name, _)| name == format!("{plural}/scale")) {
             return Ok(Scale::Unknown);
         }
         let (namespace, name) = (escape(namespace), escape(&owner.name));
@@ -214,15 +211,10 @@ impl Api {
         name: &str,
     ) -> Result<Option<Roster>, ApiError> {
         let (group, plural) = kind.group_and_plural();
-        let served = self
-            .get("discovery", &format!("/apis/{group}"))
-            .await?
-            .unwrap_or_default();
-        let versions = served["versions"].as_array().into_iter().flatten();
-        for version in versions
-            .filter_map(|it| it["version"].as_str())
-            .collect::<Vec<_>>()
-        {
+        let served = self.get("discovery", &format!("/apis/{group}")).await?;
+        let served = served.unwrap_or_default();
+        for entry in served["versions"].as_array().map_or(&[][..], Vec::as_slice) {
+            let version = entry["version"].as_str().unwrap_or_default();
             let [version, namespace, name] = [version, namespace, name].map(escape);
             let path = format!("/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}");
             if let Some(owner) = self.get(plural, &path).await? {
@@ -252,10 +244,7 @@ impl Api {
         body: Option<&Value>,
     ) -> Result<String, ApiError> {
         let exchange = async { text(self.open(verb, resource, path, body).await?).await };
-        let late = |_| ApiError::Unreachable(format!("timed out after {DEADLINE:?}"));
-        tokio::time::timeout(DEADLINE, exchange)
-            .await
-            .map_err(late)?
+        within(DEADLINE, exchange).await
     }
 
     /// Sends a request and returns the body of a successful answer as a stream.
@@ -302,6 +291,14 @@ impl Api {
             message: printable(status["message"].as_str().unwrap_or(body.trim()), 600),
         })
     }
+}
+
+pub(super) async fn within<T>(
+    deadline: Duration,
+    calls: impl Future<Output = Result<T, ApiError>>,
+) -> Result<T, ApiError> {
+    let late = |_| ApiError::Unreachable(format!("timed out after {deadline:?}"));
+    tokio::time::timeout(deadline, calls).await.map_err(late)?
 }
 
 async fn text(mut body: Body) -> Result<String, ApiError> {

@@ -174,28 +174,20 @@ impl<'a> Feed<'a> {
         edit: impl FnOnce(&mut Table) -> Option<Change>,
     ) {
         self.amend(|world| {
-            if kind != Kind::Pod || world.has_pods_of(namespace) {
-                self.edit_locked(world, kind, edit);
+            if kind == Kind::Pod && !world.has_pods_of(namespace) {
+                return;
+            }
+            let Some(change) = world.edit(kind, edit) else {
+                return;
+            };
+            if let Some(Object::Undecodable(object)) = &change.new {
+                let (namespace, name) = (&*object.meta.namespace, &*object.meta.name);
+                let (kind, error) = (kind.name(), &object.error);
+                tracing::warn!(kind, namespace, name, error, "cannot decode an object");
+            }
+            if let Some(listener) = self.cache.listener.get() {
+                listener(world, &change);
             }
         });
-    }
-
-    fn edit_locked(
-        &self,
-        world: &mut World,
-        kind: Kind,
-        edit: impl FnOnce(&mut Table) -> Option<Change>,
-    ) {
-        let Some(change) = world.edit(kind, edit) else {
-            return;
-        };
-        if let Some(Object::Undecodable(object)) = &change.new {
-            let (namespace, name) = (&*object.meta.namespace, &*object.meta.name);
-            let (kind, error) = (kind.name(), &object.error);
-            tracing::warn!(kind, namespace, name, error, "cannot decode an object");
-        }
-        if let Some(listener) = self.cache.listener.get() {
-            listener(world, &change);
-        }
     }
 }

@@ -15,9 +15,9 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until};
 
-use super::client::parse_version;
+use super::client::{parse_version, within};
 use super::{ApiError, Cache, Leadership, OwnObject};
 use reseat_api::{derived_name, keys, printable};
 use reseat_core::world::Settings;
@@ -109,7 +109,7 @@ impl Election {
             }
             Ok(())
         };
-        if let Err(error) = in_time(release).await {
+        if let Err(error) = within(ROUND_DEADLINE, release).await {
             tracing::warn!(%error, "cannot release the Lease; it will run out");
         }
     }
@@ -119,7 +119,7 @@ impl Election {
         let mut led = false;
         loop {
             let began = Instant::now();
-            match in_time(self.round(&mut memory)).await {
+            match within(ROUND_DEADLINE, self.round(&mut memory)).await {
                 Ok(()) => *self.unready.lock() = None,
                 Err(error) => {
                     if let Some(cause) = self.unready.lock().as_mut() {
@@ -251,9 +251,4 @@ fn age_of_renewal(spec: &Value) -> Duration {
     renewed.map_or(Duration::MAX, |at| {
         Timestamp::now().duration_since(at).unsigned_abs()
     })
-}
-
-async fn in_time(calls: impl Future<Output = Result<(), ApiError>>) -> Result<(), ApiError> {
-    let late = |_| ApiError::Unreachable(format!("timed out after {ROUND_DEADLINE:?}"));
-    timeout(ROUND_DEADLINE, calls).await.map_err(late)?
 }

@@ -16,7 +16,7 @@ use reseat_core::world::{api_root, escape};
 pub struct OwnObject {
     api: Api,
     api_version: &'static str,
-    kind: &'static str,
+    pub(super) kind: &'static str,
     resource: &'static str,
     collection: String,
     name: String,
@@ -25,6 +25,11 @@ pub struct OwnObject {
 impl OwnObject {
     pub(super) fn lease(api: &Api, settings: &Settings) -> Self {
         let names = ("coordination.k8s.io/v1", "Lease", "leases");
+        Self::new(api, names, &settings.namespace, settings.instance_name())
+    }
+
+    pub(super) fn config_map(api: &Api, settings: &Settings) -> Self {
+        let names = ("v1", "ConfigMap", "configmaps");
         Self::new(api, names, &settings.namespace, settings.instance_name())
     }
 
@@ -102,6 +107,14 @@ impl OwnObject {
         }
     }
 
+    /// Returns whether it existed.
+    pub(super) async fn delete(&self) -> Result<bool, ApiError> {
+        match (self.api.call("delete", self.resource, &self.path(), None)).await {
+            Err(error) if error.is_stale() => Ok(false),
+            outcome => outcome.map(|_| true),
+        }
+    }
+
     /// Rings `bell` whenever the object may have changed. A ring can be missed, so this only makes
     /// a reader that polls anyway quicker. It never returns.
     pub(super) async fn announce_changes(&self, bell: &Notify) {
@@ -130,13 +143,6 @@ impl OwnObject {
 impl ApiError {
     /// Something could not be created because its namespace does not exist.
     pub fn lacks_namespace(&self) -> bool {
-        matches!(
-            self,
-            Self::Refused {
-                verb: "create",
-                code: 404,
-                ..
-            }
-        )
+        matches!(self, Self::Refused { verb, code: 404, .. } if *verb == "create")
     }
 }

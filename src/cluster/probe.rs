@@ -26,18 +26,13 @@ impl Api {
     }
 
     async fn probe_once(&self, probe: &Probe) -> Result<Reply, ApiError> {
-        let Probe {
-            kind,
-            namespace,
-            name,
-            question,
-        } = probe;
+        let (kind, namespace, name) = (probe.kind, &probe.namespace, &probe.name);
         let (resource, object) = (kind.plural(), kind.object_path(namespace, name));
         // The API server ignores the query of a deletion that has a body.
         let options = |uid| json!({"dryRun": ["All"], "preconditions": {"uid": uid}});
-        let (verb, resource, path, body) = match question {
+        let (verb, resource, path, body) = match &probe.question {
             Question::Manifest(uid, _) => {
-                let path = Query::named(namespace, name).path(*kind);
+                let path = Query::named(namespace, name).path(kind);
                 let list = self.call("list", resource, &path, None).await?;
                 let manifest = serde_json::from_str::<Value>(&list)?
                     .pointer_mut("/items/0")
@@ -60,18 +55,12 @@ impl Api {
                     "metadata": {"namespace": namespace, "name": name},
                     "deleteOptions": options(uid),
                 });
-                (
-                    "dry-create",
-                    "pods/eviction",
-                    object + "/eviction",
-                    eviction,
-                )
+                let path = object + "/eviction";
+                ("dry-create", "pods/eviction", path, eviction)
             }
         };
-        match self
-            .call(verb, resource, &format!("{path}?dryRun=All"), Some(&body))
-            .await
-        {
+        let path = format!("{path}?dryRun=All");
+        match self.call(verb, resource, &path, Some(&body)).await {
             Ok(_) => Ok(Reply::Passed),
             Err(error) => reply_to(error),
         }
@@ -82,24 +71,24 @@ fn reply_to(error: ApiError) -> Result<Reply, ApiError> {
     match &error {
         ApiError::Refused {
             code: 403, message, ..
-        } if is_for_want_of_a_role(message) => Ok(Reply::NotAllowed),
+        } if is_rbac_denial(message) => Ok(Reply::NotAllowed),
         ApiError::Refused { message, .. } if message.contains(FENCE_MESSAGE) => Ok(Reply::Fenced),
         ApiError::Refused { message, .. } if error.is_denial() => {
             Ok(Reply::Denied(message.clone()))
         }
         // Admission comes before the name is found to be taken, and PodDisruptionBudgets have a check of their own.
-        ApiError::Refused { message, .. } if error.is_stale() || is_from_a_budget(message) => {
+        ApiError::Refused { message, .. } if error.is_stale() || is_pdb_denial(message) => {
             Ok(Reply::Passed)
         }
         _ => Err(error),
     }
 }
 
-fn is_for_want_of_a_role(message: &str) -> bool {
+fn is_rbac_denial(message: &str) -> bool {
     message.contains("is forbidden: User ") && message.contains(" cannot ")
 }
 
-fn is_from_a_budget(message: &str) -> bool {
+fn is_pdb_denial(message: &str) -> bool {
     message.contains("disruption budget") || message.contains("PodDisruptionBudget")
 }
 
@@ -112,9 +101,8 @@ impl ApiError {
             // A webhook chooses its own code, and one that is down gives 500.
             Self::Refused { code, message, .. } => {
                 matches!(code, 400 | 403 | 422)
-                    || ["admission webhook", "failed calling webhook"]
-                        .iter()
-                        .any(|it| message.contains(it))
+                    || message.contains("admission webhook")
+                    || message.contains("failed calling webhook")
             }
             _ => false,
         }

@@ -1,18 +1,15 @@
 //! Streams into a pod, through the API server, and the right to them.
 
-use std::time::Duration;
-
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{AttachParams, AttachedProcess, Portforwarder};
 use kube::client::UpgradeConnectionError::ProtocolSwitch;
 use serde_json::{Value, json};
 use tokio::io::DuplexStream;
 
+use super::client::{DEADLINE, within};
 use super::{Api, ApiError};
 use crate::metrics;
 use reseat_core::world::{Ref, Reply};
-
-const DEADLINE: Duration = Duration::from_secs(30);
 
 impl Api {
     pub async fn exec(
@@ -34,10 +31,8 @@ impl Api {
         let mut forwarder =
             upgrade("pods/portforward", pods.portforward(&pod.name, &ports)).await?;
         let stream = forwarder.take_stream(port);
-        Ok((
-            forwarder,
-            stream.ok_or_else(|| ApiError::Garbled("no stream for the port".into()))?,
-        ))
+        let stream = stream.ok_or_else(|| ApiError::Garbled("no stream for the port".into()))?;
+        Ok((forwarder, stream))
     }
 
     fn pods(&self, pod: &Ref) -> kube::Api<Pod> {
@@ -63,19 +58,16 @@ async fn upgrade<T>(
     resource: &'static str,
     opening: impl Future<Output = kube::Result<T>>,
 ) -> Result<T, ApiError> {
-    let opened = match tokio::time::timeout(DEADLINE, opening).await {
-        Ok(Ok(stream)) => Ok(stream),
-        Ok(Err(kube::Error::UpgradeConnection(ProtocolSwitch(status)))) => Err(ApiError::Refused {
+    let explain = |error| match error {
+        kube::Error::UpgradeConnection(ProtocolSwitch(status)) => ApiError::Refused {
             verb: "get",
             resource,
             code: status.as_u16(),
             message: status.canonical_reason().unwrap_or_default().into(),
-        }),
-        Ok(Err(error)) => Err(ApiError::unreachable(error)),
-        Err(_) => Err(ApiError::Unreachable(format!(
-            "timed out after {DEADLINE:?}"
-        ))),
+        },
+        error => ApiError::unreachable(error),
     };
+    let opened = within(DEADLINE, async { opening.await.map_err(explain) }).await;
     let code = opened
         .as_ref()
         .map_or_else(|error| error.code().unwrap_or(0), |_| 101);

@@ -6,6 +6,7 @@ use axum::body::{Body, Bytes, HttpBody};
 use http::StatusCode;
 use http_body_util::BodyExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
 
 use super::Rejection;
 
@@ -25,21 +26,18 @@ pub struct Held {
 
 pub async fn read(body: Body) -> Result<Held, Rejection> {
     let late = |_| {
-        Rejection(
-            StatusCode::REQUEST_TIMEOUT,
-            format!("the body did not arrive within {DEADLINE:?}"),
-        )
+        let why = format!("the body did not arrive within {DEADLINE:?}");
+        Rejection(StatusCode::REQUEST_TIMEOUT, why)
     };
-    tokio::time::timeout(DEADLINE, collect(body))
-        .await
-        .map_err(late)?
+    timeout(DEADLINE, collect(body)).await.map_err(late)?
 }
 
 async fn collect(mut body: Body) -> Result<Held, Rejection> {
+    let reject = |code, why: &str| Rejection(code, why.into());
     let too_large = || {
-        Rejection(
+        reject(
             StatusCode::PAYLOAD_TOO_LARGE,
-            "the body is larger than 8 MiB".into(),
+            "the body is larger than 8 MiB",
         )
     };
     let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
@@ -48,12 +46,8 @@ async fn collect(mut body: Body) -> Result<Held, Rejection> {
     }
     let (mut bytes, mut share) = (Vec::new(), None::<SemaphorePermit>);
     while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|error| {
-            Rejection(
-                StatusCode::BAD_REQUEST,
-                format!("cannot read the body: {error}"),
-            )
-        })?;
+        let frame = frame
+            .map_err(|error| Rejection::bad_request(format!("cannot read the body: {error}")))?;
         let Some(data) = frame.data_ref() else {
             continue;
         };
@@ -70,15 +64,9 @@ async fn collect(mut body: Body) -> Result<Held, Rejection> {
             });
         }
         if size > ORDINARY {
-            let busy = |_| {
-                Rejection(
-                    StatusCode::TOO_MANY_REQUESTS,
-                    "too many large reviews at once".into(),
-                )
-            };
-            let more = ALLOWANCE
-                .try_acquire_many(data.len() as u32)
-                .map_err(busy)?;
+            let busy = "too many large reviews at once";
+            let more = (ALLOWANCE.try_acquire_many(data.len() as u32))
+                .map_err(|_| reject(StatusCode::TOO_MANY_REQUESTS, busy))?;
             match &mut share {
                 Some(share) => share.merge(more),
                 None => share = Some(more),

@@ -44,6 +44,12 @@ pub fn router(controller: Arc<Controller>) -> Router {
 #[derive(Debug)]
 pub struct Rejection(pub StatusCode, pub String);
 
+impl Rejection {
+    fn bad_request(why: impl Into<String>) -> Self {
+        Self(StatusCode::BAD_REQUEST, why.into())
+    }
+}
+
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
         metrics::ADMISSIONS

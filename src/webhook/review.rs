@@ -4,7 +4,6 @@ use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use http::StatusCode;
 use serde::Deserialize;
 
 use super::Rejection;
@@ -155,7 +154,7 @@ impl Subject {
 
 impl<'a> Review<'a> {
     pub fn parse(body: &'a [u8]) -> Result<Self, Rejection> {
-        let bad = |why: String| Rejection(StatusCode::BAD_REQUEST, why);
+        let bad = |why: String| Rejection::bad_request(why);
         match body.trim_ascii_start().first() {
             None => return Err(bad(format!("the body is empty; expected an {KIND}"))),
             Some(b'{') => {}

@@ -30,12 +30,8 @@ pub fn patch(
     let Some(consent) = consent.filter(|consent| consent.is_for(inputs)) else {
         let is_stale =
             consent.is_none() && review.is_create() && label(keys::CONTROLLER_ID) == Some(id);
-        let edits = if is_stale {
-            stamp_edits(label, None)
-        } else {
-            Vec::new()
-        };
-        return (label_patch(metadata, edits), Vec::new());
+        let edits = is_stale.then(|| stamp_edits(label, None));
+        return (label_patch(metadata, edits.unwrap_or_default()), Vec::new());
     };
     let mut edits = stamp_edits(label, Some((id, consent.replace_mode(metadata.has_keep()))));
     let mut warnings = Vec::new();

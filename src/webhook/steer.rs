@@ -2,7 +2,7 @@
 //! It is then made into the claim that reseat was about to create.
 
 use json_patch::PatchOperation;
-use serde_json::Value;
+use serde_json::json;
 
 use super::review::{Review, Subject};
 use super::stamp::add;
@@ -27,16 +27,12 @@ pub fn patch(inputs: Inputs, review: &Review, is_stamped: bool) -> Vec<PatchOper
     ] {
         let pairs = replacement["metadata"][field]
             .as_object()
-            .cloned()
-            .unwrap_or_default();
-        match exists {
-            true => patch.extend(
-                pairs
-                    .into_iter()
-                    .map(|(key, value)| add(&["metadata", field, &key], value)),
-            ),
-            false => patch.push(add(&["metadata", field], Value::Object(pairs))),
+            .into_iter()
+            .flatten();
+        if !exists {
+            patch.push(add(&["metadata", field], json!({})));
         }
+        patch.extend(pairs.map(|(key, value)| add(&["metadata", field, key], value.clone())));
     }
     patch
 }

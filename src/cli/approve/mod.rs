@@ -5,7 +5,7 @@ mod stakes;
 use anyhow::{Result, bail};
 use stakes::Stakes;
 
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
@@ -75,10 +75,10 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     approvals.extend(args.window.then_some(Approval::Window));
     let mut chosen = None;
     loop {
-        let world = operations::list(session, &[Kind::Operation, Kind::Policy]).await?;
+        let world = session.list(&[Kind::Operation, Kind::Policy]).await?;
         let meant = operations::aimed_at(session, &world, &args.target)?;
         // An approval never passes to another operation than the one that was looked at.
-        let is_it = |op: &&&Operation| match &chosen {
+        let is_chosen = |op: &&&Operation| match &chosen {
             Some(uid) => op.meta.uid == *uid,
             None => {
                 let answers = |awaited: Approval| {
@@ -87,33 +87,27 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 op.has_work_left() && awaited(op).is_some_and(answers)
             }
         };
-        let operation = match meant.iter().find(is_it) {
+        let operation = match meant.iter().find(is_chosen) {
             None if chosen.is_some() => bail!("the operation was deleted meanwhile"),
             found => *found.unwrap_or(&meant[0]),
         };
         let is_first_look = chosen.replace(operation.meta.uid.clone()).is_none();
         let (name, status) = (&operation.meta.name, &operation.status);
         if !operation.has_work_left() {
-            return Err(Stop::Refused(format!(
-                "too late: operation {name} is over ({:?})",
-                status.phase
-            ))
-            .into());
+            refuse!("too late: operation {name} is over ({:?})", status.phase);
         }
         let is_implied = approvals.is_empty();
         if is_implied {
             let Some(awaited) = awaited(operation) else {
-                let message = format!(
+                refuse!(
                     "operation {name} waits for no approval now; to give one ahead, pass --budget, --primary, --last-copy or --hook NAME"
                 );
-                return Err(Stop::Refused(message).into());
             };
             // Only the person can tell which of two answers is true.
-            if let Some(hook) = operation
-                .awaited_hook()
-                .filter(|hook| hook.is_outcome_unknown())
+            if let Some(hook) = operation.awaited_hook()
+                && hook.is_outcome_unknown()
             {
-                return Err(Stop::Refused(outcome_unknown(operation, hook).message).into());
+                refuse!("{}", outcome_unknown(operation, hook).message);
             }
             terminal::say(&format!("Operation {name} waits: {}", status.message))?;
             approvals.push(awaited);
@@ -128,14 +122,9 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         let described: Vec<String> = approvals.iter().map(Approval::describe).collect();
         let described = described.join(" and ");
         let question = format!("Approve {described}?");
-        let is_override = approvals.iter().any(|approval| {
-            matches!(
-                approval,
-                Approval::Budget | Approval::Primary | Approval::LastCopy
-            )
-        });
+        let is_override = approvals.iter().any(Approval::is_risky);
         if is_first_look && is_override && args.question.has_audience() {
-            weigh(session, operation, args.question, &question).await?;
+            confirm_risk(session, operation, args.question, &question).await?;
         } else if is_implied {
             args.question.ask(&question)?;
         }
@@ -173,7 +162,7 @@ fn check_signers(
         };
         let needs = format!("{name} needs {}", rule.who(&signed));
         if !rule.accepts(signature, &signed) {
-            return Err(Stop::Refused(format!("hook {needs}, and you are {user}")).into());
+            refuse!("hook {needs}, and you are {user}");
         }
         if !rule.is_met(name, &signed) {
             remark += &format!(" Hook {needs}.");
@@ -183,26 +172,21 @@ fn check_signers(
 }
 
 /// Shows what is at stake, and asks.
-async fn weigh(
+async fn confirm_risk(
     session: &Session,
     operation: &Operation,
     question: Question,
     text: &str,
 ) -> Result<()> {
     let survey = survey::of(session, &[&session.namespace], &[]).await?;
-    let (spec, stakes) = (
-        &operation.spec,
-        Stakes::of(&survey, operation).unwrap_or_default(),
-    );
+    let stakes = Stakes::of(&survey, operation).unwrap_or_default();
+    let (action, pod) = (operation.spec.action, &operation.spec.pod);
     terminal::print(|page| {
-        page.heading(&format!(
-            "At stake in the {:?} of pod {}",
-            spec.action, spec.pod
-        ));
+        page.heading(&format!("At stake in the {action:?} of pod {pod}"));
         stakes.draw(page);
     })?;
     match stakes.is_only_copy {
-        true => question.ask_to_type(text, &spec.pod),
+        true => question.ask_to_type(text, pod),
         false => question.ask(text),
     }
 }
@@ -228,6 +212,10 @@ impl Approval {
     fn answers(&self, awaited: &Self) -> bool {
         self == awaited
             || matches!((self, awaited), (Self::Rerun(given), Self::Hook(hook)) if given == hook)
+    }
+
+    fn is_risky(&self) -> bool {
+        matches!(self, Self::Budget | Self::Primary | Self::LastCopy)
     }
 
     fn describe(&self) -> String {
@@ -267,28 +255,18 @@ impl Approval {
 }
 
 fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approval) -> Result<()> {
-    let phase = operation.phase();
+    let (op_name, phase) = (&operation.meta.name, operation.phase());
     let is_in_time = match approval {
         Approval::Budget => phase.is_before_commit() || operation.awaits_budget(),
         Approval::Primary | Approval::LastCopy => phase.is_before_commit(),
-        Approval::Rerun(name) => match operation
-            .hook(name)
-            .filter(|hook| hook.is_outcome_unknown())
-        {
-            Some(hook) => phase.is_open() || hook.at == HookPoint::OnCancel,
-            None => {
-                let message = format!(
-                    "operation {} has no hook {name} whose outcome is unknown",
-                    operation.meta.name
-                );
-                return Err(Stop::Refused(message).into());
+        Approval::Rerun(name) => match operation.hook(name) {
+            Some(hook) if hook.is_outcome_unknown() => {
+                phase.is_open() || hook.at == HookPoint::OnCancel
             }
+            _ => refuse!("operation {op_name} has no hook {name} whose outcome is unknown"),
         },
         Approval::Pause if operation.spec.action != Action::Restore => {
-            return Err(Stop::Refused(
-                "only an undo can be let past a pause; lift it with reseat resume".into(),
-            )
-            .into());
+            refuse!("only an undo can be let past a pause; lift it with reseat resume");
         }
         Approval::Pause | Approval::Rehearsal | Approval::Window => phase.is_before_commit(),
         Approval::Hook(name) if operation.hook(name).is_some_and(|it| it.is_owed()) => true,
@@ -303,39 +281,26 @@ fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approva
         return Ok(());
     }
     let (what, phase) = (approval.describe(), phase.as_str());
-    Err(Stop::Refused(format!(
-        "too late to approve {what}: operation {} is already {phase}",
-        operation.meta.name
-    ))
-    .into())
+    refuse!("too late to approve {what}: operation {op_name} is already {phase}")
 }
 
 fn hook_point(policies: &[&Policy], operation: &Operation, name: &str) -> Result<HookPoint> {
     // An operation whose policy is gone answers to what that last said.
     let terms = (operation.status.terms.as_ref()).filter(|_| policies.is_empty());
     let hooks = || {
-        let remembered = terms.iter().flat_map(|it| &it.hooks);
-        policies
-            .iter()
-            .flat_map(|policy| &policy.spec.hooks)
-            .chain(remembered)
+        let current = policies.iter().flat_map(|policy| &policy.spec.hooks);
+        current.chain(terms.iter().flat_map(|terms| &terms.hooks))
     };
     if let Some(hook) = hooks().find(|hook| hook.name == name) {
         return Ok(hook.at);
     }
-    if name == Switchover::NAME
-        && policies
-            .iter()
-            .any(|it| it.spec.primary.switchover.is_some())
-    {
+    let has_switchover = |policy: &&Policy| policy.spec.primary.switchover.is_some();
+    if name == Switchover::NAME && policies.iter().any(has_switchover) {
         return Ok(HookPoint::BeforeDrain);
     }
-    let names: Vec<&str> = hooks().map(|hook| &*hook.name).collect();
+    let names = Vec::from_iter(hooks().map(|hook| &*hook.name)).join(", ");
     match names.is_empty() {
         true => bail!("the operation's policy has no hooks"),
-        false => bail!(
-            "the operation's policy has no hook {name}, only {}",
-            names.join(", ")
-        ),
+        false => bail!("the operation's policy has no hook {name}, only {names}"),
     }
 }

@@ -44,9 +44,8 @@ impl Stakes {
             facts.push(format!("{name} restarts, and keeps its data."));
         } else if spec.action == Action::Restore {
             facts.push(format!("{listed} goes back to older data."));
-            facts.extend(
-                role.map(|_| "Its replicas may follow, and lose every later write.".into()),
-            );
+            let risk = "Its replicas may follow, and lose every later write.";
+            facts.extend(role.map(|_| risk.into()));
         } else {
             let peers = copies(world, &group, &roles, &pod, &claims);
             let peers: Vec<&str> = peers.iter().map(|it| &*it.meta.name).collect();
@@ -55,11 +54,8 @@ impl Stakes {
                 true => format!("It is the only copy: ALL DATA on {listed} goes."),
                 false => format!("{listed} is emptied. Ready copies: {}.", peers.join(", ")),
             });
-            facts.extend(
-                role.map(|_| {
-                    "Its replicas may copy its empty disk, and lose their data too.".into()
-                }),
-            );
+            let risk = "Its replicas may copy its empty disk, and lose their data too.";
+            facts.extend(role.map(|_| risk.into()));
             if spec.in_place {
                 facts.push("There is NO UNDO: its volumes are wiped.".into());
             } else if policy.spec.keep_volumes_for.is_zero() {

@@ -3,9 +3,8 @@
 pub mod recreate;
 pub mod templates;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::exit::Stop;
 use super::reading::Session;
 use super::roll::{self, RollOptions, record};
 use super::target::{self, Target};
@@ -13,7 +12,7 @@ use super::{ask, request};
 use reseat_api::{Action, Destination};
 use reseat_core::explain::forecast::Migration;
 use reseat_core::operation::roll::has_passed;
-use reseat_core::world::views::StatefulSet;
+
 use reseat_core::world::{Kind, words};
 use templates::Change;
 
@@ -57,9 +56,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let Some(mut survey) = options.survey(session, &args.target).await? else {
         return Ok(());
     };
-    let set = survey.world.get::<StatefulSet>(&session.namespace, name);
-    let set = set.ok_or_else(|| session.not_found(Kind::StatefulSet, name))?;
-    roll::check_templates(set, &args.templates)?;
+    let set = roll::find_set(session, &survey.world, name, &args.templates)?;
     let destination = Destination {
         class: args.class.clone(),
         size: args.size.clone(),
@@ -126,8 +123,4 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         options.say(&format!("StatefulSet {name} has its new claim templates."))?;
     }
     follow.run(operations).await
-}
-
-fn refuse<T>(message: String) -> Result<T> {
-    bail!(Stop::Refused(message))
 }

@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::refuse;
 use super::templates::Change;
-use crate::cli::exit::Stop;
+use crate::cli::exit::{Stop, refuse};
 use crate::cli::reading::Session;
 use crate::cli::terminal::Question;
-use crate::cluster::{ApiError, Cache};
+use crate::cluster::ApiError;
 use reseat_api::{derived_name, keys};
 use reseat_core::world::views::{Pod, StatefulSet};
 use reseat_core::world::{Kind, Read};
@@ -71,17 +70,17 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     let (api, meta) = (&session.api, &change.before.meta);
     let (namespace, name) = (&meta.namespace, &meta.name);
     if let Some(owner) = &meta.owner {
-        return refuse(format!(
+        refuse!(
             "StatefulSet {name} belongs to {} {}, which would put its own templates back. Change the storage there, have it create the set again (kubectl delete sts {name} --cascade=orphan, if it does not by itself), then run: {}",
             owner.kind,
             owner.name,
             session.hint(&format!("reseat migrate sts/{name}"))
-        ));
+        );
     }
     if let Some(finalizer) = meta.finalizers.first() {
-        return refuse(format!(
+        refuse!(
             "StatefulSet {name} has the finalizer {finalizer}, whose controller would take its deletion for a real one"
-        ));
+        );
     }
     let live = get(session, SET, name)
         .await?
@@ -90,41 +89,33 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     if change.before.partition > change.before.ordinals.start
         && set["status"]["currentRevision"] != set["status"]["updateRevision"]
     {
-        return refuse(format!(
+        refuse!(
             "StatefulSet {name} is held halfway through an update by its partition, and a new set would forget the old revision; finish that first"
-        ));
+        );
     }
     change.apply_to(&mut set);
-    json_patch::merge(
-        &mut set,
-        &json!({"status": null, "metadata": {"resourceVersion": null, "creationTimestamp": null}}),
-    );
+    let server_fields =
+        json!({"status": null, "metadata": {"resourceVersion": null, "creationTimestamp": null}});
+    json_patch::merge(&mut set, &server_fields);
     let rehearsal = async {
         api.create(SET, namespace, &fresh(&set), true).await?;
-        api.create(CONFIG_MAP, namespace, &record(&set, name, ""), true)
-            .await?;
-        api.delete(
-            SET,
-            namespace,
-            name,
-            &json!({"dryRun": ["All"], "propagationPolicy": "Orphan"}),
-        )
-        .await
+        let record = record(&set, name, "");
+        api.create(CONFIG_MAP, namespace, &record, true).await?;
+        let options = json!({"dryRun": ["All"], "propagationPolicy": "Orphan"});
+        api.delete(SET, namespace, name, &options).await
     };
     match rehearsal.await {
-        Err(error) if error.code().is_some() => refuse(format!(
-            "StatefulSet {name} could not be created again: {error}"
-        )),
+        Err(error) if error.code().is_some() => {
+            refuse!("StatefulSet {name} could not be created again: {error}")
+        }
         outcome => Ok(outcome.map(|()| set)?),
     }
 }
 
 fn fresh(recorded: &Value) -> Value {
     let mut set = recorded.clone();
-    json_patch::merge(
-        &mut set,
-        &json!({"metadata": {"uid": null, "generation": null, "managedFields": null}}),
-    );
+    let identity = json!({"metadata": {"uid": null, "generation": null, "managedFields": null}});
+    json_patch::merge(&mut set, &identity);
     set
 }
 
@@ -139,12 +130,8 @@ pub async fn run(session: &Session, change: &Change, command: &str) -> Result<()
         .await?;
     let deleted = orphan(session, &set, name).await;
     let finished = finish(session, &set, name).await;
-    deleted.and(finished).with_context(|| {
-        format!(
-            "nothing is lost; to finish: {}",
-            session.hint(&format!("reseat {command}"))
-        )
-    })
+    let retry = session.hint(&format!("reseat {command}"));
+    (deleted.and(finished)).with_context(|| format!("nothing is lost; to finish: {retry}"))
 }
 
 async fn orphan(session: &Session, set: &Value, name: &str) -> Result<()> {
@@ -166,15 +153,8 @@ async fn orphan(session: &Session, set: &Value, name: &str) -> Result<()> {
             return Ok(false);
         }
         let unchanged = json!({"uid": uid, "resourceVersion": live["metadata"]["resourceVersion"]});
-        match api
-            .delete(
-                SET,
-                namespace,
-                name,
-                &json!({"propagationPolicy": "Orphan", "preconditions": unchanged}),
-            )
-            .await
-        {
+        let options = json!({"propagationPolicy": "Orphan", "preconditions": unchanged});
+        match api.delete(SET, namespace, name, &options).await {
             Err(error) if error.is_stale() => Ok(false),
             outcome => Ok(outcome.map(|()| true)?),
         }
@@ -185,11 +165,8 @@ async fn orphan(session: &Session, set: &Value, name: &str) -> Result<()> {
 /// From any point at which a run can stop. A set that was never deleted stays as it was.
 async fn finish(session: &Session, set: &Value, name: &str) -> Result<()> {
     let (api, namespace) = (&session.api, &session.namespace);
-    let is_leaving = |it: &Value| it["metadata"]["deletionTimestamp"].is_string();
     until("the old set to go", async || {
-        Ok(!get(session, SET, name)
-            .await?
-            .is_some_and(|it| is_leaving(&it)))
+        Ok(!(get(session, SET, name).await?).is_some_and(|set| is_terminating(&set)))
     })
     .await?;
     if get(session, SET, name).await?.is_none() {
@@ -220,29 +197,26 @@ async fn finish(session: &Session, set: &Value, name: &str) -> Result<()> {
         .await?)
 }
 
+fn is_terminating(object: &Value) -> bool {
+    object["metadata"]["deletionTimestamp"].is_string()
+}
+
 async fn has_its_pods(session: &Session, name: &str) -> Result<bool> {
     let namespace = &session.namespace;
-    let world = Cache::snapshot(
-        &session.api,
-        &[
-            Read::one(SET, namespace, name),
-            Read::all(Kind::Pod, namespace),
-        ],
-    )
-    .await?;
+    let reads = [
+        Read::one(SET, namespace, name),
+        Read::all(Kind::Pod, namespace),
+    ];
+    let world = session.read(&reads).await?;
     let set = world
         .get::<StatefulSet>(namespace, name)
         .context("the set has gone again")?;
+    let labels = &set.pod_template.meta.labels;
     let is_orphan = |pod: &Pod| {
         set.wants(&pod.meta.name)
             && pod.meta.owner.is_none()
             && !pod.meta.deleting
-            && set
-                .pod_template
-                .meta
-                .labels
-                .iter()
-                .all(|(key, value)| pod.meta.labels.get(key) == Some(value))
+            && (labels.iter()).all(|(key, value)| pod.meta.labels.get(key) == Some(value))
     };
     Ok(set.revision.is_some() && !world.all(namespace).any(is_orphan))
 }
@@ -258,15 +232,13 @@ pub async fn finish_earlier(
         return Ok(());
     };
     let live = get(session, SET, name).await?;
-    if live.is_none_or(|it| it["metadata"]["deletionTimestamp"].is_string()) {
+    if live.as_ref().is_none_or(is_terminating) {
         let found = format!(
             "An earlier run deleted StatefulSet {name}, and put it on record in ConfigMap {}.",
             record_name(name)
         );
         if dry_run {
-            return refuse(format!(
-                "{found} Run this without --dry-run to create it again"
-            ));
+            refuse!("{found} Run this without --dry-run to create it again");
         }
         question.ask(&format!("{found} Create it again from there?"))?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::cli::exit::Stop;
 use reseat_api::{Destination, keys};
@@ -14,6 +14,14 @@ use reseat_core::world::views::{Claim, StatefulSet, quantity};
 
 /// The class and the bytes of each template that changes, by its name.
 type Storage = BTreeMap<String, (Option<String>, u64)>;
+
+fn storage_of<'a>(templates: impl Iterator<Item = &'a Claim>) -> Storage {
+    let entry = |pvc: &Claim| {
+        let class = pvc.request.class.as_deref().map(String::from);
+        (pvc.meta.name.to_string(), (class, pvc.request.bytes))
+    };
+    templates.map(entry).collect()
+}
 
 pub struct Change {
     pub before: StatefulSet,
@@ -28,11 +36,8 @@ impl Change {
         templates: &[String],
         wanted: &Destination,
     ) -> Result<Option<Self>> {
-        let names: Vec<&str> = set
-            .claim_templates
-            .iter()
-            .map(|it| &*it.meta.name)
-            .collect();
+        let all = set.claim_templates.iter();
+        let names: Vec<&str> = all.clone().map(|pvc| &*pvc.meta.name).collect();
         ensure!(
             !names.is_empty(),
             "StatefulSet {} has no claim template; reseat move takes a claim by itself",
@@ -46,29 +51,14 @@ impl Change {
                 names.join(", ")
             ))
         );
-        let is_meant = |it: &&Claim| {
-            templates.is_empty() || templates.iter().any(|name| it.meta.name == *name)
-        };
-        let storage = |it: &Claim| {
-            let class = wanted
-                .class
-                .clone()
-                .or(it.request.class.as_deref().map(String::from));
-            let bytes = wanted.size.as_deref().and_then(quantity::bytes);
-            (
-                it.meta.name.to_string(),
-                (class, bytes.unwrap_or(it.request.bytes)),
-            )
-        };
-        Ok(Self::of(
-            set,
-            &set.claim_templates
-                .iter()
-                .filter(is_meant)
-                .map(storage)
-                .collect(),
-            false,
-        ))
+        let size = wanted.size.as_deref().and_then(quantity::bytes);
+        let mut storage = storage_of(all);
+        storage.retain(|name, _| templates.is_empty() || templates.contains(name));
+        for (class, bytes) in storage.values_mut() {
+            *class = wanted.class.clone().or(class.take());
+            *bytes = size.unwrap_or(*bytes);
+        }
+        Ok(Self::of(set, &storage, false))
     }
 
     /// To what the set had before its last migration, if it has changed.
@@ -95,12 +85,9 @@ impl Change {
 
     /// Each template that changes, before and after.
     fn pairs(&self) -> impl Iterator<Item = (&Claim, &Claim)> {
-        let pairs = self
-            .before
-            .claim_templates
-            .iter()
-            .zip(&self.after.claim_templates);
-        pairs.filter(|(old, new)| old != new)
+        (self.before.claim_templates.iter())
+            .zip(&self.after.claim_templates)
+            .filter(|(old, new)| old != new)
     }
 
     pub fn apply_to(&self, manifest: &mut Value) {
@@ -112,7 +99,7 @@ impl Change {
             else {
                 continue;
             };
-            let mut patch = serde_json::json!({"spec": {"storageClassName": new.request.class}});
+            let mut patch = json!({"spec": {"storageClassName": new.request.class}});
             if old.request.bytes != new.request.bytes {
                 patch["spec"]["resources"]["requests"]["storage"] =
                     quantity::of_bytes(new.request.bytes).into();
@@ -123,21 +110,10 @@ impl Change {
             }
             json_patch::merge(template, &patch);
         }
-        let storage = |(it, _): (&Claim, _)| {
-            (
-                it.meta.name.to_string(),
-                (
-                    it.request.class.as_deref().map(String::from),
-                    it.request.bytes,
-                ),
-            )
-        };
-        let before: Storage = self.pairs().map(storage).collect();
-        let note = (!self.is_undo).then(|| serde_json::json!(before).to_string());
-        json_patch::merge(
-            manifest,
-            &serde_json::json!({"metadata": {"annotations": {keys::TEMPLATES_BEFORE: note}}}),
-        );
+        let before = storage_of(self.pairs().map(|(old, _)| old));
+        let note = (!self.is_undo).then(|| json!(before).to_string());
+        let patch = json!({"metadata": {"annotations": {keys::TEMPLATES_BEFORE: note}}});
+        json_patch::merge(manifest, &patch);
     }
 
     pub fn tell(&self, plan: &mut Plan) {

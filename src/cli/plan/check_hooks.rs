@@ -33,15 +33,11 @@ pub async fn run(session: &Session, survey: &Survey, plan: &Plan) -> Vec<HookChe
             pod: Some(pod),
             is_pod_dead: false,
         };
-        let due = policy
-            .spec
-            .hooks
-            .iter()
-            .filter(|it| it.applies_to(planned.action()));
-        // What follows a cancel is there to change something, whatever it says of itself.
-        for hook in
-            due.filter(|it| !it.once && it.at != HookPoint::OnCancel && it.target().is_some())
-        {
+        // OnCancel hooks exist to change something, even if they are not marked `once`.
+        let is_question =
+            |hook: &&Hook| !hook.once && hook.at != HookPoint::OnCancel && hook.target().is_some();
+        let questions = policy.spec.hooks.iter().filter(is_question);
+        for hook in questions.filter(|hook| hook.applies_to(planned.action())) {
             checks.extend(ask(session, &hooks, hook).await);
         }
     }

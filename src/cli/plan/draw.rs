@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::cli::terminal::draw_unread;
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_api::Phase;
 use reseat_core::explain::forecast::{DataOutcome, Outcome, Plan, Risk, Step};
@@ -16,26 +15,23 @@ fn name_in(plan: &Plan, namespace: &str, name: &str) -> String {
 }
 
 fn draw_steps(plan: &Plan, page: &mut Page) {
-    let hidden: BTreeSet<_> = (plan
+    let stateless = plan
         .pods
         .iter()
-        .filter(|pod| pod.is_stateless && !page.wide))
-    .map(|pod| (&pod.namespace, &pod.name))
-    .collect();
-    let mut steps: Vec<&Step> = plan
-        .steps
-        .iter()
-        .filter(|it| !hidden.contains(&(&it.namespace, &it.pod)))
+        .filter(|pod| pod.is_stateless && !page.wide);
+    let hidden: BTreeSet<_> = stateless
+        .clone()
+        .map(|pod| (&pod.namespace, &pod.name))
         .collect();
+    let stateless = stateless.count();
+    let mut steps = Vec::from_iter(&plan.steps);
+    steps.retain(|step| !hidden.contains(&(&step.namespace, &step.pod)));
     // Each pod's steps stay together, and the pods come in the order in which they start.
     let mut starts = BTreeMap::new();
-    for (place, step) in plan
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.reason.is_none())
-    {
-        starts.entry((&step.namespace, &step.pod)).or_insert(place);
+    for (place, step) in plan.steps.iter().enumerate() {
+        if step.reason.is_none() {
+            starts.entry((&step.namespace, &step.pod)).or_insert(place);
+        }
     }
     steps.sort_by_cached_key(|step| {
         let pod = (&step.namespace, &step.pod);
@@ -60,22 +56,16 @@ fn draw_steps(plan: &Plan, page: &mut Page) {
         }
         draw_turn(plan, page, alike[0]);
         if pods.len() > 1 {
-            page.wrap(
-                "  ",
-                Tone::Plain,
-                &format!("Then the same for {}.", pods[1..].join(", ")),
-            );
+            let others = pods[1..].join(", ");
+            page.item(Tone::Plain, &format!("Then the same for {others}."));
         }
     }
-    let stateless = plan.pods.iter().filter(|pod| pod.is_stateless).count();
-    if stateless > 0 && !page.wide {
+    if stateless > 0 {
         page.gap();
         let pods = words::count(stateless, "pod");
-        page.wrap(
-            "",
-            Tone::Faint,
-            &format!("Not shown: {pods} without claims; -o wide shows all."),
-        );
+        page.note(&format!(
+            "Not shown: {pods} without claims; -o wide shows all."
+        ));
     }
 }
 
@@ -85,25 +75,15 @@ fn draw_hook_checks(plan: &Plan, page: &mut Page) {
     };
     page.heading("Hooks, asked just now");
     if checks.is_empty() {
-        page.wrap(
-            "  ",
-            Tone::Plain,
-            "The policy has no questions for this request.",
-        );
+        page.item(Tone::Plain, "The policy has no questions for this request.");
     }
     for check in checks {
-        let (tone, answer) = match (&check.message, &check.pod) {
-            (Some(why), _) => (Tone::Bad, format!("fails: {why}")),
-            (None, pod) => (
-                Tone::Good,
-                format!("passes in pod {}", pod.as_deref().unwrap_or_default()),
-            ),
+        let pod = check.pod.as_deref().unwrap_or_default();
+        let (tone, answer) = match &check.message {
+            Some(why) => (Tone::Bad, format!("fails: {why}")),
+            None => (Tone::Good, format!("passes in pod {pod}")),
         };
-        page.wrap(
-            "  ",
-            tone,
-            &format!("{} ({:?}) {answer}", check.name, check.at),
-        );
+        page.item(tone, &format!("{} ({:?}) {answer}", check.name, check.at));
         if !check.output.is_empty() {
             page.wrap("    ", Tone::Faint, &check.output);
         }
@@ -142,10 +122,8 @@ fn draw_data(plan: &Plan, page: &mut Page) {
             DataOutcome::Restored | DataOutcome::Kept => Tone::Good,
             DataOutcome::Deleted | DataOutcome::Stranded => Tone::Bad,
         };
-        let (claim, size) = (
-            name_in(plan, &data.namespace, &data.claim),
-            words::size(data.bytes),
-        );
+        let claim = name_in(plan, &data.namespace, &data.claim);
+        let size = words::size(data.bytes);
         let fate = format!("  {:<11}", format!("{:?}", data.fate));
         page.line(&[
             (tone, &fate),
@@ -164,18 +142,8 @@ impl Report for Plan {
         page.heading(&self.title);
         draw_steps(self, page);
         draw_data(self, page);
-        if !self.differences.is_empty() {
-            page.heading("What will differ");
-        }
-        for difference in &self.differences {
-            page.wrap("  ", Tone::Warn, difference);
-        }
-        if !self.skipped.is_empty() {
-            page.heading("Skipped");
-        }
-        self.skipped
-            .iter()
-            .for_each(|it| page.wrap("  ", Tone::Warn, it));
+        page.section("What will differ", &self.differences);
+        page.section("Skipped", &self.skipped);
         for change in &self.manifest_changes {
             let claim = name_in(self, &change.namespace, &change.claim);
             page.heading(&match &change.stateful_set {
@@ -187,13 +155,12 @@ impl Report for Plan {
                     "To change in the manifest of claim {claim}, which will not apply as it is"
                 ),
             });
-            change
-                .lines
-                .iter()
-                .for_each(|line| page.wrap("  ", Tone::Warn, line));
+            for line in &change.lines {
+                page.item(Tone::Warn, line);
+            }
         }
         draw_hook_checks(self, page);
-        draw_unread(&self.unread, page);
+        page.unread(&self.unread);
         page.gap();
         for caution in &self.cautions {
             let (lead, tone) = match caution.reason {
@@ -205,23 +172,12 @@ impl Report for Plan {
         for warning in &self.warnings {
             page.wrap("Warning: ", Tone::Warn, warning);
         }
-        for pod in self
-            .pods
-            .iter()
-            .filter(|pod| pod.outcome != Outcome::Succeeds)
-        {
+        for pod in (self.pods.iter()).filter(|pod| pod.outcome != Outcome::Succeeds) {
             let name = name_in(self, &pod.namespace, &pod.name);
             let reason = pod.reason.as_deref().unwrap_or_default();
-            page.wrap(
-                "",
-                Tone::Bad,
-                &format!("{:?}: {name} ({reason})", pod.outcome),
-            );
-            page.wrap(
-                "  ",
-                Tone::Plain,
-                pod.message.as_deref().unwrap_or_default(),
-            );
+            let title = format!("{:?}: {name} ({reason})", pod.outcome);
+            page.wrap("", Tone::Bad, &title);
+            page.item(Tone::Plain, pod.message.as_deref().unwrap_or_default());
         }
         if self.outcome == Outcome::Succeeds
             && self.hook_checks.iter().flatten().all(|it| it.passed)

@@ -5,20 +5,20 @@ mod draw;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use super::ask::{Ask, CopyOptions, NewVolumes};
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::Output;
 use super::{policy_file, request};
 use crate::cli::reading;
 use crate::cli::reading::survey;
-use reseat_api::{Action, Destination};
-use reseat_core::explain::forecast::{self, NodeEvent};
+use reseat_api::Action;
+use reseat_core::explain::forecast::{self, NodeEvent, Plan};
+use reseat_core::world::Kind;
 use reseat_core::world::views::{Node, Policy};
-use reseat_core::world::{Kind, Text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PlannedAction {
@@ -76,88 +76,80 @@ pub struct Args {
     output: Output,
 }
 
-pub async fn run(session: &Session, args: Args) -> Result<()> {
+pub async fn run(session: &Session, mut args: Args) -> Result<()> {
     let mut drafts: Vec<Policy> = Vec::new();
     for file in &args.files {
         drafts.extend(policy_file::read(file, &session.namespace)?);
     }
-    let plan = match (&args.pod, &args.node) {
-        (Some(target), _) => {
-            let elsewhere = drafts.iter().map(|it| &it.meta.namespace);
-            if let Some(other) = elsewhere
-                .clone()
-                .next()
-                .filter(|_| elsewhere.clone().all(|it| *it != session.namespace))
-            {
-                anyhow::bail!(
-                    "the file's policies are for namespace {other}, not {}; pass -n {other}",
-                    session.namespace
-                );
-            }
-            let action = match args.action {
-                PlannedAction::Replace => Action::Replace,
-                PlannedAction::Move => Action::Move,
-                PlannedAction::Delete => Action::Delete,
-                PlannedAction::Undo => Action::Restore,
-            };
-            anyhow::ensure!(
-                action != Action::Delete || args.claims.is_empty(),
-                "--action delete takes no --claim"
-            );
-            let destination = Destination::from(args.new_volumes);
-            anyhow::ensure!(
-                matches!(action, Action::Replace | Action::Move) || destination.is_empty(),
-                "--to-node, --class and --size are for --action replace and move"
-            );
-            anyhow::ensure!(
-                action == Action::Move || args.copy == CopyOptions::default(),
-                "--to-zone, --rehash and --cold are for --action move"
-            );
-            anyhow::ensure!(
-                action == Action::Restore || args.volumes.is_empty(),
-                "--volume is for --action undo"
-            );
-            anyhow::ensure!(
-                action == Action::Replace || !args.in_place,
-                "--in-place is for --action replace"
-            );
-            let volumes = args.volumes.into_iter().map(|it| it.name).collect();
-            let ask = Ask {
-                volumes,
-                destination,
-                copy: args.copy,
-                in_place: args.in_place,
-                ..Ask::new(action, target.clone(), args.claims)
-            };
-            let mut survey = survey::of(session, &[&session.namespace], &drafts).await?;
-            let mut plan = request::forecast(session, &mut survey, ask).await?.1;
-            if args.check_hooks {
-                plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);
-            }
-            plan
-        }
-        (None, node) => {
-            let name = node
-                .as_ref()
-                .map(|it| Text::from(&it.name))
-                .unwrap_or_default();
-            let mut survey = survey::of_node(session, &name, &drafts).await?;
-            let node = survey.world.get::<Node>("", &name).cloned();
-            let node = node.ok_or_else(|| session.not_found(Kind::Node, &name))?;
-            let event = match args.event {
-                PlannedEvent::Retire => NodeEvent::Retire,
-                PlannedEvent::Drain => NodeEvent::Drain,
-                PlannedEvent::Loss => NodeEvent::Loss,
-            };
-            // Only a first run shows which operations there are to rehearse.
-            let operations = forecast::of_node(&survey, &node, event).operations;
-            reading::rehearse(&mut survey, session, &operations).await;
-            forecast::of_node(&survey, &node, event)
-        }
+    let output = args.output;
+    let plan = match (args.pod.take(), &args.node) {
+        (Some(pod), _) => of_request(session, pod, args, &drafts).await?,
+        (None, Some(node)) => of_node(session, &node.name, args.event, &drafts).await?,
+        (None, None) => bail!(Stop::Usage("pass --pod or --node".into())),
     };
-    args.output.show(&plan)?;
-    match plan.hook_checks.iter().flatten().find(|it| !it.passed) {
-        Some(check) => Err(Stop::Refused(format!("hook {} does not pass now", check.name)).into()),
+    output.show(&plan)?;
+    match (plan.hook_checks.iter().flatten()).find(|check| !check.passed) {
+        Some(check) => refuse!("hook {} does not pass now", check.name),
         None => Ok(()),
     }
+}
+
+async fn of_request(session: &Session, pod: Target, args: Args, drafts: &[Policy]) -> Result<Plan> {
+    let namespace = &session.namespace;
+    if let Some(other) = drafts.first().map(|policy| &policy.meta.namespace) {
+        ensure!(
+            (drafts.iter()).any(|policy| policy.meta.namespace == *namespace),
+            "the file's policies are for namespace {other}, not {namespace}; pass -n {other}"
+        );
+    }
+    let action = match args.action {
+        PlannedAction::Replace => Action::Replace,
+        PlannedAction::Move => Action::Move,
+        PlannedAction::Delete => Action::Delete,
+        PlannedAction::Undo => Action::Restore,
+    };
+    let ask = Ask {
+        volumes: args.volumes.into_iter().map(|pv| pv.name).collect(),
+        destination: args.new_volumes.into(),
+        copy: args.copy,
+        in_place: args.in_place,
+        ..Ask::new(action, pod, args.claims)
+    };
+    if action == Action::Delete && !ask.claims.is_empty() {
+        bail!("--action delete takes no --claim");
+    } else if !matches!(action, Action::Replace | Action::Move) && !ask.destination.is_empty() {
+        bail!("--to-node, --class and --size are for --action replace and move");
+    } else if action != Action::Move && ask.copy != CopyOptions::default() {
+        bail!("--to-zone, --rehash and --cold are for --action move");
+    } else if action != Action::Restore && !ask.volumes.is_empty() {
+        bail!("--volume is for --action undo");
+    } else if action != Action::Replace && ask.in_place {
+        bail!("--in-place is for --action replace");
+    }
+    let mut survey = survey::of(session, &[namespace], drafts).await?;
+    let (_, mut plan) = request::forecast(session, &mut survey, ask).await?;
+    if args.check_hooks {
+        plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);
+    }
+    Ok(plan)
+}
+
+async fn of_node(
+    session: &Session,
+    name: &str,
+    event: PlannedEvent,
+    drafts: &[Policy],
+) -> Result<Plan> {
+    let mut survey = survey::of_node(session, name, drafts).await?;
+    let node = survey.world.get::<Node>("", name).cloned();
+    let node = node.ok_or_else(|| session.not_found(Kind::Node, name))?;
+    let event = match event {
+        PlannedEvent::Retire => NodeEvent::Retire,
+        PlannedEvent::Drain => NodeEvent::Drain,
+        PlannedEvent::Loss => NodeEvent::Loss,
+    };
+    // Only a first run shows which operations there are to rehearse.
+    let operations = forecast::of_node(&survey, &node, event).operations;
+    reading::rehearse(&mut survey, session, &operations).await;
+    Ok(forecast::of_node(&survey, &node, event))
 }

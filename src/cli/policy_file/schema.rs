@@ -21,9 +21,9 @@ pub fn check(mut spec: Value) -> Result<PolicySpec> {
 /// Also drops fields that were left empty, as the API server does.
 fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
     // kubectl sends 1.0 as 1.
-    if let Some(whole) = value
-        .as_f64()
-        .filter(|it| it.fract() == 0.0 && it.abs() < 1e15)
+    if let Some(whole) = value.as_f64()
+        && whole.fract() == 0.0
+        && whole.abs() < 1e15
     {
         *value = (whole as i64).into();
     }
@@ -44,17 +44,12 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
         bail!("{path} is {value}; use one of {}", choices.join(", "));
     }
     let within = |size: f64, least: &str, most: &str| {
-        let (least, most) = (schema[least].as_f64(), schema[most].as_f64());
-        ensure!(
-            most.is_none_or(|most| size <= most),
-            "{path} is over its limit of {}",
-            most.unwrap_or_default()
-        );
-        ensure!(
-            least.is_none_or(|least| size >= least),
-            "{path} is under its limit of {}",
-            least.unwrap_or_default()
-        );
+        if let Some(most) = schema[most].as_f64() {
+            ensure!(size <= most, "{path} is over its limit of {most}");
+        }
+        if let Some(least) = schema[least].as_f64() {
+            ensure!(size >= least, "{path} is under its limit of {least}");
+        }
         Ok(())
     };
     match value {
@@ -69,11 +64,8 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
                 conform(value, field, &format!("{path}.{name}"))?;
             }
             let required = schema["required"].as_array().into_iter().flatten();
-            if let Some(name) = required
-                .filter_map(Value::as_str)
-                .find(|it| !fields.contains_key(*it))
-            {
-                bail!("{path}.{name} is missing");
+            for name in required.filter_map(Value::as_str) {
+                ensure!(fields.contains_key(name), "{path}.{name} is missing");
             }
         }
         Value::Array(items) => {

@@ -12,8 +12,8 @@ pub use rehearse::rehearse;
 use anyhow::{Result, anyhow};
 
 use super::target;
-use crate::cluster::{Api, Connection};
-use reseat_core::world::Kind;
+use crate::cluster::{Api, ApiError, Cache, Connection};
+use reseat_core::world::{Kind, Read, World};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Scope {
@@ -42,6 +42,17 @@ impl Session {
             reseat_namespace: scope.reseat_namespace,
             api,
         })
+    }
+
+    /// A world that holds only what these reads return.
+    pub async fn read(&self, reads: &[Read]) -> Result<World, ApiError> {
+        Cache::snapshot(&self.api, reads).await
+    }
+
+    /// The namespace's objects of these kinds.
+    pub async fn list(&self, kinds: &[Kind]) -> Result<World> {
+        let all = |kind: &Kind| Read::all(*kind, &self.namespace);
+        Ok(self.read(&Vec::from_iter(kinds.iter().map(all))).await?)
     }
 
     /// What to list: an empty namespace is all of them.

@@ -20,11 +20,8 @@ const ASSUMED: &str =
 
 pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Operation]) {
     if operations.len() > MOST_REHEARSED {
-        survey.note(
-            DRY_RUNS,
-            format!("made for the first {MOST_REHEARSED} pods only"),
-            ASSUMED,
-        );
+        let cause = format!("made for the first {MOST_REHEARSED} pods only");
+        survey.note(DRY_RUNS, cause, ASSUMED);
     }
     survey.world.lacks_fence = lacks_fence(survey, session).await;
     for _ in 0..ROUNDS {

@@ -14,6 +14,7 @@ use crate::cluster::{ApiError, Cache, Query};
 use reseat_api::keys;
 use reseat_core::explain::forecast::{FailedList, Installation, Liveness, Survey, volumes_on};
 use reseat_core::operation::Group;
+use reseat_core::volume::{claim_of_data, is_kept};
 use reseat_core::world::views::{Assigned, Class, Object, Operation, Policy, Volume, VolumePhase};
 use reseat_core::world::{Kind, Read};
 
@@ -31,13 +32,8 @@ const CLUSTER_WIDE: [Kind; 4] = [Kind::Volume, Kind::Node, Kind::Class, Kind::Ca
 
 /// An empty namespace is the whole cluster. `drafts` stand in for the policies of their names.
 pub async fn of(session: &Session, namespaces: &[&str], drafts: &[Policy]) -> Result<Survey> {
-    through(
-        &Cache::new(session.api.clone()),
-        session,
-        &lists(namespaces),
-        drafts,
-    )
-    .await
+    let cache = Cache::new(session.api.clone());
+    through(&cache, session, &lists(namespaces), drafts).await
 }
 
 /// The namespaces that have a pod or a volume on the node, or only the one asked for.
@@ -45,11 +41,8 @@ pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result
     if session.is_namespace_named {
         return of(session, &[&session.namespace], drafts).await;
     }
-    let mut world = Cache::snapshot(
-        &session.api,
-        &[Read::one(Kind::Node, "", node), Read::all(Kind::Volume, "")],
-    )
-    .await?;
+    let reads = [Read::one(Kind::Node, "", node), Read::all(Kind::Volume, "")];
+    let mut world = session.read(&reads).await?;
     let on_node = Query {
         fields: format!("spec.nodeName={node}"),
         ..Query::default()
@@ -57,30 +50,21 @@ pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result
     let store = |pods: Vec<Object>, _| pods.into_iter().for_each(|pod| drop(world.put(pod)));
     session.api.list(Kind::Pod, &on_node, store).await?;
     let claims = volumes_on(&world, node).filter_map(|volume| volume.claim_ref.as_ref());
-    let namespaces: BTreeSet<&str> = (world
+    let pods = world
         .objects(Kind::Pod, "")
-        .map(|pod| &*pod.meta().namespace))
-    .chain(claims.map(|claim| &*claim.namespace))
-    .collect();
+        .map(|pod| &*pod.meta().namespace);
+    let namespaces: BTreeSet<&str> = pods.chain(claims.map(|pvc| &*pvc.namespace)).collect();
     of(session, &Vec::from_iter(namespaces), drafts).await
 }
 
 /// The namespace whose data is on the volume, and that of a claim that has borrowed it.
 pub async fn of_volume(session: &Session, name: &str) -> Result<Survey> {
-    let alone = Cache::snapshot(&session.api, &[Read::one(Kind::Volume, "", name)]).await?;
-    let claims = (alone.get::<Volume>("", name).into_iter()).flat_map(|it| {
-        [
-            it.claim_ref.clone(),
-            reseat_core::volume::claim_of_data(&alone, it),
-        ]
-    });
-    let namespaces: BTreeSet<_> = claims.flatten().map(|it| it.namespace).collect();
-    of(
-        session,
-        &Vec::from_iter(namespaces.iter().map(|it| &**it)),
-        &[],
-    )
-    .await
+    let world = session.read(&[Read::one(Kind::Volume, "", name)]).await?;
+    let claims = (world.get::<Volume>("", name).into_iter())
+        .flat_map(|pv| [pv.claim_ref.clone(), claim_of_data(&world, pv)]);
+    let namespaces: BTreeSet<_> = claims.flatten().map(|pvc| pvc.namespace).collect();
+    let namespaces = Vec::from_iter(namespaces.iter().map(|name| &**name));
+    of(session, &namespaces, &[]).await
 }
 
 pub fn lists<'a>(namespaces: &[&'a str]) -> Vec<(Kind, &'a str)> {
@@ -103,11 +87,8 @@ pub async fn through(
     let world = &survey.world;
     let scales = (world.all::<Policy>("")).flat_map(|it| Group::of(world, it).read_scales());
     if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
-        survey.note(
-            "scale",
-            cause(&error),
-            "no replica of an owner other than a StatefulSet is missing",
-        );
+        let assumed = "no replica of an owner other than a StatefulSet is missing";
+        survey.note("scale", cause(&error), assumed);
     }
     look_at(&mut survey, cache, drafts);
     Ok(survey)
@@ -129,12 +110,8 @@ pub async fn listed(
     let list = async |&(kind, namespace): &(Kind, &str)| {
         (kind, cache.refresh(&[Read::all(kind, namespace)]).await)
     };
-    for (kind, outcome) in stream::iter(lists)
-        .map(list)
-        .buffered(16)
-        .collect::<Vec<_>>()
-        .await
-    {
+    let outcomes: Vec<_> = stream::iter(lists).map(list).buffered(16).collect().await;
+    for (kind, outcome) in outcomes {
         match outcome {
             Ok(()) => {}
             Err(error) if matches!(kind, Kind::Pod | Kind::Claim) => return Err(error.into()),
@@ -173,13 +150,10 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
         let claim = volume
             .claim_ref
             .as_ref()
-            .filter(|_| volume.phase != VolumePhase::Bound || reseat_core::volume::is_kept(volume));
-        let origin = claim.and_then(|_| reseat_core::volume::claim_of_data(world, volume));
-        claim.into_iter().chain(&origin).any(|it| {
-            survey
-                .namespaces
-                .iter()
-                .any(|name| name.is_empty() || it.namespace == *name)
+            .filter(|_| volume.phase != VolumePhase::Bound || is_kept(volume));
+        let origin = claim.and_then(|_| claim_of_data(world, volume));
+        (claim.into_iter().chain(&origin)).any(|pvc| {
+            (survey.namespaces.iter()).any(|name| name.is_empty() || pvc.namespace == *name)
         })
     };
     let keepers = world
@@ -198,11 +172,8 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
             let why = error
                 .downcast_ref()
                 .map_or_else(|| error.to_string(), cause);
-            survey.note(
-                LEASES,
-                why,
-                "reseat runs, unpaused and with its default limits",
-            );
+            let assumed = "reseat runs, unpaused and with its default limits";
+            survey.note(LEASES, why, assumed);
             Installation::unknown(id)
         });
         if matches!(found.liveness, Liveness::Running | Liveness::Stopped)

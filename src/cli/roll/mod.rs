@@ -5,9 +5,9 @@ pub mod progress;
 pub mod record;
 pub mod undo;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use super::exit::Stop;
+use super::exit::refuse;
 use super::follow::{Follow, WaitLimit};
 use super::reading::Session;
 use super::target::{self, Target};
@@ -16,7 +16,7 @@ use super::{cancel, request};
 use reseat_api::{Action, OperationSpec};
 use reseat_core::explain::forecast::Survey;
 use reseat_core::operation::roll::{self, Roll};
-use reseat_core::world::views::{Claim, Operation, Pod, StatefulSet};
+use reseat_core::world::views::{Operation, StatefulSet};
 use reseat_core::world::{Kind, Text, World, words};
 
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ impl RollOptions {
             return request::survey(session).await.map(Some);
         }
         if self.dry_run || self.detach {
-            bail!(Stop::Refused(format!("a roll of {name} is under way")));
+            refuse!("a roll of {name} is under way");
         }
         self.say(&format!("A roll of {name} is under way; following it."))?;
         self.follow(session, name)
@@ -99,9 +99,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let Some(mut survey) = options.survey(session, &args.target).await? else {
         return Ok(());
     };
-    let set = survey.world.get::<StatefulSet>(&session.namespace, name);
-    let set = set.ok_or_else(|| session.not_found(Kind::StatefulSet, name))?;
-    check_templates(set, &args.templates)?;
+    let set = find_set(session, &survey.world, name, &args.templates)?;
     let earlier = match args.resume {
         true => stopped(&survey.world, set)?,
         false => Vec::new(),
@@ -112,8 +110,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     if operations.is_empty() {
         let cause = skipped
             .first()
-            .map(|it| format!(": {it}"))
-            .unwrap_or_default();
+            .map_or(String::new(), |why| format!(": {why}"));
         bail!("StatefulSet {name} has no replica left to replace{cause}");
     }
     let follow = options.follow(session, name);
@@ -131,17 +128,23 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     follow.run(operations).await
 }
 
-pub fn check_templates(set: &StatefulSet, names: &[String]) -> Result<()> {
-    match names
-        .iter()
-        .find(|name| set.claim_templates.iter().all(|it| it.meta.name != **name))
-    {
-        Some(unknown) => bail!(
-            "StatefulSet {} has no claim template {unknown}",
-            set.meta.name
-        ),
-        None => Ok(()),
+/// The StatefulSet, which must have all of these claim templates.
+pub fn find_set<'a>(
+    session: &Session,
+    world: &'a World,
+    name: &str,
+    templates: &[String],
+) -> Result<&'a StatefulSet> {
+    let set = world.get::<StatefulSet>(&session.namespace, name);
+    let set = set.ok_or_else(|| session.not_found(Kind::StatefulSet, name))?;
+    for template in templates {
+        let is_known = (set.claim_templates.iter()).any(|pvc| pvc.meta.name == *template);
+        ensure!(
+            is_known,
+            "StatefulSet {name} has no claim template {template}"
+        );
     }
+    Ok(set)
 }
 
 fn stopped<'a>(world: &'a World, set: &StatefulSet) -> Result<Vec<&'a Operation>> {
@@ -169,20 +172,19 @@ fn replacements(
     earlier: &[&Operation],
 ) -> (Vec<OperationSpec>, Vec<String>) {
     let (namespace, mut specs, mut skipped) = (&set.meta.namespace, Vec::new(), Vec::new());
+    let resumed = earlier.first().and_then(|op| record::name_of(op));
+    let has_keep = |kind, name: &str| {
+        let object = world.object(kind, namespace, name);
+        object.is_some_and(|object| object.meta().has_keep())
+    };
     for pod in set.ordinals.clone().map(|ordinal| set.pod_name(ordinal)) {
-        let replica = Text::from(&pod);
-        let own = world.operations_on(namespace, &replica);
-        let name = earlier.first().and_then(|it| record::name_of(it));
-        let tries: Vec<&Operation> = own
-            .filter(|it| name.is_some() && record::name_of(it) == name)
+        let tries: Vec<&Operation> = (world.operations_on(namespace, &Text::from(&pod)))
+            .filter(|op| resumed.is_some() && record::name_of(op) == resumed)
             .collect();
         if tries.iter().any(|it| roll::has_passed(it)) {
             continue;
         }
-        if world
-            .get::<Pod>(namespace, &pod)
-            .is_some_and(|it| it.meta.has_keep())
-        {
+        if has_keep(Kind::Pod, &pod) {
             skipped.push(format!("pod {pod} has the annotation reseat.dev/keep"));
             continue;
         }
@@ -193,29 +195,18 @@ fn replacements(
             ));
             continue;
         }
+        let pvc_name = |template: &str| format!("{template}-{pod}");
         let named = match tries.first() {
             Some(stopped) if args.templates.is_empty() => stopped.spec.claims.clone(),
-            _ => args
-                .templates
-                .iter()
-                .map(|it| format!("{it}-{pod}"))
-                .collect(),
+            _ => args.templates.iter().map(|name| pvc_name(name)).collect(),
         };
-        let all = set
-            .claim_templates
-            .iter()
-            .map(|it| format!("{}-{pod}", it.meta.name));
-        let (kept, going): (Vec<String>, Vec<String>) = all
-            .filter(|it| named.is_empty() || named.contains(it))
-            .partition(|it| {
-                world
-                    .get::<Claim>(namespace, it)
-                    .is_some_and(|it| it.meta.has_keep())
-            });
-        skipped.extend(
-            kept.iter()
-                .map(|it| format!("claim {it} has the annotation reseat.dev/keep")),
-        );
+        let (kept, going): (Vec<String>, Vec<String>) = (set.claim_templates.iter())
+            .map(|template| pvc_name(&template.meta.name))
+            .filter(|pvc| named.is_empty() || named.contains(pvc))
+            .partition(|pvc| has_keep(Kind::Claim, pvc));
+        for pvc in &kept {
+            skipped.push(format!("claim {pvc} has the annotation reseat.dev/keep"));
+        }
         if !going.is_empty() || kept.is_empty() {
             specs.push(OperationSpec {
                 claims: if named.is_empty() { named } else { going },

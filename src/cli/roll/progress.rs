@@ -62,13 +62,10 @@ impl RollProgress {
         let epoch = Timestamp::UNIX_EPOCH;
         match self.seconds_left {
             _ if self.paused => text + ", paused",
-            Some(left) => format!(
-                "{text}, about {} left",
-                words::span(
-                    epoch,
-                    Duration::seconds(left.min(u32::MAX.into())).after(epoch)
-                )
-            ),
+            Some(left) => {
+                let end = Duration::seconds(left.min(u32::MAX.into())).after(epoch);
+                format!("{text}, about {} left", words::span(epoch, end))
+            }
             None => text,
         }
     }

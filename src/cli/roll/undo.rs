@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::record;
-use crate::cli::exit::Stop;
+use crate::cli::exit::refuse;
 use crate::cli::migrate::templates::Change;
 use crate::cli::reading::Session;
 use crate::cli::request::{self, RequestOptions};
 use crate::cli::target::Target;
-use crate::cli::{cancel, migrate, operations, terminal};
+use crate::cli::{cancel, migrate, terminal};
 use reseat_api::{Action, OperationSpec, Phase};
 use reseat_core::explain::forecast::Survey;
 use reseat_core::world::views::{Operation, StatefulSet, Volume, VolumePhase};
@@ -48,10 +48,9 @@ pub async fn run(
             !it.spec.expand.is_empty() && !it.is_dormant() && it.phase() != Phase::Cancelled
         })
         .count();
-    ensure!(
-        !undos.is_empty() || templates.is_some(),
-        Stop::Refused(format!("the last roll of {name} has no volume to put back"))
-    );
+    if undos.is_empty() && templates.is_none() {
+        refuse!("the last roll of {name} has no volume to put back");
+    }
     for mut operation in rolled
         .into_iter()
         .filter(|it| it.phase().is_before_commit())
@@ -59,27 +58,20 @@ pub async fn run(
         operation.spec.cancel = true;
         survey.suppose(operation);
     }
-    let mut plan = request::plan(
-        session,
-        &mut survey,
-        &format!("Undo the roll of {subject}"),
-        &mut undos,
-    )
-    .await;
+    let title = format!("Undo the roll of {subject}");
+    let mut plan = request::plan(session, &mut survey, &title, &mut undos).await;
     templates.iter().for_each(|it| it.tell(&mut plan));
-    plan.skipped.extend((expanded > 0).then(|| {
-        format!(
-            "the expanded claims of {} cannot shrink again",
-            words::count(expanded, "replica")
-        )
-    }));
+    if expanded > 0 {
+        let replicas = words::count(expanded, "replica");
+        (plan.skipped).push(format!(
+            "the expanded claims of {replicas} cannot shrink again"
+        ));
+    }
     if dry_run {
         return options.output.show(&plan);
     }
-    options.confirm(
-        &plan,
-        &format!("Restore {} of {name}", words::count(undos.len(), "replica")),
-    )?;
+    let proposal = format!("Restore {} of {name}", words::count(undos.len(), "replica"));
+    options.confirm(&plan, &proposal)?;
     if let Some(templates) = templates {
         migrate::recreate::run(session, &templates, &format!("undo {subject}")).await?;
     }
@@ -96,9 +88,7 @@ fn last_roll(session: &Session, world: &World, set: &str) -> Result<Vec<Operatio
     };
     if last(true).iter().any(|it| it.is_open()) {
         let cancel = session.hint(&format!("reseat cancel sts/{set}"));
-        bail!(Stop::Refused(format!(
-            "the roll of {set} is being undone already; to stop that: {cancel}"
-        )));
+        refuse!("the roll of {set} is being undone already; to stop that: {cancel}");
     }
     let rolled: Vec<Operation> = last(false).into_iter().cloned().collect();
     ensure!(
@@ -112,7 +102,7 @@ fn last_roll(session: &Session, world: &World, set: &str) -> Result<Vec<Operatio
 /// Comes before the question, because a roll that goes on would empty more disks while a person
 /// reads. It deletes nothing, and the roll can be resumed.
 async fn stop_roll(session: &Session, set: &Target, options: &RequestOptions) -> Result<()> {
-    let list = || operations::list(session, &[Kind::Operation]);
+    let list = || session.list(&[Kind::Operation]);
     let is_migration = last_roll(session, &list().await?, &set.name)?
         .iter()
         .any(record::is_migration);

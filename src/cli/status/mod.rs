@@ -50,13 +50,10 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     survey::require(&survey, &[Kind::Policy, Kind::Operation])?;
     let status = look(session, &survey, namespace, &args).await?;
     if !args.watch {
-        let policy = args.policy.as_ref().map(|policy| &*policy.name);
-        if let Some(name) = policy.filter(|name| {
-            survey
-                .world
-                .objects(Kind::Policy, "")
-                .all(|it| it.meta().name != *name)
-        }) {
+        let mut policies = survey.world.objects(Kind::Policy, "");
+        if let Some(Target { name, .. }) = &args.policy
+            && policies.all(|policy| policy.meta().name != *name)
+        {
             return Err(session.not_found(Kind::Policy, name));
         }
         return args.output.show(&status);
@@ -74,26 +71,21 @@ async fn look(session: &Session, survey: &Survey, namespace: &str, args: &Args) 
     let mut pods = None;
     if let Some(labels) = args.selector.clone() {
         // The API server reads the selector, so it means what it does to kubectl.
-        let (query, names) = (
-            Query {
-                labels,
-                ..Query::within(namespace)
-            },
-            pods.insert(BTreeSet::new()),
-        );
+        let query = Query {
+            labels,
+            ..Query::within(namespace)
+        };
+        let names = pods.insert(BTreeSet::new());
         let note =
             |page: Vec<Object>, _| names.extend(page.iter().map(|pod| pod.meta().uid.clone()));
         session.api.list(Kind::Pod, &query, note).await?;
     }
-    let policy = args.policy.as_ref().map(|policy| &*policy.name);
-    Ok(Status::of(
-        survey,
-        &Filter {
-            namespace,
-            policy,
-            pods,
-        },
-    ))
+    let filter = Filter {
+        namespace,
+        policy: args.policy.as_ref().map(|policy| &*policy.name),
+        pods,
+    };
+    Ok(Status::of(survey, &filter))
 }
 
 /// On a terminal the picture is drawn over; elsewhere each change adds a new one.
@@ -110,19 +102,18 @@ async fn redraw(
         let status = look(session, &survey, namespace, args).await?;
         let text = args.output.render(&status)?;
         // Ages change with every second, and are not in the data.
-        let essence = if is_live {
-            text.clone()
-        } else {
-            serde_json::to_string(&status)?
+        let content = match is_live {
+            true => text.clone(),
+            false => serde_json::to_string(&status)?,
         };
-        if essence != last {
+        if content != last {
             let lead = match last.is_empty() || !args.output.is_text() {
                 _ if is_live => CLEAR_SCREEN,
                 true => "",
                 false => "\n",
             };
             terminal::write(&format!("{lead}{text}"))?;
-            last = essence;
+            last = content;
         }
         tokio::time::sleep(REDRAW_EVERY).await;
         if round % REDRAWS_PER_READ == 0 {

@@ -131,16 +131,16 @@ impl Status {
             .flat_map(|it| &it.kept_volumes)
             .map(|it| &it.volume)
             .collect();
-        let undecodable =
-            world
-                .objects(Kind::Policy, namespace)
-                .filter_map(|policy| match policy {
-                    Object::Undecodable(it) => Some(format!(
-                        "policy {}/{} cannot be decoded: {}",
-                        it.meta.namespace, it.meta.name, it.error
-                    )),
-                    _ => None,
-                });
+        let undecodable = world.objects(Kind::Policy, namespace).filter_map(|policy| {
+            let Object::Undecodable(policy) = policy else {
+                return None;
+            };
+            let (namespace, name, error) =
+                (&policy.meta.namespace, &policy.meta.name, &policy.error);
+            Some(format!(
+                "policy {namespace}/{name} cannot be decoded: {error}"
+            ))
+        });
         let garbled = world.all::<Volume>("").filter_map(|volume| {
             let (claim, cause) = (volume.claim_ref.as_ref()?, Marks::of(volume).err()?);
             (namespace.is_empty() || claim.namespace == namespace).then(|| {
@@ -196,11 +196,8 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
     names.sort_by_key(|name| words::by_ordinal(name));
     names.dedup();
     if let Some(uids) = &filter.pods {
-        names.retain(|name| {
-            world
-                .get::<Pod>(&meta.namespace, name)
-                .is_some_and(|pod| uids.contains(&pod.meta.uid))
-        });
+        let pod = |name| world.get::<Pod>(&meta.namespace, name);
+        names.retain(|name| pod(*name).is_some_and(|pod| uids.contains(&pod.meta.uid)));
     }
     let installation = survey.installation(&policy.spec.controller_id);
     let halt = installation.and_then(|it| survey.inputs(it).check_not_paused().err());
@@ -217,11 +214,8 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
     let unmatched = (policy.spec.primary.selector.as_ref())
         .filter(|_| group.size > 0 && roles.known_primaries().is_empty())
         .map(|selector| format!("its primary selector ({selector}) matches no replica"));
-    let faults = policy
-        .status
-        .conditions
-        .iter()
-        .filter(|it| ["ExecForbidden", "InvalidWindow"].contains(&&*it.reason));
+    let faults = (policy.status.conditions.iter())
+        .filter(|condition| ["ExecForbidden", "InvalidWindow"].contains(&&*condition.reason));
     Group {
         namespace: meta.namespace.clone(),
         policy: meta.name.clone(),

@@ -2,9 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::report::{Claim, Group, Kept, Replica, State, Status};
+use super::report::{Group, Kept, Replica, State, Status};
 use crate::cli::operations::{Summary, tone};
-use crate::cli::terminal::draw_unread;
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_api::MoveMode;
 use reseat_core::world::words;
@@ -21,11 +20,7 @@ impl Report for Status {
                 "" => "any namespace".into(),
                 name => format!("namespace {name}; -A looks in all"),
             };
-            page.wrap(
-                "",
-                Tone::Plain,
-                &format!("No replica group found in {place}."),
-            );
+            page.text(&format!("No replica group found in {place}."));
         }
         for group in &self.groups {
             draw_group(page, group, self.now);
@@ -48,56 +43,37 @@ impl Report for Status {
         for kept in &self.other_kept_volumes {
             draw_kept(page, &format!("  {}/", kept.namespace), 0, kept, self.now);
         }
-        for warning in &self.warnings {
-            page.wrap("! ", Tone::Bad, warning);
-        }
-        draw_unread(&self.unread, page);
+        page.footer(Tone::Bad, &self.warnings, &self.unread);
     }
 }
 
 fn draw_group(page: &mut Page, group: &Group, now: Timestamp) {
     let free = group.max_unavailable.saturating_sub(group.unavailable);
     let tone = |is_good| if is_good { Tone::Good } else { Tone::Warn };
+    let name = format!("{}/{}", group.namespace, group.policy);
+    let available = format!("  {}/{} available", group.available, group.size);
+    let budget = format!("  budget {free} of {} free", group.max_unavailable);
+    let replace = format!("  replace: {}", group.replace.as_str());
+    let move_mode = match group.move_mode {
+        MoveMode::Never => "",
+        MoveMode::OnRequest => "  move: on-request",
+        MoveMode::OnNodeRetire => "  move: on-node-retire",
+    };
+    let controller = wide(page, format!("  controller: {}", group.controller_id));
     page.gap();
     page.line(&[
-        (
-            Tone::Strong,
-            &format!("{}/{}", group.namespace, group.policy),
-        ),
-        (
-            tone(group.available == group.size),
-            &format!("  {}/{} available", group.available, group.size),
-        ),
-        (
-            tone(free > 0),
-            &format!("  budget {free} of {} free", group.max_unavailable),
-        ),
-        (
-            Tone::Plain,
-            &format!("  replace: {}", group.replace.as_str()),
-        ),
-        (
-            Tone::Plain,
-            match group.move_mode {
-                MoveMode::Never => "",
-                MoveMode::OnRequest => "  move: on-request",
-                MoveMode::OnNodeRetire => "  move: on-node-retire",
-            },
-        ),
-        (
-            Tone::Faint,
-            &wide(page, || format!("  controller: {}", group.controller_id)),
-        ),
+        (Tone::Strong, &name),
+        (tone(group.available == group.size), &available),
+        (tone(free > 0), &budget),
+        (Tone::Plain, &replace),
+        (Tone::Plain, move_mode),
+        (Tone::Faint, &controller),
     ]);
     for warning in &group.warnings {
         page.wrap("! ", Tone::Bad, warning);
     }
-    let width = group
-        .replicas
-        .iter()
-        .map(|it| it.name.len())
-        .max()
-        .unwrap_or(0);
+    let names = group.replicas.iter().map(|replica| replica.name.len());
+    let width = names.max().unwrap_or(0);
     for (index, replica) in group.replicas.iter().enumerate() {
         let (branch, stem) = branch(index + 1 == group.replicas.len());
         let tone = match replica.state {
@@ -109,13 +85,7 @@ fn draw_group(page: &mut Page, group: &Group, now: Timestamp) {
             (Tone::Plain, branch),
             (Tone::Strong, &format!("{:<width$}  ", replica.name)),
             (tone, &format!("{:?}", replica.state)),
-            (
-                Tone::Plain,
-                &replica
-                    .node
-                    .as_ref()
-                    .map_or(String::new(), |node| format!(" on {node}")),
-            ),
+            (Tone::Plain, &on_node(replica.node.as_deref())),
         ]);
         draw_leaves(page, stem, replica, now);
     }
@@ -130,8 +100,13 @@ fn branch(is_last: bool) -> (&'static str, &'static str) {
     }
 }
 
-fn wide(page: &Page, text: impl FnOnce() -> String) -> String {
-    if page.wide { text() } else { String::new() }
+/// `text`, but only with `-o wide`.
+fn wide(page: &Page, text: String) -> String {
+    if page.wide { text } else { String::new() }
+}
+
+fn on_node(node: Option<&str>) -> String {
+    node.map_or(String::new(), |node| format!(" on {node}"))
 }
 
 fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
@@ -145,41 +120,18 @@ fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
         let (branch, below) = branch(left == 0);
         (format!("{stem}{branch}"), format!("{stem}{below}"))
     };
-    let width = replica
-        .claims
-        .iter()
-        .map(|it| it.name.len())
-        .max()
-        .unwrap_or(0);
-    for Claim {
-        name,
-        state,
-        volume,
-        bytes,
-        class,
-    } in &replica.claims
-    {
-        let class = wide(page, || {
-            format!("  class {}", class.as_deref().unwrap_or("none"))
-        });
-        let note = if *state == "Bound" {
-            class
-        } else {
-            format!("  {state}{class}")
+    let names = replica.claims.iter().map(|pvc| pvc.name.len());
+    let width = names.max().unwrap_or(0);
+    for pvc in &replica.claims {
+        let class = pvc.class.as_deref().unwrap_or("none");
+        let class = wide(page, format!("  class {class}"));
+        let (tone, note) = match pvc.state {
+            "Bound" => (Tone::Faint, class),
+            state => (Tone::Warn, format!("  {state}{class}")),
         };
-        let tone = if *state == "Bound" {
-            Tone::Faint
-        } else {
-            Tone::Warn
-        };
-        let lead = format!("{}{:<width$}", next().0, &**name);
-        draw_volume(
-            page,
-            &lead,
-            *bytes,
-            volume.as_deref().unwrap_or("-"),
-            (tone, &note),
-        );
+        let lead = format!("{}{:<width$}", next().0, &*pvc.name);
+        let volume = pvc.volume.as_deref().unwrap_or("-");
+        draw_volume(page, &lead, pvc.bytes, volume, (tone, &note));
     }
     for kept in &replica.kept_volumes {
         draw_kept(page, &next().0, width, kept, now);
@@ -196,18 +148,14 @@ fn draw_kept(page: &mut Page, lead: &str, width: usize, kept: &Kept, now: Timest
         true => format!("kept for {}", words::span(now, kept.keep_until)),
         false => "kept past its time".into(),
     };
-    let node = wide(page, || {
-        kept.node
-            .as_ref()
-            .map_or(String::new(), |node| format!(" on {node}"))
-    });
+    let note = format!("  {time}{}", wide(page, on_node(kept.node.as_deref())));
     let lead = format!("{lead}{:<width$}", &*kept.claim);
     draw_volume(
         page,
         &lead,
         kept.bytes,
         &kept.volume,
-        (Tone::Command, &format!("  {time}{node}")),
+        (Tone::Command, &note),
     );
 }
 
@@ -222,50 +170,32 @@ fn draw_volume(page: &mut Page, lead: &str, bytes: u64, volume: &str, note: (Ton
 }
 
 fn draw_operation(page: &mut Page, lead: &str, below: &str, operation: &Summary, now: Timestamp) {
-    let Summary {
-        action,
-        phase,
-        reason,
-        message,
-        ..
-    } = operation;
+    let (action, phase) = (operation.action, operation.phase);
+    let (reason, message) = (&operation.reason, &operation.message);
     let age = words::span(operation.since, now);
     let state = match &**reason {
         "" => format!("{action:?}: not picked up for {age}"),
         _ => format!("{action:?}: {phase:?} for {age} ({reason})"),
     };
-    let name = wide(page, || {
-        format!(
-            "  podop/{}, trigger {:?}",
-            operation.name, operation.trigger
-        )
-    });
+    let (name, trigger) = (&operation.name, operation.trigger);
+    let name = wide(page, format!("  podop/{name}, trigger {trigger:?}"));
     page.line(&[
         (Tone::Plain, lead),
-        (tone(*phase, reason), &state),
+        (tone(phase, reason), &state),
         (Tone::Faint, &name),
     ]);
     if !message.is_empty() {
         page.wrap(below, Tone::Plain, message);
     }
-    let asked = operation
-        .requested_by
-        .iter()
-        .map(|user| format!("{user} asked for it"));
-    let approved =
-        (operation.approvals.iter()).map(|it| format!("{} approved {}", it.user, it.name));
-    for line in asked
-        .chain(approved)
-        .chain(operation.hooks.iter().map(ToString::to_string))
-    {
-        page.wrap(below, Tone::Faint, &line);
+    let mut details = Vec::new();
+    details.extend((operation.requested_by.iter()).map(|user| format!("{user} asked for it")));
+    for approval in &operation.approvals {
+        details.push(format!("{} approved {}", approval.user, approval.name));
     }
-    if let Some((_, copied)) = operation
-        .copy
-        .as_ref()
-        .and_then(words::copied)
-        .filter(|_| phase.is_open())
-    {
-        page.wrap(below, Tone::Faint, &copied);
+    details.extend(operation.hooks.iter().map(ToString::to_string));
+    let copy = operation.copy.as_ref().filter(|_| phase.is_open());
+    details.extend(copy.and_then(words::copied).map(|(_, copied)| copied));
+    for line in details {
+        page.wrap(below, Tone::Faint, &line);
     }
 }

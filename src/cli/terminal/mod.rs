@@ -4,10 +4,8 @@
 //! it draws itself on a [`Page`]. Both ways pass every string through [`printable`].
 
 mod page;
-mod unread;
 
 use std::io::{IsTerminal, Write, stderr, stdin, stdout};
-pub use unread::draw_unread;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,7 +13,7 @@ use serde_json::Value;
 
 pub use page::{Page, Tone};
 
-use super::exit::Stop;
+use super::exit::{Stop, refuse};
 use reseat_api::printable;
 
 /// The version of what `-o json` prints. Within it, fields are only ever added.
@@ -92,7 +90,7 @@ pub fn print(draw: impl FnOnce(&mut Page)) -> Result<()> {
 }
 
 pub fn say(text: &str) -> Result<()> {
-    print(|page| page.wrap("", Tone::Plain, text))
+    print(|page| page.text(text))
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -142,7 +140,7 @@ impl Question {
         stdin().read_line(&mut answer)?;
         match is_yes(answer.trim()) {
             true => Ok(()),
-            false => Err(Stop::Refused("not confirmed; nothing was done".into()).into()),
+            false => refuse!("not confirmed; nothing was done"),
         }
     }
 }

@@ -4,6 +4,7 @@
 use console::{Style, Term, measure_text_width};
 
 use reseat_api::printable;
+use reseat_core::explain::forecast::Unread;
 
 const NARROWEST: usize = 40;
 
@@ -78,6 +79,45 @@ impl Page {
         self.wrap("", Tone::Strong, text);
     }
 
+    pub fn text(&mut self, text: &str) {
+        self.wrap("", Tone::Plain, text);
+    }
+
+    pub fn note(&mut self, text: &str) {
+        self.wrap("", Tone::Faint, text);
+    }
+
+    pub fn item(&mut self, tone: Tone, text: &str) {
+        self.wrap("  ", tone, text);
+    }
+
+    /// A heading with its items, or nothing if there are none.
+    pub fn section(&mut self, heading: &str, items: &[String]) {
+        if !items.is_empty() {
+            self.heading(heading);
+        }
+        items.iter().for_each(|item| self.item(Tone::Warn, item));
+    }
+
+    /// The end of a report: its warnings, and what could not be read.
+    pub fn footer(&mut self, tone: Tone, warnings: &[String], unread: &[Unread]) {
+        warnings.iter().for_each(|text| self.wrap("! ", tone, text));
+        self.unread(unread);
+    }
+
+    pub fn unread(&mut self, unread: &[Unread]) {
+        let describe = |list: &Unread| {
+            format!(
+                "{} ({}); assuming {}",
+                list.resource, list.cause, list.assumed
+            )
+        };
+        self.section(
+            "Could not read",
+            &Vec::from_iter(unread.iter().map(describe)),
+        );
+    }
+
     /// Never folded, so that it can be copied.
     pub fn command(&mut self, indent: &str, command: &str) {
         let prompt = format!("{indent}$ ");
@@ -86,13 +126,7 @@ impl Page {
 
     /// A sentence after `lead`. Further lines start under it, and carry on the branches of a tree.
     pub fn wrap(&mut self, lead: &str, tone: Tone, text: &str) {
-        let below = |c| {
-            if matches!(c, '│' | '├') {
-                '│'
-            } else {
-                ' '
-            }
-        };
+        let below = |c| if "│├".contains(c) { '│' } else { ' ' };
         let indent: String = lead.chars().map(below).collect();
         let room = (self.width.saturating_sub(indent.chars().count())).max(NARROWEST / 2);
         let (mut lead, mut line) = (lead, String::new());

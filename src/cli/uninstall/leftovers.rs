@@ -118,39 +118,25 @@ impl Report for Leftovers {
 
     fn draw(&self, page: &mut Page) {
         page.line(&[]);
-        page.wrap(
-            "",
-            Tone::Good,
-            &format!("Nothing waits for reseat {} any more.", self.controller_id),
-        );
+        let done = format!("Nothing waits for reseat {} any more.", self.controller_id);
+        page.wrap("", Tone::Good, &done);
         if !self.volumes.is_empty() {
             page.heading("Volumes that still hold old data, and that nothing will expire now");
         }
-        for LeftVolume {
-            name,
-            bytes,
-            namespace,
-            claim,
-            state,
-            reclaim_policy,
-            caution,
-        } in &self.volumes
-        {
-            let (volume, size) = (words::object(Kind::Volume, name), words::size(*bytes));
-            page.wrap(
-                "  ",
-                Tone::Plain,
-                &format!("{volume}: {size}, {state:?}, from {namespace}/{claim}"),
+        for left in &self.volumes {
+            let (volume, size) = (
+                words::object(Kind::Volume, &left.name),
+                words::size(left.bytes),
             );
-            if *state == State::Wiping {
-                page.wrap(
-                    "    ",
-                    Tone::Warn,
-                    "half wiped: let the agent finish before you remove it",
-                );
-            } else if let Some(caution) = caution {
+            let (state, namespace, claim) = (left.state, &left.namespace, &left.claim);
+            let summary = format!("{volume}: {size}, {state:?}, from {namespace}/{claim}");
+            page.item(Tone::Plain, &summary);
+            if state == State::Wiping {
+                let advice = "half wiped: let the agent finish before you remove it";
+                page.wrap("    ", Tone::Warn, advice);
+            } else if let Some(caution) = &left.caution {
                 page.wrap("    ", Tone::Warn, caution);
-            } else if reclaim_policy == "Delete" {
+            } else if left.reclaim_policy == "Delete" {
                 page.wrap("    ", Tone::Faint, "to delete it with its data:");
                 let patch = r#"'{"spec":{"persistentVolumeReclaimPolicy":"Delete"}}'"#;
                 page.command("    ", &format!("kubectl patch {volume} -p {patch}"));
@@ -162,20 +148,18 @@ impl Report for Leftovers {
         if !self.gated_pods.is_empty() {
             page.heading("Pods with the traffic gate");
             let advice = "Their gates are open and stay so. A gate cannot be taken off a running pod; each loses it when it is next recreated.";
-            page.wrap("  ", Tone::Faint, advice);
+            page.item(Tone::Faint, advice);
         }
         for GatedPod { namespace, name } in &self.gated_pods {
             page.line(&[(Tone::Plain, &format!("  {namespace}/{name}"))]);
         }
         page.heading("Now remove the installation, the way it came");
-        page.command(
-            "  ",
-            &format!("helm uninstall reseat -n {}", self.namespace),
-        );
+        let helm = format!("helm uninstall reseat -n {}", self.namespace);
+        page.command("  ", &helm);
         // The plain YAML holds only the default instance, and would take the CRDs from any other.
         let plain = Settings::default();
         if (&self.controller_id, &self.namespace) == (&plain.controller_id, &plain.namespace) {
-            page.wrap("  ", Tone::Faint, "or, for plain YAML:");
+            page.item(Tone::Faint, "or, for plain YAML:");
             page.command("  ", "kubectl delete -k manifests");
         }
     }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::exit::{Stop, lacks_crds};
+use super::exit::{Stop, lacks_crds, refuse};
 use super::reading::Session;
 use super::target;
 use super::terminal::{self, Output, Question, Tone};
@@ -26,6 +26,15 @@ use reseat_core::world::{Kind, Read, Settings, World, advice};
 
 const STOP_WITHIN: Duration = Duration::from_secs(180);
 const MOST_PASSES: usize = 10;
+/// The kinds on which an instance leaves something.
+const TRACED: [Kind; 6] = [
+    Kind::Pod,
+    Kind::Claim,
+    Kind::StatefulSet,
+    Kind::Volume,
+    Kind::Budget,
+    Kind::Operation,
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,59 +48,34 @@ pub struct Args {
     output: Output,
 }
 
-pub async fn run(
-    session: &Session,
-    Args {
-        controller_id: id,
-        question,
-        output,
-    }: Args,
-) -> Result<()> {
+pub async fn run(session: &Session, args: Args) -> Result<()> {
+    let (id, question, output) = (args.controller_id, args.question, args.output);
     let found = reading::find_installation(session, &id).await?;
     let (settings, cache) = (&found.settings, Arc::new(Cache::new(session.api.clone())));
-    read(
-        &cache,
-        &[
-            Kind::Pod,
-            Kind::Claim,
-            Kind::StatefulSet,
-            Kind::Volume,
-            Kind::Class,
-            Kind::Budget,
-            Kind::Policy,
-            Kind::Operation,
-        ],
-    )
-    .await?;
+    read(&cache, &TRACED).await?;
+    read(&cache, &[Kind::Class, Kind::Policy]).await?;
     check_none_committed(&cache.world(), &id)?;
     if found.liveness == Liveness::Running && found.deployment.is_none() {
-        let message = format!(
+        refuse!(
             "reseat {id} is running, and has no Deployment to scale down; stop it, then run this again"
         );
-        return Err(Stop::Refused(message).into());
     }
     if output.is_text() {
         let changes = traces::summary(&traces::find(&cache.world(), &id));
         terminal::print(|page| {
             page.heading(&format!("Uninstall the reseat instance {id}"));
             if found.liveness == Liveness::NotInstalled {
-                page.wrap("  ", Tone::Warn, "It has no Lease and no Deployment: it is gone already, or has another --controller-id.");
+                page.item(Tone::Warn, "It has no Lease and no Deployment: it is gone already, or has another --controller-id.");
             }
             if let Some(name) = &found.deployment {
-                page.wrap(
-                    "  ",
-                    Tone::Plain,
-                    &format!("scale Deployment {}/{name} to zero", settings.namespace),
-                );
+                let scale = format!("scale Deployment {}/{name} to zero", settings.namespace);
+                page.item(Tone::Plain, &scale);
             }
-            changes
-                .iter()
-                .for_each(|change| page.wrap("  ", Tone::Plain, change));
-            page.wrap(
-                "  ",
-                Tone::Plain,
-                "delete its Lease, ConfigMap and self-issued certificate, if they exist",
-            );
+            for change in &changes {
+                page.item(Tone::Plain, change);
+            }
+            let own = "delete its Lease, ConfigMap and self-issued certificate, if they exist";
+            page.item(Tone::Plain, own);
         })?;
     }
     question.ask("No pod, claim or volume is deleted. Go ahead?")?;
@@ -117,54 +101,47 @@ async fn read(cache: &Cache, kinds: &[Kind]) -> Result<()> {
 
 /// One that is deleted while it waits for its successor has nothing left to do.
 fn check_none_committed(world: &World, id: &str) -> Result<()> {
-    let is_copying = |op: &&Operation| op.is_assigned_to(id) && op.is_copying();
-    if let Some((operation, cancel)) = world
-        .all("")
-        .find(is_copying)
-        .and_then(|it| Some((it, advice::cancel(it)?)))
+    let own = || (world.all::<Operation>("")).filter(|op| op.is_assigned_to(id));
+    if let Some(operation) = own().find(|op| op.is_copying())
+        && let Some(cancel) = advice::cancel(operation)
     {
-        let message = format!(
+        refuse!(
             "operation {} is copying, and only reseat can tidy up after it; wait for it, or call it off: {cancel}",
             operation.meta.name
         );
-        return Err(Stop::Refused(message).into());
     }
-    let has_failed = |op: &&Operation| op.is_assigned_to(id) && op.has_failed_hand_over();
-    if let Some(Operation { meta, status, .. }) = world.all("").find(has_failed) {
-        let message = format!(
+    if let Some(Operation { meta, status, .. }) = own().find(|op| op.has_failed_hand_over()) {
+        refuse!(
             "only the fence of operation {} keeps a pod off an empty volume: {}",
-            meta.name, status.message
+            meta.name,
+            status.message
         );
-        return Err(Stop::Refused(message).into());
     }
     let is_committed = |op: &&Operation| {
-        op.is_assigned_to(id)
-            && op.is_open()
+        op.is_open()
             && !op.phase().is_before_commit()
             && !(op.meta.deleting && op.phase() == Phase::Recovering)
     };
-    let Some(Operation { meta, spec, status }) = world.all("").find(is_committed) else {
+    let Some(Operation { meta, spec, status }) = own().find(is_committed) else {
         return Ok(());
     };
-    Err(Stop::Refused(format!(
+    refuse!(
         "operation {} is past its commit ({:?}), and only reseat can finish it; wait for it, or see what holds it: reseat why {} -n {}",
-        meta.name, status.phase, spec.subject(), meta.namespace
-    ))
-    .into())
+        meta.name,
+        status.phase,
+        spec.subject(),
+        meta.namespace
+    )
 }
 
 async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str) -> Result<()> {
     let (api, namespace, id) = (&session.api, &settings.namespace, &settings.controller_id);
-    cache
-        .refresh(&[
-            settings.read_instance(),
-            Read::one(Kind::Deployment, namespace, name),
-        ])
-        .await?;
+    let deployment = Read::one(Kind::Deployment, namespace, name);
+    (cache.refresh(&[settings.read_instance(), deployment])).await?;
     let was_paused = (cache
         .world()
         .get::<Instance>(namespace, &settings.instance_name()))
-    .is_some_and(|it| it.paused);
+    .is_some_and(|instance| instance.paused);
     api.pause_instance(settings, true).await?;
     read(cache, &[Kind::Operation]).await?;
     let checked = check_none_committed(&cache.world(), id);
@@ -199,18 +176,7 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
 
 async fn tidy(cache: &Arc<Cache>, id: &str) -> Result<()> {
     let writer = Writer::new(cache.clone());
-    read(
-        cache,
-        &[
-            Kind::Pod,
-            Kind::Claim,
-            Kind::StatefulSet,
-            Kind::Volume,
-            Kind::Budget,
-            Kind::Operation,
-        ],
-    )
-    .await?;
+    read(cache, &TRACED).await?;
     for _ in 0..MOST_PASSES {
         let effects = traces::find(&cache.world(), id);
         if effects.is_empty() {

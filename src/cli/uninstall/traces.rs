@@ -49,10 +49,7 @@ pub fn is_volume_of(world: &World, volume: &Volume, id: &str) -> bool {
 /// Of two writes to one object the second finds it changed, and succeeds in the next pass.
 pub fn find(world: &World, id: &str) -> Vec<Effect> {
     let mut effects = Vec::new();
-    for operation in world
-        .all::<Operation>("")
-        .filter(|op| is_operation_of(world, op, id))
-    {
+    for operation in (world.all::<Operation>("")).filter(|op| is_operation_of(world, op, id)) {
         let mut finalizers = operation.meta.finalizers.to_vec();
         finalizers.retain(|name| name != keys::OPERATION_FINALIZER);
         if finalizers.len() < operation.meta.finalizers.len() {
@@ -62,26 +59,17 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
             effects.push(Effect::Delete(operation.pin()));
         }
     }
-    for pod in world
-        .all::<Pod>("")
-        .filter(|pod| is_managed(world, *pod, id))
-    {
+    for pod in (world.all::<Pod>("")).filter(|pod| is_managed(world, *pod, id)) {
         effects.extend(is_held(&pod.meta).then(|| release_hold(pod)));
         // The stamp stays until the gate is open, so that a second run still knows the pod.
         if pod.is_gated_out() && !pod.is_finished() {
             effects.push(Effect::SetGate(pod.pin(), true));
         }
-        effects
-            .extend(present(&pod.meta.labels, &LABELS).map(|it| Effect::SetLabels(pod.pin(), it)));
+        effects.extend(remove_labels(pod));
     }
-    for claim in world
-        .all::<Claim>("")
-        .filter(|claim| is_managed(world, *claim, id))
-    {
+    for claim in (world.all::<Claim>("")).filter(|claim| is_managed(world, *claim, id)) {
         effects.extend(is_held(&claim.meta).then(|| release_hold(claim)));
-        effects.extend(
-            present(&claim.meta.labels, &LABELS).map(|it| Effect::SetLabels(claim.pin(), it)),
-        );
+        effects.extend(remove_labels(claim));
         effects.extend(remove_nudge(claim));
     }
     for set in world.all::<StatefulSet>("") {
@@ -94,23 +82,21 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
     effects.extend(guards.map(|guard| Effect::Delete(guard.pin())));
     // A wipe that has begun is left to finish, and a kept volume keeps the record of what it is.
     let is_idle = |volume: &Volume| !volume.meta.annotations.has(keys::WIPING) && !is_kept(volume);
-    for volume in world
-        .all::<Volume>("")
-        .filter(|it| is_volume_of(world, it, id) && is_idle(it))
+    for volume in (world.all::<Volume>("")).filter(|pv| is_volume_of(world, pv, id) && is_idle(pv))
     {
-        effects.extend(
-            present(&volume.meta.annotations, &VOLUME_NOTES).map(|annotations| {
-                Effect::EditVolume(
-                    volume.pin(),
-                    VolumeEdit {
-                        annotations,
-                        ..VolumeEdit::default()
-                    },
-                )
-            }),
-        );
+        if let Some(annotations) = present(&volume.meta.annotations, &VOLUME_NOTES) {
+            let edit = VolumeEdit {
+                annotations,
+                ..VolumeEdit::default()
+            };
+            effects.push(Effect::EditVolume(volume.pin(), edit));
+        }
     }
     effects
+}
+
+fn remove_labels(object: &impl View) -> Option<Effect> {
+    present(&object.meta().labels, &LABELS).map(|edits| Effect::SetLabels(object.pin(), edits))
 }
 
 fn remove_nudge(object: &impl View) -> Option<Effect> {
@@ -120,11 +106,10 @@ fn remove_nudge(object: &impl View) -> Option<Effect> {
 
 fn is_operation_of(world: &World, operation: &Operation, id: &str) -> bool {
     match operation.controller_id() {
-        None => is_managed(
-            world,
-            &*Subject::named(world, &operation.meta.namespace, &operation.spec).stand_in(),
-            id,
-        ),
+        None => {
+            let subject = Subject::named(world, &operation.meta.namespace, &operation.spec);
+            is_managed(world, &*subject.stand_in(), id)
+        }
         Some(_) => operation.is_assigned_to(id),
     }
 }

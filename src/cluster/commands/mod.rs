@@ -27,20 +27,11 @@ impl Api {
         manifest: &Value,
         dry_run: bool,
     ) -> Result<(), ApiError> {
-        let (verb, query) = if dry_run {
-            ("dry-create", "?dryRun=All")
-        } else {
-            ("create", "")
+        let (verb, path) = match dry_run {
+            true => ("dry-create", kind.path(namespace) + "?dryRun=All"),
+            false => ("create", kind.path(namespace)),
         };
-        match self
-            .call(
-                verb,
-                kind.plural(),
-                &(kind.path(namespace) + query),
-                Some(manifest),
-            )
-            .await
-        {
+        match self.call(verb, kind.plural(), &path, Some(manifest)).await {
             Err(error) if dry_run && error.code() == Some(409) => Ok(()),
             outcome => outcome.map(drop),
         }

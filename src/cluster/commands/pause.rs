@@ -16,13 +16,8 @@ impl Api {
     pub async fn pause_roll(&self, member: &Operation, paused: bool) -> Result<(), ApiError> {
         let patch =
             json!({"metadata": {"annotations": {keys::ROLL_PAUSED: paused.then_some("true")}}});
-        self.merge(
-            Kind::Operation,
-            &member.meta.namespace,
-            &member.meta.name,
-            &patch,
-        )
-        .await
+        let (namespace, name) = (&member.meta.namespace, &member.meta.name);
+        self.merge(Kind::Operation, namespace, name, &patch).await
     }
 
     pub async fn pause_instance(&self, settings: &Settings, paused: bool) -> Result<(), ApiError> {
@@ -34,13 +29,12 @@ impl Api {
             Err(error) if error.code() == Some(404) => {}
             outcome => return outcome,
         }
-        let path = kind.path(namespace);
-        match self.call("create", kind.plural(), &path, Some(&body)).await {
+        match self.create(kind, namespace, &body, false).await {
             // The controller wrote its ledger in between.
             Err(error) if error.code() == Some(409) => {
                 self.merge(kind, namespace, &name, &body).await
             }
-            outcome => outcome.map(drop),
+            outcome => outcome,
         }
     }
 }

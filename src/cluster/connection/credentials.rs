@@ -20,7 +20,7 @@ use super::plugin;
 use super::transport::{self, Transport};
 
 pub enum Source {
-    /// Nothing, or what the transport itself sends: a client certificate or a password.
+    /// Nothing, or what kube itself sends: a client certificate, a password or the pod's token.
     None,
     Token(String),
     /// With the token to go on with if the file cannot be read.
@@ -38,10 +38,6 @@ pub struct Credentials {
 }
 
 impl Source {
-    pub fn token_file(path: String) -> Self {
-        Self::TokenFile(path.into(), None)
-    }
-
     /// Chooses as kubectl does, and leaves in `info` only what the transport is to handle.
     pub fn take_from(info: &mut AuthInfo, user: Entry, cluster: ExecAuthCluster) -> Self {
         let token = text(&user.fields["token"]).map(String::from);
@@ -70,11 +66,8 @@ impl Source {
                 let read = std::fs::read_to_string(&path).map(|it| it.trim().to_owned());
                 let token = read.or_else(|error| last.clone().ok_or(error));
                 *last = Some(token.with_context(|| format!("cannot read {}", path.display()))?);
-                // The kubelet replaces the file well before the token runs out.
-                (
-                    last.clone(),
-                    Some(Timestamp::now() + SignedDuration::from_mins(1)),
-                )
+                let reread_at = Timestamp::now() + SignedDuration::from_mins(1);
+                (last.clone(), Some(reread_at))
             }
             Self::Plugin(plugin) => return plugin::run(plugin.clone()).await,
             Self::Oidc(oidc) => return oidc.obtain().await,
@@ -115,11 +108,7 @@ impl Login {
 
     pub async fn send(self, mut request: Request<Body>) -> Result<Response<Incoming>, BoxError> {
         let mut state = self.0.clone().lock_owned().await;
-        if state
-            .credentials
-            .expires
-            .is_some_and(|at| at <= Timestamp::now())
-        {
+        if (state.credentials.expires).is_some_and(|at| at <= Timestamp::now()) {
             // In a task, so that a request that gives up does not lose a token that works only once.
             let renewal = tokio::spawn(async move { state.renew().await.map(|()| state) });
             state = renewal.await?.map_err(|error| format!("{error:#}"))?;

@@ -1,5 +1,6 @@
 //! Finding, merging and updating kubeconfig files.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
@@ -37,16 +38,12 @@ struct Files(Vec<(PathBuf, Value)>);
 
 pub fn load(connection: &Connection) -> Result<(Config, Source)> {
     let files = Files::read(connection.kubeconfig.as_deref())?;
-    let current = files
-        .0
-        .iter()
-        .find_map(|(_, it)| text(&it["current-context"]));
-    let context = match connection
+    let current = || (files.0.iter()).find_map(|(_, document)| text(&document["current-context"]));
+    let named = connection
         .context
         .as_deref()
-        .filter(|it| !it.is_empty())
-        .or(current)
-    {
+        .filter(|name| !name.is_empty());
+    let context = match named.or_else(current) {
         Some(name) => files.require("context", name)?.fields,
         None => Value::Null,
     };
@@ -55,11 +52,11 @@ pub fn load(connection: &Connection) -> Result<(Config, Source)> {
             let user = text(&context["user"]).and_then(|name| files.find("user", name));
             configure(files.require("cluster", cluster)?, user)?
         }
-        None => {
-            let mut config = Config::incluster().map_err(|_| anyhow!(NO_CLUSTER))?;
-            let token = config.auth_info.token_file.take();
-            (config, token.map_or(Source::None, Source::token_file))
-        }
+        // kube reloads the service account's token and CA.
+        None => (
+            Config::incluster().map_err(|_| anyhow!(NO_CLUSTER))?,
+            Source::None,
+        ),
     };
     if let Some(namespace) = text(&context["namespace"]) {
         config.default_namespace = namespace.into();
@@ -68,13 +65,7 @@ pub fn load(connection: &Connection) -> Result<(Config, Source)> {
 }
 
 fn configure(cluster: Entry, user: Option<Entry>) -> Result<(Config, Source)> {
-    let about = || {
-        format!(
-            "cannot use cluster {} of {}",
-            cluster.name,
-            cluster.file.display()
-        )
-    };
+    let about = || cluster.cannot_use("cluster");
     let cluster: Cluster = serde_json::from_value(cluster.fields.clone()).with_context(about)?;
     let reachable = ExecAuthCluster::try_from(&cluster)
         .map_err(|it| anyhow!("{it}"))
@@ -85,7 +76,7 @@ fn configure(cluster: Entry, user: Option<Entry>) -> Result<(Config, Source)> {
         return Ok((config, Source::None));
     };
     config.auth_info = serde_json::from_value::<AuthInfo>(user.fields.clone())
-        .with_context(|| format!("cannot use user {} of {}", user.name, user.file.display()))?;
+        .with_context(|| user.cannot_use("user"))?;
     let source = Source::take_from(&mut config.auth_info, user, reachable);
     Ok((config, source))
 }
@@ -182,6 +173,10 @@ fn tidy(fields: &Value, folder: &Path) -> Value {
 }
 
 impl Entry {
+    fn cannot_use(&self, kind: &str) -> String {
+        format!("cannot use {kind} {} of {}", self.name, self.file.display())
+    }
+
     /// This user as its file has it now.
     pub fn reread_user(&self) -> Option<Self> {
         Files::read(Some(&self.file)).ok()?.find("user", &self.name)
@@ -190,19 +185,15 @@ impl Entry {
     /// Merges `patch` into this user in its file, which is replaced whole or not at all.
     pub fn update_user(&self, patch: &Value) -> Result<()> {
         let path = fs::canonicalize(&self.file)?;
-        let before = fs::OpenOptions::new()
-            .append(true)
-            .open(&path)?
-            .metadata()?;
+        // Opening it for writing fails if the file is read-only.
+        let before = File::options().append(true).open(&path)?.metadata()?;
         let mut documents = documents(&fs::read(&path)?)?;
         let lists = documents
             .iter_mut()
             .filter_map(|it| it.get_mut("users")?.as_array_mut());
         let user = lists.flatten().find(|it| it["name"] == *self.name);
-        json_patch::merge(
-            &mut user.context("the user is no longer in it")?["user"],
-            patch,
-        );
+        let user = user.context("the user is no longer in it")?;
+        json_patch::merge(&mut user["user"], patch);
 
         let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is no file")?)?;
         file.write_all(serde_saphyr::to_string_multiple(&documents)?.as_bytes())?;

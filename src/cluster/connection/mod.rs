@@ -1,13 +1,26 @@
-//! From a kubeconfig and the environment to a client, by kubectl's rules.
+//! Builds a client from a kubeconfig and the environment, by kubectl's rules.
 //!
-//! kube supplies the types and TLS. Its own loader and client differ from kubectl in how they read
-//! `KUBECONFIG` and `NO_PROXY`, how often they run a plugin, and in not saving refreshed tokens.
+//! kube supplies the types, TLS, impersonation and the in-cluster configuration. Each file here
+//! replaces a part in which kube 5.3 differs from kubectl:
+//!
+//! | File | What kube does |
+//! |---|---|
+//! | `kubeconfig` | Rejects a missing file, a duplicate key and folded base64, and quotes secrets in errors |
+//! | `credentials` | Prefers `token` to `tokenFile`, and does not renew credentials after a 401 |
+//! | `plugin` | Runs the plugin three times at the start, and ignores `installHint` |
+//! | `oidc` | Does not save refreshed tokens, and ignores `idp-certificate-authority` |
+//! | `proxy` | Uses a proxy for loopback, and applies `NO_PROXY` to `proxy-url` but not to subdomains |
+//! | `transport` | Sends no password to a SOCKS5 proxy |
+//!
+//! `tests/cli/environments` compares reseat with kubectl on each.
 
 mod credentials;
 mod kubeconfig;
 mod oidc;
 mod plugin;
 mod proxy;
+#[cfg(test)]
+mod tests;
 mod transport;
 
 use std::path::PathBuf;

@@ -16,6 +16,7 @@ use super::credentials::Credentials;
 use super::kubeconfig::{Entry, parse_url, text};
 use super::{proxy, transport};
 use reseat_api::printable;
+use reseat_core::world::escape;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// A token is given up this early, because clocks differ.
@@ -36,10 +37,8 @@ impl Oidc {
     pub async fn obtain(&mut self) -> Result<Credentials> {
         // kubectl may have used up the refresh token meanwhile.
         if !self.is_valid()
-            && let Some(stored) = self
-                .stored
-                .reread_user()
-                .filter(|it| it.fields != self.stored.fields)
+            && let Some(stored) = self.stored.reread_user()
+            && stored.fields != self.stored.fields
         {
             *self = Self::new(stored);
         }
@@ -77,10 +76,8 @@ impl Oidc {
     /// An issuer may accept each refresh token only once, so kubectl needs the new one too.
     fn keep(&mut self, tokens: Value) {
         json_patch::merge(&mut self.settings, &tokens);
-        if let Err(error) = self
-            .stored
-            .update_user(&json!({"auth-provider": {"config": tokens}}))
-        {
+        let patch = json!({"auth-provider": {"config": tokens}});
+        if let Err(error) = self.stored.update_user(&patch) {
             let file = self.stored.file.display();
             let warning = format!("cannot save the new OIDC tokens in {file}: {error:#}");
             writeln!(stderr(), "warning: {}", printable(&warning, 1000)).ok();
@@ -103,12 +100,8 @@ impl Oidc {
 
         // An issuer takes the client's name and secret either in a header or in the form.
         let (id, secret) = (self.required("client-id")?, self.setting("client-secret"));
-        let escape = |it: &str| String::from_iter(form_urlencoded::byte_serialize(it.as_bytes()));
-        let basic = BASE64_STANDARD.encode(format!(
-            "{}:{}",
-            escape(id),
-            escape(secret.unwrap_or_default())
-        ));
+        let login = [id, secret.unwrap_or_default()].map(escape).join(":");
+        let basic = BASE64_STANDARD.encode(login);
         let post =
             || Request::post("/").header(header::CONTENT_TYPE, "application/x-www-form-urlencoded");
         let form = |more: &[(&str, &str)]| {
@@ -142,22 +135,16 @@ impl Oidc {
     async fn ask(&self, url: &str, request: Builder, body: String) -> Result<(StatusCode, Value)> {
         let exchange = async {
             let mut origin = parse_url(url)?.into_parts();
-            let path = origin
-                .path_and_query
-                .replace("/".parse()?)
-                .context("it has no path")?;
+            let path = origin.path_and_query.replace("/".parse()?);
+            let path = path.context("it has no path")?;
             let mut config = kube::Config::new(Uri::from_parts(origin)?);
             config.proxy_url = proxy::from_environment(&config.cluster_url);
-            config.root_cert = self
-                .authority()?
-                .as_deref()
-                .map(transport::authorities)
-                .transpose()?;
+            if let Some(bundle) = self.authority()? {
+                config.root_cert = Some(transport::authorities(&bundle)?);
+            }
             let request = request.uri(path).body(body.into_bytes().into())?;
-            let response = transport::build(config)?
-                .oneshot(request)
-                .await
-                .map_err(anyhow::Error::from_boxed)?;
+            let response = transport::build(config)?.oneshot(request).await;
+            let response = response.map_err(anyhow::Error::from_boxed)?;
             let status = response.status();
             let body = Limited::new(response.into_body(), 1 << 20).collect().await;
             let body = body.map_err(anyhow::Error::from_boxed)?.to_bytes();
@@ -170,10 +157,8 @@ impl Oidc {
 
     fn authority(&self) -> Result<Option<Vec<u8>>> {
         if let Some(data) = self.setting("idp-certificate-authority-data") {
-            return BASE64_STANDARD
-                .decode(data)
-                .map(Some)
-                .context("idp-certificate-authority-data");
+            let bundle = BASE64_STANDARD.decode(data);
+            return bundle.map(Some).context("idp-certificate-authority-data");
         }
         let file = self.setting("idp-certificate-authority");
         file.map(std::fs::read)

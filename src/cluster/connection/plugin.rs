@@ -11,10 +11,7 @@ use super::credentials::Credentials;
 use super::kubeconfig::{documents, text};
 
 pub async fn run(plugin: Box<ExecConfig>) -> Result<Credentials> {
-    let program = plugin
-        .command
-        .clone()
-        .context("the user's exec has no command")?;
+    let program = (plugin.command.clone()).context("the user's exec has no command")?;
     let about = format!("credential plugin {program}");
     let running = tokio::task::spawn_blocking(move || parse(&output(&program, &plugin)?));
     running.await?.context(about)
@@ -32,24 +29,22 @@ fn output(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
     if let Some(cluster) = &plugin.cluster {
         request["spec"]["cluster"] = json!(cluster);
     }
+    let input = match is_interactive {
+        true => Stdio::inherit(),
+        false => Stdio::null(),
+    };
     let variables = plugin.env.iter().flatten();
     let output = Command::new(program)
         .args(plugin.args.iter().flatten())
         .envs(variables.filter_map(|it| Some((it.get("name")?, it.get("value")?))))
         .env("KUBERNETES_EXEC_INFO", request.to_string())
-        .stdin(if is_interactive {
-            Stdio::inherit()
-        } else {
-            Stdio::null()
-        })
+        .stdin(input)
         .stderr(Stdio::inherit())
         .output();
     match (output, &plugin.install_hint) {
         (Err(error), Some(hint)) if error.kind() == ErrorKind::NotFound => {
-            bail!(
-                "it is not installed. {}",
-                Vec::from_iter(hint.split_whitespace()).join(" ")
-            )
+            let hint = Vec::from_iter(hint.split_whitespace()).join(" ");
+            bail!("it is not installed. {hint}")
         }
         (Err(error), _) => Err(error).context("cannot start it"),
         (Ok(output), _) if output.status.success() => Ok(output.stdout),
@@ -58,11 +53,8 @@ fn output(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
 }
 
 fn parse(output: &[u8]) -> Result<Credentials> {
-    let answer = documents(output)
-        .context("cannot read its answer")?
-        .into_iter()
-        .next()
-        .unwrap_or_default();
+    let answers = documents(output).context("cannot read its answer")?;
+    let answer = answers.into_iter().next().unwrap_or_default();
     let field = |name: &str| text(&answer["status"][name]).map(String::from);
     let expires = field("expirationTimestamp")
         .map(|it| it.parse())

@@ -21,11 +21,8 @@ fn choose(server: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<Uri
     let (host, port) = (bare_host(server)?, server.port_u16().unwrap_or(usual_port));
     let is_local = host == "localhost" || address(&host).is_some_and(|it| it.is_loopback());
     let exempt = either("NO_PROXY").unwrap_or_default();
-    if is_local
-        || exempt
-            .split(',')
-            .any(|entry| covers(entry.trim(), &host, port))
-    {
+    let is_exempt = |entry: &str| covers(entry.trim(), &host, port);
+    if is_local || exempt.split(',').any(is_exempt) {
         return None;
     }
     parse_url(&either(name)?).ok()
@@ -45,10 +42,8 @@ fn covers(entry: &str, host: &str, port: u16) -> bool {
     let Some(name) = bare_host(&named) else {
         return entry == "*";
     };
-    let is_named = match (
-        address(host),
-        name.strip_prefix("*.").or(name.strip_prefix('.')),
-    ) {
+    let parent = name.strip_prefix("*.").or(name.strip_prefix('.'));
+    let is_named = match (address(host), parent) {
         (Some(host), _) => address(&name) == Some(host),
         (None, Some(parent)) => host.ends_with(&format!(".{parent}")),
         (None, None) => host == name || host.ends_with(&format!(".{name}")),

@@ -88,10 +88,8 @@ fn dialer(config: &Config) -> Result<Dialer> {
         }
         Dialer::new(tunnel.map_err(BoxError::from))
     } else {
-        let (host, port) = (
-            url.host().unwrap_or_default(),
-            url.port_u16().unwrap_or(1080),
-        );
+        let host = url.host().unwrap_or_default();
+        let port = url.port_u16().unwrap_or(1080);
         let mut socks = SocksV5::new(format!("socks5://{host}:{port}").parse()?, plain);
         if let Some((user, password)) = proxy.raw_auth() {
             socks = socks.with_auth(user.into(), password.into());
