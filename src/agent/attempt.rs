@@ -14,9 +14,9 @@ use super::{Agent, evidence};
 use crate::cluster::{ApiError, Cache, Query};
 use crate::controller::Outcome;
 use crate::metrics;
-use reseat_api::{Reason, keys};
+use reseat_api::Reason;
 use reseat_core::agent::{Job, Plan, decide};
-use reseat_core::volume::Receipt;
+use reseat_core::stored::volume::{Receipt, begin_wipe, wipe_failed};
 use reseat_core::world::views::{View, Volume};
 use reseat_core::world::{Edits, Effect, Kind, Notice, Read, Ref, Verdict, VolumeEdit, World};
 
@@ -68,12 +68,8 @@ impl Agent {
         let (job, target) = self.check(job).await?;
         check_evidence(&snapshot, &job, &target)?;
         drop(snapshot);
-        // A wipe removes the other signs, so the agent that resumes it needs the record.
         let disk = target.sighting.id.clone();
-        let mark = vec![
-            (keys::DISK, Some(disk.clone())),
-            (keys::WIPING, Some(job.claim_uid.to_string())),
-        ];
+        let mark = begin_wipe(&job.claim_uid, &disk);
         self.annotate(job.volume.clone(), mark).await?;
         tracing::info!(volume = name, path = ?job.place.path, "wiping");
         let removed = self.wipe(&job, target).await?;
@@ -178,15 +174,10 @@ impl Agent {
             bytes,
             disk: Some(disk),
         };
-        let edits = vec![
-            (keys::WIPED, Some(serde_json::json!(receipt).to_string())),
-            (keys::WIPING, None),
-            (keys::WIPE_ERROR, None),
-        ];
         loop {
             let marked = job.marked(&self.cache.world()).map(View::pin);
             let marked = marked.ok_or(Short::Idle(Outcome::Failed))?;
-            match self.annotate(marked, edits.clone()).await {
+            match self.annotate(marked, receipt.edits()).await {
                 Ok(()) => break,
                 Err(error) if self.shutdown.is_cancelled() => return Err(error.into()),
                 Err(error) if error.is_stale() => {}
@@ -216,7 +207,7 @@ impl Agent {
     async fn report(&self, about: Ref, cause: &str) {
         let verdict = Verdict::new(Reason::WipeFailed, cause);
         let (volume, cause) = (&*about.name, &*verdict.message);
-        let is_known = |known: &Volume| known.meta.annotations.get(keys::WIPE_ERROR) == Some(cause);
+        let is_known = |known: &Volume| known.state().wipe_error == Some(cause);
         if self
             .cache
             .world()
@@ -226,10 +217,7 @@ impl Agent {
             return;
         }
         tracing::warn!(volume, cause, "not wiped");
-        match self
-            .annotate(about.clone(), vec![(keys::WIPE_ERROR, Some(cause.into()))])
-            .await
-        {
+        match self.annotate(about.clone(), wipe_failed(cause)).await {
             Ok(()) => self.writer.publish(&Notice { about, verdict }).await,
             Err(error) if error.is_stale() => {}
             Err(error) => tracing::warn!(volume, %error, "cannot report that"),

@@ -16,7 +16,7 @@ const CLOCK_SKEW: Duration = Duration::seconds(60);
 /// Whether `seen` is to become the PV's record.
 pub fn is_to_record(volume: &Volume, seen: &Sighting) -> bool {
     let is_unclaimed = volume.claim_ref.is_none();
-    let Some(record) = volume.meta.annotations.get(keys::DISK) else {
+    let Some(record) = volume.state().disk else {
         return is_unclaimed || shows_use(volume, seen);
     };
     match (Sighting::is_plain_folder(record), &seen.medium) {
@@ -31,7 +31,7 @@ pub fn is_to_record(volume: &Volume, seen: &Sighting) -> bool {
 
 /// Fails with what a person should check and do.
 pub fn check(volume: &Volume, seen: &Sighting) -> Result<(), String> {
-    let record = volume.meta.annotations.get(keys::DISK);
+    let record = volume.state().disk;
     let doubt = match (record, &seen.medium) {
         (Some(record), _) if record == seen.id => return Ok(()),
         (None, _) if shows_use(volume, seen) => return Ok(()),

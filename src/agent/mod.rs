@@ -25,8 +25,8 @@ pub use self::process::run;
 use crate::cluster::{Api, Cache, Query, Writer, watch};
 use crate::controller::Queue;
 use crate::metrics;
-use reseat_api::keys;
 pub use reseat_core::agent::Identity;
+use reseat_core::stored::volume::differs_only_in_progress;
 use reseat_core::world::views::{Object, Volume};
 use reseat_core::world::{Change, Kind, Text, World};
 
@@ -132,7 +132,8 @@ fn wake(queue: &Queue<Text>, world: &World, change: &Change) {
     let add = |volume: &Volume| queue.add(volume.meta.name.clone());
     match (&change.old, &change.new) {
         // The agent's own notes must not cut its backoff short.
-        (Some(Object::Volume(old)), Some(Object::Volume(new))) if only_notes_differ(old, new) => {}
+        (Some(Object::Volume(old)), Some(Object::Volume(new)))
+            if differs_only_in_progress(old, new) => {}
         (_, Some(Object::Volume(new))) => Some(&**new).filter(is_local).into_iter().for_each(add),
         (Some(Object::Node(old)), Some(Object::Node(new)))
             if old.meta.labels == new.meta.labels && old.machine() == new.machine() => {}
@@ -141,14 +142,4 @@ fn wake(queue: &Queue<Text>, world: &World, change: &Change) {
         }
         _ => {}
     }
-}
-
-fn only_notes_differ(old: &Volume, new: &Volume) -> bool {
-    let is_input = |(key, _): &(&str, &str)| ![keys::WIPING, keys::WIPE_ERROR].contains(key);
-    let [before, after] = [old, new].map(|volume| volume.meta.annotations.iter().filter(is_input));
-    let rest = |volume: &Volume| Volume {
-        meta: Default::default(),
-        ..volume.clone()
-    };
-    old.meta.uid == new.meta.uid && before.eq(after) && rest(old) == rest(new)
 }

@@ -30,7 +30,7 @@ impl Agent {
     }
 
     pub(super) async fn observe(&self, volume: Volume) -> Outcome {
-        if volume.meta.annotations.has(keys::DISK) {
+        if volume.state().disk.is_some() {
             self.note_recorded(&volume);
         } else if self.recorded.lock().get(&volume.meta.name) == Some(&volume.meta.uid) {
             // `reseat uninstall` removes the record while the agent still runs.

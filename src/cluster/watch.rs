@@ -144,11 +144,39 @@ impl Watcher<'_> {
             return Ok(version);
         }
         let version = self.feed.current_version(self.kind, self.query).await?;
-        let held = (self.cache.world().pod_namespaces.clone()).unwrap_or_default();
+        let held = self.cache.world().pod_namespaces.clone();
+        for namespace in held.iter().flatten() {
+            (self.feed.relist(Kind::Pod, &Query::within(namespace))).await?;
+        }
+        self.advance(version);
+        self.follow_wanted().await?;
+        Ok(version)
+    }
+
+    /// Forgets objects without telling the listener: they were not deleted.
+    fn drop_objects(&self, world: &mut World, namespace: &str) {
+        let held: Vec<Object> = world.objects(self.kind, namespace).cloned().collect();
+        for meta in held.iter().map(Object::meta) {
+            world.edit(self.kind, |table| table.evict(&meta.namespace, &meta.name));
+        }
+    }
+
+    /// Lists the namespaces that became wanted and forgets those that no longer are. The watch is
+    /// not read meanwhile, so each list is at least as new as every event that was dropped.
+    async fn follow_wanted(&self) -> Result<(), ApiError> {
+        let wanted = self.cache.wanted.borrow().clone();
+        let held = self
+            .cache
+            .world()
+            .pod_namespaces
+            .clone()
+            .unwrap_or_default();
         for namespace in held.difference(&wanted) {
             self.feed.amend(|world| {
-                let held = world.pod_namespaces.get_or_insert_default();
-                held.remove(namespace);
+                world
+                    .pod_namespaces
+                    .get_or_insert_default()
+                    .remove(namespace);
                 self.drop_objects(world, namespace);
             });
         }
@@ -162,8 +190,10 @@ impl Watcher<'_> {
     async fn adopt(&self, namespace: &Text) -> Result<(), ApiError> {
         let mut pods = Vec::new();
         let query = Query::within(namespace);
-        let collect = |page, _| pods.extend(page);
-        let at = self.feed.list(Kind::Pod, &query, collect).await?;
+        let at = (self
+            .feed
+            .list(Kind::Pod, &query, |page, _| pods.extend(page)))
+        .await?;
         self.feed.amend(|world| {
             for pod in pods {
                 world.edit(Kind::Pod, |table| table.insert(pod));

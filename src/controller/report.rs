@@ -9,7 +9,7 @@ use super::Controller;
 use crate::metrics;
 use reseat_api::{CopyStatus, Phase, Reason, keys};
 use reseat_core::reconciler::Reconciler;
-use reseat_core::volume::Receipt;
+use reseat_core::stored::volume::{Transition, Wipe, replaced_by};
 use reseat_core::world::views::{Assigned, Object, Operation, Policy, Volume};
 use reseat_core::world::{Binding, Effect, Kind, World};
 
@@ -152,8 +152,7 @@ impl Controller {
                     .with_label_values(&[state])
                     .add(volume.bytes.min(1 << 56) as i64);
                 let namespace = volume.claim_ref.as_ref().map_or("", |it| &it.namespace);
-                let replaced_by = volume.meta.annotations.get(keys::REPLACED_BY);
-                let operation = replaced_by.and_then(|uid| operations.get(uid));
+                let operation = replaced_by(volume).and_then(|uid| operations.get(uid));
                 let policy = operation.map_or("", |it| policy_of(world, it));
                 metrics::POLICY_VOLUMES
                     .with_label_values(&[namespace, policy, state])
@@ -230,12 +229,14 @@ fn count_copy(old: &CopyStatus, new: &CopyStatus) {
 }
 
 fn release_mode(effect: &Effect, volume: &Volume) -> Option<&'static str> {
-    let is_wiped = Receipt::of(volume).is_some();
+    let is_wiped = volume.state().wipe == Wipe::Done;
     match effect {
         Effect::Delete(_) => Some(if is_wiped { "wipe-delete" } else { "node-gone" }),
         Effect::EditVolume(_, edit) => match edit.binding {
             Binding::Free => Some(if is_wiped { "wipe" } else { "reuse" }),
-            Binding::Reserve if edit.sets(keys::RELEASED_CLAIM) => Some("same-claim"),
+            Binding::Reserve if Transition::of(edit) == Some(Transition::ReserveForSameClaim) => {
+                Some("same-claim")
+            }
             _ => None,
         },
         _ => None,

@@ -7,11 +7,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use crate::operation::is_only_held;
-use crate::volume::{Receipt, Reclaim, check_machine_is, is_kept};
+use crate::stored::volume::{State, Wipe, WipeOrder};
+use crate::volume::{Reclaim, check_machine_is, is_kept};
 use crate::world::views::{Claim, ClaimRef, Node, Object, Pod, View, Volume, VolumePhase};
 use crate::world::{Kind, Ref, Text, World};
-use reseat_api::keys;
 
 /// Which agent this is.
 #[derive(Clone, Debug)]
@@ -58,14 +57,16 @@ pub fn decide(world: &World, me: &Identity, name: &str, now: Timestamp) -> Plan 
     else {
         return Plan::Nothing;
     };
-    if !is_ordered(volume, claim_uid) || !is_mine(world, me, node, volume) {
+    let State { order, wipe, .. } = volume.state();
+    let may_wipe = volume.is_retained() && !volume.meta.deleting && !is_kept(volume);
+    if !may_wipe || wipe == Wipe::Done || !is_mine(world, me, node, volume) {
         return Plan::Nothing;
     }
-    match volume.meta.time(keys::WIPE_AT) {
-        Ok(Some(due)) if due <= now => {}
-        Ok(Some(due)) => return Plan::WaitUntil(due),
-        Ok(None) => return Plan::Nothing,
-        Err(garbled) => return Plan::Refuse(volume.pin(), garbled),
+    match order {
+        WipeOrder::Current(Ok(due)) if due <= now => {}
+        WipeOrder::Current(Ok(due)) => return Plan::WaitUntil(due),
+        WipeOrder::Current(Err(invalid)) => return Plan::Refuse(volume.pin(), invalid),
+        _ => return Plan::Nothing,
     }
     if let Err(verdict) = check_machine_is(world, volume, node) {
         return Plan::Refuse(volume.pin(), verdict.message);
@@ -88,10 +89,8 @@ pub fn decide(world: &World, me: &Identity, name: &str, now: Timestamp) -> Plan 
 /// The volume, if this agent would wipe it one day, and a PVC has it or could bind it.
 pub fn observed<'a>(world: &'a World, me: &Identity, name: &str) -> Option<&'a Volume> {
     let (volume, node) = (world.get::<Volume>("", name)?, world.get("", &me.node)?);
-    let is_ordered = (volume.claim_uid())
-        .is_some_and(|pvc| volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(pvc));
     let is_observed = matches!(volume.phase, VolumePhase::Available | VolumePhase::Bound)
-        && !is_ordered
+        && !matches!(volume.state().order, WipeOrder::Current(_))
         && volume.path.is_some()
         && is_mine(world, me, node, volume)
         && check_machine_is(world, volume, node).is_ok();
@@ -102,8 +101,7 @@ impl Job {
     /// The volume as it is now, while it still carries this job's mark and nothing can bind it.
     pub fn marked<'a>(&self, world: &'a World) -> Option<&'a Volume> {
         let volume: &Volume = world.exact("", &self.volume.name, &self.volume.uid)?;
-        let claim = Some(&*self.claim_uid);
-        (volume.claim_uid() == claim && volume.meta.annotations.get(keys::WIPING) == claim)
+        (volume.claim_uid() == Some(&self.claim_uid) && volume.state().wipe == Wipe::Running)
             .then_some(volume)
     }
 }
@@ -113,15 +111,6 @@ fn place(volume: &Volume) -> Option<NamedPath> {
         name: volume.meta.name.to_string(),
         path: volume.path.as_deref()?.into(),
     })
-}
-
-/// An order for this very claim that has not been carried out, on a volume that is not kept.
-fn is_ordered(volume: &Volume, claim_uid: &str) -> bool {
-    volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(claim_uid)
-        && volume.is_retained()
-        && !volume.meta.deleting
-        && !is_kept(volume)
-        && Receipt::of(volume).is_none()
 }
 
 fn is_mine(world: &World, me: &Identity, node: &Node, volume: &Volume) -> bool {
@@ -136,7 +125,7 @@ fn obstacle(world: &World, node: &Node, claim: &ClaimRef, claim_uid: &str) -> Op
     // For a wipe in place reseat holds the name of a deleted claim that no pod uses any more.
     let is_only_a_name = world
         .exact(namespace, name, claim_uid)
-        .is_some_and(is_only_held);
+        .is_some_and(Claim::is_only_held);
     if world.exists(Kind::Claim, namespace, name, claim_uid) && !is_only_a_name {
         return Some(format!("its claim {namespace}/{name} still exists"));
     }

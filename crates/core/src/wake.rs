@@ -208,10 +208,8 @@ impl<F: Fn(Key)> Waker<'_, F> {
         // A final operation outlives its time for as long as a volume is kept for it.
         if crate::volume::is_kept(volume) {
             // The `claimRef` of a borrowed volume names another claim.
-            let from = (volume.meta.annotations.get(keys::REPLACED_FROM))
-                .and_then(|it| it.split_once('/'));
-            let holder = (volume.claim_ref.as_ref()).map(|it| (&*it.namespace, &*it.name));
-            if let Some((namespace, claim)) = from.or(holder) {
+            if let Some(pvc) = crate::volume::claim_of_data(world, volume) {
+                let (namespace, claim) = (&*pvc.namespace, &*pvc.name);
                 let pins_it =
                     |op: &&Operation| op.status.claims.iter().any(|pin| claim == pin.name);
                 (world.all(namespace).filter(pins_it))

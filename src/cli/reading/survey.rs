@@ -121,7 +121,7 @@ pub async fn listed(
     }
     // Only a volume that no PVC has is judged by its namespace, and most tenants may not list those.
     let is_judged = |volume: &Volume| {
-        volume.meta.annotations.has(keys::REPLACED_BY)
+        reseat_core::stored::volume::replaced_by(volume).is_some()
             || volume.claim_ref.is_some() && volume.phase != VolumePhase::Bound
     };
     if cache.world().all("").any(is_judged) {

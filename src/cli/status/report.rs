@@ -12,7 +12,8 @@ use reseat_api::{MoveMode, Reason, ReplaceMode};
 use reseat_core::explain::forecast::{Liveness, Survey, Unread};
 use reseat_core::operation::{self, Consent, Evidence, Roles};
 use reseat_core::owner;
-use reseat_core::volume::{Marks, is_earlier_tenants, is_kept};
+use reseat_core::stored::volume::Data;
+use reseat_core::volume::is_earlier_tenants;
 use reseat_core::world::views::{self, Object, Operation, Pod, PodPhase, Policy, Volume};
 use reseat_core::world::{Kind, Text, World, advice, words};
 
@@ -142,7 +143,10 @@ impl Status {
             ))
         });
         let garbled = world.all::<Volume>("").filter_map(|volume| {
-            let (claim, cause) = (volume.claim_ref.as_ref()?, Marks::of(volume).err()?);
+            let (claim, Data::Invalid(cause)) = (volume.claim_ref.as_ref()?, volume.state().data)
+            else {
+                return None;
+            };
             (namespace.is_empty() || claim.namespace == namespace).then(|| {
                 let (name, claim) = (&volume.meta.name, &claim.name);
                 format!("volume {name} of claim {claim} cannot be put back or expire: {cause}")
@@ -312,7 +316,7 @@ fn claim(world: &World, namespace: &str, name: Text) -> Claim {
 }
 
 fn kept(volume: &Volume) -> Option<Kept> {
-    let (claim, marks) = (volume.claim_ref.as_ref()?, Marks::of(volume).ok()??);
+    let (claim, marks) = (volume.claim_ref.as_ref()?, volume.replaced()?);
     // A restored volume keeps its marks until the Restore has ended.
     let is_in_use = volume.claim_uid().is_some_and(|uid| uid != marks.claim_uid);
     Some(Kept {
@@ -321,6 +325,6 @@ fn kept(volume: &Volume) -> Option<Kept> {
         volume: volume.meta.name.clone(),
         bytes: volume.bytes,
         node: volume.host.as_ref().map(|host| host.value.clone()),
-        keep_until: marks.keep_until.filter(|_| is_kept(volume) && !is_in_use)?,
+        keep_until: marks.keep.until().filter(|_| !is_in_use)?,
     })
 }

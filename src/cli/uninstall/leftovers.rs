@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::traces::{is_managed, is_volume_of};
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_api::keys;
-use reseat_core::volume::{Marks, check_alone, check_machine, claim_of_data, is_kept, own_policy};
+use reseat_core::stored::volume::Data;
+use reseat_core::volume::{check_alone, check_machine, claim_of_data, is_kept, own_policy};
 use reseat_core::world::views::{Pod, Volume};
 use reseat_core::world::{Kind, Settings, Text, World, words};
 
@@ -69,10 +70,10 @@ impl Leftovers {
     ) -> Self {
         let id = &settings.controller_id;
         let left = |volume: &Volume| {
-            let annotations = &volume.meta.annotations;
-            let state = match Marks::of(volume) {
-                _ if annotations.has(keys::WIPING) => State::Wiping,
-                Ok(None) => return None,
+            let stored = volume.state();
+            let state = match stored.data {
+                _ if stored.wipe.is_unfinished() => State::Wiping,
+                Data::Current => return None,
                 _ if is_kept(volume) => State::Kept,
                 _ => State::Replaced,
             };
@@ -103,7 +104,7 @@ fn caution(world: &World, volume: &Volume) -> Option<String> {
     let doubt = check_alone(world, volume).and_then(|()| check_machine(world, volume));
     let mut caution = doubt.err()?.message;
     for other in world.volumes_overlapping(volume) {
-        if let Some(policy) = other.meta.annotations.get(keys::SUSPENDED_POLICY) {
+        if let Some(policy) = other.state().suspended_policy {
             caution += &format!(
                 "; volume {} stays at Retain until you set {policy} again",
                 other.meta.name

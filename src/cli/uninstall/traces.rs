@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use reseat_api::keys;
 use reseat_core::guard;
 use reseat_core::operation::{Consent, Subject, is_held, release_hold};
-use reseat_core::volume::is_kept;
+use reseat_core::stored::volume::{Edit, is_kept};
 use reseat_core::world::views::{
     Assigned, Budget, Claim, Class, Operation, Pod, StatefulSet, View, Volume,
 };
 use reseat_core::world::words::count;
-use reseat_core::world::{Edits, Effect, Kind, Pairs, VolumeEdit, World};
+use reseat_core::world::{Edits, Effect, Kind, Pairs, World};
 
 /// Request labels go too: they would fire if reseat came back.
 const LABELS: [&str; 8] = [
@@ -22,17 +22,6 @@ const LABELS: [&str; 8] = [
     keys::TO_DELETE,
     keys::TO_MOVE,
     keys::TO_REPLACE,
-];
-const VOLUME_NOTES: [&str; 9] = [
-    keys::CLAIM_NAMESPACE,
-    keys::RELEASED_CLAIM,
-    keys::DISK,
-    keys::MACHINE,
-    keys::WIPE_AT,
-    keys::WIPE_CLAIM,
-    keys::WIPE_ERROR,
-    keys::WIPED,
-    keys::NODE_GONE_AT,
 ];
 
 pub fn is_managed(world: &World, object: &(impl View + Assigned), id: &str) -> bool {
@@ -81,16 +70,13 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
         .filter(|it| guard::is_guard_of(it, id) && !it.meta.deleting);
     effects.extend(guards.map(|guard| Effect::Delete(guard.pin())));
     // A wipe that has begun is left to finish, and a kept volume keeps the record of what it is.
-    let is_idle = |volume: &Volume| !volume.meta.annotations.has(keys::WIPING) && !is_kept(volume);
-    for volume in (world.all::<Volume>("")).filter(|pv| is_volume_of(world, pv, id) && is_idle(pv))
+    let is_idle = |volume: &Volume| !volume.state().wipe.is_unfinished() && !is_kept(volume);
+    for volume in world
+        .all::<Volume>("")
+        .filter(|it| is_volume_of(world, it, id) && is_idle(it))
     {
-        if let Some(annotations) = present(&volume.meta.annotations, &VOLUME_NOTES) {
-            let edit = VolumeEdit {
-                annotations,
-                ..VolumeEdit::default()
-            };
-            effects.push(Effect::EditVolume(volume.pin(), edit));
-        }
+        let edit = Edit::of(volume).uninstall();
+        effects.extend((!edit.is_empty()).then(|| edit.effect()));
     }
     effects
 }

@@ -1,7 +1,7 @@
 //! A replacement promises an empty disk. A new PersistentVolume need not be one.
 
 use super::work::Work;
-use crate::volume::{self, Marks};
+use crate::volume;
 use crate::world::views::{Claim, Operation, Pod, Volume};
 use crate::world::{Kind, Read, Verdict, World};
 use reseat_api::Reason;
@@ -29,7 +29,7 @@ pub fn check_none_lies_in_wait(work: &Work) -> Result<(), Verdict> {
 }
 
 fn restore_of(volume: &Volume) -> Option<&str> {
-    Marks::of(volume).ok()??.reserved_by
+    volume.replaced()?.reserved_by
 }
 
 /// The successor's claims that should have got empty volumes.
@@ -55,7 +55,7 @@ pub fn check_received(
 ) -> Result<(), Verdict> {
     for claim in new_claims(world, operation, successor) {
         // An operation marks the volume of a claim that it is about to delete, or to give back.
-        let is_operated_on = |volume: &Volume| matches!(Marks::of(volume), Ok(Some(it)) if it.reserved_by.is_some() || claim.meta.uid == it.claim_uid);
+        let is_operated_on = |volume: &Volume| matches!(volume.replaced(), Some(it) if it.reserved_by.is_some() || claim.meta.uid == it.claim_uid);
         let volume = world.volume_of(claim).filter(|it| !is_operated_on(it));
         let Some(volume) = volume.filter(|it| volume::holds_old_data(world, it)) else {
             continue;

@@ -5,12 +5,13 @@ use super::consent::Consent;
 use super::subject::{Subject, describe};
 use super::targets::Target;
 use super::{host_paths, listing, triggers};
-use crate::volume::{self, Marks};
+use crate::stored::volume::Replaced;
+use crate::volume;
 use crate::world::views::{Claim, Operation, Volume};
 use crate::world::{Inputs, Text, Verdict};
 use reseat_api::{OperationSpec, Reason};
 
-type Kept<'a> = (&'a Volume, Marks<'a>);
+type Kept<'a> = (&'a Volume, Replaced<'a>);
 
 /// With claims named, each gets its named or latest volume. Otherwise one earlier operation is undone
 /// as a whole: the one that displaced the named volume, or the latest.
@@ -41,8 +42,7 @@ pub fn choose<'a>(
             "volume {name} is not kept for {what}{others}"
         )));
     }
-    let Some((_, undone)) =
-        (all.iter()).max_by_key(|(volume, marks)| (is_named(volume), marks.replaced_at))
+    let Some((_, undone)) = (all.iter()).max_by_key(|(volume, marks)| (is_named(volume), marks.at))
     else {
         return Err(nothing(format!(
             "no volume is kept for the claims of {what}"
@@ -59,8 +59,7 @@ pub fn choose<'a>(
                 "volumes {first} and {second} are both claim {claim}'s; name one"
             )));
         }
-        let alike = (others.into_iter())
-            .filter(|(_, marks)| !is_whole || marks.replaced_by == undone.replaced_by);
+        let alike = (others.into_iter()).filter(|(_, marks)| !is_whole || marks.by == undone.by);
         match named.into_iter().chain(alike).next() {
             Some((volume, _)) => {
                 volume::check_restorable(inputs, volume, &subject.namespace, &target.name)?;
@@ -100,16 +99,11 @@ fn displaced<'a>(inputs: Inputs<'a>, namespace: &Text, claim: &Text) -> Vec<Kept
         volume::displaced_from(inputs, namespace, claim),
     );
     // Release 0.2.0 could displace several volumes of one claim in one operation, the replica's own first.
-    let turn = |marks: &Marks| {
-        let operation =
-            (world.all::<Operation>(namespace)).find(|op| op.meta.uid == marks.replaced_by)?;
+    let turn = |marks: &Replaced| {
+        let operation = (world.all::<Operation>(namespace)).find(|op| op.meta.uid == marks.by)?;
         (operation.status.claims.iter()).position(|pin| pin.uid == marks.claim_uid)
     };
-    kept.sort_by(|(_, a), (_, b)| {
-        b.replaced_at
-            .cmp(&a.replaced_at)
-            .then_with(|| turn(a).cmp(&turn(b)))
-    });
+    kept.sort_by(|(_, a), (_, b)| b.at.cmp(&a.at).then_with(|| turn(a).cmp(&turn(b))));
     kept
 }
 

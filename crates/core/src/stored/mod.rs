@@ -1,4 +1,4 @@
-//! Decodes what reseat stores in the cluster into typed state. Old formats are upgraded here and
-//! nowhere else.
+//! What reseat stores in the cluster, as typed state. Formats of earlier releases are read here only.
 
 pub mod roll;
+pub mod volume;

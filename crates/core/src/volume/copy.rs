@@ -1,213 +1,128 @@
-//! The volume that a Move writes to. Until the replica's claim has it, it holds a part of somebody's
-//! data and is nobody's empty disk. If the Move ends otherwise, it is deleted or left to be wiped.
+//! The PV that a move writes to. Until the replica's PVC binds it, it holds part of the data and must
+//! not be used as an empty disk. If the move fails, the PV is deleted or left to be wiped.
 
-use super::lock::is_open;
-use super::marks::{annotate, mark_replaced, own_policy};
-use super::{sharing, wait};
-use crate::world::views::{Claim, ClaimRef, Operation, View, Volume, VolumePhase};
-use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World};
+use super::lock::{is_open, unknown_claim};
+use super::{own_policy, replace, sharing, wait};
+use crate::stored::volume::{Edit, Purpose};
+use crate::world::views::{Assigned, Claim, ClaimRef, Operation, Volume, VolumePhase};
+use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, World};
 use reseat_api::{PinnedClaim, Reason, keys};
 
-/// The UIDs of the Move and of its staging claim.
-fn mark_of(volume: &Volume) -> Option<(&str, &str)> {
-    volume.meta.annotations.get(keys::COPY_FOR)?.split_once('/')
+/// The UID of the staging PVC, if this move has reserved the PV.
+pub(super) fn staging_uid<'a>(volume: &'a Volume, operation: &Operation) -> Option<&'a str> {
+    let reservation = volume.state().reservation?;
+    match reservation.purpose {
+        Purpose::Copy { staging } if operation.meta.uid == reservation.operation => Some(staging),
+        _ => None,
+    }
 }
 
 pub fn is_for(volume: &Volume, operation: &Operation) -> bool {
-    mark_of(volume).is_some_and(|(uid, _)| operation.meta.uid == uid)
+    staging_uid(volume, operation).is_some()
 }
 
-/// Comes before a mover writes, and before the staging claim is deleted. Storage that another volume
-/// points at must not go with that claim, nor a verified copy while its rollback may yet fail.
+pub(super) fn is_verified(operation: &Operation) -> bool {
+    operation.copy().is_some_and(|copy| copy.digest.is_some())
+}
+
+/// Reserves the PV before a mover writes to it, and before the staging PVC is deleted. It gets Retain
+/// if another PV shares its storage, or if it holds a verified copy and the rollback may still fail.
 pub fn mark(
     world: &World,
     volume: &Volume,
     operation: &Operation,
     staging: &Claim,
 ) -> Option<Effect> {
-    let is_verified = operation.copy().is_some_and(|copy| copy.digest.is_some());
-    let needs_retain =
-        !volume.is_retained() && (is_verified || sharing::check_alone(world, volume).is_err());
-    let edit = VolumeEdit {
-        annotations: vec![
-            (
-                keys::COPY_FOR,
-                Some(format!("{}/{}", operation.meta.uid, staging.meta.uid)),
-            ),
-            (
-                keys::CONTROLLER_ID,
-                Some(operation.status.controller_id.clone()),
-            ),
-        ],
-        ..VolumeEdit::default()
-    };
+    let needs_retain = !volume.is_retained()
+        && (is_verified(operation) || sharing::check_alone(world, volume).is_err());
+    let staging = &staging.meta.uid;
+    let edit = Edit::of(volume)
+        .reserve(operation, Purpose::Copy { staging })
+        .set(keys::CONTROLLER_ID, &operation.status.controller_id);
     match needs_retain {
-        true => Some(with_retain(volume, edit)),
-        false => (!is_for(volume, operation)).then(|| Effect::EditVolume(volume.pin(), edit)),
+        true => Some(edit.suspend_policy(own_policy(volume)).effect()),
+        false => (!is_for(volume, operation)).then(|| edit.effect()),
     }
 }
 
-fn with_retain(volume: &Volume, mut edit: VolumeEdit) -> Effect {
-    edit.reclaim_policy = Some("Retain".into());
-    (edit.annotations).push((keys::SUSPENDED_POLICY, Some(own_policy(volume).into())));
-    Effect::EditVolume(volume.pin(), edit)
-}
-
-/// The write that reserves a verified copy for the replica's claim, unless that is done or not yet
-/// due. Fails if the copy has gone elsewhere.
-pub fn hand_on(
-    volume: &Volume,
-    operation: &Operation,
-    claim: &str,
-) -> Result<Option<Effect>, Verdict> {
-    let namespace = &operation.meta.namespace;
-    let staging = mark_of(volume).filter(|_| is_for(volume, operation) && !volume.meta.deleting);
-    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
-    match (staging, volume.claim_uid()) {
-        (Some(_), None) if volume.names(namespace, claim) => Ok(None),
-        (Some((_, staging)), Some(holder)) if holder == staging && !is_released => {
-            let to = ClaimRef {
-                namespace: namespace.clone(),
-                name: claim.into(),
-                uid: None,
-            };
-            let is_verified = operation.copy().is_some_and(|it| it.digest.is_some());
-            Ok(is_verified.then(|| point(volume, to)))
-        }
-        _ => {
-            let message = format!("the new volume {} was deleted or taken", volume.meta.name);
-            Err(Verdict::new(Reason::CopyFailed, message))
-        }
-    }
-}
-
-/// Takes that reservation back, so that no claim gets a copy that was given up.
+/// Points the `claimRef` at the staging PVC again, so that no PVC binds an abandoned copy.
 pub fn withdraw(volume: &Volume, operation: &Operation, staging_name: &str) -> Option<Effect> {
-    let (_, staging) = mark_of(volume).filter(|_| is_for(volume, operation))?;
-    let to = ClaimRef {
-        namespace: operation.meta.namespace.clone(),
-        name: staging_name.into(),
-        uid: Some(staging.into()),
-    };
-    // The staging claim may be gone, and the rollback may yet fail.
-    let edit = VolumeEdit {
-        binding: Binding::Lock(to),
-        ..VolumeEdit::default()
-    };
-    (volume.claim_uid().is_none()).then(|| with_retain(volume, edit))
+    let uid = staging_uid(volume, operation).filter(|_| volume.claim_uid().is_none())?;
+    let staging = ClaimRef::new(&operation.meta.namespace, staging_name, Some(uid));
+    // It needs Retain, because the staging PVC may be gone and the rollback may still fail.
+    let edit = Edit::of(volume).suspend_policy(own_policy(volume));
+    Some(edit.binding(Binding::Lock(staging)).effect())
 }
 
-/// Makes it a kept volume of the pinned claim. None if it is not this Move's, or if a new claim has it.
+/// Makes the copy a kept PV of the pinned PVC. None if it is not this move's, or if a new PVC has it.
 pub fn keep(
     world: &World,
     volume: &Volume,
     operation: &Operation,
     pin: &PinnedClaim,
 ) -> Option<Effect> {
-    let (_, staging) = mark_of(volume).filter(|_| is_for(volume, operation))?;
-    if volume.claim_uid().is_some_and(|holder| holder != staging) {
+    let staging = staging_uid(volume, operation)?;
+    if volume.claim_uid().is_some_and(|uid| uid != staging) {
         return None;
     }
-    let claim = ClaimRef {
-        namespace: operation.meta.namespace.clone(),
-        name: (&pin.name).into(),
-        uid: Some((&pin.uid).into()),
-    };
+    let pvc = ClaimRef::new(&operation.meta.namespace, &pin.name, Some(&pin.uid));
     let locked = Volume {
-        claim_ref: Some(claim.clone()),
+        claim_ref: Some(pvc.clone()),
         ..volume.clone()
     };
-    // In one write, or it would be Released for a moment with its own reclaim policy.
-    let mut effect = mark_replaced(world, &locked, operation, &pin.uid);
-    if let Effect::EditVolume(_, edit) = &mut effect {
-        edit.binding = Binding::Lock(claim);
-        // An undo takes the latest, which should be the old volume.
-        let earlier = Some(operation.meta.created.to_string());
-        edit.annotations
-            .retain(|(key, _)| *key != keys::REPLACED_AT);
-        edit.annotations.push((keys::REPLACED_AT, earlier));
-    }
-    Some(effect)
+    let edit = replace::edit(world, &locked, operation, &pin.uid)
+        // In the same write, or the PV would be Released for a moment with its own reclaim policy.
+        .binding(Binding::Lock(pvc))
+        // An undo takes the PV that was replaced last, which should be the old one.
+        .set(keys::REPLACED_AT, operation.meta.created);
+    Some(edit.effect())
 }
 
-fn point(volume: &Volume, to: ClaimRef) -> Effect {
-    let edit = VolumeEdit {
-        binding: Binding::Lock(to),
-        ..VolumeEdit::default()
-    };
-    Effect::EditVolume(volume.pin(), edit)
-}
-
-/// None for a volume that no Move has marked.
-pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
-    let (world, annotations) = (inputs.world, &volume.meta.annotations);
-    let (operation, staging) = mark_of(volume)?;
-    if annotations.get(keys::CONTROLLER_ID) != Some(&inputs.settings.controller_id) {
-        return Some(Decision::DONE);
+pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Decision {
+    let (world, edit) = (inputs.world, Edit::of(volume));
+    if !volume.is_assigned_to(&inputs.settings.controller_id) {
+        return Decision::DONE;
     }
-    let Some(holder) = &volume.claim_ref else {
-        let nobody = ClaimRef {
-            namespace: (&inputs.settings.namespace).into(),
-            name: "unknown".into(),
-            uid: Some(staging.into()),
-        };
-        return Some(Decision::act(point(volume, nobody)));
+    let Some(pvc) = &volume.claim_ref else {
+        return edit
+            .binding(Binding::Lock(unknown_claim(inputs, staging)))
+            .act();
     };
-    let (namespace, name) = (&holder.namespace, &holder.name);
-    Some(match holder.uid.as_deref() {
+    let (namespace, name) = (&pvc.namespace, &pvc.name);
+    // After a failed hand-over, the move itself calls `keep`.
+    let will_keep =
+        |op: &Operation| op.meta.uid == operation && op.has_failed_hand_over() && is_verified(op);
+    match pvc.uid.as_deref() {
         None => wait(
             volume,
             Reason::VolumeReserved,
-            format!("holds a verified copy for claim {namespace}/{name}"),
+            format!("holds a verified copy for claim {pvc}"),
         ),
         // A write now would make the binder's next one fail, and the successor wait 15 s for its retry.
         Some(uid) if uid != staging && volume.phase == VolumePhase::Available => Decision::DONE,
-        Some(uid) if uid != staging => {
-            let marks = vec![(keys::CONTROLLER_ID, None), (keys::COPY_FOR, None)];
-            Decision::act(annotate(volume, marks))
-        }
+        Some(uid) if uid != staging => edit.remove(&[keys::CONTROLLER_ID]).end_reservation().act(),
         Some(_)
             if world.exists(Kind::Claim, namespace, name, staging)
                 || is_open(world, namespace, operation)
-                || is_kept_after_failure(world, namespace, operation) =>
+                || world.all(namespace).any(will_keep) =>
         {
             Decision::DONE
         }
-        Some(_) => Decision::act(discard(inputs, volume, operation, staging)).confirming([
+        Some(_) => discard(inputs, volume, operation, staging).confirming([
             Read::one(Kind::Claim, namespace, name),
             Read::all(Kind::Operation, namespace),
             Read::all(Kind::Volume, ""),
         ]),
-    })
+    }
 }
 
-/// The Move itself then calls [`keep`].
-fn is_kept_after_failure(world: &World, namespace: &str, uid: &str) -> bool {
-    world.all::<Operation>(namespace).any(|op| {
-        op.meta.uid == uid
-            && op.has_failed_hand_over()
-            && op.copy().is_some_and(|copy| copy.digest.is_some())
-    })
-}
-
-/// One that was made for the staging claim goes with it. Any other is treated as a replaced volume
-/// that is not kept: it is offered again only once it is wiped.
-fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Effect {
-    let policy = match volume.meta.name.contains(staging) {
-        true => "Delete",
-        false => own_policy(volume),
-    };
-    let is_alone = sharing::check_alone(inputs.world, volume).is_ok();
-    let edit = VolumeEdit {
-        annotations: vec![
-            (keys::COPY_FOR, None),
-            (keys::SUSPENDED_POLICY, None),
-            (keys::REPLACED_AT, Some(inputs.now.to_string())),
-            (keys::REPLACED_BY, Some(operation.into())),
-            (keys::REPLACED_CLAIM, Some(staging.into())),
-        ],
-        reclaim_policy: is_alone.then(|| policy.into()),
-        binding: Binding::Unchanged,
-    };
-    Effect::EditVolume(volume.pin(), edit)
+/// A PV that was provisioned for the staging PVC is deleted. Any other becomes a replaced PV that is
+/// not kept, so it is offered again only after a wipe.
+fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Decision {
+    let edit = Edit::of(volume).replaced(Some(inputs.now), operation, staging);
+    match sharing::check_alone(inputs.world, volume) {
+        Err(_) => edit.act(),
+        Ok(()) if volume.meta.name.contains(staging) => edit.reclaim_policy("Delete").act(),
+        Ok(()) => edit.reclaim_policy(own_policy(volume)).act(),
+    }
 }

@@ -1,45 +1,48 @@
-//! Ending a keep early. That only brings its time forward: whatever holds a volume past its time
-//! holds a dropped one too.
+//! Ending a keep early, for `reseat drop`. That only brings the keep time forward, so whatever keeps a
+//! PV past its time also keeps a dropped one.
 
 use jiff::Timestamp;
 
 use super::lock::{self, Lock};
-use super::marks::{self, Marks};
-use super::{Reclaim, keep, origin};
-use crate::operation::volumes_restored_by;
+use super::{Reclaim, is_kept, keep, origin, own_policy};
+use crate::stored::volume::{self as stored, Data, Edit, Keep};
 use crate::world::views::{Assigned, Class, Operation, Volume};
 use crate::world::{Effect, Inputs, Step, Verdict};
 use reseat_api::{Action, Reason, keys};
 
-/// The time that a drop writes on the volume.
+/// Gives the names of the PVs that an undo would put back.
+type RestoredBy = fn(Inputs, &Operation) -> Vec<String>;
+
+/// The time that a drop writes on the PV.
 pub fn keep_until(volume: &Volume, now: Timestamp) -> Timestamp {
-    let present = volume.meta.time(keys::KEEP_UNTIL).ok().flatten();
-    present.map_or(now, |it| it.min(now))
+    stored::keep_until(volume).map_or(now, |until| until.min(now))
 }
 
 pub fn edit(volume: &Volume, now: Timestamp) -> Effect {
-    let until = keep_until(volume, now).to_string();
-    marks::annotate(volume, vec![(keys::KEEP_UNTIL, Some(until))])
+    Edit::of(volume)
+        .set(keys::KEEP_UNTIL, keep_until(volume, now))
+        .effect()
 }
 
-/// When the volume would be let go if it were dropped now, or what would hold it until a person acts.
-pub fn check(inputs: Inputs, volume: &Volume) -> Result<Timestamp, Verdict> {
+/// When the keep would end if the PV were dropped now. Fails if it would not end until a person acts.
+pub fn check(
+    inputs: Inputs,
+    volume: &Volume,
+    restored_by: RestoredBy,
+) -> Result<Timestamp, Verdict> {
     let (world, name) = (inputs.world, &volume.meta.name);
-    let marks = Marks::of(volume).map_err(|it| Verdict::new(Reason::InvalidAnnotation, it))?;
     let is_ours = volume.is_assigned_to(&inputs.settings.controller_id);
-    let is_kept = marks::is_kept(volume) && is_ours && !volume.meta.deleting;
-    let Some(mut marks) = marks.filter(|_| is_kept) else {
-        return Err(Verdict::new(Reason::KeepExpired, "it is not kept"));
+    let mut replaced = match volume.state().data {
+        Data::Replaced(replaced) if is_kept(volume) && is_ours && !volume.meta.deleting => replaced,
+        Data::Invalid(message) => return Err(Verdict::new(Reason::InvalidAnnotation, message)),
+        _ => return Err(Verdict::new(Reason::KeepExpired, "it is not kept")),
     };
     let claim = origin::claim_of_data(world, volume).unwrap_or_default();
-    match lock::examine(inputs, volume, &marks) {
+    match lock::examine(inputs, volume, &replaced) {
         Lock::Closed => {}
         Lock::Borrowed => {
             let holder = volume.claim_ref.clone().unwrap_or_default();
-            let message = format!(
-                "claim {}/{} has borrowed it; delete that claim first",
-                holder.namespace, holder.name
-            );
+            let message = format!("claim {holder} has borrowed it; delete that claim first");
             return Err(Verdict::new(Reason::VolumeBorrowed, message));
         }
         Lock::Unsettled(decision) => {
@@ -52,26 +55,26 @@ pub fn check(inputs: Inputs, volume: &Volume) -> Result<Timestamp, Verdict> {
             });
         }
     }
-    // An undo that reseat has yet to take up, or that waits for its turn, has pinned nothing.
-    let wants_it = |op: &&Operation| {
-        let is_its = |names: &[String]| names.iter().any(|it| name == it);
+    // An undo that is new or still queued has not pinned its PVs yet.
+    let restores_volume = |op: &&Operation| {
+        let has_name = |names: &[String]| names.iter().any(|other| name == other);
         op.is_open()
             && op.spec.action == Action::Restore
-            && (is_its(&op.spec.volumes) || is_its(&volumes_restored_by(inputs, op)))
+            && (has_name(&op.spec.volumes) || has_name(&restored_by(inputs, op)))
     };
-    if let Some(undo) = world.all(&claim.namespace).find(wants_it) {
+    if let Some(undo) = world.all(&claim.namespace).find(restores_volume) {
         let message = format!("operation {} is to put it back", undo.meta.name);
         return Err(Verdict::new(Reason::VolumeReserved, message));
     }
     keep::check_storage_is_its_own(world, volume)?;
-    marks.keep_until = Some(keep_until(volume, inputs.now));
-    match keep::check_unneeded(inputs, volume, &marks, &claim) {
+    replaced.keep = Keep::Until(keep_until(volume, inputs.now));
+    match keep::check_unneeded(inputs, volume, &replaced, &claim) {
         Ok(_) => Ok(inputs.now),
         Err(verdict) => verdict.until.ok_or(verdict),
     }
 }
 
-/// How a kept volume's disk gets back into a static pool.
+/// How a kept PV's disk gets back into a static pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Return {
     /// The agent wipes it, or the pool's provisioner erases it.
@@ -79,13 +82,13 @@ pub enum Return {
     OnlyIfItsClassWipes,
 }
 
-/// None unless a drop would let it go at once, and its disk could serve again.
-pub fn return_to_pool(inputs: Inputs, volume: &Volume) -> Option<Return> {
-    if !marks::is_kept(volume) || check(inputs, volume).ok()? > inputs.now {
+/// None unless a drop would end the keep at once, and the disk could be used again.
+pub fn return_to_pool(inputs: Inputs, volume: &Volume, restored_by: RestoredBy) -> Option<Return> {
+    if !is_kept(volume) || check(inputs, volume, restored_by).ok()? > inputs.now {
         return None;
     }
     let class = inputs.world.get::<Class>("", &volume.class);
-    if marks::own_policy(volume) != "Retain" {
+    if own_policy(volume) != "Retain" {
         return class
             .is_none_or(Class::is_static)
             .then_some(Return::Emptied);

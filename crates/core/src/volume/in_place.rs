@@ -1,17 +1,18 @@
-//! A volume that is wiped while a hand-over holds its claim's name, and then gets that name again.
+//! A PV that is wiped while a hand-over holds its PVC's name, and is then reserved for that name again.
 
 use jiff::Timestamp;
 
 use super::machine;
-use super::marks::{self, Receipt, WIPE_ORDER};
-use crate::world::views::{Operation, View, Volume};
-use crate::world::{Binding, Effect, VolumeEdit, World};
+use crate::stored::volume::{Edit, Purpose, Wipe, WipeOrder};
+use crate::world::views::{Operation, Volume};
+use crate::world::{Binding, Effect, World};
 use reseat_api::keys;
 
-/// When its wipe was ordered, if it was.
 pub fn ordered_at(volume: &Volume) -> Option<Timestamp> {
-    let is_current = volume.meta.annotations.get(keys::WIPE_CLAIM) == volume.claim_uid();
-    volume.meta.time(keys::WIPE_AT).ok()?.filter(|_| is_current)
+    match volume.state().order {
+        WipeOrder::Current(time) => time.ok(),
+        _ => None,
+    }
 }
 
 /// The order before the wipe, and the reservation after it. None in between.
@@ -21,33 +22,23 @@ pub fn next_write(
     operation: &Operation,
     now: Timestamp,
 ) -> Option<Effect> {
-    if Receipt::of(volume).is_some() {
-        let mut annotations =
-            marks::removing(volume, &[&WIPE_ORDER[..], &[keys::MACHINE]].concat());
-        annotations.push((keys::SPARE_FOR, Some(operation.meta.uid.to_string())));
-        let edit = VolumeEdit {
-            annotations,
-            reclaim_policy: None,
-            binding: Binding::Reserve,
-        };
-        return Some(Effect::EditVolume(volume.pin(), edit));
+    let edit = Edit::of(volume);
+    if volume.state().wipe == Wipe::Done {
+        let edit = edit.remove_wipe_order().remove(&[keys::MACHINE]);
+        let edit = edit.reserve(operation, Purpose::Spare);
+        return Some(edit.binding(Binding::Reserve).effect());
     }
-    let order = || marks::order_wipe(volume, now, machine::record(world, volume));
-    ordered_at(volume).is_none().then(order)
+    (ordered_at(volume).is_none())
+        .then(|| machine::record(world, volume, edit.order_wipe(now)).effect())
 }
 
-/// An order that names no claim is void. It stays, so that no leader gives the next.
 pub fn is_withdrawn(volume: &Volume) -> bool {
-    let annotations = &volume.meta.annotations;
-    annotations.has(keys::WIPE_AT) && !annotations.has(keys::WIPE_CLAIM)
+    matches!(volume.state().order, WipeOrder::Withdrawn(_))
 }
 
-/// This and the start of the wipe are both compare-and-swaps, so only one of them happens. It also
-/// makes an order fail that is still on its way.
+/// This and the start of the wipe are both compare-and-swaps, so only one succeeds. The write also
+/// makes an order fail that is still in flight.
 pub fn withdraw(volume: &Volume, now: Timestamp) -> Option<Effect> {
-    let void = vec![
-        (keys::WIPE_AT, Some(now.to_string())),
-        (keys::WIPE_CLAIM, None),
-    ];
-    (!is_withdrawn(volume) && !marks::has_wipe_begun(volume)).then(|| marks::annotate(volume, void))
+    (!is_withdrawn(volume) && !volume.state().wipe.has_begun())
+        .then(|| Edit::of(volume).withdraw_wipe_order(now).effect())
 }

@@ -1,28 +1,26 @@
 //! A replaced PV is locked by a `claimRef` that names its deleted PVC. A person lends it by pointing
 //! that at another PVC, and a restore from backup drops its UID. It stays a replaced PV all the same.
 
-use super::marks::{self, Marks, WIPE_ORDER, is_kept};
-use super::{machine, origin, wait};
+use super::{is_kept, machine, origin, wait};
+use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{
     Claim, ClaimRef, Namespace, Object, Operation, View, Volume, VolumePhase,
 };
-use crate::world::{
-    Binding, Decision, Edits, Effect, Inputs, Kind, Read, Step, Verdict, VolumeEdit, World,
-};
+use crate::world::{Binding, Decision, Inputs, Kind, Read, Step, Verdict, World};
 use reseat_api::{Reason, keys};
 
 pub enum Lock {
-    /// Its claim is gone, and no other can bind.
+    /// Its PVC is gone, and no other can bind it.
     Closed,
-    /// A claim that is not reseat's doing has it.
+    /// A PVC that reseat did not create is bound to it.
     Borrowed,
-    /// Nothing else is to be decided before this.
+    /// The `claimRef` is changing or must change. This decision comes before any other.
     Unsettled(Box<Decision>),
 }
 
-pub fn examine(inputs: Inputs, volume: &Volume, marks: &Marks) -> Lock {
-    let (world, origin) = (inputs.world, origin::claim(inputs.world, volume, marks));
-    let lock = || lock_again(inputs, volume, marks, origin.clone());
+pub fn examine(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Lock {
+    let (world, origin) = (inputs.world, replaced.claim(inputs.world));
+    let lock = || lock_again(inputs, volume, replaced, origin.clone());
     let unsettled = |decision| Lock::Unsettled(Box::new(decision));
     // Kubernetes unbinds such a PV itself, once it has emptied it.
     if volume.reclaim_policy == "Recycle" && volume.claim_uid().is_none() {
@@ -32,41 +30,43 @@ pub fn examine(inputs: Inputs, volume: &Volume, marks: &Marks) -> Lock {
         return unsettled(lock());
     };
     let (namespace, name) = (&claim_ref.namespace, &claim_ref.name);
-    if (marks.reserved_by).is_some_and(|restore| is_open(world, namespace, restore)) {
+    if (replaced.reserved_by).is_some_and(|restore| is_open(world, namespace, restore)) {
         let message = format!("reserved for claim {namespace}/{name} by a Restore");
         return unsettled(wait(volume, Reason::VolumeReserved, message));
     }
     let claim = world.object(Kind::Claim, namespace, name).map(Object::meta);
     let holder = claim.filter(|claim| claim_ref.uid.as_ref() == Some(&claim.uid));
-    let is_restored = marks.reserved_by.is_some()
-        && origin::is_same_namespace(world, volume, marks, namespace)
+    let is_restored = replaced.reserved_by.is_some()
+        && origin::is_same_namespace(world, replaced, namespace)
         && origin
             .as_ref()
-            .is_none_or(|it| volume.names(&it.namespace, &it.name));
+            .is_none_or(|pvc| volume.names(&pvc.namespace, &pvc.name));
     let decision = match (&claim_ref.uid, holder) {
-        (None, _) => reservation(inputs, volume, marks, claim_ref).unwrap_or_else(lock),
-        (Some(uid), None) if uid == marks.claim_uid && marks.reserved_by.is_some() => lock(),
-        (Some(uid), None) if uid == marks.claim_uid => return Lock::Closed,
-        (Some(uid), Some(claim)) if uid == marks.claim_uid => {
-            if claim.deleting || is_open(world, namespace, marks.replaced_by) {
+        (None, _) => keep_reservation(inputs, volume, replaced, claim_ref).unwrap_or_else(lock),
+        (Some(uid), None) if uid == replaced.claim_uid && replaced.reserved_by.is_some() => lock(),
+        (Some(uid), None) if uid == replaced.claim_uid => return Lock::Closed,
+        (Some(uid), Some(claim)) if uid == replaced.claim_uid => {
+            if claim.deleting || is_open(world, namespace, replaced.by) {
                 return unsettled(Decision::DONE);
             }
-            // The operation was removed by force before it deleted the claim.
+            // The operation was force-deleted before it deleted the PVC.
             in_use_again(volume)
         }
         // The phase lags, and a provisioner deletes a Released volume once its policy allows.
         (_, Some(_)) if volume.phase == VolumePhase::Released => return unsettled(Decision::DONE),
-        (_, Some(_)) if !is_kept(volume) && origin::is_under_its_old_name(world, volume, marks) => {
+        (_, Some(_))
+            if !is_kept(volume) && origin::is_under_its_old_name(world, volume, replaced) =>
+        {
             in_use_again(volume)
         }
-        // A claim that goes before the Restore's end is noticed must not take the volume with it.
+        // The restored PVC is already being deleted. The PV keeps Retain, or it would be deleted too.
         (_, Some(claim)) if is_restored && claim.deleting => return unsettled(Decision::DONE),
         (_, Some(_)) if is_restored && machine::check_path(world, volume).is_ok() => {
             in_use_again(volume).confirming(machine::read(world, volume))
         }
-        (_, Some(_)) => match record_loan(volume, marks) {
+        (_, Some(_)) => match record_loan(volume, replaced) {
             record if record.is_empty() => return Lock::Borrowed,
-            record => Decision::act(marks::annotate(volume, record)),
+            record => record.act(),
         },
         (_, None) => lock(),
     };
@@ -88,39 +88,42 @@ pub fn is_open(world: &World, namespace: &str, uid: &str) -> bool {
 
 pub fn in_use_again(volume: &Volume) -> Decision {
     let message = "no longer kept: it is in use again, with its own reclaim policy";
-    let notice = Verdict::new(Reason::VolumeInUseAgain, message).about(volume);
-    Decision::announce(marks::unmark(volume, Binding::Unchanged), notice)
+    (Edit::of(volume).reset()).announce(Verdict::new(Reason::VolumeInUseAgain, message))
 }
 
-/// Why a `claimRef` without a UID may stay. Under the old claim's name it would make the volume the
-/// next successor's "empty" disk.
-fn reservation(inputs: Inputs, volume: &Volume, marks: &Marks, to: &ClaimRef) -> Option<Decision> {
+/// None if a `claimRef` without a UID must be locked again. With the old PVC's name, it would give the
+/// PV to the next successor as an "empty" disk.
+fn keep_reservation(
+    inputs: Inputs,
+    volume: &Volume,
+    replaced: &Replaced,
+    to: &ClaimRef,
+) -> Option<Decision> {
     let (world, namespace, name) = (inputs.world, &to.namespace, &to.name);
-    let has_old_name = marks.together.contains(&&**name);
-    // Nobody has chosen that name: it came with the backup, and may be another tenant's by now.
-    if has_old_name && marks.reserved_by.is_none() && volume.meta.created > marks.replaced_at {
+    let has_old_name = replaced.together.contains(&&**name);
+    // The PV was restored from a backup, and the name may belong to another tenant by now.
+    if has_old_name && replaced.reserved_by.is_none() && volume.meta.created > replaced.at {
         return None;
     }
-    let is_due = |claim: &Claim| match &claim.volume {
+    let will_bind = |claim: &Claim| match &claim.volume {
         Some(wanted) => *wanted == volume.meta.name,
         None => {
-            marks.reserved_by.is_some()
-                && origin::is_same_namespace(world, volume, marks, namespace)
+            replaced.reserved_by.is_some() && origin::is_same_namespace(world, replaced, namespace)
         }
     };
     if (world.get::<Claim>(namespace, name))
-        .is_some_and(|claim| is_due(claim) && !claim.meta.deleting)
+        .is_some_and(|claim| will_bind(claim) && !claim.meta.deleting)
     {
         let message = format!("reserved for claim {name}, which is about to bind");
         return Some(wait(volume, Reason::VolumeReserved, message));
     }
-    let namespace_is_going =
+    let is_namespace_deleting =
         (world.get::<Namespace>("", namespace)).is_some_and(|namespace| namespace.meta.deleting);
-    if marks.reserved_by.is_some() || has_old_name || namespace_is_going {
+    if replaced.reserved_by.is_some() || has_old_name || is_namespace_deleting {
         return None;
     }
     // An administrator's own reservation.
-    let Some(until) = marks.keep_until.filter(|_| is_kept(volume)) else {
+    let Some(until) = replaced.keep.until() else {
         return Some(Decision::DONE);
     };
     let message = format!("someone has reserved it for claim {namespace}/{name}; it is still kept");
@@ -130,41 +133,35 @@ fn reservation(inputs: Inputs, volume: &Volume, marks: &Marks, to: &ClaimRef) ->
 fn lock_again(
     inputs: Inputs,
     volume: &Volume,
-    marks: &Marks,
+    replaced: &Replaced,
     origin: Option<ClaimRef>,
 ) -> Decision {
-    // Where its claim is not known, no tenant must be able to pass for it.
-    let claim = origin.unwrap_or_else(|| ClaimRef {
-        namespace: (&inputs.settings.namespace).into(),
-        name: "unknown".into(),
-        uid: Some(marks.claim_uid.into()),
-    });
-    let mut annotations = marks::removing(volume, &[keys::RESERVED_BY]);
-    annotations.extend(record_loan(volume, marks));
-    let message = format!(
-        "locked again: it holds the data of claim {}/{}, and is no empty disk",
-        claim.namespace, claim.name
-    );
-    let edit = VolumeEdit {
-        annotations,
-        reclaim_policy: None,
-        binding: Binding::Lock(claim),
-    };
-    let notice = Verdict::new(Reason::VolumeLocked, message).about(volume);
-    Decision::announce(Effect::EditVolume(volume.pin(), edit), notice)
+    let pvc = origin.unwrap_or_else(|| unknown_claim(inputs, replaced.claim_uid));
+    let message = format!("locked again: it holds the data of claim {pvc}, and is no empty disk");
+    (record_loan(volume, replaced).end_reservation())
+        .binding(Binding::Lock(pvc))
+        .announce(Verdict::new(Reason::VolumeLocked, message))
 }
 
-/// What is yet to be written if another PVC has, or last had, the PV. That PVC may have written to it,
-/// so an earlier wipe no longer counts. What an operation does with a PV that it reserved is no loan.
-fn record_loan(volume: &Volume, marks: &Marks) -> Edits {
-    let is_other = |pvc: &&ClaimRef| pvc.uid.as_ref().is_some_and(|uid| uid != marks.claim_uid);
-    let Some(borrower) = volume.claim_ref.as_ref().filter(is_other) else {
-        return Edits::new();
+/// Stands in for a PVC whose name is lost. It is in reseat's namespace, where no tenant can create it.
+pub fn unknown_claim(inputs: Inputs, uid: &str) -> ClaimRef {
+    ClaimRef::new(&inputs.settings.namespace, "unknown", Some(uid))
+}
+
+/// Records that another PVC has, or last had, the PV. That PVC may have written to it, so an earlier
+/// wipe no longer counts. An operation's use of a PV that it reserved is not a loan.
+fn record_loan<'a>(volume: &'a Volume, replaced: &Replaced) -> Edit<'a> {
+    let is_other = |pvc: &&ClaimRef| {
+        pvc.uid
+            .as_ref()
+            .is_some_and(|uid| uid != replaced.claim_uid)
     };
-    let mut edits = marks::removing(volume, &[&WIPE_ORDER[..], &[keys::WIPED]].concat());
-    let name = format!("{}/{}", borrower.namespace, borrower.name);
-    if marks.reserved_by.is_none() && volume.meta.annotations.get(keys::LENT_TO) != Some(&name) {
-        edits.insert(0, (keys::LENT_TO, Some(name)));
+    let mut edit = Edit::of(volume);
+    let Some(borrower) = volume.claim_ref.as_ref().filter(is_other) else {
+        return edit;
+    };
+    if replaced.reserved_by.is_none() && replaced.lent_to != Some(&borrower.to_string()) {
+        edit = edit.set(keys::LENT_TO, borrower);
     }
-    edits
+    edit.remove_wipe_order().remove(&[keys::WIPED])
 }

@@ -1,60 +1,68 @@
-//! A node's name can pass to another machine, with another disk at the same path. A Node object
-//! that the same machine registers again is no other machine.
+//! Another machine can take over a node's name, with another disk at the same path. A Node that the
+//! same machine registers again is still the same machine.
 
 use jiff::Timestamp;
 
-use super::{Reclaim, marks};
+use super::Reclaim;
+use crate::stored::volume::{Edit, replaced_at};
 use crate::world::views::{Assigned, Claim, Node, Pod, PodPhase, Volume, VolumePhase};
 use crate::world::{Decision, Inputs, Kind, Read, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
-/// The record of a volume whose node went unseen. No machine is this one.
+/// Recorded if the node was gone before reseat saw it. It matches no machine.
 const UNKNOWN: &str = "unknown";
-/// How long a mere doubt about a volume in use is reported.
-const DOUBT_LASTS: Duration = Duration::seconds(24 * 3600);
+/// How long reseat reports that the machine of a PV in use may have changed, if it cannot be sure.
+const REPORT_DOUBT_FOR: Duration = Duration::seconds(24 * 3600);
 
 fn written_on<'a>(world: &'a World, volume: &'a Volume) -> Option<&'a str> {
-    (volume.meta.annotations.get(keys::MACHINE)).or_else(|| world.former_machines.of(volume))
+    (volume.state().machine).or_else(|| world.former_machines.of(volume))
 }
 
-/// The annotation that names the machine, to go with a write that is made anyway.
-pub(super) fn record(world: &World, volume: &Volume) -> Option<(&'static str, Option<String>)> {
-    let present = (world.node_at(volume.host.as_ref()?))
+/// Adds the machine to a write that is made anyway, if the PV is tied to one node.
+pub(super) fn record<'a>(world: &World, volume: &Volume, edit: Edit<'a>) -> Edit<'a> {
+    match &volume.host {
+        Some(host) => edit.set(keys::MACHINE, identify(world, volume, world.node_at(host))),
+        None => edit,
+    }
+}
+
+fn identify(world: &World, volume: &Volume, node: Option<&Node>) -> String {
+    let node = node
         .filter(|node| check_is(world, volume, node).is_ok() || is_mounted_on(world, volume, node));
-    let machine = (written_on(world, volume).map(String::from)).or(present.map(Node::machine));
-    Some((keys::MACHINE, machine.or(Some(UNKNOWN.into()))))
+    let machine = (written_on(world, volume).map(String::from)).or(node.map(Node::machine));
+    machine.unwrap_or_else(|| UNKNOWN.into())
 }
 
-/// A pod that has run there has made that machine's disk its own.
+/// If a pod of the PV has run on the node, its data is on that machine's disk.
 fn is_mounted_on(world: &World, volume: &Volume, node: &Node) -> bool {
     let has_run =
         |pod: &Pod| pod.node.as_ref() == Some(&node.meta.name) && pod.phase != PodPhase::Pending;
     users(world, volume).any(has_run)
 }
 
-/// The pods of a later claim of the same name are none.
+/// The pods that mount the PV. Those of a later PVC of the same name do not count.
 fn users<'a>(world: &'a World, volume: &'a Volume) -> impl Iterator<Item = &'a Pod> {
-    let claim = volume.claim_ref.iter().filter(|it| {
-        (world.get::<Claim>(&it.namespace, &it.name)).is_none_or(|claim| volume.is_bound_to(claim))
+    let claim = volume.claim_ref.iter().filter(|pvc| {
+        (world.get::<Claim>(&pvc.namespace, &pvc.name))
+            .is_none_or(|claim| volume.is_bound_to(claim))
     });
     claim.flat_map(|claim| world.pods_mounting(&claim.namespace, &claim.name))
 }
 
-/// A time at which the data was already there. It stands in where no machine is on record.
+/// A time at which the data was already there. It is used if no machine is recorded.
 fn written_by(volume: &Volume) -> Option<Timestamp> {
-    let replaced_at = volume.meta.time(keys::REPLACED_AT).ok().flatten();
-    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed);
+    let replaced_at = replaced_at(volume);
     // The machine may have changed at any time between the binding and the release.
-    if is_released && replaced_at.is_none() {
+    if volume.is_released() && replaced_at.is_none() {
         return Some(volume.meta.created);
     }
     let times = [volume.phase_since, replaced_at];
     Some(times.into_iter().flatten().min()?.max(volume.meta.created))
 }
 
-/// Whether `node`, which has the name of the volume's host, is the machine that its data is on.
+/// Fails unless `node`, which has the name of the PV's host, is the machine that holds its data.
 pub fn check_is(world: &World, volume: &Volume, node: &Node) -> Result<(), Verdict> {
-    // A driver's handle finds its own data or nothing, and this one has been found.
+    // A CSI handle leads to its own data or to nothing, and a healthy pod shows which.
     let serves = |pod: &Pod| pod.node.as_ref() == Some(&node.meta.name) && world.is_healthy(pod);
     if volume.path.is_none()
         && volume.phase == VolumePhase::Bound
@@ -86,7 +94,7 @@ pub fn check(world: &World, volume: &Volume) -> Result<(), Verdict> {
     node.map_or(Ok(()), |node| check_is(world, volume, node))
 }
 
-/// Only a path can lead to a stranger's data. A driver's handle finds its own or nothing.
+/// The same, only for a PV with a path. A CSI handle cannot lead to someone else's data.
 pub(super) fn check_path(world: &World, volume: &Volume) -> Result<(), Verdict> {
     volume
         .path
@@ -94,7 +102,7 @@ pub(super) fn check_path(world: &World, volume: &Volume) -> Result<(), Verdict> 
         .map_or(Ok(()), |_| check(world, volume))
 }
 
-/// What [`check`] rests on, for a volume with a path.
+/// What [`check_path`] reads.
 pub(super) fn read(world: &World, volume: &Volume) -> Option<Read> {
     let host = volume.host.as_ref().filter(|_| volume.path.is_some())?;
     Some((world.node_at(host)).map_or(Read::all(Kind::Node, ""), Read::of))
@@ -109,13 +117,12 @@ pub(super) fn record_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision>
     let is_due = volume.path.is_some()
         && volume.phase == VolumePhase::Bound
         && world.exists(Kind::Claim, &pvc.namespace, &pvc.name, pvc.uid.as_ref()?)
-        && !volume.meta.annotations.has(keys::MACHINE)
+        && volume.state().machine.is_none()
         && check_is(world, volume, node).is_ok();
-    let record = || vec![(keys::MACHINE, Some(node.machine()))];
-    is_due.then(|| Decision::act(marks::annotate(volume, record())))
+    is_due.then(|| Edit::of(volume).set(keys::MACHINE, node.machine()).act())
 }
 
-/// Says so when a managed replica finds another machine's disk under its claim.
+/// Reports a managed PVC whose PV now points at another machine's disk.
 pub(super) fn watch_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision> {
     let (world, claim) = (inputs.world, volume.claim_ref.as_ref()?);
     let claim: &Claim = world.exact(&claim.namespace, &claim.name, claim.uid.as_ref()?)?;
@@ -124,16 +131,11 @@ pub(super) fn watch_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision> 
     }
     let node = world.node_at(volume.host.as_ref()?)?;
     let mut verdict = check_is(world, volume, node).err()?;
-    if !volume.meta.annotations.has(keys::MACHINE) {
+    if volume.state().machine.is_none() {
         match world.former_machines.of(volume) {
-            // What only this process remembers would go with it.
-            Some(_) => {
-                return Some(Decision::act(marks::annotate(
-                    volume,
-                    record(world, volume).into_iter().collect(),
-                )));
-            }
-            None => verdict.until = Some(DOUBT_LASTS.after(node.meta.created)),
+            // Only this process remembers the former machine, so record it before a restart loses it.
+            Some(machine) => return Some(Edit::of(volume).set(keys::MACHINE, machine).act()),
+            None => verdict.until = Some(REPORT_DOUBT_FOR.after(node.meta.created)),
         }
     }
     if verdict.until.is_some_and(|until| until <= inputs.now) {
@@ -160,7 +162,7 @@ mod tests {
     use crate::testing::builder::{Builder, ago};
 
     #[test]
-    fn a_successor_on_a_new_machine_does_not_vouch_for_the_old_volume() {
+    fn the_machine_of_a_successor_is_not_recorded_on_the_old_pv() {
         let recorded = |claim: &str| {
             let volume = json!({
                 "metadata": {"creationTimestamp": ago(900)},
@@ -170,9 +172,13 @@ mod tests {
             let node = json!({"metadata": {"creationTimestamp": ago(10)}});
             let cluster = Builder::database(3).patch(Kind::Volume, "pv-1", volume);
             let world = cluster.patch(Kind::Node, "node-1", node).world();
-            record(&world, world.get("", "pv-1").unwrap()).unwrap().1
+            identify(
+                &world,
+                world.get("", "pv-1").unwrap(),
+                world.get("", "node-1"),
+            )
         };
-        assert_ne!(recorded("uid-data-db-1").as_deref(), Some(UNKNOWN));
-        assert_eq!(recorded("uid-earlier").as_deref(), Some(UNKNOWN));
+        assert_ne!(recorded("uid-data-db-1"), UNKNOWN);
+        assert_eq!(recorded("uid-earlier"), UNKNOWN);
     }
 }

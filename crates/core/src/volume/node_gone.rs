@@ -1,9 +1,9 @@
-//! A released volume whose node no longer exists. Nobody can wipe it, so in a class that opted in
-//! its PersistentVolume is removed. A node that is being reimaged comes back with its disks, so
-//! "gone for good" takes time, and for a static disk it takes the class's word.
+//! A released PV whose node no longer exists. No agent can wipe it, so it is deleted if its class has
+//! opted in. A node that is being reimaged returns with its disks, so reseat waits first, and deletes
+//! a static PV only if its class says that disks never return.
 
-use super::marks::{self, Marks, Receipt};
 use super::{Reclaim, machine, wait};
+use crate::stored::volume::{Edit, Keep, Replaced, Wipe};
 use crate::world::views::{Class, View, Volume};
 use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict};
 use reseat_api::{Reason, keys};
@@ -12,19 +12,25 @@ pub fn is_gone(inputs: Inputs, volume: &Volume) -> bool {
     (volume.host.as_ref()).is_some_and(|host| inputs.world.is_host_gone(host))
 }
 
-/// Keeps the annotation that says since when the node is gone true.
+/// Records since when the node is gone, or removes that record once it is back.
 pub fn track(inputs: Inputs, volume: &Volume) -> Option<Decision> {
-    let gone = is_gone(inputs, volume);
-    (gone != volume.meta.annotations.has(keys::NODE_GONE_AT)).then(|| {
-        let since = gone.then(|| inputs.now.to_string());
-        let mut edits = vec![(keys::NODE_GONE_AT, since)];
-        edits.extend(machine::record(inputs.world, volume).filter(|_| gone));
-        Decision::act(marks::annotate(volume, edits))
-    })
+    let edit = Edit::of(volume);
+    match (is_gone(inputs, volume), volume.state().node_gone_at) {
+        (true, None) => Some(
+            machine::record(
+                inputs.world,
+                volume,
+                edit.set(keys::NODE_GONE_AT, inputs.now),
+            )
+            .act(),
+        ),
+        (false, Some(_)) => Some(edit.remove(&[keys::NODE_GONE_AT]).act()),
+        _ => None,
+    }
 }
 
-/// A static provisioner offers any disk that has no PersistentVolume, as it finds it, and erases
-/// whichever disk is at the path of a deleted one. So the volume waits for its node to return.
+/// A static provisioner offers any disk that has no PV, unwiped, and erases whichever disk is at the
+/// path of a deleted PV. So the PV stays until its node returns.
 pub fn check_cannot_return(inputs: Inputs, volume: &Volume) -> Result<(), Verdict> {
     let class = inputs.world.get::<Class>("", &volume.class);
     let may_return = |class: &Class| {
@@ -33,7 +39,7 @@ pub fn check_cannot_return(inputs: Inputs, volume: &Volume) -> Result<(), Verdic
     let Some(host) = volume.host.as_ref().filter(|_| is_gone(inputs, volume)) else {
         return Ok(());
     };
-    if !class.is_some_and(may_return) || Receipt::of(volume).is_some() {
+    if !class.is_some_and(may_return) || volume.state().wipe == Wipe::Done {
         return Ok(());
     }
     let message = format!(
@@ -45,20 +51,25 @@ pub fn check_cannot_return(inputs: Inputs, volume: &Volume) -> Result<(), Verdic
     Err(Verdict::new(Reason::NodeGone, message))
 }
 
-/// For a volume that is no longer kept, whose node is gone and tracked.
-pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>, class: Reclaim) -> Decision {
+/// For a PV that is not kept, once [`track`] has recorded that its node is gone.
+pub fn decide(
+    inputs: Inputs,
+    volume: &Volume,
+    replaced: Option<&Replaced>,
+    class: Reclaim,
+) -> Decision {
     if let Err(verdict) = check_cannot_return(inputs, volume) {
         return Decision::wait(verdict.about(volume));
     }
-    let since = match volume.meta.time(keys::NODE_GONE_AT) {
-        Ok(since) => since.unwrap_or(inputs.now),
-        Err(garbled) => return wait(volume, Reason::InvalidAnnotation, garbled),
+    let since = match volume.state().node_gone_at.unwrap_or(Ok(inputs.now)) {
+        Ok(since) => since,
+        Err(invalid) => return wait(volume, Reason::InvalidAnnotation, invalid),
     };
-    let deadline = match marks.map(|marks| (marks.replaced_at, marks.keep_until)) {
-        Some((from, Some(until))) => since
+    let deadline = match replaced.map(|replaced| (replaced.at, replaced.keep)) {
+        Some((from, Keep::Until(until) | Keep::Ended(until))) => since
             .checked_add(until.duration_since(from))
             .unwrap_or(until),
-        Some((_, None)) => class.wipe_after.after(since),
+        Some((_, Keep::Never)) => class.wipe_after.after(since),
         None => inputs.settings.max_keep.after(since),
     };
     let host = volume.host.as_ref().map_or("", |host| &host.value);

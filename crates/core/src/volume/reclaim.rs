@@ -1,4 +1,4 @@
-//! A StorageClass's instructions for its released volumes.
+//! A StorageClass's instructions for its released PVs.
 
 use crate::world::World;
 use crate::world::views::{Assigned, Class, Volume};
@@ -38,10 +38,10 @@ impl Mode {
 }
 
 impl Reclaim {
-    /// None if the volume's class has not opted in with this instance; an error if it has, wrongly.
+    /// None if the PV's class has not opted in with this instance. An error if an annotation is invalid.
     pub fn of(world: &World, volume: &Volume, controller_id: &str) -> Result<Option<Self>, String> {
         let class = world.get::<Class>("", &volume.class);
-        let Some(class) = class.filter(|it| it.is_assigned_to(controller_id)) else {
+        let Some(class) = class.filter(|class| class.is_assigned_to(controller_id)) else {
             return Ok(None);
         };
         let (name, annotations) = (&class.meta.name, &class.meta.annotations);

@@ -1,34 +1,28 @@
-//! A released volume that is not kept: offer it again, or have it wiped first.
+//! A released PV that is not kept is offered again, after a wipe if its class says so.
 
-use super::marks::{self, Marks, Receipt, WIPE_ORDER};
 use super::{Mode, Reclaim, machine, node_gone, same_claim, sharing, wait};
-use crate::world::views::{Assigned, ClaimRef, Operation, View, Volume, VolumePhase};
+use crate::stored::volume::{Edit, Replaced, State, Wipe, WipeOrder, is_dirty};
+use crate::world::views::{Assigned, ClaimRef, Operation, View, Volume};
 use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
 /// How long after its time a wipe may wait for the agent before that is reported.
 const AGENT_GRACE: Duration = Duration::seconds(600);
 
-pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decision {
-    let Some(
-        last @ ClaimRef {
-            namespace,
-            name,
-            uid: Some(claim_uid),
-        },
-    ) = &volume.claim_ref
-    else {
+pub fn decide(inputs: Inputs, volume: &Volume, replaced: Option<&Replaced>) -> Decision {
+    let (Some(last), Some(claim_uid)) = (&volume.claim_ref, volume.claim_uid()) else {
         return Decision::DONE;
     };
-    let is_released = matches!(volume.phase, VolumePhase::Released | VolumePhase::Failed)
-        && !inputs.world.exists(Kind::Claim, namespace, name, claim_uid);
-    if !is_released || !(volume.is_retained() || marks.is_some()) {
+    let (namespace, name) = (&last.namespace, &last.name);
+    let is_released =
+        volume.is_released() && !inputs.world.exists(Kind::Claim, namespace, name, claim_uid);
+    if !is_released || !(volume.is_retained() || replaced.is_some()) {
         return Decision::DONE;
     }
-    if marks.is_none() && awaits_marks(inputs.world, volume, namespace, claim_uid) {
+    if replaced.is_none() && is_about_to_be_marked(inputs.world, volume, namespace, claim_uid) {
         return Decision::DONE;
     }
-    let decision = decide_released(inputs, volume, marks, last, claim_uid);
+    let decision = decide_released(inputs, volume, replaced, last);
     if !matches!(decision.step, Step::Act(..)) {
         return decision;
     }
@@ -40,45 +34,45 @@ pub fn decide(inputs: Inputs, volume: &Volume, marks: Option<&Marks>) -> Decisio
         ])
         .confirming(machine::read(inputs.world, volume))
         .confirming(
-            (marks.is_none() && inputs.world.has_pods_of(namespace))
+            (replaced.is_none() && inputs.world.has_pods_of(namespace))
                 .then(|| Read::all(Kind::Operation, namespace)),
         )
 }
 
-/// Someone has deleted the claim between an operation's commit and its first write to the volume.
-fn awaits_marks(world: &World, volume: &Volume, namespace: &str, claim_uid: &str) -> bool {
-    let committed = (world.all::<Operation>(namespace)).filter(|it| it.phase().is_removing());
-    let mut pins = committed.flat_map(|it| &it.status.claims);
-    !marks::has_wipe_begun(volume)
+/// Someone has deleted the PVC between an operation's commit and its first write to the PV.
+fn is_about_to_be_marked(world: &World, volume: &Volume, namespace: &str, claim_uid: &str) -> bool {
+    let committed = (world.all::<Operation>(namespace)).filter(|op| op.phase().is_removing());
+    let mut pins = committed.flat_map(|op| &op.status.claims);
+    !volume.state().wipe.has_begun()
         && pins.any(|pin| {
-            let is_its = (pin.volume.as_ref()).is_some_and(|it| volume.meta.uid == it.uid);
-            is_its && pin.uid == claim_uid && !pin.is_in_place()
+            let is_pinned =
+                (pin.volume.as_ref()).is_some_and(|pinned| volume.meta.uid == pinned.uid);
+            is_pinned && pin.uid == claim_uid && !pin.is_in_place()
         })
 }
 
 fn decide_released(
     inputs: Inputs,
     volume: &Volume,
-    marks: Option<&Marks>,
+    replaced: Option<&Replaced>,
     last: &ClaimRef,
-    claim_uid: &str,
 ) -> Decision {
-    let id = &inputs.settings.controller_id;
+    let (id, State { order, wipe, .. }) = (&inputs.settings.controller_id, volume.state());
+    let has_order = order != WipeOrder::None;
     let class = match Reclaim::of(inputs.world, volume, id) {
         Ok(Some(class)) => class,
-        Ok(None) => return unclaimed_by_class(volume, id),
+        Ok(None) if volume.is_assigned_to(id) && volume.is_retained() && !has_order => {
+            return stays(volume);
+        }
+        Ok(None) => return Decision::DONE,
         Err(_) if !volume.is_retained() => return Decision::DONE,
         Err(invalid) => return wait(volume, Reason::InvalidAnnotation, invalid),
     };
-    let annotations = &volume.meta.annotations;
-    let wiping = marks::is_being_wiped(volume);
+    let (wiping, is_clean) = (wipe == Wipe::Running, wipe == Wipe::Done);
     let paused = inputs.check_not_paused();
-    // The agent acts on an order by itself, so an order that no longer holds must go.
-    if annotations.has(keys::WIPE_AT) && !wiping && (paused.is_err() || !class.mode.wipes()) {
-        return Decision::act(marks::annotate(
-            volume,
-            marks::removing(volume, &WIPE_ORDER),
-        ));
+    // The agent acts on an order by itself, so an order that no longer applies must be removed.
+    if has_order && !wiping && (paused.is_err() || !class.mode.wipes()) {
+        return Edit::of(volume).remove_wipe_order().act();
     }
     if let Err(paused) = paused {
         return Decision::wait(paused.about(volume));
@@ -91,20 +85,19 @@ fn decide_released(
         return Decision::wait(verdict.about(volume));
     }
     if node_gone::is_gone(inputs, volume) {
-        return node_gone::decide(inputs, volume, marks, class);
+        return node_gone::decide(inputs, volume, replaced, class);
     }
     if !volume.is_retained() {
         return Decision::DONE;
     }
-    let is_clean = Receipt::of(volume).is_some();
     match class.mode {
         Mode::Reuse | Mode::SameClaim if wiping => {
             let message = "its wipe has begun, but its class no longer wipes; it stays until the class does again";
             wait(volume, Reason::CannotWipe, message)
         }
         _ if wiping => wipe_in_progress(volume, Reason::Wiping, "its node's agent is wiping it"),
-        Mode::Wipe | Mode::WipeDelete if !is_clean => order_wipe(inputs, volume, class, claim_uid),
-        _ if marks.is_some() && !is_clean => stays(volume),
+        Mode::Wipe | Mode::WipeDelete if !is_clean => order_wipe(inputs, volume, class, order),
+        _ if replaced.is_some() && !is_clean => stays(volume),
         Mode::Reuse => offer(volume, "available to any claim, data intact"),
         Mode::SameClaim => same_claim::reserve(inputs.world, volume, last)
             .unwrap_or_else(|verdict| Decision::wait(verdict.about(volume))),
@@ -116,20 +109,12 @@ fn decide_released(
     }
 }
 
-/// Volumes may share storage by design, and be reused as they are, unless replaced data is on it.
+/// PVs may share storage on purpose. They can be reused as they are, unless it holds replaced data.
 fn check_storage(world: &World, volume: &Volume, is_emptied: bool) -> Result<(), Verdict> {
     let mut sharers = sharing::sharers(world, volume);
-    match sharers.find(|other| is_emptied || marks::is_dirty(other)) {
+    match sharers.find(|other| is_emptied || is_dirty(other)) {
         Some(other) => Err(sharing::shared(volume, other)),
         None => machine::check_path(world, volume),
-    }
-}
-
-fn unclaimed_by_class(volume: &Volume, id: &str) -> Decision {
-    let is_ordered = volume.meta.annotations.has(keys::WIPE_AT);
-    match volume.is_assigned_to(id) && volume.is_retained() && !is_ordered {
-        true => stays(volume),
-        false => Decision::DONE,
     }
 }
 
@@ -142,34 +127,32 @@ fn stays(volume: &Volume) -> Decision {
 }
 
 fn offer(volume: &Volume, message: &str) -> Decision {
-    let notice = Verdict::new(Reason::VolumeReleased, message).about(volume);
-    Decision::announce(marks::unmark(volume, Binding::Free), notice)
+    let edit = Edit::of(volume).reset().binding(Binding::Free);
+    edit.announce(Verdict::new(Reason::VolumeReleased, message))
 }
 
-/// The agent's own complaint, if it has one, says more than `reason`.
+/// Reports the agent's error instead, if there is one.
 fn wipe_in_progress(volume: &Volume, reason: Reason, message: &str) -> Decision {
-    match volume.meta.annotations.get(keys::WIPE_ERROR) {
+    match volume.state().wipe_error {
         Some(error) => wait(volume, Reason::WipeFailed, error),
         None => wait(volume, reason, message),
     }
 }
 
-fn order_wipe(inputs: Inputs, volume: &Volume, class: Reclaim, claim_uid: &str) -> Decision {
+fn order_wipe(inputs: Inputs, volume: &Volume, class: Reclaim, order: WipeOrder) -> Decision {
     let Some(host) = volume.host.as_ref().filter(|_| volume.path.is_some()) else {
         let message =
             "only a local or hostPath volume whose node affinity names one host can be wiped";
         return wait(volume, Reason::CannotWipe, message);
     };
-    let is_ordered = volume.meta.annotations.get(keys::WIPE_CLAIM) == Some(claim_uid);
-    let due = match volume.meta.time(keys::WIPE_AT) {
-        Ok(Some(due)) if is_ordered => due,
-        Err(garbled) if is_ordered => return wait(volume, Reason::InvalidAnnotation, garbled),
+    let due = match order {
+        WipeOrder::Current(Ok(due)) => due,
+        WipeOrder::Current(Err(invalid)) => {
+            return wait(volume, Reason::InvalidAnnotation, invalid);
+        }
         _ => {
-            let (at, machine) = (
-                class.wipe_after.after(inputs.now),
-                machine::record(inputs.world, volume),
-            );
-            return Decision::act(marks::order_wipe(volume, at, machine));
+            let edit = Edit::of(volume).order_wipe(class.wipe_after.after(inputs.now));
+            return machine::record(inputs.world, volume, edit).act();
         }
     };
     let (node, overdue) = (&host.value, AGENT_GRACE.after(due));

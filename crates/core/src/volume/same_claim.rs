@@ -6,11 +6,10 @@
 
 use jiff::Timestamp;
 
-use super::{Mode, Reclaim, marks};
-use crate::world::views::{Claim, ClaimRef, Namespace, View, Volume, VolumePhase};
-use crate::world::{
-    Binding, Decision, Edits, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World,
-};
+use super::{Mode, Reclaim};
+use crate::stored::volume::Edit;
+use crate::world::views::{Claim, ClaimRef, Namespace, Volume, VolumePhase};
+use crate::world::{Binding, Decision, Inputs, Kind, Read, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
 /// In place of a UID that reseat never saw. No object has it.
@@ -24,15 +23,11 @@ const FIRST_SYNC: Duration = Duration::seconds(60);
 pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
     let (world, to) = (inputs.world, volume.claim_ref.as_ref()?);
     let class = Reclaim::of(world, volume, &inputs.settings.controller_id).ok()??;
-    let is_guarded = volume.meta.annotations.has(keys::RELEASED_CLAIM);
+    let is_guarded = volume.state().released_claim.is_some();
     let decision = match &to.uid {
         None if is_guarded => bind_or_withdraw(world, volume, to),
         // Kubernetes bound it where the admission policy is not installed.
-        Some(_) if is_guarded => Some(edit(
-            volume,
-            vec![(keys::RELEASED_CLAIM, None)],
-            Binding::Unchanged,
-        )),
+        Some(_) if is_guarded => Some(Edit::of(volume).remove(&[keys::RELEASED_CLAIM]).act()),
         _ if class.mode != Mode::SameClaim => None,
         None => guard_reservation(world, volume, to),
         Some(_) => record_namespace(world, volume, to),
@@ -50,14 +45,12 @@ pub(super) fn reserve(
     last: &ClaimRef,
 ) -> Result<Decision, Verdict> {
     let namespace = check_namespace(world, volume, last)?;
-    let mut reserved = marks::unmarked(volume, Binding::Reserve);
-    reserved.annotations.extend(guard(namespace, last));
-    let notice = Verdict::new(
-        Reason::VolumeReleased,
-        "available to a claim of the same name",
-    );
-    let effect = Effect::EditVolume(volume.pin(), reserved);
-    Ok(Decision::announce(effect, notice.about(volume)).confirming([Read::of(namespace)]))
+    let edit = guard(Edit::of(volume).reset(), namespace, last).binding(Binding::Reserve);
+    let message = "available to a claim of the same name";
+    Ok(
+        (edit.announce(Verdict::new(Reason::VolumeReleased, message)))
+            .confirming([Read::of(namespace)]),
+    )
 }
 
 /// The namespace whose data is on a Released PV, if it still exists.
@@ -75,7 +68,7 @@ pub fn check_namespace<'a>(
     };
     let created = namespace.meta.created;
     let predates_release = |at: Timestamp| RELEASE_LAG.after(created) <= at;
-    let verb = match volume.meta.annotations.get(keys::CLAIM_NAMESPACE) {
+    let verb = match volume.state().claim_namespace {
         Some(uid) if namespace.meta.uid == uid => return Ok(namespace),
         Some(uid) if uid != UNKNOWN => "is",
         None if created <= volume.meta.created => return Ok(namespace),
@@ -95,15 +88,13 @@ fn live_namespace<'a>(world: &'a World, name: &str) -> Option<&'a Namespace> {
 }
 
 fn is_on_record(volume: &Volume, namespace: &Namespace) -> bool {
-    volume.meta.annotations.get(keys::CLAIM_NAMESPACE) == Some(&namespace.meta.uid)
+    volume.state().claim_namespace == Some(&namespace.meta.uid)
 }
 
-fn guard(namespace: &Namespace, last: &ClaimRef) -> Edits {
-    let pvc = last.uid.as_deref().unwrap_or(UNKNOWN);
-    vec![
-        (keys::CLAIM_NAMESPACE, Some(namespace.meta.uid.to_string())),
-        (keys::RELEASED_CLAIM, Some(pvc.into())),
-    ]
+/// Has the admission policy refuse any binding.
+fn guard<'a>(edit: Edit<'a>, namespace: &Namespace, last: &ClaimRef) -> Edit<'a> {
+    edit.set(keys::CLAIM_NAMESPACE, &namespace.meta.uid)
+        .set(keys::RELEASED_CLAIM, last.uid.as_deref().unwrap_or(UNKNOWN))
 }
 
 /// Waits for the binding to finish, because an earlier write would make the binder's next one fail.
@@ -113,8 +104,11 @@ fn record_namespace(world: &World, volume: &Volume, to: &ClaimRef) -> Option<Dec
     let is_due = volume.phase == VolumePhase::Bound
         && namespace.meta.created <= pvc.meta.created
         && !is_on_record(volume, namespace);
-    let record = vec![(keys::CLAIM_NAMESPACE, Some(namespace.meta.uid.to_string()))];
-    is_due.then(|| edit(volume, record, Binding::Unchanged))
+    is_due.then(|| {
+        Edit::of(volume)
+            .set(keys::CLAIM_NAMESPACE, &namespace.meta.uid)
+            .act()
+    })
 }
 
 fn bind_or_withdraw(world: &World, volume: &Volume, to: &ClaimRef) -> Option<Decision> {
@@ -124,12 +118,12 @@ fn bind_or_withdraw(world: &World, volume: &Volume, to: &ClaimRef) -> Option<Dec
             let pvc = world.get::<Claim>(&to.namespace, &to.name)?;
             (volume.serves(pvc) && !pvc.meta.deleting).then_some(&*pvc.meta.uid)?
         }
-        None => volume.meta.annotations.get(keys::RELEASED_CLAIM)?,
+        None => volume.state().released_claim?,
     };
-    // The PVC may be of a namespace that was created after the one in hand was read.
+    // The PVC may be in a namespace that was created after the cached one was read.
     let recheck = Read::After(uid.into(), Kind::Namespace, "".into(), to.namespace.clone());
-    let unguard = vec![(keys::RELEASED_CLAIM, None)];
-    Some(edit(volume, unguard, lock(to, uid)).confirming([recheck]))
+    let edit = Edit::of(volume).remove(&[keys::RELEASED_CLAIM]);
+    Some(edit.binding(lock(to, uid)).act().confirming([recheck]))
 }
 
 /// Releases up to 0.2.0 reserved a PV by name alone, as an administrator does.
@@ -137,29 +131,17 @@ fn guard_reservation(world: &World, volume: &Volume, to: &ClaimRef) -> Option<De
     let since = (volume.phase_since).filter(|_| volume.phase == VolumePhase::Available)?;
     match live_namespace(world, &to.namespace) {
         Some(namespace) if namespace.meta.created <= since => {
-            Some(edit(volume, guard(namespace, to), Binding::Unchanged))
+            Some(guard(Edit::of(volume), namespace, to).act())
         }
         // Someone has created or restored it ahead of its namespace.
         _ if since <= FIRST_SYNC.after(volume.meta.created) => None,
         _ => {
-            let record = vec![(keys::CLAIM_NAMESPACE, Some(UNKNOWN.into()))];
-            Some(edit(volume, record, lock(to, UNKNOWN)))
+            let edit = Edit::of(volume).set(keys::CLAIM_NAMESPACE, UNKNOWN);
+            Some(edit.binding(lock(to, UNKNOWN)).act())
         }
     }
 }
 
 fn lock(to: &ClaimRef, uid: &str) -> Binding {
-    Binding::Lock(ClaimRef {
-        uid: Some(uid.into()),
-        ..to.clone()
-    })
-}
-
-fn edit(volume: &Volume, annotations: Edits, binding: Binding) -> Decision {
-    let edit = VolumeEdit {
-        annotations,
-        reclaim_policy: None,
-        binding,
-    };
-    Decision::act(Effect::EditVolume(volume.pin(), edit))
+    Binding::Lock(ClaimRef::new(&to.namespace, &to.name, Some(uid)))
 }

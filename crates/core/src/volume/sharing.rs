@@ -1,22 +1,22 @@
-//! Volumes that point at the same storage, as when a provisioner names its folders after claims.
-//! Deleting or wiping one of them takes the other's data.
+//! PVs that point at the same storage, as when a provisioner names its folders after PVCs. Deleting or
+//! wiping one of them destroys the other's data.
 
 use jiff::Timestamp;
 
 use super::machine;
-use super::marks::{self, Marks};
-use crate::world::views::{Assigned, Class, Site, View, Volume};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict, VolumeEdit, World};
+use crate::stored::volume::{Edit, is_dirty};
+use crate::world::views::{Assigned, Class, Site, Volume};
+use crate::world::{Decision, Inputs, Kind, Read, Verdict, World};
 use reseat_api::{Reason, keys};
 
-/// The other volumes that would suffer if this one's storage were emptied.
+/// The other PVs that would lose data if this one's storage were emptied.
 pub fn sharers<'a>(world: &'a World, volume: &'a Volume) -> impl Iterator<Item = &'a Volume> {
     let is_pool_of = |pool: &Volume, part: &Volume| {
         let is_export = (pool.remote.as_ref().zip(part.remote.as_ref()))
             .is_some_and(|(pool, part)| matches!(pool.site, Site::Server(_)) && !part.holds(pool));
         is_export && pool.class.is_empty() && is_provisioned(world, part)
     };
-    // An NFS provisioner mounts the export in which it makes folders through a volume of no class.
+    // An NFS provisioner mounts the export in which it makes folders through a PV with no class.
     (world.volumes_overlapping(volume)).filter(move |other| !is_pool_of(other, volume))
 }
 
@@ -29,7 +29,7 @@ pub fn check_alone(world: &World, volume: &Volume) -> Result<(), Verdict> {
     other.map_or(Ok(()), |other| Err(shared(volume, other)))
 }
 
-/// Putting a volume back erases nothing, so only another one in the very same place speaks against it.
+/// Putting a PV back erases nothing, so only another PV with exactly the same location prevents it.
 pub fn check_distinct(world: &World, volume: &Volume) -> Result<(), Verdict> {
     let is_same = |other: &&Volume| {
         (volume.location().zip(other.location()))
@@ -54,14 +54,14 @@ pub(super) fn shared(volume: &Volume, other: &Volume) -> Verdict {
     Verdict::new(Reason::StorageShared, message)
 }
 
-/// Whether it, or another volume on its storage, is marked as holding a replaced claim's data.
-/// Such a volume is no spare, and no empty disk.
+/// Whether the PV, or another on its storage, is marked as holding earlier data. Such a PV must not be
+/// used as a spare or an empty disk.
 pub fn holds_old_data(world: &World, volume: &Volume) -> bool {
-    marks::is_dirty(volume) || sharers(world, volume).any(marks::is_dirty)
+    is_dirty(volume) || sharers(world, volume).any(is_dirty)
 }
 
-/// Whether the next claim of the same name may get this storage under a new volume: nothing in
-/// its path is this volume's or this claim's alone.
+/// Whether the next PVC of the same name may get this storage through a new PV, because the path
+/// contains neither the PV's name nor the PVC's UID.
 pub(super) fn may_be_given_again(world: &World, volume: &Volume) -> bool {
     let (Some(place), Some(claim)) = (volume.location(), &volume.claim_ref) else {
         return false;
@@ -73,52 +73,34 @@ pub(super) fn may_be_given_again(world: &World, volume: &Volume) -> bool {
         && !claim.uid.as_deref().is_some_and(has)
 }
 
-/// Of this instance's volumes on the same storage, the one that is kept longest, and until when.
+/// Of this instance's PVs on the same storage, the one that is kept longest, and until when.
 fn kept_sharer<'a>(inputs: Inputs<'a>, volume: &'a Volume) -> Option<(&'a Volume, Timestamp)> {
     (inputs.world.volumes_overlapping(volume))
-        .filter(|other| {
-            marks::is_kept(other) && other.is_assigned_to(&inputs.settings.controller_id)
-        })
-        .filter_map(|other| Some((other, Marks::of(other).ok()??.keep_until?)))
+        .filter(|other| other.is_assigned_to(&inputs.settings.controller_id))
+        .filter_map(|other| Some((other, other.replaced()?.keep.until()?)))
         .filter(|(_, until)| inputs.now < *until)
         .max_by_key(|(_, until)| *until)
 }
 
-/// For a volume that is not replaced. While a kept one shares its storage it has Retain too, or
-/// else deleting its claim would take the kept data.
+/// For a PV that is not replaced. It gets Retain while a kept PV shares its storage, because deleting its
+/// PVC would otherwise destroy the kept data.
 pub(super) fn protect_kept(inputs: Inputs, volume: &Volume) -> Option<Decision> {
-    let suspended = volume.meta.annotations.get(keys::SUSPENDED_POLICY);
-    let edit = |id: Option<&str>, suspended: Option<&str>, policy: &str| {
-        let annotations = [
-            (keys::CONTROLLER_ID, id),
-            (keys::SUSPENDED_POLICY, suspended),
-        ];
-        let edit = VolumeEdit {
-            annotations: annotations
-                .map(|(key, it)| (key, it.map(Into::into)))
-                .into(),
-            reclaim_policy: Some(policy.into()),
-            ..VolumeEdit::default()
-        };
-        Effect::EditVolume(volume.pin(), edit)
-    };
-    match (kept_sharer(inputs, volume), suspended) {
+    let (id, edit) = (&inputs.settings.controller_id, Edit::of(volume));
+    match (kept_sharer(inputs, volume), volume.state().suspended_policy) {
         (Some((kept, _)), _) if !volume.is_retained() => {
-            let (id, policy) = (&*inputs.settings.controller_id, &*volume.reclaim_policy);
+            let policy = &volume.reclaim_policy;
             let message = format!(
                 "it points at the same storage as volume {}, so its reclaim policy is Retain, not {policy}, for that one's keep time",
                 kept.meta.name
             );
-            let notice = Verdict::new(Reason::StorageShared, message).about(volume);
-            Some(Decision::announce(
-                edit(Some(id), Some(policy), "Retain"),
-                notice,
-            ))
+            let edit = edit.set(keys::CONTROLLER_ID, id).suspend_policy(policy);
+            Some(edit.announce(Verdict::new(Reason::StorageShared, message)))
         }
         (Some((_, until)), Some(_)) => Some(Decision::DONE.recheck_at(until)),
-        (None, Some(policy)) if volume.is_assigned_to(&inputs.settings.controller_id) => {
+        (None, Some(policy)) if volume.is_assigned_to(id) => {
+            let edit = edit.remove(&[keys::CONTROLLER_ID, keys::SUSPENDED_POLICY]);
             Some(match machine::check_path(inputs.world, volume) {
-                Ok(()) => Decision::act(edit(None, None, policy))
+                Ok(()) => (edit.reclaim_policy(policy).act())
                     .confirming([Read::all(Kind::Volume, "")])
                     .confirming(machine::read(inputs.world, volume)),
                 Err(verdict) => Decision::wait(verdict.about(volume)),

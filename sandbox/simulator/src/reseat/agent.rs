@@ -6,7 +6,7 @@ use crate::invariants::{Checker, Violation};
 use crate::model::{Author, Files, NAMES, place_of};
 use reseat_api::keys;
 use reseat_core::agent::{Identity, Job, Plan, decide};
-use reseat_core::volume::Receipt;
+use reseat_core::stored::volume::Receipt;
 use reseat_core::world::views::{Node, View, Volume};
 use reseat_core::world::{Edits, Effect, Kind, Read, Ref, Text, VolumeEdit, World};
 

@@ -6,8 +6,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::explain::forecast::{self, Installation, Survey, Unread};
+use crate::operation::volumes_restored_by;
 use crate::placement::{is_spare, is_static_class};
-use crate::volume::{self, Marks, early_end};
+use crate::stored::volume::{Data, keep_until, replaced_at};
+use crate::volume::{self, early_end};
 use crate::world::views::{Assigned, Class, Volume, VolumePhase};
 use crate::world::{Step, Text, Verdict};
 use reseat_api::{Reason, keys};
@@ -116,7 +118,7 @@ impl Held {
                 Some(Reason::WipeScheduled | Reason::WaitingForAgent) => State::WipePending,
                 _ => State::Released,
             },
-            keep_until: (volume.meta.time(keys::KEEP_UNTIL).ok().flatten()).filter(|_| is_kept),
+            keep_until: keep_until(volume).filter(|_| is_kept),
             reason,
             message: verdict.map(|it| it.message),
         }
@@ -128,7 +130,7 @@ impl Inventory {
     pub fn of(survey: &Survey, namespace: &str) -> Self {
         let world = &survey.world;
         let is_held = |volume: &&Volume| {
-            let is_replaced = !matches!(Marks::of(volume), Ok(None));
+            let is_replaced = !matches!(volume.state().data, Data::Current);
             let is_in_view = || {
                 namespace.is_empty()
                     || volume::claim_of_data(world, volume)
@@ -185,10 +187,10 @@ impl Dropping {
     pub fn of(survey: &Survey, volume: &Volume) -> Result<Self, Verdict> {
         let nobody = Installation::unknown("");
         let installation = keeper(survey, volume).unwrap_or(&nobody);
-        let at = early_end::check(survey.inputs(installation), volume)?;
+        let at = early_end::check(survey.inputs(installation), volume, volumes_restored_by)?;
         Ok(Self {
             held: Held::of(survey, volume),
-            replaced_at: volume.meta.time(keys::REPLACED_AT).ok().flatten(),
+            replaced_at: replaced_at(volume),
             not_before: (at > survey.now).then_some(at),
             afterwards: forecast::after_drop(survey, volume, at),
             dropped: false,

@@ -2,6 +2,7 @@
 
 use super::{Answer, Finding, on, operation, storage_identity};
 use crate::explain::forecast::{Installation, Survey};
+use crate::operation::volumes_restored_by;
 use crate::operation::{Consent, owning_pod};
 use crate::owner::Templates;
 use crate::placement::{PodClaim, is_static_class, matching_volumes};
@@ -263,7 +264,8 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
         _ => finding,
     };
     let can_be_dropped = reason == Reason::VolumeKept
-        && volume::early_end::check(survey.inputs(installation), volume).is_ok();
+        && volume::early_end::check(survey.inputs(installation), volume, volumes_restored_by)
+            .is_ok();
     Some(match can_be_dropped {
         true => finding.fix(
             "To give up the undo",

@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use super::Survey;
 use super::run::Run;
 use crate::reconciler::Reconciler;
-use crate::volume::{Receipt, early_end};
+use crate::stored::volume::{Receipt, begin_wipe};
+use crate::volume::{early_end, own_policy};
 use crate::world::views::{View, Volume};
 use crate::world::{Effect, Kind, Step, VolumeEdit};
-use reseat_api::{Reason, keys};
+use reseat_api::Reason;
 
 const MOST_STEPS: usize = 16;
 
@@ -24,8 +25,7 @@ pub fn afterwards(run: &mut Run, volume: &Volume) -> &'static str {
     let last = run.decide(&Reconciler::Volume.key(&volume.meta)).step;
     let is_removed = matches!(last, Step::Wait(notice) if notice.verdict.until.is_some());
     run.model = present;
-    let own_policy = volume.meta.annotations.get(keys::ORIGINAL_POLICY);
-    match (reason, own_policy.unwrap_or(&volume.reclaim_policy)) {
+    match (reason, own_policy(volume)) {
         (Some(Reason::Wiped), _) => "wiped",
         (Some(Reason::StorageShared | Reason::MachineChanged), _) => "held until a person decides",
         (Some(Reason::NodeGone), _) if is_removed => "removed unwiped",
@@ -85,13 +85,7 @@ impl Run<'_> {
             bytes: 0,
             disk: Some(String::new()),
         };
-        for annotations in [
-            vec![(keys::WIPING, Some(receipt.claim_uid.clone()))],
-            vec![
-                (keys::WIPING, None),
-                (keys::WIPED, serde_json::to_string(&receipt).ok()),
-            ],
-        ] {
+        for annotations in [begin_wipe(&receipt.claim_uid, ""), receipt.edits()] {
             let target = self.model.world.get::<Volume>("", name)?.pin();
             let edit = VolumeEdit {
                 annotations,

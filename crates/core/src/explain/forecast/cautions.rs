@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::node_event::NodeEvent;
 use super::run::{Run, Subject};
 use crate::operation::{Consent, Group, Roles, copies};
-use crate::volume::Marks;
 use crate::world::views::{Operation, Policy, Volume};
 use crate::world::{Text, World};
 use reseat_api::{Action, CopyMode, Phase, PinnedObject, Switchover, keys};
@@ -160,7 +159,7 @@ fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
     let operation = run.operation_of(subject)?;
     let marked = |world: &World, volume: &Option<PinnedObject>| {
         let volume = world.get::<Volume>("", &volume.as_ref()?.name)?;
-        let hooks = volume.meta.annotations.get(keys::INVALIDATED_BY)?;
+        let hooks = volume.replaced()?.invalidated_by?;
         Some((volume.meta.name.clone(), hooks.replace(',', ", ")))
     };
     let name = &subject.pod.meta.name;
@@ -180,7 +179,7 @@ fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
 
 fn left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
     let pins = undo.status.claims.iter().filter(|pin| pin.volume.is_some());
-    let replaced_at = |volume: &Volume| Some(Marks::of(volume).ok()??.replaced_at);
+    let replaced_at = |volume: &Volume| Some(volume.replaced()?.at);
     let since = pins
         .clone()
         .filter_map(|pin| replaced_at(world.get("", &pin.restore.as_ref()?.name)?))

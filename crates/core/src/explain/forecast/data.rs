@@ -7,12 +7,13 @@ use super::node_event::NodeEvent;
 use super::run::Run;
 use super::survey::volumes_on;
 use crate::owner;
-use reseat_api::{keys, printable};
+use reseat_api::printable;
 
 use crate::world::views::{Operation, Volume, VolumePhase};
 use crate::world::{Text, words};
 
-use crate::volume::{Marks, check_distinct, is_kept};
+use crate::stored::volume::{keep_until, replaced_by};
+use crate::volume::{check_distinct, is_kept};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum DataOutcome {
@@ -70,28 +71,19 @@ pub fn of(run: &mut Run) -> Vec<Data> {
 fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
     let claim = old.claim_ref.as_ref().filter(|claim| claim.uid.is_some())?;
     let new = run.model.world.get::<Volume>("", &old.meta.name)?.clone();
-    let replaced_by = |volume: &'_ Volume| {
-        volume
-            .meta
-            .annotations
-            .get(keys::REPLACED_BY)
-            .map(Text::from)
-    };
-    let marks = Marks::of(&new)
-        .ok()
-        .flatten()
+    let marks = new
+        .replaced()
         .filter(|_| replaced_by(&new) != replaced_by(old));
     let goes_with_node = run.goes_with_node(old);
     let dies = goes_with_node && matches!(run.node, Some((_, NodeEvent::Loss)));
     let kept = marks
         .as_ref()
         .filter(|_| !dies)
-        .and_then(|marks| Some((marks.replaced_at, marks.keep_until?)))
+        .and_then(|marks| Some((marks.at, keep_until(&new)?)))
         .filter(|(from, until)| from < until);
-    let is_moved = (run.model.world.all::<Operation>(&claim.namespace)).any(|it| {
-        it.is_move() && marks.is_some() && replaced_by(&new).as_ref() == Some(&it.meta.uid)
-    });
-    let is_wiped = new.meta.annotations.get(keys::WIPED) != old.meta.annotations.get(keys::WIPED);
+    let is_moved = (run.model.world.all::<Operation>(&claim.namespace))
+        .any(|it| it.is_move() && marks.is_some() && replaced_by(&new) == Some(&it.meta.uid));
+    let is_wiped = new.state().last_receipt != old.state().last_receipt;
     let (fate, message) = match (&marks, kept) {
         _ if is_wiped => (
             DataOutcome::Deleted,
@@ -143,7 +135,7 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
             format!("no undo: it is {}", afterwards(run, &new)),
         ),
         _ if !dies && is_kept(old) && new.phase == VolumePhase::Bound && old.phase != new.phase => {
-            let message = match old.meta.annotations.get(keys::LENT_TO) {
+            let message = match old.replaced().and_then(|replaced| replaced.lent_to) {
                 Some(pvc) => format!(
                     "back in use; it was lent to PVC {}, so its data may have changed since it was replaced",
                     printable(pvc, 320)

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::operation::movers;
+use crate::stored::volume::Transition;
 use crate::world::views::{Operation, Pod, Policy};
 use crate::world::words::{self, span};
 use crate::world::{Effect, HookRequest, Kind, Text, Verdict, World};
@@ -112,9 +113,12 @@ pub fn of_effect(
             effect.name(),
             format!("expand claim {name} to {}", words::size(*bytes)),
         ),
-        Effect::EditVolume(_, edit) if operation.spec.in_place => (edit.sets(keys::WIPE_AT))
-            .then(|| ("wipe-volume", format!("have the agent wipe volume {name}")))?,
-        Effect::EditVolume(_, edit) if operation.is_move() && !edit.sets(keys::REPLACED_BY) => {
+        Effect::EditVolume(_, edit) if operation.spec.in_place => (Transition::of(edit)
+            == Some(Transition::OrderWipe))
+        .then(|| ("wipe-volume", format!("have the agent wipe volume {name}")))?,
+        Effect::EditVolume(_, edit)
+            if operation.is_move() && Transition::of(edit) != Some(Transition::Replace) =>
+        {
             return None;
         }
         Effect::Delete(_)
@@ -175,10 +179,10 @@ pub fn of_effect(
             let message = format!("{verb} the traffic gate of pod {name}");
             (effect.name(), message)
         }
-        Effect::EditVolume(_, edit) if edit.sets(keys::RESERVED_BY) => {
+        Effect::EditVolume(_, edit) if Transition::of(edit) == Some(Transition::ReserveKept) => {
             ("reserve-volume", format!("reserve kept volume {name}"))
         }
-        Effect::EditVolume(_, edit) if edit.sets(keys::SPARE_FOR) => {
+        Effect::EditVolume(_, edit) if Transition::of(edit) == Some(Transition::ReserveSpare) => {
             ("reserve-volume", format!("reserve spare volume {name}"))
         }
         Effect::CreateClaim { manifest, .. } => {

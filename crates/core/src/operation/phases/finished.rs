@@ -5,10 +5,11 @@ use crate::operation::consent::Consent;
 use crate::operation::subject::Subject;
 use crate::operation::work::read_subject;
 use crate::operation::{roll, triggers};
+use crate::stored::volume::replaced_by;
 use crate::volume;
 use crate::world::views::{Operation, Pod, View, Volume};
 use crate::world::{Decision, Effect, Kind, Read, World};
-use reseat_api::{Duration, OperationStatus, keys};
+use reseat_api::{Duration, OperationStatus};
 
 const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
 
@@ -41,8 +42,7 @@ pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
     }
     let pinned = status.claims.iter().flat_map(|claim| &claim.volume);
     let is_kept_for_it = |volume: &Volume| {
-        volume::is_kept(volume)
-            && volume.meta.annotations.get(keys::REPLACED_BY) == Some(&operation.meta.uid)
+        volume::is_kept(volume) && replaced_by(volume) == Some(&operation.meta.uid)
     };
     if pinned
         .clone()

@@ -3,10 +3,10 @@
 
 use super::pins;
 use super::progress::Progress;
-use crate::volume::{self, in_place};
+use crate::volume::in_place;
 use crate::world::views::{Operation, Volume};
 use crate::world::{Decision, Effect, Verdict, World};
-use reseat_api::{Duration, Reason, keys};
+use reseat_api::{Duration, Reason};
 
 /// The replica is down meanwhile, and may be so for nothing.
 const AGENT_PATIENCE: Duration = Duration::seconds(300);
@@ -33,10 +33,7 @@ pub fn wipe(progress: Progress) -> Option<Decision> {
         return Some(Decision::act(effect).confirming(pins::read_each(operation)));
     }
     let volume = volumes(world, operation).next()?;
-    let (name, error) = (
-        &volume.meta.name,
-        volume.meta.annotations.get(keys::WIPE_ERROR),
-    );
+    let (name, error) = (&volume.meta.name, volume.state().wipe_error);
     Some(
         progress.hold(match (is_untouched(world, operation), error) {
             (true, None) => Verdict::new(
@@ -59,7 +56,7 @@ pub fn wipe(progress: Progress) -> Option<Decision> {
 }
 
 fn is_untouched(world: &World, operation: &Operation) -> bool {
-    let intact = volumes(world, operation).filter(|it| !volume::has_wipe_begun(it));
+    let intact = volumes(world, operation).filter(|it| !it.state().wipe.has_begun());
     intact.count() == operation.status.claims.len()
 }
 

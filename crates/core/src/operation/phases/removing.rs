@@ -89,16 +89,7 @@ fn keep_volumes(progress: Progress) -> Option<Decision> {
     operation.status.claims.iter().find_map(|pin| {
         let pinned = pin.volume.as_ref().filter(|_| !pin.is_in_place())?;
         let volume = world.exact::<Volume>("", &pinned.name, &pinned.uid)?;
-        let mark = |key| volume.meta.annotations.get(key);
-        let is_marked = mark(keys::REPLACED_BY) == Some(&operation.meta.uid)
-            && mark(keys::REPLACED_CLAIM) == Some(&pin.uid)
-            && (operation.status.keep_until.is_none()
-                || volume.is_retained() && volume::is_kept(volume));
-        // A status can name any volume; only its own claimRef says that it is this namespace's.
-        let is_pins = volume.names(&operation.meta.namespace, &pin.name)
-            && volume.claim_uid() == Some(&pin.uid);
-        // Someone else may have deleted the claim first. A wipe that has begun has to finish.
-        (is_pins && !is_marked && !volume::has_wipe_begun(volume))
+        volume::needs_marking(volume, operation, pin)
             .then(|| Decision::act(volume::mark_replaced(world, volume, operation, &pin.uid)))
     })
 }

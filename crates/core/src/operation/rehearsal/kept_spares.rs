@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::NextClaim;
 use super::spares::take;
-use crate::operation::work::Work;
+use crate::operation::work::{Work, volumes_restored_by};
 use crate::volume::early_end::{Return, return_to_pool};
 use crate::volume::{holds_old_data, is_kept};
 use crate::world::views::{Node, Volume, VolumePhase};
@@ -28,7 +28,12 @@ pub fn advice(
                 phase: VolumePhase::Available,
                 ..volume.clone()
             };
-            is_of_use(&offered).then(|| Some((return_to_pool(work.inputs, volume)?, offered)))?
+            is_of_use(&offered).then(|| {
+                Some((
+                    return_to_pool(work.inputs, volume, volumes_restored_by)?,
+                    offered,
+                ))
+            })?
         })
         .collect();
     kept.sort_by_key(|(way, volume)| (*way, volume.bytes));

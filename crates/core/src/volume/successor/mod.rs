@@ -1,20 +1,19 @@
-//! Whether a replica can do without its kept volume. It can once a successor has settled and passed
-//! its hooks, or there has been none for the whole keep time. The volume's marks hold all that this
-//! takes, because its operation may be deleted.
+//! Whether a replica still needs its kept PV. It does until a successor has settled and passed its
+//! hooks, or there has been no successor for the whole keep time. The PV's annotations hold all that
+//! this needs, because the operation may be deleted.
 
 use jiff::Timestamp;
 
-use super::Marks;
 use super::lock::is_open;
-use super::marks::annotate;
 use super::origin::is_same_namespace;
 use crate::owner::{self, AnyWorkload, live_pods_of};
+use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{ClaimRef, Operation, Owner, Pod, Volume};
-use crate::world::{Decision, Edits, Inputs, Kind, Read, Text, Verdict, World};
+use crate::world::{Decision, Inputs, Kind, Read, Text, Verdict, World};
 use reseat_api::{Hook, HookPoint, Reason, ReplacedReplica, keys};
 
-/// What an operation writes on a volume as it displaces it.
-pub fn marks(operation: &Operation) -> Edits {
+/// Adds the replica and its hooks to the write that marks a PV as replaced.
+pub fn record<'a>(edit: Edit<'a>, operation: &Operation) -> Edit<'a> {
     let is_kept = operation.status.keep_until.is_some();
     let names = |wanted: &dyn Fn(&Hook) -> bool| {
         let hooks = operation.status.terms.iter().flat_map(|terms| &terms.hooks);
@@ -23,17 +22,14 @@ pub fn marks(operation: &Operation) -> Edits {
         let names: Vec<&str> = hooks.map(|hook| &*hook.name).collect();
         (!names.is_empty()).then(|| names.join(","))
     };
+    let is_awaited =
+        |hook: &Hook| hook.at == HookPoint::AfterReady && !hook.is_approved(&operation.spec);
     let replica = serde_json::to_string(&replica_of(operation)).ok();
-    vec![
-        (keys::REPLACED_REPLICA, replica.filter(|_| is_kept)),
-        (
-            keys::AWAITS_HOOKS,
-            names(&|it| it.at == HookPoint::AfterReady && !it.is_approved(&operation.spec)),
-        ),
-        // Whoever skips such an action has probably done it by hand.
-        (keys::INVALIDATED_BY, names(&|it| it.invalidates_volume)),
-        (keys::NO_SUCCESSOR_SINCE, None),
-    ]
+    edit.put(keys::REPLACED_REPLICA, replica.filter(|_| is_kept))
+        .put(keys::AWAITS_HOOKS, names(&is_awaited))
+        // This includes skipped actions, which someone has probably run by hand.
+        .put(keys::INVALIDATED_BY, names(&|hook| hook.invalidates_volume))
+        .remove(&[keys::NO_SUCCESSOR_SINCE])
 }
 
 fn replica_of(Operation { spec, status, .. }: &Operation) -> ReplacedReplica {
@@ -41,39 +37,44 @@ fn replica_of(Operation { spec, status, .. }: &Operation) -> ReplacedReplica {
         pod: spec.pod.clone(),
         owner: status.owner.clone(),
         settle_for: (status.terms.as_ref())
-            .map(|it| it.settle_for)
+            .map(|terms| terms.settle_for)
             .unwrap_or_default(),
     }
 }
 
-/// The write that brings the marks up to date with what has become of the replica.
-pub fn track(inputs: Inputs, volume: &Volume, marks: &Marks, claim: &ClaimRef) -> Option<Decision> {
-    let (world, annotations) = (inputs.world, &volume.meta.annotations);
-    if !world.has_pods_of(&claim.namespace) || is_open(world, &claim.namespace, marks.replaced_by) {
+/// The write that updates the PV's annotations with the replica's present state.
+pub fn track(
+    inputs: Inputs,
+    volume: &Volume,
+    replaced: &Replaced,
+    claim: &ClaimRef,
+) -> Option<Decision> {
+    let (world, edit) = (inputs.world, Edit::of(volume));
+    if !world.has_pods_of(&claim.namespace) || is_open(world, &claim.namespace, replaced.by) {
         return None;
     }
-    let replica = Replica::find(world, volume, marks, claim);
-    let is_missed = replica.is_absent() && !replica.has_settled;
-    let edit = match no_successor_since(volume) {
-        _ if replica.has_settled && annotations.has(keys::AWAITS_HOOKS) => {
-            (keys::AWAITS_HOOKS, None)
+    let replica = Replica::find(world, replaced, claim);
+    let is_missing = replica.is_absent() && !replica.has_settled;
+    let edit = match replaced.no_successor_since {
+        _ if replica.has_settled && replaced.awaits_hooks.is_some() => {
+            edit.remove(&[keys::AWAITS_HOOKS])
         }
-        None if is_missed => (keys::NO_SUCCESSOR_SINCE, Some(inputs.now.to_string())),
-        Some(_) if !is_missed => (keys::NO_SUCCESSOR_SINCE, None),
+        None if is_missing => edit.set(keys::NO_SUCCESSOR_SINCE, inputs.now),
+        Some(_) if !is_missing => edit.remove(&[keys::NO_SUCCESSOR_SINCE]),
         _ => return None,
     };
-    Some(Decision::act(annotate(volume, vec![edit])).confirming(replica.reads()))
+    Some(edit.act().confirming(replica.reads()))
 }
 
-/// What to read afresh before the volume is let go, or why it stays past its time.
+/// Fails with the reason to keep the PV past its time.
 pub fn check(
     inputs: Inputs,
     volume: &Volume,
-    marks: &Marks,
+    replaced: &Replaced,
     claim: &ClaimRef,
 ) -> Result<Vec<Read>, Verdict> {
     let (world, now, namespace) = (inputs.world, inputs.now, &claim.namespace);
-    let replica = Replica::find(world, volume, marks, claim);
+    let replica = Replica::find(world, replaced, claim);
     let name = format!("{namespace}/{}", replica.name);
     let keep = |until: String| {
         Verdict::new(
@@ -81,12 +82,12 @@ pub fn check(
             format!("kept past its time until {until}"),
         )
     };
-    let is_well = |pod: &&Pod| world.is_healthy(pod);
+    let is_healthy = |pod: &&Pod| world.is_healthy(pod);
     let is_awaited = replica.is_due && replica.pods.is_empty();
     if !world.has_pods_of(namespace)
-        || is_open(world, namespace, marks.replaced_by)
+        || is_open(world, namespace, replaced.by)
         || is_awaited
-        || !replica.pods.iter().all(is_well)
+        || !replica.pods.iter().all(is_healthy)
     {
         return Err(keep(format!("the successor {name} is healthy")));
     }
@@ -95,7 +96,7 @@ pub fn check(
     }
     let (until, why) = match replica.pods.iter().filter_map(|pod| pod.ready_since).max() {
         Some(since) => {
-            if let Some(hooks) = volume.meta.annotations.get(keys::AWAITS_HOOKS) {
+            if let Some(hooks) = replaced.awaits_hooks {
                 return Err(keep(format!(
                     "a person has checked the successor {name}, because its operation ended before these hooks passed: {hooks}; then run: kubectl annotate pv {} {}-",
                     volume.meta.name,
@@ -108,11 +109,13 @@ pub fn check(
             )
         }
         None => {
-            let keep_time = marks
-                .keep_until
+            let keep_time = replaced
+                .keep
+                .until()
                 .unwrap_or(now)
-                .duration_since(marks.replaced_at);
-            let until = no_successor_since(volume)
+                .duration_since(replaced.at);
+            let until = replaced
+                .no_successor_since
                 .unwrap_or(now)
                 .checked_add(keep_time);
             (
@@ -127,19 +130,14 @@ pub fn check(
     }
 }
 
-/// A garbled time is written anew, which only lengthens the keep.
-fn no_successor_since(volume: &Volume) -> Option<Timestamp> {
-    volume.meta.time(keys::NO_SUCCESSOR_SINCE).ok().flatten()
-}
-
-/// What has become of the replica that a volume was taken from.
+/// The present state of the replica that a PV was taken from.
 struct Replica<'a> {
     namespace: Text,
     record: ReplacedReplica,
     owner: AnyWorkload<'a>,
-    /// The name of the pod that stands for it now.
+    /// The name of the replica's present pod.
     name: String,
-    /// That pod or, where the successor has a new name that is not on record, each pod that may be it.
+    /// That pod or, if the successor's new name is not recorded, every pod that may be the successor.
     pods: Vec<&'a Pod>,
     /// Whether an owner wants a pod of that name.
     is_due: bool,
@@ -148,20 +146,17 @@ struct Replica<'a> {
 }
 
 impl<'a> Replica<'a> {
-    fn find(world: &'a World, volume: &Volume, marks: &Marks, claim: &ClaimRef) -> Self {
+    fn find(world: &'a World, replaced: &Replaced, claim: &ClaimRef) -> Self {
         let namespace = &claim.namespace;
-        let operation =
-            (world.all::<Operation>(namespace)).find(|op| op.meta.uid == marks.replaced_by);
-        let marked =
-            || serde_json::from_str(volume.meta.annotations.get(keys::REPLACED_REPLICA)?).ok();
-        // An earlier release did not mark the replica, so the claim's name has to tell.
+        let operation = (world.all::<Operation>(namespace)).find(|op| op.meta.uid == replaced.by);
+        // Release 0.1.0 did not record the replica, so it is derived from the PVC's name.
         let record = operation
             .map(replica_of)
-            .or_else(marked)
+            .or_else(|| replaced.replica())
             .unwrap_or_else(|| {
                 let user = world.pods_mounting(namespace, &claim.name).next();
                 let pod = owner::Templates::replica_of(world, namespace, &claim.name)
-                    .or(user.map(|it| it.meta.name.to_string()));
+                    .or(user.map(|pod| pod.meta.name.to_string()));
                 ReplacedReplica {
                     pod: pod.unwrap_or_default(),
                     ..ReplacedReplica::default()
@@ -172,9 +167,7 @@ impl<'a> Replica<'a> {
             .into_iter()
             .chain(world.operations_on(namespace, &Text::from(&name))))
         .filter(|op| op.status.reason == Reason::Completed.as_str())
-        .any(|op| {
-            op.meta.uid == marks.replaced_by || op.status.committed_at > Some(marks.replaced_at)
-        });
+        .any(|op| op.meta.uid == replaced.by || op.status.committed_at > Some(replaced.at));
         let reference = record.owner.as_ref().map(Owner::from);
         let owner = owner::namesake(world, namespace, reference.as_ref());
         let named = world
@@ -183,8 +176,7 @@ impl<'a> Replica<'a> {
         let pods = match reference {
             Some(reference) if named.is_none() && !has_settled && !owner.keeps_names() => {
                 // A creation time is rounded down to the second.
-                let is_later =
-                    |pod: &&Pod| pod.meta.created.as_second() >= marks.replaced_at.as_second();
+                let is_later = |pod: &&Pod| pod.meta.created.as_second() >= replaced.at.as_second();
                 live_pods_of(world, namespace, &reference)
                     .filter(is_later)
                     .collect()
@@ -194,7 +186,7 @@ impl<'a> Replica<'a> {
         let is_wanted = owner::by_pod_name(world, namespace, &name).is_some()
             || owner.uncounted().is_none() && owner.wants(&name);
         // A later tenant's pod of the same name says nothing about this data.
-        let is_ours = is_same_namespace(world, volume, marks, namespace);
+        let is_ours = is_same_namespace(world, replaced, namespace);
         Self {
             is_due: is_ours && is_wanted,
             namespace: namespace.clone(),

@@ -22,7 +22,7 @@ fn expired() -> Builder {
             .volume("old", "node-1")
             .patch(Kind::Volume, "old", claim),
         json!({
-            keys::REPLACED_AT: ago(7200), keys::KEEP_UNTIL: ago(3600),
+            keys::REPLACED_AT: ago(7200), keys::KEEP_UNTIL: ago(3600), keys::ORIGINAL_POLICY: "Delete",
             keys::REPLACED_BY: "uid-ask", keys::REPLACED_CLAIM: "gone",
             keys::REPLACED_REPLICA: json!({"pod": "db-1", "owner": owner, "settleFor": "1m"}).to_string(),
         }),
@@ -68,10 +68,10 @@ fn a_volume_goes_once_a_successor_has_settled_or_been_absent_for_the_keep_time()
     for (name, builder, expected) in cases {
         let outcome = builder.decide(|inputs| {
             let volume = inputs.world.get::<Volume>("", "old").unwrap();
-            let (marks, claim) = (Marks::of(volume).unwrap().unwrap(), volume.claim_ref.as_ref().unwrap());
-            match track(inputs, volume, &marks, claim) {
+            let (replaced, claim) = (volume.replaced().unwrap(), volume.claim_ref.as_ref().unwrap());
+            match track(inputs, volume, &replaced, claim) {
                 Some(_) => "is marked",
-                None => check(inputs, volume, &marks, claim).map_or("stays", |_| "goes"),
+                None => check(inputs, volume, &replaced, claim).map_or("stays", |_| "goes"),
             }
         });
         assert_eq!(outcome, expected, "{name}");

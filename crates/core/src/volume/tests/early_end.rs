@@ -1,6 +1,7 @@
 //! When a keep can be ended early, and that the reconciler then agrees.
 
 use super::*;
+use crate::operation::volumes_restored_by;
 use crate::testing::builder::unready;
 use crate::volume::early_end;
 
@@ -28,7 +29,7 @@ fn a_keep_ends_early_only_where_nothing_would_hold_the_volume_past_its_time() {
         ("hooks never passed", kept().mark(json!({keys::AWAITS_HOOKS: "caught-up"})), "KeptForSuccessor"),
         ("no successor was ever seen", scaled_down, "later"),
     ] {
-        let found = match cluster.decide(|it| early_end::check(it, volume(it.world, "old"))) {
+        let found = match cluster.decide(|inputs| early_end::check(inputs, volume(inputs.world, "old"), volumes_restored_by)) {
             Ok(at) if at == NOW => "now",
             Ok(_) => "later",
             Err(verdict) => verdict.reason.as_str(),

@@ -16,6 +16,13 @@ pub struct Claim {
     pub volume: Option<Text>,
 }
 
+impl Claim {
+    /// Whether it is deleted, and only reseat's finalizer is left.
+    pub fn is_only_held(&self) -> bool {
+        self.meta.deleting && *self.meta.finalizers == [keys::HAND_OVER]
+    }
+}
+
 /// What a claim, or a claim template, asks of a volume.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VolumeRequest {

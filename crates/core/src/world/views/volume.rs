@@ -45,6 +45,22 @@ pub struct ClaimRef {
     pub uid: Option<Text>,
 }
 
+impl ClaimRef {
+    pub fn new(namespace: &str, name: &str, uid: Option<&str>) -> Self {
+        Self {
+            namespace: namespace.into(),
+            name: name.into(),
+            uid: uid.map(Text::from),
+        }
+    }
+}
+
+impl std::fmt::Display for ClaimRef {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 pub enum VolumePhase {
     Available,

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::estate::{Disk, Estate};
 use super::{Finding, Severity, Subject};
 use crate::explain::diagnose::{self, storage, storage_identity};
+use crate::stored::volume::keep_until;
 use crate::volume::{claim_of_data, holds_old_data, is_kept};
 use crate::world::advice::on;
 use crate::world::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase, split_ordinal};
@@ -38,7 +39,7 @@ pub fn volumes(estate: &Estate) -> Vec<Finding> {
 }
 
 fn kept(estate: &Estate, volume: &Volume, claim: &str) -> Finding {
-    let until = volume.meta.time(keys::KEEP_UNTIL).ok().flatten();
+    let until = keep_until(volume);
     let (time, purpose, verb) = match until.filter(|it| estate.survey.now < *it) {
         Some(until) => (
             format!("until {}", words::time(until)),
@@ -54,16 +55,17 @@ fn kept(estate: &Estate, volume: &Volume, claim: &str) -> Finding {
 
 fn released(estate: &Estate, volume: &Volume, claim: &str) -> Option<Finding> {
     let (world, meta) = (estate.world, &volume.meta);
-    let wipe_at = meta.time(keys::WIPE_AT).ok().flatten();
+    let state = volume.state();
+    let wipe_at = state.order.time();
     let due = wipe_at.or(volume.phase_since.filter(|_| !volume.is_retained()));
-    let is_on_its_way = due.is_some_and(|it| estate.survey.now < GRACE.after(it))
-        || meta.annotations.has(keys::WIPING);
+    let is_on_its_way =
+        due.is_some_and(|it| estate.survey.now < GRACE.after(it)) || state.wipe.is_unfinished();
     let block = |message| diagnose::Finding::block(volume, "", message);
     let why = match &volume.host {
         Some(host) if estate.topology.node_at(host).is_none() => {
             storage_identity::on_gone_node(volume, host)
         }
-        _ if is_on_its_way && !meta.annotations.has(keys::WIPE_ERROR) => return None,
+        _ if is_on_its_way && state.wipe_error.is_none() => return None,
         _ if wipe_at.is_some() => block("its wipe has failed or is overdue")
             .fix("To see why", format!("reseat why pv/{}", meta.name)),
         _ if volume.is_retained() && holds_old_data(world, volume) => {

@@ -11,8 +11,8 @@ use crate::operation::phases::{hand_over, pins};
 use crate::operation::subject::Subject;
 use crate::operation::targets::Target;
 use crate::volume;
-use crate::world::views::{Claim, ClaimRef, Operation, Pod, View, Volume, quantity};
-use crate::world::{Binding, Decision, Effect, Kind, Read, Text, Verdict, World};
+use crate::world::views::{Claim, Operation, Pod, View, Volume, quantity};
+use crate::world::{Decision, Effect, Kind, Read, Text, Verdict, World};
 use reseat_api::mover::End;
 use reseat_api::{CopyMode, CopyStatus, Phase, PinnedClaim, Reason, keys};
 
@@ -203,12 +203,7 @@ fn lend(
         ));
     };
     if !is_lent(volume) {
-        let to = ClaimRef {
-            namespace: namespace.clone(),
-            name,
-            uid: None,
-        };
-        return Ok(Some(volume::reserve(volume, operation, Binding::Lock(to))));
+        return Ok(Some(volume::lend(volume, operation, &name)));
     }
     let mut manifest = json!({"metadata": movers::metadata(operation, &name, movers::SOURCE)});
     let rest = json!({
