@@ -121,7 +121,8 @@ fn only_another_member_of_the_group_can_approve_and_both_are_on_record() {
 
 #[test]
 fn with_the_webhook_down_the_command_still_signs_and_nothing_can_be_forged() {
-    let t = fixture();
+    // Any instance's webhook signs any operation, and some tests register theirs for all namespaces.
+    let t = private_setup().start();
     let (group, [ann, bob, eve], pod) = guarded(&t);
     t.kill_reseat();
     let is_denied = |outcome: Result<Value, ApiError>| outcome.is_err_and(|it| it.code == 403);

@@ -160,6 +160,11 @@ fn a_true_scale_down_frees_the_group_and_starts_the_keep_time_anew() {
     let next = t.request(POD, "db-0", TO_REPLACE);
 
     scale(&t, 2);
+    eventually("the operation has ended", || {
+        let current = t.get(OPERATION, operation.name());
+        t.end_absence_wait(&current);
+        current.is("Complete")
+    });
     assert_eq!(
         t.await_reason(&operation, "NoSuccessorDue").phase(),
         "Cancelled"

@@ -186,7 +186,7 @@ fn stamps_follow_the_policy_and_cannot_be_forged() {
 
 #[test]
 fn the_webhooks_fail_open_and_skip_the_namespaces_that_reseat_depends_on() {
-    let t = fixture();
+    let t = self_registering_setup().start();
 
     let configuration = t.get(WEBHOOKS, &format!("reseat-{}", t.controller_id));
 

@@ -38,7 +38,7 @@ pub fn until<O: Outcome>(what: &str, mut probe: impl FnMut() -> Result<O>) -> Re
         if waited > DEADLINE {
             bail!("gave up after {DEADLINE:?} of waiting until {what}");
         }
-        sleep((waited / 10).clamp(Duration::from_millis(40), Duration::from_millis(500)));
+        sleep((waited / 6).clamp(Duration::from_millis(50), Duration::from_millis(500)));
     }
 }
 

@@ -24,7 +24,7 @@ fn stand_in_deployment(t: &Fixture) -> Value {
 
 #[test]
 fn uninstall_stops_reseat_opens_gates_and_lists_what_is_left() {
-    let t = fixture();
+    let t = self_registering_setup().start();
     t.linger();
     let hooks = [approval("dba", "BeforeRemove")];
     let pods = database(&t, json!({"trafficGate": true, "hooks": hooks}));

@@ -13,6 +13,8 @@ pub struct Flow {
     pub steps: &'static [Step],
     /// Everything that is deleted on the way, by anyone.
     pub deletes: &'static [&'static str],
+    /// Every binding of a PVC to a PV that is made on the way, by anyone.
+    pub binds: &'static [&'static str],
 }
 
 impl Display for Flow {
@@ -21,16 +23,18 @@ impl Display for Flow {
     }
 }
 
-/// What a user does, and how to tell that reseat has answered it.
-pub struct Step(pub fn(&Rig), pub fn(&Rig) -> bool);
+/// What a user does, and how to tell that reseat has reacted. The check is polled, so it looks at the
+/// watched objects first and asks the API server only when those say yes.
+pub struct Step(pub fn(&Rig), pub fn(&Rig, &World) -> bool);
 
-pub static FLOWS: [Flow; 18] = [
+pub static FLOWS: [Flow; 19] = [
     Flow {
         name: "delete",
         build: |t| drop(t.pair(&["data"], json!({"trafficGate": true}))),
         prepare: start_over,
         steps: &[Step(|t| request(t, TO_DELETE), has_succeeded)],
         deletes: &["Pod db-1"],
+        binds: &[],
     },
     Flow {
         name: "replace",
@@ -42,6 +46,7 @@ pub static FLOWS: [Flow; 18] = [
             "PersistentVolumeClaim log-db-1",
             "Pod db-1",
         ],
+        binds: &["data-db-1 to a new PV", "log-db-1 to a new PV"],
     },
     Flow {
         name: "restore",
@@ -56,6 +61,7 @@ pub static FLOWS: [Flow; 18] = [
             has_succeeded,
         )],
         deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+        binds: &["data-db-1 to the PV kept for data-db-1"],
     },
     Flow {
         name: "restore without a pod",
@@ -68,6 +74,7 @@ pub static FLOWS: [Flow; 18] = [
         prepare: |t| remove(t, t.list(OPERATION)),
         steps: &[Step(|t| drop(t.cli("undo db-1 --yes").ok()), has_succeeded)],
         deletes: &["PersistentVolumeClaim data-db-1"],
+        binds: &["data-db-1 to the PV kept for data-db-1"],
     },
     Flow {
         name: "chosen size",
@@ -75,13 +82,14 @@ pub static FLOWS: [Flow; 18] = [
         prepare: start_over,
         steps: &[Step(
             |t| drop(t.cli("replace db-1 --size 2Gi --yes").ok()),
-            has_succeeded,
+            |t, seen| has_succeeded(t, seen) && all_pvcs_have_size(t, "db-1", "2Gi"),
         )],
         deletes: &[
             "PersistentVolumeClaim data-db-1",
             "PersistentVolumeClaim log-db-1",
             "Pod db-1",
         ],
+        binds: &["data-db-1 to a new PV", "log-db-1 to a new PV"],
     },
     Flow {
         name: "node loss",
@@ -92,6 +100,7 @@ pub static FLOWS: [Flow; 18] = [
         prepare: strand_a_replica,
         steps: &[Step(|t| t.delete(NODE, &home(t)), has_succeeded)],
         deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+        binds: &["data-db-1 to a new PV"],
     },
     Flow {
         name: "drain",
@@ -99,6 +108,7 @@ pub static FLOWS: [Flow; 18] = [
         prepare: retire_a_node,
         steps: &[Step(|_| {}, is_drained)],
         deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+        binds: &["data-db-1 to a new PV"],
     },
     Flow {
         name: "release",
@@ -106,6 +116,7 @@ pub static FLOWS: [Flow; 18] = [
         prepare: bind_tenant,
         steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered)],
         deletes: &["PersistentVolumeClaim tenant"],
+        binds: &[],
     },
     Flow {
         name: "wipe",
@@ -117,6 +128,7 @@ pub static FLOWS: [Flow; 18] = [
         },
         steps: &[Step(|t| t.delete(CLAIM, "tenant"), is_offered_clean)],
         deletes: &["PersistentVolumeClaim tenant"],
+        binds: &[],
     },
     Flow {
         name: "guard",
@@ -130,20 +142,22 @@ pub static FLOWS: [Flow; 18] = [
         steps: &[
             Step(
                 |t| drop(attach(t, "driver", &t.nodes[0])),
-                |t| !t.list(PDB).is_empty(),
+                |_, seen| seen.all(PDB).count() == 1,
             ),
             Step(
                 |t| t.delete(ATTACHMENT, &format!("{}-driver", t.nodes[0])),
-                |t| t.list(PDB).is_empty(),
+                |_, seen| seen.all(PDB).count() == 0,
             ),
         ],
         deletes: &["PodDisruptionBudget csi-reseat-guard"],
+        binds: &[],
     },
     moves::LIVE,
     moves::COLD,
     moves::CANCELLED,
     moves::WITHOUT_A_POD,
     rolls::ROLL,
+    moves::MIGRATION,
     rolls::EXPANSION,
     rolls::IN_PLACE,
     rolls::ACTIONS,
@@ -170,9 +184,24 @@ fn request(t: &Rig, label: &str) {
     t.label(POD, "db-1", label, "true");
 }
 
-pub fn has_succeeded(t: &Rig) -> bool {
-    let operations = t.list(OPERATION);
-    !operations.is_empty() && operations.iter().all(|it| it.phase() == "Succeeded")
+pub fn has_succeeded(_: &Rig, seen: &World) -> bool {
+    seen.all(OPERATION).count() > 0 && seen.all(OPERATION).all(|op| op.phase() == "Succeeded")
+}
+
+/// Fails unless the PVCs whose names end in `suffix`, and their PVs, have this size.
+pub fn all_pvcs_have_size(t: &Rig, suffix: &str, size: &str) -> bool {
+    for pvc in t
+        .list(CLAIM)
+        .iter()
+        .filter(|pvc| pvc.name().ends_with(suffix))
+    {
+        assert_eq!(pvc.text("/spec/resources/requests/storage"), size);
+        assert_eq!(
+            t.get(VOLUME, pvc.volume()).text("/spec/capacity/storage"),
+            size
+        );
+    }
+    true
 }
 
 /// The node that holds the volume of db-1.
@@ -205,11 +234,11 @@ fn retire_a_node(t: &Rig) {
 }
 
 /// Asks for the eviction, as a drainer does, until reseat has taken it over.
-fn is_drained(t: &Rig) -> bool {
-    if t.list(OPERATION).is_empty() {
+fn is_drained(t: &Rig, seen: &World) -> bool {
+    if seen.all(OPERATION).count() == 0 && t.list(OPERATION).is_empty() {
         assert_eq!(t.evict("db-1").unwrap_err().code, 429);
     }
-    has_succeeded(t)
+    has_succeeded(t, seen)
 }
 
 fn disk(t: &Rig) -> Value {
@@ -223,13 +252,15 @@ fn bind_tenant(t: &Rig) {
     });
 }
 
-fn is_offered(t: &Rig) -> bool {
-    disk(t).phase() == "Available"
+fn is_offered(_: &Rig, seen: &World) -> bool {
+    seen.all(VOLUME).any(|pv| pv.phase() == "Available")
 }
 
-fn is_offered_clean(t: &Rig) -> bool {
-    let volume = disk(t);
-    let is_offered = volume.phase() == "Available";
-    assert!(!is_offered || is_empty(folder_of(&volume)), "offered dirty");
+fn is_offered_clean(t: &Rig, seen: &World) -> bool {
+    let is_offered = is_offered(t, seen);
+    assert!(
+        !is_offered || is_empty(folder_of(&disk(t))),
+        "the PV was offered with its data"
+    );
     is_offered
 }

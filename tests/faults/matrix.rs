@@ -2,71 +2,60 @@
 //! narrows the whole matrix to the cases whose names contain one of its parts, separated by `|`.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
-use super::flows::FLOWS;
-use super::trial::{Clean, Mishap, Point, Stage};
+use super::flows::{FLOWS, Flow};
+use super::runner::{CleanRun, Failure, Point, Runner};
 use super::*;
 
-const MISHAPS: [Mishap; 10] = [
-    Mishap::KillBefore,
-    Mishap::KillAfter,
-    Mishap::LoseReply,
-    Mishap::Answer(409),
-    Mishap::Answer(429),
-    Mishap::Answer(500),
-    Mishap::DelayWatches,
-    Mishap::BreakWatches(Break::Drop),
-    Mishap::BreakWatches(Break::Expire),
-    Mishap::BreakWatches(Break::BlackHole),
+const QUICK_FAILURES: [Failure; 9] = [
+    Failure::KillBefore,
+    Failure::KillAfter,
+    Failure::LoseReply,
+    Failure::Answer(409),
+    Failure::Answer(429),
+    Failure::Answer(500),
+    Failure::DelayWatches,
+    Failure::BreakWatches(Break::Drop),
+    Failure::BreakWatches(Break::Expire),
 ];
+/// reseat takes most of a minute to notice this one.
+const SILENT_WATCHES: Failure = Failure::BreakWatches(Break::BlackHole);
 const SAMPLED_PER_FLOW: usize = 2;
 
-static CLEAN: LazyLock<Vec<Clean>> = LazyLock::new(|| {
-    side_by_side(&FLOWS, |flow| {
-        Stage::build(flow, &rig::bare(setup())).record()
-    })
-});
+/// A case mostly waits for the scheduler and the binder. `FAULT_JOBS` sets another number.
+const JOBS: usize = 16;
+/// Each reseat watches the whole cluster, so the cost of a case grows with this number.
+const JOBS_PER_CLUSTER: usize = 4;
+const CASES_PER_FIXTURE: usize = 30;
 
-struct Case(&'static Clean, Mishap, &'static Point);
+struct Case<'a>(&'a CleanRun, Failure, &'a Point);
 
-impl Display for Case {
+impl Display for Case<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {:?} at {}", self.0.flow, self.1, self.2)
     }
 }
 
-/// Cases of one flow that share a stage. The first to fail ends it.
-struct Series(Vec<Case>);
-
-impl Display for Series {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the series from {}", self.0[0])
+impl Case<'_> {
+    /// Returns whether the fault was injected: a write that reports a wait is not in every run.
+    fn run(&self, runner: &mut Runner) -> bool {
+        let Self(clean, failure, point) = *self;
+        eprintln!("begin {self}");
+        let is_injected = runner.run_with(clean, failure, point);
+        assert!(
+            is_injected || !is_essential(point),
+            "{self}: the write was never made"
+        );
+        eprintln!("{} {self}", if is_injected { "ok" } else { "missed" });
+        is_injected
     }
 }
 
-impl Series {
-    /// Returns how many faults struck: a write that reports a passing state is not in every run.
-    fn run(&self) -> usize {
-        let t = rig::bare(setup());
-        let stage = Stage::build(self.0[0].0.flow, &t);
-        let strikes = |case @ Case(clean, mishap, point): &&Case| {
-            eprintln!("begin {case} in {}", t.namespace);
-            let struck = stage.repeat_with(clean, *mishap, point);
-            assert!(
-                struck || !is_vital(clean, point),
-                "the write was never made"
-            );
-            eprintln!("{} {case}", if struck { "ok" } else { "missed" });
-            struck
-        };
-        self.0.iter().filter(strikes).count()
-    }
-}
-
-/// Whether no run can do without the write.
-fn is_vital(clean: &Clean, Point(name, nth): &Point) -> bool {
+/// Whether every run makes the write.
+fn is_essential(Point(name, nth): &Point) -> bool {
     let milestones = [
         "Opened",
         "Started",
@@ -76,106 +65,203 @@ fn is_vital(clean: &Clean, Point(name, nth): &Point) -> bool {
         "Completed",
     ];
     match name.split(' ').next() {
-        Some("record") => *nth == 1 && milestones.iter().any(|it| name.ends_with(it)),
+        Some("record") => *nth == 1 && milestones.iter().any(|reason| name.ends_with(reason)),
         Some("report" | "label" | "nudge") => false,
-        // These records follow a binding, and may come before or after the run.
+        // These annotations follow a binding, and may come before or after the run.
         Some("mark") if name.ends_with("/machine") || name.ends_with("/disk") => false,
-        // The owner may be quicker.
+        // The StatefulSet may create the PVC first.
         Some("POST") if name.ends_with("claims") => false,
-        // So may another test's reseat: any instance takes the mark off a spare that has bound.
-        Some("unmark") => clean.flow.name != "in place",
         _ => true,
     }
 }
 
-fn cases(clean: &'static Clean, mishap: Mishap) -> Vec<Case> {
+fn cases(clean: &CleanRun, failure: Failure) -> Vec<Case<'_>> {
     // The webhook makes this write, and fails open if it is held up: tests/faults/races.rs.
-    let is_in_review = |it: &Point| clean.flow.name == "drain" && it.0 == "open the operation";
-    let held = clean.points.iter().filter(|it| !is_in_review(it));
-    let points: Vec<_> = match mishap {
-        Mishap::LoseReply | Mishap::Answer(_) => clean.points.iter().collect(),
-        Mishap::KillBefore | Mishap::KillAfter => held.collect(),
-        // Noticing one takes reseat most of a minute.
-        Mishap::BreakWatches(Break::BlackHole) => vec![turning_point(clean)],
-        _ => held.filter(|it| is_vital(clean, it)).step_by(3).collect(),
+    let is_in_review =
+        |point: &Point| clean.flow.name == "drain" && point.0 == "open the operation";
+    let can_be_held = clean.points.iter().filter(|point| !is_in_review(point));
+    let points: Vec<_> = match failure {
+        Failure::LoseReply | Failure::Answer(_) => clean.points.iter().collect(),
+        Failure::KillBefore | Failure::KillAfter => can_be_held.collect(),
+        SILENT_WATCHES => vec![commit(clean)],
+        _ => can_be_held
+            .filter(|point| is_essential(point))
+            .step_by(3)
+            .collect(),
     };
-    (points.into_iter().map(|it| Case(clean, mishap, it))).collect()
+    (points.into_iter().map(|point| Case(clean, failure, point))).collect()
 }
 
 /// The commit or, in a flow without an operation, the first write.
-fn turning_point(clean: &Clean) -> &Point {
-    let commit = clean.points.iter().find(|it| it.0.ends_with("Committed"));
+fn commit(clean: &CleanRun) -> &Point {
+    let commit = clean
+        .points
+        .iter()
+        .find(|point| point.0.ends_with("Committed"));
     commit.unwrap_or(&clean.points[0])
 }
 
-fn run(series: impl Iterator<Item = Vec<Case>>) {
-    let series: Vec<_> = series.filter(|it| !it.is_empty()).map(Series).collect();
-    assert!(!series.is_empty(), "no case has such a name");
-    let runs: usize = series.iter().map(|it| it.0.len()).sum();
-    let struck: usize = side_by_side(&series, Series::run).iter().sum();
-    eprintln!("{runs} runs ended well; the fault struck in {struck}");
+fn flow(name: &str) -> &'static Flow {
+    FLOWS.iter().find(|flow| flow.name == name).unwrap()
 }
 
 #[test]
 fn a_sample_of_faults_changes_no_outcome() {
-    let seed: usize = env::var("FAULT_SEED").map_or(0, |it| it.parse().expect("a number"));
+    let seed = number_from_env("FAULT_SEED", 0);
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let rank = |case: &Case| hasher.hash_one((seed, case.to_string()));
-    // A black hole has a test of its own, which spends its minute beside this one.
-    let quick = &MISHAPS[..MISHAPS.len() - 1];
-    let mut mishaps = quick.iter().cycle().skip(seed % quick.len());
-    run(CLEAN.iter().map(|clean| {
-        let mishaps = mishaps.by_ref().take(SAMPLED_PER_FLOW);
-        let pick = |mishap: &Mishap| cases(clean, *mishap).into_iter().min_by_key(rank);
-        mishaps.filter_map(pick).collect()
-    }));
+    in_parallel(JOBS_PER_CLUSTER, &FLOWS, |_, flow| {
+        let t = rig::bare(setup());
+        let mut runner = Runner::new(flow, &t);
+        let clean = runner.run_clean();
+        let index = FLOWS
+            .iter()
+            .position(|other| other.name == flow.name)
+            .unwrap();
+        let first = (seed + index * SAMPLED_PER_FLOW) % QUICK_FAILURES.len();
+        for &failure in QUICK_FAILURES
+            .iter()
+            .cycle()
+            .skip(first)
+            .take(SAMPLED_PER_FLOW)
+        {
+            if let Some(case) = cases(&clean, failure).into_iter().min_by_key(rank) {
+                case.run(&mut runner);
+            }
+        }
+    });
 }
 
 #[test]
-fn watches_that_fall_silent_in_a_replacement_are_given_up_and_opened_again() {
-    let replace = CLEAN.iter().filter(|it| it.flow.name == "replace");
-    run(replace.map(|it| cases(it, Mishap::BreakWatches(Break::BlackHole))));
+fn watches_that_go_silent_in_a_replacement_are_opened_again() {
+    let t = rig::bare(setup());
+    let mut runner = Runner::new(flow("replace"), &t);
+    let clean = runner.run_clean();
+    Case(&clean, SILENT_WATCHES, commit(&clean)).run(&mut runner);
 }
 
-#[test]
-#[ignore = "runs some 3,100 cases; docs/evidence/safety.md has the command"]
-fn no_fault_at_any_write_changes_the_outcome() {
-    for Clean { flow, points, .. } in CLEAN.iter() {
-        let names: Vec<_> = points.iter().map(Point::to_string).collect();
-        eprintln!("{}, {} writes: {names:#?}", flow.name, points.len());
+/// Cases of one flow.
+struct Batch<'a>(&'a [Case<'a>]);
+
+impl Display for Batch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the batch from {}", self.0[0])
     }
-    let wanted = env::var("FAULT_CASES").unwrap_or_default();
-    let is_wanted = |case: &Case| wanted.split('|').any(|it| case.to_string().contains(it));
-    let of = |mishap| CLEAN.iter().map(move |clean| cases(clean, mishap));
-    let split = |cases: Vec<Case>| -> (Vec<_>, Vec<_>) {
-        (cases.into_iter().filter(is_wanted)).partition(|case| is_vital(case.0, case.2))
-    };
-    let (vital, rest): (Vec<_>, Vec<_>) = MISHAPS.into_iter().flat_map(of).map(split).unzip();
-    run(vital.into_iter().chain(rest));
+}
+
+impl Batch<'_> {
+    /// For each case: whether the fault was injected, or None if the case failed. The cases share a
+    /// fixture until one fails.
+    fn run(&self, cluster: &Arc<Cluster>) -> Vec<Option<bool>> {
+        let mut results = Vec::new();
+        while let Some(next) = self.0.get(results.len()) {
+            let run_the_rest = || {
+                let t = rig::bare(setup_on(cluster));
+                let mut runner = Runner::new(next.0.flow, &t);
+                for case in &self.0[results.len()..] {
+                    results.push(Some(case.run(&mut runner)));
+                }
+            };
+            if catch_unwind(AssertUnwindSafe(run_the_rest)).is_err() {
+                let failed = self.0.get(results.len()).expect("a case was running");
+                eprintln!("FAILED {failed}");
+                results.push(None);
+            }
+        }
+        results
+    }
+}
+
+fn setup_on(cluster: &Arc<Cluster>) -> Setup {
+    Setup::new(cluster.clone(), RESEAT.as_ref())
 }
 
 #[test]
-fn every_flow_outlasts_a_restart_of_the_api_server() {
-    let (flows, cluster) = (&*CLEAN, Arc::new(Cluster::start().unwrap()));
-    let (halted, is_back) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let halt = |rig: &Rig, trap: &Trap| {
-        halted.fetch_add(1, SeqCst);
+#[ignore = "slow: `.ci/long faults` runs it"]
+fn no_fault_at_any_write_changes_the_outcome() {
+    let jobs = number_from_env("FAULT_JOBS", JOBS);
+    let start = |_| Arc::new(Cluster::start().unwrap());
+    let clusters: Vec<_> = (0..jobs.div_ceil(JOBS_PER_CLUSTER)).map(start).collect();
+    let cluster_of = |job: usize| &clusters[job / JOBS_PER_CLUSTER];
+    let clean_runs = in_parallel(jobs, &FLOWS, |job, flow| {
+        Runner::new(flow, &rig::bare(setup_on(cluster_of(job)))).run_clean()
+    });
+
+    let wanted = env::var("FAULT_CASES").unwrap_or_default();
+    let is_wanted = |case: &Case| {
+        wanted
+            .split('|')
+            .any(|part| case.to_string().contains(part))
+    };
+    let (mut total, mut cases_by_flow) = (0, Vec::new());
+    for clean in &clean_runs {
+        let names: Vec<_> = clean.points.iter().map(Point::to_string).collect();
+        eprintln!("{}, {} writes: {names:#?}", clean.flow, names.len());
+        let failures = QUICK_FAILURES.into_iter().chain([SILENT_WATCHES]);
+        let mut all: Vec<_> = failures.flat_map(|failure| cases(clean, failure)).collect();
+        total += all.len();
+        all.retain(is_wanted);
+        cases_by_flow.push(all);
+    }
+    let batches = cases_by_flow
+        .iter()
+        .flat_map(|all| all.chunks(CASES_PER_FIXTURE));
+    let mut batches: Vec<_> = batches.map(Batch).collect();
+    assert!(!batches.is_empty(), "no case has such a name");
+    // With the longest first, the jobs end at about the same time.
+    batches.sort_by_key(|Batch(cases)| std::cmp::Reverse(cases.len() * cases[0].0.points.len()));
+
+    let started = Instant::now();
+    let results = in_parallel(jobs, &batches, |job, batch| batch.run(cluster_of(job))).concat();
+    let injected = results
+        .iter()
+        .filter(|result| **result == Some(true))
+        .count();
+    let (ran, minutes) = (results.len(), started.elapsed().as_secs_f64() / 60.0);
+    eprintln!(
+        "{ran} of {total} cases ran in {minutes:.1} minutes; {injected} met their fault and passed"
+    );
+    let cases = batches.iter().flat_map(|batch| batch.0).zip(&results);
+    let failed = cases.filter(|(_, result)| result.is_none());
+    let failed: Vec<_> = failed.map(|(case, _)| case.to_string()).collect();
+    assert!(failed.is_empty(), "these failed: {failed:#?}");
+}
+
+/// Restarts the API server while each flow waits for the reply to its commit.
+fn restart_api_server_during(flows: &[&'static Flow]) {
+    let cluster = Arc::new(Cluster::start().unwrap());
+    let (waiting, is_back) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let await_restart = |rig: &Rig, trap: &Trap| {
+        waiting.fetch_add(1, SeqCst);
         eventually("the API server is back", || is_back.load(SeqCst));
         trap.decide(Fate::HangUp);
         rig.linger();
     };
     thread::scope(|scope| {
-        for clean in flows {
-            let setup = Setup::new(cluster.clone(), RESEAT.as_ref());
+        for flow in flows {
+            let setup = setup_on(&cluster);
             scope.spawn(move || {
-                let (t, write) = (rig::bare(setup), (Moment::After, turning_point(clean)));
-                assert!(Stage::build(clean.flow, &t).repeat(clean, write, None, halt));
+                let t = rig::bare(setup);
+                let mut runner = Runner::new(flow, &t);
+                let clean = runner.run_clean();
+                assert!(runner.run(&clean, (Moment::After, commit(&clean)), None, await_restart));
             });
         }
-        eventually("every flow is under way", || {
-            halted.load(SeqCst) == flows.len()
+        eventually("every flow is at its commit", || {
+            waiting.load(SeqCst) == flows.len()
         });
         cluster.restart_api_server().unwrap();
         is_back.store(true, SeqCst);
     });
+}
+
+#[test]
+fn a_replacement_and_a_move_survive_a_restart_of_the_api_server() {
+    restart_api_server_during(&[flow("replace"), flow("live move")]);
+}
+
+#[test]
+#[ignore = "slow: `.ci/long faults` runs it"]
+fn every_flow_survives_a_restart_of_the_api_server() {
+    restart_api_server_during(&Vec::from_iter(&FLOWS));
 }

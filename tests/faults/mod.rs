@@ -5,12 +5,13 @@ mod flows;
 mod matrix;
 mod moves;
 mod outcome;
+mod outcome_tests;
 mod races;
 mod rig;
 mod rolls;
+mod runner;
 mod stale;
 mod traps;
-mod trial;
 mod upheavals;
 
 use std::fmt::{self, Display};
@@ -24,23 +25,26 @@ use self::rig::Rig;
 use crate::support::*;
 use crate::volumes::{bind, class, volume};
 
-/// A run spends most of its time waiting for the control plane. `FAULT_JOBS` sets another number.
-const AT_ONCE: usize = 4;
+fn number_from_env(variable: &str, default: usize) -> usize {
+    env::var(variable).map_or(default, |text| text.parse().expect(variable))
+}
 
-/// Runs all the cases, several at a time, and then fails with the names of those that did.
-fn side_by_side<'a, C: Display + Sync, R: Send + Sync>(
+/// Runs all the cases on `jobs` threads, and then fails with the names of those that did. `run`
+/// also gets the number of its thread.
+fn in_parallel<'a, C: Display + Sync, R: Send + Sync>(
+    jobs: usize,
     cases: &'a [C],
-    run: impl Fn(&'a C) -> R + Sync,
+    run: impl Fn(usize, &'a C) -> R + Sync,
 ) -> Vec<R> {
     let results: Vec<OnceLock<R>> = cases.iter().map(|_| OnceLock::new()).collect();
     let queue = Mutex::new(cases.iter().zip(&results));
     let next = || queue.lock().unwrap().next();
-    let jobs = env::var("FAULT_JOBS").map_or(AT_ONCE, |it| it.parse().expect("a number"));
     thread::scope(|scope| {
-        for _ in 0..jobs {
-            scope.spawn(|| {
+        for job in 0..jobs {
+            let run = &run;
+            scope.spawn(move || {
                 while let Some((case, result)) = next() {
-                    match catch_unwind(AssertUnwindSafe(|| run(case))) {
+                    match catch_unwind(AssertUnwindSafe(|| run(job, case))) {
                         Ok(value) => drop(result.set(value)),
                         Err(_) => eprintln!("FAILED {case}"),
                     }
@@ -48,7 +52,10 @@ fn side_by_side<'a, C: Display + Sync, R: Send + Sync>(
             });
         }
     });
-    let failed = cases.iter().zip(&results).filter(|it| it.1.get().is_none());
+    let failed = cases
+        .iter()
+        .zip(&results)
+        .filter(|(_, result)| result.get().is_none());
     let failed: Vec<_> = failed.map(|(case, _)| case.to_string()).collect();
     assert!(failed.is_empty(), "these failed: {failed:#?}");
     results.into_iter().flat_map(OnceLock::into_inner).collect()

@@ -3,7 +3,8 @@
 
 use std::fs;
 
-use super::flows::{Flow, Step, has_succeeded, start_over};
+use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, start_over};
+use super::rolls::{grow, size_in_template};
 use super::*;
 
 const DATA: &str = "data-db-1";
@@ -19,6 +20,10 @@ pub const LIVE: Flow = Flow {
         "Pod db-1",
         "Pod reseat-receiver-db-1",
         "Pod reseat-sender-db-1",
+    ],
+    binds: &[
+        "data-db-1 to a new PV",
+        "reseat-staging-data-db-1 to a new PV",
     ],
 };
 
@@ -36,6 +41,11 @@ pub const COLD: Flow = Flow {
         "Pod reseat-receiver-db-1",
         "Pod reseat-sender-db-1",
     ],
+    binds: &[
+        "data-db-1 to a new PV",
+        "reseat-source-data-db-1 to the PV of data-db-1",
+        "reseat-staging-data-db-1 to a new PV",
+    ],
     ..LIVE
 };
 
@@ -43,9 +53,9 @@ pub const CANCELLED: Flow = Flow {
     name: "cancelled move",
     steps: &[
         Step(|t| ask(t, ""), is_stopping),
-        Step(cancel, |t| operation(t).phase() == "RollingBack"),
-        Step(stop, |t| {
-            operation(t).phase() == "Cancelled" && has_all_data(t)
+        Step(cancel, |_, seen| is_in_phase(seen, "RollingBack")),
+        Step(stop, |t, seen| {
+            is_in_phase(seen, "Cancelled") && has_all_data(t)
         }),
     ],
     deletes: &[
@@ -55,6 +65,10 @@ pub const CANCELLED: Flow = Flow {
         "Pod db-1",
         "Pod reseat-receiver-db-1",
         "Pod reseat-sender-db-1",
+    ],
+    binds: &[
+        "data-db-1 to the PV of data-db-1",
+        "reseat-staging-data-db-1 to a new PV",
     ],
     ..LIVE
 };
@@ -80,6 +94,30 @@ pub const WITHOUT_A_POD: Flow = Flow {
         "Pod reseat-receiver-db-1",
         "Pod reseat-sender-db-1",
     ],
+    binds: &[
+        "data-db-1 to a new PV",
+        "reseat-staging-data-db-1 to a new PV",
+    ],
+};
+
+/// The class cannot expand a volume, so the one replica moves to a larger one.
+pub const MIGRATION: Flow = Flow {
+    name: "migration",
+    build: |t| {
+        t.enforce(t.policy("db", json!({"move": "on-request"})));
+        t.deploy(
+            t.stateful_set("db", 1)
+                .with_spec(json!({"ordinals": {"start": 1}})),
+        );
+        write(t, "large", &large());
+    },
+    steps: &[
+        Step(grow, is_stopping),
+        Step(stop, |t, seen| {
+            has_moved(t, seen) && all_pvcs_have_size(t, "db-1", &size_in_template(t))
+        }),
+    ],
+    ..LIVE
 };
 
 fn large() -> String {
@@ -116,8 +154,12 @@ fn operation(t: &Rig) -> Value {
     t.list(OPERATION).remove(0)
 }
 
-fn is_stopping(t: &Rig) -> bool {
-    t.get(POD, "db-1").is_terminating()
+fn is_in_phase(seen: &World, phase: &str) -> bool {
+    seen.all(OPERATION).any(|op| op.phase() == phase)
+}
+
+fn is_stopping(_: &Rig, seen: &World) -> bool {
+    seen.named(POD, "db-1").is_some_and(Value::is_terminating)
 }
 
 fn cancel(t: &Rig) {
@@ -139,6 +181,6 @@ fn has_all_data(t: &Rig) -> bool {
     true
 }
 
-fn has_moved(t: &Rig) -> bool {
-    has_succeeded(t) && has_all_data(t)
+fn has_moved(t: &Rig, seen: &World) -> bool {
+    has_succeeded(t, seen) && has_all_data(t)
 }

@@ -3,8 +3,6 @@
 use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 
-use reseat_sandbox::cluster::free_port;
-
 use super::*;
 use crate::volumes::agent::{Agent, Host};
 
@@ -19,15 +17,13 @@ pub struct Rig<'a> {
 
 /// What a [`Rig`] is put on.
 pub fn bare(setup: Setup) -> Fixture {
-    setup.without_reseat().start()
+    setup.local_webhooks().without_reseat().start()
 }
 
 impl<'a> Rig<'a> {
     pub fn start(t: &'a Fixture, flags: &[&str]) -> Self {
         let (proxy, via) = t.proxy();
-        // On one port, the webhooks are back as soon as a restarted reseat is.
-        let listen = format!("--listen=127.0.0.1:{}", free_port().unwrap());
-        let flags = flags.iter().map(|&it| it.into()).chain([via, listen]);
+        let flags = flags.iter().map(|&flag| flag.into()).chain([via]);
         let rig = Self {
             t,
             proxy,
@@ -114,7 +110,7 @@ impl Deref for Rig<'_> {
 }
 
 /// An object's name, without what differs from run to run in that of a mover, its claims or a volume.
-pub fn lasting(name: &str) -> &str {
+pub fn stable_name(name: &str) -> &str {
     match name.split('-').next() {
         Some("reseat") => name.rsplit_once('-').map_or(name, |it| it.0),
         Some("pvc") => "pvc",
@@ -125,16 +121,12 @@ pub fn lasting(name: &str) -> &str {
 /// A name for a write that is the same in every run, in whatever order the reconcilers work. None
 /// for Events, for the Lease and the certificate, and for what concerns another fixture.
 fn name_of(call: &Call, namespace: &str) -> Option<String> {
-    let is_ours = match &*call.resource {
-        // Any instance takes the mark off a static spare that has bound, also another fixture's.
-        "persistentvolumes" => call.name.starts_with("pvc-") || call.name.starts_with(namespace),
-        _ => call.namespace.is_empty() || call.namespace.starts_with(namespace),
-    };
+    let is_ours = call.namespace.is_empty() || call.namespace.starts_with(namespace);
     if !call.is_write() || call.is_upkeep() || !is_ours {
         return None;
     }
     let set = |pointer| call.sets(pointer).unwrap_or(&Value::Null);
-    let (name, status) = (lasting(&call.name), set("/status"));
+    let (name, status) = (stable_name(&call.name), set("/status"));
     Some(match (&*call.method, &*call.resource) {
         (_, "events" | "selfsubjectaccessreviews") => return None,
         ("POST", "podoperations") => "open the operation".into(),

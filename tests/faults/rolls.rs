@@ -1,6 +1,6 @@
 //! The flows of a whole set, of a wipe in place, and of hooks that act.
 
-use super::flows::{Flow, Step, has_succeeded, start_over};
+use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, start_over};
 use super::*;
 use crate::roles::switch_over;
 use crate::volumes::agent::{folder_of, is_empty};
@@ -19,6 +19,7 @@ pub const ROLL: Flow = Flow {
         "Pod db-0",
         "Pod db-1",
     ],
+    binds: &["data-db-0 to a new PV", "data-db-1 to a new PV"],
 };
 
 pub const EXPANSION: Flow = Flow {
@@ -30,6 +31,7 @@ pub const EXPANSION: Flow = Flow {
     prepare: start_over,
     steps: &[Step(grow, has_grown)],
     deletes: &[],
+    binds: &[],
 };
 
 pub const IN_PLACE: Flow = Flow {
@@ -49,6 +51,7 @@ pub const IN_PLACE: Flow = Flow {
         is_wiped,
     )],
     deletes: &["PersistentVolumeClaim data-db-0", "Pod db-0"],
+    binds: &["data-db-0 to the PV of data-db-0"],
 };
 
 pub const ACTIONS: Flow = Flow {
@@ -65,14 +68,15 @@ pub const ACTIONS: Flow = Flow {
     steps: &[
         Step(
             |t| drop(t.label(POD, "db-1", TO_REPLACE, "true")),
-            |t| {
-                rerun_unknown_action(t);
+            |t, seen| {
+                rerun_unknown_action(t, seen);
                 !t.console().runs_of("promote").is_empty()
             },
         ),
         Step(|t| switch_over(t, "db-1", "db-0"), has_acted),
     ],
     deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
+    binds: &["data-db-1 to a new PV"],
 };
 
 const PROGRAMS: [&str; 3] = ["promote", "leave", "join"];
@@ -94,8 +98,8 @@ fn with_actions(t: &Rig) {
 }
 
 /// Does what a person would. Each command ends at once, so none is still running.
-fn rerun_unknown_action(t: &Rig) {
-    for operation in t.list(OPERATION) {
+fn rerun_unknown_action(t: &Rig, seen: &World) {
+    for operation in seen.all(OPERATION) {
         let mut hooks = operation.items("/status/hooks").iter();
         if let Some(hook) = hooks.find(|hook| hook["run"]["lost"] == true) {
             // It is refused if reseat has just acted on an earlier one.
@@ -104,29 +108,43 @@ fn rerun_unknown_action(t: &Rig) {
     }
 }
 
-/// One fault can part one action from its record.
-fn has_acted(t: &Rig) -> bool {
-    rerun_unknown_action(t);
-    let has_ended = has_succeeded(t);
-    let runs = PROGRAMS.map(|it| t.console().runs_of(it).len());
-    let is_right = !runs.contains(&0) && runs.iter().sum::<usize>() <= PROGRAMS.len() + 1;
-    assert!(!has_ended || is_right, "{PROGRAMS:?} ran {runs:?} times");
-    has_ended
+/// Each action runs once. It runs twice only if a person asked for that, because a fault came
+/// between the action and the record of its result.
+fn has_acted(t: &Rig, seen: &World) -> bool {
+    rerun_unknown_action(t, seen);
+    if !has_succeeded(t, seen) {
+        return false;
+    }
+    let approved = t.list(OPERATION)[0]["spec"]["approved"].to_string();
+    for (program, hook) in PROGRAMS.into_iter().zip(["switchover", "leave", "join"]) {
+        let runs = t.console().runs_of(program).len();
+        let allowed = 1..=1 + usize::from(approved.contains(hook));
+        assert!(
+            allowed.contains(&runs),
+            "{program} ran {runs} times, with the approvals {approved}"
+        );
+    }
+    let runs: usize = PROGRAMS
+        .map(|program| t.console().runs_of(program).len())
+        .iter()
+        .sum();
+    assert!(runs <= PROGRAMS.len() + 1, "one fault repeated two actions");
+    true
 }
 
-fn is_wiped(t: &Rig) -> bool {
-    let has_ended = has_succeeded(t);
+fn is_wiped(t: &Rig, seen: &World) -> bool {
+    let has_ended = has_succeeded(t, seen);
     assert!(!has_ended || is_empty(folder_of(&t.get(VOLUME, &t.scoped("disk")))));
     has_ended
 }
 
-fn size_in_template(t: &Rig) -> String {
+pub fn size_in_template(t: &Rig) -> String {
     let set = t.get(STATEFUL_SET, "db");
     set.text("/spec/volumeClaimTemplates/0/spec/resources/requests/storage")
         .into()
 }
 
-fn grow(t: &Rig) {
+pub fn grow(t: &Rig) {
     let size: u32 = size_in_template(t).trim_end_matches("Gi").parse().unwrap();
     t.cli(&format!(
         "migrate sts/db --size {}Gi --yes --detach",
@@ -135,9 +153,6 @@ fn grow(t: &Rig) {
     .ok();
 }
 
-fn has_grown(t: &Rig) -> bool {
-    let (has_ended, size) = (has_succeeded(t), size_in_template(t));
-    let fits = |it: &Value| it.text("/spec/capacity/storage") == size;
-    assert!(!has_ended || t.list(VOLUME).iter().all(fits));
-    has_ended
+fn has_grown(t: &Rig, seen: &World) -> bool {
+    has_succeeded(t, seen) && all_pvcs_have_size(t, "", &size_in_template(t))
 }

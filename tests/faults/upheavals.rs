@@ -37,7 +37,7 @@ impl Aftermath<'_> {
 /// Stops a replacement of db-1 as it enters each phase, lets `happen` happen to it and its pod,
 /// and hands `check` what is left once nothing of it is open, held or out of traffic.
 fn in_each_phase(happen: fn(&Fixture, &Value, &Value), check: fn(Aftermath)) {
-    side_by_side(&PHASES, |phase| {
+    in_parallel(PHASES.len(), &PHASES, |_, phase| {
         let t = &rig::bare(setup());
         let rig = Rig::start(t, &[]);
         let pods = rig.pair(&["data"], json!({"trafficGate": true}));
@@ -56,7 +56,9 @@ fn in_each_phase(happen: fn(&Fixture, &Value, &Value), check: fn(Aftermath)) {
         eventually("nothing of the operation is left open", || {
             let is_free = |it: &Value| it.items("/metadata/finalizers").is_empty();
             let is_at_rest = |it: &Value| it.is_ready() && it.label("reseat.dev/phase").is_none();
-            t.list(OPERATION).iter().all(is_free)
+            let operations = t.list(OPERATION);
+            operations.iter().for_each(|op| t.end_absence_wait(op));
+            operations.iter().all(is_free)
                 && (t.list(POLICY).iter()).all(|it| it.items("/status/slots").is_empty())
                 && t.list(POD).iter().all(is_at_rest)
         });

@@ -201,10 +201,15 @@ fn without_moves_the_controller_creates_only_dry_runs_and_without_rehearsals_too
     let spec = policy["spec"]
         .to_string()
         .replace("reseat-system", &t.reseat_namespace);
-    let mut spec: Value = serde_json::from_str(&spec).unwrap();
-    spec["variables"] = Value::Null;
-    let name = format!("reseat-{}-pods", t.controller_id);
-    t.patch(Kind::of(policy), &name, json!({"spec": spec}));
+    let spec: Value = serde_json::from_str(&spec).unwrap();
+    let name = t.scoped("pods");
+    t.create(t.object(Kind::of(policy), &name).with_spec(spec));
+    let binding = Kind::new(
+        policy.text("/apiVersion"),
+        "ValidatingAdmissionPolicyBinding",
+    );
+    let spec = json!({"policyName": name, "validationActions": ["Deny"]});
+    t.create(t.object(binding, &name).with_spec(spec));
 
     let mover = t.mover("sender", "data");
     eventually("a mover is refused", || {

@@ -57,7 +57,7 @@ fn a_standby_answers_the_webhook_and_writes_nothing() {
 
 #[test]
 fn a_leader_that_shuts_down_hands_over_the_lease_and_the_webhooks() {
-    let t = fixture();
+    let t = running_fixture();
     let (leader, standby) = (t.reseat(), t.start_reseat(&[]));
     let calls = |reseat: &Reseat| {
         let url = format!("https://{}/mutate", reseat.address());

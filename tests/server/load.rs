@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
+use std::time::Duration;
 
 use super::*;
 
@@ -37,7 +38,10 @@ pub fn admit(t: &Fixture) -> Result<(), String> {
     }
 }
 
-/// Runs `change` while pods are admitted without a pause, and fails if a single one is not.
+/// Without it the loop takes a whole core. reseat looks at its certificate at most once a second.
+const PAUSE: Duration = Duration::from_millis(30);
+
+/// Runs `change` while a stream of pods is admitted, and fails if a single one is not.
 pub fn assert_no_admission_fails_during(t: &Fixture, change: impl FnOnce() + Send) {
     let admitted = AtomicUsize::new(0);
     let more = || {
@@ -49,6 +53,7 @@ pub fn assert_no_admission_fails_during(t: &Fixture, change: impl FnOnce() + Sen
         let mut failures = Vec::new();
         while !changing.is_finished() {
             failures.extend(admit(t).err());
+            thread::sleep(PAUSE);
             let count = admitted.fetch_add(1, Relaxed);
             if count.is_multiple_of(10) {
                 force_new_handshakes(t, count);

@@ -18,7 +18,11 @@ use crate::support::*;
 const NO_WEBHOOKS: &str = "--webhook-url=";
 
 fn idle_fixture() -> Fixture {
-    setup().without_reseat().start()
+    self_registering_setup().without_reseat().start()
+}
+
+fn running_fixture() -> Fixture {
+    self_registering_setup().start()
 }
 
 fn instance(t: &Fixture) -> String {

@@ -10,7 +10,7 @@ fn observed(reseat: &Reseat, effect: &str) -> f64 {
 
 #[test]
 fn it_logs_and_counts_and_changes_no_pod_claim_volume_or_pdb() {
-    let t = setup().flags(&[OBSERVE]).start();
+    let t = self_registering_setup().flags(&[OBSERVE]).start();
     let reseat = t.reseat();
     let history = t.record_kinds(&[POD, CLAIM, VOLUME, PDB]);
     t.create(t.policy(
@@ -50,7 +50,7 @@ fn it_logs_and_counts_and_changes_no_pod_claim_volume_or_pdb() {
 
 #[test]
 fn beside_a_leader_it_takes_neither_the_webhooks_nor_a_released_lease() {
-    let t = fixture();
+    let t = running_fixture();
     let leader = t.reseat();
     let registered = t.get(WEBHOOKS, &instance(&t));
     let observer = t.start_reseat(&[OBSERVE]);

@@ -16,7 +16,7 @@ fn without_addresses(mut webhooks: Value) -> Value {
 
 #[test]
 fn a_webhook_url_registers_what_the_manifests_do_and_then_leaves_it_alone() {
-    let t = fixture();
+    let t = running_fixture();
     let registered = t.get(WEBHOOKS, &instance(&t));
     let url = format!("https://{}/mutate", t.reseat().address());
     let all = registered.items("/webhooks");
@@ -44,7 +44,7 @@ fn a_webhook_url_registers_what_the_manifests_do_and_then_leaves_it_alone() {
 
 #[test]
 fn a_configuration_that_it_registered_is_restored_after_an_edit_or_a_deletion() {
-    let t = fixture();
+    let t = running_fixture();
     let (name, original) = (instance(&t), webhooks(&t));
     let is_restored = |it: &Value| it["webhooks"] == original;
 

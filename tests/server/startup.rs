@@ -85,7 +85,7 @@ fn it_takes_variables_for_flags_and_its_namespace_from_the_kubeconfig() {
 
 #[test]
 fn one_listener_has_the_probes_and_the_metrics_and_logs_are_json() {
-    let t = fixture();
+    let t = running_fixture();
     let reseat = t.reseat();
     for probe in ["/healthz", "/readyz"] {
         let reply = reseat.get(probe);

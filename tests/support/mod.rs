@@ -20,6 +20,11 @@ pub const WIPING: &str = "reseat.dev/wiping";
 
 /// A fixture on the shared control plane, to adjust and then `start`.
 pub fn setup() -> Setup {
+    self_registering_setup().local_webhooks()
+}
+
+/// The same, for a test of the webhook configuration that reseat creates with `--webhook-url`.
+pub fn self_registering_setup() -> Setup {
     static SHARED: LazyLock<anyhow::Result<Arc<Cluster>>> =
         LazyLock::new(|| Cluster::start().map(Arc::new));
     match &*SHARED {

@@ -93,11 +93,11 @@ pub trait Object: Sized {
 
 impl Object for Value {
     fn text(&self, pointer: &str) -> &str {
-        self.pointer(pointer).and_then(Value::as_str).unwrap_or("")
+        look_up(self, pointer).and_then(Value::as_str).unwrap_or("")
     }
 
     fn items(&self, pointer: &str) -> &[Value] {
-        let list = self.pointer(pointer).and_then(Value::as_array);
+        let list = look_up(self, pointer).and_then(Value::as_array);
         list.map_or(&[], Vec::as_slice)
     }
 
@@ -117,4 +117,16 @@ impl Object for Value {
         json_patch::merge(&mut self, &patch);
         self
     }
+}
+
+/// [`Value::pointer`], without its two allocations for each step.
+fn look_up<'a>(value: &'a Value, pointer: &str) -> Option<&'a Value> {
+    if pointer.contains('~') {
+        return value.pointer(pointer);
+    }
+    let mut steps = pointer.split('/').skip(1);
+    steps.try_fold(value, |value, step| match value {
+        Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+        _ => value.get(step),
+    })
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, SocketAddrV4};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
+use rustix::net::{self, AddressFamily, SocketType};
 use serde_json::json;
 
 use super::credentials::Credentials;
@@ -22,9 +23,16 @@ pub fn free_port() -> Result<u16> {
     let random = RandomState::new();
     (0..1000)
         .map(|attempt| 12_000 + (random.hash_one(attempt) % 20_000) as u16)
-        .filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
+        .filter(|&port| try_bind(port).is_ok())
         .find(|&port| lock(&HANDED_OUT).insert(port))
         .context("no loopback port is free")
+}
+
+/// It does not listen, so a child process that inherits the socket does not block the port.
+fn try_bind(port: u16) -> rustix::io::Result<()> {
+    let socket = net::socket(AddressFamily::INET, SocketType::STREAM, None)?;
+    net::sockopt::set_socket_reuseaddr(&socket, true)?;
+    net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, port))
 }
 
 pub(super) struct Components {
@@ -34,10 +42,12 @@ pub(super) struct Components {
     etcd_url: String,
     etcd_peer_url: String,
     pub scratch: Arc<Scratch>,
+    /// Whether pods are scheduled and PVCs bound. Such a cluster holds few objects.
+    pub is_live: bool,
 }
 
 impl Components {
-    pub fn new(programs: Programs) -> Result<Self> {
+    pub fn new(programs: Programs, is_live: bool) -> Result<Self> {
         let scratch = Arc::new(Scratch::new()?);
         Ok(Self {
             programs,
@@ -46,6 +56,7 @@ impl Components {
             etcd_url: format!("http://127.0.0.1:{}", free_port()?),
             etcd_peer_url: format!("http://127.0.0.1:{}", free_port()?),
             scratch,
+            is_live,
         })
     }
 
@@ -111,6 +122,7 @@ impl Components {
             // Only the node lifecycle controller would lift the taint that this puts on new nodes.
             "--disable-admission-plugins=TaintNodesByCondition".into(),
             "--allow-privileged".into(),
+            "--enable-priority-and-fairness=false".into(),
             // The stand-in for a kubelet's exec speaks WebSocket, and not SPDY.
             "--feature-gates=TranslateStreamCloseWebsocketRequests=false".into(),
         ];
@@ -155,8 +167,9 @@ impl Components {
         if cfg!(target_arch = "aarch64") {
             command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
         }
-        // Memory is cheaper than the processor time that Go's collector takes.
-        self.scratch.spawn(program, command.env("GOGC", "200"))
+        // Trade memory for the CPU time of Go's garbage collector, less so with many objects.
+        let heap_growth = if self.is_live { "400" } else { "200" };
+        (self.scratch).spawn(program, command.env("GOGC", heap_growth))
     }
 }
 

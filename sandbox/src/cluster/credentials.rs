@@ -26,8 +26,8 @@ impl Identity {
         let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         (authority.distinguished_name).push(DnType::CommonName, "sandbox-ca");
-        let issuer = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-        let key = KeyPair::generate()?;
+        let issuer = CertifiedIssuer::self_signed(authority, new_key()?)?;
+        let key = new_key()?;
         let leaf = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
         Ok(Self {
             ca: issuer.pem(),
@@ -46,6 +46,11 @@ impl Identity {
     }
 }
 
+/// P-256, because a handshake with the default, P-384, costs many times as much CPU.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)
+}
+
 pub(super) struct Credentials {
     pub identity: Identity,
     pub admin_token: String,
@@ -60,10 +65,10 @@ pub(super) struct Credentials {
 impl Credentials {
     pub fn write(scratch: &Scratch) -> Result<Self> {
         let identity = Identity::for_loopback()?;
-        let entropy = KeyPair::generate()?.serialize_der();
+        let entropy = new_key()?.serialize_der();
         let admin_token = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(entropy));
         let tokens = format!("{admin_token},admin,admin,system:masters\n");
-        let accounts = KeyPair::generate()?;
+        let accounts = new_key()?;
         Ok(Self {
             ca_file: scratch.write("ca.crt", &identity.ca)?,
             certificate_file: scratch.write("apiserver.crt", &identity.certificate)?,

@@ -30,7 +30,6 @@ pub struct Cluster {
     api_server_flags: Vec<String>,
     /// etcd comes first.
     others: Mutex<Vec<Process>>,
-    is_live: bool,
     kubeconfig: PathBuf,
     has_crds: Mutex<bool>,
     components: Components,
@@ -48,7 +47,7 @@ impl Cluster {
     }
 
     fn launch(api_server_flags: &[&str], is_live: bool) -> Result<Self> {
-        let components = Components::new(Sources::from_env()?.kubernetes()?)?;
+        let components = Components::new(Sources::from_env()?.kubernetes()?, is_live)?;
         let _progress = progress::spinner("Starting a Kubernetes control plane".into());
         let api_server_flags: Vec<_> = api_server_flags.iter().map(|&it| it.into()).collect();
         let url = format!("https://127.0.0.1:{}", components.api_port);
@@ -62,7 +61,7 @@ impl Cluster {
         let mut others = vec![components.etcd(&components.scratch.unique("etcd"))?];
         let api_server = components.api_server(&api_server_flags)?;
         wait_for(&api, "/readyz", &api_server, &others)?;
-        others.extend(controllers(&components, &kubeconfig, is_live)?);
+        others.extend(controllers(&components, &kubeconfig)?);
         // The controller manager makes this account once its controllers run.
         let account = SERVICE_ACCOUNT.path("default", "default");
         wait_for(&api, &account, &api_server, &others)?;
@@ -72,7 +71,6 @@ impl Cluster {
             api_server: Mutex::new(api_server),
             api_server_flags,
             others: Mutex::new(others),
-            is_live,
             kubeconfig,
             has_crds: Mutex::new(false),
             components,
@@ -189,7 +187,7 @@ impl Cluster {
         others.push(parts.etcd(&data)?);
         *server = parts.api_server(&self.api_server_flags)?;
         wait_for(&self.api, "/readyz", &server, &others)?;
-        others.extend(controllers(parts, &self.kubeconfig, self.is_live)?);
+        others.extend(controllers(parts, &self.kubeconfig)?);
         Ok(())
     }
 
@@ -208,15 +206,23 @@ impl Cluster {
     }
 }
 
-fn controllers(parts: &Components, kubeconfig: &Path, is_live: bool) -> Result<Vec<Process>> {
-    if !is_live {
+fn controllers(parts: &Components, kubeconfig: &Path) -> Result<Vec<Process>> {
+    if !parts.is_live {
         return Ok(vec![
             parts.controller_manager(kubeconfig, "serviceaccount")?,
         ]);
     }
+    let controllers = [
+        "*",
+        // Stand-in nodes send no heartbeats, so this one would mark them NotReady.
+        "-node-lifecycle-controller",
+        // These cost CPU for every node, namespace and admission policy, and nothing needs them.
+        "-ttl-controller",
+        "-root-ca-certificate-publisher-controller",
+        "-validatingadmissionpolicy-status-controller",
+    ];
     Ok(vec![
-        // Stand-in nodes send no heartbeats, for which that controller would declare them dead.
-        parts.controller_manager(kubeconfig, "*,-nodelifecycle")?,
+        parts.controller_manager(kubeconfig, &controllers.join(","))?,
         parts.scheduler(kubeconfig)?,
     ])
 }

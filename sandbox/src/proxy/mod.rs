@@ -82,6 +82,11 @@ impl Proxy {
         accepted.map(|(call, ..)| call.clone()).collect()
     }
 
+    /// Empties the log of requests.
+    pub fn clear_log(&self) {
+        lock(&self.state.log).clear();
+    }
+
     /// Waits for a lull in all but the Lease's traffic: the client has gone as far as it can.
     #[track_caller]
     pub fn await_lull(&self) {
