@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::Controller;
 use crate::metrics;
-use reseat_api::{CopyStatus, Phase, Reason, keys};
+use reseat_api::{CopyStatus, Phase, Reason};
 use reseat_core::reconciler::Reconciler;
 use reseat_core::stored::volume::{Transition, Wipe, replaced_by};
 use reseat_core::world::views::{Assigned, Object, Operation, Policy, Volume};

@@ -11,7 +11,7 @@ use crate::world::views::{
     Claim, Deployment, Node, Object, Operation, Pod, Policy, Volume, VolumePhase,
 };
 use crate::world::{Change, Kind, Text, World};
-use reseat_api::{Action, Reason, keys};
+use reseat_api::{Action, Reason};
 
 pub struct Waker<'a, F> {
     pub controller_id: &'a str,

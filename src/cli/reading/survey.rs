@@ -11,7 +11,6 @@ use super::Session;
 use crate::cli::exit::lacks_crds;
 use crate::cli::target;
 use crate::cluster::{ApiError, Cache, Query};
-use reseat_api::keys;
 use reseat_core::explain::forecast::{FailedList, Installation, Liveness, Survey, volumes_on};
 use reseat_core::operation::Group;
 use reseat_core::volume::{claim_of_data, is_kept};

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::traces::{is_managed, is_volume_of};
 use crate::cli::terminal::{Page, Report, Tone};
-use reseat_api::keys;
 use reseat_core::stored::volume::Data;
 use reseat_core::volume::{check_alone, check_machine, claim_of_data, is_kept, own_policy};
 use reseat_core::world::views::{Pod, Volume};

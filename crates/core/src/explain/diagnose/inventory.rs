@@ -12,7 +12,7 @@ use crate::stored::volume::{Data, keep_until, replaced_at};
 use crate::volume::{self, early_end};
 use crate::world::views::{Assigned, Class, Volume, VolumePhase};
 use crate::world::{Step, Text, Verdict};
-use reseat_api::{Reason, keys};
+use reseat_api::Reason;
 
 #[derive(Serialize)]
 pub struct Inventory {

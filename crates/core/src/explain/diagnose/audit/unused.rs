@@ -10,7 +10,7 @@ use crate::volume::{claim_of_data, holds_old_data, is_kept};
 use crate::world::advice::on;
 use crate::world::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase, split_ordinal};
 use crate::world::{Kind, words};
-use reseat_api::{Duration, keys};
+use reseat_api::Duration;
 
 /// How long a provisioner or the agent may take over a volume that is due.
 const GRACE: Duration = Duration::seconds(600);
