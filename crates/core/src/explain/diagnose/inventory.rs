@@ -1,4 +1,4 @@
-//! The volumes that reseat holds back from their pools, and what ending a keep would do.
+//! Lists the PVs that reseat keeps or has yet to reclaim, and predicts the effect of `reseat drop`.
 
 use std::collections::BTreeMap;
 
@@ -16,10 +16,10 @@ use reseat_api::Reason;
 
 #[derive(Serialize)]
 pub struct Inventory {
-    /// None: every namespace.
+    /// None means all namespaces.
     pub namespace: Option<String>,
     pub volumes: Vec<Held>,
-    /// The static classes of those volumes.
+    /// The static classes of those PVs.
     pub pools: Vec<Pool>,
     pub warnings: Vec<String>,
     pub unread: Vec<Unread>,
@@ -31,7 +31,7 @@ pub struct Inventory {
 #[serde(rename_all = "camelCase")]
 pub struct Held {
     pub volume: Text,
-    /// The claim whose data it holds.
+    /// The PVC whose data the PV holds.
     pub namespace: Text,
     pub claim: Text,
     pub bytes: u64,
@@ -49,7 +49,7 @@ pub enum State {
     Kept,
     WipePending,
     Wiping,
-    /// Its reclaim policy or its class is about to deal with it.
+    /// It is about to be reclaimed, according to its reclaim policy or its class.
     Released,
     /// It stays until a person acts.
     Stuck,
@@ -73,7 +73,7 @@ pub struct Dropping {
     #[serde(flatten)]
     pub held: Held,
     pub replaced_at: Option<Timestamp>,
-    /// When it is let go, if a successor has yet to settle or to stay away.
+    /// When the PV is released, if that must wait for the outcome of the successor.
     pub not_before: Option<Timestamp>,
     pub afterwards: &'static str,
     pub dropped: bool,
@@ -81,7 +81,7 @@ pub struct Dropping {
     pub unread: Vec<Unread>,
 }
 
-fn keeper<'a>(survey: &'a Survey, volume: &Volume) -> Option<&'a Installation> {
+fn managing_instance<'a>(survey: &'a Survey, volume: &Volume) -> Option<&'a Installation> {
     let class = || {
         survey
             .world
@@ -94,14 +94,15 @@ fn keeper<'a>(survey: &'a Survey, volume: &Volume) -> Option<&'a Installation> {
 impl Held {
     fn of(survey: &Survey, volume: &Volume) -> Self {
         let claim = volume::claim_of_data(&survey.world, volume).unwrap_or_default();
-        let step = keeper(survey, volume)
-            .map(|it| volume::decide(survey.inputs(it), &volume.meta.name).step);
+        let step = managing_instance(survey, volume).map(|installation| {
+            volume::decide(survey.inputs(installation), &volume.meta.name).step
+        });
         let verdict = match step {
             Some(Step::Wait(notice)) => Some(notice.verdict),
             _ => None,
         };
         let (reason, is_kept) = (
-            verdict.as_ref().map(|it| it.reason),
+            verdict.as_ref().map(|verdict| verdict.reason),
             volume::is_kept(volume),
         );
         Self {
@@ -110,7 +111,7 @@ impl Held {
             claim: claim.name,
             bytes: volume.bytes,
             class: volume.class.clone(),
-            node: volume.host.as_ref().map(|it| it.value.clone()),
+            node: volume.host.as_ref().map(|host| host.value.clone()),
             state: match reason {
                 Some(reason) if reason.is_warning() => State::Stuck,
                 _ if is_kept => State::Kept,
@@ -120,13 +121,13 @@ impl Held {
             },
             keep_until: keep_until(volume).filter(|_| is_kept),
             reason,
-            message: verdict.map(|it| it.message),
+            message: verdict.map(|verdict| verdict.message),
         }
     }
 }
 
 impl Inventory {
-    /// An empty namespace is the whole cluster.
+    /// An empty namespace means all namespaces.
     pub fn of(survey: &Survey, namespace: &str) -> Self {
         let world = &survey.world;
         let is_held = |volume: &&Volume| {
@@ -134,30 +135,27 @@ impl Inventory {
             let is_in_view = || {
                 namespace.is_empty()
                     || volume::claim_of_data(world, volume)
-                        .is_some_and(|it| it.namespace == namespace)
+                        .is_some_and(|claim| claim.namespace == namespace)
             };
             (volume::is_kept(volume)
-                || volume.is_released() && (is_replaced || keeper(survey, volume).is_some()))
+                || volume.is_released()
+                    && (is_replaced || managing_instance(survey, volume).is_some()))
                 && is_in_view()
         };
         let mut held: Vec<Held> = world
             .all("")
             .filter(is_held)
-            .map(|it| Held::of(survey, it))
+            .map(|pv| Held::of(survey, pv))
             .collect();
-        held.sort_by_cached_key(|it| (it.namespace.clone(), it.claim.clone(), it.keep_until));
-        let mut pools: BTreeMap<&Text, Pool> = (held.iter().map(|it| &it.class))
-            .filter(|class| is_static_class(world, class))
-            .map(|class| {
-                (
-                    class,
-                    Pool {
-                        class: class.clone(),
-                        ..Pool::default()
-                    },
-                )
-            })
-            .collect();
+        held.sort_by_cached_key(|held| {
+            (held.namespace.clone(), held.claim.clone(), held.keep_until)
+        });
+        let mut pools: BTreeMap<&Text, Pool> = BTreeMap::new();
+        for Held { class, .. } in &held {
+            if is_static_class(world, class) {
+                pools.entry(class).or_default().class = class.clone();
+            }
+        }
         for volume in world.all::<Volume>("") {
             match pools.get_mut(&volume.class) {
                 Some(pool) if volume::is_kept(volume) => pool.kept += 1,
@@ -168,7 +166,7 @@ impl Inventory {
             }
         }
         Self {
-            namespace: Some(namespace.to_owned()).filter(|it| !it.is_empty()),
+            namespace: Some(namespace.to_owned()).filter(|name| !name.is_empty()),
             pools: pools.into_values().collect(),
             volumes: held,
             warnings: survey
@@ -183,10 +181,10 @@ impl Inventory {
 }
 
 impl Dropping {
-    /// Fails with what would hold the volume all the same.
+    /// Fails with the reason why the PV cannot be dropped.
     pub fn of(survey: &Survey, volume: &Volume) -> Result<Self, Verdict> {
-        let nobody = Installation::unknown("");
-        let installation = keeper(survey, volume).unwrap_or(&nobody);
+        let unknown = Installation::unknown("");
+        let installation = managing_instance(survey, volume).unwrap_or(&unknown);
         let at = early_end::check(survey.inputs(installation), volume, volumes_restored_by)?;
         Ok(Self {
             held: Held::of(survey, volume),
@@ -197,7 +195,7 @@ impl Dropping {
             warnings: Vec::from_iter(
                 installation
                     .absence()
-                    .map(|it| format!("{it}; the volume stays until it runs")),
+                    .map(|absence| format!("{absence}; the volume stays until it runs")),
             ),
             unread: survey.unread.clone(),
         })

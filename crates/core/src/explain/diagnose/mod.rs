@@ -1,7 +1,7 @@
-//! What holds an object up, and the command that would free it.
+//! Explains what blocks an object, and suggests commands that fix it.
 //!
-//! Where reseat has something to say, its own verdict is passed on. The classic stuck states are
-//! worked out from Kubernetes' objects alone, so they are explained without reseat installed too.
+//! It reports the controller's own verdict where there is one. Common stuck states are derived
+//! from Kubernetes objects alone, so they are explained even if reseat is not installed.
 
 pub mod audit;
 pub mod inventory;
@@ -16,7 +16,7 @@ mod tests;
 
 use serde::Serialize;
 
-use crate::explain::forecast::{Survey, Unread, volumes_on};
+use crate::explain::forecast::{Survey, Unread};
 use crate::world::advice::on;
 use crate::world::views::View;
 use crate::world::{Kind, words};
@@ -25,7 +25,7 @@ use crate::world::{Kind, words};
 pub struct Why {
     pub object: String,
     pub namespace: Option<String>,
-    /// How it stands, in a few words.
+    /// A short description of its state.
     pub state: String,
     pub findings: Vec<Finding>,
     pub unread: Vec<Unread>,
@@ -47,7 +47,7 @@ pub struct Fix {
     pub command: String,
 }
 
-/// How an object stands, and what was found about it.
+/// An object's state and the findings about it.
 type Answer = (String, Vec<Finding>);
 
 impl Finding {
@@ -80,25 +80,14 @@ impl Finding {
 /// None if there is no such object.
 pub fn why(survey: &Survey, kind: Kind, namespace: &str, name: &str) -> Option<Why> {
     let world = &survey.world;
-    let answer = match kind {
-        Kind::Pod => pod::explain(survey, namespace, name),
-        Kind::StatefulSet => world
-            .get(namespace, name)
-            .map(|it| owner::explain_set(survey, it)),
-        Kind::Claim => world
-            .get(namespace, name)
-            .map(|it| storage::explain_claim(survey, it)),
-        Kind::Volume => world
-            .get("", name)
-            .map(|it| storage::explain_volume(survey, it)),
-        Kind::Node => (world.object(kind, "", name).is_some()
-            || volumes_on(world, name).next().is_some())
-        .then(|| node::explain(survey, name)),
-        _ => world
-            .get(namespace, name)
-            .map(|it| operation::explain(survey, it)),
+    let (state, found) = match kind {
+        Kind::Pod => pod::explain(survey, namespace, name)?,
+        Kind::StatefulSet => owner::explain_set(survey, world.get(namespace, name)?),
+        Kind::Claim => storage::explain_claim(survey, world.get(namespace, name)?),
+        Kind::Volume => storage::explain_volume(survey, world.get("", name)?),
+        Kind::Node => node::explain(survey, name)?,
+        _ => operation::explain(survey, world.get(namespace, name)?),
     };
-    let (state, found) = answer?;
     let mut findings = Vec::new();
     for finding in found {
         if !findings.contains(&finding) {
@@ -115,7 +104,7 @@ pub fn why(survey: &Survey, kind: Kind, namespace: &str, name: &str) -> Option<W
     })
 }
 
-/// Adds that a migration has deleted the set, and has yet to create it again.
+/// Adds a finding that a migration has deleted the StatefulSet and not yet recreated it.
 pub fn with_set_on_record(
     why: Option<Why>,
     namespace: &str,

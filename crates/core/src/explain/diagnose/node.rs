@@ -1,36 +1,38 @@
-//! What holds up the drain of a node, and what is stranded on it.
+//! Explains what blocks the drain of a node, and what is stranded on it.
 
 use super::{Answer, Finding, on, operation, pod, storage};
 use crate::explain::forecast::{Survey, pods_affected, volumes_on};
 use crate::guard;
-use crate::world::disruption;
 use crate::world::views::{Budget, Claim, Node, Pod};
+use crate::world::{Kind, disruption};
 use reseat_api::Reason;
 
-pub fn explain(survey: &Survey, name: &str) -> Answer {
+/// None if there is no such node and no PV on it.
+pub fn explain(survey: &Survey, name: &str) -> Option<Answer> {
     let world = &survey.world;
+    if world.object(Kind::Node, "", name).is_none() && volumes_on(world, name).next().is_none() {
+        return None;
+    }
     let node = world.get::<Node>("", name);
     let mut findings = Vec::new();
     for pod in node.into_iter().flat_map(|node| pods_affected(world, node)) {
-        findings.extend(holds_drain(survey, pod));
+        findings.extend(drain_blockers(survey, pod));
     }
     for volume in volumes_on(world, name) {
         let claim = volume
             .claim_ref
             .as_ref()
-            .and_then(|it| world.get::<Claim>(&it.namespace, &it.name));
+            .and_then(|claim| world.get::<Claim>(&claim.namespace, &claim.name));
         if node.is_none()
             && volume.claim_uid().is_some()
-            && !claim.is_some_and(|it| volume.is_bound_to(it))
+            && !claim.is_some_and(|pvc| volume.is_bound_to(pvc))
         {
             findings.extend(storage::explain_volume(survey, volume).1);
         }
-        let claim = claim.filter(|claim| volume.is_bound_to(claim) && !claim.meta.deleting);
-        findings.extend(
-            claim
-                .into_iter()
-                .flat_map(|claim| storage::claim_troubles(survey, claim)),
-        );
+        if let Some(claim) = claim.filter(|claim| volume.is_bound_to(claim) && !claim.meta.deleting)
+        {
+            findings.extend(storage::claim_problems(survey, claim));
+        }
     }
     let state = match node {
         None => "is gone",
@@ -40,10 +42,10 @@ pub fn explain(survey: &Survey, name: &str) -> Answer {
         Some(node) if node.cordoned => "is cordoned",
         Some(_) => "is Ready",
     };
-    (state.into(), findings)
+    Some((state.into(), findings))
 }
 
-fn holds_drain(survey: &Survey, pod: &Pod) -> Vec<Finding> {
+fn drain_blockers(survey: &Survey, pod: &Pod) -> Vec<Finding> {
     let (world, meta) = (&survey.world, &pod.meta);
     let operations = world
         .operations_on(&meta.namespace, &meta.name)
@@ -73,12 +75,11 @@ fn holds_drain(survey: &Survey, pod: &Pod) -> Vec<Finding> {
         let finding = Finding::block(pod, verdict.reason.as_str(), message);
         let budget = world
             .all::<Budget>(&meta.namespace)
-            .find(|it| it.covers(&meta.labels));
-        found.push(
-            budget
-                .into_iter()
-                .fold(finding, |finding, budget| ease(survey, finding, budget)),
-        );
+            .find(|pdb| pdb.covers(&meta.labels));
+        found.push(match budget {
+            Some(budget) => suggest_pdb_fix(survey, finding, budget),
+            None => finding,
+        });
     }
     if meta.owner.is_none() && !meta.deleting && !pod.is_finished() {
         let message = format!(
@@ -93,11 +94,11 @@ fn holds_drain(survey: &Survey, pod: &Pod) -> Vec<Finding> {
     found
 }
 
-fn ease(survey: &Survey, finding: Finding, budget: &Budget) -> Finding {
+fn suggest_pdb_fix(survey: &Survey, finding: Finding, budget: &Budget) -> Finding {
     let pods = survey.world.all::<Pod>(&budget.meta.namespace);
-    let mut sick =
+    let mut unready =
         pods.filter(|pod| budget.covers(&pod.meta.labels) && !pod.is_ready() && !pod.is_finished());
-    match (sick.next(), guard::deployment_of(budget)) {
+    match (unready.next(), guard::deployment_of(budget)) {
         (Some(pod), _) => finding.fix(
             "To mend the pod that uses up the budget",
             on("reseat why", &pod.meta),

@@ -1,4 +1,4 @@
-//! What an operation waits for, as its controller recorded it, and what would lift that.
+//! Explains what an operation waits for, according to its status, and how to unblock it.
 
 use super::{Answer, Finding, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
@@ -11,42 +11,27 @@ use reseat_api::{Action, Phase, Reason};
 
 pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
     let (spec, phase) = (&operation.spec, operation.phase());
-    (
-        format!(
-            "({:?} of {}) is {phase:?}",
-            spec.action,
-            describe_subject(spec)
-        ),
-        findings(survey, operation),
-    )
+    let subject = describe_subject(spec);
+    let state = format!("({:?} of {subject}) is {phase:?}", spec.action);
+    (state, findings(survey, operation))
 }
 
 pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
-    let (status, replica) = (
-        &operation.status,
-        survey
-            .world
-            .get::<Pod>(&operation.meta.namespace, operation.replica()),
-    );
+    let (world, status) = (&survey.world, &operation.status);
+    let replica = world.get::<Pod>(&operation.meta.namespace, operation.replica());
     let installation = (survey.installation(&status.controller_id))
         .or_else(|| survey.installation_of(&replica?.meta));
     let absence = installation
         .filter(|_| operation.is_open())
-        .and_then(|it| absence(operation, it));
+        .and_then(|installation| absence(operation, installation));
     if status.reason.is_empty() {
-        let waiting = || {
-            Finding::note(
-                operation,
-                "NotPickedUp",
-                "no controller has looked at it yet",
-            )
-        };
-        return vec![absence.unwrap_or_else(waiting)];
+        let message = "no controller has looked at it yet";
+        return vec![absence.unwrap_or_else(|| Finding::note(operation, "NotPickedUp", message))];
     }
     let reason = Reason::parse(&status.reason);
-    let needs_person = reason
-        .is_some_and(|it| it.is_warning() || matches!(it, Reason::ApprovalNeeded | Reason::Paused))
-        || operation.awaited_hook().is_some();
+    let needs_person = reason.is_some_and(|reason| {
+        reason.is_warning() || matches!(reason, Reason::ApprovalNeeded | Reason::Paused)
+    }) || operation.awaited_hook().is_some();
     let message = format!(
         "{:?} is {:?}: {}",
         operation.spec.action, status.phase, status.message
@@ -66,19 +51,15 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
         finding = finding.fix("To call it off", cancel);
     }
     let successor = replica.filter(|_| reason == Some(Reason::SuccessorNotReady));
-    (absence.into_iter().chain([finding]))
-        .chain(
-            status
-                .hooks
-                .iter()
-                .map(|hook| Finding::note(operation, "Hook", hook.to_string())),
-        )
+    let hooks =
+        (status.hooks.iter()).map(|hook| Finding::note(operation, "Hook", hook.to_string()));
+    (absence.into_iter().chain([finding]).chain(hooks))
         .chain(successor.and_then(pod::failing_container))
         .chain(owner::missing_successor(survey, operation))
         .collect()
 }
 
-/// That the instance which `about` waits for does not run, if so.
+/// A finding on `about` if the instance is not running.
 pub fn absence(about: &impl View, installation: &Installation) -> Option<Finding> {
     let finding = Finding::block(about, "ControllerDown", installation.absence()?);
     Some(match installation.liveness {
@@ -98,38 +79,23 @@ fn fixes(
     let (world, namespace, status) = (&survey.world, &operation.meta.namespace, &operation.status);
     let (name, replica) = (&operation.spec.pod, operation.replica());
     let here = |command: String| format!("{command} -n {namespace}");
+    let approve = |purpose, flag: &str| vec![(purpose, advice::approve(operation, flag))];
     let policy = world.get::<Policy>(namespace, &status.policy);
     if let Some(hook) = operation.awaited_hook() {
         if hook.is_outcome_unknown() {
             return advice::for_unknown_outcome(operation, hook);
         }
-        return vec![(
-            "To pass the hook",
-            advice::approve(operation, &format!("--hook {}", hook.name)),
-        )];
-    }
-    if reason == Some(Reason::IsPrimary) {
-        return vec![(
-            "If the role cannot move and its data may go",
-            advice::approve(operation, "--primary"),
-        )];
-    }
-    if reason == Some(Reason::LastCopy) {
-        return vec![(
-            "If its data may go",
-            advice::approve(operation, "--last-copy"),
-        )];
+        return approve("To pass the hook", &format!("--hook {}", hook.name));
     }
     if operation.awaits_budget() {
-        return vec![(
-            "To go ahead all the same",
-            advice::approve(operation, "--budget"),
-        )];
+        return approve("To go ahead all the same", "--budget");
     }
-    let is_asked = world
+    let has_pending_request = world
         .operations_on(namespace, &replica.into())
-        .any(|it| it.phase().is_before_commit());
-    let undo = (offers_undo(world, operation) && !is_asked && status.phase == Phase::Recovering)
+        .any(|op| op.phase().is_before_commit());
+    let undo = (offers_undo(world, operation)
+        && !has_pending_request
+        && status.phase == Phase::Recovering)
         .then(|| {
             (
                 "To go back to the old data",
@@ -137,7 +103,11 @@ fn fixes(
             )
         });
     match reason {
-        Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|it| it.is_paused()) => {
+        Some(Reason::IsPrimary) => {
+            approve("If the role cannot move and its data may go", "--primary")
+        }
+        Some(Reason::LastCopy) => approve("If its data may go", "--last-copy"),
+        Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|roll| roll.is_paused()) => {
             let (set, _) = split_ordinal(name).unwrap_or_default();
             vec![(
                 "To lift the pause",
@@ -145,30 +115,24 @@ fn fixes(
             )]
         }
         Some(Reason::Expanding) => (operation.spec.expand.iter())
-            .map(|it| {
+            .map(|expansion| {
                 (
                     "To see what its driver says",
-                    here(format!("kubectl describe pvc {}", it.name)),
+                    here(format!("kubectl describe pvc {}", expansion.name)),
                 )
             })
             .collect(),
         Some(Reason::Paused) => {
-            let resume = (policy.filter(|it| it.spec.paused)).map_or_else(
+            let paused = policy.filter(|policy| policy.spec.paused);
+            let resume = paused.map_or_else(
                 || advice::resume_instance(&status.controller_id),
                 advice::resume,
             );
-            let is_undo =
-                operation.spec.action == Action::Restore && policy.is_some_and(|it| it.spec.paused);
-            let past = is_undo.then(|| {
-                (
-                    "To let only this undo pass",
-                    advice::approve(operation, "--pause"),
-                )
-            });
-            [("To lift the pause", resume)]
-                .into_iter()
-                .chain(past)
-                .collect()
+            let mut fixes = vec![("To lift the pause", resume)];
+            if operation.spec.action == Action::Restore && paused.is_some() {
+                fixes.extend(approve("To let only this undo pass", "--pause"));
+            }
+            fixes
         }
         Some(Reason::ClaimInUse | Reason::ClaimTerminating) => {
             let claims: Vec<Text> = status
@@ -183,17 +147,11 @@ fn fixes(
                 .map(|pod| ("To free the claim", advice::delete_pod(&pod.meta)))
                 .collect()
         }
-        Some(Reason::Held) => (world
-            .get::<Pod>(namespace, name)
-            .into_iter()
-            .flat_map(Pod::holds))
-        .map(|hold| {
-            (
-                "If its controller will never let go",
-                here(drop_finalizer(name, hold)),
-            )
-        })
-        .collect(),
+        Some(Reason::Held) => {
+            let holds = (world.get(namespace, name).into_iter()).flat_map(Pod::holds);
+            let purpose = "If its controller will never let go";
+            (holds.map(|hold| (purpose, here(drop_finalizer(name, hold))))).collect()
+        }
         Some(Reason::SuccessorNotReady) => [(
             "To see what it lacks",
             here(format!("kubectl describe pod {replica}")),
@@ -205,10 +163,7 @@ fn fixes(
             vec![("To see the budgets", here("kubectl get pdb".into()))]
         }
         Some(Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed) => {
-            vec![(
-                "If the successor will come all the same",
-                advice::approve(operation, "--rehearsal"),
-            )]
+            approve("If the successor will come all the same", "--rehearsal")
         }
         Some(Reason::MoverPending | Reason::MoverStuck) => (movers::all::<Pod>(world, operation))
             .filter(|mover| !mover.is_ready())
@@ -224,7 +179,7 @@ fn fixes(
             here("kubectl get networkpolicy".into()),
         )],
         Some(Reason::OutsideWindow | Reason::InvalidWindow) => {
-            vec![("To go ahead now", advice::approve(operation, "--window"))]
+            approve("To go ahead now", "--window")
         }
         Some(Reason::NoStorageClass) => {
             vec![("To see the classes", "kubectl get storageclass".into())]
@@ -240,7 +195,7 @@ fn fixes(
     }
 }
 
-/// Finalizer names are validated by the API server, so one holds no quote.
+/// The API server validates finalizer names, so they contain no quotes.
 fn drop_finalizer(pod: &str, finalizer: &str) -> String {
     format!(
         r#"kubectl patch pod {pod} -p '{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{finalizer}"]}}}}'"#

@@ -1,4 +1,4 @@
-//! Why an owner lacks a pod, and what holds up any replica of a StatefulSet.
+//! Explains why an owner has not created a pod, and what blocks the replicas of a StatefulSet.
 
 use std::collections::BTreeSet;
 
@@ -8,13 +8,13 @@ use crate::world::views::{Claim, Operation, Pod, StatefulSet};
 use crate::world::words;
 use reseat_api::{Reason, printable};
 
-/// A huge `replicas` is looked at only this far.
-const MOST_REPLICAS: usize = 1000;
+/// Limits the work for a StatefulSet with a huge `replicas`.
+const MAX_REPLICAS: usize = 1000;
 
 pub fn explain_set(survey: &Survey, set: &StatefulSet) -> Answer {
     let (world, namespace) = (&survey.world, &set.meta.namespace);
     let own = || (world.all::<Pod>(namespace)).filter(|pod| pod.meta.is_owned_by(&set.meta.uid));
-    let wanted = set.ordinals.clone().take(MOST_REPLICAS);
+    let wanted = set.ordinals.clone().take(MAX_REPLICAS);
     let names: BTreeSet<String> = (wanted.map(|ordinal| set.pod_name(ordinal)))
         .chain(own().map(|pod| pod.meta.name.to_string()))
         .collect();
@@ -28,18 +28,18 @@ pub fn explain_set(survey: &Survey, set: &StatefulSet) -> Answer {
     (format!("has {ready} of {wanted} Ready"), findings.collect())
 }
 
-/// Why there is no pod of this name, if a StatefulSet wants one. An operation at work explains a
-/// moment's absence, and a claim on its way out.
+/// Explains why a StatefulSet's pod does not exist. `is_busy` means that an operation is running,
+/// so a briefly missing pod and a terminating PVC are expected.
 pub fn missing_pod(survey: &Survey, namespace: &str, name: &str, is_busy: bool) -> Vec<Finding> {
     let world = &survey.world;
     let Some(set) = world
         .all::<StatefulSet>(namespace)
-        .find(|it| it.wants(name))
+        .find(|set| set.wants(name))
     else {
         return Vec::new();
     };
     let lower = set.ordinals.start..set.ordinal_of(name).unwrap_or(0);
-    let mut lower = lower.map(|it| set.pod_name(it));
+    let mut lower = lower.map(|ordinal| set.pod_name(ordinal));
     let is_down = |name: &String| !world.get(namespace, name).is_some_and(Pod::is_ready);
     if let Some(first) = set.ordered.then(|| lower.find(is_down)).flatten() {
         let message =
@@ -60,10 +60,11 @@ pub fn missing_pod(survey: &Survey, namespace: &str, name: &str, is_busy: bool) 
     if is_busy {
         return found;
     }
-    let claims = (set.claim_templates.iter())
-        .filter_map(|it| world.get::<Claim>(namespace, &format!("{}-{name}", it.meta.name)));
+    let claims = (set.claim_templates.iter()).filter_map(|template| {
+        world.get::<Claim>(namespace, &format!("{}-{name}", template.meta.name))
+    });
     let leaving = claims.filter(|claim| claim.meta.deleting);
-    found.extend(leaving.flat_map(|claim| storage::claim_troubles(survey, claim)));
+    found.extend(leaving.flat_map(|claim| storage::claim_problems(survey, claim)));
     if found.is_empty() {
         let finding = Finding::note(
             set,
@@ -75,7 +76,7 @@ pub fn missing_pod(survey: &Survey, namespace: &str, name: &str, is_busy: bool) 
     found
 }
 
-/// Why the owner, of whatever kind, has not made the successor that an operation waits for.
+/// Explains why the owner has not created the successor that an operation waits for.
 pub fn missing_successor(survey: &Survey, operation: &Operation) -> Option<Finding> {
     let is_waiting = operation.status.reason == Reason::WaitingForSuccessor.as_str();
     let owner = operation.status.owner.as_ref().filter(|_| is_waiting)?;
@@ -88,7 +89,7 @@ pub fn missing_successor(survey: &Survey, operation: &Operation) -> Option<Findi
     )
 }
 
-/// An Event outlives its cause, so it counts only if the owner has made no pod since.
+/// Events outlive their cause, so one counts only if the owner has not created a pod since.
 fn failed_create(
     survey: &Survey,
     namespace: &str,
@@ -99,8 +100,8 @@ fn failed_create(
     let events = survey
         .failed_creates
         .iter()
-        .filter(|it| it.owner_uid == uid);
-    let last = events.max_by_key(|it| it.at)?;
+        .filter(|event| event.owner_uid == uid);
+    let last = events.max_by_key(|event| event.at)?;
     let mut pods = survey.world.all::<Pod>(namespace);
     if pods.any(|pod| pod.meta.is_owned_by(uid) && pod.meta.created > last.at) {
         return None;

@@ -1,4 +1,4 @@
-//! Why a pod does not start, does not end, or would not be replaced.
+//! Explains why a pod does not start, does not terminate, or could not be replaced.
 
 use super::{Answer, Finding, on, operation, owner, storage};
 use crate::explain::forecast::{self, Outcome, Survey, draft};
@@ -7,7 +7,7 @@ use crate::world::views::{Claim, Operation, Pod, PodPhase};
 use crate::world::{Kind, advice};
 use reseat_api::{Action, OperationSpec, Phase, Reason, keys, printable};
 
-/// None if there is no such pod, and nothing waits for one.
+/// None if the pod does not exist and nothing waits for it.
 pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
     let mut findings = findings(survey, namespace, name);
     let Some(pod) = survey.world.get::<Pod>(namespace, name) else {
@@ -18,7 +18,7 @@ pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
             .iter()
             .any(|op| op.is_open())
     {
-        findings.extend(prospects(survey, pod));
+        findings.extend(replacement_blocker(survey, pod));
     }
     let state = match pod.phase {
         _ if pod.meta.deleting => "Terminating".into(),
@@ -33,7 +33,7 @@ pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
     Some((format!("is {state}{place}"), findings))
 }
 
-/// The oldest first.
+/// The operations that involve the pod, oldest first.
 fn operations<'a>(survey: &'a Survey, namespace: &str, name: &str) -> Vec<&'a Operation> {
     let pod = survey.world.get::<Pod>(namespace, name);
     let mut operations: Vec<&Operation> = (survey.world.all::<Operation>(namespace))
@@ -44,14 +44,14 @@ fn operations<'a>(survey: &'a Survey, namespace: &str, name: &str) -> Vec<&'a Op
                     && pod.is_some_and(|pod| {
                         op.status.fence.iter().any(|entry| pod.mounts(&entry.claim))
                     })
-                || pod.is_some_and(|it| it.meta.is_owned_by(&op.meta.uid))
+                || pod.is_some_and(|pod| pod.meta.is_owned_by(&op.meta.uid))
         })
         .collect();
     operations.sort_by_key(|op| (op.meta.created, op.status.phase_since));
     operations
 }
 
-/// What holds up the pod of this name, whether or not it exists.
+/// What blocks the pod with this name. The pod need not exist.
 pub fn findings(survey: &Survey, namespace: &str, name: &str) -> Vec<Finding> {
     let operations = operations(survey, namespace, name);
     let unresolved = (operations.iter()).filter(|op| op.is_open() || op.has_failed_hand_over());
@@ -66,12 +66,10 @@ pub fn findings(survey: &Survey, namespace: &str, name: &str) -> Vec<Finding> {
     let failed = operations.last().filter(|op| {
         pod.meta.uid == op.spec.pod_uid && matches!(op.phase(), Phase::Refused | Phase::Cancelled)
     });
-    findings.extend(
-        failed
-            .into_iter()
-            .flat_map(|op| operation::findings(survey, op)),
-    );
-    findings.extend(troubles(survey, pod, is_busy));
+    if let Some(op) = failed {
+        findings.extend(operation::findings(survey, op));
+    }
+    findings.extend(problems(survey, pod, is_busy));
     findings
 }
 
@@ -96,15 +94,15 @@ pub fn failing_container(pod: &Pod) -> Option<Finding> {
     })
 }
 
-/// What is wrong in Kubernetes' own terms. An operation at work explains a closed gate and a
-/// claim on its way out.
-fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
+/// Problems that Kubernetes objects show. `is_busy` means that an operation is running, so a closed
+/// traffic gate and a terminating PVC are expected.
+fn problems(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
     let (world, meta) = (&survey.world, &pod.meta);
     let mut found = Vec::from_iter(dead_node(survey, pod));
     if meta.deleting {
         let names = meta.finalizers.iter().map(|name| &**name);
         let names: Vec<&str> = names
-            .filter(|it| !is_busy || *it != keys::HAND_OVER)
+            .filter(|name| !is_busy || *name != keys::HAND_OVER)
             .collect();
         if !names.is_empty() {
             let message = format!(
@@ -122,7 +120,7 @@ fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
     for name in &pod.claims {
         match world.get::<Claim>(&meta.namespace, name) {
             Some(claim) if is_busy && claim.meta.deleting => {}
-            Some(claim) => found.extend(storage::claim_troubles(survey, claim)),
+            Some(claim) => found.extend(storage::claim_problems(survey, claim)),
             None if is_busy => {}
             None => found.push(
                 Finding::block(
@@ -153,7 +151,7 @@ fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
         found.extend(
             survey
                 .installation_of(meta)
-                .and_then(|it| operation::absence(pod, it)),
+                .and_then(|installation| operation::absence(pod, installation)),
         );
     }
     let unexplained = match &pod.unschedulable {
@@ -172,7 +170,8 @@ fn troubles(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
         }),
     };
     found.extend(
-        unexplained.map(|it| it.fix("To see its Events", on("kubectl describe pod", meta))),
+        unexplained
+            .map(|finding| finding.fix("To see its Events", on("kubectl describe pod", meta))),
     );
     found
 }
@@ -191,8 +190,8 @@ pub fn dead_node(survey: &Survey, pod: &Pod) -> Option<Finding> {
     })
 }
 
-/// What would stand in the way of replacing a pod that a policy selects.
-fn prospects(survey: &Survey, pod: &Pod) -> Option<Finding> {
+/// What would block a replacement of the pod.
+fn replacement_blocker(survey: &Survey, pod: &Pod) -> Option<Finding> {
     let Some(consent) = Consent::of(&survey.world, &pod.meta) else {
         let is_relevant = survey.has_read(Kind::Policy) && !pod.claims.is_empty();
         let message = "no ReseatPolicy selects it, so reseat leaves it alone";
@@ -204,7 +203,7 @@ fn prospects(survey: &Survey, pod: &Pod) -> Option<Finding> {
         });
     };
     let request = OperationSpec {
-        // As `reseat replace` would ask. Its plan warns of an only copy.
+        // Approve as `reseat replace` does. Its plan warns about an only copy.
         approved: vec![keys::LAST_COPY.into()],
         ..OperationSpec::new(Action::Replace, &pod.meta.name, &pod.meta.uid)
     };
@@ -213,7 +212,7 @@ fn prospects(survey: &Survey, pod: &Pod) -> Option<Finding> {
     let outcome = plan
         .pods
         .into_iter()
-        .find(|it| it.outcome > Outcome::Unknown)?;
+        .find(|pod| pod.outcome > Outcome::Unknown)?;
     let (reason, message) = (outcome.reason?, outcome.message?);
     let verdict = format!("{:?}", outcome.outcome).to_lowercase();
     let finding = Finding::note(

@@ -1,4 +1,4 @@
-//! Why a claim does not go or does not bind, and why a volume lies idle.
+//! Explains why a PVC is stuck Terminating or Pending, and why a PV is unused.
 
 use super::{Answer, Finding, on, operation, storage_identity};
 use crate::explain::forecast::{Installation, Survey};
@@ -13,13 +13,13 @@ use reseat_api::{Reason, ReplaceMode, keys};
 
 pub fn explain_claim(survey: &Survey, claim: &Claim) -> Answer {
     let meta = &claim.meta;
-    let pins_it =
+    let uses_claim =
         |op: &&Operation| op.is_open() && op.status.claims.iter().any(|pin| meta.name == pin.name);
-    let operations = survey.world.all(&meta.namespace).filter(pins_it);
+    let operations = survey.world.all(&meta.namespace).filter(uses_claim);
     let mut findings: Vec<Finding> = operations
         .flat_map(|op| operation::findings(survey, op))
         .collect();
-    findings.extend(claim_troubles(survey, claim));
+    findings.extend(claim_problems(survey, claim));
     let state = match &claim.volume {
         _ if meta.deleting => "is Terminating".into(),
         Some(volume) => format!("is bound to volume {volume}"),
@@ -28,27 +28,24 @@ pub fn explain_claim(survey: &Survey, claim: &Claim) -> Answer {
     (state, findings)
 }
 
-pub fn claim_troubles(survey: &Survey, claim: &Claim) -> Vec<Finding> {
+pub fn claim_problems(survey: &Survey, claim: &Claim) -> Vec<Finding> {
     let world = &survey.world;
-    let trouble = match (world.volume_of(claim), &claim.volume) {
+    let problem = match (world.volume_of(claim), &claim.volume) {
         _ if claim.meta.deleting => return terminating(world, claim),
-        // Giving data up is never suggested on a guess.
+        // Never suggest deleting data if the nodes could not be read.
         (Some(_), _) if !survey.has_read(Kind::Node) => None,
-        (Some(volume), _) => out_of_reach(world, claim, volume),
+        (Some(volume), _) => unreachable_volume(world, claim, volume),
         (None, Some(name)) if may_yet_bind(world, name) => Some(unbound(world, claim)),
         (None, None) => Some(unbound(world, claim)),
         (None, Some(name)) => {
             let message = format!("its volume {name} is gone, or is bound to another claim");
-            Some(start_afresh(
-                world,
-                claim,
-                Finding::block(claim, "VolumeLost", message),
-            ))
+            let finding = Finding::block(claim, "VolumeLost", message);
+            Some(suggest_discarding(world, claim, finding))
         }
     };
     let bound = world.volume_of(claim).into_iter();
-    let doubts = bound.flat_map(|volume| storage_identity::doubts(world, volume));
-    trouble.into_iter().chain(doubts).collect()
+    let warnings = bound.flat_map(|volume| storage_identity::warnings(world, volume));
+    problem.into_iter().chain(warnings).collect()
 }
 
 fn may_yet_bind(world: &World, volume: &str) -> bool {
@@ -60,10 +57,10 @@ fn users<'a>(world: &'a World, claim: &'a Claim) -> impl Iterator<Item = &'a Pod
     world.pods_mounting(&claim.meta.namespace, &claim.meta.name)
 }
 
-/// Any scheduled pod that names a claim holds it, a finished one too.
+/// Any scheduled pod that mounts a PVC blocks its deletion, even a finished pod.
 fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
     let name = &claim.meta.name;
-    let is_deleted = world.volume_of(claim).is_some_and(|it| !it.is_retained());
+    let is_deleted = world.volume_of(claim).is_some_and(|pv| !pv.is_retained());
     let purpose = match is_deleted {
         true => "To let the claim go, and its data with it",
         false => "To let the claim go",
@@ -86,8 +83,8 @@ fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
             }
         })
         .collect();
-    let others: Vec<&str> = (claim.meta.finalizers.iter().map(|it| &**it))
-        .filter(|it| *it != keys::CLAIM_PROTECTION)
+    let others: Vec<&str> = (claim.meta.finalizers.iter().map(|name| &**name))
+        .filter(|name| *name != keys::CLAIM_PROTECTION)
         .collect();
     if !others.is_empty() {
         let message = format!(
@@ -127,13 +124,13 @@ fn unbound(world: &World, claim: &Claim) -> Finding {
         .fix("To see its Events", on("kubectl describe pvc", &claim.meta))
 }
 
-/// A volume on one host ties its pod to that host.
-fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding> {
-    // A pod that runs on a node in service proves the disk is there, whatever the labels say.
+/// A finding if the PV is local to a node that cannot run its pod.
+fn unreachable_volume(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding> {
+    // A running pod proves that the PV is reachable, even if the node's labels have changed.
     let mut nodes = users(world, claim).filter_map(|pod| world.node_of(pod));
     let is_in_use = nodes.any(|node| !node.is_out_of_service());
     let host = volume.host.as_ref().filter(|_| !is_in_use)?;
-    let lies = |state: &str| {
+    let message = |state: &str| {
         format!(
             "claim {} is bound to a volume on node {}, which {state}; no other node can run its pod",
             claim.meta.name, host.value
@@ -141,27 +138,30 @@ fn out_of_reach(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding
     };
     let is_waiting = users(world, claim).any(|pod| pod.node.is_none());
     let finding = match world.node_at(host) {
-        None => Finding::block(volume, Reason::NodeGone.as_str(), lies("is gone")),
-        Some(node) if node.is_out_of_service() => {
-            Finding::block(volume, Reason::NodeGone.as_str(), lies("is out of service"))
-        }
+        None => Finding::block(volume, Reason::NodeGone.as_str(), message("is gone")),
+        Some(node) if node.is_out_of_service() => Finding::block(
+            volume,
+            Reason::NodeGone.as_str(),
+            message("is out of service"),
+        ),
         Some(node) if is_waiting && !node.ready => {
-            Finding::block(volume, "NodeNotReady", lies("is not Ready")).fix(
+            Finding::block(volume, "NodeNotReady", message("is not Ready")).fix(
                 "To see whether it may return",
                 on("kubectl describe node", &node.meta),
             )
         }
         Some(node) if is_waiting && node.cordoned => {
-            let finding = Finding::block(volume, "NodeCordoned", lies("is cordoned"));
+            let finding = Finding::block(volume, "NodeCordoned", message("is cordoned"));
             return Some(finding.fix("To let it back", on("kubectl uncordon", &node.meta)));
         }
         Some(_) => return None,
     };
-    Some(start_afresh(world, claim, finding))
+    Some(suggest_discarding(world, claim, finding))
 }
 
-/// By hand, the claim must go before the pod, or the successor takes the old one.
-pub(super) fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Finding {
+/// Adds the command that discards the data. With kubectl, the PVC must be deleted before the pod,
+/// or the new pod would use the old PVC.
+pub(super) fn suggest_discarding(world: &World, claim: &Claim, finding: Finding) -> Finding {
     const PURPOSE: &str = "To give that data up and start on an empty volume";
     let Some(pod) = owning_pod(world, claim) else {
         return finding.fix(
@@ -171,7 +171,8 @@ pub(super) fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Fi
     };
     let (namespace, name) = (&pod.meta.namespace, &pod.meta.name);
     let keep = pod.meta.has_keep() || claim.meta.has_keep();
-    match Consent::of(world, &pod.meta).is_some_and(|it| it.replace_mode(keep) > ReplaceMode::Never)
+    match Consent::of(world, &pod.meta)
+        .is_some_and(|consent| consent.replace_mode(keep) > ReplaceMode::Never)
     {
         _ if world.operations_on(namespace, name).any(Operation::is_open) => finding,
         true => finding.fix(PURPOSE, on("reseat replace", &pod.meta)),
@@ -184,9 +185,9 @@ pub(super) fn start_afresh(world: &World, claim: &Claim, finding: Finding) -> Fi
 
 pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
     let (world, claim_ref) = (&survey.world, volume.claim_ref.as_ref());
-    let claim = claim_ref.and_then(|it| world.get::<Claim>(&it.namespace, &it.name));
+    let claim = claim_ref.and_then(|claim| world.get::<Claim>(&claim.namespace, &claim.name));
     let claim = claim.filter(|claim| volume.is_bound_to(claim));
-    let mut findings = claim.map_or_else(Vec::new, |claim| claim_troubles(survey, claim));
+    let mut findings = claim.map_or_else(Vec::new, |claim| claim_problems(survey, claim));
     if let Some(claim) = claim.filter(|_| volume.meta.deleting) {
         let message = format!(
             "it is being deleted, and stays for as long as claim {} is bound to it",
@@ -198,9 +199,9 @@ pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
         ));
     }
     if claim.is_none() {
-        let unkept =
+        let unmanaged =
             || storage_identity::left_on_gone_node(survey, volume).or_else(|| idle(world, volume));
-        findings.extend(verdict(survey, volume).or_else(unkept));
+        findings.extend(verdict(survey, volume).or_else(unmanaged));
     } else if volume::is_kept(volume) {
         findings.extend(verdict(survey, volume));
     }
@@ -209,27 +210,22 @@ pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
     } else {
         format!("{:?}", volume.phase)
     };
-    let whose = claim_ref.map_or(String::new(), |it| {
-        format!(" (claim {}/{})", it.namespace, it.name)
+    let whose = claim_ref.map_or(String::new(), |claim| {
+        format!(" (claim {}/{})", claim.namespace, claim.name)
     });
     (format!("is {phase}{whose}"), findings)
 }
 
-/// What the volume's reconciler says, if an instance has it in its care.
+/// The verdict of the PV reconciler, if an instance manages the PV.
 fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
-    let is_keeper = |it: &&Installation| {
-        volume::decide(survey.inputs(it), &volume.meta.name).step != Step::Done
+    let manages_volume = |installation: &&Installation| {
+        volume::decide(survey.inputs(installation), &volume.meta.name).step != Step::Done
     };
-    let installation = survey.installations.iter().find(is_keeper)?;
+    let installation = survey.installations.iter().find(manages_volume)?;
     let Step::Wait(notice) = volume::decide(survey.inputs(installation), &volume.meta.name).step
     else {
-        let busy = || {
-            Finding::note(
-                volume,
-                "InProgress",
-                "reseat is about to take it a step further",
-            )
-        };
+        let message = "reseat is about to take it a step further";
+        let busy = || Finding::note(volume, "InProgress", message);
         return Some(operation::absence(volume, installation).unwrap_or_else(busy));
     };
     let (reason, claim) = (notice.verdict.reason, volume.claim_ref.as_ref()?);
@@ -237,14 +233,14 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
         blocking: reason.is_warning() || reason == Reason::Paused,
         ..Finding::note(volume, reason.as_str(), notice.verdict.message)
     };
-    let has_name_to_return_to = !volume::is_earlier_tenants(&survey.world, volume)
+    let can_be_restored = !volume::is_earlier_tenants(&survey.world, volume)
         && (survey
             .world
             .get::<Claim>(&claim.namespace, &claim.name)
             .is_some()
             || Templates::replica_of(&survey.world, &claim.namespace, &claim.name).is_some());
     let finding = match reason {
-        Reason::VolumeKept | Reason::KeptForSuccessor if has_name_to_return_to => finding.fix(
+        Reason::VolumeKept | Reason::KeptForSuccessor if can_be_restored => finding.fix(
             "To put it back",
             format!(
                 "reseat undo pvc/{} --volume {} -n {}",
@@ -255,7 +251,7 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
         | Reason::CannotWipe
         | Reason::StorageShared
         | Reason::NamespaceGone => {
-            storage_identity::offer_to_forget(&survey.world, volume, finding)
+            storage_identity::suggest_deleting_pv(&survey.world, volume, finding)
         }
         Reason::Paused => {
             let id = &installation.settings.controller_id;
@@ -282,11 +278,8 @@ pub(super) fn idle(world: &World, volume: &Volume) -> Option<Finding> {
             "only a claim named {}/{} can bind to it",
             claim.namespace, claim.name
         );
-        return Some(Finding::note(
-            volume,
-            Reason::VolumeReserved.as_str(),
-            message,
-        ));
+        let reason = Reason::VolumeReserved.as_str();
+        return Some(Finding::note(volume, reason, message));
     }
     if !volume.is_retained() {
         let message = format!(
@@ -309,7 +302,7 @@ pub(super) fn idle(world: &World, volume: &Volume) -> Option<Finding> {
             ),
         );
     }
-    let finding = storage_identity::offer_to_forget(world, volume, finding);
+    let finding = storage_identity::suggest_deleting_pv(world, volume, finding);
     let id = Settings::default().controller_id;
     let has_class = world.object(Kind::Class, "", &volume.class).is_some();
     Some(

@@ -1,4 +1,4 @@
-//! What to say of a volume that is not the storage that its name suggests, or no longer any.
+//! Findings about a PV whose storage is shared, or whose machine has changed or is gone.
 
 use super::{Finding, on};
 use crate::explain::forecast::Survey;
@@ -8,29 +8,29 @@ use crate::world::views::{Host, Volume};
 use crate::world::{Kind, World};
 use reseat_api::Reason;
 
-/// For a volume in use.
-pub fn doubts(world: &World, volume: &Volume) -> impl Iterator<Item = Finding> {
+/// Warns if a bound PV's machine has changed, or if it shares storage with a kept PV.
+pub fn warnings(world: &World, volume: &Volume) -> impl Iterator<Item = Finding> {
     let machine = volume::check_machine(world, volume).err();
-    let machine = machine.map(|it| Finding::note(volume, it.reason.as_str(), it.message));
+    let machine =
+        machine.map(|verdict| Finding::note(volume, verdict.reason.as_str(), verdict.message));
     let shared = volume::sharers(world, volume)
-        .find(|it| volume::is_kept(it))
+        .find(|other| volume::is_kept(other))
         .map(|kept| {
             let message = format!(
                 "it points at the same storage as the replaced volume {}",
                 kept.meta.name
             );
-            Finding::note(volume, Reason::StorageShared.as_str(), message)
-                .fix("To see that one", on_volume("reseat why", kept))
+            Finding::note(volume, Reason::StorageShared.as_str(), message).fix(
+                "To see that one",
+                format!("reseat why pv/{}", kept.meta.name),
+            )
         });
     machine.into_iter().chain(shared)
 }
 
-fn on_volume(command: &str, volume: &Volume) -> String {
-    format!("{command} pv/{}", volume.meta.name)
-}
-
-/// A static provisioner offers a disk that has no PersistentVolume as it finds it.
-pub fn offer_to_forget(world: &World, volume: &Volume, finding: Finding) -> Finding {
+/// Adds the command that deletes the PV object, where that is safe. A static provisioner would
+/// publish the disk again with its data still on it.
+pub fn suggest_deleting_pv(world: &World, volume: &Volume, finding: Finding) -> Finding {
     let is_static = is_static_class(world, &volume.class);
     let is_disk = is_static && volume.path.is_some();
     let purpose = match volume::sharers(world, volume).next() {
@@ -47,8 +47,8 @@ pub fn offer_to_forget(world: &World, volume: &Volume, finding: Finding) -> Find
     finding.fix(purpose, on("kubectl delete pv", &volume.meta))
 }
 
-/// A provisioner erases a disk from its node, so without the node it never finishes. Its finalizer
-/// then holds the PersistentVolume for ever.
+/// A local provisioner erases a disk on its node. If the node is gone it never finishes, and its
+/// finalizer blocks the PV's deletion.
 pub fn left_on_gone_node(survey: &Survey, volume: &Volume) -> Option<Finding> {
     let host =
         (volume.host.as_ref()).filter(|_| volume.is_released() && survey.has_read(Kind::Node))?;
@@ -67,7 +67,7 @@ pub fn on_gone_node(volume: &Volume, host: &Host) -> Finding {
     let is_held = meta
         .finalizers
         .iter()
-        .any(|it| *it != "kubernetes.io/pv-protection");
+        .any(|name| *name != "kubernetes.io/pv-protection");
     let release = format!(
         r#"{} -p '{{"metadata":{{"finalizers":null}}}}'"#,
         on("kubectl patch pv", meta)

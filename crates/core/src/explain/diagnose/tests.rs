@@ -9,7 +9,7 @@ use crate::world::Kind;
 
 fn reasons(survey: &Survey, kind: Kind, name: &str) -> String {
     let findings = why(survey, kind, NAMESPACE, name).unwrap().findings;
-    Vec::from_iter(findings.into_iter().map(|it| it.reason)).join(" ")
+    Vec::from_iter(findings.into_iter().map(|finding| finding.reason)).join(" ")
 }
 
 fn reserved_for(claim: &str) -> Value {
@@ -18,20 +18,20 @@ fn reserved_for(claim: &str) -> Value {
 
 #[test]
 #[rustfmt::skip]
-fn a_spare_is_a_volume_that_this_claim_could_take() {
+fn a_pending_pvc_has_a_spare_only_if_it_could_bind_to_it() {
     let pending = || Builder::database(1)
         .patch(Kind::Class, "disks", json!({"provisioner": "kubernetes.io/no-provisioner"}))
         .patch(Kind::Claim, "data-db-0", json!({"spec": {"volumeName": null}}))
         .without(Kind::Volume, "pv-0")
         .volume("spare", "node-0");
     let spare = |patch| pending().patch(Kind::Volume, "spare", patch);
-    let choosy = json!({"spec": {"selector": {"matchLabels": {"tier": "fast"}}}});
+    let with_selector = json!({"spec": {"selector": {"matchLabels": {"tier": "fast"}}}});
     for (name, cluster, expected) in [
         ("free", pending(), "ClaimBinding"),
         ("reserved for it", spare(reserved_for("data-db-0")), "ClaimBinding"),
         ("reserved for another", spare(reserved_for("data-db-7")), "NoSpareVolume"),
         ("being deleted", spare(json!({"metadata": {"deletionTimestamp": NOW}})), "NoSpareVolume"),
-        ("not selected", pending().patch(Kind::Claim, "data-db-0", choosy), "NoSpareVolume"),
+        ("not selected", pending().patch(Kind::Claim, "data-db-0", with_selector), "NoSpareVolume"),
     ] {
         assert_eq!(reasons(&Survey::built(&cluster), Kind::Claim, "data-db-0"), expected, "{name}");
     }
@@ -39,7 +39,7 @@ fn a_spare_is_a_volume_that_this_claim_could_take() {
 
 #[test]
 #[rustfmt::skip]
-fn a_set_is_held_up_by_whatever_holds_a_replica() {
+fn why_on_a_stateful_set_reports_what_blocks_its_replicas() {
     let short = || Builder::database(3).without(Kind::Pod, "db-1").without(Kind::Pod, "db-2");
     let ordered = || short().patch(Kind::StatefulSet, "db", json!({"spec": {"podManagementPolicy": "OrderedReady"}}));
     let later = json!({"metadata": {"creationTimestamp": "2099-01-01T00:00:00Z"}});

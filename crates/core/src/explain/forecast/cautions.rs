@@ -1,4 +1,4 @@
-//! What a plan says about copies and primaries: risks that stop no operation, for a person to weigh.
+//! Risks that a plan reports for a person to judge. They do not block an operation.
 
 use serde::Serialize;
 
@@ -13,12 +13,12 @@ use reseat_api::{Action, CopyMode, Phase, PinnedObject, Switchover, keys};
 pub enum Risk {
     OnlyCopy,
     PrimaryRestarts,
-    /// No primary and no hook speaks for the group.
+    /// Neither a primary nor a hook confirms that the replicas are copies of each other.
     CopiesUnconfirmed,
     WritesLeftBehind,
     /// A hook has made, or will make, the kept volume unusable.
     VolumeInvalidated,
-    /// How long a move keeps its replica down.
+    /// How long the replica is down during a move.
     Downtime,
 }
 
@@ -43,12 +43,12 @@ pub fn of(run: &Run) -> Vec<Caution> {
             .chain(risk(run, subject, policy))
             .chain(invalidation(run, subject))
         {
-            let is_told = reason == Risk::CopiesUnconfirmed
-                && cautions.iter().any(|it| {
-                    (it.reason, &it.namespace, &it.policy)
+            let is_duplicate = reason == Risk::CopiesUnconfirmed
+                && cautions.iter().any(|caution| {
+                    (caution.reason, &caution.namespace, &caution.policy)
                         == (reason, &meta.namespace, &policy.meta.name)
                 });
-            cautions.extend((!is_told).then(|| Caution {
+            cautions.extend((!is_duplicate).then(|| Caution {
                 namespace: meta.namespace.clone(),
                 pod: meta.name.clone(),
                 policy: policy.meta.name.clone(),
@@ -63,11 +63,11 @@ pub fn of(run: &Run) -> Vec<Caution> {
 fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)> {
     let (world, pod, name) = (&run.survey.world, subject.pod, &subject.pod.meta.name);
     let claims: Vec<&str> = match run.operation_of(subject) {
-        Some(it) if matches!(it.phase(), Phase::Refused | Phase::Cancelled) => return None,
-        Some(it) if it.spec.action == Action::Restore => return left_behind(world, it),
-        Some(it) if it.spec.action == Action::Expand => return None,
-        Some(it) if it.is_move() => Vec::new(),
-        Some(it) => it.status.claims.iter().map(|pin| &*pin.name).collect(),
+        Some(op) if matches!(op.phase(), Phase::Refused | Phase::Cancelled) => return None,
+        Some(op) if op.spec.action == Action::Restore => return writes_left_behind(world, op),
+        Some(op) if op.spec.action == Action::Expand => return None,
+        Some(op) if op.is_move() => Vec::new(),
+        Some(op) => op.status.claims.iter().map(|pin| &*pin.name).collect(),
         None if matches!(run.node, Some((_, NodeEvent::Loss))) => return None,
         None => Vec::new(),
     };
@@ -76,10 +76,10 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
     if claims.is_empty() {
         let switchover = run
             .operation_of(subject)
-            .and_then(|it| it.hook(Switchover::NAME));
+            .and_then(|op| op.hook(Switchover::NAME));
         let evidence = roles
             .primary(name)
-            .filter(|_| switchover.is_none_or(|it| it.run.is_none()))?;
+            .filter(|_| switchover.is_none_or(|hook| hook.run.is_none()))?;
         let message = format!(
             "{name} is {evidence}. The primary restarts, so writes stop until it is back or another replica takes over."
         );
@@ -89,24 +89,19 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
     let is_approved =
         (run.operation_of(subject)).is_some_and(|op| op.spec.approves(keys::LAST_COPY));
     if peers.is_empty() && !is_approved {
-        // A peer that the plan mends first is a copy by the time that it matters.
+        // A peer that the plan repairs first will be a copy by the time this pod is replaced.
         let later = &run.model.world;
         let policy = later.get(&policy.meta.namespace, &policy.meta.name)?;
         let group = Group::of(later, policy);
-        peers = copies(
-            later,
-            &group,
-            &Roles::of(later, policy, &group),
-            pod,
-            &claims,
-        );
+        let roles = Roles::of(later, policy, &group);
+        peers = copies(later, &group, &roles, pod, &claims);
     }
     if peers.is_empty() {
         let is_seeded = run
             .model
             .world
             .claims_of(pod)
-            .any(|it| it.request.source.is_some());
+            .any(|pvc| pvc.request.source.is_some());
         let start = if is_seeded {
             ""
         } else {
@@ -118,8 +113,9 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
         );
         return Some((Risk::OnlyCopy, message));
     }
-    let has_primary = (peers.iter().chain([&pod])).any(|it| roles.primary(&it.meta.name).is_some());
-    let has_hook = (policy.spec.hooks.iter()).any(|it| it.applies_to(Action::Replace));
+    let has_primary =
+        (peers.iter().chain([&pod])).any(|replica| roles.primary(&replica.meta.name).is_some());
+    let has_hook = (policy.spec.hooks.iter()).any(|hook| hook.applies_to(Action::Replace));
     (!has_primary && !has_hook).then(|| {
         let message = format!(
             "no primary and no hook speaks for policy {}, so reseat cannot tell whether the other replicas hold this data. If they are shards, or would copy an empty primary, take the data along with reseat move instead.",
@@ -133,7 +129,7 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
     let (world, pod, name) = (&run.survey.world, subject.pod, &subject.pod.meta.name);
     let operation = run
         .operation_of(subject)
-        .filter(|it| it.status.committed_at.is_some())?;
+        .filter(|op| op.status.committed_at.is_some())?;
     let time = match operation.copy()?.mode {
         CopyMode::Unused => return None,
         CopyMode::Live if operation.spec.rehash => "a restart plus the time to read all its data",
@@ -157,19 +153,19 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
 
 fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
     let operation = run.operation_of(subject)?;
-    let marked = |world: &World, volume: &Option<PinnedObject>| {
+    let invalidated = |world: &World, volume: &Option<PinnedObject>| {
         let volume = world.get::<Volume>("", &volume.as_ref()?.name)?;
         let hooks = volume.replaced()?.invalidated_by?;
         Some((volume.meta.name.clone(), hooks.replace(',', ", ")))
     };
     let name = &subject.pod.meta.name;
     let message = operation.status.claims.iter().find_map(|pin| {
-        if let Some((volume, hooks)) = marked(&run.survey.world, &pin.restore) {
+        if let Some((volume, hooks)) = invalidated(&run.survey.world, &pin.restore) {
             return Some(format!(
                 "hook {hooks} ran when volume {volume} was replaced, and its policy says that the application cannot use that volume again. {name} will probably not start on it."
             ));
         }
-        let (volume, hooks) = marked(&run.model.world, &pin.volume)?;
+        let (volume, hooks) = invalidated(&run.model.world, &pin.volume)?;
         Some(format!(
             "after hook {hooks} the application cannot use volume {volume} again. Its data is kept, but {name} will probably not start after an undo."
         ))
@@ -177,7 +173,7 @@ fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
     Some((Risk::VolumeInvalidated, message))
 }
 
-fn left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
+fn writes_left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
     let pins = undo.status.claims.iter().filter(|pin| pin.volume.is_some());
     let replaced_at = |volume: &Volume| Some(volume.replaced()?.at);
     let since = pins
@@ -186,7 +182,7 @@ fn left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
         .min()?;
     let volumes: Vec<&str> = pins
         .flat_map(|pin| &pin.volume)
-        .map(|it| &*it.name)
+        .map(|pv| &*pv.name)
         .collect();
     let message = format!(
         "what was written to {} since {since:.0} is left behind on {}. It is not merged into the old data.",

@@ -1,29 +1,27 @@
-//! What becomes of the data on each volume that a forecast touches.
+//! What happens to the data on each PV that a forecast involves.
 
 use serde::Serialize;
 
-use super::afterwards::afterwards;
+use super::final_state::final_state;
 use super::node_event::NodeEvent;
 use super::run::Run;
 use super::survey::volumes_on;
 use crate::owner;
-use reseat_api::printable;
-
-use crate::world::views::{Operation, Volume, VolumePhase};
-use crate::world::{Text, words};
-
 use crate::stored::volume::{keep_until, replaced_by};
 use crate::volume::{check_distinct, is_kept};
+use crate::world::views::{Operation, Volume, VolumePhase};
+use crate::world::{Text, words};
+use reseat_api::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum DataOutcome {
     Untouched,
     Restored,
-    /// For undo, for a time.
+    /// Kept for a limited time, for undo.
     Kept,
     /// Replaced with no undo.
     Deleted,
-    /// On a node that dies, or on one that goes with nothing to move its replica.
+    /// On a node that is lost, or on a retired node whose replica is not moved.
     Stranded,
 }
 
@@ -61,7 +59,7 @@ pub fn of(run: &mut Run) -> Vec<Data> {
     }
     let mut data: Vec<Data> = Vec::new();
     for volume in volumes {
-        if !data.iter().any(|it| it.volume == volume.meta.name) {
+        if !data.iter().any(|entry| entry.volume == volume.meta.name) {
             data.extend(outcome_of(run, volume));
         }
     }
@@ -71,32 +69,32 @@ pub fn of(run: &mut Run) -> Vec<Data> {
 fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
     let claim = old.claim_ref.as_ref().filter(|claim| claim.uid.is_some())?;
     let new = run.model.world.get::<Volume>("", &old.meta.name)?.clone();
-    let marks = new
+    let replaced = new
         .replaced()
         .filter(|_| replaced_by(&new) != replaced_by(old));
-    let goes_with_node = run.goes_with_node(old);
-    let dies = goes_with_node && matches!(run.node, Some((_, NodeEvent::Loss)));
-    let kept = marks
+    let is_lost_with_node = run.is_lost_with_node(old);
+    let is_node_lost = is_lost_with_node && matches!(run.node, Some((_, NodeEvent::Loss)));
+    let kept = replaced
         .as_ref()
-        .filter(|_| !dies)
-        .and_then(|marks| Some((marks.at, keep_until(&new)?)))
+        .filter(|_| !is_node_lost)
+        .and_then(|replaced| Some((replaced.at, keep_until(&new)?)))
         .filter(|(from, until)| from < until);
     let is_moved = (run.model.world.all::<Operation>(&claim.namespace))
-        .any(|it| it.is_move() && marks.is_some() && replaced_by(&new) == Some(&it.meta.uid));
+        .any(|op| op.is_move() && replaced.is_some() && replaced_by(&new) == Some(&op.meta.uid));
     let is_wiped = new.state().last_receipt != old.state().last_receipt;
-    let (fate, message) = match (&marks, kept) {
+    let (fate, message) = match (&replaced, kept) {
         _ if is_wiped => (
             DataOutcome::Deleted,
             "no undo: it is wiped, and the successor starts on it".into(),
         ),
-        (Some(_), _) if dies => (
+        (Some(_), _) if is_node_lost => (
             DataOutcome::Stranded,
             "the data is lost with the node, and the replica starts on an empty volume".into(),
         ),
         (_, Some((from, until))) => {
-            let (time, then) = (words::span(from, until), afterwards(run, &new));
+            let (time, then) = (words::span(from, until), final_state(run, &new));
             let is_gone = |host| run.survey.world.is_host_gone(host);
-            let caveat = if goes_with_node || old.host.as_ref().is_some_and(is_gone) {
+            let caveat = if is_lost_with_node || old.host.as_ref().is_some_and(is_gone) {
                 "; undo needs its node back"
             } else {
                 ""
@@ -127,14 +125,18 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
             DataOutcome::Deleted,
             format!(
                 "copied to a new volume; there is no undo, and this one is {}",
-                afterwards(run, &new)
+                final_state(run, &new)
             ),
         ),
         (Some(_), None) => (
             DataOutcome::Deleted,
-            format!("no undo: it is {}", afterwards(run, &new)),
+            format!("no undo: it is {}", final_state(run, &new)),
         ),
-        _ if !dies && is_kept(old) && new.phase == VolumePhase::Bound && old.phase != new.phase => {
+        _ if !is_node_lost
+            && is_kept(old)
+            && new.phase == VolumePhase::Bound
+            && old.phase != new.phase =>
+        {
             let message = match old.replaced().and_then(|replaced| replaced.lent_to) {
                 Some(pvc) => format!(
                     "back in use; it was lent to PVC {}, so its data may have changed since it was replaced",
@@ -144,7 +146,7 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
             };
             (DataOutcome::Restored, message)
         }
-        _ if goes_with_node
+        _ if is_lost_with_node
             && (old.phase == VolumePhase::Released || replaced_by(old).is_some()) =>
         {
             (
@@ -152,15 +154,15 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
                 "an old copy that no claim uses; it is lost with the node".into(),
             )
         }
-        _ if goes_with_node && old.host.is_none() && old.path.is_none() => (
+        _ if is_lost_with_node && old.host.is_none() && old.path.is_none() => (
             DataOutcome::Stranded,
             "no other node can reach it, and nothing replaces it".into(),
         ),
-        _ if goes_with_node => (
+        _ if is_lost_with_node => (
             DataOutcome::Stranded,
             "the data is lost with the node, and nothing replaces it".into(),
         ),
-        _ if run.is_blind_to_disks() => return None,
+        _ if run.cannot_see_lost_volumes() => return None,
         _ => (DataOutcome::Untouched, "stays as it is".into()),
     };
     Some(Data {

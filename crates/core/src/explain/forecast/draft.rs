@@ -1,4 +1,4 @@
-//! Requests that are yet to be made.
+//! Builds PodOperations that have not been created yet.
 
 use jiff::Timestamp;
 
@@ -22,15 +22,15 @@ pub fn draft(namespace: &str, spec: OperationSpec, now: Timestamp) -> Operation 
     operation
 }
 
-/// A mover's manifest has its operation's UID, so the dry runs and the forecast need the same one.
-pub(super) fn stand_in_uid(Operation { meta, .. }: &Operation) -> Text {
+/// A placeholder UID. Mover manifests contain it, so dry runs and the forecast must agree on it.
+pub(super) fn placeholder_uid(Operation { meta, .. }: &Operation) -> Text {
     match meta.uid.is_empty() {
         true => Text::from(&format!("forecast-{}", meta.name)),
         false => meta.uid.clone(),
     }
 }
 
-/// A request for the replica that `spec` names, with or without a pod, or for a claim by itself.
+/// Builds an operation for the replica or standalone PVC in `spec`. The pod need not exist.
 pub fn draft_for_replica(survey: &Survey, namespace: &str, mut spec: OperationSpec) -> Operation {
     let subject = Subject::named(&survey.world, &namespace.into(), &spec);
     if let Some(pod) = subject.pod {
@@ -39,7 +39,7 @@ pub fn draft_for_replica(survey: &Survey, namespace: &str, mut spec: OperationSp
     if subject.pod.is_some() && spec.roll.is_none() {
         return draft(namespace, spec, survey.now);
     }
-    // With no fixed pod to pin it to this moment, it has to name its claims and volumes.
+    // No pod UID identifies the target, so the operation must list its PVCs and PVs.
     let present = subject.claims.iter().filter_map(|name| subject.claim(name));
     spec.claim_uids = present.map(|claim| claim.meta.uid.to_string()).collect();
     let mut operation = draft(namespace, spec, survey.now);

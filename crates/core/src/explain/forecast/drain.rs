@@ -1,4 +1,4 @@
-//! The start of what happens to a node, and the drain that retries its evictions until they pass.
+//! Simulates a node event, and a drain that retries evictions until they succeed.
 
 use super::node_event::NodeEvent;
 use super::run::Run;
@@ -9,12 +9,12 @@ use crate::world::views::{Node, Pod, View};
 use crate::world::{Effect, World, edited};
 use reseat_api::keys;
 
-/// The pods that a drain would evict, and those that wait for a volume on the node.
+/// The pods that a drain would evict, and the Pending pods whose PVs are on the node.
 pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item = &'a Pod> {
     let stays = |pod: &Pod| {
         pod.meta.mover_of().is_some()
             || (pod.meta.owner.as_ref())
-                .is_some_and(|it| it.kind == "DaemonSet" || it.kind == "Node")
+                .is_some_and(|owner| owner.kind == "DaemonSet" || owner.kind == "Node")
     };
     let is_tied = move |pod: &Pod| {
         let mut volumes = world
@@ -30,7 +30,7 @@ pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item
 
 pub fn begin<'a>(run: &mut Run<'a>, node: &'a Node, event: NodeEvent) {
     let world = &run.survey.world;
-    run.follow(pods_affected(world, node));
+    run.track(pods_affected(world, node));
     run.node = Some((node, event));
     if event == NodeEvent::Loss {
         run.model.remove(&node.pin());
@@ -43,28 +43,32 @@ pub fn begin<'a>(run: &mut Run<'a>, node: &'a Node, event: NodeEvent) {
             }
         });
     }
-    for subject in run.subjects.iter_mut().filter(|it| it.pod.node.is_some()) {
+    for subject in run
+        .subjects
+        .iter_mut()
+        .filter(|subject| subject.pod.node.is_some())
+    {
         match event {
             NodeEvent::Loss => run.model.apply(&Effect::Delete(subject.pod.pin())),
-            _ => subject.is_drained = true,
+            _ => subject.awaits_eviction = true,
         }
     }
     if event == NodeEvent::Loss {
-        // The pod collector is quicker than any nodeLossAfter worth having.
+        // Assume that the pod garbage collector acts before nodeLossAfter expires.
         run.react();
     }
 }
 
-/// One try for each pod that is still there, through reseat's webhook and then the PDBs.
+/// Tries once to evict each remaining pod, through reseat's webhook and then the PDBs.
 pub fn evict(run: &mut Run) {
     for index in 0..run.subjects.len() {
         let (meta, world) = (&run.subjects[index].pod.meta, &run.model.world);
         let pod = world.exact::<Pod>(&meta.namespace, &meta.name, &meta.uid);
         let Some(pod) = pod
-            .filter(|pod| run.subjects[index].is_drained && !pod.meta.deleting)
+            .filter(|pod| run.subjects[index].awaits_eviction && !pod.meta.deleting)
             .cloned()
         else {
-            run.subjects[index].is_drained = false;
+            run.subjects[index].awaits_eviction = false;
             continue;
         };
         let ask =
@@ -81,9 +85,9 @@ pub fn evict(run: &mut Run) {
                 let refusal = disruption::route(world, &pod).err();
                 if refusal.is_none() {
                     let message = format!("the drain evicts pod {}", meta.name);
-                    run.tell(Some(Step::on(&pod, run.model.now, "evict-pod", message)));
+                    run.record(Some(Step::on(&pod, run.model.now, "evict-pod", message)));
                     run.model.apply(&Effect::Evict(pod.pin()));
-                    run.model.recount(&meta.namespace);
+                    run.model.update_pdbs(&meta.namespace);
                 }
                 run.subjects[index].refusal = refusal;
             }

@@ -1,4 +1,4 @@
-//! What a forecast takes people and the application to do about hooks, and what it says of them.
+//! Simulates hooks, approvals and switchovers in a forecast.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,13 +10,13 @@ use crate::world::views::{Operation, Pod, Policy, View};
 use crate::world::{HookOutcome, HookResult, Text, World, advice};
 use reseat_api::{HookPoint, HookState, User, keys};
 
-/// What a question answered when it was tried.
+/// The result of trying a question hook.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HookCheck {
     pub name: String,
     pub at: HookPoint,
-    /// The pod that was asked.
+    /// The pod that the hook was called on.
     pub pod: Option<Text>,
     pub passed: bool,
     pub message: Option<String>,
@@ -24,7 +24,7 @@ pub struct HookCheck {
     pub output: String,
 }
 
-/// The leader hears of the actions that it runs now, and a forecast takes them to pass.
+/// Assumes that running action hooks succeed. Only the leader learns their real results.
 pub(super) fn with_actions_passed(mut world: World, now: Timestamp) -> World {
     let mut results = Vec::new();
     for op in world.all::<Operation>("") {
@@ -46,31 +46,33 @@ pub(super) fn with_actions_passed(mut world: World, now: Timestamp) -> World {
 }
 
 impl Run<'_> {
-    /// Two people of every group that the policy names agree.
+    /// Simulates approval by two people who belong to every group in the policy.
     pub(super) fn approve_hook(&mut self, operation: &Operation) -> bool {
         let awaited = operation
             .awaited_hook()
-            .filter(|it| it.state == HookState::ApprovalNeeded);
+            .filter(|hook| hook.state == HookState::ApprovalNeeded);
         let policy =
             (self.model.world).get::<Policy>(&operation.meta.namespace, &operation.status.policy);
         let Some((hook, policy)) = awaited.zip(policy) else {
             return false;
         };
-        let approvals = policy.spec.hooks.iter().flat_map(|it| &it.approval);
-        let groups: Vec<String> = approvals.flat_map(|it| it.groups.clone()).collect();
+        let approvals = policy.spec.hooks.iter().flat_map(|hook| &hook.approval);
+        let groups: Vec<String> = approvals
+            .flat_map(|approval| approval.groups.clone())
+            .collect();
         let signatures = ["an approver", "another approver"].map(|name| {
             let (username, groups) = (name.into(), groups.clone());
             User { username, groups }.sign(&hook.name, [&policy.spec])
         });
-        self.model.edit(&operation.pin(), |it: &mut Operation| {
-            it.spec.approved.push(hook.name.clone());
-            it.spec.approvals.extend(signatures);
+        self.model.edit(&operation.pin(), |op: &mut Operation| {
+            op.spec.approved.push(hook.name.clone());
+            op.spec.approvals.extend(signatures);
         });
         true
     }
 
-    /// The switchover works: the pod and a peer trade the labels that are the application's.
-    pub(super) fn move_role(&mut self, operation: &Operation) -> bool {
+    /// Simulates a successful switchover: the pod and a peer swap all labels except reseat's.
+    pub(super) fn switch_over(&mut self, operation: &Operation) -> bool {
         let (world, namespace) = (&self.model.world, &operation.meta.namespace);
         let pod = world.get::<Pod>(namespace, &operation.spec.pod);
         let policy = world.get::<Policy>(namespace, &operation.status.policy);
@@ -84,16 +86,22 @@ impl Run<'_> {
             return false;
         };
         for (to, from) in [(&pod, &peer), (&peer, &pod)] {
-            let is_reseats = |(key, _): &(&str, &str)| key.starts_with(keys::PREFIX);
-            let own = to.meta.labels.iter().filter(is_reseats);
-            let labels = own.chain(from.meta.labels.iter().filter(|it| !is_reseats(it)));
-            self.model
-                .edit(&to.pin(), |it: &mut Pod| it.meta.labels = labels.collect());
+            let is_reseat_label = |(key, _): &(&str, &str)| key.starts_with(keys::PREFIX);
+            let own = to.meta.labels.iter().filter(is_reseat_label);
+            let labels = own.chain(
+                from.meta
+                    .labels
+                    .iter()
+                    .filter(|label| !is_reseat_label(label)),
+            );
+            self.model.edit(&to.pin(), |pod: &mut Pod| {
+                pod.meta.labels = labels.collect()
+            });
         }
         true
     }
 
-    /// Only a running reseat can find out whether it may exec.
+    /// Warns about exec hooks when no running controller has reported whether it may exec.
     pub(super) fn unknown_exec_rights(&self) -> Vec<String> {
         let warning = |pod: &Pod| {
             let policy = Consent::of(&self.survey.world, &pod.meta)?.policy;
@@ -109,7 +117,7 @@ impl Run<'_> {
         };
         self.subjects
             .iter()
-            .filter_map(|it| warning(it.pod))
+            .filter_map(|subject| warning(subject.pod))
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! What is known of one reseat instance: its settings, and whether it runs.
+//! The settings and liveness of one reseat instance.
 
 use serde::Serialize;
 

@@ -1,5 +1,5 @@
-//! Each decision looks at the whole group, so running every replica of a large roll would take
-//! quadratic time. A few of each kind are run, and the others are taken to go the same way.
+//! Forecasts a large roll from a sample. Each decision reads the whole group, so simulating every
+//! replica would take quadratic time. Similar replicas are assumed to have the same result.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +11,9 @@ use crate::world::views::{Claim, Operation, Volume};
 use crate::world::{Text, World, words};
 use reseat_api::{Action, Reason, RollMember};
 
-/// A roll of up to so many replicas is run whole.
-pub const MOST_RUN: usize = 16;
-const RUN_OF_EACH_KIND: usize = 3;
+/// A roll with at most this many replicas is simulated in full.
+pub const MAX_SIMULATED: usize = 16;
+const SAMPLES_PER_KIND: usize = 3;
 
 pub fn plan(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
     let mut kinds: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
@@ -23,7 +23,7 @@ pub fn plan(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
         let alike = kinds
             .entry(kind_of(survey, operation, &primaries))
             .or_default();
-        match alike.get(RUN_OF_EACH_KIND - 1) {
+        match alike.get(SAMPLES_PER_KIND - 1) {
             Some(model) => others.push((*model, operation)),
             None => {
                 alike.push(operation);
@@ -32,15 +32,15 @@ pub fn plan(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
         }
     }
     let count = sample.len();
-    for RollMember { size, .. } in sample.iter_mut().filter_map(|it| it.spec.roll.as_mut()) {
+    for RollMember { size, .. } in sample.iter_mut().filter_map(|op| op.spec.roll.as_mut()) {
         *size = count as u32;
     }
     let mut plan = super::run_operations(survey, title, &sample);
-    let run = plan.clone_of_replicas();
+    let run = plan.sample();
     for (model, operation) in others {
         plan.repeat(&run, &survey.world, model, operation);
     }
-    plan.put_in_order(operations);
+    plan.sort_by_operation(operations);
     plan.count_spares(&survey.world, operations);
     plan.wait_seconds = plan.wait_seconds * operations.len() as i64 / count as i64;
     plan.unread.push(Unread {
@@ -61,9 +61,9 @@ fn subject<'a>(world: &'a World, operation: &Operation) -> Subject<'a> {
 fn primaries(world: &World, operations: &[Operation]) -> Vec<String> {
     let consent = operations
         .first()
-        .and_then(|it| subject(world, it).consent());
-    consent.map_or(Vec::new(), |it| {
-        Roles::of(world, it.policy, &Group::of(world, it.policy)).known_primaries()
+        .and_then(|op| subject(world, op).consent());
+    consent.map_or(Vec::new(), |consent| {
+        Roles::of(world, consent.policy, &Group::of(world, consent.policy)).known_primaries()
     })
 }
 
@@ -76,20 +76,17 @@ fn own_claims<'a>(world: &'a World, operation: &Operation) -> Vec<&'a Claim> {
         .collect()
 }
 
-/// The same for replicas that differ only in names and places.
+/// A key that is equal for replicas that differ only in name and location.
 fn kind_of(survey: &Survey, operation: &Operation, primaries: &[String]) -> String {
     let (world, spec) = (&survey.world, &operation.spec);
     let subject = subject(world, operation);
     let pod = subject
         .pod
-        .map(|it| (world.is_healthy(it), it.gated, it.holds().count()));
-    let volume = |it: &&Claim| {
-        (
-            it.meta.has_keep(),
-            world
-                .volume_of(it)
-                .map(|it| (it.class.clone(), it.reclaim_policy.clone(), it.bytes)),
-        )
+        .map(|pod| (world.is_healthy(pod), pod.gated, pod.holds().count()));
+    let volume = |pvc: &&Claim| {
+        let pv = world.volume_of(pvc);
+        let traits = pv.map(|pv| (&pv.class, &pv.reclaim_policy, pv.bytes));
+        (pvc.meta.has_keep(), traits)
     };
     let volumes: Vec<_> = own_claims(world, operation).iter().map(volume).collect();
     let work = (
@@ -98,33 +95,25 @@ fn kind_of(survey: &Survey, operation: &Operation, primaries: &[String]) -> Stri
         spec.expand.len(),
         spec.volumes.len(),
     );
-    let policy = subject.consent().map(|it| &it.policy.meta.name);
-    format!(
-        "{:?}",
-        (
-            work,
-            pod,
-            volumes,
-            policy,
-            primaries.contains(&spec.pod),
-            survey.obstacle(operation)
-        )
-    )
+    let policy = subject.consent().map(|consent| &consent.policy.meta.name);
+    let is_primary = primaries.contains(&spec.pod);
+    let obstacle = survey.obstacle(operation);
+    format!("{:?}", (work, pod, volumes, policy, is_primary, obstacle))
 }
 
-/// What was found for the replicas that were run.
+/// The results for the replicas that were simulated.
 struct Sample {
     pods: Vec<super::PodOutcome>,
     steps: Vec<super::Step>,
     data: Vec<super::data::Data>,
     only_copies: Vec<Caution>,
-    /// The spare volumes that they take.
+    /// The spare PVs that they use.
     spares: Vec<String>,
 }
 
 impl Plan {
-    fn clone_of_replicas(&self) -> Sample {
-        let pins = self.operations.iter().flat_map(|it| &it.status.claims);
+    fn sample(&self) -> Sample {
+        let pins = self.operations.iter().flat_map(|op| &op.status.claims);
         Sample {
             pods: self.pods.clone(),
             steps: self.steps.clone(),
@@ -134,20 +123,20 @@ impl Plan {
                 .cloned()
                 .collect(),
             spares: pins
-                .filter(|it| it.restore.is_none() && !it.is_in_place())
-                .filter_map(|it| Some(it.chosen()?.name.clone()))
+                .filter(|pin| pin.restore.is_none() && !pin.is_in_place())
+                .filter_map(|pin| Some(pin.chosen()?.name.clone()))
                 .collect(),
         }
     }
 
-    /// Adds what `model` has, under the names of `operation`.
+    /// Copies the results of the simulated operation `model`, renamed for `operation`.
     fn repeat(&mut self, run: &Sample, world: &World, model: &Operation, operation: &Operation) {
-        let volumes_of = |it: &Operation| -> Vec<&Volume> {
-            let own = own_claims(world, it)
+        let volumes_of = |op: &Operation| -> Vec<&Volume> {
+            let own = own_claims(world, op)
                 .into_iter()
                 .filter_map(|claim| world.volume_of(claim));
             own.chain(
-                it.spec
+                op.spec
                     .volumes
                     .iter()
                     .filter_map(|name| world.get("", name)),
@@ -156,14 +145,14 @@ impl Plan {
         };
         let volumes: BTreeMap<&str, &Volume> = volumes_of(model)
             .into_iter()
-            .map(|it| &*it.meta.name)
+            .map(|pv| &*pv.meta.name)
             .zip(volumes_of(operation))
             .collect();
         let (from, to) = (&model.spec.pod, &operation.spec.pod);
         let rename = |text: &str| -> String {
             let word = |word: &str| match (volumes.get(word), word.strip_suffix(from)) {
                 (Some(volume), _) => volume.meta.name.to_string(),
-                _ if run.spares.iter().any(|it| it == word) => "(to be chosen)".into(),
+                _ if run.spares.iter().any(|spare| spare == word) => "(to be chosen)".into(),
                 (_, Some(template)) => format!("{template}{to}"),
                 _ => word.into(),
             };
@@ -175,7 +164,7 @@ impl Plan {
                 })
                 .collect()
         };
-        for mut pod in run.pods.iter().filter(|it| it.name == *from).cloned() {
+        for mut pod in run.pods.iter().filter(|pod| pod.name == *from).cloned() {
             (pod.name, pod.message) = (Text::from(to), pod.message.as_deref().map(rename));
             self.pods.push(pod);
         }
@@ -186,7 +175,7 @@ impl Plan {
             (caution.pod, caution.message) = (Text::from(to), rename(&caution.message));
             self.cautions.push(caution);
         }
-        for mut step in run.steps.iter().filter(|it| it.pod == *from).cloned() {
+        for mut step in run.steps.iter().filter(|step| step.pod == *from).cloned() {
             (step.pod, step.message, step.object) = (
                 Text::from(to),
                 rename(&step.message),
@@ -197,38 +186,38 @@ impl Plan {
         for (mut data, volume) in run
             .data
             .iter()
-            .filter_map(|it| Some((it.clone(), volumes.get(&*it.volume)?)))
+            .filter_map(|data| Some((data.clone(), volumes.get(&*data.volume)?)))
         {
             (data.claim, data.volume, data.bytes) = (
                 Text::from(&rename(&data.claim)),
                 volume.meta.name.clone(),
                 volume.bytes,
             );
-            data.node = volume.host.as_ref().map(|it| it.value.clone());
+            data.node = volume.host.as_ref().map(|host| host.value.clone());
             self.data.push(data);
         }
     }
 
-    fn put_in_order(&mut self, operations: &[Operation]) {
+    fn sort_by_operation(&mut self, operations: &[Operation]) {
         let places: BTreeMap<&str, usize> =
-            operations.iter().map(|it| &*it.spec.pod).zip(0..).collect();
-        self.pods.sort_by_cached_key(|it| places.get(&*it.name));
-        self.steps.sort_by_cached_key(|it| places.get(&*it.pod));
+            operations.iter().map(|op| &*op.spec.pod).zip(0..).collect();
+        self.pods.sort_by_cached_key(|pod| places.get(&*pod.name));
+        self.steps.sort_by_cached_key(|step| places.get(&*step.pod));
     }
 
-    /// A pool that is enough for the first few replicas may not be for all.
+    /// Blocks the replicas for which the pool has no PV left. The sample cannot show this.
     fn count_spares(&mut self, world: &World, operations: &[Operation]) {
         let mut spares = SpareCount::of(world);
         let mut short = BTreeSet::new();
-        let takes_volumes = |it: &&Operation| {
-            matches!(it.spec.action, Action::Replace | Action::Move) && !it.spec.in_place
+        let takes_volumes = |op: &&Operation| {
+            matches!(op.spec.action, Action::Replace | Action::Move) && !op.spec.in_place
         };
         for operation in operations.iter().filter(takes_volumes) {
             let spec = &operation.spec;
-            let is_target = |it: &&Claim| {
-                !it.meta.has_keep()
+            let is_target = |pvc: &&Claim| {
+                !pvc.meta.has_keep()
                     && (spec.claims.is_empty()
-                        || spec.claims.iter().any(|name| it.meta.name == *name))
+                        || spec.claims.iter().any(|name| pvc.meta.name == *name))
             };
             for claim in own_claims(world, operation).into_iter().filter(is_target) {
                 let mut request = claim.request.clone();
@@ -249,7 +238,7 @@ impl Plan {
         for pod in self
             .pods
             .iter_mut()
-            .filter(|it| it.outcome == Outcome::Succeeds && short.contains(&*it.name))
+            .filter(|pod| pod.outcome == Outcome::Succeeds && short.contains(&*pod.name))
         {
             (pod.outcome, pod.reason, pod.message) = (
                 Outcome::Blocked,

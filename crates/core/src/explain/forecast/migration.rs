@@ -1,4 +1,4 @@
-//! The cheapest way to bring each claim of a StatefulSet to its template.
+//! Chooses the cheapest way to make each PVC of a StatefulSet match its template.
 
 use std::collections::BTreeMap;
 
@@ -7,49 +7,49 @@ use crate::world::views::{Claim, Class, Pod, StatefulSet, VolumeRequest, quantit
 use reseat_api::{Action, ClaimChoice, Expansion, OperationSpec};
 
 pub struct Migration<'a> {
-    /// The templates to look at. Empty for all.
+    /// The volumeClaimTemplates to migrate. Empty means all.
     pub templates: &'a [String],
     /// Move or Replace.
     pub action: Action,
-    /// Whether a claim that is larger than its template has to shrink.
+    /// Whether to shrink a PVC that is larger than its template.
     pub shrinks: bool,
 }
 
 #[derive(Debug, PartialEq)]
-enum Way {
+enum Method {
     Fits,
     Expand,
     NewVolume,
 }
 
 impl Migration<'_> {
-    /// A request for each replica that needs one, scaled down or not, and a sentence for each claim
-    /// that is skipped.
+    /// Returns a request for each replica that needs one, including scaled-down replicas, and a
+    /// message for each skipped PVC.
     pub fn requests(&self, world: &World, set: &StatefulSet) -> (Vec<OperationSpec>, Vec<String>) {
         let (mut specs, mut skipped) = (BTreeMap::new(), Vec::new());
         for claim in world
             .all::<Claim>(&set.meta.namespace)
-            .filter(|it| !it.meta.deleting)
+            .filter(|pvc| !pvc.meta.deleting)
         {
             let name = claim.meta.name.to_string();
             let Some((ordinal, template)) = self.template_of(set, &name) else {
                 continue;
             };
             let (pod, wanted) = (set.pod_name(ordinal), self.wanted(claim, template));
-            let way = way(world, claim, &wanted);
+            let method = cheapest_method(world, claim, &wanted);
             let is_kept = claim.meta.has_keep()
                 || world
                     .get::<Pod>(&set.meta.namespace, &pod)
-                    .is_some_and(|it| it.meta.has_keep());
-            match way {
-                Way::Fits => continue,
+                    .is_some_and(|pod| pod.meta.has_keep());
+            match method {
+                Method::Fits => continue,
                 _ if is_kept => skipped.push(format!("claim {name} or its pod has the annotation reseat.dev/keep")),
                 _ if claim.volume.is_none() && self.action == Action::Move => skipped.push(format!(
                     "claim {name} has no volume, so there is nothing to move; delete it and its pod, and the set makes it anew"
                 )),
                 _ => {
                     let spec = specs.entry(ordinal).or_insert_with(|| OperationSpec::new(Action::Expand, &pod, ""));
-                    self.add(spec, name, way, &wanted);
+                    self.add(spec, name, method, &wanted);
                 }
             }
         }
@@ -59,12 +59,15 @@ impl Migration<'_> {
     fn template_of<'s>(&self, set: &'s StatefulSet, claim: &str) -> Option<(u32, &'s Claim)> {
         let (_, ordinal) = split_ordinal(claim)?;
         let template = set.template_of(&set.pod_name(ordinal), claim)?;
-        let is_meant =
-            self.templates.is_empty() || self.templates.iter().any(|it| template.meta.name == *it);
-        is_meant.then_some((ordinal, template))
+        let is_selected = self.templates.is_empty()
+            || self
+                .templates
+                .iter()
+                .any(|name| template.meta.name == *name);
+        is_selected.then_some((ordinal, template))
     }
 
-    /// A template without a class goes with any: the default may have changed since.
+    /// A template without a class accepts any class, because the default may have changed.
     fn wanted(&self, claim: &Claim, template: &Claim) -> VolumeRequest {
         let (present, template) = (&claim.request, &template.request);
         VolumeRequest {
@@ -78,9 +81,9 @@ impl Migration<'_> {
         }
     }
 
-    fn add(&self, spec: &mut OperationSpec, name: String, way: Way, wanted: &VolumeRequest) {
+    fn add(&self, spec: &mut OperationSpec, name: String, method: Method, wanted: &VolumeRequest) {
         let size = quantity::of_bytes(wanted.bytes);
-        if way == Way::Expand {
+        if method == Method::Expand {
             return spec.expand.push(Expansion { name, size });
         }
         spec.action = self.action;
@@ -94,17 +97,19 @@ impl Migration<'_> {
     }
 }
 
-fn way(world: &World, claim: &Claim, wanted: &VolumeRequest) -> Way {
+fn cheapest_method(world: &World, claim: &Claim, wanted: &VolumeRequest) -> Method {
     let (present, volume) = (&claim.request, world.volume_of(claim));
     let class = world.get::<Class>("", present.class_name());
-    let is_enough = volume.is_none_or(|it| it.bytes >= wanted.bytes);
+    let is_enough = volume.is_none_or(|pv| pv.bytes >= wanted.bytes);
     match volume {
-        _ if present.class != wanted.class || present.bytes > wanted.bytes => Way::NewVolume,
-        _ if present.bytes == wanted.bytes && is_enough => Way::Fits,
-        Some(_) if class.is_some_and(|it| it.allows_expansion && !it.is_static()) => Way::Expand,
-        // A static disk is often larger than its claim.
-        Some(_) if is_enough => Way::Fits,
-        _ => Way::NewVolume,
+        _ if present.class != wanted.class || present.bytes > wanted.bytes => Method::NewVolume,
+        _ if present.bytes == wanted.bytes && is_enough => Method::Fits,
+        Some(_) if class.is_some_and(|class| class.allows_expansion && !class.is_static()) => {
+            Method::Expand
+        }
+        // A static PV is often larger than its PVC requests.
+        Some(_) if is_enough => Method::Fits,
+        _ => Method::NewVolume,
     }
 }
 
@@ -115,7 +120,7 @@ mod tests {
     use crate::world::views::{Meta, Volume};
 
     #[test]
-    fn each_claim_takes_the_cheapest_way() {
+    fn each_pvc_is_migrated_by_the_cheapest_method() {
         let named = |name: &str| Meta {
             name: name.into(),
             uid: name.into(),
@@ -127,13 +132,13 @@ mod tests {
             ..VolumeRequest::default()
         };
         for (class, asked, has, wanted, expected) in [
-            ("fixed", 2, 2, ("fixed", 2), Way::Fits),
-            ("fixed", 1, 5, ("fixed", 2), Way::Fits),
-            ("fixed", 1, 1, ("fixed", 2), Way::NewVolume),
-            ("fixed", 2, 2, ("growing", 2), Way::NewVolume),
-            ("growing", 1, 1, ("growing", 2), Way::Expand),
-            ("growing", 2, 1, ("growing", 2), Way::Expand),
-            ("growing", 3, 3, ("growing", 2), Way::NewVolume),
+            ("fixed", 2, 2, ("fixed", 2), Method::Fits),
+            ("fixed", 1, 5, ("fixed", 2), Method::Fits),
+            ("fixed", 1, 1, ("fixed", 2), Method::NewVolume),
+            ("fixed", 2, 2, ("growing", 2), Method::NewVolume),
+            ("growing", 1, 1, ("growing", 2), Method::Expand),
+            ("growing", 2, 1, ("growing", 2), Method::Expand),
+            ("growing", 3, 3, ("growing", 2), Method::NewVolume),
         ] {
             let mut world = World::default();
             world.put(Class {
@@ -151,7 +156,7 @@ mod tests {
                 ..volume_for(&claim, named("disk"))
             });
             assert_eq!(
-                way(&world, &claim, &request(wanted.0, wanted.1)),
+                cheapest_method(&world, &claim, &request(wanted.0, wanted.1)),
                 expected,
                 "{class} {asked} {has}"
             );

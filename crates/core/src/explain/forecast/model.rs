@@ -1,4 +1,4 @@
-//! A world that takes writes as the API server does.
+//! An in-memory cluster that applies writes as the API server does.
 
 use jiff::Timestamp;
 
@@ -10,9 +10,9 @@ use reseat_api::mover::{Answer, Tally};
 pub struct Model {
     pub world: World,
     pub now: Timestamp,
-    /// The pods that have gone and have no successor yet, each with the claims it had.
-    pub departed: Vec<(Pod, Vec<Claim>)>,
-    /// The UIDs of the pods that the model made and has yet to start.
+    /// Deleted pods that have no successor yet, each with the PVCs it had.
+    pub deleted_pods: Vec<(Pod, Vec<Claim>)>,
+    /// The UIDs of pods that the model has created but not started.
     pub unstarted: Vec<Text>,
 
     #[cfg(test)]
@@ -25,22 +25,22 @@ impl Model {
         Self {
             world,
             now,
-            departed: Vec::new(),
+            deleted_pods: Vec::new(),
             unstarted: Vec::new(),
             #[cfg(test)]
             history: Vec::new(),
-            // Later than anything that a cluster has sent.
+            // Higher than any real resourceVersion.
             version: u64::MAX / 2,
         }
     }
 
-    /// Grows with every change.
+    /// Increases with every change.
     pub fn version(&self) -> u64 {
         self.version
     }
 
-    /// The metadata of an object that is created now.
-    pub fn fresh(&mut self, namespace: &Text, name: &str) -> Meta {
+    /// Returns metadata for a new object.
+    pub fn new_meta(&mut self, namespace: &Text, name: &str) -> Meta {
         self.version += 1;
         Meta {
             namespace: namespace.clone(),
@@ -62,23 +62,26 @@ impl Model {
 
     pub fn remove(&mut self, target: &Ref) {
         let pod = self.world.get::<Pod>(&target.namespace, &target.name);
-        if let Some(pod) = pod.filter(|it| target.kind == Kind::Pod && it.meta.mover_of().is_none())
+        if let Some(pod) =
+            pod.filter(|pod| target.kind == Kind::Pod && pod.meta.mover_of().is_none())
         {
-            self.departed
+            self.deleted_pods
                 .push((pod.clone(), self.world.claims_of(pod).cloned().collect()));
         }
         let claim = self
             .world
             .get::<Claim>(&target.namespace, &target.name)
             .filter(|_| target.kind == Kind::Claim);
-        let released = claim.and_then(|it| self.world.volume_of(it)).map(View::pin);
+        let released = claim
+            .and_then(|pvc| self.world.volume_of(pvc))
+            .map(View::pin);
         self.version += 1;
         let _change =
             (self.world).remove(target.kind, &target.namespace, &target.name, self.version);
         #[cfg(test)]
         self.history.extend(_change);
         if let Some(volume) = released {
-            self.edit(&volume, |it: &mut Volume| it.phase = VolumePhase::Released);
+            self.edit(&volume, |pv: &mut Volume| pv.phase = VolumePhase::Released);
         }
     }
 
@@ -97,9 +100,9 @@ impl Model {
         }
     }
 
-    /// Stores what a write left under a name.
-    pub fn set(&mut self, target: &Ref, left: Option<Object>) {
-        match left {
+    /// Stores the result of a write. None deletes the object.
+    pub fn set(&mut self, target: &Ref, result: Option<Object>) {
+        match result {
             Some(object) => self.put(object),
             None => self.remove(target),
         }
@@ -108,7 +111,7 @@ impl Model {
     /// A write that the API server would refuse changes nothing.
     pub fn apply(&mut self, effect: &Effect) {
         if let Effect::CallHook(call) = effect {
-            return self.pass(call);
+            return self.pass_hook(call);
         }
         if let Effect::Order(_, order) = effect {
             let (tally, digest) = (Tally::default(), order.pass.last.then(String::new));
@@ -121,22 +124,22 @@ impl Model {
         let found = self.world.object(kind, namespace, name).cloned();
         match (effect.apply(found.as_ref()), found) {
             (Ok(Some(mut new)), None) => {
-                let Meta { uid, created, .. } = self.fresh(namespace, name);
+                let Meta { uid, created, .. } = self.new_meta(namespace, name);
                 self.unstarted
                     .extend((kind == Kind::Pod).then(|| uid.clone()));
                 (new.meta_mut().uid, new.meta_mut().created) = (uid, created);
                 self.put(new);
             }
-            (Ok(left), Some(old)) => {
-                self.set(&Ref::new(kind, old.meta()), left);
-                self.follow_at_once(effect);
+            (Ok(result), Some(old)) => {
+                self.set(&Ref::new(kind, old.meta()), result);
+                self.apply_side_effects(effect);
             }
             _ => {}
         }
     }
 
-    /// What the kubelet and the volume binder do before anything else can happen.
-    fn follow_at_once(&mut self, effect: &Effect) {
+    /// Simulates the immediate reactions of the kubelet and the PV binder.
+    fn apply_side_effects(&mut self, effect: &Effect) {
         let now = self.now;
         match effect {
             Effect::SetGate(target, open) => self.edit(target, |pod: &mut Pod| {
@@ -151,7 +154,7 @@ impl Model {
         }
     }
 
-    fn pass(&mut self, call: &HookCall) {
+    fn pass_hook(&mut self, call: &HookCall) {
         (self.world).end_hook_call(call, HookOutcome::default(), self.now);
         self.version += 1;
     }

@@ -1,4 +1,4 @@
-//! What is to become of the node that a plan is about.
+//! The node event that a plan simulates.
 
 use super::run::Run;
 use crate::operation::roll;
@@ -8,11 +8,11 @@ use reseat_api::keys;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum NodeEvent {
-    /// It is labelled reseat.dev/retire=true and drained, never to return
+    /// The node is labelled reseat.dev/retire=true, drained and removed
     Retire,
-    /// It is only drained, as for a reboot
+    /// The node is only drained, as for a reboot
     Drain,
-    /// It dies, and its Node is deleted
+    /// The node fails, and its Node object is deleted
     Loss,
 }
 
@@ -32,17 +32,17 @@ impl Run<'_> {
         (event != NodeEvent::Drain).then_some(node)
     }
 
-    /// Whether no pod can reach the volume once the node in question has gone.
-    pub(super) fn goes_with_node(&self, volume: &Volume) -> bool {
+    /// Whether the PV becomes unreachable when the node is removed.
+    pub(super) fn is_lost_with_node(&self, volume: &Volume) -> bool {
         (self.leaving_node()).is_some_and(|node| is_only_on(&self.survey.world, volume, node))
     }
 
-    /// A node goes, and the reader may not see which volumes are on it.
-    pub(super) fn is_blind_to_disks(&self) -> bool {
+    /// Whether a node is removed and the user may not list the PVs on it.
+    pub(super) fn cannot_see_lost_volumes(&self) -> bool {
         self.leaving_node().is_some() && !self.survey.has_read(Kind::Volume)
     }
 
-    /// A warning for each roll that is under way now, and that the event would stop.
+    /// Warns about each running roll that the event would stop.
     pub(super) fn stopped_rolls(&self) -> impl Iterator<Item = String> {
         let open = (self.survey.world.all::<Operation>(""))
             .filter(|op| self.node.is_some() && op.is_open() && op.meta.labels.has(keys::ROLL));
@@ -59,13 +59,13 @@ impl Run<'_> {
     }
 }
 
-/// Not every local volume names its host: a driver may have a label of its own for it, and a
-/// hostPath volume needs no affinity at all.
+/// A local PV may have no `host`: its driver may use a custom node label, and a hostPath PV
+/// needs no node affinity.
 fn is_only_on(world: &World, volume: &Volume, node: &Node) -> bool {
     match (&volume.host, &volume.affinity) {
         (Some(host), _) => host.is(node),
         (None, Some(_)) => (world.all::<Node>(""))
-            .all(|it| volume.is_reachable_from(it) == (it.meta.uid == node.meta.uid)),
+            .all(|other| volume.is_reachable_from(other) == (other.meta.uid == node.meta.uid)),
         (None, None) => volume.path.is_some(),
     }
 }

@@ -1,4 +1,4 @@
-//! A finished forecast, as a report.
+//! The report of a finished forecast.
 
 use serde::Serialize;
 
@@ -8,12 +8,11 @@ use super::hooks::HookCheck;
 use super::node_event::NodeEvent;
 use super::run::{Run, Subject};
 use super::steps::Step;
-use super::unread::Unread;
-use reseat_api::{Phase, Reason};
-
+use super::survey::Unread;
 use crate::operation::{Consent, ManifestChange};
 use crate::world::views::{Operation, Pod};
 use crate::world::{Kind, Text};
+use reseat_api::{Phase, Reason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Outcome {
@@ -34,22 +33,22 @@ pub struct Plan {
     pub pods: Vec<PodOutcome>,
     pub steps: Vec<Step>,
     pub data: Vec<Data>,
-    /// The timed waits on the longest path; pods' start-up, hooks and people come on top.
+    /// The sum of timed waits on the longest path. It excludes pod start-up, hooks and approvals.
     pub wait_seconds: i64,
     pub warnings: Vec<String>,
     pub cautions: Vec<Caution>,
-    /// How the successors will differ from the pods and claims as they are.
+    /// How the successors will differ from the current pods and PVCs.
     pub differences: Vec<String>,
-    /// What a roll leaves as it is, and why.
+    /// What a roll skips, and why.
     pub skipped: Vec<String>,
-    /// The namespace of all its pods, if they have the same.
+    /// The namespace of the pods, if they are all in one.
     #[serde(skip)]
     pub sole_namespace: Option<Text>,
-    /// What to change in people's own manifests.
+    /// What users must change in their own manifests.
     pub manifest_changes: Vec<ManifestChange>,
     /// Only with `--check-hooks`.
     pub hook_checks: Option<Vec<HookCheck>>,
-    /// The operations that it tells of.
+    /// The operations that the plan describes.
     #[serde(skip)]
     pub operations: Vec<Operation>,
     pub unread: Vec<Unread>,
@@ -65,7 +64,7 @@ pub struct PodOutcome {
     pub outcome: Outcome,
     pub reason: Option<String>,
     pub message: Option<String>,
-    /// It has no claim and no policy, so the text leaves it out unless it is in the way.
+    /// The pod has no PVC and no policy. Text output shows it only if it blocks the plan.
     #[serde(skip)]
     pub is_stateless: bool,
 }
@@ -73,13 +72,17 @@ pub struct PodOutcome {
 impl Plan {
     pub(super) fn of(title: String, mut run: Run) -> Self {
         let survey = run.survey;
-        let pods: Vec<PodOutcome> = run.subjects.iter().map(|it| outcome(&run, it)).collect();
+        let pods: Vec<PodOutcome> = run
+            .subjects
+            .iter()
+            .map(|subject| outcome(&run, subject))
+            .collect();
         let managers = run
             .subjects
             .iter()
-            .filter_map(|it| survey.installation_of(&it.pod.meta));
+            .filter_map(|subject| survey.installation_of(&subject.pod.meta));
         let mut warnings: Vec<String> = managers
-            .flat_map(|it| [it.absence(), it.assumption()])
+            .flat_map(|installation| [installation.absence(), installation.assumption()])
             .flatten()
             .collect();
         warnings.extend(super::same_storage::warnings(&run));
@@ -95,7 +98,7 @@ impl Plan {
         let operations: Vec<Operation> = run
             .subjects
             .iter()
-            .filter_map(|it| run.operation_of(it))
+            .filter_map(|subject| run.operation_of(subject))
             .cloned()
             .collect();
         Self {
@@ -107,20 +110,18 @@ impl Plan {
                 .unwrap_or(Outcome::Succeeds),
             skipped: Vec::new(),
             hook_checks: None,
-            sole_namespace: pods
-                .first()
-                .map(|it| it.namespace.clone())
-                .filter(|first| pods.iter().all(|it| it.namespace == *first)),
+            sole_namespace: (pods.first().map(|pod| pod.namespace.clone()))
+                .filter(|first| pods.iter().all(|pod| pod.namespace == *first)),
             pods,
             wait_seconds: run.model.now.duration_since(survey.now).as_secs(),
             cautions: cautions::of(&run),
             differences: operations
                 .iter()
-                .flat_map(|it| survey.differences(it))
+                .flat_map(|op| survey.differences(op))
                 .collect(),
             manifest_changes: operations
                 .iter()
-                .flat_map(|it| survey.manifest_changes(it))
+                .flat_map(|op| survey.manifest_changes(op))
                 .collect(),
             operations,
             data,
@@ -131,13 +132,13 @@ impl Plan {
         }
     }
 
-    /// The pods that are emptied although no other holds their data.
+    /// The pods that would be emptied although they hold the only copy of their data.
     pub fn only_copies(&self) -> impl Iterator<Item = &str> {
         let cautions = (self.cautions.iter()).filter(|caution| caution.reason == Risk::OnlyCopy);
         cautions.map(|caution| &*caution.pod)
     }
 
-    /// Whether any data is replaced beyond undo.
+    /// Whether any data is deleted with no undo.
     pub fn destroys_data(&self) -> bool {
         self.data
             .iter()
@@ -147,8 +148,9 @@ impl Plan {
 
 fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
     let meta = &subject.pod.meta;
-    let policy = Consent::of(&run.survey.world, meta).map(|it| it.policy.meta.name.clone());
-    let (outcome, reason, message) = match trouble(run, subject) {
+    let policy =
+        Consent::of(&run.survey.world, meta).map(|consent| consent.policy.meta.name.clone());
+    let (outcome, reason, message) = match problem(run, subject) {
         Some((outcome, reason, message)) => (outcome, Some(reason), Some(message)),
         None => (Outcome::Succeeds, None, None),
     };
@@ -163,11 +165,11 @@ fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
     }
 }
 
-fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
+fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
     let blocked =
         |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
     let is_reboot = matches!(run.node, Some((_, NodeEvent::Drain)));
-    if run.is_blind_to_disks() && !subject.pod.claims.is_empty() {
+    if run.cannot_see_lost_volumes() && !subject.pod.claims.is_empty() {
         let message = "whether its volumes are on this node could not be read";
         return Some((Outcome::Unknown, "VolumesUnread".into(), message.into()));
     }
@@ -180,12 +182,12 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
             Some(Reason::NoPolicy) => &[Kind::Policy],
             _ => &[],
         };
-        let is_a_guess = source.iter().any(|kind| run.survey.is_forbidden(*kind));
+        let depends_on_unread = source.iter().any(|kind| run.survey.is_forbidden(*kind));
         let (outcome, message) = match status.phase {
             Phase::Succeeded => return None,
-            // The drain is done with it, and its successor starts when the node is back.
+            // The pod has been evicted, and its successor starts when the node returns.
             Phase::Recovering if is_reboot && status.claims.is_empty() => return None,
-            _ if is_a_guess => (
+            _ if depends_on_unread => (
                 Outcome::Unknown,
                 "it depends on what could not be read; the controller will decide",
             ),
@@ -194,7 +196,7 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
         };
         return Some((outcome, status.reason.clone(), message.into()));
     }
-    if let Some(refusal) = subject.refusal.as_ref().filter(|_| subject.is_drained) {
+    if let Some(refusal) = subject.refusal.as_ref().filter(|_| subject.awaits_eviction) {
         return blocked(refusal.reason.as_str(), &refusal.message);
     }
     let meta = &subject.pod.meta;
@@ -203,7 +205,7 @@ fn trouble(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
             Reason::PodTerminating.as_str(),
             "its node is not Ready, so it never finishes terminating",
         ),
-        _ if subject.is_drained => blocked(
+        _ if subject.awaits_eviction => blocked(
             "EvictionRefused",
             "an operation on it was cancelled, so reseat refuses its eviction",
         ),

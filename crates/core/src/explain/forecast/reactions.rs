@@ -1,7 +1,7 @@
-//! What Kubernetes does next: the kubelet ends a pod, its claims go, its owner makes a successor,
-//! and the scheduler and the volume binder find that a place.
+//! Simulates Kubernetes' controllers: the kubelet stops a pod, its PVCs are deleted, its owner
+//! creates a successor, and the scheduler and the PV binder place it.
 //!
-//! Only what the forecast has set in motion moves. A pod that is unready today stays so.
+//! Only objects that the forecast changed make progress. A pod that is not Ready now stays so.
 
 use std::borrow::Cow;
 use std::net::Ipv4Addr;
@@ -18,18 +18,18 @@ use crate::world::{Text, World, edited};
 use reseat_api::keys;
 
 impl Model {
-    /// Returns the successors that have turned Ready.
+    /// Runs each controller once. Returns the successors that became Ready.
     pub fn react(&mut self, namespaces: &[Text]) -> Vec<Pod> {
         let mut started = Vec::new();
         for namespace in namespaces {
-            self.end_pods(namespace);
-            self.end_claims(namespace);
+            self.terminate_pods(namespace);
+            self.finalize_claims(namespace);
             self.bind_restored(namespace);
         }
-        for (pod, claims) in std::mem::take(&mut self.departed) {
-            match is_due(&self.world, &pod) {
+        for (pod, claims) in std::mem::take(&mut self.deleted_pods) {
+            match would_recreate(&self.world, &pod) {
                 true => self.recreate(&pod, &claims),
-                false => self.departed.push((pod, claims)),
+                false => self.deleted_pods.push((pod, claims)),
             }
         }
         for uid in std::mem::take(&mut self.unstarted) {
@@ -43,12 +43,12 @@ impl Model {
         started
     }
 
-    /// A pod on a node that does not answer terminates for ever.
-    fn end_pods(&mut self, namespace: &str) {
+    /// A pod on an unreachable node stays Terminating.
+    fn terminate_pods(&mut self, namespace: &str) {
         let world = &self.world;
-        let answers = |node: &Node| node.ready || node.is_out_of_service();
+        let is_responsive = |node: &Node| node.ready || node.is_out_of_service();
         let ending = (world.all::<Pod>(namespace))
-            .filter(|pod| pod.meta.deleting && world.node_of(pod).is_none_or(answers))
+            .filter(|pod| pod.meta.deleting && world.node_of(pod).is_none_or(is_responsive))
             .map(|pod| (pod.pin(), is_held(&pod.meta), pod.is_finished()));
         for (pod, is_held, has_ended) in ending.collect::<Vec<_>>() {
             if !is_held {
@@ -59,8 +59,8 @@ impl Model {
         }
     }
 
-    /// Other controllers are hoped to take their finalizers off a claim that no pod uses.
-    fn end_claims(&mut self, namespace: &Text) {
+    /// Assumes that other controllers remove their finalizers from a deleted PVC that no pod uses.
+    fn finalize_claims(&mut self, namespace: &Text) {
         let world = &self.world;
         let is_free = |claim: &Claim| {
             (world.pods_holding(namespace, &claim.meta.name)).all(|pod| pod.node.is_none())
@@ -70,17 +70,17 @@ impl Model {
             .cloned();
         for claim in ending.collect::<Vec<_>>() {
             let (target, before) = (claim.pin(), Object::from(claim));
-            let left = before
+            let remaining = before
                 .clone()
-                .without_finalizers(|it| !it.starts_with(keys::PREFIX));
+                .without_finalizers(|finalizer| !finalizer.starts_with(keys::PREFIX));
 
-            if left != Some(before) {
-                self.set(&target, left);
+            if remaining != Some(before) {
+                self.set(&target, remaining);
             }
         }
     }
 
-    /// A reserved volume binds at once, without waiting for a pod to be scheduled.
+    /// A reserved PV binds immediately, without waiting for a pod to be scheduled.
     fn bind_restored(&mut self, namespace: &Text) {
         let world = &self.world;
         let pairs = (world.all::<Claim>(namespace))
@@ -107,7 +107,7 @@ impl Model {
             .next_pod()
             .map_or_else(|| old.clone(), Cow::into_owned);
         let new_claim = |claim_name: &Text| {
-            let before = claims.iter().find(|it| it.meta.name == *claim_name);
+            let before = claims.iter().find(|pvc| pvc.meta.name == *claim_name);
             let mut request = subject
                 .workload
                 .template_of(name, claim_name)
@@ -119,7 +119,7 @@ impl Model {
                 .or_else(|| Some(self.world.default_class()?.meta.name.clone()));
             Some((
                 claim_name.clone(),
-                before.and_then(|it| it.meta.owner.clone()),
+                before.and_then(|pvc| pvc.meta.owner.clone()),
                 request,
             ))
         };
@@ -132,7 +132,7 @@ impl Model {
         for (name, owner, request) in missing {
             let meta = Meta {
                 owner,
-                ..self.fresh(namespace, &name)
+                ..self.new_meta(namespace, &name)
             };
             self.put(Claim {
                 meta,
@@ -140,13 +140,13 @@ impl Model {
                 volume: None,
             });
         }
-        let unasked = keys::REQUESTS.map(|key| (key, None::<&str>));
+        let without_requests = keys::REQUESTS.map(|key| (key, None::<&str>));
         let consent = Consent::of(&self.world, &old.meta);
         let gated = consent.is_some_and(|consent| consent.policy.spec.traffic_gate);
         let meta = Meta {
-            labels: edited(&old.meta.labels, &unasked),
+            labels: edited(&old.meta.labels, &without_requests),
             owner: old.meta.owner.clone(),
-            ..self.fresh(namespace, name)
+            ..self.new_meta(namespace, name)
         };
         self.unstarted.push(meta.uid.clone());
         self.put(Pod {
@@ -166,7 +166,7 @@ impl Model {
         let (node, bindings) = schedule(&self.world, &pod)?;
         for (claim, spare) in bindings {
             let volume = spare.unwrap_or_else(|| {
-                let mut meta = self.fresh(&Text::default(), "");
+                let mut meta = self.new_meta(&Text::default(), "");
                 meta.name = meta.uid.clone();
                 Volume {
                     host: Some(Host::named(&node)),
@@ -181,8 +181,8 @@ impl Model {
         Some(pod)
     }
 
-    /// Brings each PodDisruptionBudget's status up to date with its pods.
-    pub fn recount(&mut self, namespace: &str) {
+    /// Updates the status of each PodDisruptionBudget from its pods.
+    pub fn update_pdbs(&mut self, namespace: &str) {
         for mut budget in self
             .world
             .all::<Budget>(namespace)
@@ -203,8 +203,8 @@ impl Model {
     }
 }
 
-/// Whether its owner would make a successor now.
-fn is_due(world: &World, pod: &Pod) -> bool {
+/// Whether the pod's owner would create a successor now.
+fn would_recreate(world: &World, pod: &Pod) -> bool {
     let (namespace, name) = (&pod.meta.namespace, &pod.meta.name);
     let owner = owner::of(world, pod);
     if !owner.keeps_names() {

@@ -1,4 +1,4 @@
-//! The part of a forecast that needs the API server: whole manifests, and dry runs.
+//! The parts of a forecast that need full manifests and dry runs from the API server.
 
 use super::Survey;
 use crate::operation::{self, Subject};
@@ -7,19 +7,19 @@ use crate::world::{Inputs, Probe};
 use reseat_api::{OperationSpec, Reason, Trigger};
 
 impl Survey {
-    /// What to ask next. Answers can raise further questions.
+    /// The next requests to send. Their responses can lead to more requests.
     pub fn unasked_probes(&self, operation: &Operation) -> Vec<Probe> {
         self.as_request(operation, operation::unasked_probes)
     }
 
-    /// How the successor will differ from the replica as it is.
+    /// How the successor will differ from the current replica.
     pub(super) fn differences(&self, operation: &Operation) -> Vec<String> {
         self.as_request(operation, operation::differences)
     }
 
     pub(super) fn obstacle(&self, operation: &Operation) -> Option<Reason> {
-        self.as_request(operation, |inputs, it| {
-            Vec::from_iter(operation::obstacle(inputs, it))
+        self.as_request(operation, |inputs, op| {
+            Vec::from_iter(operation::obstacle(inputs, op))
         })
         .pop()
     }
@@ -28,7 +28,7 @@ impl Survey {
         self.as_request(operation, operation::manifest_changes)
     }
 
-    /// Asks as if a person requested it now, since its trigger or its turn may be yet to come.
+    /// Evaluates the operation as an immediate manual request, ignoring its trigger and its roll.
     fn as_request<T>(
         &self,
         operation: &Operation,
@@ -36,7 +36,7 @@ impl Survey {
     ) -> Vec<T> {
         let request = Operation {
             meta: Meta {
-                uid: super::draft::stand_in_uid(operation),
+                uid: super::draft::placeholder_uid(operation),
                 annotations: Default::default(),
                 ..operation.meta.clone()
             },
@@ -49,6 +49,8 @@ impl Survey {
         };
         let subject = Subject::named(&self.world, &request.meta.namespace, &request.spec);
         let installation = self.installation_of(&subject.stand_in().meta);
-        installation.map_or(Vec::new(), |it| ask(self.inputs(it), &request))
+        installation.map_or(Vec::new(), |installation| {
+            ask(self.inputs(installation), &request)
+        })
     }
 }

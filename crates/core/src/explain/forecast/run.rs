@@ -1,33 +1,29 @@
-//! The loop: every reconciler takes its turn, Kubernetes reacts, and when nothing moves any more,
-//! the clock jumps to the next moment that something waits for.
-
-use std::collections::BTreeSet;
-
-use jiff::Timestamp;
+//! The simulation loop. In each round every reconciler runs and Kubernetes reacts. When a round
+//! changes nothing, the clock jumps to the end of the earliest wait.
 
 use super::Installation;
-use super::draft::stand_in_uid;
+use super::draft::placeholder_uid;
 use super::hooks::with_actions_passed;
 use super::model::Model;
 use super::node_event::NodeEvent;
-use super::steps::{self, Step as Told};
+use super::steps::{self, Step as PlanStep};
 use super::survey::Survey;
 use crate::reconciler::{Key, Reconciler};
 use crate::world::views::{Claim, Meta, Node, Operation, Pod, Policy, View, Volume};
 use crate::world::{Decision, Inputs, Settings, Step, Text, Verdict};
 use reseat_api::{HookState, Phase, Reason};
 
-/// Far more than any forecast needs for one pod; reached only if the model goes round in circles.
+/// These limits only stop a simulation that loops. No real forecast comes near them.
 const ROUNDS_PER_POD: usize = 64;
-const STEPS_PER_TURN: usize = 64;
+const STEPS_PER_RECONCILE: usize = 64;
 
 pub struct Run<'a> {
     pub survey: &'a Survey,
     pub model: Model,
-    pub steps: Vec<Told>,
+    pub steps: Vec<PlanStep>,
     pub subjects: Vec<Subject<'a>>,
     pub instances: Vec<Settings>,
-    /// The node in question, if the forecast is about one.
+    /// Set if the forecast is for a node event.
     pub node: Option<(&'a Node, NodeEvent)>,
     namespaces: Vec<Text>,
 }
@@ -37,9 +33,9 @@ pub struct Subject<'a> {
     pub pod: &'a Pod,
     /// The name of the operation that acts on it.
     pub operation: Option<Text>,
-    /// Whether a drain has yet to evict it.
-    pub is_drained: bool,
-    /// Why the drain's last try failed.
+    /// Whether the drain still has to evict it.
+    pub awaits_eviction: bool,
+    /// Why the last eviction attempt failed.
     pub refusal: Option<Verdict>,
 }
 
@@ -48,7 +44,7 @@ impl<'a> Run<'a> {
         let mut instances: Vec<_> = survey
             .installations
             .iter()
-            .map(|it| it.settings.clone())
+            .map(|installation| installation.settings.clone())
             .collect();
         if instances.is_empty() {
             instances.push(Installation::unknown(&Settings::default().controller_id).settings);
@@ -67,7 +63,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn follow(&mut self, pods: impl Iterator<Item = &'a Pod>) {
+    pub fn track(&mut self, pods: impl Iterator<Item = &'a Pod>) {
         for pod in pods {
             if !self.namespaces.contains(&pod.meta.namespace) {
                 self.namespaces.push(pod.meta.namespace.clone());
@@ -75,15 +71,16 @@ impl<'a> Run<'a> {
             self.subjects.push(Subject {
                 pod,
                 operation: None,
-                is_drained: false,
+                awaits_eviction: false,
                 refusal: None,
             });
         }
     }
 
-    /// Creates an operation on the pod that was followed last.
+    /// Creates an operation for the most recently tracked pod.
     pub fn request(&mut self, mut operation: Operation) {
-        (operation.meta.uid, operation.meta.created) = (stand_in_uid(&operation), self.model.now);
+        (operation.meta.uid, operation.meta.created) =
+            (placeholder_uid(&operation), self.model.now);
         if let Some(subject) = self.subjects.last_mut() {
             subject.operation = Some(operation.meta.name.clone());
         }
@@ -98,26 +95,26 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// `others` takes a turn in every round, after reseat.
+    /// Runs until nothing changes. `others` runs in every round, after reseat.
     pub fn finish(&mut self, others: fn(&mut Self)) {
         let open = self
             .model
             .world
             .all::<Operation>("")
-            .filter(|it| it.is_open());
+            .filter(|op| op.is_open());
         for _ in 0..ROUNDS_PER_POD * (self.subjects.len() + open.count()) {
             let before = self.model.version();
             let mut waits = Vec::new();
             for key in self.keys() {
-                waits.extend(self.turn(&key).map(|verdict| (key, verdict)));
+                waits.extend(self.reconcile(&key).map(|verdict| (key, verdict)));
             }
             others(self);
             self.react();
             if self.model.version() != before {
                 self.namespaces
                     .iter()
-                    .for_each(|namespace| self.model.recount(namespace));
-            } else if !self.pass_time(&waits) {
+                    .for_each(|namespace| self.model.update_pdbs(namespace));
+            } else if !self.advance_clock(&waits) {
                 break;
             }
         }
@@ -125,65 +122,66 @@ impl<'a> Run<'a> {
 
     pub fn react(&mut self) {
         for successor in self.model.react(&self.namespaces) {
-            self.tell_start(&successor);
+            self.record_start(&successor);
         }
     }
 
     fn keys(&self) -> Vec<Key> {
         let world = &self.model.world;
         let mut keys: Vec<Key> = (self.subjects.iter())
-            .map(|it| Reconciler::Pod.key(&it.pod.meta))
+            .map(|subject| Reconciler::Pod.key(&subject.pod.meta))
             .collect();
         for namespace in &self.namespaces {
-            // Someone else's hook that fails today is not hoped to pass.
-            let moves = |op: &&Operation| {
-                op.has_work_left()
-                    && (op
-                        .awaited_hook()
-                        .is_none_or(|it| it.state == HookState::ApprovalNeeded)
-                        && !op.is_dormant()
-                        || self.is_told(&op.meta))
+            // Skip unrelated operations that are dormant or blocked on a failing hook.
+            let can_progress = |op: &&Operation| {
+                let is_failing =
+                    (op.awaited_hook()).is_some_and(|hook| hook.state != HookState::ApprovalNeeded);
+                op.has_work_left() && (!is_failing && !op.is_dormant() || self.is_tracked(&op.meta))
             };
-            let operations = world.all::<Operation>(namespace).filter(moves);
+            let operations = world.all::<Operation>(namespace).filter(can_progress);
             keys.extend(operations.map(|op| Reconciler::Operation.key(&op.meta)));
             keys.extend(
                 world
                     .all::<Policy>(namespace)
-                    .map(|it| Reconciler::Policy.key(&it.meta)),
+                    .map(|policy| Reconciler::Policy.key(&policy.meta)),
             );
         }
         keys
     }
 
-    /// At most one instance has anything to say about a key.
+    /// At most one instance is responsible for a key.
     pub fn decide(&self, key: &Key) -> Decision {
-        let mut decisions = self.instances.iter().map(|it| key.decide(self.inputs(it)));
+        let mut decisions = self
+            .instances
+            .iter()
+            .map(|settings| key.decide(self.inputs(settings)));
         decisions
-            .find(|it| it.step != Step::Done)
+            .find(|decision| decision.step != Step::Done)
             .unwrap_or(Decision::DONE)
     }
 
-    /// Acts until the key is done, or returns what it waits for.
-    fn turn(&mut self, key: &Key) -> Option<Verdict> {
+    /// Reconciles the key until it is done or has to wait. Returns the wait.
+    fn reconcile(&mut self, key: &Key) -> Option<Verdict> {
         self.adopt_operations();
-        for _ in 0..STEPS_PER_TURN {
-            let (step, told) = (self.decide(key).step, self.told(key).cloned());
+        for _ in 0..STEPS_PER_RECONCILE {
+            let (step, tracked) = (self.decide(key).step, self.tracked_operation(key).cloned());
             let world = &self.model.world;
             match step {
                 Step::Done => break,
                 Step::Act(effect, _) => {
-                    self.tell(
-                        told.and_then(|op| steps::of_effect(world, self.model.now, &op, &effect)),
+                    self.record(
+                        tracked
+                            .and_then(|op| steps::of_effect(world, self.model.now, &op, &effect)),
                     );
                     self.model.apply(&effect);
                 }
                 Step::Wait(notice) => {
                     let (verdict, now) = (notice.verdict, self.model.now);
-                    let Some(operation) = told else {
+                    let Some(operation) = tracked else {
                         return Some(verdict);
                     };
-                    self.tell(steps::of_wait(world, now, &operation, &verdict));
-                    if !self.give_way(&operation, verdict.reason) {
+                    self.record(steps::of_wait(world, now, &operation, &verdict));
+                    if !self.satisfy_wait(&operation, verdict.reason) {
                         return Some(verdict);
                     }
                 }
@@ -192,8 +190,8 @@ impl<'a> Run<'a> {
         None
     }
 
-    /// Does what the operation waits for someone else to do.
-    fn give_way(&mut self, operation: &Operation, reason: Reason) -> bool {
+    /// Simulates the outside action that the operation waits for. Returns whether to retry now.
+    fn satisfy_wait(&mut self, operation: &Operation, reason: Reason) -> bool {
         let world = &self.model.world;
         match (
             reason,
@@ -207,38 +205,40 @@ impl<'a> Run<'a> {
             (Reason::ApprovalNeeded | Reason::HookBeforeStart, _) => {
                 return self.approve_hook(operation);
             }
-            (Reason::SwitchingOver, Some(_)) => return self.move_role(operation),
+            (Reason::SwitchingOver, Some(_)) => return self.switch_over(operation),
             (Reason::WaitingForAgent, _) => {
                 for volume in operation.status.claims.iter().flat_map(|pin| &pin.volume) {
                     self.wipe(&volume.name);
                 }
             }
             (Reason::Expanding, _) => {
-                let claims = operation
-                    .spec
-                    .expand
-                    .iter()
-                    .filter_map(|it| world.get::<Claim>(&operation.meta.namespace, &it.name));
+                let claims = operation.spec.expand.iter().filter_map(|expansion| {
+                    world.get::<Claim>(&operation.meta.namespace, &expansion.name)
+                });
                 let grown: Vec<_> = claims
-                    .filter_map(|it| Some((world.volume_of(it)?.pin(), it.request.bytes)))
+                    .filter_map(|pvc| Some((world.volume_of(pvc)?.pin(), pvc.request.bytes)))
                     .collect();
                 for (volume, bytes) in grown {
                     self.model
-                        .edit(&volume, |it: &mut Volume| it.bytes = it.bytes.max(bytes));
+                        .edit(&volume, |pv: &mut Volume| pv.bytes = pv.bytes.max(bytes));
                 }
             }
-            // Only what has left in the forecast is recreated in it.
+            // The model recreates only the pods that it deleted, so register a pod that was already gone.
             (Reason::WaitingForSuccessor, None) if operation.spec.pod_uid.is_empty() => {
-                let is_it = |pod: &Pod| {
+                let is_replica = |pod: &Pod| {
                     (&pod.meta.namespace, &*pod.meta.name)
                         == (&operation.meta.namespace, &*operation.spec.pod)
                 };
-                let subject = self.subjects.iter().find(|it| is_it(it.pod));
-                let is_new = !self.model.departed.iter().any(|(pod, _)| is_it(pod));
-                self.model.departed.extend(
+                let subject = self.subjects.iter().find(|subject| is_replica(subject.pod));
+                let is_new = !self
+                    .model
+                    .deleted_pods
+                    .iter()
+                    .any(|(pod, _)| is_replica(pod));
+                self.model.deleted_pods.extend(
                     subject
                         .filter(|_| is_new)
-                        .map(|it| (it.pod.clone(), Vec::new())),
+                        .map(|subject| (subject.pod.clone(), Vec::new())),
                 );
                 return false;
             }
@@ -247,26 +247,26 @@ impl<'a> Run<'a> {
         true
     }
 
-    fn pass_time(&mut self, waits: &[(Key, Verdict)]) -> bool {
+    fn advance_clock(&mut self, waits: &[(Key, Verdict)]) -> bool {
         let is_open = |subject: &Subject| {
-            subject.is_drained || self.operation_of(subject).is_some_and(Operation::is_open)
+            subject.awaits_eviction || self.operation_of(subject).is_some_and(Operation::is_open)
         };
-        let times: BTreeSet<Timestamp> = waits.iter().filter_map(|(_, it)| it.until).collect();
-        let next = times.into_iter().find(|at| *at > self.model.now);
+        let times = waits.iter().filter_map(|(_, verdict)| verdict.until);
+        let next = times.filter(|at| *at > self.model.now).min();
         let next = next.filter(|_| self.subjects.iter().any(is_open));
         self.model.now = next.unwrap_or(self.model.now);
         next.is_some()
     }
 
-    /// A subject for which nothing was requested is followed through whatever opens for it.
+    /// Links each subject without a requested operation to one that the controller opens for it.
     fn adopt_operations(&mut self) {
         let (before, now) = (&self.survey.world, &self.model.world);
         for subject in &mut self.subjects {
             let meta = &subject.pod.meta;
-            // One that was open already, as in a roll, may end with the pod and make way for another.
-            let came_to_nothing = |name: &Text| {
+            // An operation that was already open, as in a roll, can end uncommitted and be superseded.
+            let ended_uncommitted = |name: &Text| {
                 let [then, now] =
-                    [before, now].map(|it| it.get::<Operation>(&meta.namespace, name));
+                    [before, now].map(|world| world.get::<Operation>(&meta.namespace, name));
                 self.node.is_some()
                     && then.is_some()
                     && now.is_some_and(|op| !op.is_open() && op.status.committed_at.is_none())
@@ -274,7 +274,7 @@ impl<'a> Run<'a> {
             if subject
                 .operation
                 .as_ref()
-                .is_some_and(|it| !came_to_nothing(it))
+                .is_some_and(|name| !ended_uncommitted(name))
             {
                 continue;
             }
@@ -291,34 +291,35 @@ impl<'a> Run<'a> {
         (self.model.world).get(&subject.pod.meta.namespace, subject.operation.as_ref()?)
     }
 
-    fn is_told(&self, operation: &Meta) -> bool {
-        (self.subjects.iter()).any(|it| {
-            it.pod.meta.namespace == operation.namespace
-                && it.operation.as_ref() == Some(&operation.name)
+    fn is_tracked(&self, operation: &Meta) -> bool {
+        (self.subjects.iter()).any(|subject| {
+            subject.pod.meta.namespace == operation.namespace
+                && subject.operation.as_ref() == Some(&operation.name)
         })
     }
 
-    /// The operation behind a key, if it is one of those that the plan tells of.
-    fn told(&self, key: &Key) -> Option<&Operation> {
+    /// The operation with this key, if it acts on a subject.
+    fn tracked_operation(&self, key: &Key) -> Option<&Operation> {
         let operation = self
             .model
             .world
             .get::<Operation>(&key.namespace, &key.name)?;
-        (key.reconciler == Reconciler::Operation && self.is_told(&operation.meta))
+        (key.reconciler == Reconciler::Operation && self.is_tracked(&operation.meta))
             .then_some(operation)
     }
 
-    /// A wait is seen at every turn, and a hook may be asked again; each is told once.
-    pub fn tell(&mut self, step: Option<Told>) {
-        let step = step.filter(|step| !self.steps.iter().any(|told| told.repeats(step)));
+    /// Adds a step to the plan, unless it is a repeated wait or hook call.
+    pub fn record(&mut self, step: Option<PlanStep>) {
+        let step = step.filter(|step| !self.steps.iter().any(|earlier| earlier.repeats(step)));
         self.steps.extend(step);
     }
 
-    fn tell_start(&mut self, successor: &Pod) {
+    fn record_start(&mut self, successor: &Pod) {
         let (namespace, name) = (&successor.meta.namespace, &successor.meta.name);
         let mut subjects = self.subjects.iter();
-        let subject =
-            subjects.find(|it| (&it.pod.meta.namespace, &it.pod.meta.name) == (namespace, name));
+        let subject = subjects.find(|subject| {
+            (&subject.pod.meta.namespace, &subject.pod.meta.name) == (namespace, name)
+        });
         let step = subject.and_then(|subject| {
             let operation = self
                 .operation_of(subject)
@@ -326,6 +327,6 @@ impl<'a> Run<'a> {
             (operation.is_some() || subject.operation.is_none())
                 .then(|| steps::of_start(&self.model.world, self.model.now, successor, operation))
         });
-        self.tell(step);
+        self.record(step);
     }
 }

@@ -1,4 +1,4 @@
-//! Whether a successor's new volume may be the old storage under another name.
+//! Warns when a successor's new PV may point at the same storage as the old one.
 
 use super::run::Run;
 use crate::volume;
@@ -8,13 +8,17 @@ use crate::world::views::{Claim, Class};
 pub fn warnings(run: &Run) -> Vec<String> {
     let before = &run.survey.world;
     let mut warnings = Vec::new();
-    for operation in run.subjects.iter().filter_map(|it| run.operation_of(it)) {
+    for operation in run
+        .subjects
+        .iter()
+        .filter_map(|subject| run.operation_of(subject))
+    {
         let namespace = &operation.meta.namespace;
         for pin in operation
             .status
             .claims
             .iter()
-            .filter(|it| it.restore.is_none())
+            .filter(|pin| pin.restore.is_none())
         {
             let successor = run.model.world.get(namespace, &pin.name);
             let old = before.get(namespace, &pin.name);

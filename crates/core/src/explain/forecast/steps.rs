@@ -1,4 +1,4 @@
-//! The effects and waits of a forecast, in words.
+//! Describes the effects and waits of a forecast as plan steps.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub struct Step {
     pub phase: Option<Phase>,
     pub action: &'static str,
     pub object: Option<String>,
-    /// What a wait is for.
+    /// The reason for a wait.
     pub reason: Option<Reason>,
     pub message: String,
     #[serde(skip)]
@@ -58,23 +58,15 @@ impl Step {
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
-        (
-            &self.namespace,
-            &self.pod,
-            self.action,
-            &self.object,
-            self.reason,
-        ) == (
-            &other.namespace,
-            &other.pod,
-            other.action,
-            &other.object,
-            other.reason,
-        )
+        self.namespace == other.namespace
+            && self.pod == other.pod
+            && self.action == other.action
+            && self.object == other.object
+            && self.reason == other.reason
     }
 }
 
-/// None for bookkeeping.
+/// None for a write that only does bookkeeping.
 pub fn of_effect(
     world: &World,
     now: Timestamp,
@@ -195,7 +187,7 @@ pub fn of_effect(
             if manifest["metadata"]["labels"][keys::MOVER].is_string() {
                 let mut pins = operation.status.claims.iter();
                 let claim = &pins
-                    .find(|it| *name == movers::staging_name(operation, &it.name))?
+                    .find(|pin| *name == movers::staging_name(operation, &pin.name))?
                     .name;
                 let message = match volume {
                     None => format!("get {claim} a new volume with {size} of class {class}"),
@@ -232,7 +224,7 @@ pub fn of_effect(
     })
 }
 
-/// None for a wait that is over in a moment, or that will not end.
+/// None for a wait that is very short or never ends.
 pub fn of_wait(
     world: &World,
     now: Timestamp,
@@ -243,7 +235,7 @@ pub fn of_wait(
         .until
         .map(|until| span(now, until))
         .unwrap_or_default();
-    let hook = operation.awaited_hook().map(|it| &it.name);
+    let hook = operation.awaited_hook().map(|hook| &hook.name);
     let message = match verdict.reason {
         Reason::NodeLossPending => format!("wait {time} in case the node returns"),
         Reason::AutomationHalted if verdict.until.is_some() => {
@@ -256,7 +248,7 @@ pub fn of_wait(
         Reason::ApprovalNeeded | Reason::HookBeforeStart => {
             let awaited = operation
                 .awaited_hook()
-                .filter(|it| it.state == HookState::ApprovalNeeded)?;
+                .filter(|hook| hook.state == HookState::ApprovalNeeded)?;
             format!("wait for a person to approve hook {}", awaited.name)
         }
         Reason::SwitchingOver => "wait for another Ready replica to be the primary".into(),
@@ -296,7 +288,7 @@ pub fn of_start(
         Some(_)
             if world
                 .claims_of(successor)
-                .any(|it| it.request.source.is_some()) =>
+                .any(|pvc| pvc.request.source.is_some()) =>
         {
             " on what its data source provides"
         }

@@ -1,12 +1,13 @@
-//! One look at some namespaces and the storage behind them.
+//! A snapshot of some namespaces and their storage.
 //!
-//! A tenant may not list nodes or volumes, and a cluster may lack the CRDs. What cannot be read is
-//! recorded, and filled in with the least surprising guess, so that a command can still answer and
-//! say how far its answer holds.
+//! A tenant may lack permission to list nodes or PVs, and a cluster may lack the CRDs. The survey
+//! records what it could not read and assumes the most likely value, so that a command can still
+//! answer and state its assumptions.
 
 use jiff::Timestamp;
+use serde::Serialize;
 
-use super::{Installation, Unread};
+use super::Installation;
 use crate::operation::Consent;
 use crate::world::views::{
     Claim, ClaimRef, Class, Host, Meta, Node, Object, Pod, Policy, Volume, VolumePhase,
@@ -18,17 +19,25 @@ use reseat_api::keys;
 pub struct Survey {
     pub world: World,
     pub now: Timestamp,
-    /// The instances that the policies, operations and volumes name.
+    /// The instances that the policies, operations and PVs refer to.
     pub installations: Vec<Installation>,
     pub unread: Vec<Unread>,
-    /// Those whose pods were listed. An empty name is the whole cluster.
+    /// The namespaces whose pods were listed. An empty name means all.
     pub namespaces: Vec<String>,
     pub failures: Vec<FailedList>,
     /// Read only for `why`, and only where a pod may be missing.
     pub failed_creates: Vec<FailedCreate>,
 }
 
-/// An owner's Event that says why it could not create a pod or a claim.
+/// A resource that a command could not read, and what it assumes instead.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Unread {
+    pub resource: &'static str,
+    pub cause: String,
+    pub assumed: &'static str,
+}
+
+/// An Event that says why an owner could not create a pod or a PVC.
 #[derive(Clone)]
 pub struct FailedCreate {
     pub owner_uid: String,
@@ -45,7 +54,7 @@ pub struct FailedList {
 }
 
 impl Survey {
-    /// Takes over what was read. `drafts` stand in for the policies of their names.
+    /// Stores what was read. `drafts` replace the policies with the same names.
     pub fn take(&mut self, world: World, now: Timestamp, drafts: &[Policy]) {
         (self.world, self.now) = (world, now);
         for mut draft in drafts.iter().cloned() {
@@ -57,10 +66,10 @@ impl Survey {
             }
             put_latest(&mut self.world, draft);
         }
-        self.guess_the_unread();
+        self.assume_unread();
     }
 
-    /// Takes this object in place of the one that was read.
+    /// Replaces the object that was read with this one.
     pub fn suppose(&mut self, object: impl Into<Object>) {
         put_latest(&mut self.world, object);
     }
@@ -77,17 +86,17 @@ impl Survey {
     }
 
     pub fn has_read(&self, kind: Kind) -> bool {
-        self.failures.iter().all(|it| it.kind != kind)
+        self.failures.iter().all(|failure| failure.kind != kind)
     }
 
-    /// Whether the reader may not list objects of a kind that the cluster has.
+    /// Whether listing this kind failed for lack of permission.
     pub fn is_forbidden(&self, kind: Kind) -> bool {
         self.failures
             .iter()
-            .any(|it| it.kind == kind && it.code == 403)
+            .any(|failure| failure.kind == kind && failure.code == 403)
     }
 
-    fn guess_the_unread(&mut self) {
+    fn assume_unread(&mut self) {
         let named = |name: &Text| Meta {
             name: name.clone(),
             uid: name.clone(),
@@ -99,26 +108,24 @@ impl Survey {
         if self.world.is_blind_to_nodes {
             let hosts = known
                 .all::<Volume>("")
-                .filter_map(|it| Some(&it.host.as_ref()?.value));
+                .filter_map(|pv| Some(&pv.host.as_ref()?.value));
             for name in known
                 .all::<Pod>("")
                 .filter_map(|pod| pod.node.as_ref())
                 .chain(hosts)
             {
-                put_latest(
-                    &mut self.world,
-                    Node {
-                        meta: named(name),
-                        ready: true,
-                        ..Node::default()
-                    },
-                );
+                let node = Node {
+                    meta: named(name),
+                    ready: true,
+                    ..Node::default()
+                };
+                put_latest(&mut self.world, node);
             }
         }
         for claim in known.all::<Claim>("") {
             let class = claim.request.class.clone().unwrap_or_default();
             if !self.has_read(Kind::Class) || !self.has_read(Kind::Volume) {
-                // A template that names no class is taken to get this one again.
+                // Assume that a template without a class gets this class again.
                 let annotations = [(keys::DEFAULT_CLASS, "true")].into_iter().collect();
                 let guess = || Meta {
                     annotations,
@@ -126,14 +133,12 @@ impl Survey {
                 };
                 let meta = known
                     .get::<Class>("", &class)
-                    .map_or_else(guess, |it| it.meta.clone());
-                put_latest(
-                    &mut self.world,
-                    Class {
-                        meta,
-                        ..Class::default()
-                    },
-                );
+                    .map_or_else(guess, |class| class.meta.clone());
+                let class = Class {
+                    meta,
+                    ..Class::default()
+                };
+                put_latest(&mut self.world, class);
             }
             if let Some(name) = claim
                 .volume
@@ -151,7 +156,7 @@ impl Survey {
     }
 
     pub fn installation(&self, id: &str) -> Option<&Installation> {
-        (self.installations.iter()).find(|it| it.settings.controller_id == id)
+        (self.installations.iter()).find(|installation| installation.settings.controller_id == id)
     }
 
     pub fn inputs<'a>(&'a self, installation: &'a Installation) -> Inputs<'a> {
@@ -163,14 +168,14 @@ impl Survey {
     }
 }
 
-/// The volumes that are tied to a node, also after it has gone.
+/// The PVs that are local to a node. The node need not exist any more.
 pub fn volumes_on<'a>(world: &'a World, name: &'a str) -> impl Iterator<Item = &'a Volume> {
     let node = world.get::<Node>("", name);
-    let is_it = move |host: &Host| node.map_or(host.value == name, |node| host.is(node));
-    (world.all::<Volume>("")).filter(move |volume| volume.host.as_ref().is_some_and(is_it))
+    let is_node = move |host: &Host| node.map_or(host.value == name, |node| host.is(node));
+    (world.all::<Volume>("")).filter(move |volume| volume.host.as_ref().is_some_and(is_node))
 }
 
-/// A volume that is bound to `claim` and is just what it asks for.
+/// Builds a PV that is bound to `claim` and matches its request exactly.
 pub fn volume_for(claim: &Claim, meta: Meta) -> Volume {
     let request = &claim.request;
     Volume {
@@ -191,7 +196,7 @@ pub fn volume_for(claim: &Claim, meta: Meta) -> Volume {
     }
 }
 
-/// Stores an object that the API server never sent, over whatever it did send.
+/// Stores a synthetic object with a resourceVersion that supersedes any real one.
 fn put_latest(world: &mut World, object: impl Into<Object>) {
     let mut object = object.into();
     object.meta_mut().version = u64::MAX / 4;

@@ -1,15 +1,15 @@
-//! Which data is at risk, and which storage is paid for and unused.
+//! Finds data that is at risk, and storage that is unused.
 //!
-//! The checks share one [`Estate`], whose indexes answer each question about a claim without a
-//! search. So the time grows with the number of objects, however they are spread over namespaces.
+//! The checks share one [`StorageIndex`], so the time is linear in the number of objects, even if
+//! they are all in one namespace.
 
 mod classes;
 mod copies;
-mod estate;
 mod label_index;
 mod nodes;
 mod policies;
 mod roles;
+mod storage_index;
 mod suggest;
 mod templates;
 #[cfg(test)]
@@ -27,10 +27,10 @@ use super::Fix;
 use crate::explain::forecast::{Survey, Unread};
 use crate::world::views::{Meta, View};
 use crate::world::{Kind, Text, words};
-use estate::Estate;
 use reseat_api::keys;
+use storage_index::StorageIndex;
 
-const CHECKS: [fn(&Estate) -> Vec<Finding>; 9] = [
+const CHECKS: [fn(&StorageIndex) -> Vec<Finding>; 9] = [
     copies::check,
     nodes::stranded,
     nodes::drains,
@@ -44,15 +44,15 @@ const CHECKS: [fn(&Estate) -> Vec<Finding>; 9] = [
 
 #[derive(Serialize)]
 pub struct Audit {
-    /// None: every namespace.
+    /// None means all namespaces.
     pub namespace: Option<String>,
     /// Whether the cluster has reseat's CRDs.
     pub installed: bool,
     pub claims: usize,
     pub bytes: u64,
-    /// The worst first, and of those the largest.
+    /// Sorted by severity and then size, both descending.
     pub findings: Vec<Finding>,
-    /// How many more an annotation on their object leaves out.
+    /// How many findings are suppressed by an annotation on their object.
     pub ignored: usize,
     pub unread: Vec<Unread>,
 }
@@ -71,7 +71,7 @@ pub struct Finding {
     pub reason: &'static str,
     pub namespace: Option<Text>,
     pub object: String,
-    /// The size of the volumes that it is about.
+    /// The total size of the affected PVs.
     pub bytes: u64,
     pub message: String,
     pub fixes: Vec<Fix>,
@@ -118,16 +118,17 @@ impl<'a> Subject<'a> {
     ) -> Finding {
         let ignored = self
             .meta
-            .and_then(|it| it.annotations.get(keys::AUDIT_IGNORE));
+            .and_then(|meta| meta.annotations.get(keys::AUDIT_IGNORE));
         Finding {
             severity,
             reason,
-            namespace: Some(self.namespace.clone()).filter(|it| !it.is_empty()),
+            namespace: Some(self.namespace.clone()).filter(|name| !name.is_empty()),
             object: self.object.clone(),
             bytes,
             message: message.into(),
             fixes: Vec::new(),
-            is_ignored: ignored.is_some_and(|all| all.split(',').any(|it| it.trim() == reason)),
+            is_ignored: ignored
+                .is_some_and(|all| all.split(',').any(|entry| entry.trim() == reason)),
         }
     }
 }
@@ -150,48 +151,45 @@ pub fn total(sizes: impl IntoIterator<Item = u64>) -> u64 {
     sizes.into_iter().fold(0, u64::saturating_add)
 }
 
-/// An empty namespace is the whole cluster.
+/// An empty namespace means all namespaces.
 pub fn audit(survey: &Survey, namespace: &str) -> Audit {
-    let estate = Estate::of(survey, namespace);
+    let index = StorageIndex::of(survey, namespace);
     let found = CHECKS
         .iter()
-        .flat_map(|check| check(&estate))
-        .chain(blindness(&estate));
-    let (ignored, mut findings): (Vec<_>, Vec<_>) = found.partition(|it| it.is_ignored);
-    findings.sort_by_key(|it| Reverse((it.severity, it.bytes)));
+        .flat_map(|check| check(&index))
+        .chain(incomplete_audit(&index));
+    let (ignored, mut findings): (Vec<_>, Vec<_>) = found.partition(|finding| finding.is_ignored);
+    findings.sort_by_key(|finding| Reverse((finding.severity, finding.bytes)));
     let installed = survey.has_read(Kind::Policy) || survey.is_forbidden(Kind::Policy);
     let ours = [Kind::Policy, Kind::Operation].map(Kind::plural);
     let unread = survey
         .unread
         .iter()
-        .filter(|it| installed || !ours.contains(&it.resource));
+        .filter(|unread| installed || !ours.contains(&unread.resource));
     Audit {
-        namespace: Some(namespace.to_owned()).filter(|it| !it.is_empty()),
+        namespace: Some(namespace.to_owned()).filter(|name| !name.is_empty()),
         installed,
-        claims: estate.disks.len(),
-        bytes: total(estate.disks.values().map(|it| it.volume.bytes)),
+        claims: index.disks.len(),
+        bytes: index.bytes(),
         findings,
         ignored: ignored.len(),
         unread: unread.cloned().collect(),
     }
 }
 
-/// A report that could not see where the data is must not pass for a clean one.
-fn blindness(estate: &Estate) -> Option<Finding> {
+/// Warns if the PVs or nodes could not be listed, so that an incomplete audit does not look clean.
+fn incomplete_audit(index: &StorageIndex) -> Option<Finding> {
     let kind = [Kind::Volume, Kind::Node]
         .into_iter()
-        .find(|it| !estate.survey.has_read(*it))?;
-    let (resource, bytes) = (
-        kind.plural(),
-        total(estate.disks.values().map(|it| it.volume.bytes)),
-    );
+        .find(|kind| !index.survey.has_read(*kind))?;
+    let (resource, bytes) = (kind.plural(), index.bytes());
     let message = format!(
         "you may not list {resource}, so data may be at risk that this report does not show"
     );
     let finding =
         Subject::unread(resource.into()).finding(Severity::Warning, "NotAudited", bytes, message);
     let role = "kubectl create clusterrole reseat-audit --verb list --resource persistentvolumes,nodes,storageclasses";
-    (!estate.disks.is_empty()).then(|| {
+    (!index.disks.is_empty()).then(|| {
         finding.fix(
             "For an administrator to create, and bind to you",
             role.into(),

@@ -1,8 +1,8 @@
-//! Replicas that their disks tie to a node: stranded there now, or in the way of its drain.
+//! Finds replicas whose local PVs leave them stranded on a node, or block its drain.
 
 use std::collections::BTreeMap;
 
-use super::estate::{Disk, Estate, patch_policy, size_of, suggestion};
+use super::storage_index::{Disk, StorageIndex, patch_policy, size_of, suggestion};
 use super::{Finding, Severity, Subject, workload};
 use crate::explain::diagnose::{self, storage};
 use crate::operation::{Consent, is_restarted};
@@ -12,25 +12,28 @@ use crate::world::words::listing;
 use crate::world::{Kind, words};
 use reseat_api::keys;
 
-pub fn stranded(estate: &Estate) -> Vec<Finding> {
-    // The nodes that a blind survey has are guesses.
+pub fn stranded(index: &StorageIndex) -> Vec<Finding> {
+    // If the nodes could not be listed, the survey's nodes are placeholders.
     let disks =
-        (estate.disks.values()).filter(|it| estate.survey.has_read(Kind::Node) && it.is_needed());
+        (index.disks.values()).filter(|disk| index.survey.has_read(Kind::Node) && disk.is_needed());
     disks
-        .filter_map(|disk| strandedness(estate, disk))
+        .filter_map(|disk| stranded_finding(index, disk))
         .collect()
 }
 
-fn strandedness(estate: &Estate, disk: &Disk) -> Option<Finding> {
+fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
     let (claim, name) = (disk.claim, disk.node_name()?);
-    let replica = (disk.user.map(|it| it.meta.name.to_string()))
-        .or(disk.origin.map(|it| it.set.pod_name(it.ordinal)))?;
+    let replica = (disk.user.map(|pod| pod.meta.name.to_string())).or(disk
+        .origin
+        .map(|origin| origin.set.pod_name(origin.ordinal)))?;
     let finding = |severity, reason, state: &str| {
         let message = format!("the disk of {replica} is on node {name}, which {state}");
         Subject::of(claim).finding(severity, reason, disk.volume.bytes, message)
     };
-    let afresh =
-        || storage::start_afresh(estate.world, claim, diagnose::Finding::note(claim, "", "")).fixes;
+    let discard = || {
+        storage::suggest_discarding(index.world, claim, diagnose::Finding::note(claim, "", ""))
+            .fixes
+    };
     let why = || {
         format!(
             "reseat why pvc/{} -n {}",
@@ -43,8 +46,10 @@ fn strandedness(estate: &Estate, disk: &Disk) -> Option<Finding> {
             "NodeGone",
             &format!("{state}; no other node can run it"),
         );
-        // While an operation sees to it, `why` tells what that waits for.
-        finding.fix("To see where it stands", why()).fixes(afresh())
+        // If an operation is handling it, `why` shows what the operation waits for.
+        finding
+            .fix("To see where it stands", why())
+            .fixes(discard())
     };
     Some(match disk.node {
         None => lost("is gone"),
@@ -59,7 +64,7 @@ fn strandedness(estate: &Estate, disk: &Disk) -> Option<Finding> {
             on("kubectl describe node", &node.meta),
         ),
         Some(node) if node.cordoned => {
-            let state = match disk.user.is_some_and(|it| it.node.is_some()) {
+            let state = match disk.user.is_some_and(|pod| pod.node.is_some()) {
                 true => "is cordoned; once its pod is evicted it cannot start again",
                 false => "is cordoned; it cannot start",
             };
@@ -72,30 +77,30 @@ fn strandedness(estate: &Estate, disk: &Disk) -> Option<Finding> {
                 )
                 .fixes(
                     disk.user
-                        .and_then(|pod| estate.allow_moves(namespace, &pod.meta)),
+                        .and_then(|pod| index.allow_moves(namespace, &pod.meta)),
                 )
         }
         Some(_) => return None,
     })
 }
 
-pub fn drains(estate: &Estate) -> Vec<Finding> {
-    let budgets = estate.world.all::<Budget>(estate.namespace);
-    let blocked = budgets.filter_map(|budget| blocked_by(estate, budget));
-    blocked.chain(unmanaged(estate)).collect()
+pub fn drains(index: &StorageIndex) -> Vec<Finding> {
+    let budgets = index.world.all::<Budget>(index.namespace);
+    let blocked = budgets.filter_map(|budget| blocked_by(index, budget));
+    blocked.chain(unmanaged(index)).collect()
 }
 
 /// An evicted replica cannot start on another node, so the budget does not recover during the drain.
-fn blocked_by(estate: &Estate, budget: &Budget) -> Option<Finding> {
-    let (world, namespace) = (estate.world, &budget.meta.namespace);
+fn blocked_by(index: &StorageIndex, budget: &Budget) -> Option<Finding> {
+    let (world, namespace) = (index.world, &budget.meta.namespace);
     let selector = budget.spec.selector.as_ref()?;
     let mut by_node: BTreeMap<&str, Vec<&Pod>> = BTreeMap::new();
-    for pod in estate
+    for pod in index
         .pods
         .matching(namespace, selector)
-        .filter(|it| it.is_ready())
+        .filter(|pod| pod.is_ready())
     {
-        if let Some(node) = estate.local_disks_of(pod).find_map(Disk::node_name) {
+        if let Some(node) = index.local_disks_of(pod).find_map(Disk::node_name) {
             by_node.entry(node).or_default().push(pod);
         }
     }
@@ -113,7 +118,7 @@ fn blocked_by(estate: &Estate, budget: &Budget) -> Option<Finding> {
         by_node
             .values()
             .flatten()
-            .flat_map(|pod| estate.local_disks_of(pod)),
+            .flat_map(|pod| index.local_disks_of(pod)),
     );
     let finding = (Subject::of(budget).finding(Severity::Warning, "DrainBlocked", bytes, message))
         .fix(
@@ -139,13 +144,13 @@ fn blocked_by(estate: &Estate, budget: &Budget) -> Option<Finding> {
     })
 }
 
-/// Workloads on local disks that nothing could take off a node.
-fn unmanaged(estate: &Estate) -> Vec<Finding> {
-    let world = estate.world;
+/// Workloads that have local PVs and no policy.
+fn unmanaged(index: &StorageIndex) -> Vec<Finding> {
+    let world = index.world;
     let mut workloads: BTreeMap<_, (Subject, Vec<&Disk>)> = BTreeMap::new();
-    for disk in estate.disks.values().filter(|it| it.host.is_some()) {
+    for disk in index.disks.values().filter(|disk| disk.host.is_some()) {
         let is_unmanaged = |pod: &&Pod| {
-            !estate.survey.is_forbidden(Kind::Policy)
+            !index.survey.is_forbidden(Kind::Policy)
                 && is_restarted(world, pod)
                 && Consent::of(world, &pod.meta).is_none()
         };

@@ -1,9 +1,9 @@
-//! Policies that do nothing, or more than their authors may have meant.
+//! Finds policies that have no effect, or that may delete more data than intended.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::estate::{Estate, patch_policy, size_of};
 use super::roles::RoleFinder;
+use super::storage_index::{StorageIndex, patch_policy, size_of};
 use super::{Finding, Severity, Subject};
 use crate::explain::forecast::{INSTALL, Liveness};
 use crate::operation::hooks::runnable;
@@ -16,24 +16,27 @@ use reseat_api::{MoveMode, ReplaceMode, keys};
 const KARPENTER_POOL: &str = "karpenter.sh/nodepool";
 const KARPENTER_TAINT: &str = "karpenter.sh/disrupted";
 
-struct Case<'a> {
-    estate: &'a Estate<'a>,
+struct PolicyCheck<'a> {
+    index: &'a StorageIndex<'a>,
     policy: &'a Policy,
     pods: Vec<&'a Pod>,
 }
 
-pub fn check(estate: &Estate) -> Vec<Finding> {
-    let (world, namespace) = (estate.world, estate.namespace);
+pub fn check(index: &StorageIndex) -> Vec<Finding> {
+    let (world, namespace) = (index.world, index.namespace);
     let selecting = |meta: &Meta, labels: &Pairs| {
         world.policies_selecting(&meta.namespace, |key| labels.get(key))
     };
-    // A workload that is scaled to 0 is selected all the same.
+    // A policy also counts as selecting a workload that is scaled to 0.
     let sets = (world.all::<StatefulSet>(namespace))
-        .flat_map(|it| selecting(&it.meta, &it.pod_template.meta.labels));
-    let deployments =
-        (world.all::<Deployment>(namespace)).flat_map(|it| selecting(&it.meta, &it.pod_labels));
-    let with_template: BTreeSet<&Text> = sets.chain(deployments).map(|it| &it.meta.uid).collect();
-    let finder = RoleFinder::new(estate);
+        .flat_map(|set| selecting(&set.meta, &set.pod_template.meta.labels));
+    let deployments = (world.all::<Deployment>(namespace))
+        .flat_map(|deployment| selecting(&deployment.meta, &deployment.pod_labels));
+    let with_template: BTreeSet<&Text> = sets
+        .chain(deployments)
+        .map(|policy| &policy.meta.uid)
+        .collect();
+    let finder = RoleFinder::new(index);
     let (mut findings, mut instances) = (Vec::new(), BTreeSet::new());
     for object in world.objects(Kind::Policy, namespace) {
         let Object::Policy(policy) = object else {
@@ -47,36 +50,35 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
             findings.push(finding.fix("To mend it", on("kubectl edit rsp", object.meta())));
             continue;
         };
-        let pods = estate
+        let pods = index
             .pods
             .matching(&policy.meta.namespace, &policy.spec.selector);
-        let case = Case {
-            estate,
+        let checks = PolicyCheck {
+            index,
             policy,
-            pods: pods.filter(|it| policy.selects(&it.meta.labels)).collect(),
+            pods: pods
+                .filter(|pod| policy.selects(&pod.meta.labels))
+                .collect(),
         };
+        let has_template = with_template.contains(&policy.meta.uid);
+        let is_first_of_instance = instances.insert(&policy.spec.controller_id);
         let found = [
-            (!with_template.contains(&policy.meta.uid))
-                .then(|| case.selects_nothing())
-                .flatten(),
-            instances
-                .insert(&policy.spec.controller_id)
-                .then(|| case.has_no_controller())
-                .flatten(),
-            case.overlaps(),
-            case.cannot_run_hooks(),
-            case.replaces_unconfirmed(&finder),
-            case.replaces_on_consolidation(),
+            checks.selects_nothing().filter(|_| !has_template),
+            checks.has_no_controller().filter(|_| is_first_of_instance),
+            checks.overlaps(),
+            checks.cannot_run_hooks(),
+            checks.replaces_unconfirmed(&finder),
+            checks.replaces_on_consolidation(),
         ];
         findings.extend(found.into_iter().flatten());
     }
     findings
 }
 
-impl Case<'_> {
+impl PolicyCheck<'_> {
     fn warn(&self, reason: &'static str, message: impl Into<String>) -> Finding {
-        let disks = self.pods.iter().flat_map(|pod| self.estate.disks_of(pod));
-        let disks: BTreeMap<_, _> = disks.map(|it| (&it.claim.meta.name, it)).collect();
+        let disks = self.pods.iter().flat_map(|pod| self.index.disks_of(pod));
+        let disks: BTreeMap<_, _> = disks.map(|disk| (&disk.claim.meta.name, disk)).collect();
         Subject::of(self.policy).finding(
             Severity::Warning,
             reason,
@@ -106,7 +108,7 @@ impl Case<'_> {
 
     fn has_no_controller(&self) -> Option<Finding> {
         let installation = self
-            .estate
+            .index
             .survey
             .installation(&self.policy.spec.controller_id)?;
         let finding = self.warn(
@@ -125,13 +127,15 @@ impl Case<'_> {
         })
     }
 
-    /// Told of the later of two policies by name.
+    /// Of two overlapping policies, reports the one whose name sorts last.
     fn overlaps(&self) -> Option<Finding> {
         let meta = &self.policy.meta;
         self.pods.iter().find_map(|pod| {
-            let policies = (self.estate.world)
+            let policies = (self.index.world)
                 .policies_selecting(&meta.namespace, |key| pod.meta.labels.get(key));
-            let first = policies.first().filter(|it| it.meta.uid != meta.uid)?;
+            let first = policies
+                .first()
+                .filter(|policy| policy.meta.uid != meta.uid)?;
             let message = format!(
                 "policy {} also selects pod {}, which is therefore never replaced or moved",
                 first.meta.name, pod.meta.name
@@ -146,10 +150,10 @@ impl Case<'_> {
     fn cannot_run_hooks(&self) -> Option<Finding> {
         const REASON: &str = "HooksCannotRun";
         let (spec, mut conditions) = (&self.policy.spec, self.policy.status.conditions.iter());
-        if let Some(condition) =
-            conditions.find(|it| it.type_ == runnable::CONDITION && it.status == "False")
+        if let Some(condition) = conditions
+            .find(|condition| condition.type_ == runnable::CONDITION && condition.status == "False")
         {
-            // A message ends with a purpose, a colon and a command.
+            // The condition's message may end with "; to PURPOSE: COMMAND".
             let advice = (condition.message.rsplit_once("; to "))
                 .and_then(|(message, rest)| Some((message, rest.split_once(": ")?)));
             return Some(match advice {
@@ -161,9 +165,9 @@ impl Case<'_> {
                     .fix("To change its hooks", self.edit()),
             });
         }
-        let hook = spec.hooks.iter().find(|it| it.http.is_some())?;
-        let pod = self.pods.iter().find(|it| it.host_network)?;
-        let installation = self.estate.survey.installation(&spec.controller_id)?;
+        let hook = spec.hooks.iter().find(|hook| hook.http.is_some())?;
+        let pod = self.pods.iter().find(|pod| pod.host_network)?;
+        let installation = self.index.survey.installation(&spec.controller_id)?;
         (installation.are_settings_known && !installation.settings.allow_host_network_hooks).then(|| {
             let message = format!(
                 "pod {} uses the host's network, so hook {} fails until reseat runs with --allow-host-network-hooks",
@@ -173,18 +177,18 @@ impl Case<'_> {
         })
     }
 
-    /// The pods with claims that the policy would replace of its own accord.
-    fn exposed(&self) -> impl Iterator<Item = &Pod> {
-        let (estate, is_any_disk) = (
-            self.estate,
+    /// The pods whose PVCs the policy would replace automatically.
+    fn replaceable_pods(&self) -> impl Iterator<Item = &Pod> {
+        let (index, is_any_disk) = (
+            self.index,
             self.policy.spec.replace == ReplaceMode::OnDelete,
         );
         self.pods.iter().copied().filter(move |pod| {
             !pod.meta.has_keep()
-                && estate.disks_of(pod).any(|disk| {
+                && index.disks_of(pod).any(|disk| {
                     (is_any_disk || disk.volume.host.is_some())
                         && !disk.claim.meta.has_keep()
-                        && is_own_claim(estate.world, pod, disk.claim)
+                        && is_own_claim(index.world, pod, disk.claim)
                 })
         })
     }
@@ -194,13 +198,14 @@ impl Case<'_> {
         if spec.replace < ReplaceMode::OnNodeLoss || !spec.hooks.is_empty() {
             return None;
         }
-        self.exposed().next()?;
+        self.replaceable_pods().next()?;
         let lacks_primary = finder.with_roles(self.policy, &self.pods, |roles| {
             let known = roles.known_primaries();
             let primaries =
                 (self.pods.iter()).filter(|pod| known.iter().any(|name| pod.meta.name == *name));
-            let led: BTreeSet<&str> = primaries.map(|pod| roles.shard_of(pod)).collect();
-            self.exposed().any(|pod| !led.contains(roles.shard_of(pod)))
+            let with_primary: BTreeSet<&str> = primaries.map(|pod| roles.shard_of(pod)).collect();
+            self.replaceable_pods()
+                .any(|pod| !with_primary.contains(roles.shard_of(pod)))
         });
         lacks_primary.then(|| {
             let message = format!(
@@ -213,22 +218,25 @@ impl Case<'_> {
         })
     }
 
-    /// Karpenter drains healthy nodes to save money, with a taint that reads as retirement.
+    /// Karpenter drains healthy nodes to save money, and its taint can count as a retirement.
     fn replaces_on_consolidation(&self) -> Option<Finding> {
         let spec = &self.policy.spec;
-        let is_trigger = spec.retire_taints.iter().any(|it| it == KARPENTER_TAINT);
+        let is_trigger = spec
+            .retire_taints
+            .iter()
+            .any(|taint| taint == KARPENTER_TAINT);
         if spec.replace < ReplaceMode::OnNodeRetire
             || spec.move_mode == MoveMode::OnNodeRetire
             || !is_trigger
         {
             return None;
         }
-        let is_spared = |meta: &Meta| meta.annotations.get(keys::DO_NOT_DISRUPT) == Some("true");
-        let is_at_stake =
-            |node: &&Node| node.meta.labels.has(KARPENTER_POOL) && !is_spared(&node.meta);
-        let mut pods = self.exposed().filter(|pod| !is_spared(&pod.meta));
-        let (pod, node) =
-            pods.find_map(|pod| Some((pod, self.estate.world.node_of(pod).filter(is_at_stake)?)))?;
+        let is_exempt = |meta: &Meta| meta.annotations.get(keys::DO_NOT_DISRUPT) == Some("true");
+        let may_be_drained =
+            |node: &&Node| node.meta.labels.has(KARPENTER_POOL) && !is_exempt(&node.meta);
+        let mut pods = self.replaceable_pods().filter(|pod| !is_exempt(&pod.meta));
+        let (pod, node) = pods
+            .find_map(|pod| Some((pod, self.index.world.node_of(pod).filter(may_be_drained)?)))?;
         let message = format!(
             "Karpenter manages node {}, and may drain it only to save money; {} would then start on an empty disk",
             node.meta.name, pod.meta.name

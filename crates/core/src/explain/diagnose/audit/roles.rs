@@ -1,31 +1,31 @@
-//! A policy's roles, found without searching its whole namespace.
+//! Finds the roles of a policy's pods without scanning the namespace.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::estate::Estate;
 use super::label_index::selector_of;
+use super::storage_index::StorageIndex;
 use crate::operation::{Group, Roles};
 use crate::world::views::{Pod, Policy, Service};
 use crate::world::{Kind, Text, World};
 
 pub struct RoleFinder<'a> {
-    estate: &'a Estate<'a>,
-    /// The Services that select each pod, by its UID.
+    index: &'a StorageIndex<'a>,
+    /// The Services that select each pod, keyed by the pod's UID.
     services: BTreeMap<&'a Text, Vec<&'a Service>>,
 }
 
 impl<'a> RoleFinder<'a> {
-    pub fn new(estate: &'a Estate<'a>) -> Self {
+    pub fn new(index: &'a StorageIndex<'a>) -> Self {
         let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for service in estate.world.all::<Service>(estate.namespace) {
+        for service in index.world.all::<Service>(index.namespace) {
             let selector = selector_of(service.selector.iter());
             if !selector.is_empty() {
-                for pod in estate.pods.matching(&service.meta.namespace, &selector) {
+                for pod in index.pods.matching(&service.meta.namespace, &selector) {
                     services.entry(&pod.meta.uid).or_default().push(service);
                 }
             }
         }
-        Self { estate, services }
+        Self { index, services }
     }
 
     /// `pods` are those that the policy selects.
@@ -35,12 +35,12 @@ impl<'a> RoleFinder<'a> {
         pods: &[&Pod],
         ask: impl FnOnce(&Roles) -> T,
     ) -> T {
-        let world = self.excerpt(&policy.meta.namespace, pods);
+        let world = self.subset(&policy.meta.namespace, pods);
         ask(&Roles::of(&world, policy, &Group::of(&world, policy)))
     }
 
-    /// What the roles of these pods depend on, and no more.
-    fn excerpt(&self, namespace: &str, pods: &[&Pod]) -> World {
+    /// A world with only the objects that determine the roles of these pods.
+    fn subset(&self, namespace: &str, pods: &[&Pod]) -> World {
         let mut names = BTreeSet::new();
         for pod in pods {
             names.insert((Kind::Pod, namespace, &pod.meta.name));
@@ -53,7 +53,7 @@ impl<'a> RoleFinder<'a> {
         }
         let mut world = World::default();
         for (kind, namespace, name) in names {
-            if let Some(object) = self.estate.world.object(kind, namespace, name) {
+            if let Some(object) = self.index.world.object(kind, namespace, name) {
                 world.put(object.clone());
             }
         }

@@ -1,5 +1,5 @@
-//! A cautious policy for each workload that has claims and no policy. It lets a person ask, and
-//! does nothing of its own accord.
+//! Suggests a policy for each workload that has PVCs and no policy. The suggested policy acts only
+//! on request.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,11 +13,11 @@ use crate::world::views::{Deployment, Pod, StatefulSet};
 use crate::world::{Kind, Pairs, Text, World};
 use reseat_api::{API_VERSION, Selector, derived_name, keys};
 
-/// The most labels, and the most expressions, that the schema allows in a selector.
-const MOST_RULES: usize = 32;
-const MOST_VALUES: usize = 64;
-/// A label with such a word in its key changes with a release, or from pod to pod.
-const PASSING: [&str; 9] = [
+/// The schema's limit on the labels, and on the expressions, in a selector.
+const MAX_RULES: usize = 32;
+const MAX_VALUES: usize = 64;
+/// A label whose key contains one of these words changes between releases or between pods.
+const UNSTABLE_KEY_WORDS: [&str; 9] = [
     "hash",
     "revision",
     "version",
@@ -32,19 +32,19 @@ const PASSING: [&str; 9] = [
 pub struct Suggestion {
     pub namespace: Text,
     pub workload: String,
-    /// Or why there is none.
+    /// The manifest, or why no policy can be suggested.
     pub policy: Result<Value, &'static str>,
 }
 
 #[derive(Default)]
 struct Workload<'a> {
-    /// Its own, if its kind is one that is read.
+    /// Its `spec.selector`, if it is a StatefulSet or a Deployment.
     selector: Option<&'a Selector>,
-    /// Those of its pod template and of its pods.
+    /// The labels of its pod template and of its pods.
     labels: Vec<&'a Pairs>,
-    /// Whether it has a claim that reseat could move.
+    /// Whether it has a PVC that reseat could move.
     has_data: bool,
-    /// How many pods have claims of their own.
+    /// How many of its pods have their own PVCs.
     replicas: usize,
 }
 
@@ -79,29 +79,36 @@ fn workloads<'a>(world: &'a World, namespace: &str) -> BTreeMap<Name, Workload<'
         workload.has_data |= is_restarted(world, pod)
             && world
                 .claims_of(pod)
-                .any(|it| it.request.modes.is_single_writer());
-        workload.replicas +=
-            usize::from(world.claims_of(pod).any(|it| is_own_claim(world, pod, it)));
+                .any(|pvc| pvc.request.modes.is_single_writer());
+        workload.replicas += usize::from(
+            world
+                .claims_of(pod)
+                .any(|pvc| is_own_claim(world, pod, pvc)),
+        );
     }
     all
 }
 
 impl Workload<'_> {
-    /// Its own selector, then that with the labels that all its pods have and are likely to keep.
+    /// Candidate selectors: its own, then its own plus the stable labels that all its pods share.
     fn selectors(&self) -> impl Iterator<Item = Selector> {
-        let lasts = |&(key, value): &(&str, &str)| {
+        let is_stable = |&(key, value): &(&str, &str)| {
             let lowercase = key.to_ascii_lowercase();
-            self.labels.iter().all(|it| it.get(key) == Some(value))
+            self.labels
+                .iter()
+                .all(|labels| labels.get(key) == Some(value))
                 && !key.starts_with(keys::PREFIX)
-                && !PASSING.iter().any(|word| lowercase.contains(word))
+                && !UNSTABLE_KEY_WORDS
+                    .iter()
+                    .any(|word| lowercase.contains(word))
                 && role_in(key, value).is_none()
         };
         let mut narrow = selector_of(
             self.labels
                 .iter()
                 .take(1)
-                .flat_map(|it| it.iter())
-                .filter(lasts),
+                .flat_map(|labels| labels.iter())
+                .filter(is_stable),
         );
         if let Some(own) = self.selector.cloned() {
             narrow.match_labels.extend(own.match_labels);
@@ -119,16 +126,17 @@ fn is_allowed(selector: &Selector) -> bool {
     let rules = &selector.match_expressions;
     !selector.is_empty()
         && !selector.keys().any(|key| key.starts_with(keys::PREFIX))
-        && selector.match_labels.len().max(rules.len()) <= MOST_RULES
-        && rules.iter().all(|it| it.values.len() <= MOST_VALUES)
+        && selector.match_labels.len().max(rules.len()) <= MAX_RULES
+        && rules.iter().all(|rule| rule.values.len() <= MAX_VALUES)
 }
 
-/// An empty namespace is the whole cluster.
+/// An empty namespace means all namespaces.
 pub fn suggest(survey: &Survey, namespace: &str) -> Vec<Suggestion> {
     let world = &survey.world;
     let all = workloads(world, namespace);
-    let index = LabelIndex::of(all.iter().flat_map(|(name, it)| {
-        it.labels
+    let index = LabelIndex::of(all.iter().flat_map(|(name, workload)| {
+        workload
+            .labels
             .iter()
             .map(move |labels| (&*name.0, *labels, name))
     }));
@@ -141,16 +149,18 @@ pub fn suggest(survey: &Survey, namespace: &str) -> Vec<Suggestion> {
     };
     let managed: BTreeSet<&Name> = all
         .iter()
-        .filter(|(name, it)| has_policy(name, it))
+        .filter(|(name, workload)| has_policy(name, workload))
         .map(|(name, _)| name)
         .collect();
-    let mut taken: BTreeSet<Name> = (world.objects(Kind::Policy, namespace).map(|it| it.meta()))
-        .map(|it| (it.namespace.clone(), it.name.to_string()))
-        .collect();
+    let mut taken: BTreeSet<Name> = (world
+        .objects(Kind::Policy, namespace)
+        .map(|policy| policy.meta()))
+    .map(|meta| (meta.namespace.clone(), meta.name.to_string()))
+    .collect();
     let mut suggestions = Vec::new();
     for (name, workload) in all
         .iter()
-        .filter(|(name, it)| it.has_data && !managed.contains(name))
+        .filter(|(name, workload)| workload.has_data && !managed.contains(name))
     {
         let (namespace, object) = name;
         let selects = |selector: &Selector, is_bad: &dyn Fn(&Name) -> bool| {
@@ -158,18 +168,22 @@ pub fn suggest(survey: &Survey, namespace: &str) -> Vec<Suggestion> {
                 .matching(namespace, selector)
                 .any(|other| other != name && is_bad(other))
         };
-        // Another workload's pods may join the group, as long as no other policy is to have them.
-        let has_own_policy =
-            |other: &Name| managed.contains(other) || all.get(other).is_some_and(|it| it.has_data);
-        let selector = (workload.selectors().find(|it| !selects(it, &|_| true))).or_else(|| {
+        // As a fallback, also select pods of workloads that neither have nor need a policy.
+        let has_own_policy = |other: &Name| {
+            managed.contains(other) || all.get(other).is_some_and(|workload| workload.has_data)
+        };
+        let selector = (workload
+            .selectors()
+            .find(|selector| !selects(selector, &|_| true)))
+        .or_else(|| {
             workload
                 .selectors()
-                .find(|it| !selects(it, &has_own_policy))
+                .find(|selector| !selects(selector, &has_own_policy))
         });
         let policy = selector.ok_or("no lasting labels tell its pods from those of other workloads").map(|selector| {
             let mut spec = json!({
                 "selector": selector,
-                // With no peer to refill it, an empty disk is only a loss.
+                // Replacing a single replica would only lose its data.
                 "replace": if workload.replicas > 1 { "on-request" } else { "never" },
                 "move": "on-request",
             });
@@ -188,12 +202,12 @@ pub fn suggest(survey: &Survey, namespace: &str) -> Vec<Suggestion> {
     suggestions
 }
 
-/// The workload's own name, unless a policy has it or none could.
+/// A policy name based on the workload's name, with a suffix if that is taken or too long.
 fn free_name((namespace, object): &Name, taken: &mut BTreeSet<Name>) -> String {
     let own = object.split_once('/').map_or(&**object, |(_, name)| name);
     let words = own
-        .split(|it: char| !it.is_ascii_alphanumeric())
-        .filter(|it| !it.is_empty());
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     let plain = Vec::from_iter(words).join("-").to_ascii_lowercase();
     let stem = if plain.is_empty() { "policy" } else { &plain };
     let mut name = stem.to_owned();

@@ -1,23 +1,23 @@
-//! Claims that differ from their template, so that the next replica would not get what these have.
+//! Finds PVCs that differ from their volumeClaimTemplate, so that a new replica would differ too.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::estate::{Disk, Estate, Origin, size_of};
+use super::storage_index::{Disk, Origin, StorageIndex, size_of};
 use super::{Finding, Severity, Subject};
 use crate::placement::is_static_class;
 use crate::world::views::quantity;
 use crate::world::words::listing;
 use crate::world::{Kind, Text, words};
 
-pub fn check(estate: &Estate) -> Vec<Finding> {
-    let default = (estate.world.default_class()).filter(|_| estate.survey.has_read(Kind::Class));
-    let default = default.map(|it| &it.meta.name);
+pub fn check(index: &StorageIndex) -> Vec<Finding> {
+    let default = (index.world.default_class()).filter(|_| index.survey.has_read(Kind::Class));
+    let default = default.map(|class| &class.meta.name);
     let mut templates: BTreeMap<_, (Origin, Vec<&Disk>, BTreeSet<String>)> = BTreeMap::new();
-    for disk in estate.disks.values() {
+    for disk in index.disks.values() {
         let Some(origin) = disk.origin.filter(Origin::is_wanted) else {
             continue;
         };
-        let differences = differences(estate, disk, origin, default);
+        let differences = differences(index, disk, origin, default);
         if !differences.is_empty() {
             let key = (&origin.set.meta.uid, &origin.template.meta.name);
             let entry = templates
@@ -28,24 +28,28 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
         }
     }
     (templates.into_values())
-        .map(|(origin, disks, differences)| finding(estate, origin, &disks, &differences))
+        .map(|(origin, disks, differences)| finding(index, origin, &disks, &differences))
         .collect()
 }
 
 fn differences(
-    estate: &Estate,
+    index: &StorageIndex,
     disk: &Disk,
     origin: Origin,
     default: Option<&Text>,
 ) -> Vec<String> {
     let (has, wants) = (&disk.claim.request, &origin.template.request);
     let class = has.class.clone().unwrap_or_default();
-    let is_static = is_static_class(estate.world, &class);
-    // A static disk is often larger than its claim, and then there is nothing to grow.
+    let is_static = is_static_class(index.world, &class);
+    // A static PV that is already large enough needs no expansion.
     let is_enough = is_static && has.bytes < wants.bytes && disk.volume.bytes >= wants.bytes;
     let differences = [
-        (wants.class.as_ref().or(default).filter(|it| **it != class))
-            .map(|it| format!("class {class:?}, not {it:?}")),
+        (wants
+            .class
+            .as_ref()
+            .or(default)
+            .filter(|wanted| **wanted != class))
+        .map(|wanted| format!("class {class:?}, not {wanted:?}")),
         (has.bytes != wants.bytes && !is_enough).then(|| {
             format!(
                 "{}, not {}",
@@ -68,7 +72,7 @@ fn differences(
 }
 
 fn finding(
-    estate: &Estate,
+    index: &StorageIndex,
     Origin { set, template, .. }: Origin,
     disks: &[&Disk],
     differences: &BTreeSet<String>,
@@ -76,13 +80,13 @@ fn finding(
     let (namespace, name) = (&set.meta.namespace, &template.meta.name);
     let message = format!(
         "its claim template {name} is not what {} {}: {}",
-        listing(disks.iter().map(|it| &*it.claim.meta.name)),
+        listing(disks.iter().map(|disk| &*disk.claim.meta.name)),
         if disks.len() == 1 { "has" } else { "have" },
-        Vec::from_iter(differences.iter().take(5).map(|it| &**it)).join("; ")
+        Vec::from_iter(differences.iter().take(5).map(|text| &**text)).join("; ")
     );
-    let largest = disks.iter().map(|it| it.claim.request.bytes).max();
-    let grown = largest.filter(|it| *it > template.request.bytes);
-    // A replica that the set makes anew would be too small for its peers' data.
+    let largest = disks.iter().map(|disk| disk.claim.request.bytes).max();
+    let grown = largest.filter(|bytes| *bytes > template.request.bytes);
+    // A new replica would be too small for its peers' data.
     let severity = if grown.is_some() {
         Severity::Warning
     } else {
@@ -116,7 +120,7 @@ fn finding(
     match disks.iter().all(is_migrated) {
         true => finding
             .fix(purpose, command)
-            .fixes(estate.allow_moves(namespace, &set.pod_template.meta)),
+            .fixes(index.allow_moves(namespace, &set.pod_template.meta)),
         false => finding.fix(
             "If the application refills them, to see a roll onto empty claims from the template",
             format!(

@@ -12,13 +12,16 @@ fn db() -> Builder {
     Builder::database(3)
 }
 
-fn told(survey: &Survey) -> String {
+fn summary(survey: &Survey) -> String {
     let findings = audit(survey, NAMESPACE).findings;
-    assert!(findings.iter().all(|it| !it.fixes.is_empty()));
-    let told = findings
-        .iter()
-        .map(|it| format!("{:?} {} {}", it.severity, it.reason, it.object));
-    Vec::from_iter(told).join(", ")
+    assert!(findings.iter().all(|finding| !finding.fixes.is_empty()));
+    let summary = findings.iter().map(|finding| {
+        format!(
+            "{:?} {} {}",
+            finding.severity, finding.reason, finding.object
+        )
+    });
+    Vec::from_iter(summary).join(", ")
 }
 
 #[track_caller]
@@ -26,7 +29,7 @@ fn assert_table<const N: usize>(rows: [(&str, Builder, &str); N]) {
     let wrong = rows.iter().filter_map(|(name, cluster, expected)| {
         let mut survey = Survey::built(cluster);
         survey.installations.push(Installation::unknown("default"));
-        let found = told(&survey);
+        let found = summary(&survey);
         (found != *expected).then(|| format!("{name}: {found:?}, not {expected:?}\n"))
     });
     let wrong: String = wrong.collect();
@@ -46,7 +49,7 @@ fn spec(spec: Value) -> Value {
     json!({"spec": spec})
 }
 
-/// Replica `n` and its disk are on the node of replica `with`.
+/// Moves replica `n` and its PV to the node of replica `with`.
 fn beside(cluster: Builder, n: usize, with: usize) -> Builder {
     let node = format!("node-{with}");
     (cluster.patch(
@@ -62,8 +65,8 @@ fn beside(cluster: Builder, n: usize, with: usize) -> Builder {
 }
 
 fn each(cluster: Builder, kind: Kind, stem: &str, patch: Value) -> Builder {
-    (0..3).fold(cluster, |it, n| {
-        it.patch(kind, &format!("{stem}-{n}"), patch.clone())
+    (0..3).fold(cluster, |cluster, n| {
+        cluster.patch(kind, &format!("{stem}-{n}"), patch.clone())
     })
 }
 
@@ -80,7 +83,7 @@ fn policy(cluster: Builder, terms: Value) -> Builder {
     cluster.patch(Kind::Policy, "db", spec(terms))
 }
 
-/// The Deployment `web`, whose pod is yet to come, and its local claim `files`.
+/// Adds the Deployment `web`, without a pod, and its local PVC `files`.
 fn with_web(cluster: Builder, replicas: usize) -> Builder {
     let volumes = json!([{"name": "files", "persistentVolumeClaim": {"claimName": "files"}}]);
     let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": {"volumes": volumes}});
@@ -102,7 +105,7 @@ fn with_web_pod(cluster: Builder) -> Builder {
 
 #[test]
 #[rustfmt::skip]
-fn data_is_at_risk_where_its_copies_would_be_lost_together() {
+fn reports_only_copies_and_copies_that_share_a_node_or_zone() {
     let only = "Critical OnlyCopy sts/db";
     let one_zone = |cluster| each(cluster, Kind::Node, "node", labels(json!({keys::ZONE: "a"})));
     let two_zones = |cluster| one_zone(cluster).node("far").patch(Kind::Node, "far", labels(json!({keys::ZONE: "b"})));
@@ -129,7 +132,7 @@ fn data_is_at_risk_where_its_copies_would_be_lost_together() {
 
 #[test]
 #[rustfmt::skip]
-fn a_local_disk_strands_its_replica_and_holds_up_drains() {
+fn local_pvs_strand_replicas_and_block_drains() {
     let gone = "Critical NodeGone pvc/data-db-1";
     let node = |patch| db().patch(Kind::Node, "node-1", patch);
     let budget = |cluster: Builder, allowed: u32| cluster.patch(Kind::Budget, "db", json!({
@@ -153,7 +156,7 @@ fn a_local_disk_strands_its_replica_and_holds_up_drains() {
 
 #[test]
 #[rustfmt::skip]
-fn storage_that_nobody_uses_is_told_by_why_it_is_left() {
+fn reports_why_storage_is_unused() {
     let idle = || db().without(Kind::Pod, "db-2").patch(Kind::StatefulSet, "db", spec(json!({"replicas": 2})));
     let released = |namespace| db().volume("old", "node-0").patch(Kind::Volume, "old", json!({
         "spec": {"persistentVolumeReclaimPolicy": "Retain", "claimRef": {"namespace": namespace, "name": "x", "uid": "gone"}},
@@ -186,7 +189,7 @@ fn storage_that_nobody_uses_is_told_by_why_it_is_left() {
 
 #[test]
 #[rustfmt::skip]
-fn templates_pools_and_node_keys_are_compared_with_what_is_there() {
+fn reports_template_drift_empty_pools_and_wrong_node_keys() {
     const KEY: &str = "disks.example.com/machine";
     let claim = |patch| db().patch(Kind::Claim, "data-db-1", spec(patch));
     let size = |size| json!({"resources": {"requests": {"storage": size}}});
@@ -216,14 +219,14 @@ fn templates_pools_and_node_keys_are_compared_with_what_is_there() {
 
 #[test]
 #[rustfmt::skip]
-fn a_policy_is_told_of_where_it_does_nothing_or_too_much() {
+fn reports_ineffective_and_risky_policies() {
     let second = |app| db().patch(Kind::Policy, "other", spec(json!({"selector": {"matchLabels": {"app": app}}})));
     let unattended = |mode| policy(db(), json!({"replace": mode}));
-    let led = |cluster: Builder| cluster.patch(Kind::Pod, "db-0", labels(json!({"role": "primary"})));
+    let with_primary = |cluster: Builder| cluster.patch(Kind::Pod, "db-0", labels(json!({"role": "primary"})));
     let by_service = unattended("on-node-loss").patch(Kind::Pod, "db-0", labels(json!({"writes": "yes"})))
         .patch(Kind::Service, "db-rw", spec(json!({"selector": {"writes": "yes"}})));
     let hooks = json!({"hooks": [{"name": "synced", "at": "AfterReady", "http": {"port": 80, "path": "/"}}]});
-    let karpenter = |mode| each(led(unattended(mode)), Kind::Node, "node", labels(json!({"karpenter.sh/nodepool": "default"})));
+    let karpenter = |mode| each(with_primary(unattended(mode)), Kind::Node, "node", labels(json!({"karpenter.sh/nodepool": "default"})));
     let condition = |status| db().patch(Kind::Policy, "db", json!({"status": {"conditions": [{
         "type": "HooksRunnable", "status": status, "reason": "NoRight", "message": "no right; to let it: kubectl create rolebinding x",
         "lastTransitionTime": "2026-01-01T00:00:00Z",
@@ -235,7 +238,7 @@ fn a_policy_is_told_of_where_it_does_nothing_or_too_much() {
         ("no right to exec", condition("False"), "Warning HooksCannotRun rsp/db"),
         ("the right", condition("True"), ""),
         ("unattended", unattended("on-node-loss"), "Warning CopiesUnconfirmed rsp/db"),
-        ("with a primary", led(unattended("on-node-loss")), ""),
+        ("with a primary", with_primary(unattended("on-node-loss")), ""),
         ("with one by its Service", by_service, ""),
         ("with a hook", policy(unattended("on-node-loss"), hooks), ""),
         ("with disks that no node takes along", remote(unattended("on-node-loss")), ""),
@@ -249,11 +252,11 @@ fn a_policy_is_told_of_where_it_does_nothing_or_too_much() {
     assert_eq!(hooks.fixes[0].command, "kubectl create rolebinding x");
     let mut survey = Survey::built(&db());
     survey.installations.push(Installation { liveness: Liveness::Stopped, ..Installation::unknown("default") });
-    assert_eq!(told(&survey), "Warning NoController rsp/db");
+    assert_eq!(summary(&survey), "Warning NoController rsp/db");
 }
 
 #[test]
-fn what_could_not_be_read_is_no_finding_and_no_clean_bill() {
+fn unreadable_kinds_cause_neither_false_findings_nor_a_clean_report() {
     let unmanaged = || db().without(Kind::Policy, "db");
     for (kind, cluster, expected) in [
         (Kind::Policy, unmanaged(), ""),
@@ -272,13 +275,13 @@ fn what_could_not_be_read_is_no_finding_and_no_clean_bill() {
             message: String::new(),
         });
         survey.take(cluster.world(), survey.now, &[]);
-        assert_eq!(told(&survey), expected, "{kind:?}");
+        assert_eq!(summary(&survey), expected, "{kind:?}");
     }
 }
 
 #[test]
 #[rustfmt::skip]
-fn a_suggested_policy_selects_its_workload_alone_and_replaces_no_only_copy() {
+fn a_suggested_policy_selects_one_workload_and_never_replaces_an_only_copy() {
     let bare = |replicas| Builder::database(replicas).without(Kind::Policy, "db");
     let set = |cluster: Builder, name, selector: Value, labels: Value| cluster.patch(Kind::StatefulSet, name, spec(json!({
         "selector": {"matchLabels": selector}, "template": {"metadata": {"labels": labels}}, "volumeClaimTemplates": [{"metadata": {"name": "data"}}],
@@ -299,10 +302,10 @@ fn a_suggested_policy_selects_its_workload_alone_and_replaces_no_only_copy() {
         ("an operator's", each(operated, Kind::Pod, "db", labels(json!({"role": "replica"}))), "main-db app=db on-request"),
         ("its name is taken", name_taken, &format!("{} app=db on-request", reseat_api::derived_name("db", "sts/db/db"))),
     ] {
-        let told = suggest(&Survey::built(&cluster), "").into_iter().map(|it| it.policy.map_or("none".into(), |policy| {
+        let summary = suggest(&Survey::built(&cluster), "").into_iter().map(|suggestion| suggestion.policy.map_or("none".into(), |policy| {
             let spec: reseat_api::PolicySpec = serde_json::from_value(policy["spec"].clone()).unwrap();
             format!("{} {} {}", policy["metadata"]["name"].as_str().unwrap(), spec.selector, spec.replace.as_str())
         }));
-        assert_eq!(Vec::from_iter(told).join("; "), expected, "{name}");
+        assert_eq!(Vec::from_iter(summary).join("; "), expected, "{name}");
     }
 }

@@ -1,46 +1,40 @@
-//! Storage that is paid for, and that nobody uses.
+//! Finds PVs and PVCs that nothing uses.
 
 use std::collections::{HashMap, HashSet};
 
-use super::estate::{Disk, Estate};
+use super::storage_index::{Disk, StorageIndex};
 use super::{Finding, Severity, Subject};
 use crate::explain::diagnose::{self, storage, storage_identity};
 use crate::stored::volume::keep_until;
 use crate::volume::{claim_of_data, holds_old_data, is_kept};
 use crate::world::advice::on;
-use crate::world::views::{Deployment, Operation, StatefulSet, Volume, VolumePhase, split_ordinal};
+use crate::world::views::{Deployment, Operation, StatefulSet, Volume, split_ordinal};
 use crate::world::{Kind, words};
 use reseat_api::Duration;
 
-/// How long a provisioner or the agent may take over a volume that is due.
+/// How long a provisioner or the agent may take to delete or wipe a PV.
 const GRACE: Duration = Duration::seconds(600);
 
-/// It goes by each volume's marks. Its reconciler would say more, but searches the namespace.
-pub fn volumes(estate: &Estate) -> Vec<Finding> {
-    let is_released =
-        |it: &&Volume| matches!(it.phase, VolumePhase::Released | VolumePhase::Failed);
+/// Uses only each PV's annotations. The PV reconciler knows more, but it scans the namespace.
+pub fn volumes(index: &StorageIndex) -> Vec<Finding> {
     let finding = |volume: &Volume| {
-        let claim = claim_of_data(estate.world, volume)?;
-        if !estate.namespace.is_empty() && claim.namespace != estate.namespace {
+        let claim = claim_of_data(index.world, volume)?;
+        if !index.namespace.is_empty() && claim.namespace != index.namespace {
             return None;
         }
         let claim = format!("{}/{}", claim.namespace, claim.name);
         match is_kept(volume) {
-            true => Some(kept(estate, volume, &claim)),
-            false => released(estate, volume, &claim),
+            true => Some(kept(index, volume, &claim)),
+            false => released(index, volume, &claim),
         }
     };
-    estate
-        .world
-        .all("")
-        .filter(is_released)
-        .filter_map(finding)
-        .collect()
+    let released = index.world.all::<Volume>("").filter(|pv| pv.is_released());
+    released.filter_map(finding).collect()
 }
 
-fn kept(estate: &Estate, volume: &Volume, claim: &str) -> Finding {
+fn kept(index: &StorageIndex, volume: &Volume, claim: &str) -> Finding {
     let until = keep_until(volume);
-    let (time, purpose, verb) = match until.filter(|it| estate.survey.now < *it) {
+    let (time, purpose, verb) = match until.filter(|until| index.survey.now < *until) {
         Some(until) => (
             format!("until {}", words::time(until)),
             "To give that up",
@@ -53,24 +47,24 @@ fn kept(estate: &Estate, volume: &Volume, claim: &str) -> Finding {
         .fix(purpose, format!("reseat {verb} pv/{}", volume.meta.name))
 }
 
-fn released(estate: &Estate, volume: &Volume, claim: &str) -> Option<Finding> {
-    let (world, meta) = (estate.world, &volume.meta);
+fn released(index: &StorageIndex, volume: &Volume, claim: &str) -> Option<Finding> {
+    let (world, meta) = (index.world, &volume.meta);
     let state = volume.state();
     let wipe_at = state.order.time();
     let due = wipe_at.or(volume.phase_since.filter(|_| !volume.is_retained()));
-    let is_on_its_way =
-        due.is_some_and(|it| estate.survey.now < GRACE.after(it)) || state.wipe.is_unfinished();
+    let is_being_reclaimed =
+        due.is_some_and(|due| index.survey.now < GRACE.after(due)) || state.wipe.is_unfinished();
     let block = |message| diagnose::Finding::block(volume, "", message);
     let why = match &volume.host {
-        Some(host) if estate.topology.node_at(host).is_none() => {
+        Some(host) if index.topology.node_at(host).is_none() => {
             storage_identity::on_gone_node(volume, host)
         }
-        _ if is_on_its_way && state.wipe_error.is_none() => return None,
+        _ if is_being_reclaimed && state.wipe_error.is_none() => return None,
         _ if wipe_at.is_some() => block("its wipe has failed or is overdue")
             .fix("To see why", format!("reseat why pv/{}", meta.name)),
         _ if volume.is_retained() && holds_old_data(world, volume) => {
             let finding = block("it holds replaced data, so it is not offered again unwiped");
-            let finding = storage_identity::offer_to_forget(world, volume, finding);
+            let finding = storage_identity::suggest_deleting_pv(world, volume, finding);
             finding.fix(
                 "To see what would reclaim it",
                 format!("reseat why pv/{}", meta.name),
@@ -85,20 +79,26 @@ fn released(estate: &Estate, volume: &Volume, claim: &str) -> Option<Finding> {
     )
 }
 
-pub fn claims(estate: &Estate) -> Vec<Finding> {
-    let (world, namespace) = (estate.world, estate.namespace);
-    // The claims that a pod template names, each with the workload that wants the most pods.
+pub fn claims(index: &StorageIndex) -> Vec<Finding> {
+    let (world, namespace) = (index.world, index.namespace);
+    // For each PVC in a pod template, the workload with the most replicas that mounts it.
     let mut named = HashMap::new();
-    let sets = (world.all::<StatefulSet>(namespace)).map(|it| {
+    let sets = (world.all::<StatefulSet>(namespace)).map(|set| {
         (
             Kind::StatefulSet,
-            &it.meta,
-            it.ordinals.len(),
-            &it.pod_template.claims,
+            &set.meta,
+            set.ordinals.len(),
+            &set.pod_template.claims,
         )
     });
-    let deployments = (world.all::<Deployment>(namespace))
-        .map(|it| (Kind::Deployment, &it.meta, it.replicas as usize, &it.claims));
+    let deployments = (world.all::<Deployment>(namespace)).map(|deployment| {
+        (
+            Kind::Deployment,
+            &deployment.meta,
+            deployment.replicas as usize,
+            &deployment.claims,
+        )
+    });
     for (kind, meta, replicas, claims) in sets.chain(deployments) {
         for claim in claims {
             let workload = (replicas, kind, &*meta.name);
@@ -108,16 +108,16 @@ pub fn claims(estate: &Estate) -> Vec<Finding> {
             *entry = workload.max(*entry);
         }
     }
-    let pinned: HashSet<&str> = (world.all::<Operation>(namespace).filter(|it| it.is_open()))
-        .flat_map(|it| it.status.claims.iter().map(|pin| &*pin.uid))
+    let pinned: HashSet<&str> = (world.all::<Operation>(namespace).filter(|op| op.is_open()))
+        .flat_map(|op| op.status.claims.iter().map(|pin| &*pin.uid))
         .collect();
     let finding = |(key, disk): (_, &Disk)| {
         let meta = &disk.claim.meta;
-        // An ephemeral volume's claim is its pod's, and goes with it.
+        // The PVC of an ephemeral volume is deleted with its pod.
         let is_ephemeral = meta
             .owner
             .as_ref()
-            .is_some_and(|it| it.kind == Kind::Pod.name());
+            .is_some_and(|owner| owner.kind == Kind::Pod.name());
         if disk.is_needed() || meta.deleting || is_ephemeral || pinned.contains(&*meta.uid) {
             return None;
         }
@@ -129,7 +129,7 @@ pub fn claims(estate: &Estate) -> Vec<Finding> {
                 (Severity::Info, "ScaledDown", message)
             }
             (None, Some(&(_, kind, name))) => (Severity::Info, "ScaledDown", format!("{} mounts it, but is scaled to 0", words::object(kind, name))),
-            (None, None) if seems_orphaned(estate, disk) => (
+            (None, None) if seems_orphaned(index, disk) => (
                 Severity::Warning,
                 "WorkloadGone",
                 "no pod mounts it; it is named and labelled like a StatefulSet's claim, but no StatefulSet has its template".into(),
@@ -143,13 +143,13 @@ pub fn claims(estate: &Estate) -> Vec<Finding> {
         let finding = Subject::of(disk.claim).finding(severity, reason, disk.volume.bytes, message);
         Some(finding.fix(purpose, on("kubectl delete pvc", meta)))
     };
-    estate.disks.iter().filter_map(finding).collect()
+    index.disks.iter().filter_map(finding).collect()
 }
 
-/// A StatefulSet's claim ends in an ordinal and has the labels of the set's selector.
-fn seems_orphaned(estate: &Estate, disk: &Disk) -> bool {
+/// A StatefulSet's PVC has a name that ends in an ordinal, and the labels of the selector.
+fn seems_orphaned(index: &StorageIndex, disk: &Disk) -> bool {
     let meta = &disk.claim.meta;
-    estate.survey.has_read(Kind::StatefulSet)
+    index.survey.has_read(Kind::StatefulSet)
         && split_ordinal(&meta.name).is_some_and(|(stem, _)| stem.contains('-'))
         && meta.labels.iter().next().is_some()
         && meta.owner.is_none()

@@ -1,4 +1,4 @@
-//! What a plan says of the data on a node that dies.
+//! What a plan reports about the data on a lost node.
 
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ fn summary(plan: &Plan) -> String {
     let fates: Vec<_> = plan
         .data
         .iter()
-        .map(|it| (it.fate, it.kept_for_seconds))
+        .map(|data| (data.fate, data.kept_for_seconds))
         .collect();
     format!("{:?} {fates:?}", plan.outcome)
 }
@@ -28,9 +28,9 @@ fn tied_by(key: &str, value: &str) -> Value {
 
 #[test]
 #[rustfmt::skip]
-fn a_disk_that_dies_is_stranded_whatever_becomes_of_its_replica() {
+fn data_on_a_lost_node_is_stranded_even_if_the_replica_is_replaced() {
     let mode = |mode: &str| database(json!({"replace": mode}));
-    let labelled = |it: Builder, node: &str| it.patch(Kind::Node, node, json!({"metadata": {"labels": {"example.com/rack": "a"}}}));
+    let labelled = |cluster: Builder, node: &str| cluster.patch(Kind::Node, node, json!({"metadata": {"labels": {"example.com/rack": "a"}}}));
     let in_rack = || labelled(mode("on-node-loss"), "node-2").patch(Kind::Volume, "pv-2", tied_by("example.com/rack", "a"));
     let host_path = json!({"spec": {"nodeAffinity": null, "local": null, "hostPath": {"path": "/data"}}});
     let remote = json!({"spec": {"nodeAffinity": null, "local": null}});
@@ -49,7 +49,7 @@ fn a_disk_that_dies_is_stranded_whatever_becomes_of_its_replica() {
 }
 
 #[test]
-fn a_reader_who_may_not_list_volumes_is_promised_nothing() {
+fn the_outcome_is_unknown_without_permission_to_list_pvs() {
     let mut survey =
         Survey::built(&database(json!({"replace": "on-node-loss"})).without(Kind::Volume, "pv-2"));
     survey.failures.push(FailedList {
@@ -63,7 +63,7 @@ fn a_reader_who_may_not_list_volumes_is_promised_nothing() {
 }
 
 #[test]
-fn a_replica_that_waits_for_its_turn_in_a_roll_is_replaced_as_any_other() {
+fn node_loss_also_replaces_a_replica_that_is_queued_in_a_roll() {
     for (mode, reason) in [("on-node-loss", None), ("on-request", Some("Stranded"))] {
         let link = |after: Value| json!({"metadata": {"labels": {keys::ROLL: "db"}, "annotations": after}});
         let cluster = database(json!({"replace": mode}))
@@ -79,7 +79,7 @@ fn a_replica_that_waits_for_its_turn_in_a_roll_is_replaced_as_any_other() {
         let plan = plan(&Survey::built(&cluster), NodeEvent::Loss);
 
         assert_eq!(plan.pods[0].reason.as_deref(), reason, "{mode}");
-        let replaces = plan.steps.iter().any(|it| it.action == "delete-claim");
+        let replaces = plan.steps.iter().any(|step| step.action == "delete-claim");
         assert_eq!(replaces, reason.is_none(), "{mode}");
         assert!(plan.warnings[0].ends_with("reseat roll db --resume -n shop"));
     }

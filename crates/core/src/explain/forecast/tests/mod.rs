@@ -10,7 +10,7 @@ use crate::testing::builder::{Builder, NOW};
 use crate::world::Kind;
 
 impl Survey {
-    /// As someone who may read everything sees the cluster.
+    /// A survey by a user who may read everything.
     pub fn built(cluster: &Builder) -> Self {
         Self {
             world: cluster.world(),
@@ -20,7 +20,7 @@ impl Survey {
     }
 }
 
-/// Three replicas under a policy that says `spec`.
+/// Three replicas and a policy with this `spec`.
 fn database(spec: Value) -> Builder {
     Builder::database(3).patch(Kind::Policy, "db", json!({"spec": spec}))
 }

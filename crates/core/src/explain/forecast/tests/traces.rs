@@ -1,4 +1,4 @@
-//! The forecast gives the traces in `sandbox/traces`, as the simulator and the real control plane do.
+//! The forecast must reproduce the traces in `sandbox/traces`, which come from a real control plane.
 
 use serde_json::json;
 
@@ -11,12 +11,12 @@ use crate::world::views::{Claim, Operation, Pod, View, Volume};
 use crate::world::{Change, Effect, Kind};
 use reseat_api::{Action, Duration, OperationSpec, Reason, keys};
 
-/// Lets some minutes pass for the volumes, and compares all but the first `start` changes of the run.
+/// Reconciles the PVs for 15 minutes, then compares the trace without its first `start` changes.
 #[track_caller]
 fn assert_trace(flow: &str, mut run: Run, start: usize) {
     let horizon = Duration::seconds(15 * 60).after(run.model.now);
     for volume in run.model.world.clone().all::<Volume>("") {
-        run.follow_volume(volume, horizon);
+        run.reconcile_volume(volume, horizon);
     }
     let given: Vec<Change> = (Kind::ALL.into_iter())
         .flat_map(|kind| run.survey.world.objects(kind, ""))
@@ -36,7 +36,7 @@ fn check_label(flow: &str, cluster: Builder, key: &'static str) {
     let survey = Survey::built(&cluster);
     let mut run = Run::new(&survey);
     let pod = survey.world.get::<Pod>(NAMESPACE, "db-0").unwrap();
-    run.follow([pod].into_iter());
+    run.track([pod].into_iter());
     run.model.apply(&Effect::SetLabels(
         pod.pin(),
         vec![(key, Some("true".into()))],
@@ -74,7 +74,7 @@ fn check_release(flow: &str, mode: &str) {
 
 #[test]
 fn delete() {
-    let conditions = [keys::GATE, "Ready"].map(|it| json!({"type": it, "status": "True"}));
+    let conditions = [keys::GATE, "Ready"].map(|kind| json!({"type": kind, "status": "True"}));
     let gated = json!({
         "spec": {"readinessGates": [{"conditionType": keys::GATE}]},
         "status": {"conditions": conditions},
@@ -90,7 +90,8 @@ fn replace_with_two_claims() {
         "accessModes": ["ReadWriteOnce"],
         "resources": {"requests": {"storage": "1Gi"}},
     });
-    let templates = ["data", "wal"].map(|it| json!({"metadata": {"name": it}, "spec": request}));
+    let templates =
+        ["data", "wal"].map(|name| json!({"metadata": {"name": name}, "spec": request}));
     let set = json!({"spec": {"volumeClaimTemplates": templates}});
     let mut cluster = Builder::database(3).patch(Kind::StatefulSet, "db", set);
     for n in 0..3 {
@@ -117,7 +118,7 @@ fn replace_with_two_claims() {
 fn restore() {
     let survey = Survey::built(&Builder::database(3));
     let mut run = Run::new(&survey);
-    run.follow(survey.world.get(NAMESPACE, "db-0").into_iter());
+    run.track(survey.world.get(NAMESPACE, "db-0").into_iter());
     let mut start = 0;
     for action in [Action::Replace, Action::Restore] {
         start = run.model.history.len();
@@ -129,14 +130,14 @@ fn restore() {
     assert_trace("restore", run, start);
 }
 
-/// The trace begins with the wait for the node.
+/// The trace starts when the operation waits for the node.
 #[test]
 fn node_loss() {
     let survey = Survey::built(&database(json!({"replace": "on-node-loss"})));
     let run = run_on_node(&survey, NodeEvent::Loss);
     let is_waiting = |change: &Change| {
         let operation = change.new.as_ref().and_then(Operation::within);
-        operation.is_some_and(|it| it.status.reason == Reason::NodeLossPending.as_str())
+        operation.is_some_and(|op| op.status.reason == Reason::NodeLossPending.as_str())
     };
     let start = run.model.history.iter().position(is_waiting).unwrap() + 1;
     assert_trace("node-loss", run, start);

@@ -1,5 +1,5 @@
-//! What becomes of a volume once the operations are over: its reconciler runs on, time is skipped,
-//! and the agent is hoped to carry out each wipe.
+//! Predicts what happens to a PV after the operations end. It runs the PV reconciler, skips
+//! waits, and assumes that every wipe succeeds.
 
 use jiff::Timestamp;
 
@@ -12,19 +12,19 @@ use crate::world::views::{View, Volume};
 use crate::world::{Effect, Kind, Step, VolumeEdit};
 use reseat_api::Reason;
 
-const MOST_STEPS: usize = 16;
+const MAX_STEPS: usize = 16;
 
-/// How a replaced volume ends, in words. The forecast stays as it was.
-pub fn afterwards(run: &mut Run, volume: &Volume) -> &'static str {
+/// Describes the final state of a replaced PV. The model is left unchanged.
+pub fn final_state(run: &mut Run, volume: &Volume) -> &'static str {
     const RECLAIMED: &str = "left to its reclaim policy";
     if !run.survey.has_read(Kind::Volume) {
         return RECLAIMED;
     }
-    let present = run.model.clone();
-    let reason = run.follow_volume(volume, Timestamp::MAX);
+    let saved = run.model.clone();
+    let reason = run.reconcile_volume(volume, Timestamp::MAX);
     let last = run.decide(&Reconciler::Volume.key(&volume.meta)).step;
     let is_removed = matches!(last, Step::Wait(notice) if notice.verdict.until.is_some());
-    run.model = present;
+    run.model = saved;
     match (reason, own_policy(volume)) {
         (Some(Reason::Wiped), _) => "wiped",
         (Some(Reason::StorageShared | Reason::MachineChanged), _) => "held until a person decides",
@@ -36,24 +36,24 @@ pub fn afterwards(run: &mut Run, volume: &Volume) -> &'static str {
     }
 }
 
-/// How a kept volume ends if it is dropped now, and so let go at the time `at`.
+/// Describes the final state of a kept PV that is dropped now and released at `at`.
 pub fn after_drop(survey: &Survey, volume: &Volume, at: Timestamp) -> &'static str {
     let mut run = Run::new(survey);
     run.model.apply(&early_end::edit(volume, survey.now));
     if at > survey.now {
-        // The wait counts from a mark that the reconciler may have yet to write.
-        run.follow_volume(volume, survey.now);
+        // The wait starts at an annotation that the reconciler may not have written yet.
+        run.reconcile_volume(volume, survey.now);
         run.model.now = at;
     }
-    afterwards(&mut run, volume)
+    final_state(&mut run, volume)
 }
 
 impl Run<'_> {
-    /// Goes no further than `horizon`. Returns what the volume is left waiting for, or else Wiped
-    /// if it was.
-    pub fn follow_volume(&mut self, volume: &Volume, horizon: Timestamp) -> Option<Reason> {
+    /// Reconciles the PV until `horizon` at the latest. Returns the reason it still waits, or
+    /// Wiped if it was wiped.
+    pub fn reconcile_volume(&mut self, volume: &Volume, horizon: Timestamp) -> Option<Reason> {
         let (key, mut wiped) = (Reconciler::Volume.key(&volume.meta), None);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let decision = self.decide(&key);
             let reason = match decision.step {
                 Step::Done => break,
@@ -74,7 +74,7 @@ impl Run<'_> {
         wiped
     }
 
-    /// The agent's two writes: the mark, and the receipt.
+    /// Simulates the agent's two writes: the start of the wipe, and the receipt.
     pub(super) fn wipe(&mut self, name: &str) -> Option<()> {
         let volume = self.model.world.get::<Volume>("", name)?;
         let receipt = Receipt {

@@ -1,4 +1,4 @@
-//! Each claim that has a volume: where it lies, and who uses it.
+//! An index of the bound PVCs, with the node and the pod of each.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,30 +13,31 @@ use crate::world::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume, spl
 use crate::world::{Kind, World};
 use reseat_api::{MoveMode, keys};
 
-pub struct Estate<'a> {
+pub struct StorageIndex<'a> {
     pub survey: &'a Survey,
     pub world: &'a World,
-    /// Empty: the whole cluster.
+    /// Empty means all namespaces.
     pub namespace: &'a str,
     pub topology: Topology<'a>,
-    /// By the claim's namespace and name.
+    /// Keyed by the PVC's namespace and name.
     pub disks: BTreeMap<(&'a str, &'a str), Disk<'a>>,
     pub pods: LabelIndex<'a, &'a Pod>,
 }
 
+/// A bound PVC and its PV.
 pub struct Disk<'a> {
     pub claim: &'a Claim,
     pub volume: &'a Volume,
-    /// The one node that its data is on, whether or not reseat knows that.
+    /// The node that holds the data. It may be inferred from a label that reseat does not know.
     pub host: Option<Host>,
-    /// That node, unless it is gone.
+    /// The Node of `host`, if it still exists.
     pub node: Option<&'a Node>,
-    /// A pod that mounts it and has not finished; one that has a node, if any has.
+    /// An unfinished pod that mounts the PVC. A scheduled pod is preferred.
     pub user: Option<&'a Pod>,
     pub origin: Option<Origin<'a>>,
 }
 
-/// What a claim is made from, going by its name.
+/// The StatefulSet template that a PVC comes from, according to the PVC's name.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
     pub set: &'a StatefulSet,
@@ -52,38 +53,33 @@ impl Origin<'_> {
 
 impl Disk<'_> {
     pub fn is_needed(&self) -> bool {
-        self.user.is_some() || self.origin.is_some_and(|it| it.is_wanted())
+        self.user.is_some() || self.origin.is_some_and(|origin| origin.is_wanted())
     }
 
-    /// A pod that runs on a node in service proves that the disk is there, whatever the labels say.
+    /// Whether the data is on a node that is deleted or out of service.
     pub fn is_lost(&self) -> bool {
         self.host.is_some() && self.node.is_none_or(Node::is_out_of_service)
     }
 
     pub fn node_name(&self) -> Option<&str> {
-        let name = self.node.map(|it| &it.meta.name);
-        name.or(self.host.as_ref().map(|it| &it.value))
-            .map(|it| &**it)
+        let name = self.node.map(|node| &*node.meta.name);
+        name.or(self.host.as_ref().map(|host| &*host.value))
     }
 
     pub fn zone(&self) -> Option<String> {
         match self.node {
             Some(node) => node.meta.labels.get(keys::ZONE).map(Into::into),
-            None => Some(
-                self.volume
-                    .tied_by(|key| key.ends_with("zone"))?
-                    .value
-                    .to_string(),
-            ),
+            None => (self.volume.tied_by(|key| key.ends_with("zone")))
+                .map(|zone| zone.value.to_string()),
         }
     }
 }
 
 pub fn size_of<'a>(disks: impl IntoIterator<Item = &'a Disk<'a>>) -> u64 {
-    total(disks.into_iter().map(|it| it.volume.bytes))
+    total(disks.into_iter().map(|disk| disk.volume.bytes))
 }
 
-impl<'a> Estate<'a> {
+impl<'a> StorageIndex<'a> {
     pub fn of(survey: &'a Survey, namespace: &'a str) -> Self {
         let (world, topology) = (&survey.world, survey.topology());
         let mut templates = HashMap::new();
@@ -108,7 +104,7 @@ impl<'a> Estate<'a> {
                 .pods_mounting(&meta.namespace, &meta.name)
                 .filter(|pod| pod.is_live());
             let user = users.min_by_key(|pod| pod.node.is_none());
-            // A hostPath volume needs no affinity, and then its data is wherever its pod ran.
+            // A hostPath PV may have no node affinity. Its data is then on the node of its pod.
             let by_path = || {
                 let is_bare = volume.path.is_some() && volume.affinity.is_none();
                 user?.node.as_deref().filter(|_| is_bare).map(Host::named)
@@ -116,9 +112,10 @@ impl<'a> Estate<'a> {
             let host = (volume.host.clone())
                 .or_else(|| topology.inferred_host(volume))
                 .or_else(by_path);
+            // A running pod proves where the PV is, even if the node's labels have changed.
             let running_on = user
                 .and_then(|pod| world.node_of(pod))
-                .filter(|it| !it.is_out_of_service());
+                .filter(|node| !node.is_out_of_service());
             let node = host
                 .as_ref()
                 .and_then(|host| running_on.or_else(|| topology.node_at(host)));
@@ -134,7 +131,7 @@ impl<'a> Estate<'a> {
         };
         let claims = world
             .all::<Claim>(namespace)
-            .filter(|it| it.meta.mover_of().is_none());
+            .filter(|pvc| pvc.meta.mover_of().is_none());
         let disks = claims.filter_map(disk).collect();
         let pods = world.all::<Pod>(namespace).filter(|pod| pod.is_live());
         Self {
@@ -145,6 +142,11 @@ impl<'a> Estate<'a> {
             disks,
             pods: LabelIndex::of(pods.map(|pod| (&*pod.meta.namespace, &pod.meta.labels, pod))),
         }
+    }
+
+    /// The total size of the PVs.
+    pub fn bytes(&self) -> u64 {
+        size_of(self.disks.values())
     }
 
     pub fn live_pods(&self) -> impl Iterator<Item = &'a Pod> + use<'a> {
@@ -158,13 +160,13 @@ impl<'a> Estate<'a> {
     }
 
     pub fn local_disks_of(&self, pod: &'a Pod) -> impl Iterator<Item = &Disk<'a>> {
-        self.disks_of(pod).filter(|it| it.host.is_some())
+        self.disks_of(pod).filter(|disk| disk.host.is_some())
     }
 
-    /// The step before `reseat move` or `migrate` on pods like this one, unless their policy allows it.
+    /// The fix that allows `reseat move` and `migrate` on this pod. None if they are allowed.
     pub fn allow_moves(&self, namespace: &str, pod: &Meta) -> Option<Fix> {
         let consent = Consent::for_labels(self.world, namespace, |key| pod.labels.get(key));
-        match consent.map(|it| it.policy) {
+        match consent.map(|consent| consent.policy) {
             None if self.survey.is_forbidden(Kind::Policy) => None,
             None => Some(suggestion(namespace)),
             Some(policy) => (policy.spec.move_mode == MoveMode::Never).then(|| Fix {
