@@ -1,4 +1,4 @@
-//! The controller's side: greet both movers, pair them, and ask how the pass stands.
+//! The controller's side: connect to both movers, introduce them, and poll the pass.
 
 use std::io;
 use std::net::IpAddr;
@@ -11,15 +11,15 @@ use super::net::protocol::{Command, Hello, Report, VERSION};
 use reseat_api::mover::{Answer, Cause, End, Order};
 use reseat_api::printable;
 
-/// How long a mover may take over an answer that needs no waiting.
-const PROMPTLY: Duration = Duration::from_secs(10);
+/// The timeout for a mover's reply, on top of any wait that the command asks for.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The key that one operation's movers obey.
+/// The key that authenticates the controller to one operation's movers.
 #[derive(Clone)]
 pub struct ControllerKey(pub(super) Key);
 
 impl ControllerKey {
-    /// The same inputs give the same key, so a restarted controller is still obeyed.
+    /// The same inputs give the same key, so the movers still accept a restarted controller.
     pub fn derive(secret: &[u8], operation_uid: &str) -> anyhow::Result<Self> {
         anyhow::ensure!(!secret.is_empty(), "the secret for movers' keys is empty");
         let material = [blake3::hash(secret).as_bytes(), operation_uid.as_bytes()].concat();
@@ -32,7 +32,7 @@ impl ControllerKey {
     }
 }
 
-/// Starts the pass unless it has been started, and waits up to `patience` for its end. It blocks.
+/// Starts the pass if it has not started yet, and blocks for up to `patience` until it ends.
 pub fn give(key: &ControllerKey, order: &Order, patience: Duration) -> Answer {
     try_give(key, order, patience).unwrap_or_else(|answer| answer)
 }
@@ -48,7 +48,7 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
     match receiver.ask(&expect, Duration::ZERO)? {
         Report::Expecting => {}
         Report::Answer(Answer::Failed { cause, message }) => return Err(failed(cause, &message)),
-        _ => return Err(receiver.confused()),
+        _ => return Err(receiver.unexpected_reply()),
     }
     let run = Command::Run {
         pass,
@@ -61,7 +61,7 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
         Report::Answer(Answer::Done { tally, digest }) if digest.is_some() == pass.last => {
             (tally, digest)
         }
-        _ => return Err(sender.confused()),
+        _ => return Err(sender.unexpected_reply()),
     };
     if pass.last {
         match receiver.ask(&Command::TellDigest { number }, Duration::ZERO)? {
@@ -74,7 +74,7 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
                 let message = "the two movers tell different digests";
                 return Err(failed(Cause::Corrupted, message));
             }
-            _ => return Err(receiver.confused()),
+            _ => return Err(receiver.unexpected_reply()),
         }
     }
     let digest = digest.map(|digest| printable(&digest, 100));
@@ -85,7 +85,7 @@ fn failed(cause: Cause, message: &str) -> Answer {
     Failure::new(cause, message).answer()
 }
 
-/// A connection to a mover that has proved itself.
+/// A connection to a mover whose operation, role and protocol version have been checked.
 pub(super) struct Line {
     link: Link,
     end: End,
@@ -105,13 +105,15 @@ impl Line {
     }
 
     pub fn ask(&mut self, command: &Command, patience: Duration) -> Result<Report, Answer> {
-        (self.link.allow(Some(patience.saturating_add(PROMPTLY))))
-            .and_then(|()| self.link.say(command))
-            .and_then(|()| self.link.receive())
-            .map_err(|error| unreachable(self.end, error))
+        (self
+            .link
+            .set_deadline(Some(patience.saturating_add(REPLY_TIMEOUT))))
+        .and_then(|()| self.link.send_now(command))
+        .and_then(|()| self.link.receive())
+        .map_err(|error| unreachable(self.end, error))
     }
 
-    fn confused(&self) -> Answer {
+    fn unexpected_reply(&self) -> Answer {
         unreachable(self.end, io::Error::other("its answer makes no sense"))
     }
 }

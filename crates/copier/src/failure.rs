@@ -1,4 +1,4 @@
-//! Why a pass failed, and the flag that tells all its threads.
+//! Why a pass failed, and the flag that stops all its threads.
 
 use std::fmt::Display;
 use std::io;
@@ -22,7 +22,7 @@ pub struct Failure {
     pub form: Form,
 }
 
-/// How much of a sentence the message is. `Volume::blame` completes it.
+/// Whether the message is a full sentence. If not, `Volume::with_path` completes it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
     SystemError,
@@ -39,7 +39,7 @@ impl Failure {
         }
     }
 
-    /// What is wrong with a file that the caller will name.
+    /// A failure whose message lacks its subject. The caller adds the file's path.
     pub fn of_file(cause: Cause, predicate: impl Display) -> Self {
         Self {
             form: Form::Predicate,
@@ -60,7 +60,7 @@ impl Failure {
         Self::of_file(Cause::StillWritten, predicate)
     }
 
-    pub fn reads_back_wrong() -> Self {
+    pub fn read_back_mismatch() -> Self {
         let predicate = "does not read back from the new volume as it was sent";
         Self::of_file(Cause::Corrupted, predicate)
     }
@@ -93,7 +93,7 @@ impl From<Errno> for Failure {
     }
 }
 
-/// Keeps the first failure of a pass. The later ones are its consequences.
+/// Records the first failure of a pass. Later failures are only its consequences.
 #[derive(Default)]
 pub struct Stop {
     failure: OnceLock<Failure>,
@@ -109,7 +109,7 @@ impl Stop {
         first
     }
 
-    /// Also wakes the threads that wait for the other mover.
+    /// Like `raise`, but also closes the sockets, which wakes threads that wait for the other mover.
     pub fn hang_up(&self, failure: Failure) -> Failure {
         let first = self.raise(failure);
         for socket in self.sockets.lock().drain(..) {
@@ -122,7 +122,7 @@ impl Stop {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Has `hang_up` close this socket. Returns how many it now has.
+    /// Registers a socket for `hang_up` to close. Returns the number of registered sockets.
     pub fn watch(&self, socket: &TcpStream) -> Result<usize> {
         let mut sockets = self.sockets.lock();
         self.check()?;
@@ -132,8 +132,8 @@ impl Stop {
 
     pub fn sleep_until(&self, time: Instant) -> Result {
         let mut lock = self.sockets.lock();
-        let is_calm = |_: &mut _| self.failure.get().is_none();
-        self.raised.wait_while_until(&mut lock, is_calm, time);
+        let is_running = |_: &mut _| self.failure.get().is_none();
+        self.raised.wait_while_until(&mut lock, is_running, time);
         self.check()
     }
 }

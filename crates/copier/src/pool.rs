@@ -6,7 +6,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::failure::{Failure, Result, Stop};
 
-/// The newest job goes first, so that a walk stays deep and its stack short.
+/// The newest job runs first, so that a walk is depth-first and its stack stays short.
 pub struct Pool<J> {
     state: Mutex<State<J>>,
     changed: Condvar,
@@ -18,7 +18,7 @@ struct State<J> {
 }
 
 impl<J: Send> Pool<J> {
-    /// Gives each worker a thread, until no job is left or one has failed.
+    /// Runs each worker on its own thread, until no job is left or one has failed.
     pub fn run<W: Send>(
         workers: &mut [W],
         jobs: Vec<J>,
@@ -73,7 +73,7 @@ impl<J: Send> Pool<J> {
     }
 }
 
-/// Turns a panic into a failed pass, which would otherwise seem to run for ever.
+/// Turns a panic into a failure. Otherwise the pass would appear to run forever.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Failure::disconnected("a mover met a bug; see its log")))

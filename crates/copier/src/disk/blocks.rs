@@ -1,5 +1,5 @@
-//! Files as blocks. A block's hash is its leaf, and the sum of the leaves stands for the contents.
-//! Zeros and holes are the same: they have no leaf, and do not travel.
+//! Reads files in blocks. A block's hash is called a leaf, and a file's content hash is the sum of
+//! its leaves. Zeros and holes are equivalent: they have no leaf and are not sent.
 
 use std::io::IoSliceMut;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::failure::{Result, Stop};
 
 pub const PAGE: usize = 4096;
 pub const BLOCK: u64 = 64 << 10;
-/// A larger file is worked on in segments, by several lanes at once.
+/// A file larger than this is copied in segments, by several lanes at once.
 pub const SMALL: u64 = 1 << 20;
 pub const BLOCKS_PER_SEGMENT: u64 = 512;
 pub const SEGMENT: u64 = BLOCK * BLOCKS_PER_SEGMENT;
@@ -26,7 +26,7 @@ pub fn last_segment(size: u64) -> u64 {
     size.saturating_sub(1) / SEGMENT
 }
 
-/// Where data may next be, or `u64::MAX` if only a hole follows.
+/// The next offset that may hold data, or `u64::MAX` if only a hole follows.
 pub fn next_data(file: &OwnedFd, from: u64) -> Result<u64> {
     match seek(file, SeekFrom::Data(from)) {
         Ok(at) => Ok(at.max(from)),
@@ -46,7 +46,10 @@ fn without_final_zeros(mut data: &[u8]) -> &[u8] {
     {
         data = rest;
     }
-    &data[..data.iter().rposition(|it| *it != 0).map_or(0, |at| at + 1)]
+    &data[..data
+        .iter()
+        .rposition(|byte| *byte != 0)
+        .map_or(0, |at| at + 1)]
 }
 
 /// Tries `direct` first, which is the same file opened with `O_DIRECT`. Without `RWF_NOWAIT`, a
@@ -74,7 +77,7 @@ impl Buffer {
     }
 
     /// Calls `each` with the index, leaf and data of every block that is not all zeros. The range
-    /// starts at a block. What a file has lost by shrinking counts as zeros.
+    /// starts at a block boundary. If the file has shrunk, the missing part counts as zeros.
     pub fn scan(
         &mut self,
         file: &OwnedFd,

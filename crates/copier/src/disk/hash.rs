@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Hash(pub [u8; 16]);
 
 impl Hash {
-    /// Of nothing: no attributes, or only zeros.
+    /// The hash of empty input: no attributes, or only zeros.
     pub const ZERO: Self = Self([0; 16]);
 
     /// All parts but the last must have a fixed length.
@@ -22,7 +22,7 @@ impl Hash {
         }
     }
 
-    /// Of a block that is not all zeros, at this place in its file.
+    /// The hash of a block that is not all zeros, keyed by its index in the file.
     pub fn leaf(index: u64, data: &[u8]) -> Self {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&index.to_le_bytes());
@@ -38,7 +38,7 @@ impl Hash {
     }
 }
 
-/// Stands for a name in a folder's listing. Two that collide fail one pass, and part in the next.
+/// Identifies a name in a folder listing. It is keyed by the pass, so a collision fails only one pass.
 pub fn name_hash(pass: u32, name: &[u8]) -> u64 {
     u128::from_le_bytes(Hash::leaf(pass.into(), name).0) as u64
 }

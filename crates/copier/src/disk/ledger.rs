@@ -1,66 +1,68 @@
-//! What a mover remembers of each inode between passes, in about 66 bytes.
+//! What a mover records about each inode between passes, in about 66 bytes.
 
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::stat::{Facts, Stat};
+use super::stat::{Hashes, Stat};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trust {
-    /// The facts may not be the file's, even with the same stamp.
-    Doubtful,
-    /// The receiver is writing it. The leaves it remembers hold, whatever the stamp.
+    /// The hashes may be out of date, even if the stamp is unchanged.
+    Unverified,
+    /// The receiver is writing the file. Its stored leaves are valid regardless of the stamp.
     Open,
-    /// The facts are what the receiver was sent, and has yet to read back.
+    /// The hashes describe what the receiver was sent, but has not read back yet.
     Written,
-    /// The facts hold while the stamp is the same.
-    Proven,
+    /// The hashes are valid while the stamp is unchanged.
+    Verified,
 }
 
 #[derive(Clone, Copy)]
 pub struct Record {
     pub inode: u64,
     pub stamp: u64,
-    pub facts: Facts,
-    /// The number of the pass that last met it.
+    pub hashes: Hashes,
+    /// The number of the last pass that saw the file.
     pub pass: u32,
     pub trust: Trust,
 }
 
 impl Record {
-    pub fn new(stat: &Stat, facts: Facts, pass: u32, trust: Trust) -> Self {
+    pub fn new(stat: &Stat, hashes: Hashes, pass: u32, trust: Trust) -> Self {
         Self {
             inode: stat.inode,
             stamp: stat.stamp,
-            facts,
+            hashes,
             pass,
             trust,
         }
     }
 
-    pub fn proof_of(&self, stat: &Stat) -> Option<Facts> {
-        (self.trust == Trust::Proven && self.stamp == stat.stamp).then_some(self.facts)
+    pub fn verified_hashes(&self, stat: &Stat) -> Option<Hashes> {
+        (self.trust == Trust::Verified && self.stamp == stat.stamp).then_some(self.hashes)
     }
 }
 
-/// A map that held the records itself would leave room for as many again.
+/// A vector with an index. A hash map of the records could use twice the memory.
 #[derive(Default)]
 pub struct Ledger {
     records: Vec<Record>,
-    places: HashTable<u32>,
+    positions: HashTable<u32>,
     hasher: DefaultHashBuilder,
 }
 
 impl Ledger {
     pub fn get(&mut self, inode: u64) -> Option<&mut Record> {
-        let is_it = |place: &u32| self.records[*place as usize].inode == inode;
-        let place = *self.places.find(self.hasher.hash_one(inode), is_it)?;
-        Some(&mut self.records[place as usize])
+        let has_inode = |position: &u32| self.records[*position as usize].inode == inode;
+        let position = *self
+            .positions
+            .find(self.hasher.hash_one(inode), has_inode)?;
+        Some(&mut self.records[position as usize])
     }
 
-    pub fn proof_of(&mut self, stat: &Stat) -> Option<Facts> {
-        self.get(stat.inode)?.proof_of(stat)
+    pub fn verified_hashes(&mut self, stat: &Stat) -> Option<Hashes> {
+        self.get(stat.inode)?.verified_hashes(stat)
     }
 
     pub fn put(&mut self, record: Record) {
@@ -73,35 +75,38 @@ impl Ledger {
     }
 
     pub fn remove(&mut self, inode: u64) {
-        let Some(place) = self.unindex(inode) else {
+        let Some(position) = self.unindex(inode) else {
             return;
         };
-        let last = self.records.last().map(|it| it.inode);
+        let last = self.records.last().map(|record| record.inode);
         let is_moved = last.and_then(|inode| self.unindex(inode)).is_some();
-        self.records.swap_remove(place);
+        self.records.swap_remove(position);
         if is_moved {
-            self.index(place);
+            self.index(position);
         }
     }
 
-    /// Forgets the files that this pass did not meet.
+    /// Removes the records of files that this pass did not see.
     pub fn sweep(&mut self, pass: u32) {
-        for place in (0..self.records.len()).rev() {
-            if self.records[place].pass != pass {
-                self.remove(self.records[place].inode);
+        for position in (0..self.records.len()).rev() {
+            if self.records[position].pass != pass {
+                self.remove(self.records[position].inode);
             }
         }
     }
 
-    fn index(&mut self, place: usize) {
-        let hash = |place: &u32| self.hasher.hash_one(self.records[*place as usize].inode);
-        let place = place as u32;
-        self.places.insert_unique(hash(&place), place, hash);
+    fn index(&mut self, position: usize) {
+        let hash = |position: &u32| self.hasher.hash_one(self.records[*position as usize].inode);
+        let position = position as u32;
+        self.positions
+            .insert_unique(hash(&position), position, hash);
     }
 
     fn unindex(&mut self, inode: u64) -> Option<usize> {
-        let is_it = |place: &u32| self.records[*place as usize].inode == inode;
-        let entry = self.places.find_entry(self.hasher.hash_one(inode), is_it);
+        let has_inode = |position: &u32| self.records[*position as usize].inode == inode;
+        let entry = self
+            .positions
+            .find_entry(self.hasher.hash_one(inode), has_inode);
         Some(entry.ok()?.remove().0 as usize)
     }
 }

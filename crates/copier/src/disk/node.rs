@@ -7,25 +7,25 @@ use rustix::io::{Errno, Result};
 
 use super::blocks::{Buffer, SMALL};
 use super::hash::Hash;
-use super::stat::{Facts, Kind, Stat};
+use super::stat::{Hashes, Kind, Stat};
 use super::xattrs;
 use crate::failure::{self, Stop};
 
 pub struct Node {
     pub fd: OwnedFd,
-    /// From when it was opened.
+    /// Taken when the file was opened.
     pub stat: Stat,
     /// It was opened with `O_PATH`, so most calls need `path()`.
     pub is_handle: bool,
 }
 
-/// Whether the error says that a name no longer leads to what it did.
+/// Whether the error means that the path was deleted or replaced.
 pub fn is_gone(errno: Errno) -> bool {
     use Errno as E;
     matches!(errno, E::NOENT | E::NOTDIR | E::LOOP | E::NXIO | E::STALE)
 }
 
-/// Only an owner may leave the atime alone. A read-only mount does so for everybody.
+/// Only a file's owner may use `O_NOATIME`. On a read-only mount the atime never changes anyway.
 fn without_atime(flags: OFlags, open: impl Fn(OFlags) -> Result<Node>) -> Result<Node> {
     match open(flags | OFlags::NOATIME) {
         Err(Errno::PERM) => open(flags),
@@ -42,7 +42,7 @@ impl Node {
         })
     }
 
-    /// Pins whatever has this name, without opening it.
+    /// Gets an `O_PATH` handle, which refers to the file without opening it.
     pub fn handle(folder: impl AsFd, name: &[u8]) -> Result<Self> {
         let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         Ok(Self {
@@ -51,8 +51,8 @@ impl Node {
         })
     }
 
-    /// Opens for reading. If it has become another kind of file, it counts as gone, and is not
-    /// opened: that would wake the writer of a FIFO, or start a device.
+    /// Opens for reading. A file whose kind has changed counts as deleted and is not opened, because
+    /// that could wake a FIFO's writer or activate a device.
     pub fn read(folder: impl AsFd, name: &[u8], kind: Kind) -> Result<Self> {
         if kind == Kind::Folder {
             let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
@@ -62,13 +62,13 @@ impl Node {
         let handle = Self::handle(folder, name)?;
         match kind {
             _ if handle.stat.kind != kind => Err(Errno::NOENT),
-            // It waits while the workload gives up a write lease.
+            // This blocks until the workload releases any write lease.
             Kind::File => without_atime(OFlags::RDONLY, |flags| handle.reopen(flags)),
             _ => Ok(handle),
         }
     }
 
-    /// Leads to this very file, even if it is a symlink or has lost its name.
+    /// A path to this exact file, even if it is a symlink or has been deleted.
     pub fn path(&self) -> String {
         format!("/proc/self/fd/{}", self.fd.as_raw_fd())
     }
@@ -77,11 +77,11 @@ impl Node {
         Self::new(open(self.path(), flags | OFlags::CLOEXEC, Mode::empty())?)
     }
 
-    /// The contents of what is neither a file nor a folder.
+    /// A symlink's target or a device node's number. Empty for other kinds.
     pub fn body(&self) -> Result<Vec<u8>> {
         Ok(match self.stat.kind {
             Kind::Symlink => readlinkat(&self.fd, "", Vec::new())?.into_bytes(),
-            Kind::CharacterDevice | Kind::BlockDevice => self.stat.stands_for.to_le_bytes().into(),
+            Kind::CharacterDevice | Kind::BlockDevice => self.stat.rdev.to_le_bytes().into(),
             _ => Vec::new(),
         })
     }
@@ -98,8 +98,8 @@ impl Node {
         }
     }
 
-    pub fn facts(&self, buffer: &mut Buffer, stop: &Stop) -> failure::Result<Facts> {
-        Ok(Facts {
+    pub fn hashes(&self, buffer: &mut Buffer, stop: &Stop) -> failure::Result<Hashes> {
+        Ok(Hashes {
             content: match self.stat.kind {
                 Kind::File => buffer.sum(&self.fd, self.stat.size, stop)?,
                 _ => Hash::of(&[&self.body()?]),

@@ -4,8 +4,8 @@ use crate::failure::{Failure, Result};
 use reseat_api::mover::Cause;
 
 pub const LOST_AND_FOUND: &[u8] = b"lost+found";
-pub const DEEPEST: usize = 500;
-const LONGEST: usize = 16 << 10;
+pub const MAX_DEPTH: usize = 500;
+const MAX_LENGTH: usize = 16 << 10;
 
 pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     match folder {
@@ -14,7 +14,7 @@ pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     }
 }
 
-/// The folder and the name.
+/// Splits a path into its parent folder and its last name.
 pub fn split(path: &[u8]) -> (&[u8], &[u8]) {
     match path.iter().rposition(|byte| *byte == b'/') {
         Some(slash) => (&path[..slash], &path[slash + 1..]),
@@ -26,10 +26,10 @@ pub fn names(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     (path.split(|byte| *byte == b'/')).filter(move |_| !path.is_empty())
 }
 
-/// Passes only a path whose every name is one step down.
+/// Rejects a path that is too long, or that has a NUL byte or an empty, `.` or `..` component.
 pub fn check(path: &[u8]) -> Result {
-    if path.len() > LONGEST || names(path).count() > DEEPEST {
-        let predicate = format!("lies deeper than {DEEPEST} folders or {LONGEST} bytes");
+    if path.len() > MAX_LENGTH || names(path).count() > MAX_DEPTH {
+        let predicate = format!("lies deeper than {MAX_DEPTH} folders or {MAX_LENGTH} bytes");
         return Err(Failure::of_file(Cause::Unwritable, predicate));
     }
     if path.contains(&0) || names(path).any(|name| matches!(name, b"" | b"." | b"..")) {
@@ -38,7 +38,7 @@ pub fn check(path: &[u8]) -> Result {
     Ok(())
 }
 
-/// In quotes, with escapes for whatever is not plain text. A long path loses its start.
+/// Quotes and escapes a path for a message. A long path is truncated at the start.
 pub fn shown(path: &[u8]) -> String {
     let mut text = String::new();
     for chunk in path[path.len().saturating_sub(1000)..].utf8_chunks() {

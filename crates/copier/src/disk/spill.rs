@@ -1,5 +1,5 @@
-//! Long lists, packed into a nameless file in memory. A mover has no scratch volume, because
-//! `kubectl drain` refuses a pod with an emptyDir.
+//! Stores long lists compactly in an anonymous in-memory file. A mover has no scratch volume,
+//! because `kubectl drain` refuses to evict a pod with an emptyDir.
 
 use std::fs::File;
 use std::io;
@@ -17,7 +17,7 @@ pub struct Spill {
     end: AtomicU64,
 }
 
-/// Where a value was put.
+/// The offset of a stored value.
 #[derive(Clone, Copy, Serialize, serde::Deserialize)]
 pub struct Spilled(u64);
 

@@ -1,4 +1,4 @@
-//! What one `statx` says of a file.
+//! A file's metadata, from one `statx` call.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::fd::AsFd;
@@ -29,14 +29,14 @@ pub struct Meta {
     pub mtime: (i64, u32),
 }
 
-/// What it takes reading a file to know.
+/// The hashes that require reading the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Facts {
+pub struct Hashes {
     pub content: Hash,
     pub xattrs: Hash,
 }
 
-impl Facts {
+impl Hashes {
     pub fn new(content: Hash, packed_xattrs: &[u8]) -> Self {
         let xattrs = Hash::of(&[packed_xattrs]);
         Self { content, xattrs }
@@ -47,19 +47,19 @@ impl Facts {
 pub struct Stat {
     pub kind: Kind,
     pub meta: Meta,
-    /// Zero for all but files.
+    /// Zero except for regular files.
     pub size: u64,
     /// The size without holes.
     pub bytes: u64,
     pub inode: u64,
     pub links: u32,
-    /// Differs after anything that moves the ctime, and for a new file with a used inode number.
+    /// A hash that changes whenever the ctime does, and when the inode number is reused.
     pub stamp: u64,
     pub device: u64,
     /// The number of a device node.
-    pub stands_for: u64,
+    pub rdev: u64,
     pub is_mount: bool,
-    /// It is mapped without the page cache, so writeback does not protect its pages again.
+    /// It is mapped without the page cache, so writeback does not write-protect its pages again.
     pub is_dax: bool,
     ctime: (i64, u32),
 }
@@ -72,8 +72,8 @@ impl Stat {
     pub fn at(folder: impl AsFd, name: &[u8]) -> Result<Self> {
         let flags = AtFlags::SYMLINK_NOFOLLOW | AtFlags::NO_AUTOMOUNT | AtFlags::EMPTY_PATH;
         let wanted = StatxFlags::BASIC_STATS | StatxFlags::BTIME;
-        let it = statx(folder, name, flags, wanted)?;
-        let kind = match FileType::from_raw_mode(it.stx_mode.into()) {
+        let raw = statx(folder, name, flags, wanted)?;
+        let kind = match FileType::from_raw_mode(raw.stx_mode.into()) {
             FileType::RegularFile => Kind::File,
             FileType::Directory => Kind::Folder,
             FileType::Symlink => Kind::Symlink,
@@ -84,34 +84,34 @@ impl Stat {
             FileType::Unknown => return Err(rustix::io::Errno::IO),
         };
         let [mtime, ctime, btime] =
-            [it.stx_mtime, it.stx_ctime, it.stx_btime].map(|it| (it.tv_sec, it.tv_nsec));
-        let size = if kind == Kind::File { it.stx_size } else { 0 };
-        let device = makedev(it.stx_dev_major, it.stx_dev_minor);
-        let identity = (device, it.stx_ino, btime, ctime, mtime, size, it.stx_mode);
+            [raw.stx_mtime, raw.stx_ctime, raw.stx_btime].map(|time| (time.tv_sec, time.tv_nsec));
+        let size = if kind == Kind::File { raw.stx_size } else { 0 };
+        let device = makedev(raw.stx_dev_major, raw.stx_dev_minor);
+        let identity = (device, raw.stx_ino, btime, ctime, mtime, size, raw.stx_mode);
         Ok(Self {
             kind,
             meta: Meta {
                 mode: match kind {
                     Kind::Symlink => 0o777,
-                    _ => it.stx_mode & 0o7777,
+                    _ => raw.stx_mode & 0o7777,
                 },
-                owner: (it.stx_uid, it.stx_gid),
+                owner: (raw.stx_uid, raw.stx_gid),
                 mtime,
             },
             size,
-            bytes: size.min(it.stx_blocks.saturating_mul(512)),
-            inode: it.stx_ino,
-            links: it.stx_nlink,
+            bytes: size.min(raw.stx_blocks.saturating_mul(512)),
+            inode: raw.stx_ino,
+            links: raw.stx_nlink,
             stamp: BuildHasherDefault::<DefaultHasher>::new().hash_one(identity),
             device,
-            stands_for: makedev(it.stx_rdev_major, it.stx_rdev_minor),
-            is_mount: it.stx_attributes.contains(StatxAttributes::MOUNT_ROOT),
-            is_dax: it.stx_attributes.contains(StatxAttributes::DAX),
+            rdev: makedev(raw.stx_rdev_major, raw.stx_rdev_minor),
+            is_mount: raw.stx_attributes.contains(StatxAttributes::MOUNT_ROOT),
+            is_dax: raw.stx_attributes.contains(StatxAttributes::DAX),
             ctime,
         })
     }
 
-    pub fn has_other_names(&self) -> bool {
+    pub fn has_hard_links(&self) -> bool {
         self.links > 1 && self.kind != Kind::Folder
     }
 
@@ -123,8 +123,8 @@ impl Stat {
         (now.duration_since(UNIX_EPOCH)).is_ok_and(|now| ctime.saturating_add(age) < now)
     }
 
-    /// Everything that is copied of a file, but its names.
-    pub fn state(&self, facts: Facts) -> Hash {
+    /// A hash of everything that is copied for a file, except its names.
+    pub fn state(&self, hashes: Hashes) -> Hash {
         let Meta { mode, owner, mtime } = self.meta;
         Hash::of(&[
             &[self.kind as u8],
@@ -134,8 +134,8 @@ impl Stat {
             &mtime.0.to_le_bytes(),
             &mtime.1.to_le_bytes(),
             &self.size.to_le_bytes(),
-            &facts.content.0,
-            &facts.xattrs.0,
+            &hashes.content.0,
+            &hashes.xattrs.0,
         ])
     }
 }

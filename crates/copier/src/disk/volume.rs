@@ -1,4 +1,4 @@
-//! A folder or a block device, and the way down to a path in it.
+//! A volume, which is a folder or a block device, and safe access to the paths in it.
 
 use std::os::fd::OwnedFd;
 use std::path::Path;
@@ -15,15 +15,15 @@ use super::stat::{Kind, Stat};
 use crate::failure::{Failure, Form, Result};
 use reseat_api::mover::{Cause, End};
 
-/// ext4, XFS and btrfs. On these, a write through a memory map moves the ctime once its page has
-/// been written back.
-const HONEST_CTIME: [u32; 3] = [0xEF53, 0x5846_5342, 0x9123_683E];
+/// ext4, XFS and btrfs. On these, a write through a memory map updates the ctime if the page has
+/// been written back since the previous write.
+const RELIABLE_CTIME: [u32; 3] = [0xEF53, 0x5846_5342, 0x9123_683E];
 
 pub struct Volume {
     pub name: String,
     pub root: Node,
     pub is_device: bool,
-    pub has_honest_ctime: bool,
+    pub has_reliable_ctime: bool,
     pub end: End,
 }
 
@@ -32,7 +32,7 @@ impl Volume {
         let flags = match (is_device, end) {
             (false, _) => OFlags::DIRECTORY,
             (true, End::Sender) => OFlags::NONBLOCK,
-            // It fails for a device that is mounted.
+            // O_EXCL fails if the device is mounted.
             (true, End::Receiver) => OFlags::RDWR | OFlags::EXCL,
         };
         let root = Node::new(open(path, flags | OFlags::CLOEXEC, Mode::empty())?)?;
@@ -44,15 +44,15 @@ impl Volume {
             name: name.into(),
             root,
             is_device,
-            has_honest_ctime: !is_device && HONEST_CTIME.contains(&file_system),
+            has_reliable_ctime: !is_device && RELIABLE_CTIME.contains(&file_system),
             end,
         })
     }
 
-    /// What two movers must agree on before they start.
+    /// The kinds and names of the volumes. The two movers must agree on them.
     pub fn describe<'a>(volumes: impl Iterator<Item = &'a Self>) -> String {
-        let kind = |it: &Self| if it.is_device { "device" } else { "folder" };
-        let each = volumes.map(|it| format!("{} {}", kind(it), it.name));
+        let kind = |volume: &Self| if volume.is_device { "device" } else { "folder" };
+        let each = volumes.map(|volume| format!("{} {}", kind(volume), volume.name));
         each.collect::<Vec<_>>().join(", ")
     }
 
@@ -78,7 +78,7 @@ impl Volume {
         Ok(())
     }
 
-    /// A handle on a folder, reached one name at a time.
+    /// Gets a handle on a folder, one path component at a time, without following symlinks.
     pub fn descend(&self, folder: &[u8]) -> rustix::io::Result<OwnedFd> {
         let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let mut reached = None;
@@ -96,12 +96,12 @@ impl Volume {
         Node::read(parent, name, Kind::Folder)
     }
 
-    /// Does `work`, and names the file in its failure.
+    /// Runs `work`, and adds the path to any failure.
     pub fn at<T>(&self, path: &[u8], work: impl FnOnce() -> Result<T>) -> Result<T> {
-        work().map_err(|failure| self.blame(path, failure))
+        work().map_err(|failure| self.with_path(path, failure))
     }
 
-    pub fn blame(&self, path: &[u8], failure: impl Into<Failure>) -> Failure {
+    pub fn with_path(&self, path: &[u8], failure: impl Into<Failure>) -> Failure {
         let failure = failure.into();
         let cause = match (self.end, failure.cause) {
             (End::Sender, Cause::Unwritable | Cause::DoesNotFit) => Cause::Unreadable,

@@ -1,6 +1,6 @@
 //! Walks a folder with several threads, a few thousand names at a time.
 //!
-//! `lost+found` in the root is the file system's. Only what it holds is visited, if it can be read.
+//! The root's `lost+found` belongs to the file system. Only its contents are visited, if readable.
 
 use std::collections::HashSet;
 use std::mem::MaybeUninit;
@@ -20,22 +20,22 @@ use crate::pool::Pool;
 
 const NAMES_AT_ONCE: usize = 2048;
 
-/// Each thread has one. A failure that names no file is laid on the folder.
+/// Each thread has its own visitor. A failure without a path is attributed to the folder.
 pub trait Visitor: Send {
-    /// Before the folder is listed.
+    /// Called before the folder is listed.
     fn folder(&mut self, _path: &[u8], _node: &Node) -> Result {
         Ok(())
     }
 
-    /// Some of the paths in a folder that are not folders.
+    /// Called with a batch of a folder's entries, excluding subfolders.
     fn files(&mut self, folder: &OwnedFd, files: Vec<(Vec<u8>, Stat)>) -> Result;
 
-    /// It was listed, and is no longer there.
+    /// Called for an entry that was deleted after it was listed.
     fn gone(&mut self, _path: &[u8]) -> Result {
         Ok(())
     }
 
-    /// The hashes of all names in a folder, in order.
+    /// Called with the sorted hashes of all names in a folder.
     fn listed(&mut self, _path: &[u8], _names: Vec<u64>) -> Result {
         Ok(())
     }
@@ -52,14 +52,17 @@ struct Listing {
     seen: HashSet<u64>,
 }
 
-/// With a `pass` to hash names for, it calls `listed` and visits no name twice.
+/// If `pass` is given, the walk also calls `listed`, and never visits a name twice.
 pub fn walk(
     volume: &Volume,
     pass: Option<u32>,
     visitors: &mut [impl Visitor],
     stop: &Stop,
 ) -> Result {
-    let mut workers: Vec<_> = (visitors.iter_mut().map(|it| (it, Cursor::default()))).collect();
+    let mut workers: Vec<_> = (visitors
+        .iter_mut()
+        .map(|visitor| (visitor, Cursor::default())))
+    .collect();
     let root = vec![Job::Open(Vec::new())];
     Pool::run(&mut workers, root, stop, |(visitor, cursor), job, pool| {
         let listing = match job {
@@ -101,12 +104,12 @@ fn step(
     pool: &Pool<Job>,
 ) -> Result {
     let (folder, node) = (listing.path.clone(), listing.node.clone());
-    let (mut names, is_over) = read_names(&node.fd)?;
+    let (mut names, is_last_batch) = read_names(&node.fd)?;
     if let Some(pass) = pass {
-        // A folder that changes while it is listed may give a name twice.
+        // A folder that changes while it is listed may return a name twice.
         names.retain(|name| listing.seen.insert(name_hash(pass, name)));
     }
-    if !is_over {
+    if !is_last_batch {
         pool.push(Job::Continue(listing));
     } else if pass.is_some() {
         let mut all: Vec<u64> = listing.seen.into_iter().collect();
@@ -133,12 +136,12 @@ fn step(
     visitor.files(&node.fd, files)
 }
 
-/// The next names, in the order of their inodes, and whether they are the last.
+/// Returns the next batch of names in inode order, and whether it is the last batch.
 pub fn read_names(folder: &OwnedFd) -> Result<(Vec<Vec<u8>>, bool)> {
     let mut buffer = [MaybeUninit::uninit(); 32 << 10];
     let mut entries = RawDir::new(folder, &mut buffer);
     let mut names = Vec::new();
-    let is_over = loop {
+    let is_last_batch = loop {
         match entries.next() {
             None | Some(Err(Errno::NOENT)) => break true,
             Some(entry) => {
@@ -154,5 +157,8 @@ pub fn read_names(folder: &OwnedFd) -> Result<(Vec<Vec<u8>>, bool)> {
         }
     };
     names.sort_unstable_by_key(|(inode, _)| *inode);
-    Ok((names.into_iter().map(|(_, name)| name).collect(), is_over))
+    Ok((
+        names.into_iter().map(|(_, name)| name).collect(),
+        is_last_batch,
+    ))
 }

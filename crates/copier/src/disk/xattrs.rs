@@ -1,4 +1,4 @@
-//! Extended attributes, which include ACLs. A file's are packed into bytes, in order of name.
+//! Extended attributes, including ACLs. A file's attributes are serialized in name order.
 
 use std::io;
 
@@ -8,11 +8,11 @@ use rustix::io::Errno;
 use super::node::Node;
 use super::path::shown;
 
-const LARGEST: usize = 1 << 20;
+const MAX_SIZE: usize = 1 << 20;
 const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
 
-/// These describe the node or the file system, not the data.
-const LEFT_ALONE: [&[u8]; 7] = [
+/// These are not copied, because they describe the node or the file system and not the data.
+const NOT_COPIED: [&[u8]; 7] = [
     b"security.selinux",
     b"security.SMACK64",
     b"security.ima",
@@ -23,10 +23,10 @@ const LEFT_ALONE: [&[u8]; 7] = [
 ];
 
 fn is_copied(name: &[u8]) -> bool {
-    !name.is_empty() && !LEFT_ALONE.iter().any(|start| name.starts_with(start))
+    !name.is_empty() && !NOT_COPIED.iter().any(|start| name.starts_with(start))
 }
 
-/// Tries a buffer that nearly always does, and then one of the kernel's limit.
+/// Tries a small buffer first, and then one of the kernel's maximum size.
 fn fetch(call: impl Fn(&mut [u8]) -> Result<usize, Errno>) -> Result<Vec<u8>, Errno> {
     let within = |buffer: &mut [u8]| call(buffer).map(|length| buffer[..length].to_vec());
     match within(&mut [0; 256]) {
@@ -56,7 +56,7 @@ pub fn read(node: &Node) -> io::Result<Vec<u8>> {
             value => value.map_err(|errno| about(name, errno))?,
         };
         postcard::to_io(&(name, value), &mut packed).map_err(io::Error::other)?;
-        if packed.len() > LARGEST {
+        if packed.len() > MAX_SIZE {
             return Err(io::Error::other("its extended attributes exceed 1 MiB"));
         }
     }
@@ -72,12 +72,12 @@ fn unpack(mut packed: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     pairs.filter(|(name, _)| is_copied(name))
 }
 
-/// Replaces `old`, which includes any ACL that a new file took from its folder.
+/// Replaces `old`, which includes any ACL that a new file inherited from its folder.
 pub fn replace(node: &Node, old: &[u8], new: &[u8]) -> io::Result<()> {
     for (name, _) in unpack(old) {
         fs::removexattr(node.path(), name).map_err(|errno| about(name, errno))?;
     }
-    // The ACL goes last, as it may take away the right to set the others.
+    // Set the ACL last, because it may remove the permission to set the others.
     for is_acl in [false, true] {
         for (name, value) in unpack(new).filter(|(name, _)| (*name == ACCESS_ACL) == is_acl) {
             fs::setxattr(node.path(), name, value, XattrFlags::empty())

@@ -1,4 +1,4 @@
-//! Mutual TLS 1.3 with bare Ed25519 keys (RFC 7250). A key is known by its fingerprint.
+//! Mutual TLS 1.3 with raw Ed25519 public keys (RFC 7250). A key is identified by its fingerprint.
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,7 +15,7 @@ use rustls::{
     SignatureScheme, version::TLS13,
 };
 
-/// What precedes the seed in an Ed25519 key in PKCS #8 (RFC 8410).
+/// The bytes before the seed in a PKCS #8 Ed25519 key (RFC 8410).
 const PKCS8_PREFIX: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
 
 #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
@@ -56,12 +56,14 @@ impl Key {
         fingerprint(&self.0.cert[0])
     }
 
-    /// With no `server`, whoever answers must prove itself in another way.
+    /// If `server` is None, any key is accepted, and the caller must identify the server itself.
     pub fn client(&self, server: Option<Fingerprint>) -> Result<Arc<ClientConfig>, Error> {
         let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
             .with_protocol_versions(&[&TLS13])?
             .dangerous()
-            .with_custom_certificate_verifier(Arc::new(Known(server.map(|it| vec![it]))))
+            .with_custom_certificate_verifier(Arc::new(AcceptedKeys(
+                server.map(|server| vec![server]),
+            )))
             .with_client_cert_resolver(Arc::new(AlwaysResolvesClientRawPublicKeys::new(
                 self.0.clone(),
             )));
@@ -72,7 +74,7 @@ impl Key {
     pub fn server(&self, clients: Vec<Fingerprint>) -> Result<Arc<ServerConfig>, Error> {
         let mut config = ServerConfig::builder_with_provider(PROVIDER.clone())
             .with_protocol_versions(&[&TLS13])?
-            .with_client_cert_verifier(Arc::new(Known(Some(clients))))
+            .with_client_cert_verifier(Arc::new(AcceptedKeys(Some(clients))))
             .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(
                 self.0.clone(),
             )));
@@ -81,11 +83,11 @@ impl Key {
     }
 }
 
-/// The keys that the other side may have, or `None` for any.
+/// The keys that the peer may have. `None` accepts any key.
 #[derive(Debug)]
-struct Known(Option<Vec<Fingerprint>>);
+struct AcceptedKeys(Option<Vec<Fingerprint>>);
 
-impl Known {
+impl AcceptedKeys {
     fn check(&self, key: &[u8]) -> Result<(), Error> {
         match &self.0 {
             Some(known) if !known.contains(&fingerprint(key)) => {
@@ -96,7 +98,7 @@ impl Known {
     }
 }
 
-/// The half that rustls' two verifier traits have in common.
+/// The methods that rustls' two verifier traits have in common.
 macro_rules! verify_signatures {
     () => {
         fn verify_tls12_signature(
@@ -128,7 +130,7 @@ macro_rules! verify_signatures {
     };
 }
 
-impl ServerCertVerifier for Known {
+impl ServerCertVerifier for AcceptedKeys {
     fn verify_server_cert(
         &self,
         key: &CertificateDer,
@@ -143,7 +145,7 @@ impl ServerCertVerifier for Known {
     verify_signatures!();
 }
 
-impl ClientCertVerifier for Known {
+impl ClientCertVerifier for AcceptedKeys {
     fn root_hint_subjects(&self) -> &[DistinguishedName] {
         &[]
     }

@@ -1,4 +1,4 @@
-//! One TLS connection that carries messages, each after its length.
+//! One TLS connection that carries length-prefixed messages.
 
 use std::io::{self, BufReader, ErrorKind, IoSlice, Read, Write};
 use std::net::{IpAddr, Shutdown, TcpStream};
@@ -12,7 +12,7 @@ use super::keys::{Fingerprint, Key, fingerprint};
 use crate::failure::Failure;
 use reseat_api::mover::{Cause, PORT};
 
-pub const LARGEST_MESSAGE: usize = (4 << 20) + (64 << 10);
+pub const MAX_MESSAGE_SIZE: usize = (4 << 20) + (64 << 10);
 pub const CONNECT: Duration = Duration::from_secs(3);
 const HANDSHAKE: Duration = Duration::from_secs(10);
 const BUFFER: usize = 128 << 10;
@@ -27,22 +27,22 @@ pub struct Link {
 impl Link {
     pub fn connect(to: IpAddr, key: &Key, server: Option<Fingerprint>) -> io::Result<Self> {
         let socket = TcpStream::connect_timeout(&(to, PORT).into(), CONNECT)?;
-        let tls = (key.client(server)).and_then(|it| ClientConnection::new(it, to.into()));
+        let tls = (key.client(server)).and_then(|config| ClientConnection::new(config, to.into()));
         let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
-        link.shake_hands()?;
+        link.handshake()?;
         Ok(link)
     }
 
     pub fn accept(socket: TcpStream, key: &Key, clients: Vec<Fingerprint>) -> io::Result<Self> {
         let tls = key.server(clients).and_then(ServerConnection::new);
         let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
-        link.shake_hands().inspect_err(|_| link.linger(CONNECT))?;
+        link.handshake().inspect_err(|_| link.linger(CONNECT))?;
         Ok(link)
     }
 
     fn new(stream: TcpStream, mut tls: Connection) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        // A lane may idle for long, and a firewall must not forget it.
+        // A lane may be idle for a long time. Keepalives stop firewalls from dropping it.
         sockopt::set_socket_keepalive(&stream, true)?;
         sockopt::set_tcp_keepidle(&stream, HANDSHAKE)?;
         sockopt::set_tcp_keepintvl(&stream, HANDSHAKE)?;
@@ -56,7 +56,7 @@ impl Link {
         })
     }
 
-    fn shake_hands(&mut self) -> io::Result<()> {
+    fn handshake(&mut self) -> io::Result<()> {
         while self.tls.is_handshaking() {
             self.push()?;
             self.pull()?;
@@ -72,14 +72,14 @@ impl Link {
         &self.socket.get_ref().stream
     }
 
-    /// Everything from now on must be over within this time.
-    pub fn allow(&mut self, time: Option<Duration>) -> io::Result<()> {
-        self.socket.get_mut().deadline = time.and_then(|it| Instant::now().checked_add(it));
+    /// Sets one deadline for all further reads and writes. None removes it.
+    pub fn set_deadline(&mut self, time: Option<Duration>) -> io::Result<()> {
+        self.socket.get_mut().deadline = time.and_then(|time| Instant::now().checked_add(time));
         self.socket().set_read_timeout(None)?;
         self.socket().set_write_timeout(None)
     }
 
-    /// May hold the message back until `flush`.
+    /// May buffer the message until `flush`.
     pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         let start = self.outgoing.len();
         self.outgoing.extend([0; 4]);
@@ -103,7 +103,7 @@ impl Link {
         Ok(())
     }
 
-    pub fn say(&mut self, message: &impl Serialize) -> io::Result<()> {
+    pub fn send_now(&mut self, message: &impl Serialize) -> io::Result<()> {
         self.send(message)?;
         self.flush()
     }
@@ -112,7 +112,7 @@ impl Link {
         let mut length = [0; 4];
         self.fill(&mut length)?;
         let length = u32::from_le_bytes(length) as usize;
-        if length > LARGEST_MESSAGE {
+        if length > MAX_MESSAGE_SIZE {
             return Err(io::Error::other(format!("a message of {length} bytes")));
         }
         let mut incoming = std::mem::take(&mut self.incoming);
@@ -125,9 +125,10 @@ impl Link {
             .map_err(|error| io::Error::other(format!("a malformed message: {error}")))
     }
 
-    /// Closing with unread input resets the connection, and our last words could be lost.
+    /// Drains the input. Closing with unread input would reset the connection, and the peer could
+    /// lose the last message.
     pub fn linger(&mut self, time: Duration) {
-        if self.allow(Some(time)).is_ok() && self.push().is_ok() {
+        if self.set_deadline(Some(time)).is_ok() && self.push().is_ok() {
             self.socket().shutdown(Shutdown::Write).ok();
             io::copy(&mut self.socket, &mut io::sink()).ok();
         }
@@ -169,13 +170,13 @@ fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
     error.get_ref()?.downcast_ref()
 }
 
-/// Whether the other side would not have our key.
+/// Whether the peer rejected our key.
 pub fn is_refusal(error: &io::Error) -> bool {
     let refusal = rustls::Error::AlertReceived(AlertDescription::AccessDenied);
     tls_error(error) == Some(&refusal)
 }
 
-/// What an error on a connection between the movers means for the pass.
+/// Converts an error on a connection between the movers into a failure of the pass.
 pub fn lost(error: io::Error) -> Failure {
     use rustls::Error::{AlertReceived, DecryptError, InvalidMessage};
     match tls_error(&error) {
@@ -191,14 +192,14 @@ pub fn lost(error: io::Error) -> Failure {
     }
 }
 
-/// A socket with a deadline, which a peer cannot put off by trickling bytes.
+/// A socket with an absolute deadline, which a peer cannot extend by sending bytes slowly.
 struct Timed {
     stream: TcpStream,
     deadline: Option<Instant>,
 }
 
 impl Timed {
-    fn in_time(
+    fn with_deadline(
         &mut self,
         set_timeout: fn(&TcpStream, Option<Duration>) -> io::Result<()>,
         mut call: impl FnMut(&mut TcpStream) -> io::Result<usize>,
@@ -212,7 +213,8 @@ impl Timed {
                 set_timeout(&self.stream, Some(left))?;
             }
             match call(&mut self.stream) {
-                Err(it) if matches!(it.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 result => return result,
             }
         }
@@ -221,7 +223,7 @@ impl Timed {
 
 impl Read for Timed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.in_time(TcpStream::set_read_timeout, |it| it.read(buffer))
+        self.with_deadline(TcpStream::set_read_timeout, |stream| stream.read(buffer))
     }
 }
 
@@ -231,8 +233,8 @@ impl Write for Timed {
     }
 
     fn write_vectored(&mut self, buffers: &[IoSlice]) -> io::Result<usize> {
-        self.in_time(TcpStream::set_write_timeout, |it| {
-            it.write_vectored(buffers)
+        self.with_deadline(TcpStream::set_write_timeout, |stream| {
+            stream.write_vectored(buffers)
         })
     }
 

@@ -1,4 +1,4 @@
-//! How movers and the controller talk.
+//! The network protocol between the movers and the controller.
 
 pub mod keys;
 pub mod link;

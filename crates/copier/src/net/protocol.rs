@@ -12,12 +12,12 @@ use crate::disk::stat::{Kind, Meta};
 use crate::failure::Failure;
 use reseat_api::mover::{Answer, End, Pass};
 
-/// Raise it with any change here: a controller may be upgraded while its movers run.
+/// Increase this when the wire format changes. A controller may be upgraded while its movers run.
 pub const VERSION: u32 = 1;
-/// Connections that work at once. One more carries the pulse.
+/// The number of parallel connections for data. One more carries the heartbeat.
 pub const LANES: usize = 8;
 
-/// What a mover tells the controller first.
+/// A mover's first message to the controller.
 #[derive(Serialize, Deserialize)]
 pub struct Hello {
     pub version: u32,
@@ -27,7 +27,7 @@ pub struct Hello {
 
 #[derive(Serialize, Deserialize)]
 pub enum Command {
-    /// To the receiver: let this sender in for this pass.
+    /// To the receiver: accept this sender for this pass.
     Expect { pass: Pass, sender: Fingerprint },
     /// To the sender.
     Run {
@@ -50,11 +50,11 @@ pub enum Report {
 #[derive(Serialize, Deserialize)]
 pub struct Join {
     pub number: u32,
-    /// The connection carries only `Flush`, often. Silence on it ends the pass.
-    pub is_pulse: bool,
+    /// The connection carries only frequent `Flush` requests. A timeout on it fails the pass.
+    pub is_heartbeat: bool,
 }
 
-/// A path within the volume that has this place among the volumes, in order of their names.
+/// A path within a volume. `volume` is an index into the volumes, sorted by name.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct At<'a> {
     pub volume: usize,
@@ -64,13 +64,13 @@ pub struct At<'a> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request<'a> {
-    /// Answered by `Done`, after the replies that were held back.
+    /// Answered by `Done`, after any buffered replies.
     Flush,
     /// Answered by `Done`, or by `Digest` if a last pass has already succeeded.
     Begin {
         volumes: &'a str,
     },
-    /// This is a folder. Of its names whose hashes are in `range`, delete all but `keep`.
+    /// Make this a folder, and delete its entries whose name hashes are in `range` but not `keep`.
     Prune {
         #[serde(borrow)]
         at: At<'a>,
@@ -85,7 +85,7 @@ pub enum Request<'a> {
         size: u64,
         state: Option<Hash>,
     },
-    /// All is compared: can the volume hold this much?
+    /// The comparison is finished. Check that the volume has room for this much data.
     Fit {
         volume: usize,
         bytes: u64,
@@ -95,7 +95,7 @@ pub enum Request<'a> {
     Fetch(At<'a>),
     /// Answered by the `Leaves` of a small file.
     Ask(At<'a>),
-    /// Make this a file of this size, and the lane's current one.
+    /// Create or resize this file, and make it the lane's current file.
     Open {
         at: At<'a>,
         size: u64,
@@ -107,7 +107,7 @@ pub enum Request<'a> {
         holes_from: u64,
         segment: u64,
     },
-    /// A block of the current file, less the zeros at its end.
+    /// A block of the current file, without its trailing zeros.
     Block {
         index: u64,
         data: &'a Bytes,
@@ -160,7 +160,8 @@ pub enum Verdict {
     Missing,
 }
 
-/// Whether `asked` is a new pass for a mover that has `seen` one, with the same peer or another.
+/// Whether `asked` is a new pass, and not a repeat of `seen`. Fails if it is older than `seen`, or
+/// has the same number but another kind or peer.
 pub fn is_new(asked: Pass, seen: Option<Pass>, same_peer: bool) -> Result<bool, Failure> {
     let Some(seen) = seen.filter(|seen| seen.number >= asked.number) else {
         return Ok(true);

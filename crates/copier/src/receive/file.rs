@@ -1,7 +1,7 @@
 //! Writes to the receiver's files and devices.
 //!
-//! A large file is synced and read back segment by segment. Small files wait for the survey, so that
-//! they share one sync.
+//! A large file is synced and read back one segment at a time. Small files are read back in the
+//! survey, so that they share one sync.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,7 +19,7 @@ use crate::disk::blocks::{
 use crate::disk::hash::Hash;
 use crate::disk::ledger::{Record, Trust};
 use crate::disk::node::Node;
-use crate::disk::stat::{Facts, Kind, Meta, Stat};
+use crate::disk::stat::{Hashes, Kind, Meta, Stat};
 use crate::disk::xattrs;
 use crate::failure::{Failure, Result};
 use reseat_api::mover::Cause;
@@ -35,19 +35,19 @@ enum Part {
     Nothing,
     Small {
         old_size: u64,
-        /// Its contents, if they are proven and have not been written to.
-        proven: Option<Hash>,
+        /// The content hash, if it is verified and the file has not been written since.
+        verified: Option<Hash>,
     },
     Segment {
         number: u64,
         leaves: Vec<Hash>,
-        /// Places in `leaves`.
+        /// Indexes into `leaves`.
         written: BTreeSet<usize>,
     },
 }
 
 impl Place<'_> {
-    /// Goes by way of a handle, so that a device node under this name is never opened.
+    /// Opens an existing regular file. It checks a handle first, so it never opens a device node.
     fn existing(&mut self, flags: OFlags) -> Result<Option<Node>> {
         let volume = &self.target.volume;
         if volume.is_device && self.path.is_empty() {
@@ -55,7 +55,7 @@ impl Place<'_> {
         }
         let (folder, name) = self.parent()?;
         let handle = found(Node::handle(folder, name))?;
-        let Some(handle) = handle.filter(|it| it.stat.kind == Kind::File) else {
+        let Some(handle) = handle.filter(|handle| handle.stat.kind == Kind::File) else {
             return Ok(None);
         };
         volume.refuse_mount(&handle.stat)?;
@@ -63,7 +63,7 @@ impl Place<'_> {
             unlock(&handle, 0o600)?;
         }
         let node = handle.reopen(flags)?;
-        // The stamp from before it was unlocked.
+        // Keep the stamp from before `unlock` changed the mode.
         let stat = handle.stat;
         Ok(Some(Node { stat, ..node }))
     }
@@ -73,20 +73,20 @@ impl Place<'_> {
         node.ok_or_else(|| Failure::protocol("a write to what is not a file"))
     }
 
-    fn note(&self, stat: &Stat, facts: Facts, trust: Trust) {
-        let record = Record::new(stat, facts, self.pass, trust);
+    fn record(&self, stat: &Stat, hashes: Hashes, trust: Trust) {
+        let record = Record::new(stat, hashes, self.pass, trust);
         self.target.ledger.lock().put(record);
     }
 
-    /// The contents of a file of one block are its leaf.
+    /// For a verified file of at most one block, the content hash is its only leaf.
     fn only_leaf(&self, stat: &Stat) -> Option<Hash> {
-        let proof = self.target.ledger.lock().proof_of(stat)?;
+        let proof = self.target.ledger.lock().verified_hashes(stat)?;
         (stat.size <= BLOCK).then_some(proof.content)
     }
 
     pub fn fetch(&mut self) -> Result {
         let node = self.existing(OFlags::RDONLY)?;
-        if let Some(node) = node.filter(|it| self.only_leaf(&it.stat).is_none()) {
+        if let Some(node) = node.filter(|node| self.only_leaf(&node.stat).is_none()) {
             node.evict();
             node.prefetch();
         }
@@ -95,7 +95,7 @@ impl Place<'_> {
 
     pub fn small_leaves(&mut self) -> Result<Vec<Hash>> {
         let node = self.existing(OFlags::RDONLY)?;
-        let Some(node) = node.filter(|it| it.stat.size <= SMALL) else {
+        let Some(node) = node.filter(|node| node.stat.size <= SMALL) else {
             return self.remove().map(|()| Vec::new());
         };
         let stat = node.stat;
@@ -103,12 +103,12 @@ impl Place<'_> {
             return Ok(vec![leaf]);
         }
         let leaves = self.buffer.leaves(&node.fd, 0..stat.size, self.stop)?;
-        let facts = Facts {
+        let hashes = Hashes {
             content: leaves.iter().copied().sum(),
             xattrs: Hash::of(&[&xattrs::read(&node)?]),
         };
         self.target.leaves.forget(stat.inode, 0);
-        self.note(&stat, facts, Trust::Proven);
+        self.record(&stat, hashes, Trust::Verified);
         Ok(leaves)
     }
 
@@ -135,14 +135,15 @@ impl Place<'_> {
         };
         let (stat, is_small) = (node.stat, size <= SMALL && !is_device);
         let record = target.ledger.lock().get(stat.inode).copied();
-        let proof = record.and_then(|it| it.proof_of(&stat));
-        if is_small || (proof.is_none() && record.is_none_or(|it| it.trust != Trust::Open)) {
+        let proof = record.and_then(|record| record.verified_hashes(&stat));
+        if is_small || (proof.is_none() && record.is_none_or(|record| record.trust != Trust::Open))
+        {
             target.leaves.forget(stat.inode, 0);
         } else if size < stat.size && !is_device {
             target.leaves.forget(stat.inode, size / SEGMENT);
         }
-        self.note(&stat, Facts::default(), Trust::Open);
-        // A small file grows by its writes, which saves most of them a call.
+        self.record(&stat, Hashes::default(), Trust::Open);
+        // A small file grows as it is written, which usually saves an ftruncate call.
         if !is_device && (size < stat.size || (size > stat.size && !is_small)) {
             fs::ftruncate(&node.fd, size)?;
         }
@@ -150,7 +151,9 @@ impl Place<'_> {
             false => Part::Nothing,
             true => Part::Small {
                 old_size: stat.size,
-                proven: proof.filter(|_| size == stat.size).map(|it| it.content),
+                verified: proof
+                    .filter(|_| size == stat.size)
+                    .map(|proof| proof.content),
             },
         };
         Ok(Writing { node, size, part })
@@ -162,7 +165,7 @@ impl Place<'_> {
             true => self.target.device_size.load(Relaxed),
             false => node.stat.size,
         };
-        let trust = (self.target.ledger.lock().get(node.stat.inode)).map(|it| it.trust);
+        let trust = (self.target.ledger.lock().get(node.stat.inode)).map(|record| record.trust);
         if holes_from > segment || segment > last_segment(size) || trust != Some(Trust::Open) {
             return Err(Failure::protocol("a segment that is not in an open file"));
         }
@@ -189,7 +192,7 @@ impl Place<'_> {
         let mut leaves = match self.target.leaves.take(file.node.stat.inode, number)? {
             Some(leaves) => leaves,
             None if next_data(&file.node.fd, range.start)? >= range.end => Vec::new(),
-            None => (self.buffer).leaves(&past_the_cache(&file.node)?.fd, range, self.stop)?,
+            None => (self.buffer).leaves(&reopen_uncached(&file.node)?.fd, range, self.stop)?,
         };
         leaves.resize(blocks, Hash::ZERO);
         let written = BTreeSet::new();
@@ -212,7 +215,7 @@ impl Place<'_> {
         };
         if !written.is_empty() {
             fs::fdatasync(&file.node.fd)?;
-            let (device, start) = (past_the_cache(&file.node)?, number * SEGMENT);
+            let (device, start) = (reopen_uncached(&file.node)?, number * SEGMENT);
             fs::fadvise(
                 &file.node.fd,
                 start,
@@ -227,12 +230,12 @@ impl Place<'_> {
                 leaves[run[0]..][..run.len()].copy_from_slice(&found);
             }
         }
-        require_name(&Stat::of(&file.node.fd)?)?;
+        ensure_not_deleted(&Stat::of(&file.node.fd)?)?;
         let found: Hash = leaves.iter().copied().sum();
         if found != sum {
-            return Err(Failure::reads_back_wrong());
+            return Err(Failure::read_back_mismatch());
         }
-        // A file's holes are quickly found again, and must not cost memory.
+        // Do not store a file's all-zero segments. Holes are cheap to find again.
         if found != Hash::ZERO || self.target.volume.is_device {
             (self.target.leaves).put(file.node.stat.inode, number, &leaves)?;
         }
@@ -242,16 +245,16 @@ impl Place<'_> {
     pub fn seal(&mut self, file: &Writing, meta: Meta, xattrs: &[u8], content: Hash) -> Result {
         let (node, leaves) = (&file.node, &self.target.leaves);
         let found = match file.part {
-            Part::Small { proven, .. } => proven,
+            Part::Small { verified, .. } => verified,
             Part::Nothing => Some(leaves.content(node.stat.inode)),
             Part::Segment { .. } => return Err(Failure::protocol("a seal before a check")),
         };
         if found.is_some_and(|found| found != content) {
             self.target.forget(node.stat.inode);
-            return Err(Failure::reads_back_wrong());
+            return Err(Failure::read_back_mismatch());
         }
         let mut stat = Stat::of(&node.fd)?;
-        require_name(&stat)?;
+        ensure_not_deleted(&stat)?;
         if !self.target.volume.is_device {
             if stat.size != file.size {
                 fs::ftruncate(&node.fd, file.size)?;
@@ -260,14 +263,14 @@ impl Place<'_> {
             stat = apply(node, &stat, meta, xattrs)?;
         }
         let xattrs = Hash::of(&[xattrs]);
-        let trust = found.map_or(Trust::Written, |_| Trust::Proven);
-        self.note(&stat, Facts { content, xattrs }, trust);
+        let trust = found.map_or(Trust::Written, |_| Trust::Verified);
+        self.record(&stat, Hashes { content, xattrs }, trust);
         Ok(())
     }
 }
 
-/// What was noted of a deleted file would never be forgotten.
-fn require_name(stat: &Stat) -> Result {
+/// Fails for a deleted file, whose ledger entry and leaves would never be removed.
+fn ensure_not_deleted(stat: &Stat) -> Result {
     match stat.kind == Kind::File && stat.links == 0 {
         true => Err(Failure::of_file(
             Cause::Unwritable,
@@ -277,8 +280,8 @@ fn require_name(stat: &Stat) -> Result {
     }
 }
 
-/// The same file, for reading what the device holds.
-fn past_the_cache(node: &Node) -> Result<Node> {
+/// Reopens the file so that reads come from the device and not from the page cache.
+fn reopen_uncached(node: &Node) -> Result<Node> {
     match node.reopen(OFlags::RDONLY | OFlags::DIRECT) {
         Err(Errno::INVAL) => {
             node.evict();
@@ -306,8 +309,8 @@ impl Writing {
         }
         let is_blank = match &mut self.part {
             Part::Nothing => return Err(outside()),
-            Part::Small { old_size, proven } => {
-                *proven = None;
+            Part::Small { old_size, verified } => {
+                *verified = None;
                 start >= *old_size
             }
             Part::Segment {

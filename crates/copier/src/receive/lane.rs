@@ -1,4 +1,4 @@
-//! Does what one connection asks, if the stage allows it.
+//! Handles the requests on one connection, if the receiver's stage allows them.
 
 use std::time::Instant;
 
@@ -29,7 +29,7 @@ struct Current {
     file: Writing,
 }
 
-/// What a request works with. `path` has been checked.
+/// The context of one request. `path` has been validated.
 pub struct Place<'a> {
     pub target: &'a Target,
     pub path: &'a [u8],
@@ -59,7 +59,9 @@ impl<'a> Lane<'a> {
                 let stage = self.receiver.stage.read();
                 self.session.stop.check()?;
                 match *stage {
-                    Stage::Writing(it) if it == self.session.pass.number => self.write(request),
+                    Stage::Writing(number) if number == self.session.pass.number => {
+                        self.write(request)
+                    }
                     _ => Err(Failure::protocol("a write outside a pass")),
                 }
             }
@@ -72,7 +74,7 @@ impl<'a> Lane<'a> {
 
     fn begin(&self, theirs: &str) -> Result<Reply> {
         let (Session { pass, stop, .. }, targets) = (self.session, &self.receiver.targets);
-        let ours = Volume::describe(targets.iter().map(|it| &it.volume));
+        let ours = Volume::describe(targets.iter().map(|target| &target.volume));
         if ours != theirs {
             let theirs = printable(theirs, 400);
             let sentence = format!("the sender has {theirs}, but the receiver has {ours}");
@@ -81,7 +83,7 @@ impl<'a> Lane<'a> {
         let mut stage = self.receiver.stage.write();
         stop.check()?;
         let each = |work: &dyn Fn(&Target) -> Result| {
-            (targets.iter()).try_for_each(|it| it.volume.at(b"", || work(it)))
+            (targets.iter()).try_for_each(|target| target.volume.at(b"", || work(target)))
         };
         match *stage {
             Stage::Complete(digest) if pass.last => {
@@ -94,12 +96,12 @@ impl<'a> Lane<'a> {
             Stage::Untouched {
                 must_be_empty: true,
             } => each(&Target::check_empty)?,
-            Stage::Untouched { .. } => each(&|it| it.take_over(stop))?,
-            // What a broken pass wrote must be on the device before it is read.
+            Stage::Untouched { .. } => each(&|target| target.take_over(stop))?,
+            // Flush the writes of an interrupted pass to the device before reading them.
             Stage::Writing(_) => each(&Target::sync)?,
             Stage::Surveyed(..) => {}
         }
-        targets.iter().for_each(|it| it.begin(pass.rehash));
+        targets.iter().for_each(|target| target.begin(pass.rehash));
         if pass.rehash {
             self.receiver.spill.clear()?;
         }
@@ -112,11 +114,11 @@ impl<'a> Lane<'a> {
         let (number, stop) = (self.session.pass.number, &self.session.stop);
         let mut stage = self.receiver.stage.write();
         stop.check()?;
-        if !matches!(*stage, Stage::Writing(it) if it == number) {
+        if !matches!(*stage, Stage::Writing(writing) if writing == number) {
             return Err(Failure::protocol("a survey outside a pass"));
         }
         let (started, targets) = (Instant::now(), self.receiver.targets.iter());
-        let digests = targets.map(|it| it.volume.at(b"", || it.survey(number, stop)));
+        let digests = targets.map(|target| target.volume.at(b"", || target.survey(number, stop)));
         *stage = Stage::Surveyed(number, digests.collect::<Result<_>>()?);
         let millis = started.elapsed().as_millis() as u64;
         tracing::info!(millis, "pass {number} is synced and read back");
@@ -152,47 +154,49 @@ impl<'a> Lane<'a> {
             Some(Current { volume, path, file })
         };
         match request {
-            Request::Prune { at, range, keep } => self.at(at, |it| it.prune(range, keep))?,
-            Request::Remove(at) => self.at(at, |it| it.remove())?,
+            Request::Prune { at, range, keep } => self.at(at, |place| place.prune(range, keep))?,
+            Request::Remove(at) => self.at(at, |place| place.remove())?,
             Request::Compare {
                 at,
                 kind,
                 size,
                 state,
             } => {
-                let verdict = self.at(at, |it| it.compare(kind, size, state))?;
+                let verdict = self.at(at, |place| place.compare(kind, size, state))?;
                 return Ok(Some(Reply::Verdict(verdict)));
             }
             Request::Fit {
                 volume,
                 bytes,
                 root_is_data,
-            } => self.at(At { volume, path: b"" }, |it| {
-                it.target.fit(bytes, root_is_data)
+            } => self.at(At { volume, path: b"" }, |place| {
+                place.target.fit(bytes, root_is_data)
             })?,
-            Request::Fetch(at) => self.at(at, |it| it.fetch())?,
-            Request::Ask(at) => return Ok(leaves(&self.at(at, |it| it.small_leaves())?)),
+            Request::Fetch(at) => self.at(at, |place| place.fetch())?,
+            Request::Ask(at) => return Ok(leaves(&self.at(at, |place| place.small_leaves())?)),
             Request::Open { at, size } => {
-                self.current = current(at, self.at(at, |it| it.open(size))?);
+                self.current = current(at, self.at(at, |place| place.open(size))?);
             }
             Request::Segment {
                 at,
                 holes_from,
                 segment,
             } => {
-                let file = self.at(at, |it| it.open_segment(holes_from, segment))?;
+                let file = self.at(at, |place| place.open_segment(holes_from, segment))?;
                 let reply = leaves(file.leaves());
                 self.current = current(at, file);
                 return Ok(reply);
             }
-            Request::Block { index, data } => self.go_on(|_, file| file.write(index, data))?,
-            Request::Check(sum) => self.go_on(|it, file| it.check(file, sum))?,
+            Request::Block { index, data } => {
+                self.with_current(|_, file| file.write(index, data))?
+            }
+            Request::Check(sum) => self.with_current(|place, file| place.check(file, sum))?,
             Request::Seal {
                 meta,
                 xattrs,
                 content,
             } => {
-                self.go_on(|it, file| it.seal(file, meta, xattrs, content))?;
+                self.with_current(|place, file| place.seal(file, meta, xattrs, content))?;
                 self.current = None;
             }
             Request::Special {
@@ -201,9 +205,11 @@ impl<'a> Lane<'a> {
                 body,
                 meta,
                 xattrs,
-            } => self.at(at, |it| it.special(kind, body, meta, xattrs))?,
-            Request::Link { at, to } => self.at(at, |it| it.link(to))?,
-            Request::Folder { at, meta, xattrs } => self.at(at, |it| it.folder(meta, xattrs))?,
+            } => self.at(at, |place| place.special(kind, body, meta, xattrs))?,
+            Request::Link { at, to } => self.at(at, |place| place.link(to))?,
+            Request::Folder { at, meta, xattrs } => {
+                self.at(at, |place| place.folder(meta, xattrs))?
+            }
             Request::Flush | Request::Begin { .. } | Request::Survey | Request::Agree(_) => {}
         }
         Ok(None)
@@ -226,12 +232,12 @@ impl<'a> Lane<'a> {
         })
     }
 
-    /// Works on the current file.
-    fn go_on(&mut self, work: impl FnOnce(&mut Place, &mut Writing) -> Result) -> Result {
+    /// Runs `work` on the lane's current file.
+    fn with_current(&mut self, work: impl FnOnce(&mut Place, &mut Writing) -> Result) -> Result {
         let current = self.current.take();
         let mut current = current.ok_or_else(|| Failure::protocol("no file is open"))?;
         let (volume, path) = (current.volume, &current.path);
-        self.at(At { volume, path }, |it| work(it, &mut current.file))?;
+        self.at(At { volume, path }, |place| work(place, &mut current.file))?;
         self.current = Some(current);
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The leaves of large files as they were read from the device, so that a file is read only once.
+//! Caches the leaves of large files as read from the device, so that each file is read only once.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,8 +12,8 @@ use crate::failure::Result;
 
 const SLOT: usize = BLOCKS_PER_SEGMENT as usize * size_of::<Hash>();
 
-/// Enough for 256 GiB of data. Of any more only the sums are kept, so a change costs a new read.
-const MOST_BYTES: u64 = 64 << 20;
+/// Enough for 256 GiB of data. Beyond that only sums are kept, so a changed segment is read again.
+const MAX_BYTES: u64 = 64 << 20;
 
 pub struct Leaves {
     spill: Arc<Spill>,
@@ -30,7 +30,7 @@ struct Index {
 #[derive(Clone, Copy)]
 struct Segment {
     sum: Hash,
-    /// Where its leaves are in the spill, and their length in bytes.
+    /// The offset and byte length of its leaves in the spill.
     slot: Option<(u64, usize)>,
 }
 
@@ -40,7 +40,7 @@ impl Leaves {
         Self { spill, index }
     }
 
-    /// Forgets them too: they are put back once the segment has been written and read back.
+    /// Removes and returns a segment's leaves. They are put back after it is written and read back.
     pub fn take(&self, inode: u64, segment: u64) -> Result<Option<Vec<Hash>>> {
         let known = self.index.lock().segments.remove(&(inode, segment));
         let Some(Segment { sum, slot }) = known else {
@@ -73,7 +73,7 @@ impl Leaves {
 
     fn free_slot(&self) -> Option<u64> {
         let free = self.index.lock().free.pop();
-        free.or_else(|| self.spill.reserve_within(SLOT, MOST_BYTES))
+        free.or_else(|| self.spill.reserve_within(SLOT, MAX_BYTES))
     }
 
     pub fn content(&self, inode: u64) -> Hash {
@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn past_the_limit_only_sums_are_kept() {
         let leaves = Leaves::new(Arc::new(Spill::new().unwrap()));
-        let (one, slots) = ([Hash([1; 16])], MOST_BYTES / SLOT as u64);
+        let (one, slots) = ([Hash([1; 16])], MAX_BYTES / SLOT as u64);
         leaves.put(8, 0, &[Hash::ZERO]).unwrap();
         (0..=slots).for_each(|segment| leaves.put(7, segment, &one).unwrap());
         assert_eq!(leaves.content(7), (0..=slots).map(|_| one[0]).sum());

@@ -1,4 +1,4 @@
-//! Gives a file its owner, attributes, mode and mtime, and checks that they took.
+//! Sets a file's owner, attributes, mode and mtime, and verifies the result.
 
 use std::io;
 
@@ -17,7 +17,7 @@ pub fn apply(node: &Node, before: &Stat, meta: Meta, wanted: &[u8]) -> Result<St
         return Err(Failure::protocol("an impossible owner or time"));
     }
     let mut mode_may_differ = before.meta.mode != meta.mode;
-    // First, as a new owner takes away setuid bits and capabilities.
+    // Change the owner first, because that clears setuid bits and capabilities.
     if before.meta.owner != meta.owner {
         let (user, group) = (Some(Uid::from_raw(uid)), Some(Gid::from_raw(gid)));
         fs::chownat(&node.fd, "", user, group, AtFlags::EMPTY_PATH)
@@ -54,7 +54,7 @@ pub fn apply(node: &Node, before: &Stat, meta: Meta, wanted: &[u8]) -> Result<St
     Err(io::Error::other(format!("{lost} is not kept")).into())
 }
 
-/// Gives the owner these rights for now. An unprivileged mover needs them for its own files.
+/// Temporarily adds owner permissions. An unprivileged mover needs them for its own files.
 pub fn unlock(node: &Node, rights: u16) -> rustix::io::Result<()> {
     let Meta { mode, owner, .. } = node.stat.meta;
     let user = rustix::process::geteuid();

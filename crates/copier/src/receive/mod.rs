@@ -1,4 +1,4 @@
-//! The receiver. It trusts the sender with the contents of its volumes, and with nothing else.
+//! The receiver. The sender may change the contents of its volumes, and nothing else.
 
 mod file;
 #[cfg(fuzzing)]
@@ -16,7 +16,6 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::Settings;
 use super::disk::hash::Hash;
 use super::disk::spill::Spill;
 use super::disk::volume::Volume;
@@ -25,6 +24,7 @@ use super::net::keys::Fingerprint;
 use super::net::link::{Link, lost};
 use super::net::protocol::{Join, LANES, Reply, Request, is_new};
 use super::pool::guarded;
+use super::settings::Settings;
 use lane::Lane;
 use reseat_api::mover::Pass;
 use target::Target;
@@ -34,18 +34,18 @@ pub struct Receiver {
     spill: Arc<Spill>,
     silence: Duration,
     session: Mutex<Option<Arc<Session>>>,
-    /// Whoever writes to a volume holds this for reading, so a change waits for every write.
+    /// Writers hold the read lock, so a change of stage waits for all writes to finish.
     stage: RwLock<Stage>,
 }
 
 enum Stage {
-    /// `must_be_empty` until a pass has found the volumes so.
+    /// No pass has begun. With `must_be_empty`, the first pass checks that the volumes are empty.
     Untouched { must_be_empty: bool },
     /// The pass with this number may write.
     Writing(u32),
-    /// That pass's writes are on the device and read back. There is a digest for each volume.
+    /// This pass's writes are synced and read back. There is a digest for each volume.
     Surveyed(u32, Vec<Hash>),
-    /// For good.
+    /// A last pass has succeeded. No more writes are accepted.
     Complete(Hash),
 }
 
@@ -103,35 +103,37 @@ impl Receiver {
         let join: Join = link.receive()?;
         let session = self.session.lock().clone();
         let session = session
-            .filter(|it| it.pass.number == join.number && Some(it.sender) == link.peer())
+            .filter(|session| {
+                session.pass.number == join.number && Some(session.sender) == link.peer()
+            })
             .ok_or(io::Error::other("it is not for the announced pass"))?;
-        let Err(failure) = guarded(|| self.work(link, &session, join.is_pulse)) else {
+        let Err(failure) = guarded(|| self.work(link, &session, join.is_heartbeat)) else {
             return Ok(());
         };
         let failure = session.stop.raise(failure);
-        // The sender hears why on this connection or another, and then hangs up.
-        link.allow(Some(self.silence))?;
-        link.say(&Reply::Failed(failure.clone())).ok();
+        // The sender reads the failure on this connection or another, and then disconnects.
+        link.set_deadline(Some(self.silence))?;
+        link.send_now(&Reply::Failed(failure.clone())).ok();
         link.linger(self.silence);
         session.stop.hang_up(failure);
         Ok(())
     }
 
-    fn work(&self, link: &mut Link, session: &Session, is_pulse: bool) -> Result {
+    fn work(&self, link: &mut Link, session: &Session, is_heartbeat: bool) -> Result {
         if session.stop.watch(link.socket())? > LANES + 1 {
             let failure = Failure::protocol("too many connections");
             return Err(session.stop.hang_up(failure));
         }
         let mut lane = Lane::new(self, session);
-        link.allow(None).map_err(lost)?;
+        link.set_deadline(None).map_err(lost)?;
         loop {
-            if is_pulse {
-                link.allow(Some(self.silence)).map_err(lost)?;
+            if is_heartbeat {
+                link.set_deadline(Some(self.silence)).map_err(lost)?;
             }
             match link.receive().map_err(lost)? {
                 Request::Flush => {
                     session.stop.check()?;
-                    link.say(&Reply::Done)
+                    link.send_now(&Reply::Done)
                 }
                 request => match lane.handle(request)? {
                     Some(reply) => link.send(&reply),

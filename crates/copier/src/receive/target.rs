@@ -1,4 +1,4 @@
-//! A volume of the receiver as a whole: may it be taken, does the data fit, and what does it hold?
+//! Operations on a whole volume of the receiver: the emptiness check, the space check and the survey.
 
 use std::collections::HashMap;
 use std::os::fd::OwnedFd;
@@ -14,8 +14,8 @@ use crate::disk::hash::Hash;
 use crate::disk::ledger::{Ledger, Record, Trust};
 use crate::disk::path::{self, LOST_AND_FOUND};
 use crate::disk::spill::Spill;
-use crate::disk::stat::{Facts, Stat};
-use crate::disk::survey::{Memory, survey};
+use crate::disk::stat::{Hashes, Stat};
+use crate::disk::survey::{HashCache, survey};
 use crate::disk::volume::{Cursor, Volume};
 use crate::disk::walk::{Visitor, read_names, walk};
 use crate::failure::{Failure, Result, Stop};
@@ -30,7 +30,7 @@ pub struct Target {
     /// Bytes in the files that this pass will keep or overwrite.
     pub held_bytes: AtomicU64,
     pub missing_files: AtomicU64,
-    /// The size of the sender's device. The rest of this one is left alone.
+    /// The size of the sender's device. Anything beyond it on this device is not touched.
     pub device_size: AtomicU64,
     root_is_data: AtomicBool,
 }
@@ -71,13 +71,13 @@ impl Target {
         Ok(())
     }
 
-    /// Continues an earlier receiver's work. A file that also has a name outside the volume is
-    /// dropped, since a write to it would show there.
+    /// Prepares to continue an earlier receiver's work. It unlinks any file that has a hard link
+    /// outside the volume, because writing to it would change data there.
     pub fn take_over(&self, stop: &Stop) -> Result {
         if !self.volume.is_device {
             let unseen = Mutex::default();
             for is_counted in [false, true] {
-                let mut visitors = [(); 4].map(|()| OutsideNames {
+                let mut visitors = [(); 4].map(|()| ExternalLinks {
                     target: self,
                     unseen: &unseen,
                     is_counted,
@@ -110,7 +110,7 @@ impl Target {
         self.leaves.forget(inode, 0);
     }
 
-    /// Refuses what is sure to fail, before any data travels.
+    /// Fails if the data certainly does not fit, before any is sent.
     pub fn fit(&self, bytes: u64, root_is_data: bool) -> Result {
         let refuse = |has: String, room: String| {
             let name = &self.volume.name;
@@ -133,16 +133,16 @@ impl Target {
             return Err(Failure::of_file(Cause::Unwritable, predicate));
         }
         let shortage = || -> Result<_> {
-            let it = fstatvfs(&self.volume.root.fd)?;
-            let free = [it.f_bavail, it.f_bfree][usize::from(self.is_privileged)];
+            let usage = fstatvfs(&self.volume.root.fd)?;
+            let free = [usage.f_bavail, usage.f_bfree][usize::from(self.is_privileged)];
             let room =
-                (free.saturating_mul(it.f_frsize)).saturating_add(self.held_bytes.load(Relaxed));
+                (free.saturating_mul(usage.f_frsize)).saturating_add(self.held_bytes.load(Relaxed));
             let files = self.missing_files.load(Relaxed);
-            // A file system that does not count says zero.
-            Ok(if it.f_blocks > 0 && bytes > room {
+            // A file system that has no such limit reports a total of zero.
+            Ok(if usage.f_blocks > 0 && bytes > room {
                 Some((format!("{} of data", size(bytes)), size(room)))
-            } else if it.f_files > 0 && files > it.f_ffree {
-                Some((format!("{files} files to copy"), it.f_ffree.to_string()))
+            } else if usage.f_files > 0 && files > usage.f_ffree {
+                Some((format!("{files} files to copy"), usage.f_ffree.to_string()))
             } else {
                 None
             })
@@ -157,20 +157,20 @@ impl Target {
         Ok(())
     }
 
-    /// Syncs, reads back whatever is not proven, and returns the digest.
+    /// Syncs, reads back every file that is not verified, and returns the digest.
     pub fn survey(&self, pass: u32, stop: &Stop) -> Result<Hash> {
         self.sync()?;
         if self.volume.is_device {
             let proof = self
                 .ledger
                 .lock()
-                .proof_of(&Stat::of(&self.volume.root.fd)?);
-            let content = proof.ok_or_else(Failure::reads_back_wrong)?.content;
+                .verified_hashes(&Stat::of(&self.volume.root.fd)?);
+            let content = proof.ok_or_else(Failure::read_back_mismatch)?.content;
             let size = self.device_size.load(Relaxed);
             return Ok(Volume::device_digest(size, content));
         }
-        let memory = ReadBack { target: self, pass };
-        survey(&self.volume, self.root_is_data.load(Relaxed), &memory, stop)
+        let cache = ReadBack { target: self, pass };
+        survey(&self.volume, self.root_is_data.load(Relaxed), &cache, stop)
     }
 }
 
@@ -179,47 +179,47 @@ struct ReadBack<'a> {
     pass: u32,
 }
 
-impl Memory for ReadBack<'_> {
-    fn recall(&self, stat: &Stat) -> Result<Option<Facts>> {
-        Ok(self.target.ledger.lock().proof_of(stat))
+impl HashCache for ReadBack<'_> {
+    fn lookup(&self, stat: &Stat) -> Result<Option<Hashes>> {
+        Ok(self.target.ledger.lock().verified_hashes(stat))
     }
 
-    fn learn(&self, stat: &Stat, facts: Facts) -> Result {
+    fn store(&self, stat: &Stat, hashes: Hashes) -> Result {
         self.target.leaves.forget(stat.inode, 0);
         let mut ledger = self.target.ledger.lock();
-        let is_wrong = ledger.get(stat.inode).is_some_and(|it| {
-            let is_known = matches!(it.trust, Trust::Written | Trust::Proven);
-            is_known && it.pass == self.pass && it.facts != facts
+        let is_wrong = ledger.get(stat.inode).is_some_and(|record| {
+            let is_known = matches!(record.trust, Trust::Written | Trust::Verified);
+            is_known && record.pass == self.pass && record.hashes != hashes
         });
-        // With the truth noted, the next pass repairs it.
-        ledger.put(Record::new(stat, facts, self.pass, Trust::Proven));
+        // Record what is really on the disk, so that the next pass repairs it.
+        ledger.put(Record::new(stat, hashes, self.pass, Trust::Verified));
         match is_wrong {
-            true => Err(Failure::reads_back_wrong()),
+            true => Err(Failure::read_back_mismatch()),
             false => Ok(()),
         }
     }
 
-    fn meet_folder(&self, _: &Stat) -> Result {
+    fn check_folder(&self, _: &Stat) -> Result {
         Ok(())
     }
 }
 
-/// A first walk counts each file's names. A second removes the files that have more.
-struct OutsideNames<'a> {
+/// The first walk counts each file's hard links. The second unlinks files with links outside.
+struct ExternalLinks<'a> {
     target: &'a Target,
     unseen: &'a Mutex<HashMap<u64, u32>>,
     is_counted: bool,
 }
 
-impl Visitor for OutsideNames<'_> {
+impl Visitor for ExternalLinks<'_> {
     fn files(&mut self, _: &OwnedFd, files: Vec<(Vec<u8>, Stat)>) -> Result {
         let mut unseen = self.unseen.lock();
         for (path, stat) in files {
             if self.is_counted && unseen.contains_key(&stat.inode) {
                 let (folder, name) = path::split(&path);
                 self.target
-                    .delete(&self.target.make_way(folder)?, name, 0)?;
-            } else if !self.is_counted && stat.has_other_names() {
+                    .delete(&self.target.ensure_folder(folder)?, name, 0)?;
+            } else if !self.is_counted && stat.has_hard_links() {
                 let left = unseen.entry(stat.inode).or_insert(stat.links);
                 *left -= 1;
                 if *left == 0 {

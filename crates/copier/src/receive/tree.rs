@@ -1,4 +1,4 @@
-//! Changes to the receiver's names: folders, deletions, links and special files.
+//! Changes to the receiver's directory tree: folders, deletions, links and special files.
 //!
 //! Every call takes an open folder and one name, and follows no symlink. Nothing is ever renamed, so
 //! an open folder stays within the volume.
@@ -16,8 +16,8 @@ use crate::disk::blocks::SMALL;
 use crate::disk::hash::{Hash, name_hash};
 use crate::disk::ledger::{Record, Trust};
 use crate::disk::node::{Node, is_gone};
-use crate::disk::path::{self, DEEPEST, LOST_AND_FOUND};
-use crate::disk::stat::{Facts, Kind, Meta, Stat};
+use crate::disk::path::{self, LOST_AND_FOUND, MAX_DEPTH};
+use crate::disk::stat::{Hashes, Kind, Meta, Stat};
 use crate::disk::volume::Cursor;
 use crate::disk::walk::read_names;
 use crate::failure::{Failure, Result};
@@ -32,12 +32,15 @@ pub fn found<T>(result: rustix::io::Result<T>) -> Result<Option<T>> {
 }
 
 impl Target {
-    /// A handle on a folder that may be written to. Whatever is in its way is replaced.
-    pub fn make_way(&self, folder: &[u8]) -> Result<OwnedFd> {
+    /// Gets a handle on a writable folder. Missing or non-folder path components become folders.
+    pub fn ensure_folder(&self, folder: &[u8]) -> Result<OwnedFd> {
         let mut reached = Node::handle(&self.volume.root.fd, b".")?;
         for name in path::names(folder) {
             let mut next = found(Node::handle(&reached.fd, name))?;
-            if next.as_ref().is_none_or(|it| it.stat.kind != Kind::Folder) {
+            if next
+                .as_ref()
+                .is_none_or(|node| node.stat.kind != Kind::Folder)
+            {
                 unlock(&reached, 0o700)?;
                 // Another lane may be doing the same.
                 if let Some(old) = next {
@@ -53,7 +56,7 @@ impl Target {
                 }
                 next = Some(Node::handle(&reached.fd, name)?);
             }
-            let next = next.filter(|it| it.stat.kind == Kind::Folder);
+            let next = next.filter(|node| node.stat.kind == Kind::Folder);
             reached = next.ok_or(Errno::NOTDIR)?;
             self.volume.refuse_mount(&reached.stat)?;
         }
@@ -61,7 +64,7 @@ impl Target {
         Ok(reached.fd)
     }
 
-    /// Removes a name and all beneath it.
+    /// Deletes a file, or a folder and its contents.
     pub fn delete(&self, folder: &OwnedFd, name: &[u8], depth: usize) -> Result {
         let Some(stat) = found(Stat::at(folder, name))? else {
             return Ok(());
@@ -71,7 +74,7 @@ impl Target {
             self.release(&stat);
             return found(fs::unlinkat(folder, name, AtFlags::empty())).map(drop);
         }
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err(Errno::NAMETOOLONG.into());
         }
         let handle = Node::handle(folder, name)?;
@@ -84,9 +87,9 @@ impl Target {
         Ok(fs::unlinkat(folder, name, AtFlags::REMOVEDIR)?)
     }
 
-    /// Comes before the file loses a name, after which its inode number may be another's.
+    /// Call this before unlinking a file, because its inode number may then be reused.
     fn release(&self, stat: &Stat) {
-        if !stat.has_other_names() {
+        if !stat.has_hard_links() {
             self.forget(stat.inode);
         }
     }
@@ -94,9 +97,9 @@ impl Target {
 
 fn each_name(folder: &OwnedFd, mut work: impl FnMut(&[u8]) -> Result) -> Result {
     loop {
-        let (names, is_over) = read_names(folder)?;
+        let (names, is_last_batch) = read_names(folder)?;
         names.iter().try_for_each(|name| work(name))?;
-        if is_over {
+        if is_last_batch {
             return Ok(());
         }
     }
@@ -109,7 +112,10 @@ impl<'a> Place<'a> {
         if name.is_empty() || target.volume.is_device {
             return Err(Failure::protocol("a file in place of the volume"));
         }
-        Ok((self.cursor.go(folder, || target.make_way(folder))?, name))
+        Ok((
+            self.cursor.go(folder, || target.ensure_folder(folder))?,
+            name,
+        ))
     }
 
     pub fn remove(&mut self) -> Result {
@@ -121,13 +127,13 @@ impl<'a> Place<'a> {
     pub fn prune(&mut self, (from, to): (u64, u64), keep: &[u8]) -> Result {
         let (target, path, keep) = (self.target, self.path, keep.as_chunks::<8>().0);
         let folder = if path == LOST_AND_FOUND && keep.is_empty() {
-            // It need not exist, and may be closed to this user.
+            // It may not exist, or this user may lack permission to open it.
             match target.volume.open_folder(&mut Cursor::default(), path) {
                 Err(errno) if is_gone(errno) || errno == Errno::ACCESS => return Ok(()),
                 folder => folder?,
             }
         } else {
-            let handle = self.cursor.go(path, || target.make_way(path))?;
+            let handle = self.cursor.go(path, || target.ensure_folder(path))?;
             Node::read(handle, b".", Kind::Folder)?
         };
         if !path.is_empty() {
@@ -158,12 +164,14 @@ impl<'a> Place<'a> {
                 && let Some(record) = self.claim(&stat)
             {
                 target.held_bytes.fetch_add(stat.bytes.min(size), Relaxed);
-                let ours = record.proof_of(&stat).map(|facts| stat.state(facts));
+                let ours = record
+                    .verified_hashes(&stat)
+                    .map(|hashes| stat.state(hashes));
                 if ours.is_some() && ours == state {
                     return Ok(Verdict::Same);
                 }
                 if stat.size > size.saturating_add(SMALL) {
-                    // Other files may need the space before this one has its turn.
+                    // Truncate it now, because other files may need the space first.
                     self.open(size)?;
                 }
                 return Ok(Verdict::MayDiffer);
@@ -174,12 +182,12 @@ impl<'a> Place<'a> {
         Ok(Verdict::Missing)
     }
 
-    /// Keeps the inode for this path. It fails if the inode already stands for another of the
-    /// sender's files, as after a hard link was broken up.
+    /// Assigns the inode to this path for this pass. None if it is already assigned to another of the
+    /// sender's files, which happens when the sender's hard link has become two files.
     fn claim(&self, stat: &Stat) -> Option<Record> {
         let mut ledger = self.target.ledger.lock();
         let Some(record) = ledger.get(stat.inode) else {
-            let record = Record::new(stat, Facts::default(), self.pass, Trust::Doubtful);
+            let record = Record::new(stat, Hashes::default(), self.pass, Trust::Unverified);
             ledger.put(record);
             return Some(record);
         };
@@ -199,7 +207,9 @@ impl<'a> Place<'a> {
             _ => return Err(Failure::protocol("a special file of an ordinary kind")),
         };
         let old = found(Node::handle(folder, name))?;
-        let is_same = |it: &Node| it.stat.kind == kind && it.body().is_ok_and(|it| it == body);
+        let is_same = |node: &Node| {
+            node.stat.kind == kind && node.body().is_ok_and(|old_body| old_body == body)
+        };
         let node = match old.filter(is_same) {
             Some(node) => node,
             None => {
@@ -214,11 +224,11 @@ impl<'a> Place<'a> {
         };
         target.volume.refuse_mount(&node.stat)?;
         let stat = apply(&node, &node.stat, meta, xattrs)?;
-        let facts = Facts {
+        let hashes = Hashes {
             content: Hash::of(&[body]),
             xattrs: Hash::of(&[xattrs]),
         };
-        (target.ledger.lock()).put(Record::new(&stat, facts, pass, Trust::Written));
+        (target.ledger.lock()).put(Record::new(&stat, hashes, pass, Trust::Written));
         Ok(())
     }
 
@@ -227,13 +237,14 @@ impl<'a> Place<'a> {
         let (target, (to_folder, to_name)) = (self.target, path::split(to));
         let (folder, name) = self.parent()?;
         let original = target.volume.descend(to_folder);
-        let (to_folder, before) = match original.and_then(|it| Ok((Stat::at(&it, to_name)?, it))) {
-            Ok((stat, to_folder)) => (to_folder, stat),
-            // It vanished at the sender. The next pass sends it under a name that is left.
-            Err(errno) if is_gone(errno) => return target.delete(folder, name, 0),
-            Err(errno) => return Err(errno.into()),
-        };
-        if found(Stat::at(folder, name))?.is_some_and(|it| it.inode == before.inode) {
+        let (to_folder, before) =
+            match original.and_then(|parent| Ok((Stat::at(&parent, to_name)?, parent))) {
+                Ok((stat, to_folder)) => (to_folder, stat),
+                // The sender's file was deleted. The next pass sends it under a remaining name.
+                Err(errno) if is_gone(errno) => return target.delete(folder, name, 0),
+                Err(errno) => return Err(errno.into()),
+            };
+        if found(Stat::at(folder, name))?.is_some_and(|stat| stat.inode == before.inode) {
             return Ok(());
         }
         target.delete(folder, name, 0)?;

@@ -16,19 +16,19 @@ use crate::disk::ledger::{Record, Trust};
 use crate::disk::node::Node;
 use crate::disk::path::LOST_AND_FOUND;
 use crate::disk::spill::Spilled;
-use crate::disk::stat::{Facts, Kind, Meta, Stat};
+use crate::disk::stat::{Hashes, Kind, Meta, Stat};
 use crate::disk::walk::{Visitor, walk};
 use crate::disk::xattrs;
 use crate::failure::{Failure, Result};
 use crate::net::protocol::{Reply, Request, Verdict};
 use crate::pool::Pool;
 
-/// How much is sent before waiting for the verdicts, which must fit the receiver's buffer.
+/// Limits what is sent before the verdicts are read. They must fit in the receiver's buffer.
 const BATCH_ENTRIES: usize = 2048;
 const BATCH_BYTES: usize = 512 << 10;
 const NAMES_PER_PRUNE: usize = 512 << 10;
 
-/// The rest of the pass, as spilled lists of [`File`], [`HardLink`] and [`Folder`].
+/// The remaining work of the pass, as spilled lists of [`File`], [`HardLink`] and [`Folder`].
 #[derive(Default)]
 pub struct Plan {
     pub files: Vec<Spilled>,
@@ -85,7 +85,9 @@ pub fn compare(task: Task, lanes: &mut [Lane]) -> Result<Plan> {
             comparers[0].listed(LOST_AND_FOUND, Vec::new())?;
         }
         let rest = comparers.iter_mut().collect();
-        Pool::run(&mut [(); 4], rest, &run.stop, |(), it, _| it.settle())?;
+        Pool::run(&mut [(); 4], rest, &run.stop, |(), comparer, _| {
+            comparer.settle()
+        })?;
     }
     let plan = plan.into_inner();
     lanes[0].line.send(&Request::Fit {
@@ -101,7 +103,7 @@ struct Comparer<'a> {
     root_is_data: bool,
     line: &'a mut Line,
     plan: &'a Mutex<Plan>,
-    /// By inode, for files with several names.
+    /// The first path seen for each inode that has several hard links.
     first_names: &'a Mutex<HashMap<u64, Spilled>>,
     batch: Batch,
 }
@@ -161,9 +163,9 @@ impl Comparer<'_> {
         Ok(())
     }
 
-    /// The path under which this pass has already met the file.
+    /// The path under which this pass has already seen the file.
     fn earlier_name(&self, path: &[u8], stat: &Stat) -> Result<Option<Spilled>> {
-        if !stat.has_other_names() {
+        if !stat.has_hard_links() {
             return Ok(None);
         }
         let mut first_names = self.first_names.lock();
@@ -178,7 +180,7 @@ impl Comparer<'_> {
 impl Visitor for Comparer<'_> {
     fn folder(&mut self, path: &[u8], node: &Node) -> Result {
         let pass = self.task.run.pass.number;
-        let record = Record::new(&node.stat, Facts::default(), pass, Trust::Doubtful);
+        let record = Record::new(&node.stat, Hashes::default(), pass, Trust::Unverified);
         self.task.source.ledger.lock().put(record);
         if path.is_empty() && !self.root_is_data {
             return Ok(());
@@ -203,7 +205,7 @@ impl Visitor for Comparer<'_> {
                     at,
                     kind: stat.kind,
                     size: stat.size,
-                    state: self.task.recall(&stat).map(|facts| stat.state(facts)),
+                    state: self.task.lookup(&stat).map(|hashes| stat.state(hashes)),
                 })?;
                 self.batch.files.push(File {
                     path,
@@ -219,7 +221,7 @@ impl Visitor for Comparer<'_> {
     }
 
     fn gone(&mut self, path: &[u8]) -> Result {
-        self.task.lose(path, self.line)
+        self.task.handle_vanished(path, self.line)
     }
 
     fn listed(&mut self, path: &[u8], names: Vec<u64>) -> Result {
@@ -228,10 +230,10 @@ impl Visitor for Comparer<'_> {
         }
         let (mut from, mut rest) = (0, &names[..]);
         loop {
-            let some;
-            (some, rest) = rest.split_at(rest.len().min(NAMES_PER_PRUNE));
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(NAMES_PER_PRUNE));
             let to = rest.first().map_or(u64::MAX, |next| next - 1);
-            let keep: Vec<u8> = some.iter().flat_map(|it| it.to_be_bytes()).collect();
+            let keep: Vec<u8> = batch.iter().flat_map(|hash| hash.to_be_bytes()).collect();
             self.line.send(&Request::Prune {
                 at: self.task.at(path),
                 range: (from, to),

@@ -17,24 +17,28 @@ pub struct Lane {
 pub struct Line(Link);
 
 impl Line {
-    pub fn join(sender: &Sender, run: &Run, is_pulse: bool) -> Result<Self> {
+    pub fn join(sender: &Sender, run: &Run, is_heartbeat: bool) -> Result<Self> {
         let (address, key) = run.receiver;
         let mut link = Link::connect(address, &sender.key, Some(key)).map_err(|error| {
             let sentence = format!("the sender cannot reach the receiver at {address}: {error}");
             Failure::disconnected(sentence)
         })?;
         run.stop.watch(link.socket())?;
-        link.allow(None).map_err(lost)?;
+        link.set_deadline(None).map_err(lost)?;
         let number = run.pass.number;
-        link.say(&Join { number, is_pulse }).map_err(lost)?;
+        link.send_now(&Join {
+            number,
+            is_heartbeat,
+        })
+        .map_err(lost)?;
         Ok(Self(link))
     }
 
-    /// Until the pass stops. The other lanes may wait as long as a disk takes, so they have no
-    /// timeout of their own.
-    pub fn keep_pulse(mut self, sender: &Sender, run: &Run) -> Result {
+    /// Sends heartbeats until the pass stops. The other lanes have no timeout, because they may
+    /// wait for a slow disk.
+    pub fn send_heartbeats(mut self, sender: &Sender, run: &Run) -> Result {
         loop {
-            self.0.allow(Some(sender.silence)).map_err(lost)?;
+            self.0.set_deadline(Some(sender.silence)).map_err(lost)?;
             self.settle()?;
             run.stop.sleep_until(Instant::now() + sender.silence / 10)?;
         }
@@ -45,7 +49,7 @@ impl Line {
     }
 
     pub fn flush(&mut self) -> Result {
-        self.0.say(&Request::Flush).map_err(lost)
+        self.0.send_now(&Request::Flush).map_err(lost)
     }
 
     pub fn reply(&mut self) -> Result<Reply> {
@@ -72,7 +76,7 @@ impl Line {
         }
     }
 
-    /// Waits until the receiver has done all that was sent.
+    /// Waits until the receiver has processed everything that was sent.
     pub fn settle(&mut self) -> Result {
         self.flush()?;
         self.done()

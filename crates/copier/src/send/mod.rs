@@ -15,7 +15,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Settings;
 use super::disk::ledger::Ledger;
 use super::disk::spill::Spill;
 use super::disk::volume::Volume;
@@ -23,6 +22,7 @@ use super::failure::{Failure, Result, Stop};
 use super::net::keys::{Fingerprint, Key};
 use super::net::protocol::is_new;
 use super::pool::guarded;
+use super::settings::Settings;
 use reseat_api::mover::{Answer, Pass, Tally};
 use reseat_api::size;
 use watches::Watches;
@@ -35,7 +35,7 @@ pub struct Sender {
     settle: Duration,
     longest_write: Duration,
     latest: Mutex<Option<Arc<Run>>>,
-    /// Held by the pass that works.
+    /// Held by the running pass.
     turn: Mutex<()>,
 }
 
@@ -45,7 +45,7 @@ struct Source {
     watches: Mutex<Watches>,
 }
 
-/// One pass, and how it stands.
+/// One pass and its progress.
 struct Run {
     pass: Pass,
     receiver: (IpAddr, Fingerprint),
@@ -55,8 +55,8 @@ struct Run {
     total_bytes: AtomicU64,
     done_bytes: AtomicU64,
     sent_bytes: AtomicU64,
-    /// When what has been sent will have been paid for, at the pass's rate.
-    paid_until: Mutex<Instant>,
+    /// The earliest time at which the rate limit allows more data.
+    next_send: Mutex<Instant>,
     outcome: Mutex<Option<Answer>>,
     ended: Condvar,
 }
@@ -86,7 +86,7 @@ impl Sender {
             Err(failure) => return failure.answer(),
         };
         let mut outcome = run.outcome.lock();
-        (run.ended).wait_while_for(&mut outcome, |it| it.is_none(), wait);
+        (run.ended).wait_while_for(&mut outcome, |outcome| outcome.is_none(), wait);
         outcome.clone().unwrap_or(Answer::Running(run.tally()))
     }
 
@@ -108,7 +108,7 @@ impl Sender {
             total_bytes: 0.into(),
             done_bytes: 0.into(),
             sent_bytes: 0.into(),
-            paid_until: Mutex::new(Instant::now()),
+            next_send: Mutex::new(Instant::now()),
             outcome: Mutex::default(),
             ended: Condvar::new(),
         }));
@@ -160,16 +160,16 @@ impl Run {
         self.ended.notify_all();
     }
 
-    /// Counts bytes that are about to travel, and waits if they would exceed the rate.
-    fn pay(&self, bytes: usize) -> Result {
+    /// Counts bytes that are about to be sent, and waits if they would exceed the rate limit.
+    fn throttle(&self, bytes: usize) -> Result {
         if let Some(rate) = self.pass.rate.filter(|rate| *rate > 0) {
-            let mut paid_until = self.paid_until.lock();
-            // A little credit makes up for oversleeping.
+            let mut next_send = self.next_send.lock();
+            // Allow a small burst to make up for oversleeping.
             let earliest = Instant::now() - Duration::from_millis(20);
             let cost = Duration::from_secs_f64(bytes as f64 / rate as f64);
-            let due = earliest.max(*paid_until) + cost;
-            *paid_until = due;
-            drop(paid_until);
+            let due = earliest.max(*next_send) + cost;
+            *next_send = due;
+            drop(next_send);
             self.stop.sleep_until(due)?;
         }
         self.sent_bytes.fetch_add(bytes as u64, Relaxed);

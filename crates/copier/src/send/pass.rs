@@ -12,8 +12,8 @@ use super::{Run, Sender, Source};
 use crate::disk::blocks::Buffer;
 use crate::disk::hash::Hash;
 use crate::disk::ledger::Ledger;
-use crate::disk::stat::{Facts, Stat};
-use crate::disk::survey::{Memory, survey};
+use crate::disk::stat::{Hashes, Stat};
+use crate::disk::survey::{HashCache, survey};
 use crate::disk::volume::Volume;
 use crate::failure::{Failure, Result};
 use crate::net::protocol::{At, LANES, Reply, Request};
@@ -33,10 +33,12 @@ pub struct Task<'a> {
 pub fn run(sender: &Sender, run: &Run) -> Result<Option<String>> {
     let (number, last, rehash) = (run.pass.number, run.pass.last, run.pass.rehash);
     tracing::info!(last, rehash, "pass {number} starts");
-    let pulse = Line::join(sender, run, true)?;
+    let heartbeat = Line::join(sender, run, true)?;
     std::thread::scope(|scope| {
-        scope.spawn(|| (pulse.keep_pulse(sender, run)).map_err(|it| run.stop.hang_up(it)));
-        let result = guarded(|| steps(sender, run)).map_err(|it| run.stop.raise(it));
+        scope.spawn(|| {
+            (heartbeat.send_heartbeats(sender, run)).map_err(|failure| run.stop.hang_up(failure))
+        });
+        let result = guarded(|| steps(sender, run)).map_err(|failure| run.stop.raise(failure));
         run.stop.hang_up(Failure::disconnected("the pass is over"));
         Ok(result?.map(|digest| digest.to_string()))
     })
@@ -65,7 +67,7 @@ fn steps(sender: &Sender, run: &Run) -> Result<Option<Hash>> {
             *source.watches.lock() = Watches::default();
         }
     }
-    let volumes = &Volume::describe(sender.sources.iter().map(|it| &it.volume));
+    let volumes = &Volume::describe(sender.sources.iter().map(|source| &source.volume));
     if let Reply::Digest(theirs) = lanes[0].line.ask(&Request::Begin { volumes })? {
         return confirm(&tasks, theirs).map(Some);
     }
@@ -81,7 +83,7 @@ fn steps(sender: &Sender, run: &Run) -> Result<Option<Hash>> {
     log("compared");
     for (task, plan) in tasks.iter().zip(plans) {
         transfer(*task, &plan, &mut lanes)?;
-        task.link_and_close(plan, &mut lanes)?;
+        task.send_links_and_folders(plan, &mut lanes)?;
         task.source.ledger.lock().sweep(run.pass.number);
     }
     log("sent what differs");
@@ -102,7 +104,7 @@ fn steps(sender: &Sender, run: &Run) -> Result<Option<Hash>> {
     Ok(Some(Hash::of(&[&digests])))
 }
 
-/// The receiver completed an earlier last pass and writes no more. Is its copy still right?
+/// Checks that the source is unchanged since an earlier last pass completed the copy.
 fn confirm(tasks: &[Task], theirs: Hash) -> Result<Hash> {
     let digests = tasks.iter().map(|task| task.digest(false));
     let ours = Hash::of(&[&Hash::pack(&digests.collect::<Result<Vec<_>>>()?)]);
@@ -118,17 +120,17 @@ impl Task<'_> {
         At { volume, path }
     }
 
-    /// A path is no longer what it was when its folder was listed.
-    pub fn lose(&self, path: &[u8], line: &mut Line) -> Result {
+    /// Handles a path that was deleted or replaced after its folder was listed.
+    pub fn handle_vanished(&self, path: &[u8], line: &mut Line) -> Result {
         if self.run.pass.last {
             return Err(Failure::still_written());
         }
         line.send(&Request::Remove(self.at(path)))
     }
 
-    fn link_and_close(&self, plan: Plan, lanes: &mut [Lane]) -> Result {
+    fn send_links_and_folders(&self, plan: Plan, lanes: &mut [Lane]) -> Result {
         let (spill, stop) = (&self.sender.spill, &self.run.stop);
-        // On one lane, as each link changes the stamp that the receiver has noted for its file.
+        // Use one lane, because each link changes the stamp that the receiver has recorded.
         Pool::run(&mut lanes[..1], plan.links, stop, |lane, links, _| {
             for HardLink { path, to } in spill.get::<Vec<_>>(links)? {
                 let to: Vec<u8> = spill.get(to)?;
@@ -148,17 +150,17 @@ impl Task<'_> {
 
     fn digest(&self, was_sent: bool) -> Result<Hash> {
         let (volume, stop) = (&self.source.volume, &self.run.stop);
-        let memory = Sent {
+        let cache = Sent {
             source: self.source,
             pass: was_sent.then_some(self.run.pass.number),
         };
         volume.at(b"", || {
             if !volume.is_device {
-                return survey(volume, volume.owns_root()?, &memory, stop);
+                return survey(volume, volume.owns_root()?, &cache, stop);
             }
             let size = volume.device_size()?;
-            let content = match memory.recall(&Stat::of(&volume.root.fd)?)? {
-                Some(facts) => facts.content,
+            let content = match cache.lookup(&Stat::of(&volume.root.fd)?)? {
+                Some(hashes) => hashes.content,
                 None => Buffer::new(16).sum(&volume.root.fd, size, stop)?,
             };
             Ok(Volume::device_digest(size, content))
@@ -166,29 +168,31 @@ impl Task<'_> {
     }
 }
 
-/// With a pass, everything must still be as that pass found it.
+/// The sender's hashes. If `pass` is set, every file must be unchanged since that pass saw it.
 struct Sent<'a> {
     source: &'a Source,
     pass: Option<u32>,
 }
 
-impl Memory for Sent<'_> {
-    fn recall(&self, stat: &Stat) -> Result<Option<Facts>> {
+impl HashCache for Sent<'_> {
+    fn lookup(&self, stat: &Stat) -> Result<Option<Hashes>> {
         let mut ledger = self.source.ledger.lock();
         let Some(pass) = self.pass else {
-            return Ok(ledger.proof_of(stat));
+            return Ok(ledger.verified_hashes(stat));
         };
         match ledger.get(stat.inode) {
-            Some(it) if it.pass == pass && it.stamp == stat.stamp => Ok(Some(it.facts)),
+            Some(record) if record.pass == pass && record.stamp == stat.stamp => {
+                Ok(Some(record.hashes))
+            }
             _ => Err(Failure::still_written()),
         }
     }
 
-    fn learn(&self, _: &Stat, _: Facts) -> Result {
+    fn store(&self, _: &Stat, _: Hashes) -> Result {
         Ok(())
     }
 
-    fn meet_folder(&self, stat: &Stat) -> Result {
-        self.recall(stat).map(drop)
+    fn check_folder(&self, stat: &Stat) -> Result {
+        self.lookup(stat).map(drop)
     }
 }

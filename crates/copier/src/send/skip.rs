@@ -12,7 +12,7 @@ use super::writeback::clean_pages;
 use crate::disk::blocks::{SMALL, next_data};
 use crate::disk::ledger::{Record, Trust};
 use crate::disk::node::Node;
-use crate::disk::stat::{Facts, Kind, Stat};
+use crate::disk::stat::{Hashes, Kind, Stat};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Skip {
@@ -24,13 +24,13 @@ pub enum Skip {
 }
 
 impl Task<'_> {
-    /// Comes between taking the file's stamp and reading it. `now` is from before the stamp.
+    /// Call this between taking the file's stamp and reading it. Take `now` before the stamp.
     pub fn prepare_to_skip(&self, node: &Node, now: SystemTime) -> Skip {
         let (stat, sender) = (&node.stat, self.sender);
         // No pass is likely to follow a last one, and the pod should not wait for writeback.
         let is_useful = !self.run.pass.last;
-        let has_honest_ctime = self.source.volume.has_honest_ctime && !stat.is_dax;
-        if !is_useful || !has_honest_ctime || !stat.ctime_is_older(sender.settle, now) {
+        let has_reliable_ctime = self.source.volume.has_reliable_ctime && !stat.is_dax;
+        if !is_useful || !has_reliable_ctime || !stat.ctime_is_older(sender.settle, now) {
             return Skip::Never;
         }
         if stat.kind != Kind::File {
@@ -43,7 +43,7 @@ impl Task<'_> {
             let watch = self.source.watches.lock().add(node);
             watch.map_or(Skip::Never, Skip::InLastPass)
         } else {
-            // Watches are few, and a small file is soon read again.
+            // Watches are limited, and a small file is cheap to read again.
             Skip::Never
         };
         // Seeking takes the inode's lock, and so waits for a buffered write that is in progress.
@@ -53,28 +53,31 @@ impl Task<'_> {
         }
     }
 
-    /// Notes what this pass has read of a file.
-    pub fn remember(&self, stat: &Stat, facts: Facts, skip: Skip) {
+    /// Records what this pass has read from a file.
+    pub fn remember(&self, stat: &Stat, hashes: Hashes, skip: Skip) {
         if let Skip::InLastPass(watch) = skip {
-            self.source.watches.lock().note_read(watch, stat, facts);
+            self.source.watches.lock().note_read(watch, stat, hashes);
         }
         let trust = match skip {
-            Skip::InAnyPass => Trust::Proven,
-            Skip::Never | Skip::InLastPass(_) => Trust::Doubtful,
+            Skip::InAnyPass => Trust::Verified,
+            Skip::Never | Skip::InLastPass(_) => Trust::Unverified,
         };
-        let record = Record::new(stat, facts, self.run.pass.number, trust);
+        let record = Record::new(stat, hashes, self.run.pass.number, trust);
         self.source.ledger.lock().put(record);
     }
 
-    /// The facts of a file that this pass need not read.
-    pub fn recall(&self, stat: &Stat) -> Option<Facts> {
-        let proof = self.source.ledger.lock().proof_of(stat);
-        let (facts, skip) = match proof {
-            Some(facts) => (facts, Skip::InAnyPass),
-            None if self.run.pass.last => (self.source.watches.lock().proof_of(stat)?, Skip::Never),
+    /// The hashes of a file that this pass can skip.
+    pub fn lookup(&self, stat: &Stat) -> Option<Hashes> {
+        let proof = self.source.ledger.lock().verified_hashes(stat);
+        let (hashes, skip) = match proof {
+            Some(hashes) => (hashes, Skip::InAnyPass),
+            None if self.run.pass.last => (
+                self.source.watches.lock().verified_hashes(stat)?,
+                Skip::Never,
+            ),
             None => return None,
         };
-        self.remember(stat, facts, skip);
-        Some(facts)
+        self.remember(stat, hashes, skip);
+        Some(hashes)
     }
 }

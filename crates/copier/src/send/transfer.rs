@@ -18,7 +18,7 @@ use crate::disk::blocks::{BLOCK, SEGMENT, SMALL, last_segment, next_data, segmen
 use crate::disk::hash::Hash;
 use crate::disk::node::{Node, is_gone};
 use crate::disk::spill::Spilled;
-use crate::disk::stat::{Facts, Kind, Stat};
+use crate::disk::stat::{Hashes, Kind, Stat};
 use crate::disk::volume::Cursor;
 use crate::disk::{path, xattrs};
 use crate::failure::Result;
@@ -72,18 +72,18 @@ pub fn transfer(task: Task, plan: &Plan, lanes: &mut [Lane]) -> Result {
 }
 
 impl Task<'_> {
-    /// Takes one large file or some small ones at a time. A lane keeps small files to itself while
-    /// the others have work, since creating files in one folder takes turns.
+    /// Sends one large file or a batch of small ones at a time. Small files are shared only with
+    /// idle lanes, because the kernel serializes file creation within a folder.
     fn send_all(&self, mut files: Vec<File>, lane: &mut Lane, pool: &Pool<Job>) -> Result {
         while !files.is_empty() {
             let small = files.iter().take_while(|file| !file.is_large);
             let count = small.take(FILES_AT_ONCE).count().max(1);
-            let some: Vec<_> = files.drain(..count).collect();
-            if !files.is_empty() && (some[0].is_large || pool.is_empty()) {
+            let batch: Vec<_> = files.drain(..count).collect();
+            if !files.is_empty() && (batch[0].is_large || pool.is_empty()) {
                 pool.push(Job::Files(std::mem::take(&mut files)));
             }
             self.run.stop.check()?;
-            self.send_some(some, lane, pool)?;
+            self.send_some(batch, lane, pool)?;
         }
         Ok(())
     }
@@ -94,7 +94,7 @@ impl Task<'_> {
         for file in files {
             let path = file.path.clone();
             volume.at(&path, || match self.open(file, &mut cursor)? {
-                None => self.lose(&path, &mut lane.line),
+                None => self.handle_vanished(&path, &mut lane.line),
                 Some(opened) if opened.size > SMALL => self.start(opened, lane, pool),
                 Some(opened) => {
                     opened.node.prefetch();
@@ -103,16 +103,20 @@ impl Task<'_> {
                 }
             })?;
         }
-        let is_asked = |it: &Opened| it.file.kind == Kind::File && !it.file.is_missing;
+        let is_asked = |opened: &Opened| opened.file.kind == Kind::File && !opened.file.is_missing;
         let mut leaves = vec![Vec::new(); small.len()];
         if small.iter().any(is_asked) {
             for request in [Request::Fetch, Request::Ask] {
-                for opened in small.iter().filter(|it| is_asked(it)) {
+                for opened in small.iter().filter(|opened| is_asked(opened)) {
                     lane.line.send(&request(self.at(&opened.file.path)))?;
                 }
             }
             lane.line.flush()?;
-            for (_, leaves) in small.iter().zip(&mut leaves).filter(|it| is_asked(it.0)) {
+            for (_, leaves) in small
+                .iter()
+                .zip(&mut leaves)
+                .filter(|(opened, _)| is_asked(opened))
+            {
                 *leaves = lane.line.leaves()?;
             }
             lane.line.done()?;
@@ -121,7 +125,7 @@ impl Task<'_> {
             volume.at(&opened.file.path, || self.send_small(opened, theirs, lane))?;
         }
         lane.line.settle()?;
-        let bytes = small.iter().map(|it| it.file.bytes).sum();
+        let bytes = small.iter().map(|opened| opened.file.bytes).sum();
         self.run.done_bytes.fetch_add(bytes, Relaxed);
         Ok(())
     }
@@ -146,8 +150,8 @@ impl Task<'_> {
     fn open_device(&self) -> Result<Opened> {
         let volume = &self.source.volume;
         let (node, size) = (volume.root.reopen(OFlags::RDONLY)?, volume.device_size()?);
-        // The workload's direct writes may have gone past the cache. While it runs, the cache stays
-        // as it is: it may hold the only copy of a page that the disk refused.
+        // The workload's direct writes may have bypassed the cache. Do not evict the cache while the
+        // workload runs, because it may hold the only copy of a page that the disk failed to write.
         let direct = if self.run.pass.last {
             node.evict();
             None
@@ -179,7 +183,11 @@ impl Task<'_> {
             true => Vec::new(),
             false => xattrs::read(&opened.node)?,
         };
-        self.remember(&opened.node.stat, Facts::new(content, &xattrs), opened.skip);
+        self.remember(
+            &opened.node.stat,
+            Hashes::new(content, &xattrs),
+            opened.skip,
+        );
         line.send(&Request::Seal {
             meta: opened.node.stat.meta,
             xattrs: Bytes::new(&xattrs),
@@ -195,8 +203,8 @@ impl Task<'_> {
             return self.seal(opened, content, &mut lane.line);
         }
         let (body, xattrs) = (node.body()?, xattrs::read(node)?);
-        let facts = Facts::new(Hash::of(&[&body]), &xattrs);
-        self.remember(&node.stat, facts, opened.skip);
+        let hashes = Hashes::new(Hash::of(&[&body]), &xattrs);
+        self.remember(&node.stat, hashes, opened.skip);
         lane.line.send(&Request::Special {
             at: self.at(&opened.file.path),
             kind: node.stat.kind,
@@ -257,7 +265,7 @@ impl Task<'_> {
         self.count_segments(large, segment + 1 - holes_from, bytes, &mut lane.line)
     }
 
-    /// Whoever counts a file's last segment seals it.
+    /// Counts finished segments. The lane that finishes the last one seals the file.
     fn count_segments(&self, large: &Large, segments: u64, bytes: u64, line: &mut Line) -> Result {
         let mut progress = large.progress.lock();
         progress.segments_left -= segments;
@@ -271,7 +279,7 @@ impl Task<'_> {
             return Ok(());
         }
         match progress.is_deleted {
-            true => self.lose(&large.opened.file.path, line)?,
+            true => self.handle_vanished(&large.opened.file.path, line)?,
             false => self.seal(&large.opened, progress.content, line)?,
         }
         line.settle()
@@ -288,7 +296,7 @@ impl Task<'_> {
         let (first, mut sum, mut bytes) = (range.start / BLOCK, Hash::ZERO, 0);
         theirs.resize((range.end.div_ceil(BLOCK) - first) as usize, Hash::ZERO);
         let mut send = |index, data: &[u8]| {
-            self.run.pay(data.len())?;
+            self.run.throttle(data.len())?;
             let data = Bytes::new(data);
             line.send(&Request::Block { index, data })
         };
@@ -301,8 +309,11 @@ impl Task<'_> {
                 false => send(index, data),
             }
         })?;
-        // What is left has data there, and zeros here.
-        for (index, _) in (first..).zip(theirs).filter(|it| it.1 != Hash::ZERO) {
+        // The remaining blocks have data on the receiver, but are zeros here.
+        for (index, _) in (first..)
+            .zip(theirs)
+            .filter(|(_, leaf)| *leaf != Hash::ZERO)
+        {
             send(index, &[])?;
         }
         Ok((sum, bytes))

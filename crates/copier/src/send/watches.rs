@@ -12,15 +12,15 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
 use crate::disk::node::Node;
-use crate::disk::stat::{Facts, Stat};
+use crate::disk::stat::{Hashes, Stat};
 
 /// The workload may share this user's limit, which is 8,192 on old kernels.
-const MOST_WATCHES: usize = 1024;
+const MAX_WATCHES: usize = 1024;
 
 #[derive(Default)]
 pub struct Watches {
     inotify: Option<OwnedFd>,
-    /// By inode, the watches that have had no event.
+    /// The watches that have had no event, keyed by inode.
     quiet: HashMap<u64, Watch>,
 }
 
@@ -29,18 +29,18 @@ pub struct WatchId(i32);
 
 struct Watch {
     id: WatchId,
-    /// The file's stamp and facts, from a read that began under this watch.
-    read: Option<(u64, Facts)>,
+    /// The file's stamp and hashes, from a read that began under this watch.
+    read: Option<(u64, Hashes)>,
 }
 
 impl Watches {
-    /// Comes before the file is read. None if no watch is available.
+    /// Call this before reading the file. None if no watch is available.
     pub fn add(&mut self, node: &Node) -> Option<WatchId> {
         self.take_events();
         if let Some(watch) = self.quiet.get(&node.stat.inode) {
             return Some(watch.id);
         }
-        if self.quiet.len() >= MOST_WATCHES {
+        if self.quiet.len() >= MAX_WATCHES {
             return None;
         }
         if self.inotify.is_none() {
@@ -58,21 +58,21 @@ impl Watches {
         }
     }
 
-    pub fn note_read(&mut self, id: WatchId, stat: &Stat, facts: Facts) {
+    pub fn note_read(&mut self, id: WatchId, stat: &Stat, hashes: Hashes) {
         if let Some(watch) = self.quiet.get_mut(&stat.inode)
             && watch.id == id
         {
-            watch.read = Some((stat.stamp, facts));
+            watch.read = Some((stat.stamp, hashes));
         }
     }
 
-    /// Holds only once the workload has stopped.
-    pub fn proof_of(&mut self, stat: &Stat) -> Option<Facts> {
+    /// The result is valid only after the workload has stopped.
+    pub fn verified_hashes(&mut self, stat: &Stat) -> Option<Hashes> {
         if self.quiet.contains_key(&stat.inode) {
             self.take_events();
         }
-        let (stamp, facts) = self.quiet.get(&stat.inode)?.read?;
-        (stamp == stat.stamp).then_some(facts)
+        let (stamp, hashes) = self.quiet.get(&stat.inode)?.read?;
+        (stamp == stat.stamp).then_some(hashes)
     }
 
     fn take_events(&mut self) {
@@ -113,22 +113,22 @@ mod tests {
     #[test]
     fn a_new_watch_proves_nothing_about_an_earlier_read() {
         let (folder, mut watches) = (TempDir::new().unwrap(), Watches::default());
-        let (node, facts) = (new_file(&folder, "file"), Facts::default());
+        let (node, hashes) = (new_file(&folder, "file"), Hashes::default());
         let first = watches.add(&node).unwrap();
-        assert_eq!(watches.proof_of(&node.stat), None);
-        watches.note_read(first, &node.stat, facts);
-        assert_eq!(watches.proof_of(&node.stat), Some(facts));
+        assert_eq!(watches.verified_hashes(&node.stat), None);
+        watches.note_read(first, &node.stat, hashes);
+        assert_eq!(watches.verified_hashes(&node.stat), Some(hashes));
 
         std::fs::write(folder.path().join("file"), "data").unwrap();
         watches.add(&node).unwrap();
-        watches.note_read(first, &node.stat, facts);
-        assert_eq!(watches.proof_of(&node.stat), None);
+        watches.note_read(first, &node.stat, hashes);
+        assert_eq!(watches.verified_hashes(&node.stat), None);
     }
 
     #[test]
     fn the_number_of_watches_is_limited() {
         let (folder, mut watches) = (TempDir::new().unwrap(), Watches::default());
-        for number in 0..MOST_WATCHES {
+        for number in 0..MAX_WATCHES {
             watches
                 .add(&new_file(&folder, &number.to_string()))
                 .unwrap();

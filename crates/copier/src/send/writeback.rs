@@ -1,8 +1,8 @@
 //! Starts the writeback of a live file, without consuming its errors.
 //!
-//! The kernel reports a failed writeback to later openers only until somebody has seen it. So the
+//! The kernel reports a failed writeback to later openers only until one caller has seen it. So the
 //! sender must not call `fsync`, `fdatasync`, `syncfs`, `sync_file_range` with a wait flag, FIEMAP
-//! with its sync flag, or a blocking `O_DIRECT` read: each takes an error from the workload.
+//! with its sync flag, or a blocking `O_DIRECT` read: each would hide an error from the workload.
 
 use std::os::fd::{AsRawFd, OwnedFd};
 
@@ -19,14 +19,14 @@ struct CacheStat {
     recently_evicted: u64,
 }
 
-/// A write through a memory map moves the ctime only if its page was clean, as it is from the start
-/// of its writeback. Returns whether the file's pages are clean.
+/// Starts writeback, and returns whether the file's pages are clean. A write through a memory map
+/// updates the ctime only if its page is clean, which it is from the start of its writeback.
 pub fn clean_pages(file: &OwnedFd) -> bool {
     // SAFETY: it takes no pointer.
     let result =
         unsafe { libc::sync_file_range(file.as_raw_fd(), 0, 0, libc::SYNC_FILE_RANGE_WRITE) };
-    // It leaves a page dirty while an earlier write of that page is in progress. Where the kernel
-    // does not count them, the rule for writes in progress covers that.
+    // A page stays dirty if an earlier writeback of it is still in progress. If the kernel cannot
+    // count dirty pages, the rule for writes in progress (see `skip`) covers that case.
     result == 0 && dirty_pages(file).is_none_or(|count| count == 0)
 }
 

@@ -1,4 +1,4 @@
-//! What is copied, and how little travels.
+//! What is copied, and how little data is sent.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -67,7 +67,7 @@ pub fn copy_every_kind_of_file() {
 }
 
 #[test]
-fn only_the_blocks_that_differ_travel() {
+fn only_the_blocks_that_differ_are_sent() {
     let mut pair = Pair::new();
     let large = pair.write("large", noise(1, 40 * MIB));
     let small = pair.write("small", noise(2, MIB / 2));
@@ -83,7 +83,7 @@ fn only_the_blocks_that_differ_travel() {
 }
 
 #[test]
-fn a_terabyte_of_holes_stays_holes() {
+fn a_one_terabyte_sparse_file_stays_sparse() {
     let mut pair = Pair::new();
     let path = pair.write("sparse", "start");
     let file = File::options().write(true).open(&path).unwrap();
@@ -105,12 +105,12 @@ fn a_folder_with_thousands_of_names_is_mirrored() {
     assert_eq!(pair.last().0.files, 4501);
 }
 
-/// Returns after the last pass, which must not have missed a write to a page that was dirty.
+/// Writes to a dirty mapped page between passes, and checks that no pass misses a write.
 pub fn write_through_a_memory_map(pair: &mut Pair) {
     let map = Map::of(&pair.write("mapped", vec![1; 4096]));
     for value in 2..6 {
         map.write(&[value]);
-        come_to_rest();
+        wait_for_ctime_to_age();
         pair.warm();
         assert_eq!(fs::read(pair.new.join("mapped")).unwrap()[0], value);
     }
@@ -126,8 +126,8 @@ fn a_write_through_a_memory_map_is_not_missed() {
 
 #[test]
 fn a_write_through_a_memory_map_is_not_missed_on_tmpfs() {
-    let (mut pair, memory) = (Pair::prepare(), tempfile::tempdir_in("/dev/shm").unwrap());
-    pair.old = memory.path().into();
+    let (mut pair, tmpfs) = (Pair::prepare(), tempfile::tempdir_in("/dev/shm").unwrap());
+    pair.old = tmpfs.path().into();
     write_through_a_memory_map(&mut pair.started());
 }
 
@@ -171,7 +171,7 @@ fn several_volumes_are_paired_by_name() {
 }
 
 #[test]
-fn lost_and_found_is_the_file_systems_but_recovered_files_are_kept() {
+fn only_the_contents_of_lost_and_found_are_copied() {
     unprivileged(copy_lost_and_found);
 }
 

@@ -41,7 +41,7 @@ fn zeros_read_as_zeros_on_a_dirty_target() {
 }
 
 #[test]
-fn a_smaller_device_is_refused_untouched() {
+fn a_smaller_device_is_refused_and_not_written() {
     let mut pair = prepare(SIZE - 512).started();
     pair.fails(false, Cause::DoesNotFit, &format!("data has {SIZE} bytes"));
     assert!(fs::read(&pair.new).unwrap() == vec![0xee; SIZE - 512]);

@@ -1,4 +1,4 @@
-//! Each failure names its cause, and a later pass gets over what can be got over.
+//! Each failure reports its cause, and a later pass recovers once the cause is gone.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -7,7 +7,7 @@ use super::relay::{Relay, Then};
 use super::*;
 
 #[test]
-fn a_fresh_receiver_leaves_somebodys_data_alone() {
+fn a_fresh_receiver_refuses_a_volume_that_is_not_empty() {
     for (script, name) in [
         ("echo precious >file", "\"file\""),
         ("mkdir lost+found; echo x >lost+found/#5", "\"lost+found\""),
@@ -25,7 +25,7 @@ fn a_fresh_receiver_leaves_somebodys_data_alone() {
 }
 
 #[test]
-fn what_cannot_be_read_is_named_in_plain_text() {
+fn a_read_error_names_the_file_with_control_characters_escaped() {
     unprivileged(|| {
         let mut pair = Pair::new();
         let file = pair.write("folder/se\x1b[2Jcret", "x");
@@ -56,16 +56,16 @@ fn a_block_that_changes_on_the_target_is_found_by_reading_back() {
         let mut pair = Pair::new();
         (0..files).for_each(|n| _ = pair.write(&format!("file-{n}"), noise(n, size)));
         let relay = Relay::hold(&mut pair, false, MIB);
-        let is_written = |it: &PathBuf| {
+        let is_written = |path: &PathBuf| {
             let mut start = [0; 16];
-            let read = File::open(it).and_then(|it| it.read_exact_at(&mut start, 0));
+            let read = File::open(path).and_then(|file| file.read_exact_at(&mut start, 0));
             read.is_ok() && start != [0; 16]
         };
         let written = || tree::paths(&pair.new).into_iter().find(is_written);
         until(|| written().is_some());
         let copy = File::options().write(true).open(written().unwrap());
         copy.unwrap().write_all_at(b"rot", 5).unwrap();
-        relay.release(Then::GoOn);
+        relay.release(Then::Continue);
         assert_failed(&pair.ask(PATIENCE), Cause::Corrupted, "\"file-");
         pair.last();
     }
@@ -76,9 +76,9 @@ fn a_target_that_was_tampered_with_between_passes_is_repaired() {
     let mut pair = Pair::new();
     pair.write("large", noise(1, 2 * MIB));
     pair.write("small", "data");
-    come_to_rest();
+    wait_for_ctime_to_age();
     pair.warm();
-    come_to_rest();
+    wait_for_ctime_to_age();
     let script = "for f in *; do echo X | dd of=$f conv=notrunc; touch -r ../old/$f $f; done";
     sh(&pair.new, &format!("{script}; mkdir -p extra/deep"));
     pair.last();
@@ -89,12 +89,12 @@ fn a_writer_during_the_last_pass_fails_it() {
     for script in ["echo more >>quiet/file", "rm quiet/file", "touch quiet/new"] {
         let mut pair = Pair::new();
         pair.write("quiet/file", "data");
-        come_to_rest();
+        wait_for_ctime_to_age();
         pair.warm();
         pair.write("large", noise(1, MIB));
         let relay = Relay::hold(&mut pair, true, MIB / 2);
         sh(&pair.old, script);
-        relay.release(Then::GoOn);
+        relay.release(Then::Continue);
         assert_failed(&pair.ask(PATIENCE), Cause::StillWritten, "\"quiet");
         pair.last();
     }
@@ -116,7 +116,7 @@ fn new_movers_resume_a_pass_that_was_cut_off() {
 }
 
 #[test]
-fn a_silent_peer_is_given_up() {
+fn a_silent_peer_times_out() {
     let mut pair = Pair::new();
     pair.settings.silence = Duration::from_secs(2);
     pair.order.sender = pair.start(End::Sender);
@@ -130,7 +130,7 @@ fn a_silent_peer_is_given_up() {
 }
 
 #[test]
-fn files_that_change_or_vanish_after_they_were_listed_are_ordinary() {
+fn a_live_pass_tolerates_files_that_change_or_vanish() {
     let mut pair = Pair::new();
     let large = pair.write("large", noise(1, 2 * MIB));
     // More than the lanes have open at once.
@@ -139,7 +139,7 @@ fn files_that_change_or_vanish_after_they_were_listed_are_ordinary() {
     let relay = Relay::hold(&mut pair, false, MIB / 8);
     fs::write(large, "short").unwrap();
     sh(&pair.old, "mv folder moved; ln -s moved folder");
-    relay.release(Then::GoOn);
+    relay.release(Then::Continue);
     let answer = pair.ask(PATIENCE);
     assert!(matches!(answer, Answer::Done { .. }), "{answer:?}");
     pair.last();

@@ -1,4 +1,4 @@
-//! A sender that has the right key and says the wrong things.
+//! A sender that is authenticated but sends invalid requests.
 
 use serde_bytes::Bytes;
 
@@ -7,14 +7,14 @@ use crate::control::Line;
 use crate::disk::hash::Hash;
 use crate::disk::stat::{Kind, Meta};
 use crate::net::keys::Key;
-use crate::net::link::{LARGEST_MESSAGE, Link};
+use crate::net::link::{Link, MAX_MESSAGE_SIZE};
 use crate::net::protocol::{At, Command, Join, LANES, Reply, Request};
 
 fn at(path: &[u8]) -> At<'_> {
     At { volume: 0, path }
 }
 
-/// Has the controller announce a new pass, and returns a way to join it.
+/// Announces a new pass as the controller, and returns a function that joins it.
 fn announce(pair: &mut Pair) -> impl Fn() -> Link + use<> {
     pair.order.pass.number += 1;
     let (key, pass, address) = (Key::random().unwrap(), pair.order.pass, pair.order.receiver);
@@ -23,23 +23,29 @@ fn announce(pair: &mut Pair) -> impl Fn() -> Link + use<> {
     (line.ask(&Command::Expect { pass, sender }, PATIENCE)).unwrap();
     move || {
         let mut link = Link::connect(address, &key, None).unwrap();
-        link.allow(Some(PATIENCE)).unwrap();
-        let (number, is_pulse) = (pass.number, false);
-        link.say(&Join { number, is_pulse }).unwrap();
+        link.set_deadline(Some(PATIENCE)).unwrap();
+        let (number, is_heartbeat) = (pass.number, false);
+        link.send_now(&Join {
+            number,
+            is_heartbeat,
+        })
+        .unwrap();
         link
     }
 }
 
 fn is_done(link: &mut Link) -> bool {
-    link.say(&Request::Flush).is_ok() && matches!(link.receive(), Ok(Reply::Done))
+    link.send_now(&Request::Flush).is_ok() && matches!(link.receive(), Ok(Reply::Done))
 }
 
-/// Whether the receiver did all of it, in a pass of its own.
-pub fn is_obeyed(pair: &mut Pair, requests: &[Request]) -> bool {
+/// Sends the requests in a new pass. Returns whether the receiver accepted them all.
+pub fn is_accepted(pair: &mut Pair, requests: &[Request]) -> bool {
     let (mut link, volumes) = (announce(pair)(), "folder data");
     link.send(&Request::Begin { volumes }).unwrap();
     assert!(is_done(&mut link) && matches!(link.receive(), Ok(Reply::Done)));
-    requests.iter().for_each(|it| link.send(it).unwrap());
+    requests
+        .iter()
+        .for_each(|request| link.send(request).unwrap());
     is_done(&mut link)
 }
 
@@ -51,7 +57,7 @@ fn meta() -> Meta {
     }
 }
 
-/// Each way to change what a path leads to.
+/// Every request sequence that can modify the file at a path.
 pub fn changes(path: &[u8]) -> Vec<Vec<Request<'_>>> {
     let (at, meta, none) = (at(path), meta(), Bytes::new(b""));
     let (xattrs, data, range) = (none, Bytes::new(b"owned"), (0, u64::MAX));
@@ -122,16 +128,16 @@ pub fn send_paths_that_lead_outside() {
                 plant("to-folder", "../old/folder"),
                 plant("to-file", "../old/folder/file"),
             ];
-            assert!(is_obeyed(&mut pair, &links));
-            let obeyed = is_obeyed(&mut pair, &requests);
-            assert!(is_a_path || !obeyed, "{requests:?}");
+            assert!(is_accepted(&mut pair, &links));
+            let accepted = is_accepted(&mut pair, &requests);
+            assert!(is_a_path || !accepted, "{requests:?}");
             assert_eq!(tree::describe(&outside), before, "{requests:?}");
         }
     }
 }
 
 #[test]
-fn sizes_and_places_are_checked() {
+fn sizes_and_offsets_are_validated() {
     let mut pair = Pair::new();
     let (at, data) = (at(b"file"), Bytes::new(b"data"));
     let open = |size| Request::Open { at, size };
@@ -161,7 +167,7 @@ fn sizes_and_places_are_checked() {
             Request::Check(Hash::ZERO),
         ],
     ] {
-        assert!(!is_obeyed(&mut pair, &requests), "{requests:?}");
+        assert!(!is_accepted(&mut pair, &requests), "{requests:?}");
     }
     pair.last();
 }
@@ -190,7 +196,7 @@ fn a_last_pass_fails_unless_both_ends_have_the_same_digest() {
     }
 
     link.send(&Request::Agree(Bytes::new(&[0; 16]))).unwrap();
-    link.say(&Request::Flush).unwrap();
+    link.send_now(&Request::Flush).unwrap();
 
     let answer = format!("{:?}", link.receive::<Reply>());
     assert!(answer.contains("another digest"), "{answer}");
@@ -200,11 +206,13 @@ fn a_last_pass_fails_unless_both_ends_have_the_same_digest() {
 fn messages_and_connections_are_limited() {
     let mut pair = Pair::new();
     let mut link = announce(&mut pair)();
-    let (at, range, keep) = (at(b""), (0, 0), vec![0; LARGEST_MESSAGE]);
+    let (at, range, keep) = (at(b""), (0, 0), vec![0; MAX_MESSAGE_SIZE]);
     let keep = Bytes::new(&keep);
-    link.say(&Request::Prune { at, range, keep }).ok();
+    link.send_now(&Request::Prune { at, range, keep }).ok();
     let reply = link.receive::<Reply>();
-    assert!(matches!(reply, Ok(Reply::Failed(it)) if it.message.contains("a message of")));
+    assert!(
+        matches!(reply, Ok(Reply::Failed(failure)) if failure.message.contains("a message of"))
+    );
 
     let (join, mut links) = (announce(&mut pair), Vec::new());
     for count in 1..=LANES + 2 {

@@ -44,8 +44,8 @@ struct Pair {
 }
 
 impl Pair {
-    /// With two empty folders, and no movers yet. The temporary folder may be on tmpfs, where
-    /// nothing is ever skipped, so these are beside the test's binary if this user may write there.
+    /// Creates two empty folders and no movers. The temporary folder may be on tmpfs, where no file
+    /// is ever skipped, so the folders are next to the test binary if this user may write there.
     fn prepare() -> Self {
         let binary = std::env::current_exe().unwrap();
         let top = (tempfile::tempdir_in(binary.parent().unwrap()))
@@ -91,7 +91,7 @@ impl Pair {
         Self::prepare().started()
     }
 
-    /// Also stands for the pair that replaces killed movers.
+    /// Starts new movers. Tests also use this to replace movers that were killed.
     fn started(mut self) -> Self {
         self.order.sender = self.start(End::Sender);
         self.order.receiver = self.start(End::Receiver);
@@ -143,7 +143,7 @@ impl Pair {
         }
     }
 
-    /// Runs a last pass, and compares the folders by other means.
+    /// Runs a last pass, and compares the folders independently of the copier.
     #[track_caller]
     fn last(&mut self) -> (Tally, String) {
         match self.next(true, PATIENCE) {
@@ -186,9 +186,9 @@ fn assert_done(answer: &Answer) -> Tally {
 
 #[track_caller]
 fn assert_failed(answer: &Answer, expected: Cause, words: &str) {
-    let is_it = matches!(answer, Answer::Failed { cause, message }
+    let is_expected = matches!(answer, Answer::Failed { cause, message }
         if *cause == expected && message.contains(words));
-    assert!(is_it, "{answer:?} is not {expected:?} with {words:?}");
+    assert!(is_expected, "{answer:?} is not {expected:?} with {words:?}");
 }
 
 /// The port is fixed, so each listener takes a loopback address that no other process uses.
@@ -215,7 +215,7 @@ fn until(mut condition: impl FnMut() -> bool) {
 }
 
 /// Waits until what has been written so far is old enough for the skip rule.
-fn come_to_rest() {
+fn wait_for_ctime_to_age() {
     let written = Instant::now();
     until(|| written.elapsed() > 2 * SETTLE);
 }
@@ -227,7 +227,7 @@ fn on_a_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Under root, it runs on a thread that has become another user.
+/// Runs `work` on a thread that has switched to the user nobody, if the test runs as root.
 fn unprivileged<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     on_a_thread(|| {
         if geteuid().is_root() {
@@ -245,7 +245,7 @@ fn sh(folder: &Path, script: &str) -> String {
     let mut shell = Command::new("sh");
     let output = shell.args(["-ec", script]).current_dir(folder).output();
     let output = output.unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{script}: {said}");
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{script}: {stderr}");
     String::from_utf8(output.stdout).unwrap().trim().into()
 }

@@ -1,11 +1,11 @@
-//! Orders, and who may give them.
+//! Orders from the controller, and their authentication.
 
 use super::*;
 use crate::net::keys::Key;
 use crate::net::link::{Link, is_refusal};
 
 #[test]
-fn a_key_follows_from_the_secret_and_the_operation() {
+fn a_key_is_derived_from_the_secret_and_the_operation() {
     let of = |secret: &[u8], uid| ControllerKey::derive(secret, uid).unwrap().fingerprint();
     assert_eq!(of(b"a", "bc"), of(b"a", "bc"));
     assert_ne!(of(b"a", "bc"), of(b"ab", "c"));
@@ -14,7 +14,7 @@ fn a_key_follows_from_the_secret_and_the_operation() {
 }
 
 #[test]
-fn movers_obey_one_key_and_belong_to_one_operation() {
+fn movers_accept_only_their_own_key_and_operation() {
     let mut pair = Pair::new();
     pair.write("file", "data");
     let other = ControllerKey::derive(b"other", OPERATION).unwrap();
@@ -40,7 +40,7 @@ fn movers_obey_one_key_and_belong_to_one_operation() {
 }
 
 #[test]
-fn an_answer_is_about_exactly_the_pass_that_was_asked_for() {
+fn an_answer_is_for_exactly_the_requested_pass() {
     let mut pair = Pair::new();
     pair.write("file", "one");
     pair.warm();
@@ -72,7 +72,7 @@ fn a_failed_pass_stays_failed() {
 }
 
 #[test]
-fn a_rate_holds_a_pass_back_until_a_higher_number_ends_it() {
+fn a_new_pass_interrupts_a_rate_limited_one() {
     let mut pair = Pair::new();
     pair.write("file", noise(1, 2 * MIB));
     pair.order.pass.rate = Some(10);
@@ -103,7 +103,7 @@ fn after_the_last_pass_the_receiver_answers_and_never_writes() {
 }
 
 #[test]
-fn a_mover_does_not_start_on_what_is_not_a_volume() {
+fn a_mover_does_not_start_with_invalid_volumes() {
     let pair = Pair::prepare();
     let file = pair.write("file", "");
     let named = |path: &Path| vec![("data".to_string(), path.to_path_buf())];

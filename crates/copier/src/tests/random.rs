@@ -12,7 +12,7 @@ use rustix::fs::{CWD, FileType, Mode, XattrFlags, lremovexattr, lsetxattr, mknod
 use super::*;
 use crate::disk::blocks::{BLOCK, SEGMENT, SMALL};
 
-/// Few, so that a name often becomes another kind of thing.
+/// Only a few, so that a name is often reused for another kind of file.
 const NAMES: [&[u8]; 7] = [b"a", b"b", b"c", b"d", b"e", b"\xff\n\x1b", b"lost+found"];
 const XATTRS: [&str; 4] = [
     "user.a",
@@ -28,7 +28,7 @@ fn offset(random: &mut Rng) -> u64 {
     (edge + random.choice([0, 1, 4096, 4096, 4097, 9000]).unwrap()).saturating_sub(4096)
 }
 
-/// Many changes do not apply to what they pick, and fail.
+/// Makes one random change. Many changes fail because they do not apply to the chosen file.
 fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
     let all = tree::paths(root);
     let is = |path: &Path, kind: fn(&fs::Metadata) -> bool| kind(&path.symlink_metadata().unwrap());
@@ -41,7 +41,7 @@ fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
         pick(fs::Metadata::is_file),
         pick(fs::Metadata::is_dir),
     );
-    let real = pick(|it| !it.is_symlink());
+    let real = pick(|meta| !meta.is_symlink());
     let names = &NAMES[..NAMES.len() - usize::from(folder == root)];
     let new = folder.join(OsStr::from_bytes(random.choice(names).unwrap()));
     let open = || match file.symlink_metadata()?.is_file() {
@@ -56,7 +56,7 @@ fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
         9 => open()?.write_all_at(&vec![0; length], offset(random)),
         10 => open()?.set_len(offset(random)),
         11 => {
-            // Only the ctime tells.
+            // Only the ctime reveals this change.
             let (file, mtime) = (open()?, file.metadata()?.modified()?);
             file.write_all_at(&[random.u8(..)], 0)?;
             file.set_modified(mtime)
@@ -107,12 +107,12 @@ fn play(seed: u64) {
     change_some(&mut random, 120);
     for _ in 0..4 {
         if random.bool() {
-            come_to_rest();
+            wait_for_ctime_to_age();
         }
         pair.order.pass.rehash = random.u8(..8) == 0;
         pair.next(false, Duration::ZERO);
         change_some(&mut random, 25);
-        // Otherwise the next pass breaks this one off.
+        // Otherwise the next pass interrupts this one.
         if random.u8(..4) > 0 {
             let answer = pair.ask(PATIENCE);
             assert!(matches!(answer, Answer::Done { .. }), "{answer:?}");
@@ -125,7 +125,7 @@ fn play(seed: u64) {
     let before = tree::describe(&root);
     let (_, digest) = pair.last();
     assert_eq!(tree::describe(&root), before);
-    // Movers that remember nothing find nothing to do.
+    // New movers, with no ledger, must find nothing to send.
     let (tally, again) = pair.started().last();
     assert_eq!((tally.sent_bytes, again), (0, digest));
 }

@@ -1,4 +1,4 @@
-//! Stands before the receiver, and holds a pass still so that a test can act in the middle of it.
+//! A proxy in front of the receiver. It pauses a pass, so that a test can act in the middle of it.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -11,7 +11,7 @@ use reseat_api::mover::PORT;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Then {
-    GoOn,
+    Continue,
     FlipABit,
     Cut,
 }
@@ -22,8 +22,8 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// Starts a pass, and returns once this many bytes have gone to the receiver. The connections
-    /// that are open by then carry no more. New ones do, so the controller gets through.
+    /// Starts a pass, and returns once this many bytes have reached the receiver. Open connections
+    /// then pause. New ones still work, so the controller can reach the receiver.
     pub fn hold(pair: &mut Pair, last: bool, bytes: usize) -> Arc<Self> {
         let (real, own) = (pair.order.receiver, address());
         let listener = TcpListener::bind((own, PORT)).unwrap();
@@ -55,7 +55,7 @@ impl Relay {
         *self.bytes_left.lock() == 0
     }
 
-    fn lets_by(&self, length: usize) -> bool {
+    fn consume(&self, length: usize) -> bool {
         let mut left = self.bytes_left.lock();
         *left = left.saturating_sub(length);
         *left > 0
@@ -66,9 +66,9 @@ fn carry(mut from: TcpStream, mut to: TcpStream, mut holder: Option<Arc<Relay>>)
     let mut buffer = vec![0; 64 << 10];
     to.set_nodelay(true).unwrap();
     while let Ok(length @ 1..) = from.read(&mut buffer) {
-        if let Some(relay) = holder.take_if(|relay| !relay.lets_by(length)) {
+        if let Some(relay) = holder.take_if(|relay| !relay.consume(length)) {
             match relay.then.wait() {
-                Then::GoOn => {}
+                Then::Continue => {}
                 Then::FlipABit => buffer[length - 1] ^= 1,
                 Then::Cut => break,
             }

@@ -11,9 +11,9 @@ use rustix::fs::{SeekFrom, lgetxattr, llistxattr, seek};
 /// Parents come first, and names in order.
 pub fn paths(root: &Path) -> Vec<PathBuf> {
     let mut all = vec![root.to_path_buf()];
-    if root.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+    if root.symlink_metadata().is_ok_and(|meta| meta.is_dir()) {
         let entries = fs::read_dir(root).into_iter().flatten();
-        let mut inner: Vec<_> = entries.map(|it| it.unwrap().path()).collect();
+        let mut inner: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
         inner.sort();
         all.extend(inner.iter().flat_map(|path| paths(path)));
     }
@@ -23,19 +23,21 @@ pub fn paths(root: &Path) -> Vec<PathBuf> {
 pub fn describe(root: &Path) -> BTreeMap<PathBuf, String> {
     let (mut all, mut first_names) = (BTreeMap::new(), HashMap::new());
     for path in paths(root) {
-        let (it, name) = (path.symlink_metadata(), path.strip_prefix(root).unwrap());
-        let it = it.unwrap();
-        if it.file_type().is_socket() || name == Path::new("lost+found") {
+        let (meta, name) = (
+            path.symlink_metadata().unwrap(),
+            path.strip_prefix(root).unwrap(),
+        );
+        if meta.file_type().is_socket() || name == Path::new("lost+found") {
             continue;
         }
-        let body = match it.file_type() {
-            kind if kind.is_file() => format!("{} bytes {}", it.len(), contents(&path)),
+        let body = match meta.file_type() {
+            kind if kind.is_file() => format!("{} bytes {}", meta.len(), contents(&path)),
             kind if kind.is_symlink() => format!("{:?}", fs::read_link(&path).unwrap()),
-            _ => it.rdev().to_string(),
+            _ => meta.rdev().to_string(),
         };
-        let first: &PathBuf = first_names.entry(it.ino()).or_insert(name.into());
-        let (mode, owner) = (it.mode(), (it.uid(), it.gid()));
-        let (mtime, xattrs) = ((it.mtime(), it.mtime_nsec()), xattrs(&path));
+        let first: &PathBuf = first_names.entry(meta.ino()).or_insert(name.into());
+        let (mode, owner) = (meta.mode(), (meta.uid(), meta.gid()));
+        let (mtime, xattrs) = ((meta.mtime(), meta.mtime_nsec()), xattrs(&path));
         let text = format!("{mode:o} {owner:?} {mtime:?} {body} is {first:?} {xattrs:?}");
         all.insert(name.into(), text);
     }
@@ -50,7 +52,7 @@ pub fn assert_same(old: &Path, new: &Path) {
     }
 }
 
-/// A hash of the chunks that are not all zeros, and of their places.
+/// A hash of the chunks that are not all zeros, and of their offsets.
 fn contents(path: &Path) -> blake3::Hash {
     const CHUNK: usize = 40 << 10;
     let (file, mut hasher, mut at) = (File::open(path).unwrap(), blake3::Hasher::new(), 0);
@@ -82,10 +84,10 @@ pub fn chmod(path: &Path, mode: u32) {
     fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
 }
 
-/// So that it can be removed.
+/// Makes every folder writable, so that the tree can be removed.
 pub fn unlock(root: &Path) {
     for path in paths(root) {
-        if path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        if path.symlink_metadata().is_ok_and(|meta| meta.is_dir()) {
             fs::set_permissions(path, Permissions::from_mode(0o700)).ok();
         }
     }

@@ -49,7 +49,7 @@ fn a_deleted_file_is_not_kept_open_until_it_is_copied() {
     (0..40).for_each(|segment| patch(&path, segment * SEGMENT, &noise(segment, MIB / 4)));
     let relay = Relay::hold(&mut pair, false, MIB / 8);
     fs::remove_file(path).unwrap();
-    relay.release(Then::GoOn);
+    relay.release(Then::Continue);
     // Each lane finishes the segment that it has started.
     assert!(assert_done(&pair.ask(PATIENCE)).sent_bytes < 5 * MIB as u64);
     assert!(!pair.new.join("file").exists());

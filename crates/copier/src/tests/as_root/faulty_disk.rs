@@ -16,7 +16,7 @@ use parking_lot::{Condvar, Mutex};
 use super::*;
 
 pub static MARKED: Page = Page([0xa7; 4096]);
-/// The least that `mkfs.xfs` takes.
+/// The smallest size that `mkfs.xfs` accepts.
 const SIZE: u64 = 300 << 20;
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -49,7 +49,7 @@ impl Loop {
 
 impl Drop for Loop {
     fn drop(&mut self) {
-        // It goes once the movers, which live as long as the process, have closed it.
+        // The device is detached when the movers close it, which is when the process exits.
         clean_up("losetup --detach", &self.0);
     }
 }
@@ -63,11 +63,11 @@ impl Drop for CleanUp {
     }
 }
 
-/// Runs the test with both folders made, on a thread that has its own mounts.
+/// Creates both folders, and runs the test on a thread with its own mount namespace.
 fn with_mounts(test: impl FnOnce(Pair) + Send) {
     require_root();
     let pair = Pair::prepare();
-    // Out here nothing is mounted on it.
+    // In this mount namespace nothing is mounted on the folder, so it can be removed.
     let top = CleanUp("rm -rf", pair.top.path().into());
     on_a_thread(|| {
         // SAFETY: this thread keeps the process's file descriptors.

@@ -17,7 +17,7 @@ fn mount(pair: &Pair, folder: &str, size: &str) -> Loop {
 
 #[test]
 #[ignore = "needs root"]
-fn data_that_does_not_fit_is_refused_before_it_travels() {
+fn data_that_does_not_fit_is_refused_before_it_is_sent() {
     with_mounts(|pair| {
         sh(
             pair.top.path(),
@@ -30,7 +30,7 @@ fn data_that_does_not_fit_is_refused_before_it_travels() {
         sh(&pair.old, "rm large; touch $(seq 30)");
         pair.fails(false, Cause::DoesNotFit, "has 30 files");
 
-        // Each of these fits only if what came before goes first.
+        // Each step fits only if the receiver frees the old data first.
         for script in [
             "rm *; head -c 3M /dev/urandom >a",
             "mv a b",
@@ -45,14 +45,14 @@ fn data_that_does_not_fit_is_refused_before_it_travels() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_disk_that_fills_during_a_pass_names_the_file() {
+fn a_full_disk_error_names_the_file() {
     with_mounts(|pair| {
         sh(pair.top.path(), "mount -t tmpfs -o size=12m x new");
         let mut pair = pair.started();
         pair.write("large", noise(1, 10 * MIB));
         let relay = Relay::hold(&mut pair, false, MIB);
         sh(&pair.new, "head -c 3M /dev/urandom >ballast");
-        relay.release(Then::GoOn);
+        relay.release(Then::Continue);
         let words = "\"large\" of volume data does not fit";
         assert_failed(&pair.ask(PATIENCE), Cause::DoesNotFit, words);
         pair.last();
@@ -87,7 +87,7 @@ fn an_error_of_the_old_disk_names_the_file() {
     with_mounts(|pair| {
         let device = mount(&pair, "old", "64M");
         pair.write("file", noise(1, 24 * MIB));
-        // The disk loses its end, and the cache its copy.
+        // Drop the cached pages, and then truncate the disk.
         sh(&pair.old, "sync -f .; dd if=file iflag=nocache count=0");
         let shrink = format!("truncate -s 16M old.img; losetup -c {:?}", device.0);
         sh(pair.top.path(), &shrink);
@@ -111,7 +111,7 @@ fn an_error_of_the_new_disk_fails_the_pass() {
 
 #[test]
 #[ignore = "needs root"]
-fn rehash_finds_rot_beneath_the_file_system() {
+fn rehash_finds_corruption_on_the_device() {
     with_mounts(|pair| {
         let _device = mount(&pair, "new", "16M");
         let mut pair = pair.started();

@@ -21,7 +21,7 @@ fn assert_reports_eio<T: std::fmt::Debug>(call: &str, result: io::Result<T>) {
 fn lose_a_write(disk: &FaultyDisk, path: &Path, write_back: impl FnOnce()) {
     let outage = disk.start(Fault::Refuse);
     patch(path, 0, &MARKED.0);
-    come_to_rest();
+    wait_for_ctime_to_age();
     write_back();
     outage.wait_for_a_write();
 }
@@ -33,7 +33,7 @@ fn first_page(file: &File) -> io::Result<[u8; 4096]> {
 
 /// Each call has its own record of the error. PostgreSQL's checkpointer, too, opens a file only
 /// when it is about to sync it.
-fn assert_the_workload_is_told(path: &Path) {
+fn assert_workload_sees_the_error(path: &Path) {
     assert_reports_eio("a direct read", first_page(&open_direct(path)));
     let file = File::open(path).unwrap();
     assert_reports_eio("syncfs", syncfs(&file).map_err(Into::into));
@@ -57,7 +57,7 @@ fn a_pending_writeback_error_is_left_for_the_workload() {
                 lose_a_write(disk, &path, || start_writeback(&path));
                 start_movers(pair);
                 let answers = [false, true].map(|last| pair.next(last, PATIENCE));
-                assert_the_workload_is_told(&path);
+                assert_workload_sees_the_error(&path);
                 answers.iter().for_each(|answer| _ = assert_done(answer));
             });
         }
@@ -72,7 +72,7 @@ fn an_error_of_writeback_that_the_sender_starts_is_left_for_the_workload() {
             let path = write_a_table(pair, 0);
             start_movers(pair);
             lose_a_write(disk, &path, || _ = pair.next(false, PATIENCE));
-            assert_the_workload_is_told(&path);
+            assert_workload_sees_the_error(&path);
         });
     }
 }
@@ -151,7 +151,7 @@ fn no_timestamp_of_the_old_volume_changes() {
             let timestamps = format!("stat -c '%n %x %y %z' {names}");
             let before = sh(&pair.old, &timestamps);
             start_movers(pair);
-            come_to_rest();
+            wait_for_ctime_to_age();
             for last in [false, true, true] {
                 assert_done(&pair.next(last, PATIENCE));
             }

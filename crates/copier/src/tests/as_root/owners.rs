@@ -6,7 +6,7 @@ use rustix::fs::{CWD, FileType, Mode, makedev, mknodat};
 
 use super::*;
 use crate::tests::copies::{patch, set};
-use crate::tests::hostile::{changes, is_obeyed};
+use crate::tests::hostile::{changes, is_accepted};
 use crate::tests::tree::chmod;
 
 #[test]
@@ -18,7 +18,7 @@ fn every_kind_of_file_keeps_its_metadata() {
 
 #[test]
 #[ignore = "needs root"]
-fn lost_and_found_is_the_file_systems_but_recovered_files_are_kept() {
+fn only_the_contents_of_lost_and_found_are_copied() {
     require_root();
     copies::copy_lost_and_found();
 }
@@ -53,7 +53,7 @@ fn root_copies_owners_capabilities_and_device_nodes() {
     mknodat(CWD, null, kind, Mode::RUSR, makedev(1, 3)).unwrap();
     sh(&pair.old, "chown 5:6 closed .; chmod 0 closed");
     pair.warm();
-    // The write takes the capability away at both ends.
+    // The write clears the capability on both volumes.
     patch(&tool, 0, b"y");
     set(&tool, "security.capability", &may_bind);
     pair.last();
@@ -61,7 +61,7 @@ fn root_copies_owners_capabilities_and_device_nodes() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_root_folder_that_is_the_storages_is_left_as_it_was_made() {
+fn root_folder_metadata_is_copied_only_if_the_workload_owns_it() {
     require_root();
     let mut pair = unprivileged(Pair::prepare);
     let top = pair.top.path().to_path_buf();
@@ -95,6 +95,6 @@ fn a_device_node_is_never_opened() {
     require_root();
     let mut pair = Pair::new();
     sh(&pair.new, "mknod null c 1 3");
-    assert!(!is_obeyed(&mut pair, &changes(b"null")[0]));
-    assert!(is_obeyed(&mut pair, &changes(b"plain")[0]));
+    assert!(!is_accepted(&mut pair, &changes(b"null")[0]));
+    assert!(is_accepted(&mut pair, &changes(b"plain")[0]));
 }

@@ -30,11 +30,11 @@ fn is_read(pair: &mut Pair, last: bool, path: &Path) -> bool {
     reads.has_fired()
 }
 
-/// In another process, as a child that another test forks would inherit this one's descriptor.
+/// Writes in a subprocess. A child forked by another test could inherit a descriptor opened here.
 fn write_and_close(pair: &Pair, name: &str, size: usize) -> PathBuf {
     let script = format!("head -c {size} /dev/urandom >{name}; sync {name}");
     sh(&pair.old, &script);
-    come_to_rest();
+    wait_for_ctime_to_age();
     pair.old.join(name)
 }
 
@@ -69,7 +69,7 @@ fn stall_a_direct_write(pair: &mut Pair, disk: &FaultyDisk, size: usize, write: 
         let outage = disk.start(Fault::Hold);
         scope.spawn(|| write(&file));
         outage.wait_for_a_write();
-        come_to_rest();
+        wait_for_ctime_to_age();
         let opens = Watch::new(&path, WatchFlags::OPEN);
         // On btrfs a read waits for the write, so the pass cannot end yet.
         if sh(&pair.old, "stat -f -c %T .") == "btrfs" {
@@ -135,7 +135,7 @@ fn a_mapped_page_that_stays_dirty_behind_a_stalled_writeback_is_not_missed() {
         start_writeback(&path);
         outage.wait_for_a_write();
         map.write(b"dirty again");
-        come_to_rest();
+        wait_for_ctime_to_age();
         pair.warm();
         map.write(b"moves no timestamp");
         drop((map, outage));
@@ -160,7 +160,7 @@ fn a_file_with_an_old_ctime_is_read_once() {
             pair.settings.settle = Duration::from_secs(3600);
             start_movers(pair);
             assert!(is_read(pair, false, &file) && is_read(pair, false, &file));
-            // The receiver, which has read its copy once, has no need to again.
+            // The receiver has read its copy once, and does not read it again.
             let copy = pair.new.join("file");
             assert!(!is_read(pair, false, &copy));
             assert!(is_read(pair, true, &file));
