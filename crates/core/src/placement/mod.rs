@@ -31,7 +31,7 @@ use reseat_api::keys;
 #[derive(Clone, Copy)]
 pub struct PodClaim<'a> {
     pub claim: &'a Claim,
-    /// The PV that it is bound to or will be bound to, if that is settled.
+    /// The PV that it is or will be bound to, if that is already known.
     pub volume: Option<&'a Volume>,
     /// The node that its new PV must be on.
     pub node: Option<&'a str>,
@@ -80,7 +80,7 @@ pub fn candidates<'a>(world: &'a World, pod: &Pod, claims: &[PodClaim]) -> Vec<C
         .filter(|other| other.meta.name != pod.meta.name && !other.is_finished())
         .filter_map(|other| Some((&other.meta, world.node_of(other)?)))
         .collect();
-    let mut candidates = pod.placement.judge(&pod.meta, &nodes, &neighbours);
+    let mut candidates = pod.placement.filter_nodes(&pod.meta, &nodes, &neighbours);
     candidates.retain(|(node, _)| claims.iter().all(|pvc| pvc.is_usable_on(world, node)));
     candidates
 }
@@ -91,7 +91,7 @@ pub fn admitted<'a>(candidates: &[Candidate<'a>]) -> Vec<&'a Node> {
     allowed.map(|(node, _)| *node).collect()
 }
 
-/// Whether a provisioner creates a PV for this request. None serves a request with a selector.
+/// Whether a provisioner creates a PV for this request. Provisioners reject PVCs with a selector.
 fn is_provisioned(world: &World, request: &VolumeRequest) -> bool {
     request.selector.is_none() && !is_static_class(world, request.class_name())
 }

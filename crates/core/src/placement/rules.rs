@@ -21,7 +21,8 @@ fn cordon_taint() -> Taint {
 }
 
 impl Placement {
-    /// Its tolerations with more for what keeps new pods off `node`. None if it has them all.
+    /// Its tolerations, extended to cover the cordon and the selected `taints` of `node`. None if
+    /// no toleration needs adding.
     pub fn tolerating(
         &self,
         node: &Node,
@@ -32,7 +33,7 @@ impl Placement {
         let before = tolerations.len();
         for taint in cordon
             .iter()
-            .chain(node.taints.iter().filter(|it| taints(&it.key)))
+            .chain(node.taints.iter().filter(|taint| taints(&taint.key)))
         {
             if taint.effect == NO_SCHEDULE && !tolerated(taint, &tolerations) {
                 tolerations.push(Toleration {
@@ -46,7 +47,7 @@ impl Placement {
         (tolerations.len() > before).then(|| serde_json::json!(tolerations))
     }
 
-    /// The test of its node selector and required node affinity.
+    /// A predicate for its node selector and required node affinity.
     pub fn node_test(&self) -> impl Fn(&Node) -> bool + use<> {
         let labels = self.node_selector();
         let required = (self.affinity().node_affinity)
@@ -57,28 +58,32 @@ impl Placement {
         }
     }
 
-    /// Each of `nodes`, with why it would not take `pod`, if so. `neighbours` are the other pods of
-    /// its namespace, with their nodes. Free memory and CPU are not considered.
-    pub fn judge<'a>(
+    /// Returns each node with the reason why `pod` cannot be scheduled there, if any. `neighbours`
+    /// are the other pods in its namespace, with their nodes. CPU and memory are not considered.
+    pub fn filter_nodes<'a>(
         &self,
         pod: &Meta,
         nodes: &[&'a Node],
         neighbours: &[(&Meta, &Node)],
     ) -> Vec<Candidate<'a>> {
         let tolerations = self.tolerations();
-        let repulsions = (self.affinity().pod_anti_affinity)
+        let anti_affinity = (self.affinity().pod_anti_affinity)
             .and_then(|rules| rules.required_during_scheduling_ignored_during_execution);
         let is_selected = self.node_test();
-        let is_tolerated = |node: &Node| node.taints.iter().all(|it| tolerated(it, &tolerations));
+        let is_tolerated = |node: &Node| {
+            node.taints
+                .iter()
+                .all(|taint| tolerated(taint, &tolerations))
+        };
 
-        let mut taken: BTreeSet<(&str, &str)> = BTreeSet::new();
-        for term in repulsions.iter().flatten() {
+        let mut occupied: BTreeSet<(&str, &str)> = BTreeSet::new();
+        for term in anti_affinity.iter().flatten() {
             let Some(selector) = selector(&term.label_selector, &term.match_label_keys, pod) else {
                 continue;
             };
-            let repellers = neighbours.iter().filter(|(pod, _)| pod.matches(&selector));
-            let domains = repellers.filter_map(|(_, n)| n.meta.labels.get(&term.topology_key));
-            taken.extend(domains.map(|domain| (&*term.topology_key, domain)));
+            let matching = neighbours.iter().filter(|(pod, _)| pod.matches(&selector));
+            let domains = matching.filter_map(|(_, n)| n.meta.labels.get(&term.topology_key));
+            occupied.extend(domains.map(|domain| (&*term.topology_key, domain)));
         }
 
         let mut spreads = self.spread();
@@ -97,14 +102,20 @@ impl Placement {
 
         let refusal = |node: &Node| {
             let mut domains = open_domains.iter();
-            let keeps_spread = domains
-                .all(|(key, open)| (node.meta.labels.get(key)).is_some_and(|it| open.contains(it)));
+            let keeps_spread = domains.all(|(key, open)| {
+                (node.meta.labels.get(key)).is_some_and(|domain| open.contains(domain))
+            });
             Some(match () {
                 () if !node.ready => "is not Ready",
                 () if node.cordoned => "is cordoned",
                 () if !is_selected(node) => "does not match its node selector or affinity",
                 () if !is_tolerated(node) => "has a taint that it does not tolerate",
-                () if node.meta.labels.iter().any(|label| taken.contains(&label)) => {
+                () if node
+                    .meta
+                    .labels
+                    .iter()
+                    .any(|label| occupied.contains(&label)) =>
+                {
                     "is ruled out by its pod anti-affinity"
                 }
                 () if !keeps_spread => "would break its topology spread",
@@ -115,7 +126,8 @@ impl Placement {
     }
 }
 
-/// The domains that can take one more pod within the rule's skew, among the nodes that count.
+/// The topology domains that can take one more pod within `maxSkew`. `counts` selects the
+/// eligible nodes.
 fn open_domains<'a>(
     rule: &TopologySpreadConstraint,
     pod: &Meta,
@@ -124,8 +136,12 @@ fn open_domains<'a>(
     counts: impl Fn(&Node) -> bool,
 ) -> BTreeSet<&'a str> {
     let selector = selector(&rule.label_selector, &rule.match_label_keys, pod);
-    let is_counted =
-        |pod: &Meta| !pod.deleting && selector.as_ref().is_some_and(|it| pod.matches(it));
+    let is_counted = |pod: &Meta| {
+        !pod.deleting
+            && selector
+                .as_ref()
+                .is_some_and(|selector| pod.matches(selector))
+    };
     let mut pods: BTreeMap<&str, i64> = (nodes.iter().filter(|node| counts(node)))
         .filter_map(|node| Some((node.meta.labels.get(&rule.topology_key)?, 0)))
         .collect();
@@ -145,7 +161,7 @@ fn open_domains<'a>(
     pods.into_keys().collect()
 }
 
-/// A rule's selector, narrowed to the pod's own values of `keys`.
+/// A rule's label selector, with its `matchLabelKeys` filled in from the pod.
 fn selector(
     selector: &Option<LabelSelector>,
     keys: &Option<Vec<String>>,
@@ -161,13 +177,13 @@ fn selector(
 }
 
 fn tolerated(taint: &Taint, tolerations: &[Toleration]) -> bool {
-    let open_or = |field: &Option<String>, value: &str| {
+    let is_unset_or = |field: &Option<String>, value: &str| {
         (field.as_deref()).is_none_or(|field| field.is_empty() || field == value)
     };
     taint.effect == "PreferNoSchedule"
         || tolerations.iter().any(|toleration| {
-            open_or(&toleration.effect, &taint.effect)
-                && open_or(&toleration.key, &taint.key)
+            is_unset_or(&toleration.effect, &taint.effect)
+                && is_unset_or(&toleration.key, &taint.key)
                 && (toleration.operator.as_deref() == Some("Exists")
                     || taint.value == toleration.value.as_deref().unwrap_or(""))
         })

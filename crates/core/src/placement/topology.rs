@@ -7,9 +7,9 @@ use crate::world::views::{Host, Node, Volume, names_an_area};
 
 pub struct Topology<'a> {
     world: &'a World,
-    /// By a label's key, then its value.
+    /// Keyed by label key, then label value.
     nodes: BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a Node>>>,
-    /// The keys of which each node has a value of its own.
+    /// The label keys whose value is different on every node.
     node_keys: BTreeSet<&'a str>,
 }
 
@@ -23,7 +23,7 @@ impl<'a> Topology<'a> {
                 values.entry(value).or_default().push(node);
             }
         }
-        let tells_nodes_apart = |values: &BTreeMap<&str, Vec<&Node>>| {
+        let is_unique_per_node = |values: &BTreeMap<&str, Vec<&Node>>| {
             values.iter().all(|(value, nodes)| {
                 matches!(nodes[..], [node] if values.len() > 1 || node.meta.name == *value)
             })
@@ -31,7 +31,7 @@ impl<'a> Topology<'a> {
 
         let node_keys = (nodes.iter())
             .filter(|(key, values)| {
-                infers_hosts && !names_an_area(key) && tells_nodes_apart(values)
+                infers_hosts && !names_an_area(key) && is_unique_per_node(values)
             })
             .map(|(key, _)| *key)
             .collect();
@@ -47,7 +47,7 @@ impl<'a> Topology<'a> {
         nodes.map_or(&[], Vec::as_slice)
     }
 
-    /// The values that nodes have of this label.
+    /// The values of this label across all nodes.
     pub fn values(&self, key: &str) -> impl Iterator<Item = &'a str> {
         let values = self.nodes.get(key).into_iter();
         values.flat_map(|values| values.keys().copied())

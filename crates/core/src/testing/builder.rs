@@ -1,4 +1,4 @@
-//! A small cluster for table tests of decisions, written as the JSON that the API server sends.
+//! Builds a small cluster for table tests, from JSON as the API server sends it.
 //!
 //! ```text
 //! let world = Builder::database(3).patch(Kind::Pod, "db-2", unready()).world();
@@ -55,7 +55,7 @@ impl Builder {
             .patch(Kind::Policy, "db", policy);
         for ordinal in 0..replicas {
             let [pod, node, claim, volume] =
-                ["db", "node", "data-db", "pv"].map(|it| format!("{it}-{ordinal}"));
+                ["db", "node", "data-db", "pv"].map(|stem| format!("{stem}-{ordinal}"));
             let replica = json!({
                 "metadata": {"labels": labels, "ownerReferences": [owner]},
                 "spec": {
@@ -106,7 +106,7 @@ impl Builder {
         self.patch(Kind::Volume, name, volume)
     }
 
-    /// Ties each `pv-N` to `node-N` by a label of its driver's, which has the value `m-N` there.
+    /// Ties each `pv-N` to `node-N` with the custom node label `key=m-N`.
     pub fn keyed_by(mut self, key: &str, replicas: usize) -> Self {
         for n in 0..replicas {
             let rule = json!({"key": key, "operator": "In", "values": [format!("m-{n}")]});
@@ -135,7 +135,7 @@ impl Builder {
         )
     }
 
-    /// A local volume that `data-db-1` lost an hour ago, kept for another hour.
+    /// A local PV that was replaced in `data-db-1` an hour ago, and is kept for another hour.
     pub fn kept_volume(self, name: &str, node: &str) -> Self {
         let hour = jiff::SignedDuration::from_hours(1);
         let marks = json!({
@@ -156,7 +156,7 @@ impl Builder {
         )
     }
 
-    /// A request that no controller has seen yet.
+    /// A PodOperation that no controller has seen yet.
     pub fn operation(self, name: &str, action: &str, pod: &str) -> Self {
         let operation = json!({
             "metadata": {"finalizers": [keys::OPERATION_FINALIZER]},
@@ -165,7 +165,7 @@ impl Builder {
         self.patch(Kind::Operation, name, operation)
     }
 
-    /// Applies a JSON merge patch to an object, which is created first if need be.
+    /// Applies a JSON merge patch to an object, creating the object if necessary.
     pub fn patch(mut self, kind: Kind, name: &str, patch: Value) -> Self {
         let is_global = matches!(
             kind,
@@ -221,7 +221,7 @@ fn ready(is_ready: bool) -> Value {
 }
 
 #[test]
-fn the_database_is_whole_and_a_request_on_it_is_taken_up() {
+fn the_built_cluster_is_consistent_and_accepts_an_operation() {
     use crate::world::views::Pod;
 
     let builder = Builder::database(3).patch(Kind::Pod, "db-2", unready());
@@ -230,7 +230,8 @@ fn the_database_is_whole_and_a_request_on_it_is_taken_up() {
     assert_eq!(healthy.collect::<Vec<_>>(), [true, false, false]);
 
     let asked = builder.operation("ask", "Replace", "db-2");
-    let decision = asked.decide(|it| crate::operation::decide_operation(it, NAMESPACE, "ask"));
+    let decision =
+        asked.decide(|inputs| crate::operation::decide_operation(inputs, NAMESPACE, "ask"));
     let crate::world::Step::Act(crate::world::Effect::SetOperationStatus(_, status), _) =
         decision.step
     else {

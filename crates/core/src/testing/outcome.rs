@@ -1,4 +1,4 @@
-//! Decisions in a few words, for table tests to compare.
+//! Short descriptions of decisions, for table tests to compare.
 
 use crate::world::{Binding, Decision, Effect, Step};
 

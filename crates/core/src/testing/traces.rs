@@ -1,4 +1,5 @@
-//! Holds a model of the cluster to the traces in `sandbox/traces`, which the real control plane gives.
+//! Compares a model of the cluster with the traces in `sandbox/traces`, which come from a real
+//! control plane.
 
 pub use reseat_sandbox::trace::file;
 use reseat_sandbox::{client, trace};
@@ -8,11 +9,11 @@ use crate::world::Change;
 use crate::world::views::Object;
 use reseat_api::keys;
 
-/// The trace of all changes but the first `start`, which give the state that it starts from.
+/// The trace of the changes. The first `start` changes only set up the initial state.
 pub fn of(changes: impl Iterator<Item = Change>, start: usize) -> String {
     let changes = changes
         .zip(1..)
-        .filter_map(|(change, revision)| sent(&change, revision));
+        .filter_map(|(change, revision)| to_api_change(&change, revision));
     trace::of(&changes.collect::<Vec<_>>(), start as u64)
 }
 
@@ -26,8 +27,8 @@ pub fn assert_is(flow: &str, traced: &str) {
     );
 }
 
-/// As the API server would send it, as far as a trace looks.
-fn sent(change: &Change, revision: u64) -> Option<client::Change> {
+/// Converts a change to the API server's JSON, with only the fields that a trace reads.
+fn to_api_change(change: &Change, revision: u64) -> Option<client::Change> {
     let object = change.new.as_ref().or(change.old.as_ref())?;
     let mut json = match object {
         Object::Pod(pod) => {
@@ -38,8 +39,8 @@ fn sent(change: &Change, revision: u64) -> Option<client::Change> {
         }
         Object::Claim(claim) => json!({"spec": {"volumeName": claim.volume}}),
         Object::Volume(volume) => {
-            let claim =
-                (volume.claim_ref.as_ref()).map(|it| json!({"name": it.name, "uid": it.uid}));
+            let claim = (volume.claim_ref.as_ref())
+                .map(|claim| json!({"name": claim.name, "uid": claim.uid}));
             json!({
                 "spec": {"persistentVolumeReclaimPolicy": volume.reclaim_policy, "claimRef": claim},
                 "status": {"phase": format!("{:?}", volume.phase)},

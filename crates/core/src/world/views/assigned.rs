@@ -4,7 +4,7 @@ use super::{Budget, Claim, Class, Deployment, Object, Operation, Pod, Policy, Vo
 use reseat_api::keys;
 
 pub trait Assigned {
-    /// The instance that it names, if it names one.
+    /// The ID of the instance, if the object has one.
     fn controller_id(&self) -> Option<&str>;
 
     fn is_assigned_to(&self, controller_id: &str) -> bool {
@@ -18,7 +18,7 @@ impl Assigned for Policy {
     }
 }
 
-/// None until an instance has taken it up.
+/// None until an instance has started to process the operation.
 impl Assigned for Operation {
     fn controller_id(&self) -> Option<&str> {
         Some(&*self.status.controller_id).filter(|id| !id.is_empty())
@@ -32,7 +32,7 @@ impl Assigned for Class {
     }
 }
 
-/// A pod or claim, even one that cannot be decoded, by its stamp.
+/// Reads the label of a pod or PVC. It works even if the object cannot be decoded.
 impl Assigned for Object {
     fn controller_id(&self) -> Option<&str> {
         self.meta().labels.get(keys::CONTROLLER_ID)

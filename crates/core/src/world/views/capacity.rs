@@ -11,15 +11,17 @@ use reseat_api::Selector;
 pub struct Capacity {
     pub meta: Meta,
     pub class: Text,
-    /// None: no node reaches it.
+    /// The nodes that can use this storage. None means no node.
     nodes: Option<Selector>,
-    /// The largest volume that can be made.
+    /// The size of the largest PV that can be provisioned.
     pub bytes: u64,
 }
 
 impl Capacity {
     pub fn covers(&self, node: &Node) -> bool {
-        self.nodes.as_ref().is_some_and(|it| node.meta.matches(it))
+        self.nodes
+            .as_ref()
+            .is_some_and(|selector| node.meta.matches(selector))
     }
 }
 
@@ -35,7 +37,7 @@ struct Wire {
 
 impl From<Wire> for Capacity {
     fn from(wire: Wire) -> Self {
-        // The scheduler, too, prefers the maximum and takes silence for none.
+        // Like the scheduler, prefer maximumVolumeSize, and treat a missing size as 0.
         let size = wire.maximum_volume_size.or(wire.capacity);
         Self {
             meta: wire.metadata,

@@ -12,28 +12,28 @@ use reseat_api::{Selector, keys};
 pub struct Claim {
     pub meta: Meta,
     pub request: VolumeRequest,
-    /// `spec.volumeName`. Whether that volume is bound to the claim is for its `claimRef` to say.
+    /// `spec.volumeName`. The PVC is bound only if that PV's `claimRef` points back at it.
     pub volume: Option<Text>,
 }
 
 impl Claim {
-    /// Whether it is deleted, and only reseat's finalizer is left.
+    /// Whether it is terminating, and only reseat's finalizer is left.
     pub fn is_only_held(&self) -> bool {
         self.meta.deleting && *self.meta.finalizers == [keys::HAND_OVER]
     }
 }
 
-/// What a claim, or a claim template, asks of a volume.
+/// The storage that a PVC or a volumeClaimTemplate requests.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VolumeRequest {
-    /// None stands for the cluster's default class, and an empty name for no class.
+    /// None means the default class. An empty name means no class.
     pub class: Option<Text>,
     pub bytes: u64,
     pub modes: Modes,
     pub block: bool,
     pub selector: Option<Box<Selector>>,
     pub attributes_class: Option<Text>,
-    /// What a new volume is filled from, such as `VolumeSnapshot seed`.
+    /// The data source, such as `VolumeSnapshot seed`.
     pub source: Option<Text>,
 }
 
@@ -133,7 +133,7 @@ impl From<Wire> for Claim {
                     .volume_attributes_class_name
                     .filter(|name| !name.is_empty()),
                 source: (spec.data_source_ref.or(spec.data_source))
-                    .map(|it| Text::from(&format!("{} {}", it.kind, it.name))),
+                    .map(|source| Text::from(&format!("{} {}", source.kind, source.name))),
             },
             meta: metadata,
             volume: spec.volume_name.filter(|name| !name.is_empty()),

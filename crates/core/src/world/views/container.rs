@@ -4,15 +4,15 @@ use serde::Deserialize;
 
 use crate::world::Text;
 
-/// The reason of a container that starts and dies again.
+/// The kubelet's reason for a container that crashes repeatedly.
 const CRASH_LOOP: &str = "CrashLoopBackOff";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContainerFault {
     pub container: Text,
-    /// The kubelet's word, such as ImagePullBackOff.
+    /// The kubelet's reason, such as ImagePullBackOff.
     pub reason: Text,
-    /// How its last run ended, or else the kubelet's sentence.
+    /// How its last run ended, or else the kubelet's message.
     pub detail: Text,
 }
 
@@ -48,19 +48,22 @@ struct Detail {
 }
 
 impl ContainerStatus {
-    /// How it ended, if it has, with its last words.
+    /// The exit code and the last line of the termination message, if it has terminated.
     pub(super) fn exit(&self) -> Option<Text> {
         let end = self.state.terminated.as_ref()?;
-        let words = end.message.trim_end().lines().last().unwrap_or(&end.reason);
-        Some(Text::from(&format!("exit code {}: {words}", end.exit_code)))
+        let message = end.message.trim_end().lines().last().unwrap_or(&end.reason);
+        Some(Text::from(&format!(
+            "exit code {}: {message}",
+            end.exit_code
+        )))
     }
 
     pub(super) fn fault(&self) -> Option<ContainerFault> {
         let end = (self.state.terminated.as_ref()).or(self.last_state.terminated.as_ref());
         let waiting = self.state.waiting.as_ref();
-        // Between two back-offs a crashing container reads as running or terminated.
-        let crashes = waiting.map_or(self.restart_count > 1 && end.is_some(), |it| {
-            it.reason == CRASH_LOOP
+        // Between back-offs, a crashing container is reported as running or terminated.
+        let crashes = waiting.map_or(self.restart_count > 1 && end.is_some(), |waiting| {
+            waiting.reason == CRASH_LOOP
         });
         let (reason, detail) = match (end, waiting) {
             _ if self.ready => return None,
@@ -71,10 +74,13 @@ impl ContainerStatus {
                 );
                 (CRASH_LOOP.into(), Text::from(&detail))
             }
-            (_, Some(it))
-                if !["", "ContainerCreating", "PodInitializing"].contains(&&*it.reason) =>
-            {
-                (it.reason.clone(), it.message.clone())
+            (
+                _,
+                Some(Detail {
+                    reason, message, ..
+                }),
+            ) if !["", "ContainerCreating", "PodInitializing"].contains(&&**reason) => {
+                (reason.clone(), message.clone())
             }
             _ => return None,
         };
@@ -94,7 +100,7 @@ mod tests {
 
     #[test]
     #[rustfmt::skip]
-    fn a_crash_loop_is_known_at_any_moment_of_it() {
+    fn a_crash_loop_is_detected_in_every_container_state() {
         let died = json!({"terminated": {"exitCode": 137, "reason": "OOMKilled"}});
         let waits = |reason| json!({"waiting": {"reason": reason, "message": "words"}});
         let crash = Some("CrashLoopBackOff: it last exited with code 137 (OOMKilled)");
@@ -108,7 +114,7 @@ mod tests {
             (json!({"state": waits("PodInitializing")}), None),
         ] {
             let fault = serde_json::from_str::<ContainerStatus>(&status.to_string()).unwrap().fault();
-            let found = fault.map(|it| format!("{}: {}", it.reason, it.detail));
+            let found = fault.map(|fault| format!("{}: {}", fault.reason, fault.detail));
             assert_eq!(found.as_deref(), expected, "{status}");
         }
     }

@@ -12,12 +12,12 @@ pub fn selects(selector: &NodeSelector, node: &Node) -> bool {
     selector.node_selector_terms.iter().any(|term| {
         let mut labels = term.match_expressions.iter().flatten();
         let mut fields = term.match_fields.iter().flatten();
-        labels.all(|rule| holds(rule, node.meta.labels.get(&rule.key)))
-            && fields.all(|rule| holds(rule, Some(&node.meta.name)))
+        labels.all(|rule| satisfies(rule, node.meta.labels.get(&rule.key)))
+            && fields.all(|rule| satisfies(rule, Some(&node.meta.name)))
     })
 }
 
-fn holds(rule: &NodeSelectorRequirement, value: Option<&str>) -> bool {
+fn satisfies(rule: &NodeSelectorRequirement, value: Option<&str>) -> bool {
     let values = rule.values.as_deref().unwrap_or_default();
     let listed = value.is_some_and(|value| values.iter().any(|v| v == value));
     let numbers = || {
@@ -37,7 +37,7 @@ fn holds(rule: &NodeSelectorRequirement, value: Option<&str>) -> bool {
     }
 }
 
-/// The one host that a volume lives on: a node label and its value, which need not be the node's name.
+/// The node of a local PV, as a node label and its value. The value need not be the node's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Host {
     pub key: Text,
@@ -52,12 +52,12 @@ impl Host {
         }
     }
 
-    /// The host that every term of a volume's node affinity names, if there is one. A zone is none.
+    /// The single node that every term of a PV's node affinity selects by a well-known label.
     pub(super) fn of(selector: &NodeSelector) -> Option<Self> {
-        Self::by(selector, names_a_host)
+        Self::by(selector, is_node_label)
     }
 
-    /// The same for any label whose key `is_key`.
+    /// Like [`Self::of`], for the labels whose key satisfies `is_key`.
     pub(super) fn by(selector: &NodeSelector, is_key: impl Fn(&str) -> bool) -> Option<Self> {
         let mut hosts = selector.node_selector_terms.iter().map(|term| {
             let labels = term.match_expressions.iter().flatten();
@@ -76,12 +76,12 @@ impl Host {
             .then_some(first)
     }
 
-    /// Whether its key says by itself that it names a node.
-    pub(super) fn is_evident(&self) -> bool {
-        names_a_host(&self.key)
+    /// Whether its label is known to identify a node, without a StorageClass annotation.
+    pub(super) fn has_well_known_label(&self) -> bool {
+        is_node_label(&self.key)
     }
 
-    /// Every node that may be this host.
+    /// The read that finds the nodes matching this host.
     pub fn read(&self) -> Read {
         if self.key == NODE_NAME {
             return Read::one(Kind::Node, "", &self.value);
@@ -103,17 +103,18 @@ impl Host {
 
 /// Besides `kubernetes.io/hostname`, local CSI drivers have keys of their own, such as
 /// `topology.topolvm.io/node` and `openebs.io/nodename`.
-fn names_a_host(key: &str) -> bool {
+fn is_node_label(key: &str) -> bool {
     let last = key.rsplit('/').next().unwrap_or(key);
     key == NODE_NAME || ["hostname", "node", "nodename", "node-name", "nodeid"].contains(&last)
 }
 
-/// A zone that has one node today is a zone all the same.
+/// Whether the label identifies a zone or similar. Such a label never identifies a node, even if
+/// the zone has only one node now.
 pub fn names_an_area(key: &str) -> bool {
     let last = key.rsplit('/').next().unwrap_or(key).to_ascii_lowercase();
     ["zone", "region", "location", "datacenter", "rack"]
         .iter()
-        .any(|it| last.ends_with(it))
+        .any(|word| last.ends_with(word))
 }
 
 #[cfg(test)]

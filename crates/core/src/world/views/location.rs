@@ -1,4 +1,4 @@
-//! Where a volume's data lies. Two PersistentVolumes can be the same storage.
+//! Where a PV's data is stored. Two PVs can point at the same storage.
 
 use serde::Deserialize;
 
@@ -6,7 +6,7 @@ use crate::world::{Pairs, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
-    /// Without empty parts or a final slash, so a file system's root is the empty path.
+    /// Has no empty components and no trailing slash. The root is the empty path.
     pub path: Text,
     pub site: Site,
 }
@@ -14,12 +14,12 @@ pub struct Location {
 /// What a path is relative to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Site {
-    /// A path on a host that no node affinity names.
+    /// An unknown node, because the PV has no node affinity.
     AnyHost,
     Host(Text),
     /// An NFS or SMB server.
     Server(Text),
-    /// A CSI driver, whose handle is the path.
+    /// A CSI driver. The path is the volume handle.
     Driver(Text),
 }
 
@@ -31,10 +31,11 @@ impl Location {
         Self { path, site }
     }
 
-    /// Whether `other` is this very place, or lies inside it.
+    /// Whether `other` is this location or is inside it.
     pub fn holds(&self, other: &Self) -> bool {
         let rest = other.path.strip_prefix(&*self.path);
-        self.site.may_be(&other.site) && rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
+        self.site.may_equal(&other.site)
+            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -43,7 +44,7 @@ impl Location {
 }
 
 impl Site {
-    fn may_be(&self, other: &Self) -> bool {
+    fn may_equal(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::AnyHost, Self::Host(_)) | (Self::Host(_), Self::AnyHost) => true,
             _ => self == other,
@@ -81,26 +82,23 @@ fn folder_attributes<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Pairs,
     Pairs::deserialize_only(from, |key| {
         ["server", "share", "source", "subdir"]
             .iter()
-            .any(|it| it.eq_ignore_ascii_case(key))
+            .any(|name| name.eq_ignore_ascii_case(key))
     })
 }
 
 impl Csi {
-    /// The NFS and SMB drivers put the volume's name into a handle, so that one folder has many.
+    /// NFS and SMB handles contain the PV's name, so one folder can have many handles. For those
+    /// drivers, use the server and the path instead.
     pub fn location(&self) -> Location {
         let attribute = |name: &str| {
             let mut attributes = self.volume_attributes.iter();
-            Some(
-                attributes
-                    .find(|(key, _)| key.eq_ignore_ascii_case(name))?
-                    .1,
-            )
+            let (_, value) = attributes.find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+            Some(value)
         };
         let export = match &*self.driver {
             "nfs.csi.k8s.io" => attribute("server").zip(attribute("share")),
-            "smb.csi.k8s.io" => {
-                attribute("source").and_then(|it| it.trim_start_matches('/').split_once('/'))
-            }
+            "smb.csi.k8s.io" => attribute("source")
+                .and_then(|source| source.trim_start_matches('/').split_once('/')),
             _ => None,
         };
         match export {

@@ -69,7 +69,7 @@ impl From<&PinnedOwner> for Owner {
     }
 }
 
-/// One version of one object. A write names both, so it fails rather than hit anything else.
+/// One version of one object. A write sends the UID and the resourceVersion as preconditions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ref {
     pub kind: Kind,
@@ -100,7 +100,7 @@ impl Meta {
         self.owner.as_ref().is_some_and(|owner| owner.uid == uid)
     }
 
-    /// The Move that has made it, if it is a mover or one of the movers' claims.
+    /// The operation that owns it, if it is a mover pod or a mover's PVC.
     pub fn mover_of(&self) -> Option<&Owner> {
         let owner = self.owner.as_deref()?;
         (owner.kind == Kind::Operation.name() && owner.api_version == Kind::Operation.api_version())
@@ -121,12 +121,12 @@ impl Meta {
         labels.filter_map(|(key, born)| born.then_some(key))
     }
 
-    /// A time in an annotation; a garbled one is an error that quotes it.
+    /// Parses a timestamp annotation. The error quotes an invalid value.
     pub fn time(&self, key: &str) -> Result<Option<Timestamp>, String> {
         let parse = |text: &str| {
-            let garbled =
+            let invalid =
                 |_| format!("annotation {key} is {text:?}, which is not an RFC 3339 time");
-            text.parse().map_err(garbled)
+            text.parse().map_err(invalid)
         };
         self.annotations.get(key).map(parse).transpose()
     }
@@ -200,9 +200,9 @@ impl<'de> Deserialize<'de> for Meta {
     }
 }
 
-/// Whether a field manager other than the object's creator set the label. The creator is whoever
-/// owns the required part of the spec. A restore from backup brings back entries that are older
-/// than the object, and those do not count.
+/// Whether a field manager other than the object's creator set the label. The creator is the manager
+/// of the required spec fields. Entries older than the object come from a restored backup, and
+/// are ignored.
 fn added_later(label: &str, managed_fields: Option<&RawValue>, created: Timestamp) -> bool {
     #[derive(Deserialize)]
     struct Entry {

@@ -1,4 +1,4 @@
-//! Slim views: of each object, only the fields that a decision needs.
+//! Views of Kubernetes objects, with only the fields that decisions need.
 
 mod assigned;
 mod capacity;
@@ -49,13 +49,13 @@ pub trait View: Sized + 'static {
     fn meta(&self) -> &Meta;
     fn within(object: &Object) -> Option<&Self>;
 
-    /// This exact version of this exact object, for an effect to act on.
+    /// A reference to this version of the object, for use as the target of an effect.
     fn pin(&self) -> Ref {
         Ref::new(Self::KIND, self.meta())
     }
 }
 
-/// An object whose metadata reads but whose body does not. It still counts as existing.
+/// An object of which only the metadata could be decoded. It still counts as existing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Undecodable {
     pub kind: Kind,
@@ -86,7 +86,7 @@ macro_rules! views {
                 }
             }
 
-            /// For a model of the cluster, which edits objects where the API server would.
+            /// For cluster models, which edit objects as the API server would.
             pub fn meta_mut(&mut self) -> &mut Meta {
                 match self {
                     $(Self::$view(view) => &mut Arc::make_mut(view).meta,)+

@@ -1,4 +1,4 @@
-//! The view of a namespace, which tells it from a later one of the same name.
+//! The view of a namespace. Its UID distinguishes it from a later namespace with the same name.
 
 use serde::Deserialize;
 

@@ -14,7 +14,7 @@ pub struct Node {
     pub ready: bool,
     pub cordoned: bool,
     pub taints: Box<[Taint]>,
-    /// The machine's `systemUUID`, which outlasts a new system image, or else its `machineID`.
+    /// The machine's `systemUUID`, which survives a reinstall, or else its `machineID`.
     pub machine_id: Text,
 }
 
@@ -27,12 +27,12 @@ pub struct Taint {
 }
 
 impl Node {
-    /// The machine behind the name: its own ID, and this object's UID for a kubelet that has none.
+    /// Identifies the machine as `MACHINE_ID/NODE_UID`. The UID is a fallback for an empty ID.
     pub fn machine(&self) -> String {
         format!("{}/{}", self.machine_id, self.meta.uid)
     }
 
-    /// Whether [`Self::machine`] once gave this for the same machine.
+    /// Whether `machine`, an earlier result of [`Self::machine`], identifies this node's machine.
     pub fn is_machine(&self, machine: &str) -> bool {
         match machine.rsplit_once('/') {
             Some((id, uid)) if id.is_empty() || self.machine_id.is_empty() => self.meta.uid == uid,

@@ -18,9 +18,9 @@ pub struct Pod {
     pub meta: Meta,
     pub node: Option<Text>,
     pub phase: PodPhase,
-    /// When it last turned Ready, if it is.
+    /// When it became Ready. None if it is not Ready.
     pub ready_since: Option<Timestamp>,
-    /// Whether it would be Ready but for its readiness gates.
+    /// Whether it is Ready apart from its readiness gates.
     pub containers_ready: bool,
     pub ip: Option<IpAddr>,
     pub host_network: bool,
@@ -28,18 +28,18 @@ pub struct Pod {
     pub gated: bool,
     /// The gate's condition, once one has been written.
     pub gate_open: Option<bool>,
-    /// The claims in `spec.volumes`. Ephemeral ones are left out: they go with the pod.
+    /// The PVCs in `spec.volumes`, without ephemeral ones, which are deleted with the pod.
     pub claims: Box<[Text]>,
     /// For each claim, the image repository of the first container that mounts it.
     pub repositories: Pairs,
     /// Its containers and then its sidecars, each with its restart count.
     pub restarts: Box<[(Text, u32)]>,
     pub placement: Placement,
-    /// The scheduler's words, while it finds no node.
+    /// The scheduler's message, while the pod is unschedulable.
     pub unschedulable: Option<Text>,
     /// The first container that cannot start, or keeps crashing.
     pub fault: Option<Box<ContainerFault>>,
-    /// For a mover that has ended, how.
+    /// How a mover pod terminated.
     pub exit: Option<Text>,
 }
 
@@ -72,7 +72,7 @@ impl Pod {
         self.gated && self.gate_open == Some(false)
     }
 
-    /// Its gate keeps it unready: closed, or not yet opened.
+    /// Whether the traffic gate keeps it from being Ready, because it is closed or not yet set.
     pub fn is_gated_out(&self) -> bool {
         self.gated && self.gate_open != Some(true)
     }
@@ -81,6 +81,7 @@ impl Pod {
         self.claims.iter().any(|name| name == claim)
     }
 
+    /// Its finalizers that ask reseat to wait.
     pub fn holds(&self) -> impl Iterator<Item = &str> {
         let finalizers = self.meta.finalizers.iter().map(|name| &**name);
         finalizers.filter(|name| name.starts_with(keys::HOLD_PREFIX))
@@ -165,8 +166,11 @@ impl Spec<'_> {
     fn repositories(&self) -> Pairs {
         let pairs = self.volumes.iter().filter_map(|volume| {
             let claim = &volume.persistent_volume_claim.as_ref()?.claim_name;
-            let user = (self.containers.iter().chain(&self.init_containers)).find(|it| {
-                let mut mounts = it.volume_mounts.iter().chain(&it.volume_devices);
+            let user = (self.containers.iter().chain(&self.init_containers)).find(|container| {
+                let mut mounts = container
+                    .volume_mounts
+                    .iter()
+                    .chain(&container.volume_devices);
                 mounts.any(|mount| mount.name == volume.name)
             })?;
             Some((&**claim, repository(&user.image)))
@@ -268,7 +272,7 @@ mod tests {
     }
 
     #[test]
-    fn a_claim_goes_by_the_container_that_mounts_it() {
+    fn a_pvc_maps_to_the_image_of_the_first_container_that_mounts_it() {
         let volume = |name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}});
         let pod = json!({"metadata": {}, "spec": {
             "initContainers": [{"image": "chown", "volumeMounts": [{"name": "data"}]}],

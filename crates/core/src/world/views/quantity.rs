@@ -18,7 +18,7 @@ pub fn bytes(text: &str) -> Option<u64> {
     Some(value(text)?.round() as u64)
 }
 
-/// Exactly this many bytes, in the largest binary unit that divides them.
+/// Formats a size exactly, in the largest binary unit that divides it.
 pub fn of_bytes(bytes: u64) -> String {
     let power = (bytes.trailing_zeros() / 10).min(5);
     let unit = ["", "Ki", "Mi", "Gi", "Ti", "Pi"][power as usize];
@@ -41,7 +41,7 @@ mod tests {
     use super::bytes;
 
     #[test]
-    fn every_notation_reads_as_bytes() {
+    fn parses_every_notation() {
         assert_eq!(bytes("1.5Gi"), Some(1_610_612_736));
         assert_eq!(bytes("2G"), Some(2_000_000_000));
         assert_eq!(bytes("12e6"), Some(12_000_000));

@@ -1,5 +1,4 @@
-//! The view of an operator's workload whose replicas keep their names: which pods it wants, and
-//! which claims go with them.
+//! The view of a StatefulSet-like custom resource: the names of its desired pods, and their PVCs.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -48,24 +47,25 @@ pub struct Roster {
     /// OrderedReady: a pod is created only while all before it are Ready.
     pub ordered: bool,
     pub claim_templates: Vec<Claim>,
-    /// The claims that it gives to more than one replica, or would if it had more.
+    /// The PVCs that several replicas share, or would share after scaling up.
     pub shared_claims: BTreeSet<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 enum Pods {
     Listed(Vec<Text>),
-    /// As ranges, so that a huge `replicas` costs nothing.
+    /// Stored as ranges, so that a huge `replicas` uses no memory.
     Ordinals(Vec<Range<u64>>),
 }
 
 impl Roster {
-    /// The names of the pods that it wants, in the order in which it creates them.
+    /// The names of the desired pods, in creation order.
     pub fn pods(&self) -> Box<dyn Iterator<Item = String> + '_> {
         match &self.pods {
             Pods::Listed(names) => Box::new(names.iter().map(ToString::to_string)),
             Pods::Ordinals(ranges) => Box::new(
-                (ranges.iter().cloned().flatten()).map(|it| format!("{}-{it}", self.meta.name)),
+                (ranges.iter().cloned().flatten())
+                    .map(|ordinal| format!("{}-{ordinal}", self.meta.name)),
             ),
         }
     }
@@ -73,12 +73,12 @@ impl Roster {
     pub fn replicas(&self) -> u32 {
         let count: u64 = match &self.pods {
             Pods::Listed(names) => names.len() as u64,
-            Pods::Ordinals(ranges) => ranges.iter().map(|it| it.end - it.start).sum(),
+            Pods::Ordinals(ranges) => ranges.iter().map(|range| range.end - range.start).sum(),
         };
         count.try_into().unwrap_or(u32::MAX)
     }
 
-    /// How many pods come before this one. None if it wants no such pod.
+    /// The pod's index in the creation order. None if it is not a desired pod.
     pub fn position_of(&self, pod: &str) -> Option<usize> {
         let ranges = match &self.pods {
             Pods::Listed(names) => return names.iter().position(|name| *name == pod),
@@ -86,8 +86,8 @@ impl Roster {
         };
         let suffix = pod.strip_prefix(&*self.meta.name)?.strip_prefix('-')?;
         let ordinal: u64 = suffix.parse().ok()?;
-        let below = |it: &Range<u64>| ordinal.clamp(it.start, it.end) - it.start;
-        (ranges.iter().any(|it| it.contains(&ordinal)))
+        let below = |range: &Range<u64>| ordinal.clamp(range.start, range.end) - range.start;
+        (ranges.iter().any(|range| range.contains(&ordinal)))
             .then(|| ranges.iter().map(below).sum::<u64>() as usize)
     }
 
@@ -112,10 +112,10 @@ impl Roster {
         let claims = (spec.pods.iter()).flat_map(|pod| BTreeSet::from_iter(pod.claims.iter()));
         Self {
             meta: metadata,
-            pods: Pods::Listed(spec.pods.iter().map(|it| it.meta.name.clone()).collect()),
+            pods: Pods::Listed(spec.pods.iter().map(|pod| pod.meta.name.clone()).collect()),
             ordered: false,
             claim_templates: Vec::new(),
-            shared_claims: claims.filter(|it| !seen.insert(*it)).cloned().collect(),
+            shared_claims: claims.filter(|pvc| !seen.insert(*pvc)).cloned().collect(),
         }
     }
 }
@@ -123,19 +123,21 @@ impl Roster {
 /// An entry of `reserveOrdinals`: a number, or a range such as "3-5" that includes its end.
 fn reserved_range(entry: &IntOrString) -> Option<Range<u64>> {
     match entry {
-        IntOrString::Int(one) => Some(u64::try_from(*one).map_or(0..0, |it| it..it + 1)),
+        IntOrString::Int(one) => {
+            Some(u64::try_from(*one).map_or(0..0, |ordinal| ordinal..ordinal + 1))
+        }
         IntOrString::String(text) => {
             let (first, last) = text.split_once('-')?;
-            let [first, last] = [first, last].map(|it| it.parse::<u64>().ok());
+            let [first, last] = [first, last].map(|text| text.parse::<u64>().ok());
             let (first, last) = first.zip(last).filter(|(first, last)| first <= last)?;
             Some(first..last.saturating_add(1))
         }
     }
 }
 
-/// The first `count` ordinals from `next` on that are not reserved.
+/// The first `count` unreserved ordinals, starting at `next`.
 fn first_free(mut next: u64, mut count: u64, mut reserved: Vec<Range<u64>>) -> Vec<Range<u64>> {
-    reserved.sort_by_key(|it| it.start);
+    reserved.sort_by_key(|range| range.start);
     let mut free = Vec::new();
     for gap in reserved {
         let taken = gap.start.saturating_sub(next).min(count);
@@ -143,7 +145,7 @@ fn first_free(mut next: u64, mut count: u64, mut reserved: Vec<Range<u64>>) -> V
         (next, count) = (next.max(gap.end), count - taken);
     }
     free.push(next..next.saturating_add(count));
-    free.retain(|it| !it.is_empty());
+    free.retain(|range| !range.is_empty());
     free
 }
 
@@ -199,8 +201,8 @@ mod tests {
             let pods: Vec<String> = roster.pods().collect();
             assert_eq!(pods.join(" "), expected, "{spec}");
             assert_eq!(roster.replicas() as usize, pods.len(), "{spec}");
-            for pod in (0..12).map(|it| format!("db-{it}")) {
-                assert_eq!(roster.position_of(&pod), pods.iter().position(|it| *it == pod), "{pod} of {spec}");
+            for pod in (0..12).map(|ordinal| format!("db-{ordinal}")) {
+                assert_eq!(roster.position_of(&pod), pods.iter().position(|name| *name == pod), "{pod} of {spec}");
             }
         }
     }

@@ -8,13 +8,13 @@ use crate::world::Pairs;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
 pub struct Service {
-    /// Only its identity: every Service of the cluster is held, and nothing reads their labels.
+    /// Without labels and owner, to save memory: every Service in the cluster is cached.
     pub meta: Meta,
     pub selector: Pairs,
 }
 
 impl Service {
-    /// One without a selector selects nothing.
+    /// A Service without a selector selects nothing.
     pub fn selects(&self, labels: &Pairs) -> bool {
         let mut wanted = self.selector.iter().peekable();
         wanted.peek().is_some() && wanted.all(|(key, value)| labels.get(key) == Some(value))

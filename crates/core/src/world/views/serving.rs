@@ -1,13 +1,13 @@
-//! Whether Kubernetes would bind a volume to a claim.
+//! Whether Kubernetes would bind a PV to a PVC.
 
 use super::{Claim, Volume, VolumePhase, VolumeRequest};
 
 impl Volume {
-    /// Whether the unbound `claim` can get this volume: it is reserved for the claim's name or on
-    /// offer to its class, and is all that the claim asks for. Nodes are not considered.
+    /// Whether the unbound `claim` can bind to this PV. The PV must satisfy the request, and be
+    /// either reserved for the PVC or Available in its class. Nodes are not considered.
     pub fn serves(&self, claim: &Claim) -> bool {
         let request = &claim.request;
-        let is_for_it = match &self.claim_ref {
+        let is_offered = match &self.claim_ref {
             // Kubernetes compares neither class nor selector for a reservation.
             Some(reference) => {
                 reference.uid.is_none() && self.names(&claim.meta.namespace, &claim.meta.name)
@@ -15,10 +15,11 @@ impl Volume {
             None => {
                 self.phase == VolumePhase::Available
                     && self.class == request.class_name()
-                    && (request.selector.as_ref()).is_none_or(|it| self.meta.matches(it))
+                    && (request.selector.as_ref())
+                        .is_none_or(|selector| self.meta.matches(selector))
             }
         };
-        is_for_it
+        is_offered
             && !self.meta.deleting
             && claim
                 .volume
@@ -44,7 +45,7 @@ mod tests {
     use crate::world::Kind;
 
     #[test]
-    fn a_volume_serves_a_claim_only_if_kubernetes_would_bind_them() {
+    fn a_pv_serves_a_pvc_only_if_kubernetes_would_bind_them() {
         let reserved = |name: &str| json!({"namespace": NAMESPACE, "name": name});
         for (spec, serves) in [
             (json!({}), true),

@@ -12,7 +12,7 @@ pub struct Class {
     #[serde(rename = "metadata")]
     pub meta: Meta,
     pub provisioner: Text,
-    /// Of its parameters, only those that name a volume's folder.
+    /// Only the parameters that determine the name of a PV's folder.
     #[serde(default, rename = "parameters", deserialize_with = "folder_patterns")]
     pub folder_patterns: Pairs,
     #[serde(default, rename = "allowedTopologies")]
@@ -21,17 +21,17 @@ pub struct Class {
     pub allows_expansion: bool,
 }
 
-/// `pathPattern` is local-path's and nfs-subdir's; `subDir` the NFS and SMB drivers'.
+/// local-path and nfs-subdir use `pathPattern`. The NFS and SMB CSI drivers use `subDir`.
 fn folder_patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
     Pairs::deserialize_only(from, |key| {
         ["pathPattern", "subDir"]
             .iter()
-            .any(|it| it.eq_ignore_ascii_case(key))
+            .any(|name| name.eq_ignore_ascii_case(key))
     })
 }
 
 impl Class {
-    /// The parameter, with its value, that gives two claims of one name the same folder.
+    /// The parameter and value that would give two PVCs with the same name the same folder.
     pub fn shared_folder_pattern(&self) -> Option<(&str, &str)> {
         const UNIQUE: [&str; 3] = [".pvname", "pv.metadata.name", "pvc.uid"];
         self.folder_patterns.iter().find(|(_, pattern)| {
@@ -40,12 +40,12 @@ impl Class {
         })
     }
 
-    /// Whether its volumes are made by an administrator, so that there may be none left.
+    /// Whether its PVs are created by hand, so that they can run out.
     pub fn is_static(&self) -> bool {
         self.provisioner == "kubernetes.io/no-provisioner"
     }
 
-    /// The node label that an administrator has said names a volume's one node. A zone's is passed over.
+    /// The node label that identifies a PV's node, from the class's annotation. Zone labels are ignored.
     pub fn node_key(&self) -> Option<&str> {
         (self.meta.annotations.get(keys::NODE_KEY)).filter(|key| !names_an_area(key))
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Claim, quantity};
 
-/// By the names that a quota has for its resources.
+/// Keyed by the resource names that a ResourceQuota uses.
 pub struct Usage(BTreeMap<String, f64>);
 
 impl Usage {
@@ -32,15 +32,15 @@ impl Usage {
         let mut usage = BTreeMap::new();
         for side in ["requests", "limits"] {
             let mut total = BTreeMap::<&str, f64>::new();
-            let (sidecars, others): (Vec<_>, Vec<_>) =
-                containers("initContainers").partition(|it| it["restartPolicy"] == "Always");
+            let (sidecars, others): (Vec<_>, Vec<_>) = containers("initContainers")
+                .partition(|container| container["restartPolicy"] == "Always");
             for container in containers("containers").chain(sidecars) {
                 amounts(&container["resources"][side])
                     .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
             }
             for (name, amount) in others
                 .into_iter()
-                .flat_map(|it| amounts(&it["resources"][side]))
+                .flat_map(|container| amounts(&container["resources"][side]))
             {
                 let most = total.entry(name).or_default();
                 *most = most.max(amount);
@@ -62,7 +62,7 @@ impl Sum for Usage {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut total = BTreeMap::new();
         parts
-            .flat_map(|it| it.0)
+            .flat_map(|usage| usage.0)
             .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
         Self(total)
     }

@@ -18,7 +18,7 @@ pub struct Volume {
     pub class: Text,
     pub reclaim_policy: Text,
     pub claim_ref: Option<ClaimRef>,
-    /// It lags the spec: a volume that was bound again can still read Released.
+    /// It lags behind the spec: a PV that was bound again can still be Released.
     pub phase: VolumePhase,
     /// Kubernetes records it from 1.29 on.
     pub phase_since: Option<Timestamp>,
@@ -28,11 +28,11 @@ pub struct Volume {
     pub attributes_class: Option<Text>,
     /// The required node affinity, as JSON.
     pub affinity: Option<Text>,
-    /// The one host that the affinity names, if it does. The `World` adds one by its class's node key.
+    /// The single node that the affinity selects, if any. `World` also applies the class's node key.
     pub host: Option<Host>,
     /// The path of a `local` or `hostPath` volume.
     pub path: Option<Text>,
-    /// Where the data of a CSI or NFS volume lies.
+    /// The location of a CSI or NFS volume.
     pub remote: Option<Location>,
 }
 
@@ -41,7 +41,7 @@ pub struct Volume {
 pub struct ClaimRef {
     pub namespace: Text,
     pub name: Text,
-    /// Without a UID, the reference is a reservation for any claim of that name.
+    /// Without a UID, the reference reserves the PV for any PVC with that name.
     pub uid: Option<Text>,
 }
 
@@ -82,7 +82,7 @@ impl Volume {
         matches!(self.phase, VolumePhase::Released | VolumePhase::Failed)
     }
 
-    /// None for the kinds of volume that reseat cannot tell apart.
+    /// None for volume types whose location reseat cannot determine.
     pub fn location(&self) -> Option<Location> {
         let Some(path) = &self.path else {
             return self.remote.clone();
@@ -91,7 +91,7 @@ impl Volume {
         Some(Location::new(host.map_or(Site::AnyHost, Site::Host), path))
     }
 
-    /// The UID of the claim that it is, or last was, bound to.
+    /// The UID of the PVC that it is or was last bound to.
     pub fn claim_uid(&self) -> Option<&str> {
         self.claim_ref.as_ref()?.uid.as_deref()
     }
@@ -106,7 +106,7 @@ impl Volume {
         (self.claim_ref.as_ref()).is_some_and(|r| r.namespace == namespace && r.name == claim)
     }
 
-    /// The one value that its affinity allows of a node label whose key `is_key`.
+    /// The single value that its node affinity allows for a label whose key satisfies `is_key`.
     pub fn tied_by(&self, is_key: impl Fn(&str) -> bool) -> Option<Host> {
         Host::by(
             &serde_json::from_str(self.affinity.as_deref()?).ok()?,
@@ -114,12 +114,12 @@ impl Volume {
         )
     }
 
-    /// The same volume in a class with this node key. None if that changes nothing.
+    /// A copy with `host` derived from the class's node key. None if `host` does not change.
     pub fn with_node_key(&self, key: Option<&str>) -> Option<Self> {
-        if self.host.as_ref().is_some_and(Host::is_evident) {
+        if self.host.as_ref().is_some_and(Host::has_well_known_label) {
             return None;
         }
-        let host = key.and_then(|key| self.tied_by(|it| it == key));
+        let host = key.and_then(|key| self.tied_by(|label| label == key));
         (host != self.host).then(|| Self {
             host,
             ..self.clone()

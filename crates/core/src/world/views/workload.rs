@@ -14,20 +14,20 @@ use reseat_api::Selector;
 #[serde(from = "Workload")]
 pub struct StatefulSet {
     pub meta: Meta,
-    /// The ordinals it wants.
+    /// The ordinals of the desired pods.
     pub ordinals: Range<u32>,
     /// OrderedReady: a pod is created only while all lower ordinals are Ready.
     pub ordered: bool,
     pub claim_templates: Box<[Claim]>,
     pub pod_template: Pod,
     pub selector: Selector,
-    /// The revision of the pod template, once its controller has named it.
+    /// `status.updateRevision`, if the status is up to date.
     pub revision: Option<Text>,
-    /// Pods below this ordinal are recreated as they were.
+    /// Pods below this ordinal are recreated from the old revision.
     pub partition: u32,
 }
 
-/// `db` and 2 for the pod `db-2`, and `data-db` and 2 for its claim.
+/// Splits the pod name `db-2` into `db` and 2, and the PVC name `data-db-2` into `data-db` and 2.
 pub fn split_ordinal(name: &str) -> Option<(&str, u32)> {
     let (stem, digits) = name.rsplit_once('-')?;
     let is_padded = digits.len() > 1 && digits.starts_with('0');
@@ -50,7 +50,7 @@ impl StatefulSet {
         !self.meta.deleting && ordinal.is_some_and(|ordinal| self.ordinals.contains(&ordinal))
     }
 
-    /// The template that the claim of this name is made from for this pod.
+    /// The volumeClaimTemplate from which this pod's PVC is created.
     pub fn template_of(&self, pod: &str, claim: &str) -> Option<&Claim> {
         let template = claim.strip_suffix(pod)?.strip_suffix('-')?;
         (self.claim_templates.iter()).find(|claim| claim.meta.name == template)
@@ -64,7 +64,7 @@ pub struct Deployment {
     pub replicas: u32,
     pub selector: Selector,
     pub pod_labels: Pairs,
-    /// The claims that its pods mount.
+    /// The PVCs that its pods mount.
     pub claims: Box<[Text]>,
 }
 
@@ -102,18 +102,13 @@ pub(super) struct Ordinals {
 }
 
 impl From<Workload> for StatefulSet {
-    fn from(
-        Workload {
-            metadata,
-            spec,
-            status,
-        }: Workload,
-    ) -> Self {
+    fn from(wire: Workload) -> Self {
+        let (metadata, spec, status) = (wire.metadata, wire.spec, wire.status);
         let start = spec.ordinals.start;
         let partition = spec
             .update_strategy
             .rolling_update
-            .and_then(|it| it.partition);
+            .and_then(|update| update.partition);
         Self {
             revision: status
                 .update_revision
@@ -171,7 +166,7 @@ pub struct BudgetStatus {
 }
 
 impl Budget {
-    /// No selector covers nothing; an empty one covers every pod of the namespace.
+    /// A missing selector matches no pod. An empty one matches every pod in the namespace.
     pub fn covers(&self, labels: &Pairs) -> bool {
         (self.spec.selector.as_ref())
             .is_some_and(|selector| selector.matches(|key| labels.get(key)))
