@@ -193,7 +193,9 @@ fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Control
     let fits = |node: &&Node| {
         let name = &*node.meta.name;
         node.ready
-            && pod.placement.judge(&pod.meta, &[node], &[])[0].1.is_none()
+            && pod.placement.filter_nodes(&pod.meta, &[node], &[])[0]
+                .1
+                .is_none()
             && claims
                 .iter()
                 .all(|claim| node_of(claim).is_none_or(|tied| tied == name))
