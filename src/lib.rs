@@ -1,6 +1,6 @@
 //! reseat gives a Kubernetes stateful pod a new disk, safely and with undo.
 //!
-//! This crate is the part that talks to a cluster. The decisions are in `reseat_core`, and
+//! This crate does all I/O with the cluster. The decisions are in `reseat_core`, and
 //! `docs/architecture.md` shows the layers. The library exposes only the binary's entry point.
 
 mod agent;

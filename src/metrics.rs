@@ -1,4 +1,4 @@
-//! Every Prometheus metric. Label values come from closed sets, or name a policy and its namespace.
+//! Every Prometheus metric. Label values come from fixed sets, or name a policy and its namespace.
 
 use std::sync::LazyLock;
 

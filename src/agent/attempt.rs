@@ -1,8 +1,8 @@
-//! One attempt at one volume: check, mark, wipe, leave a receipt.
+//! One attempt to wipe a PV: check it, mark it as wiping, wipe it, and write a receipt.
 //!
-//! The watched world only says what is worth a look, and spares the API server the orders that
-//! plainly fail. A wipe rests on a snapshot read just before it, and the mark is a compare-and-swap on
-//! that snapshot's version: of a wipe and a Restore that race, exactly one gets the volume.
+//! The cache is used only to reject wipe orders cheaply. The wipe itself depends on a fresh
+//! snapshot, and the mark is a compare-and-swap on the PV's version in that snapshot. So if a wipe
+//! races with a Restore, exactly one gets the PV.
 
 use std::time::Duration;
 
@@ -20,15 +20,15 @@ use reseat_core::stored::volume::{Receipt, begin_wipe, wipe_failed};
 use reseat_core::world::views::{View, Volume};
 use reseat_core::world::{Edits, Effect, Kind, Notice, Read, Ref, Verdict, VolumeEdit, World};
 
-/// Why an attempt ended short of a receipt.
-enum Short {
+/// Why an attempt ended without a receipt.
+enum Incomplete {
     Idle(Outcome),
     Api(ApiError),
     Refused(Ref, String),
     Failed(Ref, String),
 }
 
-impl From<ApiError> for Short {
+impl From<ApiError> for Incomplete {
     fn from(error: ApiError) -> Self {
         Self::Api(error)
     }
@@ -36,60 +36,60 @@ impl From<ApiError> for Short {
 
 impl Agent {
     pub(super) async fn attempt(&self, volume: &str) -> Outcome {
-        let (result, about, cause) = match self.carry_out(volume).await {
+        let (result, about, cause) = match self.check_and_wipe(volume).await {
             Ok(()) => return Outcome::Settled,
-            Err(Short::Idle(outcome)) => return outcome,
-            Err(Short::Api(error)) if error.is_stale() => return Outcome::Failed,
-            Err(Short::Api(error)) => {
+            Err(Incomplete::Idle(outcome)) => return outcome,
+            Err(Incomplete::Api(error)) if error.is_stale() => return Outcome::Failed,
+            Err(Incomplete::Api(error)) => {
                 tracing::warn!(volume, %error, "cannot wipe; retrying");
                 metrics::RECONCILE_ERRORS.with_label_values(&["wipe"]).inc();
                 return Outcome::Failed;
             }
-            Err(Short::Refused(about, cause)) => ("refused", about, cause),
-            Err(Short::Failed(about, cause)) => ("failed", about, cause),
+            Err(Incomplete::Refused(about, cause)) => ("refused", about, cause),
+            Err(Incomplete::Failed(about, cause)) => ("failed", about, cause),
         };
         metrics::WIPES.with_label_values(&[result]).inc();
         self.report(about, &cause).await;
         Outcome::Failed
     }
 
-    async fn carry_out(&self, name: &str) -> Result<(), Short> {
-        let likely = self.job(&self.cache.world(), name)?;
-        let (likely, target) = self.check(likely).await?;
-        check_evidence(&self.cache.world(), &likely, &target)?;
-        // It holds a device exclusively, which the second check would find.
+    async fn check_and_wipe(&self, name: &str) -> Result<(), Incomplete> {
+        let cached = self.job(&self.cache.world(), name)?;
+        let (cached, target) = self.check(cached).await?;
+        check_evidence(&self.cache.world(), &cached, &target)?;
+        // The target holds a device exclusively, which would fail the second check.
         drop(target);
-        let snapshot = self.snapshot(&likely).await?;
+        let snapshot = self.snapshot(&cached).await?;
         let job = self.job(&snapshot, name)?;
-        if job.claim != likely.claim {
-            // The snapshot holds the wrong claim and pods.
-            return Err(Short::Idle(Outcome::Failed));
+        if job.claim != cached.claim {
+            // The snapshot was read for a different PVC and its pods.
+            return Err(Incomplete::Idle(Outcome::Failed));
         }
         let (job, target) = self.check(job).await?;
         check_evidence(&snapshot, &job, &target)?;
         drop(snapshot);
-        let disk = target.sighting.id.clone();
+        let disk = target.info.id.clone();
         let mark = begin_wipe(&job.claim_uid, &disk);
         self.annotate(job.volume.clone(), mark).await?;
         tracing::info!(volume = name, path = ?job.place.path, "wiping");
         let removed = self.wipe(&job, target).await?;
-        self.leave_receipt(&job, disk, removed).await
+        self.write_receipt(&job, disk, removed).await
     }
 
-    fn job(&self, world: &World, name: &str) -> Result<Job, Short> {
+    fn job(&self, world: &World, name: &str) -> Result<Job, Incomplete> {
         let now = Timestamp::now();
         match decide(world, &self.identity, name, now) {
             Plan::Wipe(job) => Ok(job),
-            Plan::Refuse(about, cause) => Err(Short::Refused(about, cause)),
-            Plan::Nothing => Err(Short::Idle(Outcome::Settled)),
-            Plan::WaitUntil(due) => Err(Short::Idle(Outcome::AgainIn(
+            Plan::Refuse(about, cause) => Err(Incomplete::Refused(about, cause)),
+            Plan::Nothing => Err(Incomplete::Idle(Outcome::Settled)),
+            Plan::WaitUntil(due) => Err(Incomplete::Idle(Outcome::AgainIn(
                 due.duration_since(now).unsigned_abs(),
             ))),
         }
     }
 
-    /// Fresh reads of all that `decide` looks at. They stay out of the cache, where no watch would
-    /// keep claims and pods current.
+    /// Fresh reads of everything that `decide` uses. They bypass the cache, which does not watch
+    /// PVCs or pods.
     async fn snapshot(&self, job: &Job) -> Result<World, ApiError> {
         let (api, claim) = (self.cache.api(), &job.claim);
         let reads = [
@@ -111,19 +111,19 @@ impl Agent {
         Ok(world)
     }
 
-    async fn check(&self, job: Job) -> Result<(Job, Target), Short> {
+    async fn check(&self, job: Job) -> Result<(Job, Target), Incomplete> {
         let roots = self.roots.clone();
         blocking(
             move || match Target::check(&roots, &job.place, &job.neighbours) {
                 Ok(target) => Ok((job, target)),
-                Err(error) => Err(Short::Refused(job.volume, error.to_string())),
+                Err(error) => Err(Incomplete::Refused(job.volume, error.to_string())),
             },
         )
         .await
     }
 
-    /// Stops early at shutdown, and as soon as someone takes the mark off or frees the volume.
-    async fn wipe(&self, job: &Job, target: Target) -> Result<Removed, Short> {
+    /// Stops early at shutdown, or as soon as someone removes the wiping mark or frees the PV.
+    async fn wipe(&self, job: &Job, target: Target) -> Result<Removed, Incomplete> {
         let stop = self.shutdown.child_token();
         let signal = stop.clone();
         let mut wipe = std::pin::pin!(blocking(move || {
@@ -149,22 +149,23 @@ impl Agent {
         match marked {
             Some(about) if !matches!(error, disk::Error::Stopped) => {
                 self.unfinished.lock().insert(key, total);
-                Err(Short::Failed(about, error.to_string()))
+                Err(Incomplete::Failed(about, error.to_string()))
             }
             _ => {
                 tracing::info!(volume = job.place.name, "wipe stopped");
-                Err(Short::Idle(Outcome::Failed))
+                Err(Incomplete::Idle(Outcome::Failed))
             }
         }
     }
 
-    /// Insists, because giving up would mean wiping again, which takes hours on a large device.
-    async fn leave_receipt(
+    /// Retries until it succeeds. Giving up would mean wiping again, which takes hours on a large
+    /// device.
+    async fn write_receipt(
         &self,
         job: &Job,
         disk: String,
         Removed { files, bytes }: Removed,
-    ) -> Result<(), Short> {
+    ) -> Result<(), Incomplete> {
         let (volume, claim) = (&job.place.name, &job.claim);
         let receipt = Receipt {
             volume_uid: job.volume.uid.to_string(),
@@ -176,7 +177,7 @@ impl Agent {
         };
         loop {
             let marked = job.marked(&self.cache.world()).map(View::pin);
-            let marked = marked.ok_or(Short::Idle(Outcome::Failed))?;
+            let marked = marked.ok_or(Incomplete::Idle(Outcome::Failed))?;
             match self.annotate(marked, receipt.edits()).await {
                 Ok(()) => break,
                 Err(error) if self.shutdown.is_cancelled() => return Err(error.into()),
@@ -203,7 +204,7 @@ impl Agent {
         Ok(())
     }
 
-    /// Says once why the volume is not wiped, and again only when the cause changes.
+    /// Reports why the PV is not wiped, once for each new cause.
     async fn report(&self, about: Ref, cause: &str) {
         let verdict = Verdict::new(Reason::WipeFailed, cause);
         let (volume, cause) = (&*about.name, &*verdict.message);
@@ -233,13 +234,13 @@ impl Agent {
     }
 }
 
-fn check_evidence(world: &World, job: &Job, target: &Target) -> Result<(), Short> {
+fn check_evidence(world: &World, job: &Job, target: &Target) -> Result<(), Incomplete> {
     let volume = world.exact("", &job.volume.name, &job.volume.uid);
     evidence::check(
-        volume.ok_or(Short::Idle(Outcome::Failed))?,
-        &target.sighting,
+        volume.ok_or(Incomplete::Idle(Outcome::Failed))?,
+        &target.info,
     )
-    .map_err(|doubt| Short::Refused(job.volume.clone(), doubt))
+    .map_err(|problem| Incomplete::Refused(job.volume.clone(), problem))
 }
 
 pub(super) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -1,27 +1,27 @@
-//! Whether what is at a PV's path is what held its data.
+//! Checks that the folder or device at a PV's path is the one that held its data.
 //!
-//! A disk that is not mounted leaves a folder at its path, and `/dev/sdb` can be another disk after a
-//! reboot. So the agent records on the PV what it sees there before and while the PV is in use, and
-//! wipes only that. With no record it needs another sign, or a person's word.
+//! An unmounted disk leaves a folder at its path, and `/dev/sdb` can be another disk after a
+//! reboot. So the agent records the disk's ID on the PV before and during its use, and wipes only
+//! that disk. Without a record, it needs other evidence of use, or an admin must annotate the PV.
 
 use jiff::Timestamp;
 
-use super::disk::{Medium, Sighting, Times};
+use super::disk::{DiskInfo, Medium, Times};
 use reseat_api::{Duration, keys};
 use reseat_core::world::views::{Volume, VolumePhase};
 
 /// How far the node's clock may be from the API server's.
 const CLOCK_SKEW: Duration = Duration::seconds(60);
 
-/// Whether `seen` is to become the PV's record.
-pub fn is_to_record(volume: &Volume, seen: &Sighting) -> bool {
+/// Whether to record `seen` on the PV.
+pub fn should_record(volume: &Volume, seen: &DiskInfo) -> bool {
     let is_unclaimed = volume.claim_ref.is_none();
     let Some(record) = volume.state().disk else {
         return is_unclaimed || shows_use(volume, seen);
     };
-    match (Sighting::is_plain_folder(record), &seen.medium) {
+    match (DiskInfo::is_plain_folder(record), &seen.medium) {
         _ if record == seen.id => false,
-        // The disk is only not mounted.
+        // The recorded disk is just not mounted at the moment.
         (false, Medium::Folder { .. }) => false,
         // The disk was mounted late, and the next pod writes to it.
         (true, Medium::Mount) => true,
@@ -29,10 +29,10 @@ pub fn is_to_record(volume: &Volume, seen: &Sighting) -> bool {
     }
 }
 
-/// Fails with what a person should check and do.
-pub fn check(volume: &Volume, seen: &Sighting) -> Result<(), String> {
+/// The error tells the admin what to check and do.
+pub fn check(volume: &Volume, seen: &DiskInfo) -> Result<(), String> {
     let record = volume.state().disk;
-    let doubt = match (record, &seen.medium) {
+    let problem = match (record, &seen.medium) {
         (Some(record), _) if record == seen.id => return Ok(()),
         (None, _) if shows_use(volume, seen) => return Ok(()),
         (Some(_), Medium::Device { .. }) => "leads to another device than before",
@@ -47,7 +47,7 @@ pub fn check(volume: &Volume, seen: &Sighting) -> Result<(), String> {
         _ => "If a disk belongs there, mount it",
     };
     Err(format!(
-        "{:?} {doubt}. Look at it on the node. {remedy}. If it is right as it is, have it wiped: kubectl annotate pv {} --overwrite {}={}",
+        "{:?} {problem}. Look at it on the node. {remedy}. If it is right as it is, have it wiped: kubectl annotate pv {} --overwrite {}={}",
         volume.path.as_deref().unwrap_or_default(),
         volume.meta.name,
         keys::DISK,
@@ -55,8 +55,8 @@ pub fn check(volume: &Volume, seen: &Sighting) -> Result<(), String> {
     ))
 }
 
-/// Whether there is a sign, other than a record, that the PV's pods have used what is there.
-fn shows_use(volume: &Volume, seen: &Sighting) -> bool {
+/// Whether there is evidence, other than a record, that the PV's pods used this folder or device.
+fn shows_use(volume: &Volume, seen: &DiskInfo) -> bool {
     let bound_at = (volume.phase_since).filter(|_| volume.phase == VolumePhase::Bound);
     let has_rebooted = bound_at.unwrap_or(volume.meta.created) < seen.booted;
     let (own, entries) = match &seen.medium {
@@ -68,14 +68,16 @@ fn shows_use(volume: &Volume, seen: &Sighting) -> bool {
     // After a reboot that left the disk unmounted, pods write to the bare mount point.
     let counts = |since: Timestamp| !has_rebooted || since < seen.booted;
     let is_data = |entry: &Times| {
-        created <= CLOCK_SKEW.after(entry.modified) && counts(entry.born.unwrap_or(entry.modified))
+        created <= CLOCK_SKEW.after(entry.modified)
+            && counts(entry.created_at.unwrap_or(entry.modified))
     };
-    let was_emptied = CLOCK_SKEW.after(created.max(own.born.unwrap_or(created))) < own.modified
+    let was_emptied = CLOCK_SKEW.after(created.max(own.created_at.unwrap_or(created)))
+        < own.modified
         && counts(own.modified);
     // A provisioner names its folder after the PVC's UID, and makes it before the PV.
     let is_provisioned = (volume.path.as_deref().zip(volume.claim_uid()))
         .is_some_and(|(path, pvc)| path.contains(pvc))
-        && own.born.unwrap_or(own.modified) <= CLOCK_SKEW.after(created);
+        && own.created_at.unwrap_or(own.modified) <= CLOCK_SKEW.after(created);
     entries.iter().any(is_data) || was_emptied || is_provisioned
 }
 
@@ -104,15 +106,15 @@ mod tests {
         ago(days * DAY).parse().unwrap()
     }
 
-    fn seen(id: &str, medium: Medium, booted: i64) -> Sighting {
+    fn seen(id: &str, medium: Medium, booted: i64) -> DiskInfo {
         let (id, booted) = (id.into(), days_ago(booted));
-        Sighting { id, medium, booted }
+        DiskInfo { id, medium, booted }
     }
 
-    /// Each pair is the days since the birth and since the last change.
-    fn folder(own: (i64, i64), entries: &[(i64, i64)], booted: i64) -> Sighting {
-        let times = |&(born, modified): &(i64, i64)| Times {
-            born: Some(days_ago(born)),
+    /// Each pair is the days since creation and since the last modification.
+    fn folder(own: (i64, i64), entries: &[(i64, i64)], booted: i64) -> DiskInfo {
+        let times = |&(created_at, modified): &(i64, i64)| Times {
+            created_at: Some(days_ago(created_at)),
             modified: days_ago(modified),
         };
         let (own, entries) = (times(&own), entries.iter().map(times).collect());
@@ -121,12 +123,12 @@ mod tests {
 
     #[test]
     #[rustfmt::skip]
-    fn only_what_is_on_record_or_shows_use_is_wiped() {
+    fn a_disk_is_wiped_only_if_it_was_recorded_or_shows_use() {
         let device = |is_linked_by_id, booted| seen("device:a", Medium::Device { is_linked_by_id }, booted);
         let bound = |record| pv(record, json!({}));
         let released = || pv(None, json!({"status": {"phase": "Released", "lastPhaseTransitionTime": ago(1)}}));
         let provisioned = || pv(None, json!({"spec": {"local": {"path": "/disks/pvc-uid-data-db-0"}}}));
-        for (name, volume, sighting, is_wiped) in [
+        for (name, volume, info, is_wiped) in [
             ("an empty folder on record", bound(Some("folder:a")), folder((20, 20), &[], 1), true),
             ("the bare mount point of a disk on record", bound(Some("mount:a")), folder((20, 4), &[(4, 4)], 30), false),
             ("another disk", bound(Some("mount:b")), seen("mount:a", Medium::Mount, 1), false),
@@ -147,17 +149,17 @@ mod tests {
             ("a device on record, after a reboot", bound(Some("device:a")), device(false, 2), true),
             ("another device", bound(Some("device:b")), device(true, 30), false),
         ] {
-            assert_eq!(check(&volume, &sighting).is_ok(), is_wiped, "{name}");
+            assert_eq!(check(&volume, &info).is_ok(), is_wiped, "{name}");
         }
     }
 
     #[test]
     #[rustfmt::skip]
-    fn a_record_changes_only_while_no_data_is_at_stake_or_for_a_disk_mounted_late() {
+    fn the_record_changes_only_for_an_unclaimed_pv_or_a_disk_mounted_late() {
         let bound = |record| pv(record, json!({}));
         let free = |record| pv(record, json!({"spec": {"claimRef": null}}));
         let (empty, mount) = (|| folder((20, 20), &[], 30), || seen("mount:a", Medium::Mount, 1));
-        for (name, volume, sighting, is_recorded) in [
+        for (name, volume, info, is_recorded) in [
             ("an empty folder before its use", free(None), empty(), true),
             ("an empty folder in use", bound(None), empty(), false),
             ("a disk in use", bound(None), mount(), true),
@@ -167,7 +169,7 @@ mod tests {
             ("a disk mounted late", bound(Some("folder:a")), mount(), true),
             ("a disk no longer mounted", free(Some("mount:a")), empty(), false),
         ] {
-            assert_eq!(is_to_record(&volume, &sighting), is_recorded, "{name}");
+            assert_eq!(should_record(&volume, &info), is_recorded, "{name}");
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The node agent: it wipes the released volumes of its own node, and takes no requests.
+//! The node agent, which wipes the released PVs of its own node.
 //!
-//! Its only input is the API server. The controller orders a wipe by annotating a volume; the agent
-//! judges the order (`decide`), checks the node (`disk`), and marks, wipes and signs the volume
-//! (`attempt`). Until then it records what is at the volume's path (`observe`), so that it wipes nothing
-//! else (`evidence`). Volumes are worked on side by side, and each backs off by itself.
+//! Its only input is the API server. The controller orders a wipe by annotating a PV. The agent
+//! validates the order (`reseat_core::agent`), checks the node (`disk`), wipes the PV and writes a
+//! receipt (`attempt`). Before that, it records which disk is at the PV's path (`observe`), so that
+//! it never wipes another (`evidence`). PVs are handled in parallel, each with its own backoff.
 
 mod attempt;
 mod disk;
@@ -32,7 +32,7 @@ use reseat_core::world::{Change, Kind, Text, World};
 
 const WATCHED: [Kind; 3] = [Kind::Volume, Kind::Class, Kind::Node];
 const PARALLEL_WIPES: usize = 8;
-const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
 /// How long a shutdown waits for wipes to stop and for receipts under way.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
 
@@ -43,9 +43,10 @@ struct Agent {
     writer: Writer,
     queue: Arc<Queue<Text>>,
     volume_changes: tokio::sync::watch::Sender<()>,
-    /// What failed attempts have removed so far, by the UIDs of volume and claim, for the receipt.
+    /// What failed attempts have removed so far, for the receipt. The key is the UIDs of the PV and
+    /// its PVC.
     unfinished: Mutex<HashMap<(Text, Text), Removed>>,
-    /// The UIDs of the PVs that have had their disk on record, by name.
+    /// The UID of each PV whose disk has been recorded, by PV name.
     recorded: Mutex<HashMap<Text, Text>>,
     shutdown: CancellationToken,
 }
@@ -53,7 +54,7 @@ struct Agent {
 impl Agent {
     fn new(api: Api, identity: Identity, roots: Roots, shutdown: CancellationToken) -> Self {
         let cache = Arc::new(Cache::new(api));
-        let queue = Arc::new(Queue::new(LONGEST_BACKOFF));
+        let queue = Arc::new(Queue::new(MAX_BACKOFF));
         let volume_changes = tokio::sync::watch::Sender::default();
         let (due, changes) = (queue.clone(), volume_changes.clone());
         cache.on_change(move |world, change| {
@@ -78,7 +79,7 @@ impl Agent {
         }
     }
 
-    /// What keeps it from working, if anything does.
+    /// Why the agent is not ready, if it is not.
     fn unready(&self) -> Option<String> {
         let node = &self.identity.node;
         if let Some(kind) = self.cache.unsynced(&WATCHED).first() {
@@ -131,7 +132,7 @@ fn wake(queue: &Queue<Text>, world: &World, change: &Change) {
     let is_local = |volume: &&Volume| volume.path.is_some() && volume.host.is_some();
     let add = |volume: &Volume| queue.add(volume.meta.name.clone());
     match (&change.old, &change.new) {
-        // The agent's own notes must not cut its backoff short.
+        // The agent's own annotations must not reset its backoff.
         (Some(Object::Volume(old)), Some(Object::Volume(new)))
             if differs_only_in_progress(old, new) => {}
         (_, Some(Object::Volume(new))) => Some(&**new).filter(is_local).into_iter().for_each(add),

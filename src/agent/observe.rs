@@ -1,4 +1,4 @@
-//! Keeps the record of what is at the path of each PV that this agent may one day wipe.
+//! Records which disk is at the path of each PV that this agent may later wipe.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use reseat_api::keys;
 use reseat_core::world::Kind;
 use reseat_core::world::views::{View, Volume};
 
-/// A disk is mounted, and a folder gets its first file, with no change to the PV.
-const LOOK_AGAIN: Duration = Duration::from_secs(60);
+/// The path is polled, because mounting a disk or writing a file does not change the PV.
+const POLL_INTERVAL: Duration = Duration::from_secs(60);
 
 impl Agent {
-    /// The PV, if it is one of this node's that is not yet on its way to a wipe.
+    /// The PV, if it is on this node and not yet due for a wipe.
     pub(super) fn observed(&self, name: &str) -> Option<Volume> {
         reseat_core::agent::observed(&self.cache.world(), &self.identity, name).cloned()
     }
@@ -37,16 +37,16 @@ impl Agent {
             return Outcome::Settled;
         }
         let (roots, path) = (self.roots.clone(), volume.path.clone().unwrap_or_default());
-        // A path that cannot be looked at is reported when its wipe is due.
-        let seen = blocking(move || disk::look(&roots, (*path).as_ref())).await;
-        let Some(seen) = (seen.ok()).filter(|seen| evidence::is_to_record(&volume, seen)) else {
-            return Outcome::AgainIn(LOOK_AGAIN);
+        // A path that cannot be inspected is reported when its wipe is due.
+        let seen = blocking(move || disk::inspect(&roots, (*path).as_ref())).await;
+        let Some(seen) = (seen.ok()).filter(|seen| evidence::should_record(&volume, seen)) else {
+            return Outcome::AgainIn(POLL_INTERVAL);
         };
         let record = vec![(keys::DISK, Some(seen.id))];
         match self.annotate(volume.pin(), record).await {
             Ok(()) => {
                 self.note_recorded(&volume);
-                Outcome::AgainIn(LOOK_AGAIN)
+                Outcome::AgainIn(POLL_INTERVAL)
             }
             Err(error) => {
                 if !error.is_stale() {

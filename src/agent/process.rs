@@ -1,4 +1,4 @@
-//! The process around the agent: its probes, its metrics and its end.
+//! Runs the agent with its probes, metrics and signal handling.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::cluster::Api;
 use crate::metrics;
 use crate::server::{Health, Signals, bind, serve};
 
-/// Runs until a signal. A wipe that is cut short keeps its mark, and the next agent resumes it.
+/// Runs until a signal. An interrupted wipe keeps its mark, and the next agent resumes it.
 pub async fn run(api: Api, identity: Identity, roots: Roots, listen: SocketAddr) -> Result<()> {
     let mut signals = Signals::new()?;
     let socket = bind(listen)?;

@@ -1,4 +1,4 @@
-//! `reseat audit`: which data is at risk, and which storage nobody uses. It only reads.
+//! `reseat audit`: report data at risk and unused storage. It changes nothing.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::exit::refuse;
-use super::reading::Session;
+use super::reading::{Session, survey};
 use super::terminal::{self, Output, Page, Report, Tone};
-use crate::cli::reading::survey;
 use crate::cli::why::draw_fixes;
 use crate::cluster::Cache;
 use reseat_api::{keys, printable};
@@ -16,7 +15,7 @@ use reseat_core::explain::diagnose::audit::{self, Audit, Finding, Severity, Sugg
 use reseat_core::world::{Kind, words};
 
 /// How many findings of one reason and severity the text shows, without `-o wide`.
-const MOST_SHOWN: usize = 5;
+const MAX_SHOWN: usize = 5;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Threshold {
@@ -41,13 +40,14 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = session.namespace_unless(args.all_namespaces);
+    let namespace = session.namespace_or_all(args.all_namespaces);
     let mut lists = survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
     lists.push((Kind::Deployment, namespace));
-    let survey = survey::listed(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
+    let survey =
+        survey::without_scales(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
     if args.suggest {
-        // A policy that was suggested blind could overlap one that is there.
+        // Without the list of policies, a suggested policy could overlap an existing one.
         survey::require(&survey, &[Kind::StatefulSet])?;
         if survey.is_forbidden(Kind::Policy) {
             survey::require(&survey, &[Kind::Policy])?;
@@ -59,10 +59,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let Some(threshold) = args.fail_on.map(Severity::from) else {
         return Ok(());
     };
-    let findings = report.findings.iter();
-    let failing = findings
-        .filter(|finding| finding.severity >= threshold)
-        .count();
+    let is_failing = |finding: &&Finding| finding.severity >= threshold;
+    let failing = report.findings.iter().filter(is_failing).count();
     if failing > 0 {
         let findings = words::count(failing, "finding");
         refuse!("{findings} at or above {}", label(threshold).1);
@@ -88,10 +86,10 @@ fn label(severity: Severity) -> (Tone, &'static str) {
     }
 }
 
-/// As kubectl takes them.
+/// Prints the policies in a form that `kubectl apply` accepts.
 fn print_policies(suggestions: &[Suggestion], output: Output) -> Result<()> {
     if output.is_json() {
-        let items = Vec::from_iter(suggestions.iter().flat_map(|it| &it.policy));
+        let items = Vec::from_iter(suggestions.iter().flat_map(|suggestion| &suggestion.policy));
         return terminal::write(&format!(
             "{:#}\n",
             json!({"apiVersion": "v1", "kind": "List", "items": items})
@@ -104,7 +102,7 @@ fn print_policies(suggestions: &[Suggestion], output: Output) -> Result<()> {
     for suggestion in suggestions {
         let (workload, namespace) = (&suggestion.workload, &suggestion.namespace);
         let subject = printable(&format!("{workload} in namespace {namespace}"), 600);
-        // YAML has line breaks that are no control characters.
+        // YAML also treats some non-control characters as line breaks, which would end the comment.
         let subject = subject.escape_default();
         text += &match &suggestion.policy {
             Ok(policy) => format!("---\n# For {subject}\n{}", serde_saphyr::to_string(policy)?),
@@ -118,8 +116,8 @@ impl Report for Audit {
     const KIND: &str = "Audit";
 
     fn draw(&self, page: &mut Page) {
-        let place = (self.namespace.as_ref())
-            .map_or("all namespaces".into(), |it| format!("namespace {it}"));
+        let scope = (self.namespace.as_ref())
+            .map_or("all namespaces".into(), |name| format!("namespace {name}"));
         let by_severity = || (self.findings).chunk_by(|one, other| one.severity == other.severity);
         let counts: Vec<_> = by_severity()
             .map(|alike| format!("{} {}", alike.len(), label(alike[0].severity).1))
@@ -130,7 +128,7 @@ impl Report for Audit {
             false => counts.join(", "),
         };
         page.heading(&format!(
-            "{} with {} in {place}: {verdict}",
+            "{} with {} in {scope}: {verdict}",
             words::count(self.claims, "claim"),
             words::size(self.bytes)
         ));
@@ -138,14 +136,14 @@ impl Report for Audit {
             let mut by_reason: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
             for finding in alike {
                 let earlier = by_reason.entry(finding.reason).or_default();
-                if page.wide || earlier.len() < MOST_SHOWN {
+                if page.wide || earlier.len() < MAX_SHOWN {
                     draw(finding, page);
                 }
                 earlier.push(finding);
             }
             for (reason, all) in by_reason {
-                if let Some(rest @ [_, ..]) = all.get(MOST_SHOWN..).filter(|_| !page.wide) {
-                    let size = words::size(audit::total(rest.iter().map(|it| it.bytes)));
+                if let Some(rest @ [_, ..]) = all.get(MAX_SHOWN..).filter(|_| !page.wide) {
+                    let size = words::size(audit::total(rest.iter().map(|finding| finding.bytes)));
                     page.gap();
                     let more = rest.len();
                     page.note(&format!(
@@ -169,7 +167,7 @@ impl Report for Audit {
 
 fn draw(finding: &Finding, page: &mut Page) {
     let (tone, severity) = label(finding.severity);
-    let namespace = finding.namespace.as_ref().map(|it| format!(" in {it}"));
+    let namespace = finding.namespace.as_ref().map(|name| format!(" in {name}"));
     let about = format!(
         "  {}{}  {}",
         finding.object,

@@ -1,4 +1,4 @@
-//! `reseat cancel`: call an operation off, if its commit has not come first.
+//! `reseat cancel`: cancel an operation, or roll it back, while that is still possible.
 
 use anyhow::Result;
 
@@ -7,7 +7,6 @@ use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Question};
-
 use reseat_core::operation::describe_subject;
 use reseat_core::owner;
 use reseat_core::world::views::Operation;
@@ -24,11 +23,11 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
-    let cancelled = all_in_time(session, &target).await?;
+    let cancelled = cancel_all(session, &target).await?;
     if cancelled.is_empty() {
         let world = session.list(&[Kind::Operation]).await?;
-        let operation = operations::aimed_at(session, &world, &target)?[0];
-        return too_late(session, &world, operation);
+        let operation = operations::matching(session, &world, &target)?[0];
+        return explain_not_cancelled(session, &world, operation);
     }
     cancelled.iter().try_for_each(|operation| {
         let (name, subject) = (&operation.meta.name, describe_subject(&operation.spec));
@@ -44,21 +43,24 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
     })
 }
 
-/// Cancels those of the target's operations that still can be, and returns them.
-pub async fn all_in_time(session: &Session, target: &Target) -> Result<Vec<Operation>> {
+/// Cancels the target's operations that can still be cancelled, and returns them.
+pub async fn cancel_all(session: &Session, target: &Target) -> Result<Vec<Operation>> {
     let mut cancelled: Vec<Operation> = Vec::new();
     loop {
         let world = session.list(&[Kind::Operation]).await?;
-        let mut due = operations::aimed_at(session, &world, target)?;
-        let is_done = |op: &Operation| cancelled.iter().any(|done| done.meta.uid == op.meta.uid);
+        let mut pending = operations::matching(session, &world, target)?;
+        let is_cancelled =
+            |op: &Operation| cancelled.iter().any(|done| done.meta.uid == op.meta.uid);
         // A replica's waiting operation in a roll is cancelled only if the replica has no other.
-        let spares_roll = target.kind != Kind::StatefulSet
-            && (due.iter()).any(|op| op.is_open() && !op.is_dormant() || is_done(op));
-        due.retain(|op| op.can_be_cancelled() && !is_done(op) && !(spares_roll && op.is_dormant()));
-        if due.is_empty() {
+        let skips_roll = target.kind != Kind::StatefulSet
+            && (pending.iter()).any(|op| op.is_open() && !op.is_dormant() || is_cancelled(op));
+        pending.retain(|op| {
+            op.can_be_cancelled() && !is_cancelled(op) && !(skips_roll && op.is_dormant())
+        });
+        if pending.is_empty() {
             return Ok(cancelled);
         }
-        for operation in due {
+        for operation in pending {
             match session.api.cancel(operation).await {
                 Err(error) if error.is_stale() => {}
                 outcome => outcome.map(|()| cancelled.push(operation.clone()))?,
@@ -67,7 +69,7 @@ pub async fn all_in_time(session: &Session, target: &Target) -> Result<Vec<Opera
     }
 }
 
-fn too_late(session: &Session, world: &World, operation: &Operation) -> Result<()> {
+fn explain_not_cancelled(session: &Session, world: &World, operation: &Operation) -> Result<()> {
     let (name, status) = (&operation.meta.name, &operation.status);
     if status.committed_at.is_none() {
         let phase = status.phase.as_str().to_lowercase();
@@ -87,7 +89,7 @@ fn too_late(session: &Session, world: &World, operation: &Operation) -> Result<(
         }
         _ => "is over".into(),
     };
-    let undo = session.hint(&format!("reseat undo {}", operation.spec.subject()));
+    let undo = session.with_namespace(&format!("reseat undo {}", operation.spec.subject()));
     let undo = owner::offers_undo(world, operation)
         .then(|| format!("; `{undo}` puts the old volumes back"));
     refuse!(

@@ -1,19 +1,18 @@
-//! `reseat drop`: show what goes with a kept volume, ask, and end its keep.
+//! `reseat drop`: stop keeping a PV for undo, after showing which data will be lost.
 
 use anyhow::Result;
 
 use super::exit::{Stop, refuse};
-use super::reading::Session;
+use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output, Page, Question, Report, Tone};
-use crate::cli::reading::survey;
 use reseat_api::Reason;
 use reseat_core::explain::diagnose::inventory::Dropping;
 use reseat_core::volume::{claim_of_data, early_end};
 use reseat_core::world::views::Volume;
 use reseat_core::world::{Kind, Verdict, words};
 
-/// How often the volume may change between a look at it and the write.
+/// How many times to try if the PV changes between the read and the write.
 const ATTEMPTS: usize = 5;
 /// Without these lists, the command could not tell whether the data is still needed.
 const REQUIRED: [Kind; 5] = [
@@ -45,14 +44,13 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         let message = "-o json and -o yaml show nothing to agree to, so they need --yes";
         return Err(Stop::Usage(message.into()).into());
     }
-
     for _ in 0..ATTEMPTS {
         let survey = survey::of_volume(session, name).await?;
-
         survey::require(&survey, &REQUIRED)?;
         let volume: &Volume =
             (survey.world.get("", name)).ok_or_else(|| session.not_found(Kind::Volume, name))?;
-        let mut dropping = Dropping::of(&survey, volume).map_err(|it| refusal(name, &it))?;
+        let mut dropping =
+            Dropping::of(&survey, volume).map_err(|verdict| refusal(name, &verdict))?;
         let owner = claim_of_data(&survey.world, volume)
             .unwrap_or_default()
             .namespace;
@@ -102,7 +100,7 @@ impl Report for Dropping {
 
     fn draw(&self, page: &mut Page) {
         let held = &self.held;
-        let node = held.node.as_ref().map(|it| format!(" on node {it}"));
+        let node = held.node.as_ref().map(|node| format!(" on node {node}"));
         page.heading(&format!(
             "Drop pv/{}: {}{}",
             held.volume,

@@ -1,4 +1,4 @@
-//! How a command ends: its exit code, and an error in words that name the cause and the fix.
+//! Exit codes, and error messages that name the cause and the fix.
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -8,12 +8,12 @@ use reseat_api::printable;
 use reseat_core::explain::forecast::INSTALL;
 use reseat_core::world::Kind;
 
-/// An ending that has an exit code of its own. Any other error exits with 1.
+/// An error with its own exit code. Any other error exits with 1.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
     #[error("{0}")]
     Usage(String),
-    /// reseat, or the person asked, said no.
+    /// reseat refused the request, or the user did not confirm it.
     #[error("{0}")]
     Refused(String),
     #[error("{0}")]
@@ -33,7 +33,7 @@ pub(super) use refuse;
 pub fn report(error: &anyhow::Error) -> ExitCode {
     let io = error.downcast_ref::<std::io::Error>();
     if io.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-        // What a shell shows for a program that SIGPIPE ended.
+        // The exit status that a shell reports for SIGPIPE.
         return ExitCode::from(141);
     }
     let (code, lead) = match error.downcast_ref() {

@@ -1,5 +1,5 @@
-//! Creating operations and watching them to their end. They belong to the controller, so a timeout
-//! or Ctrl-C ends only the watching.
+//! Creates operations and watches them until they finish. The controller runs them, so a timeout or
+//! Ctrl-C stops only the watch.
 
 use std::future::pending;
 use std::time::Instant;
@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::exit::{Stop, refuse};
-use super::operations::{Made, Summary, tone};
+use super::operations::{Created, Summary, tone};
 use super::reading::Session;
 use super::roll::progress::RollProgress;
 use super::terminal::{self, Output, Tone};
@@ -20,8 +20,8 @@ use reseat_core::operation::roll;
 use reseat_core::world::views::{Operation, View};
 use reseat_core::world::{Change, Kind, advice, words};
 
-const BAR: usize = 20;
-const CARRIES_ON: &str = "the work carries on in the cluster";
+const BAR_WIDTH: usize = 20;
+const STILL_RUNNING: &str = "the work carries on in the cluster";
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct WaitLimit {
@@ -33,7 +33,7 @@ pub struct WaitLimit {
 pub struct Follow<'a> {
     pub session: &'a Session,
     pub output: Output,
-    /// None: do not wait.
+    /// None means do not wait.
     pub wait: Option<WaitLimit>,
     /// The target, as `reseat cancel` takes it.
     pub subject: String,
@@ -42,34 +42,34 @@ pub struct Follow<'a> {
 impl Follow<'_> {
     /// Creates those of `operations` that have no UID yet, in order.
     pub async fn run(&self, mut operations: Vec<Operation>) -> Result<()> {
-        // From here Ctrl-C is caught, so that it cannot leave half of a roll requested.
+        // Catch Ctrl-C from here on, so that it cannot leave a roll half created.
         let mut interrupt = signal(SignalKind::interrupt())?;
-        for operation in operations.iter_mut().filter(|it| it.meta.uid.is_empty()) {
+        for operation in operations.iter_mut().filter(|op| op.meta.uid.is_empty()) {
             *operation = self.session.api.request(operation).await?;
         }
         let outcome = match self.wait {
-            None => self.announce(&operations),
+            None => self.print_created(&operations),
             Some(WaitLimit { timeout }) => {
                 let deadline = async {
-                    match timeout.filter(|it| !it.is_zero()) {
+                    match timeout.filter(|limit| !limit.is_zero()) {
                         Some(timeout) => tokio::time::sleep(timeout.to_std()).await,
                         None => pending().await,
                     }
                 };
                 let stop = tokio::select! {
-                    outcome = self.until_over(&mut operations) => Ok(outcome),
-                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {CARRIES_ON}"))),
-                    _ = interrupt.recv() => Err(Stop::Interrupted(CARRIES_ON.into())),
+                    outcome = self.until_finished(&mut operations) => Ok(outcome),
+                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {STILL_RUNNING}"))),
+                    _ = interrupt.recv() => Err(Stop::Interrupted(STILL_RUNNING.into())),
                 };
-                stop.unwrap_or_else(|stop| self.advise(&operations).and(Err(stop.into())))
+                stop.unwrap_or_else(|stop| self.print_hints(&operations).and(Err(stop.into())))
             }
         };
         let operations = operations.iter().map(Summary::from).collect();
-        self.output.show(&Made { operations })?;
+        self.output.show(&Created { operations })?;
         outcome
     }
 
-    fn announce(&self, operations: &[Operation]) -> Result<()> {
+    fn print_created(&self, operations: &[Operation]) -> Result<()> {
         if !self.output.is_text() {
             return Ok(());
         }
@@ -79,25 +79,25 @@ impl Follow<'_> {
                 page.line(&[(Tone::Plain, &created)]);
             }
         })?;
-        self.advise(operations)
+        self.print_hints(operations)
     }
 
-    fn advise(&self, operations: &[Operation]) -> Result<()> {
+    fn print_hints(&self, operations: &[Operation]) -> Result<()> {
         if !self.output.is_text() {
             return Ok(());
         }
         terminal::print(|page| {
             page.note("To follow it:");
-            page.command("  ", &self.session.hint("reseat status --watch"));
-            if operations.iter().any(|it| advice::cancel(it).is_some()) {
+            page.command("  ", &self.session.with_namespace("reseat status --watch"));
+            if operations.iter().any(|op| advice::cancel(op).is_some()) {
                 let cancel = format!("reseat cancel {}", self.subject);
                 page.note("To call it off before its commit:");
-                page.command("  ", &self.session.hint(&cancel));
+                page.command("  ", &self.session.with_namespace(&cancel));
             }
         })
     }
 
-    async fn until_over(&self, operations: &mut [Operation]) -> Result<()> {
+    async fn until_finished(&self, operations: &mut [Operation]) -> Result<()> {
         let cache = Cache::new(self.session.api.clone());
         let (sender, mut changes) = unbounded_channel();
         cache.on_change(move |_, change| drop(sender.send(change.clone())));
@@ -118,15 +118,15 @@ impl Follow<'_> {
         cache.until_synced(&[Kind::Operation]).await;
         let mut epoch = cache.epoch();
         loop {
-            let left = || operations.iter().filter(|it| !roll::has_passed(it));
+            let remaining = || operations.iter().filter(|op| !roll::has_passed(op));
             let rank = |op: &&Operation| {
                 let is_stopped_by_another = op.status.reason == Reason::RollStopped.as_str();
                 (op.is_open(), is_stopped_by_another, is_idle(op))
             };
-            let Some(current) = left().min_by_key(rank) else {
+            let Some(current) = remaining().min_by_key(rank) else {
                 return Ok(());
             };
-            progress.at(operations, current);
+            progress.update_bar(operations, current);
             if !current.is_open() {
                 let (status, phase) = (&current.status, current.phase().as_str().to_lowercase());
                 refuse!(
@@ -141,7 +141,7 @@ impl Follow<'_> {
             };
             // A queued change may hold the final status of an operation that has since been deleted.
             if changes.is_empty()
-                && let Some(gone) = left().find(is_gone)
+                && let Some(gone) = remaining().find(is_gone)
                 && changes.is_empty()
             {
                 let end = match epoch {
@@ -162,10 +162,10 @@ impl Follow<'_> {
             let Some(new) = change.as_ref().and_then(Operation::within) else {
                 continue;
             };
-            if let Some(index) = operations.iter().position(|it| it.meta.uid == new.meta.uid) {
+            if let Some(index) = operations.iter().position(|op| op.meta.uid == new.meta.uid) {
                 operations[index] = new.clone();
                 if operations.len() == 1 || !is_idle(new) {
-                    progress.tell(new)?;
+                    progress.print_change(new)?;
                 }
             }
         }
@@ -177,7 +177,7 @@ fn is_idle(operation: &Operation) -> bool {
     matches!(reason, None | Some(Reason::Opened | Reason::WaitingForTurn))
 }
 
-/// A line for each change of phase or reason and, on a terminal, a bar below them.
+/// Prints a line for each change of phase or message, and a progress bar on a terminal.
 struct Progress {
     is_shown: bool,
     is_roll: bool,
@@ -210,13 +210,13 @@ impl Progress {
         }
     }
 
-    fn at(&self, all: &[Operation], operation: &Operation) {
+    fn update_bar(&self, all: &[Operation], operation: &Operation) {
         let state = match &*operation.status.reason {
             "" => "waits for the controller".into(),
             reason => match operation.copy().and_then(words::copied) {
                 Some((share, copied)) => {
-                    let done = "=".repeat((share * BAR as f64) as usize);
-                    format!("[{done:<BAR$}] {copied}")
+                    let done = "=".repeat((share * BAR_WIDTH as f64) as usize);
+                    format!("[{done:<BAR_WIDTH$}] {copied}")
                 }
                 None => format!("{} ({reason})", operation.phase().as_str()),
             },
@@ -230,7 +230,7 @@ impl Progress {
         self.bar.set_message(printable(&message, 400));
     }
 
-    fn tell(&mut self, operation: &Operation) -> Result<()> {
+    fn print_change(&mut self, operation: &Operation) -> Result<()> {
         let (status, pod) = (&operation.status, &operation.spec.pod);
         let state = format!("{pod} {:?} {}", status.phase, status.message);
         let is_noise = matches!(Reason::parse(&status.reason), Some(Reason::Opened))

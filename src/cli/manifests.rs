@@ -1,6 +1,6 @@
-//! `reseat manifests`: what `kubectl apply -k manifests` installs, for those who have only the binary.
+//! `reseat manifests`: print what `kubectl apply -k manifests` installs.
 
-use std::io::Write;
+use super::terminal;
 
 const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
 const CONTROLLER: &str = include_str!("../../manifests/controller.yaml");
@@ -22,10 +22,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let controller = CONTROLLER.replace(IMAGE, &args.image);
         yaml = format!("{yaml}---\n{NAMESPACE}---\n{controller}");
     }
-    Ok(std::io::stdout().write_all(yaml.as_bytes())?)
+    terminal::write(&yaml)
 }
 
-/// Admits only the characters of an image reference, none of which needs escaping in YAML.
+/// Accepts only the characters of an image reference, none of which needs escaping in YAML.
 fn image(text: &str) -> Result<String, &'static str> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@[]".contains(c);
     if text.is_empty() || !text.chars().all(allowed) {

@@ -1,15 +1,15 @@
 //! The command line: one file for each verb.
 //!
-//! The verbs share two things: [`reading`] looks at the cluster, and [`terminal`] prints. What
-//! they make of what was read is in [`reseat_core::explain::forecast`] and [`reseat_core::explain::diagnose`].
+//! The verbs share [`reading`], which reads the cluster, and [`terminal`], which prints. The
+//! analysis is in [`reseat_core::explain`].
 //!
 //! `help/` has what `--help` prints after the flags. The manual refers to it for such detail.
 
 mod agent;
 mod approve;
-mod ask;
 mod audit;
 mod cancel;
+mod draft;
 mod drop;
 mod exit;
 mod follow;
@@ -82,51 +82,51 @@ enum Command {
 enum Verb {
     /// List the data that is at risk and the storage that nobody uses; needs nothing installed
     #[command(after_long_help = include_str!("help/audit.txt"))]
-    Audit(In<audit::Args>),
+    Audit(Scoped<audit::Args>),
     /// Show each group's replicas, volumes, budget and operations
-    Status(In<status::Args>),
+    Status(Scoped<status::Args>),
     /// Say what holds up a pod, claim, volume or node, and how to free it
     #[command(after_long_help = include_str!("help/why.txt"))]
-    Why(In<why::Args>),
+    Why(Scoped<why::Args>),
     /// Show what would happen to a pod or a node, and to its data
     #[command(after_long_help = include_str!("help/plan.txt"))]
-    Plan(In<plan::Args>),
+    Plan(Scoped<plan::Args>),
     /// Give a pod new, empty volumes, and keep the old ones for undo
-    Replace(In<request::Args>),
+    Replace(Scoped<request::Args>),
     /// Give a pod new volumes with the same data, and keep the old ones for undo
-    Move(In<request::MoveArgs>),
+    Move(Scoped<request::MoveArgs>),
     /// Take a pod through the deletion lifecycle
-    Delete(In<request::DeleteArgs>),
+    Delete(Scoped<request::DeleteArgs>),
     /// Put kept volumes back
     #[command(after_long_help = include_str!("help/undo.txt"))]
-    Undo(In<undo::Args>),
+    Undo(Scoped<undo::Args>),
     /// List the volumes that are kept for undo, or wait to be wiped
-    Volumes(In<volumes::Args>),
+    Volumes(Scoped<volumes::Args>),
     /// End a volume's keep early, and give up its undo
     #[command(after_long_help = include_str!("help/drop.txt"))]
-    Drop(In<drop::Args>),
+    Drop(Scoped<drop::Args>),
     /// Replace every replica of a StatefulSet, one after another
     #[command(after_long_help = include_str!("help/roll.txt"))]
-    Roll(In<roll::Args>),
+    Roll(Scoped<roll::Args>),
     /// Change a StatefulSet's storage class or size, in its template and on every replica
     #[command(after_long_help = include_str!("help/migrate.txt"))]
-    Migrate(In<migrate::Args>),
+    Migrate(Scoped<migrate::Args>),
     /// Call off an operation before its commit, or a move before its hand-over
-    Cancel(In<cancel::Args>),
+    Cancel(Scoped<cancel::Args>),
     /// Let an operation past its budget, a hook or another check
     #[command(after_long_help = include_str!("help/approve.txt"))]
-    Approve(In<approve::Args>),
+    Approve(Scoped<approve::Args>),
     /// Hold the operations of a policy or a roll, or all of them, before their commit
-    Pause(In<pause::Args>),
+    Pause(Scoped<pause::Args>),
     /// Lift a pause
-    Resume(In<pause::Args>),
+    Resume(Scoped<pause::Args>),
     /// Stop reseat and remove what it left on pods, claims and volumes
     #[command(after_long_help = include_str!("help/uninstall.txt"))]
-    Uninstall(In<uninstall::Args>),
+    Uninstall(Scoped<uninstall::Args>),
 }
 
 #[derive(clap::Args)]
-struct In<A: clap::Args> {
+struct Scoped<A: clap::Args> {
     #[command(flatten)]
     args: A,
     #[command(flatten)]
@@ -178,23 +178,35 @@ impl Verb {
             Session::open(connection, scope).await
         };
         match self {
-            Self::Status(it) => status::run(&open(it.scope).await?, it.args).await,
-            Self::Audit(it) => audit::run(&open(it.scope).await?, it.args).await,
-            Self::Volumes(it) => volumes::run(&open(it.scope).await?, it.args).await,
-            Self::Drop(it) => drop::run(&open(it.scope).await?, it.args).await,
-            Self::Why(it) => why::run(&open(it.scope).await?, it.args).await,
-            Self::Roll(it) => roll::run(&open(it.scope).await?, it.args).await,
-            Self::Migrate(it) => migrate::run(&open(it.scope).await?, it.args).await,
-            Self::Plan(it) => plan::run(&open(it.scope).await?, it.args).await,
-            Self::Replace(it) => request::replace(&open(it.scope).await?, it.args).await,
-            Self::Move(it) => request::move_data(&open(it.scope).await?, it.args).await,
-            Self::Delete(it) => request::delete(&open(it.scope).await?, it.args).await,
-            Self::Undo(it) => undo::run(&open(it.scope).await?, it.args).await,
-            Self::Cancel(it) => cancel::run(&open(it.scope).await?, it.args).await,
-            Self::Approve(it) => approve::run(&open(it.scope).await?, it.args).await,
-            Self::Pause(it) => pause::run(&open(it.scope).await?, it.args, true).await,
-            Self::Resume(it) => pause::run(&open(it.scope).await?, it.args, false).await,
-            Self::Uninstall(it) => uninstall::run(&open(it.scope).await?, it.args).await,
+            Self::Status(command) => status::run(&open(command.scope).await?, command.args).await,
+            Self::Audit(command) => audit::run(&open(command.scope).await?, command.args).await,
+            Self::Volumes(command) => volumes::run(&open(command.scope).await?, command.args).await,
+            Self::Drop(command) => drop::run(&open(command.scope).await?, command.args).await,
+            Self::Why(command) => why::run(&open(command.scope).await?, command.args).await,
+            Self::Roll(command) => roll::run(&open(command.scope).await?, command.args).await,
+            Self::Migrate(command) => migrate::run(&open(command.scope).await?, command.args).await,
+            Self::Plan(command) => plan::run(&open(command.scope).await?, command.args).await,
+            Self::Replace(command) => {
+                request::replace(&open(command.scope).await?, command.args).await
+            }
+            Self::Move(command) => {
+                request::move_data(&open(command.scope).await?, command.args).await
+            }
+            Self::Delete(command) => {
+                request::delete(&open(command.scope).await?, command.args).await
+            }
+            Self::Undo(command) => undo::run(&open(command.scope).await?, command.args).await,
+            Self::Cancel(command) => cancel::run(&open(command.scope).await?, command.args).await,
+            Self::Approve(command) => approve::run(&open(command.scope).await?, command.args).await,
+            Self::Pause(command) => {
+                pause::run(&open(command.scope).await?, command.args, true).await
+            }
+            Self::Resume(command) => {
+                pause::run(&open(command.scope).await?, command.args, false).await
+            }
+            Self::Uninstall(command) => {
+                uninstall::run(&open(command.scope).await?, command.args).await
+            }
         }
     }
 }
@@ -204,7 +216,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_two_flags_of_a_command_clash() {
+    fn the_flags_do_not_conflict() {
         Cli::command().debug_assert();
     }
 }

@@ -1,4 +1,4 @@
-//! Operations as the commands make, find and report them.
+//! Finds the pod and the operations that a command targets, and summarizes operations for output.
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
@@ -7,12 +7,11 @@ use serde::Serialize;
 use super::reading::Session;
 use super::target::Target;
 use super::terminal::{Page, Report, Tone};
-
 use reseat_api::{Action, CopyStatus, HookStatus, Phase, Reason, Signature, Trigger};
 use reseat_core::world::views::{Operation, Pod};
 use reseat_core::world::{Kind, Text, World, words};
 
-/// The pod that a target stands for: itself, or the one that mounts the claim.
+/// The targeted pod, or the pod that mounts the targeted PVC.
 pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Result<&'a Pod> {
     let (namespace, name) = (Text::from(&session.namespace), Text::from(&target.name));
     if world.object(target.kind, &namespace, &name).is_none() {
@@ -33,14 +32,14 @@ pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Resul
     })
 }
 
-/// The operations that a target stands for, open ones before final ones and then the latest first.
-pub fn aimed_at<'a>(
+/// The target's operations: open ones first, then newest first. Fails if there are none.
+pub fn matching<'a>(
     session: &Session,
     world: &'a World,
     target: &Target,
 ) -> Result<Vec<&'a Operation>> {
     let name = &target.name;
-    let is_meant = |op: &&Operation| match target.kind {
+    let is_match = |op: &&Operation| match target.kind {
         Kind::Operation => op.meta.name == *name,
         Kind::StatefulSet => super::roll::record::set_of(op) == Some(name),
         Kind::Claim => {
@@ -48,7 +47,7 @@ pub fn aimed_at<'a>(
         }
         _ => op.spec.pod == *name || op.replica() == name,
     };
-    let mut operations: Vec<&Operation> = world.all(&session.namespace).filter(is_meant).collect();
+    let mut operations: Vec<&Operation> = world.all(&session.namespace).filter(is_match).collect();
     operations.sort_by_key(|op| {
         std::cmp::Reverse((
             op.is_open(),
@@ -117,13 +116,14 @@ impl From<&Operation> for Summary {
     }
 }
 
-/// What a command that makes operations prints for a script. A person has seen them go by.
+/// The JSON or YAML output of a command that creates operations. It has no text form, because
+/// progress was already printed.
 #[derive(Serialize)]
-pub struct Made {
+pub struct Created {
     pub operations: Vec<Summary>,
 }
 
-impl Report for Made {
+impl Report for Created {
     const KIND: &str = "Operations";
 
     fn draw(&self, _: &mut Page) {}

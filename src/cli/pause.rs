@@ -3,11 +3,10 @@
 use anyhow::{Result, bail};
 use clap::ArgGroup;
 
-use super::reading::Session;
+use super::reading::{self, Session};
 use super::roll::record;
 use super::target::{self, Target};
 use super::terminal;
-use crate::cli::reading;
 use reseat_api::keys;
 use reseat_core::explain::forecast::Liveness;
 use reseat_core::world::views::{Operation, Policy};
@@ -51,14 +50,14 @@ async fn set_policy(session: &Session, name: &str, paused: bool) -> Result<Strin
 
 async fn set_roll(session: &Session, set: &str, paused: bool) -> Result<String> {
     let world = session.list(&[Kind::Operation]).await?;
-    let members = record::under_way(&world, &session.namespace, set);
+    let members = record::in_progress(&world, &session.namespace, set);
     let Some(first) = members.first() else {
         bail!(
             "no roll of {set} is under way; to go on with one that has stopped: {}",
-            session.hint(&format!("reseat roll {set} --resume"))
+            session.with_namespace(&format!("reseat roll {set} --resume"))
         );
     };
-    let is_marked = |it: &&&Operation| it.meta.annotations.has(keys::ROLL_PAUSED);
+    let is_marked = |op: &&&Operation| op.meta.annotations.has(keys::ROLL_PAUSED);
     for operation in members.iter().filter(is_marked).chain([first]) {
         session.api.pause_roll(operation, paused).await?;
     }

@@ -5,15 +5,12 @@ use std::slice;
 
 use anyhow::{Context, Result, bail};
 
-use super::ask::{Ask, CopyOptions, NewVolumes};
+use super::draft::{CopyOptions, Draft, NewVolumes};
 use super::exit::{Stop, refuse};
 use super::follow::{Follow, WaitLimit};
-
-use super::reading::Session;
+use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
-use crate::cli::reading;
-use crate::cli::reading::survey;
 use reseat_api::{Action, Reason, keys};
 use reseat_core::explain::forecast::{self, Outcome, Plan, Survey};
 use reseat_core::operation::{Subject, describe_subject};
@@ -81,43 +78,42 @@ pub struct RequestOptions {
 }
 
 pub async fn replace(session: &Session, args: Args) -> Result<()> {
-    let destination = args.new_volumes.into();
-    let ask = Ask {
-        destination,
+    let draft = Draft {
+        destination: args.new_volumes.into(),
         in_place: args.in_place,
-        ..Ask::new(Action::Replace, args.target, args.claims)
+        ..Draft::new(Action::Replace, args.target, args.claims)
     };
-    run(session, ask, args.dry_run, args.options).await
+    run(session, draft, args.dry_run, args.options).await
 }
 
 pub async fn move_data(session: &Session, args: MoveArgs) -> Result<()> {
-    let ask = Ask {
+    let draft = Draft {
         destination: args.new_volumes.into(),
         copy: args.copy,
-        ..Ask::new(Action::Move, args.target, args.claims)
+        ..Draft::new(Action::Move, args.target, args.claims)
     };
-    run(session, ask, args.dry_run, args.options).await
+    run(session, draft, args.dry_run, args.options).await
 }
 
 pub async fn delete(session: &Session, args: DeleteArgs) -> Result<()> {
-    let ask = Ask::new(Action::Delete, args.target, Vec::new());
-    run(session, ask, false, args.options).await
+    let draft = Draft::new(Action::Delete, args.target, Vec::new());
+    run(session, draft, false, args.options).await
 }
 
 pub async fn run(
     session: &Session,
-    ask: Ask,
+    draft: Draft,
     dry_run: bool,
     options: RequestOptions,
 ) -> Result<()> {
     let mut survey = survey(session).await?;
-    let (operation, plan) = forecast(session, &mut survey, ask).await?;
+    let (operation, plan) = forecast(session, &mut survey, draft).await?;
     if dry_run {
         return options.output.show(&plan);
     }
     let spec = &operation.spec;
     if spec.action == Action::Restore && spec.pod_uid.is_empty() && spec.volumes.is_empty() {
-        // Without a pod an undo has to name its volume, which only their list can supply.
+        // An undo without a pod must name its PV, and finding that needs the list of PVs.
         survey::require(&survey, &[Kind::Volume]).context("name the volume with --volume")?;
     }
     let proposal = format!("{:?} {}", spec.action, describe_subject(spec));
@@ -142,20 +138,20 @@ impl RequestOptions {
     }
 }
 
-/// A look at the namespace that is good enough to make requests on.
+/// Surveys the namespace. Fails if a list that a request depends on could not be read.
 pub async fn survey(session: &Session) -> Result<Survey> {
     let survey = survey::of(session, &[&session.namespace], &[]).await?;
     survey::require(&survey, &[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
     Ok(survey)
 }
 
-/// The operation that a request would create, and what would come of it.
+/// The operation that a request would create, and its plan.
 pub async fn forecast(
     session: &Session,
     survey: &mut Survey,
-    ask: Ask,
+    draft: Draft,
 ) -> Result<(Operation, Plan)> {
-    let mut operation = ask.draft(session, survey).await?;
+    let mut operation = draft.into_operation(session, survey).await?;
     let what = match &*operation.spec.pod {
         "" => operation.spec.subject(),
         pod => words::object(Kind::Pod, pod),
@@ -165,8 +161,8 @@ pub async fn forecast(
     Ok((operation, plan))
 }
 
-/// Whoever confirms the plan approves emptying the only copies that it shows, and no others. So
-/// those operations get that approval here, and must not be created unless it is confirmed.
+/// Builds the plan, and adds the last-copy approval to each operation that the plan shows emptying
+/// an only copy. So the caller must not create the operations unless the user confirms the plan.
 pub async fn plan(
     session: &Session,
     survey: &mut Survey,
@@ -177,8 +173,8 @@ pub async fn plan(
     let namespace = Text::from(&session.namespace);
     let consent = operations
         .first()
-        .and_then(|it| Subject::named(&survey.world, &namespace, &it.spec).consent());
-    let policy = consent.map(|it| format!(", under policy {}", it.policy.meta.name));
+        .and_then(|op| Subject::named(&survey.world, &namespace, &op.spec).consent());
+    let policy = consent.map(|consent| format!(", under policy {}", consent.policy.meta.name));
     let title = format!(
         "{title} in namespace {namespace}{}",
         policy.unwrap_or_default()
@@ -194,11 +190,11 @@ pub async fn plan(
     forecast::of_operations(survey, plan.title, operations)
 }
 
-/// Stops at a plan that would be refused; otherwise shows it and asks.
+/// Fails if the plan would be refused. Otherwise shows it and asks for confirmation.
 pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) -> Result<()> {
     if let Some(pod) = plan.pods.iter().find(|pod| pod.outcome == Outcome::Refused) {
         let [reason, message] =
-            [&pod.reason, &pod.message].map(|it| it.as_deref().unwrap_or_default());
+            [&pod.reason, &pod.message].map(|text| text.as_deref().unwrap_or_default());
         let fix = match Reason::parse(reason) {
             Some(Reason::NoPolicy) => "; create one that does (kubectl explain reseatpolicy.spec)",
             _ => "",

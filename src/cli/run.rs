@@ -104,13 +104,13 @@ fn at_least_one() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..)
 }
 
-pub(super) fn dns_label<const LONGEST: usize>(text: &str) -> Result<String, String> {
+pub(super) fn dns_label<const MAX_LEN: usize>(text: &str) -> Result<String, String> {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    let fits = (1..=LONGEST).contains(&text.len());
+    let fits = (1..=MAX_LEN).contains(&text.len());
     if fits && text.chars().all(allowed) && text.trim_matches('-') == text {
         return Ok(text.to_owned());
     }
     Err(format!(
-        "must be a DNS label: 1 to {LONGEST} lowercase letters, digits and '-', with no '-' at either end"
+        "must be a DNS label: 1 to {MAX_LEN} lowercase letters, digits and '-', with no '-' at either end"
     ))
 }

@@ -1,4 +1,4 @@
-//! What a command is aimed at, written as for kubectl: `NAME` or `KIND/NAME`.
+//! A command's target, written as for kubectl: `NAME` or `KIND/NAME`.
 
 use reseat_api::printable;
 use reseat_core::world::{Kind, words};
@@ -9,7 +9,7 @@ pub struct Target {
     pub name: String,
 }
 
-/// A parser for targets of these kinds. A bare name is of the first.
+/// A parser for targets of these kinds. A bare name has the first kind.
 pub fn of(kinds: &'static [Kind]) -> impl Fn(&str) -> Result<Target, String> + Clone {
     move |text| {
         let Some((prefix, rest)) = text.split_once('/') else {
@@ -18,7 +18,7 @@ pub fn of(kinds: &'static [Kind]) -> impl Fn(&str) -> Result<Target, String> + C
                 name,
             });
         };
-        let kind = kinds.iter().copied().find(|kind| is_called(*kind, prefix));
+        let kind = kinds.iter().copied().find(|kind| has_name(*kind, prefix));
         let kind = kind.ok_or_else(|| {
             let forms: Vec<_> = kinds
                 .iter()
@@ -30,7 +30,7 @@ pub fn of(kinds: &'static [Kind]) -> impl Fn(&str) -> Result<Target, String> + C
     }
 }
 
-fn is_called(kind: Kind, prefix: &str) -> bool {
+fn has_name(kind: Kind, prefix: &str) -> bool {
     let prefix = prefix.split('.').next().unwrap_or(prefix).to_lowercase();
     let alias = match kind {
         Kind::Pod => "po",
@@ -43,13 +43,15 @@ fn is_called(kind: Kind, prefix: &str) -> bool {
         || words::object(kind, "") == format!("{prefix}/")
 }
 
-/// The name of a Kubernetes object. Anything else is refused before it can reach a URL.
+/// Parses the name of a Kubernetes object, so that nothing else can end up in a URL.
 pub fn name(text: &str) -> Result<String, String> {
-    let is_inner = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_valid = text.len() <= 253
-        && text.starts_with(is_inner)
-        && text.ends_with(is_inner)
-        && text.chars().all(|c| is_inner(c) || c == '-' || c == '.');
+        && text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text
+            .chars()
+            .all(|c| is_alphanumeric(c) || c == '-' || c == '.');
     match is_valid {
         true => Ok(text.into()),
         false => Err(format!(
@@ -64,7 +66,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn kinds_go_by_all_of_kubectls_names() {
+    fn a_target_accepts_kubectl_kind_names() {
         let parse = of(&[Kind::Pod, Kind::Claim, Kind::StatefulSet]);
         for (text, kind) in [
             ("a", Kind::Pod),

@@ -1,10 +1,9 @@
-//! `reseat volumes`: what is kept, or on its way back to its pool.
+//! `reseat volumes`: list the PVs that are kept for undo or wait to be released.
 
 use anyhow::Result;
 
-use super::reading::Session;
-use super::terminal::{Output, Page, Report, Tone};
-use crate::cli::reading::survey;
+use super::reading::{Session, survey};
+use super::terminal::{Output, Page, Report, Tone, pad};
 use reseat_api::Reason;
 use reseat_core::explain::diagnose::inventory::{Held, Inventory, Pool, State};
 use reseat_core::world::{Kind, words};
@@ -19,7 +18,7 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = session.namespace_unless(args.all_namespaces);
+    let namespace = session.namespace_or_all(args.all_namespaces);
     let survey = survey::of(session, &[namespace], &[]).await?;
     survey::require(&survey, &[Kind::Volume])?;
     args.output.show(&Inventory::of(&survey, namespace))
@@ -60,7 +59,7 @@ impl Report for Inventory {
         let widths = Vec::from_iter((0..head.len()).map(width));
         let aligned = |row: &[String]| {
             let cells = row.iter().zip(&widths);
-            String::from_iter(cells.map(|(cell, &width)| format!("{cell:width$}")))
+            String::from_iter(cells.map(|(cell, &width)| pad(cell, width)))
         };
         match (rows.is_empty(), &self.namespace) {
             (true, None) => page.text("No volume is kept or waits for reseat."),
@@ -98,7 +97,7 @@ impl Report for Inventory {
                 format!("{class:?}: {in_use} in use, {kept} kept, {spare} spare, {other} other");
             page.item(tone, &counts);
         }
-        if self.volumes.iter().any(|it| it.state == State::Kept) {
+        if self.volumes.iter().any(|held| held.state == State::Kept) {
             page.gap();
             page.note("To end a keep early: reseat drop pv/NAME");
         }

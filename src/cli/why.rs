@@ -1,13 +1,11 @@
-//! `reseat why`: what holds an object up, and the command that would free it.
+//! `reseat why`: explain what blocks an object, and suggest a command that unblocks it.
 
 use anyhow::Result;
 
 use super::migrate::recreate;
-use super::reading::Session;
+use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::{Output, Page, Report, Tone};
-use crate::cli::reading;
-use crate::cli::reading::survey;
 use reseat_api::{Action, OperationSpec};
 use reseat_core::explain::diagnose::{self, Fix, Why};
 use reseat_core::explain::forecast::draft;
@@ -39,7 +37,7 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
     if may_lack_a_pod {
         reading::read_failed_creates(&mut survey, session).await;
     }
-    // What a replacement would run into includes the dry runs.
+    // The report says what would block a replacement, which needs dry runs.
     if *kind == Kind::Pod
         && let Some(pod) = survey.world.get::<Pod>(namespace, name)
     {
@@ -54,7 +52,7 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         _ => None,
     };
     let is_missing = |set: &&str| {
-        (survey.world.get::<StatefulSet>(namespace, set)).is_none_or(|it| it.meta.deleting)
+        (survey.world.get::<StatefulSet>(namespace, set)).is_none_or(|sts| sts.meta.deleting)
     };
     if let Some(set) = set.filter(is_missing)
         && let Some(record) = recreate::read_record(session, set).await?

@@ -13,13 +13,12 @@ use super::connection::{Connection, explain_tls};
 use crate::metrics;
 use reseat_api::{keys, printable};
 use reseat_core::world::views::{Object, Owner, Roster, RosterKind};
-use reseat_core::world::{Kind, Scale};
-use reseat_core::world::{api_root, escape};
+use reseat_core::world::{Kind, Scale, api_root, escape};
 
 pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 const FIRST_PAGE: usize = 100;
-/// A page costs reseat its size in memory, and etcd a count of all keys that follow it. So later
-/// pages hold as many objects as fit in about this much.
+/// Large pages cost reseat memory. Small pages cost etcd time, because it counts the remaining keys
+/// for each. So pages after the first are sized to about this many bytes.
 const PAGE_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
@@ -39,11 +38,11 @@ pub enum ApiError {
     #[error("no answer from the API server: {0}")]
     Unreachable(String),
     #[error("cannot read the API server's answer: {0}")]
-    Garbled(String),
-    /// The writer's own refusal: this replica may no longer write.
+    InvalidResponse(String),
+    /// Returned by the writer without a request, because this replica may no longer write.
     #[error("this replica does not hold the Lease")]
     NotLeader,
-    /// The same, while the cache may have missed something.
+    /// Returned by the writer without a request, because the cache may have missed events.
     #[error("nothing is written until {0} have been listed again")]
     NotCurrent(&'static str),
     #[error("the cluster went back in time, as after a restore of etcd; try again")]
@@ -58,7 +57,7 @@ impl ApiError {
         }
     }
 
-    /// The object has changed or gone since it was read.
+    /// The object was changed or deleted since it was read.
     pub fn is_stale(&self) -> bool {
         matches!(self.code(), Some(404 | 409))
     }
@@ -71,11 +70,11 @@ impl ApiError {
 
 impl From<serde_json::Error> for ApiError {
     fn from(error: serde_json::Error) -> Self {
-        Self::Garbled(error.to_string())
+        Self::InvalidResponse(error.to_string())
     }
 }
 
-/// Which objects of a kind to list or watch. Empty parts do not narrow it.
+/// Which objects of a kind to list or watch. An empty field matches everything.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub namespace: String,
@@ -122,8 +121,9 @@ struct PageMeta {
 }
 
 pub(super) fn parse_version(version: &str) -> Result<u64, ApiError> {
-    let garbled = |_| ApiError::Garbled(format!("resourceVersion {version:?} is not a number"));
-    version.parse().map_err(garbled)
+    let invalid =
+        |_| ApiError::InvalidResponse(format!("resourceVersion {version:?} is not a number"));
+    version.parse().map_err(invalid)
 }
 
 impl Api {
@@ -171,21 +171,25 @@ impl Api {
         parse_version(&listed.metadata.resource_version)
     }
 
-    /// What an owner of any kind wants: its roster if it has one, else its scale subresource's count.
+    /// The replicas that an owner wants: its roster if its kind has one, or else the count in its
+    /// scale subresource.
     pub(super) async fn scale(&self, namespace: &str, owner: &Owner) -> Result<Scale, ApiError> {
         if let Some(kind) = RosterKind::of(owner) {
             let roster = self.roster(kind, namespace, &owner.name).await?;
-            let roster = roster.filter(|it| it.meta.uid == owner.uid && !it.meta.deleting);
-            return Ok(roster.map_or(Scale::Gone, |it| Scale::Roster(it.into())));
+            let roster =
+                roster.filter(|roster| roster.meta.uid == owner.uid && !roster.meta.deleting);
+            return Ok(roster.map_or(Scale::Gone, |roster| Scale::Roster(roster.into())));
         }
         let root = api_root(&owner.api_version);
         let Some(served) = self.get("discovery", &root).await? else {
             return Ok(Scale::Gone);
         };
         let resources = served["resources"].as_array().into_iter().flatten();
-        let names = resources.filter_map(|r| Some((r["name"].as_str()?, r["kind"].as_str()?)));
-        let is_it = |(name, kind): &(&str, &str)| owner.kind == *kind && !name.contains('/');
-        let Some((plural, _)) = names.clone().find(is_it) else {
+        let names =
+            resources.filter_map(|entry| entry["name"].as_str().zip(entry["kind"].as_str()));
+        let is_owner_kind =
+            |(name, kind): &(&str, &str)| owner.kind == *kind && !name.contains('/');
+        let Some((plural, _)) = names.clone().find(is_owner_kind) else {
             return Ok(Scale::Gone);
         };
         if !(names.clone()).any(|(name, _)| name == format!("{plural}/scale")) {
@@ -202,8 +206,8 @@ impl Api {
         })
     }
 
-    /// In the newest version that has it. The one in an old pod's owner reference may lack fields,
-    /// or no longer be served.
+    /// Reads the owner in the newest API version that serves it. The version in an old pod's owner
+    /// reference may lack fields, or no longer be served.
     async fn roster(
         &self,
         kind: RosterKind,
@@ -214,7 +218,9 @@ impl Api {
         let served = self.get("discovery", &format!("/apis/{group}")).await?;
         let served = served.unwrap_or_default();
         for entry in served["versions"].as_array().map_or(&[][..], Vec::as_slice) {
-            let version = entry["version"].as_str().unwrap_or_default();
+            let Some(version) = entry["version"].as_str() else {
+                continue;
+            };
             let [version, namespace, name] = [version, namespace, name].map(escape);
             let path = format!("/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}");
             if let Some(owner) = self.get(plural, &path).await? {
@@ -233,9 +239,10 @@ impl Api {
         }
     }
 
-    /// One request and its whole answer. `verb` is get, list, create, update, delete, patch (a JSON
-    /// merge patch, or a JSON patch if the body is an array) or merge (a strategic merge patch).
-    /// A dry run, which its path must ask for, is counted as dry-create or dry-delete.
+    /// Sends a request and returns the whole response body. `verb` is get, list, create, update,
+    /// delete, patch (a JSON merge patch, or a JSON patch if the body is an array) or merge (a
+    /// strategic merge patch). dry-create and dry-delete only change the metric's label: the path
+    /// must ask for the dry run.
     pub(super) async fn call(
         &self,
         verb: &'static str,
@@ -275,7 +282,9 @@ impl Api {
         let request = request.header(header::CONTENT_TYPE, format!("application/{format}"));
         let request = request.body(body).map_err(ApiError::unreachable)?;
         let response = self.client.send(request).await;
-        let code = response.as_ref().map_or(0, |r| r.status().as_u16());
+        let code = response
+            .as_ref()
+            .map_or(0, |response| response.status().as_u16());
         let labels = [verb, resource, &code.to_string()];
         metrics::API_REQUESTS.with_label_values(&labels).inc();
         let body = response.map_err(ApiError::unreachable)?.into_body();
@@ -308,5 +317,5 @@ async fn text(mut body: Body) -> Result<String, ApiError> {
             bytes.extend_from_slice(data);
         }
     }
-    String::from_utf8(bytes).map_err(|error| ApiError::Garbled(error.to_string()))
+    String::from_utf8(bytes).map_err(|error| ApiError::InvalidResponse(error.to_string()))
 }

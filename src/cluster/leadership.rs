@@ -1,5 +1,5 @@
-//! What this replica knows about who leads. Both facts expire on the monotonic clock, so a process
-//! that was frozen or cut off needs no message to stop believing them.
+//! Whether this replica or another is the leader. Both expire on the monotonic clock, so a replica
+//! that was frozen or partitioned stops leading without being told.
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -23,18 +23,18 @@ impl Leadership {
     }
 
     pub fn is_leader(&self) -> bool {
-        is_ahead(*self.leading_until.borrow())
+        is_in_future(*self.leading_until.borrow())
     }
 
-    /// Whether some replica is there to open a traffic gate.
+    /// Whether any replica is leading, and so can open a traffic gate.
     pub fn is_leader_alive(&self) -> bool {
-        self.is_leader() || is_ahead(*self.alive_until.lock())
+        self.is_leader() || is_in_future(*self.alive_until.lock())
     }
 
     pub async fn until_leader(&self) {
         let mut deadlines = self.leading_until.subscribe();
         deadlines
-            .wait_for(|deadline| is_ahead(*deadline))
+            .wait_for(|deadline| is_in_future(*deadline))
             .await
             .ok();
     }
@@ -43,7 +43,7 @@ impl Leadership {
         let mut deadlines = self.leading_until.subscribe();
         loop {
             let deadline = *deadlines.borrow_and_update();
-            match deadline.filter(|_| is_ahead(deadline)) {
+            match deadline.filter(|_| is_in_future(deadline)) {
                 Some(deadline) => timeout_at(deadline, deadlines.changed()).await.ok(),
                 None => return,
             };
@@ -51,6 +51,6 @@ impl Leadership {
     }
 }
 
-fn is_ahead(deadline: Option<Instant>) -> bool {
+fn is_in_future(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| Instant::now() < deadline)
 }

@@ -1,11 +1,12 @@
-//! Electing the one replica that reconciles, through a Lease.
+//! Leader election through a Lease. Only the leader reconciles.
 //!
 //! The holder renews every 2 s, and may write for 10 s from the moment it *began* its last
 //! successful renewal. Another replica takes the Lease once it has itself seen it unchanged for
 //! 15 s, or at once if it was released. Every write is a compare-and-swap and both periods run on
 //! the monotonic clock, so the replicas' wall clocks need not agree.
 //!
-//! The Lease is also the first to show a restore of etcd: every snapshot holds an older one.
+//! The Lease also detects a restore of etcd soonest, because every snapshot holds an older version
+//! of it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -25,7 +26,7 @@ use reseat_core::world::Settings;
 const RENEW_EVERY: Duration = Duration::from_secs(2);
 const WRITE_FOR: Duration = Duration::from_secs(10);
 const LEASE_DURATION: Duration = Duration::from_secs(15);
-/// Short enough that a renewal which hangs leaves time for another.
+/// Short enough to retry a renewal that hangs before the right to write expires.
 const ROUND_DEADLINE: Duration = Duration::from_secs(5);
 
 pub struct Election {
@@ -34,25 +35,25 @@ pub struct Election {
     settings: Settings,
     leadership: Arc<Leadership>,
     identity: String,
-    /// Follows who leads and never writes.
-    spectator: AtomicBool,
+    /// If set, this replica tracks the leader but never takes the Lease.
+    read_only: AtomicBool,
     unready: Mutex<Option<String>>,
 }
 
-/// What one round remembers for the next.
+/// State that is kept between rounds.
 #[derive(Default)]
-struct Memory {
+struct State {
     /// The Lease as this replica last wrote it.
     held: Option<Value>,
-    rival: Option<Rival>,
+    other: Option<OtherHolder>,
     /// The Lease's version as last seen, and the cache's epoch then.
     seen: (u64, u64),
-    /// Until when the leader from before a restore may write, whatever the restored Lease says.
-    barred_until: Option<Instant>,
+    /// After a restore of etcd, the previous leader may write until then, whatever the Lease says.
+    wait_until: Option<Instant>,
 }
 
 /// Another holder's latest renewal.
-struct Rival {
+struct OtherHolder {
     spec: Value,
     expires: Instant,
 }
@@ -62,9 +63,9 @@ impl Election {
         cache: Arc<Cache>,
         settings: &Settings,
         leadership: Arc<Leadership>,
-        spectator: bool,
+        read_only: bool,
     ) -> Self {
-        // A restarted container has its pod's name, but not its predecessor's rights.
+        // A restarted container has the same pod name, but must not inherit the Lease.
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "reseat".into());
         let start = format!("{} {}", std::process::id(), Timestamp::now());
         Self {
@@ -73,7 +74,7 @@ impl Election {
             settings: settings.clone(),
             leadership,
             identity: derived_name(&host, &start),
-            spectator: spectator.into(),
+            read_only: read_only.into(),
             unready: Mutex::new(Some("not read yet".into())),
         }
     }
@@ -83,24 +84,24 @@ impl Election {
         self.unready.lock().clone()
     }
 
-    /// Takes part until dropped. It returns only the error that the namespace does not exist.
+    /// Runs the election until dropped. Returns only if the namespace does not exist.
     pub async fn run(&self) -> ApiError {
         let changed = Notify::new();
         tokio::select! {
             error = self.campaign(&changed) => error,
-            () = self.lease.announce_changes(&changed) => unreachable!("the watch never ends"),
+            () = self.lease.notify_on_change(&changed) => unreachable!("the watch never ends"),
         }
     }
 
-    /// Stops leading for good and frees the Lease for a standby. [`Election::run`] must have been
-    /// dropped; run again, it only follows.
+    /// Stops leading permanently and releases the Lease. Drop [`Election::run`] first. If it is run
+    /// again, it only tracks the leader.
     pub async fn resign(&self) {
         self.leadership.lead_until(None);
-        if self.spectator.swap(true, Relaxed) || self.unready().is_some() {
+        if self.read_only.swap(true, Relaxed) || self.unready().is_some() {
             return;
         }
         let release = async {
-            while let Some(lease) = self.lease.read().await?.filter(|it| self.holds(it)) {
+            while let Some(lease) = self.lease.read().await?.filter(|lease| self.holds(lease)) {
                 let vacant = json!({"spec": {"holderIdentity": null}});
                 if self.lease.write(Some(&lease), vacant).await?.is_some() {
                     tracing::info!("released the Lease");
@@ -115,11 +116,11 @@ impl Election {
     }
 
     async fn campaign(&self, changed: &Notify) -> ApiError {
-        let mut memory = Memory::default();
-        let mut led = false;
+        let mut state = State::default();
+        let mut was_leader = false;
         loop {
             let began = Instant::now();
-            match within(ROUND_DEADLINE, self.round(&mut memory)).await {
+            match within(ROUND_DEADLINE, self.round(&mut state)).await {
                 Ok(()) => *self.unready.lock() = None,
                 Err(error) => {
                     if let Some(cause) = self.unready.lock().as_mut() {
@@ -131,86 +132,87 @@ impl Election {
                     tracing::warn!(%error, "cannot read or renew the Lease; retrying");
                 }
             }
-            let leads = self.leadership.is_leader();
-            match (std::mem::replace(&mut led, leads), leads) {
+            let is_leader = self.leadership.is_leader();
+            match (std::mem::replace(&mut was_leader, is_leader), is_leader) {
                 (false, true) => tracing::info!(identity = self.identity, "leading"),
                 (true, false) => tracing::warn!("no longer leading"),
                 _ => {}
             }
-            let expiry = memory.rival.as_ref().map(|rival| rival.expires);
+            let expiry = state.other.as_ref().map(|other| other.expires);
             let next = began + RENEW_EVERY;
             let next = expiry.filter(|at| *at > began).unwrap_or(next).min(next);
             tokio::select! {
                 () = sleep_until(next) => {}
-                () = changed.notified(), if memory.held.is_none() => {}
+                () = changed.notified(), if state.held.is_none() => {}
             }
         }
     }
 
-    async fn round(&self, memory: &mut Memory) -> Result<(), ApiError> {
-        if let Some(held) = memory.held.take()
-            && self.take(Some(&held), memory).await?
+    async fn round(&self, state: &mut State) -> Result<(), ApiError> {
+        if let Some(held) = state.held.take()
+            && self.take(Some(&held), state).await?
         {
             return Ok(());
         }
         loop {
             let lease = self.lease.read().await?;
-            self.note_version(lease.as_ref(), memory)?;
+            self.note_version(lease.as_ref(), state)?;
             match &lease {
                 Some(lease) if holder(lease).is_empty() || self.holds(lease) => {
-                    memory.rival = None;
+                    state.other = None;
                     self.leadership.other_leads_until(None);
                 }
-                Some(lease) => self.follow(lease, memory),
-                // The holder of a deleted Lease goes on writing until its time is up.
+                Some(lease) => self.follow(lease, state),
+                // The holder of a deleted Lease can still write until its last renewal expires.
                 None => {}
             }
-            let expiry = memory.rival.as_ref().map(|rival| rival.expires);
-            let taken = expiry.max(memory.barred_until) > Some(Instant::now());
-            let spectator = self.spectator.load(Relaxed);
-            if taken || spectator || self.take(lease.as_ref(), memory).await? {
+            let expiry = state.other.as_ref().map(|other| other.expires);
+            let taken = expiry.max(state.wait_until) > Some(Instant::now());
+            let read_only = self.read_only.load(Relaxed);
+            if taken || read_only || self.take(lease.as_ref(), state).await? {
                 return Ok(());
             }
         }
     }
 
-    fn note_version(&self, lease: Option<&Value>, memory: &mut Memory) -> Result<(), ApiError> {
-        let Some(version) = lease.and_then(|it| it["metadata"]["resourceVersion"].as_str()) else {
+    fn note_version(&self, lease: Option<&Value>, state: &mut State) -> Result<(), ApiError> {
+        let Some(version) = lease.and_then(|lease| lease["metadata"]["resourceVersion"].as_str())
+        else {
             return Ok(());
         };
-        let (version, (seen, epoch)) = (parse_version(version)?, memory.seen);
+        let (version, (seen, epoch)) = (parse_version(version)?, state.seen);
         if version < seen {
             self.cache.reset(epoch, "leases");
-            memory.barred_until = (memory.rival.as_ref()).map(|_| Instant::now() + WRITE_FOR);
+            state.wait_until = (state.other.as_ref()).map(|_| Instant::now() + WRITE_FOR);
         }
-        memory.seen = (version, self.cache.epoch());
+        state.seen = (version, self.cache.epoch());
         Ok(())
     }
 
     /// Notes that another replica holds the Lease.
-    fn follow(&self, lease: &Value, memory: &mut Memory) {
+    fn follow(&self, lease: &Value, state: &mut State) {
         self.leadership.lead_until(None);
         let (spec, now) = (&lease["spec"], Instant::now());
-        let known = memory.rival.as_ref().map(|rival| &rival.spec);
+        let known = state.other.as_ref().map(|other| &other.spec);
         if known == Some(spec) {
             return;
         }
         if known.is_none_or(|known| known["holderIdentity"] != spec["holderIdentity"]) {
             tracing::info!(holder = printable(holder(lease), 253), "standing by");
         }
-        // At first sight only the wall clock can tell whether the holder lives. That decides
+        // On the first read, only the wall clock can tell whether the holder is alive. That affects
         // whether new pods get a traffic gate, never who may write.
         let age = known.map_or_else(|| age_of_renewal(spec), |_| Duration::ZERO);
         let alive_until = now + WRITE_FOR.saturating_sub(age);
         self.leadership.other_leads_until(Some(alive_until));
-        memory.rival = Some(Rival {
+        state.other = Some(OtherHolder {
             spec: spec.clone(),
             expires: now + LEASE_DURATION,
         });
     }
 
     /// Acquires or renews the Lease, unless it has changed since it was read.
-    async fn take(&self, lease: Option<&Value>, memory: &mut Memory) -> Result<bool, ApiError> {
+    async fn take(&self, lease: Option<&Value>, state: &mut State) -> Result<bool, ApiError> {
         let (began, now) = (Instant::now(), format!("{:.6}", Timestamp::now()));
         let mut spec = json!({
             "holderIdentity": self.identity,
@@ -218,23 +220,24 @@ impl Election {
             "renewTime": now,
         });
         if !lease.is_some_and(|lease| self.holds(lease)) {
-            let term = lease.and_then(|lease| lease["spec"]["leaseTransitions"].as_i64());
-            let term = term.map_or(0, |term| (term + 1).min(i32::MAX.into()));
-            spec["leaseTransitions"] = term.into();
+            let transitions = lease.and_then(|lease| lease["spec"]["leaseTransitions"].as_i64());
+            let transitions =
+                transitions.map_or(0, |transitions| (transitions + 1).min(i32::MAX.into()));
+            spec["leaseTransitions"] = transitions.into();
             spec["acquireTime"] = now.into();
         }
         // The CLI reads these, so that its plans use the real settings.
         let annotations = json!({keys::SETTINGS: json!(self.settings).to_string()});
         let fields = json!({"metadata": {"annotations": annotations}, "spec": spec});
         let written = self.lease.write(lease, fields).await?;
-        self.note_version(written.as_ref(), memory)?;
-        memory.held = written;
-        if memory.held.is_some() {
-            memory.rival = None;
+        self.note_version(written.as_ref(), state)?;
+        state.held = written;
+        if state.held.is_some() {
+            state.other = None;
             self.leadership.other_leads_until(None);
             self.leadership.lead_until(Some(began + WRITE_FOR));
         }
-        Ok(memory.held.is_some())
+        Ok(state.held.is_some())
     }
 
     fn holds(&self, lease: &Value) -> bool {

@@ -1,4 +1,4 @@
-//! Everything that speaks to the API server.
+//! All communication with the API server.
 //!
 //! The [`Cache`] keeps a world current from watches, fresh reads and the answers to writes, and the
 //! [`Writer`] performs an effect.

@@ -1,5 +1,5 @@
-//! The objects that keep an instance itself running: its Lease, its Secret and its webhook
-//! configuration. Every replica may write them, so each write is a compare-and-swap.
+//! An instance's own objects: its Lease, ConfigMap, Secret and webhook configuration. Every replica
+//! may write them, so each write is a compare-and-swap.
 
 use std::time::Duration;
 
@@ -10,8 +10,7 @@ use tokio::time::{sleep, timeout};
 
 use super::watch::WATCH_SECONDS;
 use super::{Api, ApiError};
-use reseat_core::world::Settings;
-use reseat_core::world::{api_root, escape};
+use reseat_core::world::{Settings, api_root, escape};
 
 pub struct OwnObject {
     api: Api,
@@ -80,8 +79,8 @@ impl OwnObject {
         self.api.get(self.resource, &self.path()).await
     }
 
-    /// Merges `fields` into the object, or creates it from them, and returns the result. The answer
-    /// is None if the object is no longer as `read`.
+    /// Merges `fields` into the object, or creates it from them, and returns the result. Returns
+    /// None if the object has changed since `read`.
     pub async fn write(
         &self,
         read: Option<&Value>,
@@ -115,9 +114,9 @@ impl OwnObject {
         }
     }
 
-    /// Rings `bell` whenever the object may have changed. A ring can be missed, so this only makes
-    /// a reader that polls anyway quicker. It never returns.
-    pub(super) async fn announce_changes(&self, bell: &Notify) {
+    /// Notifies `changed` whenever the object may have changed, and never returns. Changes can be
+    /// missed, so the caller must also poll.
+    pub(super) async fn notify_on_change(&self, changed: &Notify) {
         let path = format!(
             "{}?watch=true&timeoutSeconds={WATCH_SECONDS}&fieldSelector=metadata.name%3D{}",
             self.collection,
@@ -127,7 +126,7 @@ impl OwnObject {
             let follow = async {
                 let mut body = self.api.open("watch", self.resource, &path, None).await?;
                 while let Some(Ok(_)) = body.frame().await {
-                    bell.notify_one();
+                    changed.notify_one();
                 }
                 Ok::<_, ApiError>(())
             };

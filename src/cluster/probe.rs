@@ -1,10 +1,11 @@
-//! Asks the API server a [`Probe`].
+//! Runs a [`Probe`]: a dry run, an access review or a read of a manifest.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::writer::eviction;
 use super::{Api, ApiError, Query};
 use reseat_api::FENCE_MESSAGE;
 use reseat_core::world::{Probe, Question, Reply};
@@ -37,8 +38,10 @@ impl Api {
                 let manifest = serde_json::from_str::<Value>(&list)?
                     .pointer_mut("/items/0")
                     .map(Value::take);
-                let manifest = manifest.filter(|it| it["metadata"]["uid"] == **uid);
-                return Ok(manifest.map_or(Reply::Passed, |it| Reply::Manifest(Arc::new(it))));
+                let manifest = manifest.filter(|object| object["metadata"]["uid"] == **uid);
+                return Ok(
+                    manifest.map_or(Reply::Passed, |object| Reply::Manifest(Arc::new(object)))
+                );
             }
             Question::MayExec => return self.may_exec(namespace).await,
             Question::Create(manifest) | Question::Fence(_, manifest) => (
@@ -49,12 +52,7 @@ impl Api {
             ),
             Question::Delete(uid) => ("dry-delete", resource, object, options(uid)),
             Question::Evict(uid) => {
-                let eviction = json!({
-                    "apiVersion": "policy/v1",
-                    "kind": "Eviction",
-                    "metadata": {"namespace": namespace, "name": name},
-                    "deleteOptions": options(uid),
-                });
+                let eviction = eviction(namespace, name, options(uid));
                 let path = object + "/eviction";
                 ("dry-create", "pods/eviction", path, eviction)
             }
@@ -76,7 +74,8 @@ fn reply_to(error: ApiError) -> Result<Reply, ApiError> {
         ApiError::Refused { message, .. } if error.is_denial() => {
             Ok(Reply::Denied(message.clone()))
         }
-        // Admission comes before the name is found to be taken, and PodDisruptionBudgets have a check of their own.
+        // Admission runs before the check for a name conflict, so a conflict means that it passed.
+        // PodDisruptionBudgets are checked separately.
         ApiError::Refused { message, .. } if error.is_stale() || is_pdb_denial(message) => {
             Ok(Reply::Passed)
         }
@@ -93,10 +92,10 @@ fn is_pdb_denial(message: &str) -> bool {
 }
 
 impl ApiError {
-    /// The write itself is unwelcome, so trying again will not help until someone changes something.
+    /// The write was denied, so a retry will not help until someone changes something.
     pub fn is_denial(&self) -> bool {
         match self {
-            // The API server has yet to see that the fence has changed.
+            // Temporary: the API server has not yet seen the change to the fence.
             Self::Refused { message, .. } if message.contains(FENCE_MESSAGE) => false,
             // A webhook chooses its own code, and one that is down gives 500.
             Self::Refused { code, message, .. } => {

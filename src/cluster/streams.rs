@@ -1,4 +1,4 @@
-//! Streams into a pod, through the API server, and the right to them.
+//! Exec and port-forward streams to a pod, and the RBAC check for exec.
 
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{AttachParams, AttachedProcess, Portforwarder};
@@ -31,7 +31,8 @@ impl Api {
         let mut forwarder =
             upgrade("pods/portforward", pods.portforward(&pod.name, &ports)).await?;
         let stream = forwarder.take_stream(port);
-        let stream = stream.ok_or_else(|| ApiError::Garbled("no stream for the port".into()))?;
+        let stream =
+            stream.ok_or_else(|| ApiError::InvalidResponse("no stream for the port".into()))?;
         Ok((forwarder, stream))
     }
 
@@ -39,7 +40,7 @@ impl Api {
         kube::Api::namespaced(self.client.clone(), &pod.namespace)
     }
 
-    /// A WebSocket opens with a GET, and from Kubernetes 1.35 on it takes `create` as well.
+    /// A WebSocket needs the verb `get`, and from Kubernetes 1.35 also `create`.
     pub(super) async fn may_exec(&self, namespace: &str) -> Result<Reply, ApiError> {
         for verb in ["get", "create"] {
             let asked = json!({"namespace": namespace, "verb": verb, "resource": "pods", "subresource": "exec"});

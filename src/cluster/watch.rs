@@ -1,11 +1,12 @@
-//! List, then watch, for ever.
+//! Keeps the cache current by listing and then watching.
 //!
-//! A watch is resumed only where the server ended it on time. Behind any other end there may be a
-//! restore of etcd, and no answer would say so: a watch from a version that the restored cluster has
-//! yet to reach is silent, and one from a version that it has passed leaves out what was undone.
+//! A watch is resumed only if the server closed it at its timeout. After any other end, etcd may
+//! have been restored, so the kind is listed again. Resuming would not detect a restore: a watch
+//! from a version that the restored cluster has not reached is silent, and one from a version that
+//! it has passed omits the reverted changes.
 //!
-//! One watch serves all namespaces. For pods, events from namespaces that nobody wants are dropped
-//! before they are decoded, and a namespace is listed when it becomes wanted.
+//! One watch covers all namespaces. Pod events from unwanted namespaces are dropped before they are
+//! decoded, and a namespace is listed when it becomes wanted.
 
 use std::time::Duration;
 
@@ -20,13 +21,13 @@ use super::{Api, ApiError, Cache, Query};
 use reseat_core::world::views::Object;
 use reseat_core::world::{Kind, Text, World};
 
-/// The server ends each watch after this long, so one that outlives it is dead. It is shorter than
-/// the 30 s after which some load balancers cut a quiet connection, which would cost a list.
+/// The server closes each watch after this long, so one that lasts longer is dead. It is below the
+/// 30 s after which some load balancers drop an idle connection, which would force a list.
 pub(super) const WATCH_SECONDS: u64 = 25;
 /// The server's clock may run a little faster.
-const SHORTEST_WATCH: Duration = Duration::from_secs(WATCH_SECONDS - 1);
+const MIN_WATCH: Duration = Duration::from_secs(WATCH_SECONDS - 1);
 const GRACE: Duration = Duration::from_secs(10);
-const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+const MAX_BACKOFF: Duration = Duration::from_secs(8);
 const PAUSE_AFTER_RESET: Duration = Duration::from_millis(500);
 const GONE: u16 = 410;
 
@@ -44,7 +45,7 @@ pub async fn watch(cache: &Cache, kind: Kind, query: Query) {
         tokio::select! {
             biased;
             () = cache.until_reset(watcher.feed.epoch) => sleep(PAUSE_AFTER_RESET).await,
-            () = watcher.keep_up() => {}
+            () = watcher.run_with_retries() => {}
         }
     }
 }
@@ -58,10 +59,10 @@ struct Watcher<'a> {
     selective: bool,
 }
 
-/// Where a watch goes on from.
+/// Where the next watch resumes.
 struct Position {
     version: u64,
-    /// Unless the next watch is open by then, the server may be another.
+    /// The next watch must be open by then. After a longer gap, etcd may have been restored.
     expires: Instant,
 }
 
@@ -94,7 +95,7 @@ impl Watcher<'_> {
         self.cache.api()
     }
 
-    async fn keep_up(&self) {
+    async fn run_with_retries(&self) {
         let (resource, mut pause) = (self.kind.plural(), Duration::ZERO);
         self.cache.doubt(self.kind);
         loop {
@@ -112,8 +113,8 @@ impl Watcher<'_> {
                     _ => tracing::warn!(resource, %error, "watch failed; retrying"),
                 },
             }
-            pause = match started.elapsed() < LONGEST_PAUSE {
-                true => (pause * 2).clamp(Duration::from_millis(100), LONGEST_PAUSE),
+            pause = match started.elapsed() < MAX_BACKOFF {
+                true => (pause * 2).clamp(Duration::from_millis(100), MAX_BACKOFF),
                 false => Duration::ZERO,
             };
             sleep(pause).await;
@@ -128,8 +129,9 @@ impl Watcher<'_> {
         });
         self.cache.listed(self.feed.epoch, self.kind);
         while let Some(position) = next {
-            next = self.follow(position).await?;
-            // An API server that runs on through a restore breaks no watch. Classes are few.
+            next = self.watch_once(position).await?;
+            // A restore under a running API server breaks no watch, so also check the version of
+            // one kind. StorageClasses are the cheapest to list.
             if next.is_some() && self.kind == Kind::Class {
                 self.feed.current_version(self.kind, self.query).await?;
             }
@@ -144,34 +146,34 @@ impl Watcher<'_> {
             return Ok(version);
         }
         let version = self.feed.current_version(self.kind, self.query).await?;
-        let held = self.cache.world().pod_namespaces.clone();
-        for namespace in held.iter().flatten() {
+        let cached = self.cache.world().pod_namespaces.clone();
+        for namespace in cached.iter().flatten() {
             (self.feed.relist(Kind::Pod, &Query::within(namespace))).await?;
         }
         self.advance(version);
-        self.follow_wanted().await?;
+        self.sync_namespaces().await?;
         Ok(version)
     }
 
     /// Forgets objects without telling the listener: they were not deleted.
     fn drop_objects(&self, world: &mut World, namespace: &str) {
-        let held: Vec<Object> = world.objects(self.kind, namespace).cloned().collect();
-        for meta in held.iter().map(Object::meta) {
+        let cached: Vec<Object> = world.objects(self.kind, namespace).cloned().collect();
+        for meta in cached.iter().map(Object::meta) {
             world.edit(self.kind, |table| table.evict(&meta.namespace, &meta.name));
         }
     }
 
     /// Lists the namespaces that became wanted and forgets those that no longer are. The watch is
     /// not read meanwhile, so each list is at least as new as every event that was dropped.
-    async fn follow_wanted(&self) -> Result<(), ApiError> {
+    async fn sync_namespaces(&self) -> Result<(), ApiError> {
         let wanted = self.cache.wanted.borrow().clone();
-        let held = self
+        let cached = self
             .cache
             .world()
             .pod_namespaces
             .clone()
             .unwrap_or_default();
-        for namespace in held.difference(&wanted) {
+        for namespace in cached.difference(&wanted) {
             self.feed.amend(|world| {
                 world
                     .pod_namespaces
@@ -180,14 +182,14 @@ impl Watcher<'_> {
                 self.drop_objects(world, namespace);
             });
         }
-        for namespace in wanted.difference(&held) {
-            self.adopt(namespace).await?;
+        for namespace in wanted.difference(&cached) {
+            self.add_namespace(namespace).await?;
             self.cache.pods_listed.send_replace(());
         }
         Ok(())
     }
 
-    async fn adopt(&self, namespace: &Text) -> Result<(), ApiError> {
+    async fn add_namespace(&self, namespace: &Text) -> Result<(), ApiError> {
         let mut pods = Vec::new();
         let query = Query::within(namespace);
         let at = (self
@@ -202,14 +204,14 @@ impl Watcher<'_> {
                 table.complete(namespace, at);
                 None
             });
-            let held = world.pod_namespaces.get_or_insert_default();
-            held.insert(namespace.clone());
+            let cached = world.pod_namespaces.get_or_insert_default();
+            cached.insert(namespace.clone());
         });
         Ok(())
     }
 
-    /// One watch. Returns where to go on from, if it ended on time.
-    async fn follow(&self, from: Position) -> Result<Option<Position>, ApiError> {
+    /// Runs one watch. Returns where to resume, if the server closed it at its timeout.
+    async fn watch_once(&self, from: Position) -> Result<Option<Position>, ApiError> {
         let (started, mut version) = (Instant::now(), from.version);
         let path = format!(
             "{}&watch=true&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={version}",
@@ -229,13 +231,13 @@ impl Watcher<'_> {
             let frame = tokio::select! {
                 frame = timeout_at(deadline, body.frame()) => frame.map_err(silent)?,
                 _ = wanted.changed(), if self.selective => {
-                    self.follow_wanted().await?;
+                    self.sync_namespaces().await?;
                     deadline = deadline.max(Instant::now() + GRACE);
                     continue;
                 }
             };
             let Some(frame) = frame else {
-                let is_on_time = pending.is_empty() && started.elapsed() >= SHORTEST_WATCH;
+                let is_on_time = pending.is_empty() && started.elapsed() >= MIN_WATCH;
                 let expires = deadline.min(Instant::now() + GRACE);
                 return Ok(is_on_time.then_some(Position { version, expires }));
             };
@@ -272,7 +274,9 @@ impl Watcher<'_> {
             }
             "DELETED" if wanted => {
                 let (namespace, name) = (meta.namespace.into(), Text::from(&*meta.name));
-                (self.feed).edit(kind, meta.namespace, |t| t.remove(&namespace, &name, at));
+                (self.feed).edit(kind, meta.namespace, |table| {
+                    table.remove(&namespace, &name, at)
+                });
             }
             _ => {}
         }

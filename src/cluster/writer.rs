@@ -8,16 +8,14 @@ use serde_json::{Map, Value, json};
 
 use super::feed::Feed;
 use super::{ApiError, Cache};
-use reseat_api::{API_VERSION, keys};
+use reseat_api::keys;
 use reseat_core::world::views::{Instance, Object, quantity};
-use reseat_core::world::{
-    Binding, Edits, Effect, Guard, Kind, Notice, Precondition, Ref, VolumeEdit,
-};
+use reseat_core::world::{Binding, Edits, Effect, Guard, Kind, Notice, Precondition, VolumeEdit};
 
 #[derive(Clone)]
 pub struct Writer {
     cache: Arc<Cache>,
-    /// Asked before each write.
+    /// Checked before each write.
     permit: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -41,7 +39,7 @@ impl Writer {
         Self { cache, permit }
     }
 
-    /// Afterwards the cache holds the target as it now is, also if the write found it changed.
+    /// Afterwards the cache holds the current target, even after a conflict.
     pub async fn perform(&self, effect: &Effect) -> Result<(), ApiError> {
         let Some(request) = request(effect) else {
             return Ok(());
@@ -50,7 +48,8 @@ impl Writer {
         let outcome = self.send(request).await;
         match (&outcome, effect) {
             (Err(error), _) if !error.is_stale() => {}
-            // The answer to a patch that lets go of a deleted object shows it as it was before.
+            // Read the target again. The response to a deletion is not the object, and the response
+            // to removing its last finalizer does not show that it is gone.
             (Err(_), _)
             | (
                 _,
@@ -66,7 +65,7 @@ impl Writer {
         outcome.map(drop)
     }
 
-    /// Publishes an Event. Losing one is logged and harms nothing.
+    /// Publishes an Event. A failure is only logged.
     pub async fn publish(&self, notice: &Notice) {
         if let Err(error) = self.send(event(notice)).await {
             let reason = notice.verdict.reason.as_str();
@@ -104,38 +103,31 @@ fn request(effect: &Effect) -> Option<Request> {
     };
     let required = required(effect.precondition());
     let patch = |body| on("patch", "", only_if(&required, body));
+    let set_status = |status| on("patch", "/status", replace(&required, status));
+    let options = json!({"preconditions": required});
     Some(match effect {
         Effect::CreateOperation { spec, .. } => create(json!({
-            "apiVersion": API_VERSION,
             "metadata": {"finalizers": [keys::OPERATION_FINALIZER]},
             "spec": spec,
         })),
-        Effect::SetOperationStatus(_, status) => on(
-            "patch",
-            "/status",
-            replace(&required, json!({"status": status})),
-        ),
-        Effect::SetPolicyStatus(_, status) => on(
-            "patch",
-            "/status",
-            replace(&required, json!({"status": status})),
-        ),
+        Effect::SetOperationStatus(_, status) => set_status(json!({"status": status})),
+        Effect::SetPolicyStatus(_, status) => set_status(json!({"status": status})),
         Effect::SetFinalizers(_, finalizers) => {
             patch(json!({"metadata": {"finalizers": finalizers}}))
         }
         Effect::FollowPod(_, uid) => {
-            patch(json!({"spec": {"podUID": Some(uid).filter(|it| !it.is_empty())}}))
+            patch(json!({"spec": {"podUID": Some(uid).filter(|uid| !uid.is_empty())}}))
         }
         Effect::Expand(_, bytes) => patch(
             json!({"spec": {"resources": {"requests": {"storage": quantity::of_bytes(*bytes)}}}}),
         ),
         Effect::SetLabels(_, labels) => patch(json!({"metadata": {"labels": edits(labels)}})),
         Effect::SetGate(_, open) => on("merge", "/status", only_if(&required, gate(*open))),
-        Effect::Evict(target) => Request {
+        Effect::Evict(_) => Request {
             resource: "pods/eviction",
-            ..on("create", "/eviction", eviction(target, &required))
+            ..on("create", "/eviction", eviction(namespace, name, options))
         },
-        Effect::Delete(_) => on("delete", "", json!({"preconditions": required})),
+        Effect::Delete(_) => on("delete", "", options),
         Effect::DeleteNow(_) => on(
             "delete",
             "",
@@ -145,7 +137,7 @@ fn request(effect: &Effect) -> Option<Request> {
         Effect::CreateClaim { manifest, .. } | Effect::CreateMover { manifest, .. } => {
             create(manifest.clone())
         }
-        // The status subresource takes annotations, and gives no right to the spec.
+        // The status subresource accepts annotations, and needs no permission to change the spec.
         Effect::Nudge(_, at) => {
             let touch = json!({"metadata": {"annotations": {keys::HAND_OVER: at}}});
             let part = if kind == Kind::StatefulSet {
@@ -179,7 +171,8 @@ fn request(effect: &Effect) -> Option<Request> {
     })
 }
 
-/// Fields of metadata, which is also the form of a deletion's `preconditions`.
+/// The required `uid` and `resourceVersion`. This is also the format of a deletion's
+/// `preconditions`.
 type Required = Map<String, Value>;
 
 fn required(Precondition { uid, version }: Precondition) -> Required {
@@ -228,12 +221,12 @@ fn gate(open: bool) -> Value {
     ]}})
 }
 
-fn eviction(pod: &Ref, required: &Required) -> Value {
+pub(super) fn eviction(namespace: &str, name: &str, delete_options: Value) -> Value {
     json!({
         "apiVersion": "policy/v1",
         "kind": "Eviction",
-        "metadata": {"namespace": pod.namespace, "name": pod.name},
-        "deleteOptions": {"preconditions": required},
+        "metadata": {"namespace": namespace, "name": name},
+        "deleteOptions": delete_options,
     })
 }
 

@@ -1,8 +1,8 @@
-//! Which connections stay open.
+//! Limits the number and the lifetime of connections.
 //!
-//! Anyone in the cluster can connect, so no client may hold a place for ever. A connection has 10 s
-//! to shake hands and send its first request, and two minutes between requests. When all places are
-//! taken, a newcomer gets the place of the connection that has done least.
+//! Any pod can connect, so no client may hold a slot for ever. A connection has 10 s for its
+//! handshake and first request, and two minutes between requests. At the limit, a new connection
+//! displaces an idle one.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -36,11 +36,11 @@ struct State {
 struct Activity {
     at: Instant,
     /// Whether it has sent a request.
-    proven: bool,
+    is_used: bool,
 }
 
-/// One connection's place, freed when dropped.
-pub struct Place {
+/// One connection's slot, which is freed on drop.
+pub struct Slot {
     id: u64,
     state: Arc<State>,
     connections: Arc<Connections>,
@@ -52,7 +52,7 @@ impl Connections {
         Arc::new(Self { limit, table })
     }
 
-    pub fn admit(self: &Arc<Self>) -> Place {
+    pub fn admit(self: &Arc<Self>) -> Slot {
         let mut table = self.table.lock();
         if table.open.len() >= self.limit {
             table.displace_one();
@@ -60,14 +60,14 @@ impl Connections {
         let state = Arc::new(State {
             activity: Mutex::new(Activity {
                 at: Instant::now(),
-                proven: false,
+                is_used: false,
             }),
             displaced: Notify::new(),
         });
         table.admitted += 1;
         let id = table.admitted;
         table.open.insert(id, state.clone());
-        Place {
+        Slot {
             id,
             state,
             connections: self.clone(),
@@ -76,29 +76,32 @@ impl Connections {
 }
 
 impl Table {
-    /// Closes the stalest of the larger group, proven or not. Silent connections then cannot push
-    /// out the API server's, nor idle ones leave a newcomer too little time for its handshake.
+    /// Splits the connections by whether they have sent a request, and closes the longest idle one
+    /// of the larger group. So silent connections cannot displace the API server's, and idle ones
+    /// cannot deny a new connection the time for its handshake.
     fn displace_one(&mut self) {
         let all = (self.open.iter()).map(|(id, state)| (*state.activity.lock(), *id));
-        let (proven, unproven): (Vec<_>, Vec<_>) = all.partition(|(it, _)| it.proven);
-        let larger = std::cmp::max_by_key(proven, unproven, Vec::len);
-        let stalest = larger.into_iter().min_by_key(|(it, id)| (it.at, *id));
+        let (active, silent): (Vec<_>, Vec<_>) = all.partition(|(activity, _)| activity.is_used);
+        let larger = std::cmp::max_by_key(active, silent, Vec::len);
+        let stalest = larger
+            .into_iter()
+            .min_by_key(|(activity, id)| (activity.at, *id));
         if let Some(state) = stalest.and_then(|(_, id)| self.open.remove(&id)) {
             state.displaced.notify_one();
         }
     }
 }
 
-impl Place {
+impl Slot {
     pub fn note_request(&self) {
         *self.state.activity.lock() = Activity {
             at: Instant::now(),
-            proven: true,
+            is_used: true,
         };
     }
 
-    /// Ends when the connection has been quiet for too long, or has lost its place.
-    pub async fn forfeited(&self) {
+    /// Resolves when the connection has been idle for too long, or was displaced.
+    pub async fn until_expired(&self) {
         let quiet = async {
             while Instant::now() < self.deadline() {
                 sleep_until(self.deadline()).await;
@@ -111,12 +114,12 @@ impl Place {
     }
 
     fn deadline(&self) -> Instant {
-        let Activity { at, proven } = *self.state.activity.lock();
-        at + if proven { IDLE } else { FIRST_REQUEST }
+        let Activity { at, is_used } = *self.state.activity.lock();
+        at + if is_used { IDLE } else { FIRST_REQUEST }
     }
 }
 
-impl Drop for Place {
+impl Drop for Slot {
     fn drop(&mut self) {
         self.connections.table.lock().open.remove(&self.id);
     }
@@ -126,8 +129,8 @@ impl Drop for Place {
 mod tests {
     use super::*;
 
-    fn is_open(place: &Place) -> bool {
-        place.connections.table.lock().open.contains_key(&place.id)
+    fn is_open(slot: &Slot) -> bool {
+        slot.connections.table.lock().open.contains_key(&slot.id)
     }
 
     #[test]
@@ -142,10 +145,10 @@ mod tests {
     }
 
     #[test]
-    fn idle_connections_make_room_for_several_newcomers() {
+    fn new_connections_displace_idle_ones_and_not_each_other() {
         let connections = Connections::new(4);
         let idle: Vec<_> = (0..4).map(|_| connections.admit()).collect();
-        idle.iter().for_each(Place::note_request);
+        idle.iter().for_each(Slot::note_request);
         let newcomers = [connections.admit(), connections.admit()];
         assert!(newcomers.iter().all(is_open));
         let open: Vec<_> = idle.iter().map(is_open).collect();

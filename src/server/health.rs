@@ -1,8 +1,8 @@
 //! `/healthz`, `/readyz` and `/metrics`.
 //!
-//! A replica is healthy while all its parts run, and ready once each has done its job a first time.
-//! Losing the API server later does not make it unready: it would hit every replica at once, and
-//! the webhook answers from memory.
+//! A replica is healthy while all its tasks run, and ready once each has succeeded once. Losing the
+//! API server later does not make it unready: that would affect every replica at once, and the
+//! webhook answers from memory.
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,7 +20,7 @@ pub struct Health {
 }
 
 impl Health {
-    /// Adds a part to readiness. `unready` says what it still lacks.
+    /// Adds a readiness check. `unready` returns why the part is not ready, if it is not.
     pub fn requires(
         mut self,
         part: &'static str,
@@ -55,8 +55,8 @@ impl Health {
 
     fn readiness(&self) -> (StatusCode, String) {
         let stopping = self.ending.get().map(|_| "shutting down".to_owned());
-        let missing =
-            (self.checks.iter()).filter_map(|(part, lacks)| Some(format!("{part}: {}", lacks()?)));
+        let missing = (self.checks.iter())
+            .filter_map(|(part, unready)| Some(format!("{part}: {}", unready()?)));
         answer(stopping.into_iter().chain(missing))
     }
 }
@@ -74,7 +74,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_dead_part_fails_both_probes() {
+    fn a_failed_task_fails_both_probes() {
         let health = Health::default().requires("caches", || None);
         assert_eq!(health.readiness().0, 200);
         health.end(Some("the controller died".into()));

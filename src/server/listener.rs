@@ -1,7 +1,7 @@
-//! The one listener, for HTTP/2 and HTTP/1.1: with TLS in a replica, without in the agent.
+//! The HTTP/1.1 and HTTP/2 listener. The controller uses it with TLS, and the agent without.
 //!
-//! The accept loop does nothing that a client can delay: each connection shakes hands and is served
-//! in a task of its own, for as long as it keeps its [`Place`].
+//! A client cannot delay the accept loop: each connection's handshake and requests run in their own
+//! task, for as long as the connection keeps its [`Slot`].
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -25,12 +25,12 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 
-use super::connections::{Connections, Place};
+use super::connections::{Connections, Slot};
 
-const MOST_CONNECTIONS: u64 = 1024;
-const LARGEST_HEAD: u32 = 64 * 1024;
+const MAX_CONNECTIONS: u64 = 1024;
+const MAX_HEAD_BYTES: u32 = 64 * 1024;
 /// How long requests in flight get at shutdown.
-const LAST_ANSWERS: Duration = Duration::from_secs(10);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 struct Shared {
     tls: Option<TlsAcceptor>,
@@ -61,7 +61,7 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     };
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
-    socket.listen(MOST_CONNECTIONS as u32)
+    socket.listen(MAX_CONNECTIONS as u32)
 }
 
 /// Serves until `closing` is cancelled and the requests in flight are answered.
@@ -73,8 +73,8 @@ pub async fn serve(
 ) {
     let mut http = auto::Builder::new(TokioExecutor::new());
     http.http1().header_read_timeout(None);
-    http.http1().max_buf_size(LARGEST_HEAD as usize);
-    http.http2().max_header_list_size(LARGEST_HEAD);
+    http.http1().max_buf_size(MAX_HEAD_BYTES as usize);
+    http.http2().max_header_list_size(MAX_HEAD_BYTES);
     let shared = Arc::new(Shared {
         tls,
         http,
@@ -87,13 +87,13 @@ pub async fn serve(
         while tasks.try_join_next().is_some() {}
         match accepted {
             Ok((stream, peer)) => {
-                let (shared, place) = (shared.clone(), connections.admit());
+                let (shared, slot) = (shared.clone(), connections.admit());
                 tasks.spawn(async move {
                     tokio::select! {
-                        outcome = converse(stream, &shared, &place) => if let Err(error) = outcome {
+                        outcome = serve_connection(stream, &shared, &slot) => if let Err(error) = outcome {
                             tracing::debug!(%peer, %error, "connection failed");
                         },
-                        () = place.forfeited() => tracing::debug!(%peer, "closed a quiet connection"),
+                        () = slot.until_expired() => tracing::debug!(%peer, "closed a quiet connection"),
                     }
                 });
             }
@@ -105,16 +105,16 @@ pub async fn serve(
     }
     drop(socket);
     let answered = async { while tasks.join_next().await.is_some() {} };
-    timeout(LAST_ANSWERS, answered).await.ok();
+    timeout(SHUTDOWN_GRACE, answered).await.ok();
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
     shared: &Shared,
-    place: &Place,
+    slot: &Slot,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     stream.set_nodelay(true)?;
-    // A child token has a lock of its own, which is taken at every poll.
+    // The token's lock is taken at every poll. A child token has its own, which avoids contention.
     let closing = shared.closing.child_token();
     let stream = TokioIo::new(match &shared.tls {
         Some(tls) => {
@@ -124,7 +124,7 @@ async fn converse(
         None => Either::Right(stream),
     });
     let service = service_fn(|request| {
-        place.note_request();
+        slot.note_request();
         shared.routes.call(request)
     });
     let mut connection = pin!(shared.http.serve_connection(stream, service));
@@ -135,10 +135,10 @@ async fn converse(
     connection.await
 }
 
-/// Leaves half of the process's files to the watches and hooks.
+/// Leaves half of the file descriptors for watches and hooks.
 fn connection_limit() -> usize {
     let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    (files / 2).min(MOST_CONNECTIONS) as usize
+    (files / 2).min(MAX_CONNECTIONS) as usize
 }
 
 #[cfg(test)]
@@ -146,7 +146,7 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn the_default_address_answers_in_each_family_that_the_host_has() {
+    async fn the_default_address_accepts_ipv4_and_ipv6() {
         let socket = bind("[::]:0".parse().unwrap()).unwrap();
         let port = socket.local_addr().unwrap().port();
         TcpStream::connect(("127.0.0.1", port)).await.unwrap();

@@ -1,15 +1,15 @@
-//! One replica of `reseat run`: its parts, from start to shutdown.
+//! Starts and stops one replica of `reseat run`.
 //!
-//! The listener serves the webhook, the probes and the metrics on every replica. The keeper supplies
-//! its certificate and the webhook configuration. The election says when the controller may
-//! reconcile. A signal, or the death of any part, ends them all: first the Lease is handed over, then
-//! the requests in flight are answered.
+//! On every replica, the listener serves the webhook, the probes and the metrics, and [`Rotation`]
+//! maintains the certificate and the webhook configuration. The election decides when the
+//! controller may reconcile. A signal or a failed task stops the replica: it releases the Lease,
+//! and then answers the requests in flight.
 
 mod connections;
 mod health;
-mod keeper;
 mod listener;
 mod registration;
+mod rotation;
 mod signals;
 mod tls;
 mod webhook_url;
@@ -26,11 +26,11 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 pub use self::health::Health;
-use self::keeper::{Keeper, Progress};
 pub use self::listener::{bind, serve};
 use self::registration::Registration;
+use self::rotation::{Readiness, Rotation};
 pub use self::signals::Signals;
-use self::tls::{Issuer, Presented, Source};
+use self::tls::{Issuer, Served, Source};
 pub use self::webhook_url::WebhookUrl;
 use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject};
 use crate::controller::Controller;
@@ -60,7 +60,7 @@ pub async fn run(api: Api, settings: Settings, mut options: Options) -> Result<(
 
     let failure = tokio::select! {
         () = signals.next() => None,
-        error = replica.death() => Some(error),
+        error = replica.first_exit() => Some(error),
     };
     let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
     let behind_service = in_pod && options.webhook_url.is_none();
@@ -81,7 +81,7 @@ struct Replica {
     health: Arc<Health>,
     election: Arc<Election>,
     closing: CancellationToken,
-    // Apart, because they stop at different times.
+    // Separate sets, because they stop at different times.
     campaign: JoinSet<Error>,
     listener: JoinSet<()>,
     others: JoinSet<Error>,
@@ -96,8 +96,8 @@ impl Replica {
     ) -> Result<Self> {
         let observe_only = options.observe_only;
         let leadership = Arc::new(Leadership::default());
-        let presented = Presented::placeholder()?;
-        let serving = presented.clone();
+        let served = Served::placeholder()?;
+        let serving = served.clone();
         let controller = Controller::new(
             api.clone(),
             settings.clone(),
@@ -111,27 +111,27 @@ impl Replica {
             leadership.clone(),
             observe_only,
         ));
-        let keeper = Keeper {
+        let rotation = Rotation {
             source: certificate_source(api, settings, options),
-            presented,
+            served,
             registration: Registration::new(api, settings, options.webhook_url.clone()),
             leadership,
             observe_only,
-            certificate: Progress::lacking("not loaded yet"),
-            webhook: Progress::lacking("not registered yet"),
+            certificate: Readiness::not_ready("not loaded yet"),
+            webhook: Readiness::not_ready("not registered yet"),
         };
 
         let (caches, lease) = (controller.clone(), election.clone());
-        let (certificate, registration) = (keeper.certificate.clone(), keeper.webhook.clone());
+        let (certificate, registration) = (rotation.certificate.clone(), rotation.webhook.clone());
         let health = Health::default()
             .requires("controller", move || caches.unready())
             .requires("lease", move || lease.unready())
             .requires("certificate", move || certificate.unready())
             .requires("webhook", move || registration.unready());
         let health = Arc::new(health);
-        let gauged = controller.clone();
+        let metrics = controller.clone();
         let routes = webhook::router(controller.clone())
-            .merge(health.routes(move || gauged.render_metrics()));
+            .merge(health.routes(move || metrics.render_metrics()));
 
         let mut replica = Self {
             health,
@@ -141,25 +141,26 @@ impl Replica {
             listener: JoinSet::new(),
             others: JoinSet::new(),
         };
-        let (tls, closing) = (keeper.presented.acceptor()?, replica.closing.clone());
+        let (tls, closing) = (rotation.served.acceptor()?, replica.closing.clone());
         (replica.listener).spawn(serve(socket, Some(tls), routes, closing));
         replica.others.spawn(controller.clone().run());
-        let looked = election.clone();
+        let follower = election.clone();
         replica.others.spawn(async move {
-            // An observer must know whether a leader is alive before it registers its address.
-            until(|| !observe_only || looked.unready().is_none()).await;
-            keeper.run().await
+            // An observe-only replica must know whether a leader is alive before it registers its
+            // URL.
+            until(|| !observe_only || follower.unready().is_none()).await;
+            rotation.run().await
         });
         replica.campaign.spawn(async move {
-            // A replica that cannot see the cluster would hold the Lease and do nothing.
+            // Do not take the Lease before the caches have synced: the replica could not reconcile.
             until(|| observe_only || controller.unready().is_none()).await;
             election.run().await.into()
         });
         Ok(replica)
     }
 
-    /// Waits for the first part to end.
-    async fn death(&mut self) -> Error {
+    /// Waits for the first task to end.
+    async fn first_exit(&mut self) -> Error {
         let ended = tokio::select! {
             Some(ended) = self.campaign.join_next() => ended,
             Some(ended) = self.others.join_next() => ended,
@@ -185,8 +186,8 @@ impl Replica {
 }
 
 fn certificate_source(api: &Api, settings: &Settings, options: &Options) -> Source {
-    let called_as = options.webhook_url.iter().map(|url| url.server_name());
-    let mut names: Vec<_> = called_as.map(str::to_owned).collect();
+    let url_host = options.webhook_url.iter().map(|url| url.server_name());
+    let mut names: Vec<_> = url_host.map(str::to_owned).collect();
     if let Some(folder) = &options.tls_dir {
         return Source::Folder(folder.clone(), names);
     }

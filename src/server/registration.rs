@@ -1,7 +1,8 @@
 //! The MutatingWebhookConfiguration.
 //!
-//! In a cluster the chart makes it and reseat writes only its `caBundle`s. With `--webhook-url`
-//! reseat writes all of it. Either way a change that someone else makes to reseat's part is undone.
+//! In a cluster the chart creates it, and reseat writes only its `caBundle`s. With `--webhook-url`
+//! reseat writes all of it. Either way, reseat reverts outside changes to the fields that it
+//! writes.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -24,10 +25,10 @@ pub struct Registration {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Registered {
-    AsItWas,
-    JustNow,
-    /// There is no configuration, and no address to make one for.
-    No,
+    Unchanged,
+    Updated,
+    /// There is no configuration, and no `--webhook-url` to create one for.
+    Missing,
 }
 
 impl Registration {
@@ -40,20 +41,22 @@ impl Registration {
         }
     }
 
-    /// Makes the API server trust `authorities`. The webhooks get this replica's address if there
-    /// are none, or if `attract` says to take them from whichever replica has them.
+    /// Adds `authorities` to every `caBundle`. With `--webhook-url`, also points the webhooks at
+    /// this replica if they do not exist or `take_over` is set.
     pub async fn ensure(
         &mut self,
         authorities: &[Certificate],
-        attract: bool,
+        take_over: bool,
     ) -> Result<Registered, ApiError> {
         loop {
             let read = self.configuration.read().await?;
-            let present = read.as_ref().and_then(|it| it["webhooks"].as_array());
+            let present = read
+                .as_ref()
+                .and_then(|config| config["webhooks"].as_array());
             let mut wanted = match (&self.url, present) {
-                (Some(url), _) if attract || present.is_none() => webhooks(url, &self.namespace),
+                (Some(url), _) if take_over || present.is_none() => webhooks(url, &self.namespace),
                 (_, Some(present)) => present.clone(),
-                (_, None) => return Ok(Registered::No),
+                (_, None) => return Ok(Registered::Missing),
             };
             let trusted: Vec<_> = present.into_iter().flatten().map(ca_bundle).collect();
             let bundle = self.bundle.merge(&trusted, authorities, Instant::now());
@@ -61,12 +64,14 @@ impl Registration {
                 webhook["clientConfig"]["caBundle"] = BASE64_STANDARD.encode(&bundle).into();
             }
             if present == Some(&wanted) {
-                return Ok(Registered::AsItWas);
+                return Ok(Registered::Unchanged);
             }
-            let url = wanted.first().map(|it| it["clientConfig"]["url"].clone());
+            let url = wanted
+                .first()
+                .map(|webhook| webhook["clientConfig"]["url"].clone());
             let mut fields = json!({"webhooks": wanted});
             if self.url.is_some() {
-                // AKS would otherwise edit the selectors as often as they are put back.
+                // Otherwise AKS would change the selectors each time reseat restores them.
                 fields["metadata"] =
                     json!({"annotations": {"admissions.enforcer/disabled": "true"}});
             }
@@ -75,7 +80,7 @@ impl Registration {
                 let name = self.configuration.name();
                 let url = url.as_ref().and_then(Value::as_str);
                 tracing::info!(name, url, "updated the webhook configuration");
-                return Ok(Registered::JustNow);
+                return Ok(Registered::Updated);
             }
         }
     }
@@ -86,7 +91,7 @@ fn ca_bundle(webhook: &Value) -> Vec<u8> {
     (BASE64_STANDARD.decode(encoded.unwrap_or_default())).unwrap_or_default()
 }
 
-/// Spelled out with every default, so that they equal what the API server stores.
+/// Includes every default, so that the result equals what the API server stores.
 fn webhooks(url: &WebhookUrl, own_namespace: &str) -> Vec<Value> {
     let webhook = |name: &str, operation: &str, resources: &[&str]| {
         json!({

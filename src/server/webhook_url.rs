@@ -19,7 +19,7 @@ impl WebhookUrl {
         self.host.trim_matches(['[', ']'])
     }
 
-    /// Port 0 stands for the listener's.
+    /// Replaces port 0 with the listener's port.
     pub(super) fn listening_on(self, port: u16) -> Self {
         match self.port {
             0 => Self { port, ..self },
@@ -66,7 +66,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_url_gains_its_port_and_path() {
+    fn a_url_gets_a_default_port_and_path() {
         for (typed, name, registered) in [
             (
                 "https://Ops.test",
@@ -86,7 +86,7 @@ mod tests {
     }
 
     #[test]
-    fn anything_else_is_refused_with_its_cause() {
+    fn an_invalid_url_is_rejected_with_its_cause() {
         for (typed, cause) in [
             ("", "not a URL"),
             ("a.test:8443", "only over https"),

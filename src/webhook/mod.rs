@@ -1,7 +1,7 @@
-//! POST /mutate: a review comes in, and a patch or a verdict goes out.
+//! The admission webhook, at POST /mutate.
 //!
-//! Pods, claims and operations are answered from memory and always admitted. Only an eviction is ever denied,
-//! and only an eviction causes a request to the API server.
+//! Pods, PVCs and PodOperations are patched from the cache and always admitted. Only an eviction
+//! can be denied, or cause a request to the API server.
 
 mod body;
 mod eviction;
@@ -17,9 +17,6 @@ mod stamp;
 mod steer;
 mod warnings;
 
-pub use review::Review;
-pub use stamp::patch;
-
 use std::sync::Arc;
 
 use axum::Router;
@@ -32,7 +29,10 @@ use http::{HeaderValue, StatusCode, Uri, header};
 use crate::controller::Controller;
 use crate::metrics;
 use reply::Reply;
-use review::Subject;
+use review::{Review, Subject};
+use stamp::patch;
+
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 pub fn router(controller: Arc<Controller>) -> Router {
     Router::new()
@@ -40,13 +40,13 @@ pub fn router(controller: Arc<Controller>) -> Router {
         .with_state(controller)
 }
 
-/// A request that is no usable review.
+/// The HTTP error for a request that is not a valid AdmissionReview.
 #[derive(Debug)]
 pub struct Rejection(pub StatusCode, pub String);
 
 impl Rejection {
-    fn bad_request(why: impl Into<String>) -> Self {
-        Self(StatusCode::BAD_REQUEST, why.into())
+    fn bad_request(error: anyhow::Error) -> Self {
+        Self(StatusCode::BAD_REQUEST, format!("{error:#}"))
     }
 }
 
@@ -83,10 +83,7 @@ async fn mutate(
     metrics::ADMISSIONS
         .with_label_values(&[subject.as_str(), reply.result()])
         .inc();
-    let json = [(
-        header::CONTENT_TYPE,
-        HeaderValue::from_static("application/json"),
-    )];
+    let json = [(header::CONTENT_TYPE, JSON)];
     Ok((json, reply.to_json(&review.uid)).into_response())
 }
 

@@ -1,4 +1,4 @@
-//! What holds of the patch for any pod or claim, under any policy.
+//! Property tests of the patch for any pod or PVC, under any policy.
 
 use json_patch::PatchOperation;
 use proptest::collection::{btree_map, vec};
@@ -58,7 +58,8 @@ impl Case {
     }
 }
 
-/// Mostly one of `words`; otherwise anything, with what JSON and JSON Pointer have to escape.
+/// Usually one of `words`. Otherwise random text, with characters that JSON and JSON Pointer
+/// escape.
 fn text(words: &[&'static str]) -> impl Strategy<Value = String> + use<> {
     let letters = select(
         &[
@@ -77,14 +78,15 @@ fn anything() -> impl Strategy<Value = Value> {
     leaf.prop_recursive(3, 8, 3, |inner| {
         prop_oneof![
             vec(inner.clone(), 0..3).prop_map(Value::from),
-            btree_map(text(&["labels", "metadata", "spec"]), inner, 0..3).prop_map(|it| json!(it)),
+            btree_map(text(&["labels", "metadata", "spec"]), inner, 0..3)
+                .prop_map(|map| json!(map)),
         ]
     })
 }
 
 fn pairs(keys: &[&'static str]) -> impl Strategy<Value = Value> + use<> {
     let values = text(&["db", "true", "false", "default", "never", ""]);
-    btree_map(text(keys), values, 0..5).prop_map(|it| json!(it))
+    btree_map(text(keys), values, 0..5).prop_map(|map| json!(map))
 }
 
 /// An object in which each of these fields is absent, null or present.
@@ -92,12 +94,12 @@ fn with_fields(fields: Vec<(&'static str, BoxedStrategy<Value>)>) -> BoxedStrate
     let field = |(name, value): (&'static str, BoxedStrategy<Value>)| {
         option::weighted(
             0.85,
-            option::weighted(0.9, value).prop_map(move |it| (name, it)),
+            option::weighted(0.9, value).prop_map(move |value| (name, value)),
         )
     };
     let fields: Vec<_> = fields.into_iter().map(field).collect();
     fields
-        .prop_map(|it| it.into_iter().flatten().collect())
+        .prop_map(|pairs| pairs.into_iter().flatten().collect())
         .boxed()
 }
 
@@ -113,7 +115,7 @@ fn case() -> impl Strategy<Value = Case> {
             labels
         });
     let gates = vec(
-        text(&[keys::GATE, "other"]).prop_map(|it| json!({"conditionType": it})),
+        text(&[keys::GATE, "other"]).prop_map(|name| json!({"conditionType": name})),
         0..3,
     );
     let object = with_fields(vec![
@@ -180,7 +182,7 @@ proptest! {
     })]
 
     #[test]
-    fn a_patch_applies_and_touches_only_reseats_own_parts(case in case()) {
+    fn a_patch_applies_and_changes_only_reseat_labels_and_the_gate(case in case()) {
         prop_assert_eq!(without_own_parts(case.patched()), without_own_parts(case.object));
     }
 
@@ -190,7 +192,7 @@ proptest! {
     }
 
     #[test]
-    fn a_new_pod_of_a_gating_policy_is_stamped_and_gated_and_asks_for_nothing(mut case in case()) {
+    fn a_new_pod_gets_stamps_and_the_gate_and_loses_request_labels(mut case in case()) {
         case.policies = vec![json!({"selector": {"matchLabels": {"app": "db"}}, "trafficGate": true})];
         (case.resource, case.operation) = ("pods", "CREATE");
         case.object["metadata"]["labels"]["app"] = "db".into();

@@ -4,6 +4,7 @@ use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::Rejection;
@@ -12,7 +13,7 @@ use reseat_api::keys;
 pub(super) const API_VERSION: &str = "admission.k8s.io/v1";
 pub(super) const KIND: &str = "AdmissionReview";
 /// The API server's own limit on nesting.
-const DEEPEST: usize = 10_000;
+const MAX_DEPTH: usize = 10_000;
 
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -80,7 +81,7 @@ struct Preconditions<'a> {
     uid: Option<Str<'a>>,
 }
 
-/// A pod, a claim or an Eviction.
+/// A pod, a PVC or an Eviction.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Body<'a> {
@@ -127,7 +128,11 @@ impl Metadata<'_> {
     }
 
     pub fn has_keep(&self) -> bool {
-        keys::is_keep(self.annotations.as_ref().and_then(|a| a.keep.as_deref()))
+        keys::is_keep(
+            self.annotations
+                .as_ref()
+                .and_then(|all| all.keep.as_deref()),
+        )
     }
 }
 
@@ -154,39 +159,29 @@ impl Subject {
 
 impl<'a> Review<'a> {
     pub fn parse(body: &'a [u8]) -> Result<Self, Rejection> {
-        let bad = |why: String| Rejection::bad_request(why);
+        Self::decode(body).map_err(Rejection::bad_request)
+    }
+
+    fn decode(body: &'a [u8]) -> Result<Self> {
         match body.trim_ascii_start().first() {
-            None => return Err(bad(format!("the body is empty; expected an {KIND}"))),
+            None => bail!("the body is empty; expected an {KIND}"),
             Some(b'{') => {}
-            Some(_) => {
-                return Err(bad(format!(
-                    "the body is not a JSON object; expected an {KIND}"
-                )));
-            }
+            Some(_) => bail!("the body is not a JSON object; expected an {KIND}"),
         }
         if is_too_deep(body) {
-            return Err(bad(format!(
-                "the JSON is nested more than {DEEPEST} levels deep"
-            )));
+            bail!("the JSON is nested more than {MAX_DEPTH} levels deep");
         }
         // Checking the whole body once is faster than letting the parser check each string.
-        let text = std::str::from_utf8(body)
-            .map_err(|error| bad(format!("the body is not UTF-8: {error}")))?;
-        let envelope: Envelope = serde_json::from_str(text)
-            .map_err(|error| bad(format!("not a valid {KIND} in JSON: {error}")))?;
+        let text = str::from_utf8(body).context("the body is not UTF-8")?;
+        let envelope: Envelope =
+            serde_json::from_str(text).with_context(|| format!("not a valid {KIND} in JSON"))?;
         let (version, kind) = (&*envelope.api_version, &*envelope.kind);
         if (version, kind) != (API_VERSION, KIND) {
-            return Err(bad(format!(
-                "expected an {KIND} of {API_VERSION}, not {kind:?} of {version:?}"
-            )));
+            bail!("expected an {KIND} of {API_VERSION}, not {kind:?} of {version:?}");
         }
-        let review = envelope
-            .request
-            .ok_or_else(|| bad(format!("the {KIND} has no request")))?;
-        match review.uid.is_empty() {
-            true => Err(bad("the request has no uid".into())),
-            false => Ok(review),
-        }
+        let review = (envelope.request).with_context(|| format!("the {KIND} has no request"))?;
+        ensure!(!review.uid.is_empty(), "the request has no uid");
+        Ok(review)
     }
 
     pub(super) fn subject(&self) -> Subject {
@@ -235,10 +230,11 @@ impl<'a> Review<'a> {
     }
 }
 
-/// The parser skips unknown fields at any depth without recursion; this refuses the absurd ones.
+/// The parser skips unknown fields at any depth, so the limit on nesting is checked here.
 fn is_too_deep(json: &[u8]) -> bool {
     let is_opener = |byte: u8| byte | 0x20 == b'{';
-    if json.len() <= 2 * DEEPEST || json.iter().filter(|byte| is_opener(**byte)).count() <= DEEPEST
+    if json.len() <= 2 * MAX_DEPTH
+        || json.iter().filter(|byte| is_opener(**byte)).count() <= MAX_DEPTH
     {
         return false;
     }
@@ -253,6 +249,6 @@ fn is_too_deep(json: &[u8]) -> bool {
             b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > DEEPEST
+        depth > MAX_DEPTH
     })
 }

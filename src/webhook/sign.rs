@@ -1,5 +1,5 @@
-//! Records on an operation who asked and who approved, for clients that do not sign for themselves.
-//! What a client writes there is checked by an admission policy, which needs no webhook.
+//! Records who requested and who approved an operation, for clients that do not record it
+//! themselves. An admission policy validates what clients write there, without the webhook.
 
 use json_patch::PatchOperation;
 use serde::Deserialize;
@@ -29,34 +29,39 @@ struct Body {
     spec: OperationSpec,
 }
 
-/// An operation that cannot be read is left to the schema, which will say why.
+/// An operation that cannot be decoded gets no patch. Schema validation will reject it.
 pub fn patch(world: &World, review: &[u8]) -> Vec<PatchOperation> {
     let Ok(Envelope { request }) = serde_json::from_slice(review) else {
         return Vec::new();
     };
     let (user, new) = (&request.user_info, &request.object.spec);
-    let old = request.old_object.as_ref().map(|it| &it.spec);
+    let old = request.old_object.as_ref().map(|old| &old.spec);
     // A client that does not know these fields drops them when it writes the whole object back.
     let requester = match old {
         Some(old) => new.requested_by.as_ref().or(old.requested_by.as_ref()),
         None => Some(&user.username).filter(|_| new.trigger == Trigger::Request),
     };
-    let mut approvals = old.map(|it| it.approvals.clone()).unwrap_or_default();
-    // One that is created again from a copy, or a backup, is not what others approved.
-    let given = (new.approvals.iter()).filter(|it| old.is_some() || it.user == user.username);
+    let mut approvals = old.map(|old| old.approvals.clone()).unwrap_or_default();
+    // An operation that is created from a copy or a backup does not keep other users' approvals.
+    let given =
+        (new.approvals.iter()).filter(|approval| old.is_some() || approval.user == user.username);
     let given: Vec<_> = given
-        .filter(|it| !approvals.contains(it))
+        .filter(|approval| !approvals.contains(approval))
         .cloned()
         .collect();
     approvals.extend(given);
     for name in (new.approved.iter()).filter(|name| old.is_none_or(|old| !old.approves(name))) {
-        let policies = world.all::<Policy>(&request.namespace).map(|it| &it.spec);
-        if !(approvals.iter()).any(|it| it.name == *name && it.user == user.username) {
+        let policies = world
+            .all::<Policy>(&request.namespace)
+            .map(|policy| &policy.spec);
+        if !(approvals.iter())
+            .any(|approval| approval.name == *name && approval.user == user.username)
+        {
             approvals.push(user.sign(name, policies));
         }
     }
-    let requester = requester.filter(|it| new.requested_by.as_ref() != Some(it));
-    let requester = requester.map(|it| add(&["spec", "requestedBy"], json!(it)));
+    let requester = requester.filter(|name| new.requested_by.as_ref() != Some(name));
+    let requester = requester.map(|name| add(&["spec", "requestedBy"], json!(name)));
     let approvals =
         (approvals != new.approvals).then(|| add(&["spec", "approvals"], json!(approvals)));
     requester.into_iter().chain(approvals).collect()

@@ -1,4 +1,5 @@
-//! The patch for a pod or a claim: the two stamps, the traffic gate, and no inborn request.
+//! The patch for a pod or a PVC. It sets the labels `controller-id` and `replace` (the stamps),
+//! adds the traffic gate, and removes request labels from a new object.
 
 use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation, RemoveOperation};
@@ -16,7 +17,7 @@ pub fn patch(
     can_open_gates: bool,
 ) -> (Vec<PatchOperation>, Vec<String>) {
     let (subject, id) = (review.subject(), &*inputs.settings.controller_id);
-    // Once a claim has a pod, the reconciler knows its stamps better than its own labels tell.
+    // An existing PVC gets its stamps from the reconciler, which also considers its pod.
     let is_stamped_here = match subject {
         Subject::Pod => review.is_create() || !review.is_own_write(),
         Subject::Claim => review.is_create(),

@@ -1,5 +1,5 @@
-//! An owner or a GitOps tool may create a claim in the moment in which a hand-over has freed its name.
-//! It is then made into the claim that reseat was about to create.
+//! A StatefulSet or a GitOps tool may recreate a PVC just after reseat has deleted it to rebind the
+//! name. This patch turns it into the PVC that reseat was about to create.
 
 use json_patch::PatchOperation;
 use serde_json::json;
@@ -9,7 +9,7 @@ use super::stamp::add;
 use reseat_core::operation::replacement_of;
 use reseat_core::world::Inputs;
 
-/// It follows the stamps' patch, which gives a stamped claim a map of labels.
+/// Applied after the patch from `stamp`. If `is_stamped`, that patch has created the map of labels.
 pub fn patch(inputs: Inputs, review: &Review, is_stamped: bool) -> Vec<PatchOperation> {
     let is_new_claim =
         review.subject() == Subject::Claim && review.is_create() && !review.is_own_write();
@@ -19,8 +19,8 @@ pub fn patch(inputs: Inputs, review: &Review, is_stamped: bool) -> Vec<PatchOper
     };
     let mut patch = vec![add(&["spec"], replacement["spec"].clone())];
     let owners = replacement["metadata"].get("ownerReferences");
-    let owners = owners.filter(|it| it.get(0).is_some());
-    patch.extend(owners.map(|it| add(&["metadata", "ownerReferences"], it.clone())));
+    let owners = owners.filter(|owners| owners.get(0).is_some());
+    patch.extend(owners.map(|owners| add(&["metadata", "ownerReferences"], owners.clone())));
     for (field, exists) in [
         ("labels", is_stamped || metadata.labels.is_some()),
         ("annotations", metadata.has_annotations()),

@@ -1,4 +1,4 @@
-//! Tells whoever sets a request label, there and then, if it will not be honoured.
+//! Admission warnings for a request label that reseat will not act on.
 
 use super::review::{Metadata, Review, Subject};
 use reseat_api::{Action, keys};

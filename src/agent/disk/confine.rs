@@ -1,11 +1,11 @@
-//! Which paths the agent may touch at all.
+//! Confines the agent to the paths beneath its roots.
 //!
-//! A path is first judged as text, then opened by the kernel relative to its root with symlinks and
-//! escapes forbidden. Mounts may be crossed on the way, since a volume is often a mount point.
+//! A path is first checked as text. The kernel then opens it relative to its root, with symlinks
+//! and escapes forbidden. It may cross mounts, since a volume is often a mount point.
 //!
-//! One symlink is followed: a last component that leads to a block device, which is how discovery
-//! folders name disks. A link or device node could name any disk of the node, so it counts only if
-//! nobody but root or the agent's own user could have put it there.
+//! The only symlink that is followed is a last component that points to a block device, which is
+//! how discovery folders name disks. A link or device node could name any disk of the node, so it
+//! is trusted only if nobody but root or the agent's user could have created it.
 
 use std::{
     os::fd::OwnedFd,
@@ -47,7 +47,7 @@ impl Roots {
             anyhow::ensure!(is_plain(root), "--root {}", Error::Malformed(root.clone()));
             let real = root
                 .canonicalize()
-                .map_err(|e| Error::io("open --root", root, e))?;
+                .map_err(|error| Error::io("open --root", root, error))?;
             anyhow::ensure!(real.is_dir(), "--root {root:?} is not a folder");
             anyhow::ensure!(
                 real.parent().is_some(),
@@ -57,7 +57,8 @@ impl Roots {
         Ok(Self(roots))
     }
 
-    /// The path check as text: the innermost root that `path` lies strictly beneath, and the rest.
+    /// Checks the path as text. Returns the innermost root that it lies strictly beneath, and the
+    /// remainder.
     pub fn locate<'a>(&'a self, path: &'a Path) -> Result<(&'a Path, &'a Path), Error> {
         if !is_plain(path) {
             return Err(Error::Malformed(path.into()));

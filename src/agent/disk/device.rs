@@ -1,9 +1,9 @@
 //! Zeroing a block device.
 //!
-//! The device is opened exclusively, which fails while it or a partition of it is mounted or part of
-//! an array, and which keeps anyone from mounting it meanwhile. It is discarded where the hardware
-//! promises zeroes afterwards and overwritten elsewhere; a plain discard promises nothing. Then every
-//! byte is read back past the page cache.
+//! The device is opened exclusively. That fails while it or one of its partitions is mounted or
+//! part of an array, and prevents new mounts during the wipe. The device is discarded if the
+//! hardware guarantees zeroes afterwards, and overwritten otherwise. Every byte is then read back,
+//! bypassing the page cache.
 
 use std::{
     fs::File,
@@ -34,15 +34,18 @@ pub struct Device {
 
 impl Device {
     pub fn claim(handle: &OwnedFd, path: &Path) -> Result<Self, Error> {
-        // Read-only: closing a writable device sets udev probing it, which the next check would see.
+        // Open it read-only: closing a writable device makes udev probe it, and the next check
+        // would then find it in use.
         let flags = OFlags::RDONLY | OFlags::EXCL | OFlags::DIRECT | OFlags::CLOEXEC;
         let file =
             fs::open(path_to(handle), flags, Mode::empty()).map_err(|errno| match errno {
                 Errno::BUSY => Error::DeviceInUse("it is mounted or held exclusively".into()),
                 other => Error::io("open", path, other),
             })?;
-        match fs::seek(&file, SeekFrom::End(0)).map_err(|e| Error::io("measure", path, e))? {
-            // A node with no disk behind it: the data is elsewhere, not gone.
+        match fs::seek(&file, SeekFrom::End(0))
+            .map_err(|error| Error::io("measure", path, error))?
+        {
+            // A device node with no disk behind it. The data still exists elsewhere.
             0 => Err(Error::Missing(path.into())),
             size => Ok(Self {
                 file: file.into(),
@@ -54,7 +57,7 @@ impl Device {
 
     pub fn zero(&self, stop: &CancellationToken, removed: &mut Removed) -> Result<(), Error> {
         let writable = File::options().write(true).open(path_to(&self.file));
-        let writable = writable.map_err(|e| Error::io("write to", &self.path, e))?;
+        let writable = writable.map_err(|error| Error::io("write to", &self.path, error))?;
         self.in_steps(ZERO_STEP, stop, |offset, length| {
             let zero = |how| {
                 fs::fallocate(
@@ -66,11 +69,11 @@ impl Device {
             };
             zero(FallocateFlags::PUNCH_HOLE)
                 .or_else(|_| zero(FallocateFlags::ZERO_RANGE))
-                .map_err(|e| Error::io("zero", &self.path, e))
+                .map_err(|error| Error::io("zero", &self.path, error))
         })?;
         writable
             .sync_all()
-            .map_err(|e| Error::io("flush", &self.path, e))?;
+            .map_err(|error| Error::io("flush", &self.path, error))?;
         self.verify(stop)?;
         removed.add(Removed {
             files: 0,
@@ -87,7 +90,7 @@ impl Device {
             let read = &mut space[start..start + length];
             self.file
                 .read_exact_at(read, offset)
-                .map_err(|e| Error::io("read", &self.path, e))?;
+                .map_err(|error| Error::io("read", &self.path, error))?;
             if *read == zeroes[..length] {
                 Ok(())
             } else {

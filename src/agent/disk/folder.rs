@@ -6,8 +6,8 @@
 //! folders stay open: the walker returns to the others through `..`, and checks that it arrived.
 //! Memory therefore grows with depth, by a name a level, and not with the number of files.
 //!
-//! Nobody waits for a batch. A folder that is not yet empty when its turn comes is left to the next
-//! pass, and the wipe ends with a pass that finds nothing.
+//! The walker does not wait for batches. A folder that is not empty yet when it should be removed
+//! is left for the next pass. The wipe ends with a pass that finds nothing.
 
 use std::{
     ffi::{CStr, CString, OsStr},
@@ -34,7 +34,7 @@ const BATCH_FILES: usize = 4096;
 /// Unlinking mostly waits for the device, so the number of cores is no guide.
 const HELPERS: usize = 16;
 const QUEUED_BATCHES: usize = 2;
-/// Three passes do when nothing else writes; the rest allow for listings that skip entries.
+/// Three passes are enough if nothing else writes. The rest allow for listings that skip entries.
 const MAX_PASSES: usize = 32;
 const LIST: OFlags = OFlags::RDONLY
     .union(OFlags::DIRECTORY)
@@ -80,8 +80,8 @@ fn empty_unlocked(
     Err(Error::Changing)
 }
 
-/// A tenant can leave data in the extended attributes of the one folder that stays, and in its ACLs
-/// rights over the next tenant's files.
+/// The top folder is not deleted. Its extended attributes could hold the previous tenant's data,
+/// and its ACLs could give that tenant access to the next tenant's files.
 fn remove_attributes(folder: &OwnedFd) -> Result<(), Errno> {
     let mut names = vec![0u8; 64 << 10];
     let length = match fs::flistxattr(folder, &mut names[..]) {
@@ -93,8 +93,8 @@ fn remove_attributes(folder: &OwnedFd) -> Result<(), Errno> {
         .try_for_each(|name| fs::fremovexattr(folder, name))
 }
 
-/// Gives a read-only folder's owner full access, and says whether that changed it. If it is
-/// someone else's, the call that needed the access reports it.
+/// Gives a read-only folder's owner full access, and returns whether the mode changed. If the
+/// folder belongs to another user, the later call that needs the access reports the error.
 fn unlock(folder: &OwnedFd, mode: u32) -> bool {
     let mode = Mode::from_raw_mode(mode);
     !mode.contains(Mode::RWXU) && fs::chmod(path_to(folder), mode | Mode::RWXU).is_ok()
@@ -115,7 +115,7 @@ fn failed(action: &'static str, name: &CStr) -> impl Fn(Errno) -> Error {
 struct Level {
     name: CString,
     identity: (Dev, u64),
-    /// Where its listing goes on after being closed.
+    /// Where the listing resumes after the folder is reopened.
     position: u64,
     open: Option<(Arc<OwnedFd>, Box<Dir>)>,
 }
@@ -203,7 +203,8 @@ struct Entry {
     is_folder: bool,
 }
 
-/// Files of one folder. Its last batch also carries its parent and name, to remove it by.
+/// Files of one folder. The last batch also has the folder's parent and name, to remove the folder
+/// itself.
 struct Batch {
     folder: Arc<OwnedFd>,
     files: Vec<Entry>,
@@ -256,7 +257,7 @@ struct Outcome {
 }
 
 impl Pass {
-    /// Says whether the walk found anything.
+    /// Returns whether the walk found anything.
     fn run(&self, top: Level) -> bool {
         let (sender, receiver) = mpsc::sync_channel(QUEUED_BATCHES);
         let receiver = Mutex::new(receiver);
@@ -282,7 +283,8 @@ impl Pass {
                 files: mem::take(files),
                 then_remove,
             };
-            // Removing bare folders in order lets the pass after the last file finish them all.
+            // Remove empty folders in order on this thread, so that one pass removes a whole empty
+            // tree.
             if batch.files.is_empty() {
                 self.remove(batch);
             } else if let Err(TrySendError::Full(batch)) = helpers.try_send(batch) {

@@ -1,4 +1,4 @@
-//! Wiping on the node's own disks. Nothing here knows of the API server.
+//! Wipes folders and block devices on the node. Nothing here uses the API server.
 //!
 //! [`Target::check`] decides whether a volume may be wiped and changes nothing. What it returns
 //! holds the folder or device open, so [`Target::wipe`] destroys exactly what was checked, whatever
@@ -11,8 +11,8 @@ mod folder;
 #[cfg(fuzzing)]
 #[path = "../../../sandbox/fuzz/path.rs"]
 mod fuzz;
+mod identify;
 mod mounts;
-mod sighting;
 #[cfg(test)]
 mod tests;
 mod users;
@@ -30,8 +30,8 @@ use tokio_util::sync::CancellationToken;
 
 use confine::Found;
 pub use confine::Roots;
+pub use identify::{DiskInfo, Medium, Times};
 use mounts::MountTable;
-pub use sighting::{Medium, Sighting, Times};
 
 /// Why a volume was not wiped. Paths are printed quoted, since a tenant may have chosen them.
 #[derive(Debug, thiserror::Error)]
@@ -101,8 +101,8 @@ impl Removed {
 #[derive(Debug)]
 pub struct Target {
     checked: Checked,
-    /// What a wipe would destroy.
-    pub sighting: Sighting,
+    /// Identifies what a wipe would destroy.
+    pub info: DiskInfo,
 }
 
 #[derive(Debug)]
@@ -126,7 +126,7 @@ impl Target {
         if let Some(other) = others.iter().find(overlaps) {
             return Err(Error::Overlap(other.name.clone()));
         }
-        let sighting = Sighting::of(&found, &volume.path)?;
+        let info = DiskInfo::of(&found, &volume.path)?;
         let checked = match found {
             Found::Folder(handle) => {
                 if let Some(point) = mounts.mounted_inside(&handle)? {
@@ -144,7 +144,7 @@ impl Target {
                 Checked::Device(device::Device::claim(&handle, &volume.path)?)
             }
         };
-        Ok(Self { checked, sighting })
+        Ok(Self { checked, info })
     }
 
     /// Destroys the contents, adding to `removed` even if it fails part way. Blocks until done.
@@ -156,9 +156,9 @@ impl Target {
     }
 }
 
-/// What is at a path beneath `roots`. The volume may be in use, and is not disturbed.
-pub fn look(roots: &Roots, path: &Path) -> Result<Sighting, Error> {
-    Sighting::of(&roots.open(path)?, path)
+/// Identifies what is at a path beneath `roots`. The volume may be in use, and is not changed.
+pub fn inspect(roots: &Roots, path: &Path) -> Result<DiskInfo, Error> {
+    DiskInfo::of(&roots.open(path)?, path)
 }
 
 /// Whether either path is, or lies inside, the other, by whole components.

@@ -1,7 +1,7 @@
-//! What a path really covers, whatever links and bind mounts lead to it.
+//! Resolves a path to the storage behind it, through any links and bind mounts.
 //!
-//! Two paths can name the same data. An [`Extent`] is the name that does not depend on the route:
-//! a file system and a path within it, as the kernel's mount tables give them.
+//! Two paths can name the same data. An [`Extent`] identifies the data itself: a file system and a
+//! path within it, as the kernel's mount tables give them.
 
 use std::{
     ffi::OsString,
@@ -31,12 +31,12 @@ impl Extent {
     }
 }
 
-/// One line of a mountinfo file: `shows` appears at `point`.
+/// One line of a mountinfo file: `source` is mounted at `point`.
 #[derive(Debug, PartialEq)]
 pub struct Mount {
     pub id: u64,
     pub parent: u64,
-    pub shows: Extent,
+    pub source: Extent,
     pub point: PathBuf,
 }
 
@@ -46,7 +46,7 @@ pub struct MountTable(pub Vec<Mount>);
 impl MountTable {
     pub fn own() -> Result<Self, Error> {
         let process = Path::new("/proc/self");
-        Self::of(process).map_err(|e| Error::io("read the mounts of", process, e))
+        Self::of(process).map_err(|error| Error::io("read the mounts of", process, error))
     }
 
     /// Reads the table of the process with this folder in /proc.
@@ -78,22 +78,26 @@ impl MountTable {
             AtFlags::EMPTY_PATH | AtFlags::STATX_DONT_SYNC,
             wanted,
         )
-        .map_err(|e| Error::io("inspect", &path, e))?;
+        .map_err(|error| Error::io("inspect", &path, error))?;
         if FileType::from_raw_mode(stat.stx_mode.into()) == FileType::BlockDevice {
             let link = format!(
                 "/sys/dev/block/{}:{}",
                 stat.stx_rdev_major, stat.stx_rdev_minor
             );
-            let path = std::fs::canonicalize(&link).map_err(|e| Error::io("read", link, e))?;
+            let path =
+                std::fs::canonicalize(&link).map_err(|error| Error::io("read", link, error))?;
             return Ok(Extent {
                 file_system: "sysfs".into(),
                 path,
             });
         }
         let within = |mount: &Mount| {
-            let path = mount.shows.path.join(path.strip_prefix(&mount.point).ok()?);
+            let path = mount
+                .source
+                .path
+                .join(path.strip_prefix(&mount.point).ok()?);
             Some(Extent {
-                file_system: mount.shows.file_system.clone(),
+                file_system: mount.source.file_system.clone(),
                 path,
             })
         };
@@ -120,21 +124,22 @@ impl MountTable {
 
 fn real_path(handle: &OwnedFd) -> Result<PathBuf, Error> {
     let link = path_to(handle);
-    link.read_link().map_err(|e| Error::io("read", link, e))
+    link.read_link()
+        .map_err(|error| Error::io("read", link, error))
 }
 
 fn parse(line: &[u8]) -> Option<Mount> {
     let mut fields = line.split(|&byte| byte == b' ');
     let mut text = || str::from_utf8(fields.next()?).ok();
     let (id, parent, file_system) = (text()?.parse().ok()?, text()?.parse().ok()?, text()?.into());
-    let shows = Extent {
+    let source = Extent {
         file_system,
         path: unescape(fields.next()?),
     };
     Some(Mount {
         id,
         parent,
-        shows,
+        source,
         point: unescape(fields.next()?),
     })
 }

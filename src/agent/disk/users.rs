@@ -1,9 +1,9 @@
-//! Who still uses a volume, as far as the node's kernel shows.
+//! Finds the processes and mounts that still use a volume.
 //!
-//! The API server is the first witness, but it forgets a force-deleted pod whose containers still
-//! run. The agent mounts only its roots, so other pods' mounts are not in its own table: it reads
-//! the table of every process it can see, which with `hostPID` is all of them. A process that
-//! vanishes or cannot be inspected is passed over.
+//! The API server is checked first, but it forgets a force-deleted pod whose containers still run.
+//! The agent mounts only its roots, so other pods' mounts are not in its own mount table. It
+//! therefore reads the table of every process that it can see, which with `hostPID` is all of them.
+//! A process that exits or cannot be inspected is skipped.
 
 use std::{
     ffi::OsStr,
@@ -16,8 +16,9 @@ use super::mounts::{Extent, Mount, MountTable};
 
 /// Where a pod has the volume at `path`, or part of it, mounted.
 ///
-/// Not every mount is a pod's: the admin may show one disk at two places, and monitoring pods see
-/// the whole host. Only the kubelet's own mounts count, and those made straight into a container.
+/// Not every mount means that a pod uses the volume: an admin may mount a disk twice, and
+/// monitoring pods see the whole host. Only the kubelet's mounts count, and those made directly
+/// into a container.
 pub fn pod_mount(volume: &Extent, path: &Path) -> Option<PathBuf> {
     let host = MountTable::of(Path::new("/proc/1")).ok();
     let host_root = host.as_ref().and_then(MountTable::root);
@@ -25,21 +26,21 @@ pub fn pod_mount(volume: &Extent, path: &Path) -> Option<PathBuf> {
         .filter_map(|process| MountTable::of(&process).ok())
         .find_map(|table| {
             let container = (table.root())
-                .filter(|root| host_root.is_some_and(|host| host.shows != root.shows))
+                .filter(|root| host_root.is_some_and(|host| host.source != root.source))
                 .map(|root| root.id);
             let for_pod = |mount: &Mount| {
-                is_kubelets(&mount.point)
+                is_kubelet_mount(&mount.point)
                     || (Some(mount.parent) == container && mount.point != path)
             };
             let mut mounts = table.0.into_iter();
             mounts
-                .find(|mount| volume.contains(&mount.shows) && for_pod(mount))
+                .find(|mount| volume.contains(&mount.source) && for_pod(mount))
                 .map(|mount| mount.point)
         })
 }
 
 /// Matches `…/pods/UID/volumes/…` and `…/pods/UID/volume-subpaths/…`, wherever the kubelet lives.
-fn is_kubelets(point: &Path) -> bool {
+fn is_kubelet_mount(point: &Path) -> bool {
     let parts: Vec<&OsStr> = point.iter().collect();
     (parts.array_windows())
         .any(|&[pods, _, kind]| pods == "pods" && (kind == "volumes" || kind == "volume-subpaths"))

@@ -1,16 +1,15 @@
 //! `reseat approve`: let an operation past a check or a hook.
 
-mod stakes;
+mod risks;
 
 use anyhow::{Result, bail};
-use stakes::Stakes;
+use risks::Risks;
 
 use super::exit::{Stop, refuse};
 use super::operations;
-use super::reading::Session;
+use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Question};
-use crate::cli::reading::survey;
 use reseat_api::{Action, HookPoint, HookStatus, Reason, Signature, Switchover, keys};
 use reseat_core::operation::hooks::outcome_unknown;
 use reseat_core::world::Kind;
@@ -76,8 +75,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let mut chosen = None;
     loop {
         let world = session.list(&[Kind::Operation, Kind::Policy]).await?;
-        let meant = operations::aimed_at(session, &world, &args.target)?;
-        // An approval never passes to another operation than the one that was looked at.
+        let candidates = operations::matching(session, &world, &args.target)?;
+        // After a write conflict, retry only on the operation that the user was shown.
         let is_chosen = |op: &&&Operation| match &chosen {
             Some(uid) => op.meta.uid == *uid,
             None => {
@@ -87,11 +86,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 op.has_work_left() && awaited(op).is_some_and(answers)
             }
         };
-        let operation = match meant.iter().find(is_chosen) {
+        let operation = match candidates.iter().find(is_chosen) {
             None if chosen.is_some() => bail!("the operation was deleted meanwhile"),
-            found => *found.unwrap_or(&meant[0]),
+            found => *found.unwrap_or(&candidates[0]),
         };
-        let is_first_look = chosen.replace(operation.meta.uid.clone()).is_none();
+        let is_first_attempt = chosen.replace(operation.meta.uid.clone()).is_none();
         let (name, status) = (&operation.meta.name, &operation.status);
         if !operation.has_work_left() {
             refuse!("too late: operation {name} is over ({:?})", status.phase);
@@ -103,7 +102,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                     "operation {name} waits for no approval now; to give one ahead, pass --budget, --primary, --last-copy or --hook NAME"
                 );
             };
-            // Only the person can tell which of two answers is true.
+            // Only the user knows whether the hook finished (--hook) or must run again (--rerun).
             if let Some(hook) = operation.awaited_hook()
                 && hook.is_outcome_unknown()
             {
@@ -112,18 +111,18 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             terminal::say(&format!("Operation {name} waits: {}", status.message))?;
             approvals.push(awaited);
         }
-        // Until the operation is pinned, any of the namespace's policies may turn out to be its own.
+        // Until the controller records the operation's policy, it can be any in the namespace.
         let policies: Vec<&Policy> = (world.all::<Policy>(&operation.meta.namespace))
-            .filter(|it| !operation.is_pinned() || it.meta.name == status.policy)
+            .filter(|policy| !operation.is_pinned() || policy.meta.name == status.policy)
             .collect();
         for approval in &approvals {
-            check_in_time(&policies, operation, approval)?;
+            check_not_too_late(&policies, operation, approval)?;
         }
         let described: Vec<String> = approvals.iter().map(Approval::describe).collect();
         let described = described.join(" and ");
         let question = format!("Approve {described}?");
         let is_override = approvals.iter().any(Approval::is_risky);
-        if is_first_look && is_override && args.question.has_audience() {
+        if is_first_attempt && is_override && args.question.is_interactive() {
             confirm_risk(session, operation, args.question, &question).await?;
         } else if is_implied {
             args.question.ask(&question)?;
@@ -132,7 +131,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             .map(|approval| approval.entry(&policies, operation))
             .collect();
         let user = session.api.whoami().await?;
-        let sign = |entry: &String| user.sign(entry, policies.iter().map(|it| &it.spec));
+        let sign = |entry: &String| user.sign(entry, policies.iter().map(|policy| &policy.spec));
         let signatures: Vec<Signature> = entries.iter().map(sign).collect();
         let remark = check_signers(&policies, operation, &signatures)?;
         match session.api.approve(operation, &signatures).await {
@@ -145,7 +144,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
 }
 
-/// Refuses an approval that would not count. Says so if one counts, but is not enough.
+/// Fails if the user is not an allowed approver of a hook. Returns a remark for each hook that
+/// still needs more approvers.
 fn check_signers(
     policies: &[&Policy],
     operation: &Operation,
@@ -155,8 +155,9 @@ fn check_signers(
     signed.approvals.extend_from_slice(signatures);
     let mut remark = String::new();
     for signature @ Signature { name, user, .. } in signatures {
-        let hooks = policies.iter().flat_map(|it| &it.spec.hooks);
-        let Some(rule) = (hooks.filter(|it| it.name == *name)).find_map(|it| it.approval.as_ref())
+        let hooks = policies.iter().flat_map(|policy| &policy.spec.hooks);
+        let Some(rule) =
+            (hooks.filter(|hook| hook.name == *name)).find_map(|hook| hook.approval.as_ref())
         else {
             continue;
         };
@@ -171,7 +172,7 @@ fn check_signers(
     Ok(remark)
 }
 
-/// Shows what is at stake, and asks.
+/// Shows the risks, and asks for confirmation.
 async fn confirm_risk(
     session: &Session,
     operation: &Operation,
@@ -179,13 +180,13 @@ async fn confirm_risk(
     text: &str,
 ) -> Result<()> {
     let survey = survey::of(session, &[&session.namespace], &[]).await?;
-    let stakes = Stakes::of(&survey, operation).unwrap_or_default();
+    let risks = Risks::of(&survey, operation).unwrap_or_default();
     let (action, pod) = (operation.spec.action, &operation.spec.pod);
     terminal::print(|page| {
         page.heading(&format!("At stake in the {action:?} of pod {pod}"));
-        stakes.draw(page);
+        risks.draw(page);
     })?;
-    match stakes.is_only_copy {
+    match risks.is_only_copy {
         true => question.ask_to_type(text, pod),
         false => question.ask(text),
     }
@@ -231,11 +232,11 @@ impl Approval {
         }
     }
 
-    /// How it is written in `spec.approved`.
+    /// The entry for this approval in `spec.approved`.
     fn entry(&self, policies: &[&Policy], operation: &Operation) -> String {
         match self {
             Self::Budget => keys::BUDGET,
-            Self::Primary => (policies.iter().map(|it| it.spec.primary_approval()))
+            Self::Primary => (policies.iter().map(|policy| policy.spec.primary_approval()))
                 .find(|entry| *entry != keys::PRIMARY)
                 .unwrap_or(keys::PRIMARY),
             Self::LastCopy => keys::LAST_COPY,
@@ -254,7 +255,11 @@ impl Approval {
     }
 }
 
-fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approval) -> Result<()> {
+fn check_not_too_late(
+    policies: &[&Policy],
+    operation: &Operation,
+    approval: &Approval,
+) -> Result<()> {
     let (op_name, phase) = (&operation.meta.name, operation.phase());
     let is_in_time = match approval {
         Approval::Budget => phase.is_before_commit() || operation.awaits_budget(),
@@ -269,7 +274,7 @@ fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approva
             refuse!("only an undo can be let past a pause; lift it with reseat resume");
         }
         Approval::Pause | Approval::Rehearsal | Approval::Window => phase.is_before_commit(),
-        Approval::Hook(name) if operation.hook(name).is_some_and(|it| it.is_owed()) => true,
+        Approval::Hook(name) if operation.hook(name).is_some_and(|hook| hook.is_owed()) => true,
         Approval::Hook(name) => match hook_point(policies, operation, name)? {
             HookPoint::BeforeDrain => phase.is_waiting(),
             HookPoint::BeforeRemove => phase.is_before_commit(),
@@ -285,7 +290,7 @@ fn check_in_time(policies: &[&Policy], operation: &Operation, approval: &Approva
 }
 
 fn hook_point(policies: &[&Policy], operation: &Operation, name: &str) -> Result<HookPoint> {
-    // An operation whose policy is gone answers to what that last said.
+    // If the policy was deleted, use the copy of its hooks in the operation's status.
     let terms = (operation.status.terms.as_ref()).filter(|_| policies.is_empty());
     let hooks = || {
         let current = policies.iter().flat_map(|policy| &policy.spec.hooks);

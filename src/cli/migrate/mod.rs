@@ -1,4 +1,4 @@
-//! `reseat migrate`: change a StatefulSet's claim templates, and bring every replica to them in a roll.
+//! `reseat migrate`: change a StatefulSet's volumeClaimTemplates, then roll every replica to match.
 
 pub mod recreate;
 pub mod templates;
@@ -8,11 +8,10 @@ use anyhow::Result;
 use super::reading::Session;
 use super::roll::{self, RollOptions, record};
 use super::target::{self, Target};
-use super::{ask, request};
+use super::{draft, request};
 use reseat_api::{Action, Destination};
 use reseat_core::explain::forecast::Migration;
 use reseat_core::operation::roll::has_passed;
-
 use reseat_core::world::{Kind, words};
 use templates::Change;
 
@@ -27,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = target::name)]
     class: Option<String>,
     /// The new size, such as 500Gi [default: the template's]
-    #[arg(long, value_name = "SIZE", value_parser = ask::size)]
+    #[arg(long, value_name = "SIZE", value_parser = draft::size)]
     size: Option<String>,
     /// Give new volumes no data, for an application that refills them from its peers
     #[arg(long)]
@@ -38,10 +37,13 @@ pub struct Args {
 
 impl Args {
     fn command(&self) -> String {
-        let flags = (self.templates.iter().map(|it| format!(" --template {it}")))
-            .chain(self.class.iter().map(|it| format!(" --class {it}")))
-            .chain(self.size.iter().map(|it| format!(" --size {it}")))
-            .chain(self.empty.then(|| " --empty".into()));
+        let flags = (self
+            .templates
+            .iter()
+            .map(|name| format!(" --template {name}")))
+        .chain(self.class.iter().map(|class| format!(" --class {class}")))
+        .chain(self.size.iter().map(|size| format!(" --size {size}")))
+        .chain(self.empty.then(|| " --empty".into()));
         format!(
             "migrate sts/{}{}",
             self.target.name,
@@ -52,7 +54,7 @@ impl Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let (name, options) = (&args.target.name, args.options);
-    recreate::finish_earlier(session, name, options.dry_run, options.question).await?;
+    recreate::finish_interrupted(session, name, options.dry_run, options.question).await?;
     let Some(mut survey) = options.survey(session, &args.target).await? else {
         return Ok(());
     };
@@ -62,9 +64,9 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         size: args.size.clone(),
         ..Destination::default()
     };
-    ask::check_exists(session, &survey, &destination)?;
+    draft::check_exists(session, &survey, &destination)?;
     let change = Change::to(set, &args.templates, &destination)?;
-    let set = change.as_ref().map_or(set, |it| &it.after).clone();
+    let set = change.as_ref().map_or(set, |change| &change.after).clone();
     let migration = Migration {
         templates: &args.templates,
         action: if args.empty {
@@ -72,21 +74,21 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         } else {
             Action::Move
         },
-        // Someone who names only a class does not expect an expanded claim to shrink.
+        // With only --class, an expanded PVC keeps its size.
         shrinks: args.size.is_some() || args.class.is_none(),
     };
     let (specs, skipped) = migration.requests(&survey.world, &set);
-    // Run again after a stop, it is the same migration, and one undo takes all of it back.
-    let earlier = record::last(&survey.world, &session.namespace, name, |it| {
-        it.meta.created >= set.meta.created
+    // Resuming a stopped migration keeps its name, so that one undo covers both runs.
+    let earlier = record::last(&survey.world, &session.namespace, name, |op| {
+        op.meta.created >= set.meta.created
     });
     let is_stopped = change.is_none()
         && earlier
             .iter()
-            .any(|it| record::is_migration(it) && !has_passed(it));
+            .any(|op| record::is_migration(op) && !has_passed(op));
     let resumed = earlier
         .first()
-        .and_then(|it| record::name_of(it))
+        .and_then(|op| record::name_of(op))
         .filter(|_| is_stopped)
         .map(String::from);
     survey.suppose(set);
@@ -99,7 +101,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     plan.skipped = skipped;
     if let Some(change) = &change {
         recreate::rehearse(session, change).await?;
-        change.tell(&mut plan);
+        change.add_to_plan(&mut plan);
     }
     if options.dry_run {
         return options.output.show(&plan);
@@ -107,7 +109,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     if operations.is_empty() && change.is_none() {
         plan.skipped
             .iter()
-            .try_for_each(|it| options.say(&format!("Skipped: {it}.")))?;
+            .try_for_each(|reason| options.say(&format!("Skipped: {reason}.")))?;
         options.say(&format!(
             "There is nothing to do: the claims of {name} fit their templates."
         ))?;

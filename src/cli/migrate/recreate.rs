@@ -1,5 +1,8 @@
-//! Claim templates are immutable, so the set is deleted without its pods and created again, with the
-//! user's own credentials. Meanwhile it is on record in a ConfigMap, from which any later run finishes.
+//! Recreates a StatefulSet with new volumeClaimTemplates, which are immutable.
+//!
+//! The StatefulSet is saved in a ConfigMap, deleted with its pods orphaned, and created again, all
+//! with the user's credentials. If the command is interrupted, the next run finishes from the
+//! ConfigMap.
 
 use std::time::{Duration, Instant};
 
@@ -19,27 +22,27 @@ const SET: Kind = Kind::StatefulSet;
 const CONFIG_MAP: Kind = Kind::Instance;
 const RECORD_KEY: &str = "statefulset.json";
 const RETENTION: &str = "persistentVolumeClaimRetentionPolicy";
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub fn record_name(set: &str) -> String {
     derived_name(&format!("reseat-migrate-{set}"), set)
 }
 
 pub struct Record {
-    /// The set to create, with the UID and the managed fields of the one that it replaces.
+    /// The StatefulSet to create, with the UID and managed fields of the one that it replaces.
     set: Value,
-    /// What followed `reseat` in the command that made the record.
+    /// The arguments of the `reseat` command that wrote the record.
     pub command: String,
 }
 
 pub async fn read_record(session: &Session, set: &str) -> Result<Option<Record>> {
     let name = record_name(set);
     let found = match get(session, CONFIG_MAP, &name).await {
-        // Whoever may not read one has made none.
+        // A user who may not read ConfigMaps cannot have started a migration.
         Err(error) if error.code() == Some(403) => None,
         outcome => outcome?,
     };
-    // People are told to run it, so it must mean nothing to a shell.
+    // Users are told to run this command, so it must not contain shell metacharacters.
     let is_plain = |text: &&str| {
         text.chars()
             .all(|c| c.is_ascii_alphanumeric() || " -./".contains(c))
@@ -52,10 +55,12 @@ pub async fn read_record(session: &Session, set: &str) -> Result<Option<Record>>
             command,
         })
     };
-    let garbled = || {
+    let invalid = || {
         format!("ConfigMap {name} should hold StatefulSet {set}, and does not; mend or delete it")
     };
-    found.map(|it| parse(it).with_context(garbled)).transpose()
+    found
+        .map(|config_map| parse(config_map).with_context(invalid))
+        .transpose()
 }
 
 async fn get(session: &Session, kind: Kind, name: &str) -> Result<Option<Value>, ApiError> {
@@ -65,7 +70,7 @@ async fn get(session: &Session, kind: Kind, name: &str) -> Result<Option<Value>,
         .await
 }
 
-/// Fails if it cannot be done, as far as dry runs tell. Returns what goes on record.
+/// Checks with dry runs that the StatefulSet can be recreated. Returns the manifest to save.
 pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     let (api, meta) = (&session.api, &change.before.meta);
     let (namespace, name) = (&meta.namespace, &meta.name);
@@ -74,7 +79,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
             "StatefulSet {name} belongs to {} {}, which would put its own templates back. Change the storage there, have it create the set again (kubectl delete sts {name} --cascade=orphan, if it does not by itself), then run: {}",
             owner.kind,
             owner.name,
-            session.hint(&format!("reseat migrate sts/{name}"))
+            session.with_namespace(&format!("reseat migrate sts/{name}"))
         );
     }
     if let Some(finalizer) = meta.finalizers.first() {
@@ -84,7 +89,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     }
     let live = get(session, SET, name)
         .await?
-        .filter(|it| it["metadata"]["uid"] == *meta.uid);
+        .filter(|live| live["metadata"]["uid"] == *meta.uid);
     let mut set = live.with_context(|| format!("StatefulSet {name} has just been deleted"))?;
     if change.before.partition > change.before.ordinals.start
         && set["status"]["currentRevision"] != set["status"]["updateRevision"]
@@ -98,7 +103,8 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
         json!({"status": null, "metadata": {"resourceVersion": null, "creationTimestamp": null}});
     json_patch::merge(&mut set, &server_fields);
     let rehearsal = async {
-        api.create(SET, namespace, &fresh(&set), true).await?;
+        api.create(SET, namespace, &without_identity(&set), true)
+            .await?;
         let record = record(&set, name, "");
         api.create(CONFIG_MAP, namespace, &record, true).await?;
         let options = json!({"dryRun": ["All"], "propagationPolicy": "Orphan"});
@@ -112,7 +118,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     }
 }
 
-fn fresh(recorded: &Value) -> Value {
+fn without_identity(recorded: &Value) -> Value {
     let mut set = recorded.clone();
     let identity = json!({"metadata": {"uid": null, "generation": null, "managedFields": null}});
     json_patch::merge(&mut set, &identity);
@@ -128,23 +134,24 @@ pub async fn run(session: &Session, change: &Change, command: &str) -> Result<()
     let set = rehearse(session, change).await?;
     api.create(CONFIG_MAP, namespace, &record(&set, name, command), false)
         .await?;
-    let deleted = orphan(session, &set, name).await;
+    let deleted = delete_without_pods(session, &set, name).await;
     let finished = finish(session, &set, name).await;
-    let retry = session.hint(&format!("reseat {command}"));
+    let retry = session.with_namespace(&format!("reseat {command}"));
     (deleted.and(finished)).with_context(|| format!("nothing is lost; to finish: {retry}"))
 }
 
-async fn orphan(session: &Session, set: &Value, name: &str) -> Result<()> {
+async fn delete_without_pods(session: &Session, set: &Value, name: &str) -> Result<()> {
     let (api, namespace, uid) = (&session.api, &session.namespace, &set["metadata"]["uid"]);
     let mut generation = set["metadata"]["generation"].as_i64().unwrap_or_default();
-    // Otherwise its controller could give a claim an owner again that the garbage collector has just freed.
+    // Otherwise the StatefulSet controller could add back a PVC's owner reference just after the
+    // garbage collector removed it, and the PVC would be deleted.
     if set["spec"][RETENTION]["whenDeleted"] == "Delete" {
         let retain =
             json!({"metadata": {"uid": uid}, "spec": {RETENTION: {"whenDeleted": "Retain"}}});
         api.merge(SET, namespace, name, &retain).await?;
         generation += 1;
     }
-    until("its controller to catch up", async || {
+    wait_for("its controller to catch up", async || {
         let live = get(session, SET, name).await?.unwrap_or_default();
         if live["metadata"]["uid"] != *uid || live["metadata"]["generation"] != generation {
             bail!("StatefulSet {name} was changed meanwhile");
@@ -162,34 +169,40 @@ async fn orphan(session: &Session, set: &Value, name: &str) -> Result<()> {
     .await
 }
 
-/// From any point at which a run can stop. A set that was never deleted stays as it was.
+/// Finishes the recreation, wherever it was interrupted. If the StatefulSet was never deleted, this
+/// reverts the change to its retention policy.
 async fn finish(session: &Session, set: &Value, name: &str) -> Result<()> {
     let (api, namespace) = (&session.api, &session.namespace);
-    until("the old set to go", async || {
+    wait_for("the old set to go", async || {
         Ok(!(get(session, SET, name).await?).is_some_and(|set| is_terminating(&set)))
     })
     .await?;
     if get(session, SET, name).await?.is_none() {
-        api.create(SET, namespace, &fresh(set), false).await?;
+        api.create(SET, namespace, &without_identity(set), false)
+            .await?;
     }
     let live = get(session, SET, name).await?.unwrap_or_default();
     let (recorded, meta) = (&set["metadata"], &live["metadata"]);
     let is_old = meta["uid"] == recorded["uid"];
-    let has_one_change =
-        meta["generation"].as_i64() == recorded["generation"].as_i64().map(|it| it + 1);
+    let has_one_change = meta["generation"].as_i64()
+        == recorded["generation"]
+            .as_i64()
+            .map(|generation| generation + 1);
     let mut managers = meta["managedFields"].as_array().into_iter().flatten();
-    if managers.any(|it| it["manager"] == keys::MANAGER && it["fieldsV1"]["f:spec"].is_object()) {
+    if managers
+        .any(|entry| entry["manager"] == keys::MANAGER && entry["fieldsV1"]["f:spec"].is_object())
+    {
         if is_old && has_one_change {
             let retention = json!({"metadata": {"uid": meta["uid"]}, "spec": {RETENTION: set["spec"][RETENTION]}});
             api.merge(SET, namespace, name, &retention).await?;
         }
-        // With Helm or kubectl no longer the manager of its fields, their next apply would conflict.
+        // Restore the field managers, or the next apply by Helm or kubectl would conflict.
         let managers =
             json!({"metadata": {"uid": meta["uid"], "managedFields": recorded["managedFields"]}});
         api.merge(SET, namespace, name, &managers).await?;
     }
-    until("the set to adopt its pods", async || {
-        has_its_pods(session, name).await
+    wait_for("the set to adopt its pods", async || {
+        has_adopted_pods(session, name).await
     })
     .await?;
     Ok(api
@@ -201,7 +214,7 @@ fn is_terminating(object: &Value) -> bool {
     object["metadata"]["deletionTimestamp"].is_string()
 }
 
-async fn has_its_pods(session: &Session, name: &str) -> Result<bool> {
+async fn has_adopted_pods(session: &Session, name: &str) -> Result<bool> {
     let namespace = &session.namespace;
     let reads = [
         Read::one(SET, namespace, name),
@@ -221,8 +234,8 @@ async fn has_its_pods(session: &Session, name: &str) -> Result<bool> {
     Ok(set.revision.is_some() && !world.all(namespace).any(is_orphan))
 }
 
-/// Finishes what a run that was cut short has left.
-pub async fn finish_earlier(
+/// Finishes an earlier run that was interrupted, if there was one.
+pub async fn finish_interrupted(
     session: &Session,
     name: &str,
     dry_run: bool,
@@ -248,10 +261,10 @@ pub async fn finish_earlier(
     }
 }
 
-async fn until(what: &str, is_done: impl AsyncFn() -> Result<bool>) -> Result<()> {
+async fn wait_for(what: &str, is_done: impl AsyncFn() -> Result<bool>) -> Result<()> {
     let started = Instant::now();
     while !is_done().await? {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > TIMEOUT {
             bail!(Stop::TimedOut(format!("timed out waiting for {what}")));
         }
         tokio::time::sleep(Duration::from_millis(200)).await;

@@ -12,7 +12,7 @@ use reseat_core::operation::ManifestChange;
 use reseat_core::world::Text;
 use reseat_core::world::views::{Claim, StatefulSet, quantity};
 
-/// The class and the bytes of each template that changes, by its name.
+/// StorageClass and size in bytes, by template name.
 type Storage = BTreeMap<String, (Option<String>, u64)>;
 
 fn storage_of<'a>(templates: impl Iterator<Item = &'a Claim>) -> Storage {
@@ -30,7 +30,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// None if the templates are like that already.
+    /// None if the templates already have that class and size.
     pub fn to(
         set: &StatefulSet,
         templates: &[String],
@@ -61,8 +61,8 @@ impl Change {
         Ok(Self::of(set, &storage, false))
     }
 
-    /// To what the set had before its last migration, if it has changed.
-    pub fn back(set: &StatefulSet) -> Option<Self> {
+    /// The change that reverts the last migration. None if there is nothing to revert.
+    pub fn revert(set: &StatefulSet) -> Option<Self> {
         let earlier =
             serde_json::from_str(set.meta.annotations.get(keys::TEMPLATES_BEFORE)?).ok()?;
         Self::of(set, &earlier, true)
@@ -95,7 +95,7 @@ impl Change {
         for template in templates.into_iter().flatten() {
             let Some((old, new)) = self
                 .pairs()
-                .find(|(it, _)| template["metadata"]["name"] == *it.meta.name)
+                .find(|(old, _)| template["metadata"]["name"] == *old.meta.name)
             else {
                 continue;
             };
@@ -104,7 +104,7 @@ impl Change {
                 patch["spec"]["resources"]["requests"]["storage"] =
                     quantity::of_bytes(new.request.bytes).into();
             }
-            // It would win over storageClassName.
+            // The legacy annotation would override storageClassName.
             if old.meta.annotations.has(keys::LEGACY_CLASS) {
                 patch["metadata"]["annotations"][keys::LEGACY_CLASS] = Value::Null;
             }
@@ -116,7 +116,7 @@ impl Change {
         json_patch::merge(manifest, &patch);
     }
 
-    pub fn tell(&self, plan: &mut Plan) {
+    pub fn add_to_plan(&self, plan: &mut Plan) {
         let meta = &self.before.meta;
         let recreation = format!(
             "StatefulSet {} is first deleted without its pods, and created again with the changed claim templates; no pod restarts for that",

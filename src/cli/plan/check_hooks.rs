@@ -1,4 +1,4 @@
-//! `--check-hooks`: ask a policy's questions now, with the credentials of whoever runs the command.
+//! `--check-hooks`: run a policy's read-only hooks (questions) now, with the user's credentials.
 
 use crate::cli::reading::Session;
 use crate::controller::hooks::{Route, make};
@@ -9,19 +9,19 @@ use reseat_core::operation::hooks::Hooks;
 use reseat_core::world::views::Pod;
 use reseat_core::world::{HookOutcome, Inputs, Settings};
 
-/// One after the other, as the controller asks them. The pod stands in for its successor.
+/// Runs the hooks in order, as the controller does. Hooks for the successor use the current pod.
 pub async fn run(session: &Session, survey: &Survey, plan: &Plan) -> Vec<HookCheck> {
     let (world, now, mut checks) = (&survey.world, survey.now, Vec::new());
     for planned in &plan.operations {
         let pod = world.get::<Pod>(&planned.meta.namespace, &planned.spec.pod);
-        let Some((pod, consent)) = pod.and_then(|it| Some((it, Consent::of(world, &it.meta)?)))
+        let Some((pod, consent)) = pod.and_then(|pod| Some((pod, Consent::of(world, &pod.meta)?)))
         else {
             continue;
         };
         let (policy, defaults) = (consent.policy, Settings::default());
         let settings = survey
             .installation_of(&pod.meta)
-            .map_or(&defaults, |it| &it.settings);
+            .map_or(&defaults, |installation| &installation.settings);
         let hooks = Hooks {
             inputs: Inputs {
                 world,
@@ -38,14 +38,14 @@ pub async fn run(session: &Session, survey: &Survey, plan: &Plan) -> Vec<HookChe
             |hook: &&Hook| !hook.once && hook.at != HookPoint::OnCancel && hook.target().is_some();
         let questions = policy.spec.hooks.iter().filter(is_question);
         for hook in questions.filter(|hook| hook.applies_to(planned.action())) {
-            checks.extend(ask(session, &hooks, hook).await);
+            checks.extend(run_hook(session, &hooks, hook).await);
         }
     }
     checks
 }
 
-/// The first answer that passes, or else the last one.
-async fn ask(session: &Session, hooks: &Hooks<'_>, hook: &Hook) -> Option<HookCheck> {
+/// Returns the first call that passes, or else the last call.
+async fn run_hook(session: &Session, hooks: &Hooks<'_>, hook: &Hook) -> Option<HookCheck> {
     let mut last = None;
     for call in hooks.round_of_calls(hook) {
         let (asked, outcome) = match call {

@@ -15,54 +15,49 @@ fn name_in(plan: &Plan, namespace: &str, name: &str) -> String {
 }
 
 fn draw_steps(plan: &Plan, page: &mut Page) {
-    let stateless = plan
-        .pods
-        .iter()
-        .filter(|pod| pod.is_stateless && !page.wide);
-    let hidden: BTreeSet<_> = stateless
-        .clone()
+    let hidden: BTreeSet<_> = (plan.pods.iter())
+        .filter(|pod| pod.is_stateless && !page.wide)
         .map(|pod| (&pod.namespace, &pod.name))
         .collect();
-    let stateless = stateless.count();
     let mut steps = Vec::from_iter(&plan.steps);
     steps.retain(|step| !hidden.contains(&(&step.namespace, &step.pod)));
     // Each pod's steps stay together, and the pods come in the order in which they start.
     let mut starts = BTreeMap::new();
-    for (place, step) in plan.steps.iter().enumerate() {
+    for (index, step) in plan.steps.iter().enumerate() {
         if step.reason.is_none() {
-            starts.entry((&step.namespace, &step.pod)).or_insert(place);
+            starts.entry((&step.namespace, &step.pod)).or_insert(index);
         }
     }
     steps.sort_by_cached_key(|step| {
         let pod = (&step.namespace, &step.pod);
         (starts.get(&pod).copied().unwrap_or(usize::MAX), pod)
     });
-    let turns: Vec<&[&Step]> = steps
+    let by_pod: Vec<&[&Step]> = steps
         .chunk_by(|a, b| (&a.namespace, &a.pod) == (&b.namespace, &b.pod))
         .collect();
     let is_alike = |a: &&[&Step], b: &&[&Step]| {
         let shape = |step: &&Step| (step.action, step.reason);
         !page.wide && a.iter().map(shape).eq(b.iter().map(shape))
     };
-    let series: Vec<&[&[&Step]]> = turns.chunk_by(is_alike).collect();
+    let series: Vec<&[&[&Step]]> = by_pod.chunk_by(is_alike).collect();
     for alike in series {
         let pods: Vec<String> = alike
             .iter()
-            .map(|turn| name_in(plan, &turn[0].namespace, &turn[0].pod))
+            .map(|steps| name_in(plan, &steps[0].namespace, &steps[0].pod))
             .collect();
         match plan.pods.len() {
             1 => page.gap(),
             _ => page.heading(&format!("Steps for {}", pods[0])),
         }
-        draw_turn(plan, page, alike[0]);
+        draw_pod_steps(plan, page, alike[0]);
         if pods.len() > 1 {
             let others = pods[1..].join(", ");
             page.item(Tone::Plain, &format!("Then the same for {others}."));
         }
     }
-    if stateless > 0 {
+    if !hidden.is_empty() {
         page.gap();
-        let pods = words::count(stateless, "pod");
+        let pods = words::count(hidden.len(), "pod");
         page.note(&format!(
             "Not shown: {pods} without claims; -o wide shows all."
         ));
@@ -91,7 +86,7 @@ fn draw_hook_checks(plan: &Plan, page: &mut Page) {
 }
 
 /// One pod's steps.
-fn draw_turn(plan: &Plan, page: &mut Page, steps: &[&Step]) {
+fn draw_pod_steps(plan: &Plan, page: &mut Page, steps: &[&Step]) {
     let mut last = None;
     for (number, step) in (1..).zip(steps) {
         let phase = step
@@ -180,7 +175,7 @@ impl Report for Plan {
             page.item(Tone::Plain, pod.message.as_deref().unwrap_or_default());
         }
         if self.outcome == Outcome::Succeeds
-            && self.hook_checks.iter().flatten().all(|it| it.passed)
+            && self.hook_checks.iter().flatten().all(|check| check.passed)
         {
             let verdict = match self.warnings.is_empty() {
                 true => "Nothing blocks it.",

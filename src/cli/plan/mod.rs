@@ -1,4 +1,4 @@
-//! `reseat plan`: what would happen, with nothing changed and no controller needed.
+//! `reseat plan`: show what would happen. It changes nothing and needs no controller.
 
 mod check_hooks;
 mod draw;
@@ -7,14 +7,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::ask::{Ask, CopyOptions, NewVolumes};
+use super::draft::{CopyOptions, Draft, NewVolumes};
 use super::exit::{Stop, refuse};
-use super::reading::Session;
+use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::Output;
 use super::{policy_file, request};
-use crate::cli::reading;
-use crate::cli::reading::survey;
 use reseat_api::Action;
 use reseat_core::explain::forecast::{self, NodeEvent, Plan};
 use reseat_core::world::Kind;
@@ -77,14 +75,14 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, mut args: Args) -> Result<()> {
-    let mut drafts: Vec<Policy> = Vec::new();
+    let mut policies: Vec<Policy> = Vec::new();
     for file in &args.files {
-        drafts.extend(policy_file::read(file, &session.namespace)?);
+        policies.extend(policy_file::read(file, &session.namespace)?);
     }
     let output = args.output;
     let plan = match (args.pod.take(), &args.node) {
-        (Some(pod), _) => of_request(session, pod, args, &drafts).await?,
-        (None, Some(node)) => of_node(session, &node.name, args.event, &drafts).await?,
+        (Some(pod), _) => of_request(session, pod, args, &policies).await?,
+        (None, Some(node)) => of_node(session, &node.name, args.event, &policies).await?,
         (None, None) => bail!(Stop::Usage("pass --pod or --node".into())),
     };
     output.show(&plan)?;
@@ -94,11 +92,16 @@ pub async fn run(session: &Session, mut args: Args) -> Result<()> {
     }
 }
 
-async fn of_request(session: &Session, pod: Target, args: Args, drafts: &[Policy]) -> Result<Plan> {
+async fn of_request(
+    session: &Session,
+    pod: Target,
+    args: Args,
+    policies: &[Policy],
+) -> Result<Plan> {
     let namespace = &session.namespace;
-    if let Some(other) = drafts.first().map(|policy| &policy.meta.namespace) {
+    if let Some(other) = policies.first().map(|policy| &policy.meta.namespace) {
         ensure!(
-            (drafts.iter()).any(|policy| policy.meta.namespace == *namespace),
+            (policies.iter()).any(|policy| policy.meta.namespace == *namespace),
             "the file's policies are for namespace {other}, not {namespace}; pass -n {other}"
         );
     }
@@ -108,26 +111,26 @@ async fn of_request(session: &Session, pod: Target, args: Args, drafts: &[Policy
         PlannedAction::Delete => Action::Delete,
         PlannedAction::Undo => Action::Restore,
     };
-    let ask = Ask {
+    let draft = Draft {
         volumes: args.volumes.into_iter().map(|pv| pv.name).collect(),
         destination: args.new_volumes.into(),
         copy: args.copy,
         in_place: args.in_place,
-        ..Ask::new(action, pod, args.claims)
+        ..Draft::new(action, pod, args.claims)
     };
-    if action == Action::Delete && !ask.claims.is_empty() {
+    if action == Action::Delete && !draft.claims.is_empty() {
         bail!("--action delete takes no --claim");
-    } else if !matches!(action, Action::Replace | Action::Move) && !ask.destination.is_empty() {
+    } else if !matches!(action, Action::Replace | Action::Move) && !draft.destination.is_empty() {
         bail!("--to-node, --class and --size are for --action replace and move");
-    } else if action != Action::Move && ask.copy != CopyOptions::default() {
+    } else if action != Action::Move && draft.copy != CopyOptions::default() {
         bail!("--to-zone, --rehash and --cold are for --action move");
-    } else if action != Action::Restore && !ask.volumes.is_empty() {
+    } else if action != Action::Restore && !draft.volumes.is_empty() {
         bail!("--volume is for --action undo");
-    } else if action != Action::Replace && ask.in_place {
+    } else if action != Action::Replace && draft.in_place {
         bail!("--in-place is for --action replace");
     }
-    let mut survey = survey::of(session, &[namespace], drafts).await?;
-    let (_, mut plan) = request::forecast(session, &mut survey, ask).await?;
+    let mut survey = survey::of(session, &[namespace], policies).await?;
+    let (_, mut plan) = request::forecast(session, &mut survey, draft).await?;
     if args.check_hooks {
         plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);
     }
@@ -138,9 +141,9 @@ async fn of_node(
     session: &Session,
     name: &str,
     event: PlannedEvent,
-    drafts: &[Policy],
+    policies: &[Policy],
 ) -> Result<Plan> {
-    let mut survey = survey::of_node(session, name, drafts).await?;
+    let mut survey = survey::of_node(session, name, policies).await?;
     let node = survey.world.get::<Node>("", name).cloned();
     let node = node.ok_or_else(|| session.not_found(Kind::Node, name))?;
     let event = match event {
@@ -148,7 +151,7 @@ async fn of_node(
         PlannedEvent::Drain => NodeEvent::Drain,
         PlannedEvent::Loss => NodeEvent::Loss,
     };
-    // Only a first run shows which operations there are to rehearse.
+    // A first forecast finds the operations that need dry runs.
     let operations = forecast::of_node(&survey, &node, event).operations;
     reading::rehearse(&mut survey, session, &operations).await;
     Ok(forecast::of_node(&survey, &node, event))

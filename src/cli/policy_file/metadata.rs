@@ -1,4 +1,4 @@
-//! An object's metadata, of which a CRD's schema says nothing.
+//! Validates an object's metadata, which a CRD's schema does not cover.
 
 use anyhow::{Result, anyhow, bail, ensure};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -14,8 +14,8 @@ pub fn check(metadata: &Value) -> Result<()> {
         if let ("labels" | "annotations", Value::Object(pairs)) = (&**name, &mut field[name]) {
             pairs
                 .values_mut()
-                .filter(|it| it.is_null())
-                .for_each(|it| *it = "".into());
+                .filter(|value| value.is_null())
+                .for_each(|value| *value = "".into());
         }
         let decoded: ObjectMeta =
             serde_json::from_value(field).map_err(|error| anyhow!("metadata.{name}: {error}"))?;
@@ -42,7 +42,7 @@ pub fn check(metadata: &Value) -> Result<()> {
     Ok(())
 }
 
-/// A field that decoding has dropped is one that Kubernetes does not know.
+/// Fails on unknown fields, which are those that decoding dropped.
 fn check_known(given: &Value, decoded: Option<&Value>, path: &str) -> Result<()> {
     let Some(decoded) = decoded else {
         bail!("unknown field {path}");

@@ -1,7 +1,7 @@
-//! Policies from a file, however it was saved, read as the API server would read them.
+//! Reads policies from a file, and validates them as the API server would.
 //!
-//! There may be no CRD to ask, so the same [`schema`] is checked here. What `kubectl apply` would
-//! refuse is refused by name; other kinds of object in the file are passed over.
+//! The CRD may not be installed, so its [`schema`] is checked locally. Errors name the invalid
+//! field. Objects of other kinds are ignored.
 
 mod metadata;
 mod schema;
@@ -17,9 +17,9 @@ use reseat_api::{API_VERSION, PolicySpec};
 use reseat_core::world::views::{Meta, Policy};
 use reseat_core::world::{Kind, Text};
 
-const LARGEST: u64 = 8 << 20;
+const MAX_BYTES: u64 = 8 << 20;
 
-/// A policy that names no namespace is for `namespace`.
+/// `namespace` is the default for policies that do not name one.
 pub fn read(path: &Path, namespace: &str) -> Result<Vec<Policy>> {
     if path == "-" {
         return parse(std::io::stdin(), namespace).context("cannot use standard input");
@@ -30,12 +30,12 @@ pub fn read(path: &Path, namespace: &str) -> Result<Vec<Policy>> {
 
 fn parse(source: impl Read, namespace: &str) -> Result<Vec<Policy>> {
     let mut bytes = Vec::new();
-    source.take(LARGEST + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LARGEST, "it is larger than 8 MiB");
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than 8 MiB");
     let documents: Vec<Value> = serde_saphyr::read(&mut bytes.as_slice())
         .collect::<Result<_, _>>()
         .map_err(|error| match error.without_snippet() {
-            // Bytes in memory fail to read only if they do not decode.
+            // Reading from memory fails only on an invalid encoding.
             serde_saphyr::Error::IOError { .. } => {
                 anyhow!("it is not UTF-8 text; save it as UTF-8")
             }
@@ -48,7 +48,7 @@ fn parse(source: impl Read, namespace: &str) -> Result<Vec<Policy>> {
             .context("a document in it has no kind")?;
         let is_ours = object["apiVersion"]
             .as_str()
-            .is_some_and(|it| it.starts_with("reseat.dev"));
+            .is_some_and(|version| version.starts_with("reseat.dev"));
         if kind.eq_ignore_ascii_case(Kind::Policy.name())
             || is_ours && kind != Kind::Operation.name()
         {
@@ -58,7 +58,9 @@ fn parse(source: impl Read, namespace: &str) -> Result<Vec<Policy>> {
             let policy =
                 policy(object, name, namespace).with_context(|| format!("policy {name}"))?;
             ensure!(
-                policies.iter().all(|it| it.meta.uid != policy.meta.uid),
+                policies
+                    .iter()
+                    .all(|other| other.meta.uid != policy.meta.uid),
                 "policy {name} is in it twice"
             );
             policies.push(policy);
@@ -98,7 +100,7 @@ fn policy(object: &Value, name: &str, namespace: &str) -> Result<Policy> {
     }
     metadata::check(&object["metadata"])?;
     let named = object["metadata"]["namespace"].as_str();
-    let namespace = named.filter(|it| !it.is_empty()).unwrap_or(namespace);
+    let namespace = named.filter(|named| !named.is_empty()).unwrap_or(namespace);
     for text in [name, namespace] {
         target::name(text).map_err(anyhow::Error::msg)?;
     }
@@ -127,7 +129,7 @@ mod tests {
     }
 
     #[test]
-    fn a_file_reads_the_same_however_it_was_saved() {
+    fn encoding_and_formatting_do_not_change_the_policy() {
         let clean = load(CLEAN).unwrap();
         assert_eq!(clean[0].spec.keep_volumes_for.to_string(), "24h");
         let json: Value = serde_saphyr::from_str(CLEAN).unwrap();
@@ -152,7 +154,7 @@ mod tests {
     }
 
     #[test]
-    fn what_the_api_server_would_refuse_is_refused_by_name() {
+    fn an_invalid_policy_is_rejected_with_its_cause() {
         for (from, to, cause) in [
             ("1d", "-5m", "spec.keepVolumesFor: must be a duration"),
             ("1d", "300", "spec.keepVolumesFor must be a string"),

@@ -10,7 +10,7 @@ use reseat_api::{PolicySpec, ReseatPolicy};
 pub fn check(mut spec: Value) -> Result<PolicySpec> {
     let crd = serde_json::to_value(ReseatPolicy::crd())?;
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
-    conform(&mut spec, &schema["properties"]["spec"], "spec")?;
+    validate_value(&mut spec, &schema["properties"]["spec"], "spec")?;
     if let Err(broken) = Validator::new().validate(schema, &json!({"spec": spec}), None) {
         let broken: Vec<String> = broken.iter().map(ToString::to_string).collect();
         bail!("{}", broken.join("; "));
@@ -18,8 +18,8 @@ pub fn check(mut spec: Value) -> Result<PolicySpec> {
     serde_json::from_value(spec).context("spec")
 }
 
-/// Also drops fields that were left empty, as the API server does.
-fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
+/// Validates `value` against `schema`, and drops null fields as the API server does.
+fn validate_value(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
     // kubectl sends 1.0 as 1.
     if let Some(whole) = value.as_f64()
         && whole.fract() == 0.0
@@ -39,29 +39,32 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
         ),
     };
     ensure!(fits, "{path} must be {wanted}, and is {value}");
-    if let Some(choices) = schema["enum"].as_array().filter(|it| !it.contains(value)) {
+    if let Some(choices) = schema["enum"]
+        .as_array()
+        .filter(|choices| !choices.contains(value))
+    {
         let choices: Vec<&str> = choices.iter().filter_map(Value::as_str).collect();
         bail!("{path} is {value}; use one of {}", choices.join(", "));
     }
-    let within = |size: f64, least: &str, most: &str| {
-        if let Some(most) = schema[most].as_f64() {
-            ensure!(size <= most, "{path} is over its limit of {most}");
+    let check_limits = |size: f64, min: &str, max: &str| {
+        if let Some(max) = schema[max].as_f64() {
+            ensure!(size <= max, "{path} is over its limit of {max}");
         }
-        if let Some(least) = schema[least].as_f64() {
-            ensure!(size >= least, "{path} is under its limit of {least}");
+        if let Some(min) = schema[min].as_f64() {
+            ensure!(size >= min, "{path} is under its limit of {min}");
         }
         Ok(())
     };
     match value {
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());
-            within(fields.len() as f64, "minProperties", "maxProperties")?;
+            check_limits(fields.len() as f64, "minProperties", "maxProperties")?;
             for (name, value) in fields.iter_mut() {
                 let field = schema["properties"]
                     .get(name)
                     .or(schema.get("additionalProperties"));
                 let field = field.ok_or_else(|| unknown_field(schema, path, name))?;
-                conform(value, field, &format!("{path}.{name}"))?;
+                validate_value(value, field, &format!("{path}.{name}"))?;
             }
             let required = schema["required"].as_array().into_iter().flatten();
             for name in required.filter_map(Value::as_str) {
@@ -69,14 +72,14 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
             }
         }
         Value::Array(items) => {
-            within(items.len() as f64, "minItems", "maxItems")?;
+            check_limits(items.len() as f64, "minItems", "maxItems")?;
             for (index, item) in items.iter_mut().enumerate() {
-                conform(item, &schema["items"], &format!("{path}[{index}]"))?;
+                validate_value(item, &schema["items"], &format!("{path}[{index}]"))?;
             }
             check_unique(items, schema, path)?;
         }
         Value::String(text) => {
-            within(text.chars().count() as f64, "minLength", "maxLength")?;
+            check_limits(text.chars().count() as f64, "minLength", "maxLength")?;
             if let Some(pattern) = schema["pattern"].as_str() {
                 ensure!(
                     regex::Regex::new(pattern)?.is_match(text),
@@ -84,7 +87,9 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
                 );
             }
         }
-        Value::Number(number) => within(number.as_f64().unwrap_or_default(), "minimum", "maximum")?,
+        Value::Number(number) => {
+            check_limits(number.as_f64().unwrap_or_default(), "minimum", "maximum")?
+        }
         _ => {}
     }
     Ok(())
@@ -105,8 +110,8 @@ fn check_unique(items: &[Value], schema: &Value, path: &str) -> Result<()> {
     };
     let keys: Vec<&str> = keys.iter().filter_map(Value::as_str).collect();
     for (index, item) in items.iter().enumerate() {
-        let is_twin = |other: &Value| keys.iter().all(|key| other[key] == item[key]);
-        if let Some(first) = items[..index].iter().position(is_twin) {
+        let is_duplicate = |other: &Value| keys.iter().all(|key| other[key] == item[key]);
+        if let Some(first) = items[..index].iter().position(is_duplicate) {
             let keys = keys.join(" and ");
             bail!("{path}[{index}] has the same {keys} as {path}[{first}]");
         }

@@ -1,4 +1,4 @@
-//! The Events in which owners say why they cannot create a pod.
+//! Reads FailedCreate Events, which say why a workload controller cannot create a pod.
 
 use k8s_openapi::api::core::v1::Event;
 
@@ -12,11 +12,9 @@ pub async fn read_failed_creates(survey: &mut Survey, session: &Session) {
     let path = format!("/api/v1/namespaces/{namespace}/events?fieldSelector=reason%3DFailedCreate");
     match session.api.get("events", &path).await {
         Ok(list) => {
-            let items = list
-                .iter()
-                .filter_map(|it| it["items"].as_array())
-                .flatten();
-            let events = items.filter_map(|it| serde_json::from_value(it.clone()).ok());
+            let list = list.unwrap_or_default();
+            let items = list["items"].as_array().into_iter().flatten();
+            let events = items.filter_map(|item| serde_json::from_value(item.clone()).ok());
             survey.failed_creates = events.filter_map(failed_create).collect();
         }
         Err(error) => survey.note("events", cause(&error), "no owner failed to create a pod"),
@@ -24,11 +22,11 @@ pub async fn read_failed_creates(survey: &mut Survey, session: &Session) {
 }
 
 fn failed_create(event: Event) -> Option<FailedCreate> {
-    let repeated = event.series.and_then(|it| it.last_observed_time);
-    let precise = repeated.or(event.event_time).map(|it| it.0);
+    let repeated = event.series.and_then(|series| series.last_observed_time);
+    let precise = repeated.or(event.event_time).map(|time| time.0);
     Some(FailedCreate {
         owner_uid: event.involved_object.uid?,
-        at: precise.or(event.last_timestamp.map(|it| it.0))?,
+        at: precise.or(event.last_timestamp.map(|time| time.0))?,
         message: event.message?,
     })
 }

@@ -1,38 +1,48 @@
-//! Finding a reseat instance: its namespace and its settings are on its Lease.
+//! Finds a reseat instance. Its Lease gives its namespace and its settings.
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-
 use serde_json::Value;
 
 use super::Session;
 use crate::cluster::ApiError;
 use reseat_api::{Duration, keys};
 use reseat_core::explain::forecast::{Installation, Liveness};
-use reseat_core::world::Settings;
+use reseat_core::world::{Settings, escape};
 
 pub async fn find(session: &Session, controller_id: &str) -> Result<Installation> {
     let mut found = Installation::unknown(controller_id);
-    let (name, usual) = (found.settings.instance_name(), &found.settings.namespace);
-    let mut home = session.reseat_namespace.clone();
-    let named = [("fieldSelector", &*format!("metadata.name={name}"))];
-    let leases = async |home| list(session, "coordination.k8s.io", "leases", home, named).await;
-    let lease = match leases(home.as_deref()).await {
-        Err(error) if error.code() == Some(403) && home.is_none() => {
-            let lease = leases(Some(usual)).await.ok().filter(|it| !it.is_empty());
+    let (name, default_namespace) = (found.settings.instance_name(), &found.settings.namespace);
+    let mut namespace = session.reseat_namespace.clone();
+    let named = format!("fieldSelector=metadata.name%3D{}", escape(&name));
+    let leases =
+        async |namespace| list(session, "coordination.k8s.io", "leases", namespace, &named).await;
+    let lease = match leases(namespace.as_deref()).await {
+        Err(error) if error.code() == Some(403) && namespace.is_none() => {
+            let lease = leases(Some(default_namespace))
+                .await
+                .ok()
+                .filter(|found| !found.is_empty());
             lease.ok_or(error)?.pop()
         }
-        leases => only(leases?, &format!("Lease {name}"))?,
+        leases => at_most_one(leases?, &format!("Lease {name}"))?,
     };
-    home = home.or_else(|| lease.as_ref().map(namespace_of));
+    namespace = namespace.or_else(|| lease.as_ref().map(namespace_of));
 
     let labels = format!(
         "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={controller_id}"
     );
-    let labelled = [("labelSelector", &*labels)];
-    let deployments = list(session, "apps", "deployments", home.as_deref(), labelled).await;
-    let deployment = only(deployments.unwrap_or_default(), "reseat's Deployment")?;
-    home = home.or_else(|| deployment.as_ref().map(namespace_of));
+    let labelled = format!("labelSelector={}", escape(&labels));
+    let deployments = list(
+        session,
+        "apps",
+        "deployments",
+        namespace.as_deref(),
+        &labelled,
+    )
+    .await;
+    let deployment = at_most_one(deployments.unwrap_or_default(), "reseat's Deployment")?;
+    namespace = namespace.or_else(|| deployment.as_ref().map(namespace_of));
 
     found.liveness = match (&lease, &deployment) {
         (Some(lease), _) if is_held(&lease["spec"]) => Liveness::Running,
@@ -43,8 +53,8 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         settings.controller_id = controller_id.into();
         (found.settings, found.are_settings_known) = (settings, true);
     }
-    if let Some(home) = home {
-        found.settings.namespace = home;
+    if let Some(namespace) = namespace {
+        found.settings.namespace = namespace;
     }
     if let Some(deployment) = deployment {
         found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
@@ -62,17 +72,17 @@ async fn list(
     group: &str,
     resource: &'static str,
     namespace: Option<&str>,
-    query: [(&str, &str); 1],
+    query: &str,
 ) -> Result<Vec<Value>, ApiError> {
-    let home = namespace.map_or(String::new(), |name| format!("/namespaces/{name}"));
-    let query = (form_urlencoded::Serializer::new(String::new()).extend_pairs(query)).finish();
-    let path = format!("/apis/{group}/v1{home}/{resource}?{query}");
+    let namespace = namespace.map_or(String::new(), |name| format!("/namespaces/{name}"));
+    let path = format!("/apis/{group}/v1{namespace}/{resource}?{query}");
     let list = session.api.get(resource, &path).await?.unwrap_or_default();
     Ok(list["items"].as_array().cloned().unwrap_or_default())
 }
 
-/// Anyone can make a namesake in a namespace of their own, so two are never chosen between.
-fn only(mut objects: Vec<Value>, what: &str) -> Result<Option<Value>> {
+/// Fails if there are several objects: any tenant can create one of the same name in their own
+/// namespace, so picking one would be unsafe.
+fn at_most_one(mut objects: Vec<Value>, what: &str) -> Result<Option<Value>> {
     if let [first, second, ..] = &objects[..] {
         let (first, second) = (namespace_of(first), namespace_of(second));
         bail!("{what} is in namespace {first} and in {second}; choose with --reseat-namespace");
@@ -90,6 +100,6 @@ fn is_held(lease: &Value) -> bool {
     let lasts = Duration::seconds(seconds.min(3600));
     lease["holderIdentity"]
         .as_str()
-        .is_some_and(|it| !it.is_empty())
+        .is_some_and(|holder| !holder.is_empty())
         && renewed.is_some_and(|renewed| Timestamp::now() < lasts.after(renewed))
 }

@@ -1,4 +1,4 @@
-//! How the commands look at a cluster: with plain lists, whether or not reseat runs there.
+//! Reads the cluster for the commands. It uses plain lists, so reseat need not be installed.
 
 mod events;
 mod installation;
@@ -28,7 +28,7 @@ pub struct Scope {
 pub struct Session {
     pub api: Api,
     pub namespace: String,
-    /// Whether the namespace was asked for, rather than taken from the kubeconfig.
+    /// Whether the namespace came from `-n` and not from the kubeconfig.
     pub is_namespace_named: bool,
     reseat_namespace: Option<String>,
 }
@@ -55,13 +55,13 @@ impl Session {
         Ok(self.read(&Vec::from_iter(kinds.iter().map(all))).await?)
     }
 
-    /// What to list: an empty namespace is all of them.
-    pub fn namespace_unless(&self, all: bool) -> &str {
+    /// The namespace to list. Empty means all namespaces.
+    pub fn namespace_or_all(&self, all: bool) -> &str {
         if all { "" } else { &self.namespace }
     }
 
-    /// A command for the reader to run in the same namespace.
-    pub fn hint(&self, command: &str) -> String {
+    /// Adds `-n` to a command that is suggested to the user.
+    pub fn with_namespace(&self, command: &str) -> String {
         format!("{command} -n {}", self.namespace)
     }
 

@@ -1,4 +1,4 @@
-//! Asks the API server what a [`Survey`] needs to foretell some operations. Nothing is changed.
+//! Makes the dry runs that a [`Survey`] needs to forecast operations. Nothing is changed.
 
 use futures::{StreamExt, stream};
 
@@ -7,9 +7,10 @@ use reseat_core::explain::forecast::{Liveness, Survey};
 use reseat_core::world::Reply;
 use reseat_core::world::views::Operation;
 
-/// Manifests, then dry runs, then the manifests that explain a denial.
+/// One round reads manifests, one makes dry runs, and one reads the manifests that explain a
+/// denial.
 const ROUNDS: usize = 3;
-const MOST_REHEARSED: usize = 16;
+const MAX_REHEARSED: usize = 16;
 const FENCE_RESOURCES: [&str; 2] = [
     "validatingadmissionpolicies",
     "validatingadmissionpolicybindings",
@@ -19,14 +20,14 @@ const ASSUMED: &str =
     "nothing denies the removal or the successor; reseat makes them before each commit";
 
 pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Operation]) {
-    if operations.len() > MOST_REHEARSED {
-        let cause = format!("made for the first {MOST_REHEARSED} pods only");
+    if operations.len() > MAX_REHEARSED {
+        let cause = format!("made for the first {MAX_REHEARSED} pods only");
         survey.note(DRY_RUNS, cause, ASSUMED);
     }
     survey.world.lacks_fence = lacks_fence(survey, session).await;
     for _ in 0..ROUNDS {
-        let rehearsed = operations.iter().take(MOST_REHEARSED);
-        let mut probes: Vec<_> = rehearsed.flat_map(|it| survey.unasked_probes(it)).collect();
+        let rehearsed = operations.iter().take(MAX_REHEARSED);
+        let mut probes: Vec<_> = rehearsed.flat_map(|op| survey.unasked_probes(op)).collect();
         probes.sort();
         probes.dedup();
         let asked = stream::iter(&probes).map(|probe| session.api.probe(probe));
@@ -44,7 +45,8 @@ pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Oper
     }
 }
 
-/// No dry run shows it before the operation exists. Someone who may not look is told by the operation.
+/// Whether the fence's admission policy or binding is missing. A dry run cannot show that before
+/// the operation exists. If the user may not read them, the operation reports it later.
 async fn lacks_fence(survey: &Survey, session: &Session) -> bool {
     let installed = (survey.installations.iter())
         .filter(|found| matches!(found.liveness, Liveness::Running | Liveness::Stopped));

@@ -29,13 +29,13 @@ const NAMESPACED: [Kind; 7] = [
 const LEASES: &str = "leases";
 const CLUSTER_WIDE: [Kind; 4] = [Kind::Volume, Kind::Node, Kind::Class, Kind::Capacity];
 
-/// An empty namespace is the whole cluster. `drafts` stand in for the policies of their names.
+/// Surveys these namespaces, where "" means all. `drafts` replace the policies of the same names.
 pub async fn of(session: &Session, namespaces: &[&str], drafts: &[Policy]) -> Result<Survey> {
     let cache = Cache::new(session.api.clone());
-    through(&cache, session, &lists(namespaces), drafts).await
+    with_cache(&cache, session, &lists(namespaces), drafts).await
 }
 
-/// The namespaces that have a pod or a volume on the node, or only the one asked for.
+/// Surveys the namespaces that have a pod or a PV on the node, or only the one given with `-n`.
 pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result<Survey> {
     if session.is_namespace_named {
         return of(session, &[&session.namespace], drafts).await;
@@ -56,7 +56,7 @@ pub async fn of_node(session: &Session, node: &str, drafts: &[Policy]) -> Result
     of(session, &Vec::from_iter(namespaces), drafts).await
 }
 
-/// The namespace whose data is on the volume, and that of a claim that has borrowed it.
+/// Surveys the namespace whose data is on the PV, and that of any PVC that has borrowed the PV.
 pub async fn of_volume(session: &Session, name: &str) -> Result<Survey> {
     let world = session.read(&[Read::one(Kind::Volume, "", name)]).await?;
     let claims = (world.get::<Volume>("", name).into_iter())
@@ -75,26 +75,27 @@ pub fn lists<'a>(namespaces: &[&'a str]) -> Vec<(Kind, &'a str)> {
         .collect()
 }
 
-/// The same, from whatever `cache` holds after these lists.
-pub async fn through(
+/// Like [`of`], but fills the caller's cache.
+pub async fn with_cache(
     cache: &Cache,
     session: &Session,
     lists: &[(Kind, &str)],
     drafts: &[Policy],
 ) -> Result<Survey> {
-    let mut survey = listed(cache, session, lists, drafts).await?;
+    let mut survey = without_scales(cache, session, lists, drafts).await?;
     let world = &survey.world;
-    let scales = (world.all::<Policy>("")).flat_map(|it| Group::of(world, it).read_scales());
+    let scales =
+        (world.all::<Policy>("")).flat_map(|policy| Group::of(world, policy).read_scales());
     if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
         let assumed = "no replica of an owner other than a StatefulSet is missing";
         survey.note("scale", cause(&error), assumed);
     }
-    look_at(&mut survey, cache, drafts);
+    update_from_cache(&mut survey, cache, drafts);
     Ok(survey)
 }
 
-/// Without what the groups' owners want, which takes a request for each.
-pub async fn listed(
+/// Like [`with_cache`], but skips the owners' scale subresources, which cost one request each.
+pub async fn without_scales(
     cache: &Cache,
     session: &Session,
     lists: &[(Kind, &str)],
@@ -114,38 +115,42 @@ pub async fn listed(
         match outcome {
             Ok(()) => {}
             Err(error) if matches!(kind, Kind::Pod | Kind::Claim) => return Err(error.into()),
-            Err(error) if matches!(error.code(), Some(403 | 404)) => miss(&mut survey, kind, error),
+            Err(error) if matches!(error.code(), Some(403 | 404)) => {
+                record_failure(&mut survey, kind, error)
+            }
             Err(error) => return Err(error.into()),
         }
     }
-    // Only a volume that no PVC has is judged by its namespace, and most tenants may not list those.
-    let is_judged = |volume: &Volume| {
+    // Namespaces matter only for replaced or unbound PVs, and most tenants may not list them.
+    let needs_namespace = |volume: &Volume| {
         reseat_core::stored::volume::replaced_by(volume).is_some()
             || volume.claim_ref.is_some() && volume.phase != VolumePhase::Bound
     };
-    if cache.world().all("").any(is_judged) {
+    if cache.world().all("").any(needs_namespace) {
         cache.refresh(&[Read::all(Kind::Namespace, "")]).await.ok();
     }
-    look_at(&mut survey, cache, drafts);
+    update_from_cache(&mut survey, cache, drafts);
     find_installations(&mut survey, cache, session).await;
     Ok(survey)
 }
 
-/// Takes over what `cache` holds now.
-pub fn look_at(survey: &mut Survey, cache: &Cache, drafts: &[Policy]) {
+/// Copies the cache's current contents into the survey.
+pub fn update_from_cache(survey: &mut Survey, cache: &Cache, drafts: &[Policy]) {
     survey.take(cache.world().clone(), Timestamp::now(), drafts);
 }
 
 pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Session) {
     survey.installations.clear();
-    survey.unread.retain(|it| it.resource != LEASES);
+    survey.unread.retain(|unread| unread.resource != LEASES);
     let world = &survey.world;
-    let policies = world.all::<Policy>("").map(|it| &*it.spec.controller_id);
+    let policies = world
+        .all::<Policy>("")
+        .map(|policy| &*policy.spec.controller_id);
     let operations = world
         .all::<Operation>("")
-        .map(|it| &*it.status.controller_id);
-    // Volumes are the whole cluster's, so only those that left a claim in view count.
-    let is_in_view = |volume: &&Volume| {
+        .map(|op| &*op.status.controller_id);
+    // PVs are cluster-scoped, so consider only kept or unbound PVs from the surveyed namespaces.
+    let is_relevant = |volume: &&Volume| {
         let claim = volume
             .claim_ref
             .as_ref()
@@ -155,14 +160,14 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
             (survey.namespaces.iter()).any(|name| name.is_empty() || pvc.namespace == *name)
         })
     };
-    let keepers = world
+    let volume_owners = world
         .all::<Volume>("")
-        .filter(is_in_view)
+        .filter(is_relevant)
         .flat_map(|volume| {
             let class = world.get::<Class>("", &volume.class);
             (volume.controller_id().into_iter()).chain(class.and_then(Class::controller_id))
         });
-    let ids: BTreeSet<String> = (policies.chain(operations).chain(keepers))
+    let ids: BTreeSet<String> = (policies.chain(operations).chain(volume_owners))
         .filter_map(|id| target::name(id).ok())
         .collect();
     let found = join_all(ids.iter().map(|id| super::find_installation(session, id))).await;
@@ -178,13 +183,13 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
         if matches!(found.liveness, Liveness::Running | Liveness::Stopped)
             && let Err(error) = cache.refresh(&[found.settings.read_instance()]).await
         {
-            miss(survey, Kind::Instance, error);
+            record_failure(survey, Kind::Instance, error);
         }
         survey.installations.push(found);
     }
 }
 
-fn miss(survey: &mut Survey, kind: Kind, error: ApiError) {
+fn record_failure(survey: &mut Survey, kind: Kind, error: ApiError) {
     let assumed = match kind {
         Kind::Volume => "no volume is kept, and none is tied to a node",
         Kind::Node => "every node is Ready",
@@ -205,15 +210,18 @@ fn miss(survey: &mut Survey, kind: Kind, error: ApiError) {
     }
 }
 
-/// Fails as the list of one of these kinds did.
+/// Returns the API server's error if one of these kinds could not be listed.
 pub fn require(survey: &Survey, kinds: &[Kind]) -> Result<(), ApiError> {
-    let failure = survey.failures.iter().find(|it| kinds.contains(&it.kind));
-    failure.map_or(Ok(()), |it| {
+    let failure = survey
+        .failures
+        .iter()
+        .find(|failure| kinds.contains(&failure.kind));
+    failure.map_or(Ok(()), |failure| {
         Err(ApiError::Refused {
             verb: "list",
-            resource: it.kind.plural(),
-            code: it.code,
-            message: it.message.clone(),
+            resource: failure.kind.plural(),
+            code: failure.code,
+            message: failure.message.clone(),
         })
     })
 }

@@ -1,9 +1,8 @@
-//! `reseat roll`: replace every replica of a StatefulSet, one after another. What `migrate` and the
-//! undo of a roll share with it is here too.
+//! `reseat roll`: replace every replica of a StatefulSet, one at a time. `migrate` and `undo` share
+//! this module.
 
 pub mod progress;
 pub mod record;
-pub mod undo;
 
 use anyhow::{Result, bail, ensure};
 
@@ -69,18 +68,18 @@ impl RollOptions {
         }
     }
 
-    /// A survey to begin a roll on. None if one was under way, and has been followed instead.
+    /// Surveys the namespace for a new roll. If a roll is in progress, follows it and returns None.
     pub async fn survey(self, session: &Session, set: &Target) -> Result<Option<Survey>> {
         let (survey, name) = (request::survey(session).await?, &set.name);
-        let open = record::under_way(&survey.world, &session.namespace, name);
+        let open = record::in_progress(&survey.world, &session.namespace, name);
         let Some(first) = open.first() else {
             return Ok(Some(survey));
         };
-        // The command that was creating it was cut short.
+        // The command that created this roll was interrupted, so cancel it and start again.
         if !self.dry_run
             && Roll::of(&survey.world, first).is_some_and(|roll| roll.is_partly_created())
         {
-            cancel::all_in_time(session, set).await?;
+            cancel::cancel_all(session, set).await?;
             return request::survey(session).await.map(Some);
         }
         if self.dry_run || self.detach {
@@ -101,11 +100,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     };
     let set = find_set(session, &survey.world, name, &args.templates)?;
     let earlier = match args.resume {
-        true => stopped(&survey.world, set)?,
+        true => stopped_roll(&survey.world, set)?,
         false => Vec::new(),
     };
     let (specs, skipped) = replacements(&survey.world, set, &args, &earlier);
-    let resumed = earlier.first().and_then(|it| record::name_of(it));
+    let resumed = earlier.first().and_then(|op| record::name_of(op));
     let mut operations = record::draft(&survey, &session.namespace, name, resumed, specs);
     if operations.is_empty() {
         let cause = skipped
@@ -147,24 +146,24 @@ pub fn find_set<'a>(
     Ok(set)
 }
 
-fn stopped<'a>(world: &'a World, set: &StatefulSet) -> Result<Vec<&'a Operation>> {
+fn stopped_roll<'a>(world: &'a World, set: &StatefulSet) -> Result<Vec<&'a Operation>> {
     let (meta, name) = (&set.meta, &set.meta.name);
-    let last = record::last(world, &meta.namespace, name, |it| {
-        it.meta.created >= meta.created
+    let last = record::last(world, &meta.namespace, name, |op| {
+        op.meta.created >= meta.created
     });
     match last.first() {
         None => bail!("there is no record of a roll of {name} to resume"),
-        Some(it) if it.spec.action == Action::Restore => {
+        Some(op) if op.spec.action == Action::Restore => {
             bail!("the last roll of {name} was undone; begin a new one, without --resume")
         }
-        Some(it) if record::is_migration(it) => bail!(
+        Some(op) if record::is_migration(op) => bail!(
             "the last roll of {name} was a migration; run reseat migrate again to go on with it"
         ),
         Some(_) => Ok(last),
     }
 }
 
-/// With a sentence for each pod and claim that is marked to be kept.
+/// Returns a spec for each replica to replace, and a message for each pod or PVC that is skipped.
 fn replacements(
     world: &World,
     set: &StatefulSet,
@@ -178,39 +177,39 @@ fn replacements(
         object.is_some_and(|object| object.meta().has_keep())
     };
     for pod in set.ordinals.clone().map(|ordinal| set.pod_name(ordinal)) {
-        let tries: Vec<&Operation> = (world.operations_on(namespace, &Text::from(&pod)))
+        let attempts: Vec<&Operation> = (world.operations_on(namespace, &Text::from(&pod)))
             .filter(|op| resumed.is_some() && record::name_of(op) == resumed)
             .collect();
-        if tries.iter().any(|it| roll::has_passed(it)) {
+        if attempts.iter().any(|op| roll::has_passed(op)) {
             continue;
         }
         if has_keep(Kind::Pod, &pod) {
             skipped.push(format!("pod {pod} has the annotation reseat.dev/keep"));
             continue;
         }
-        // The record of a replica that is done may have been pruned.
-        if args.resume && tries.is_empty() {
+        // The replica may be done already, with its finished operation pruned.
+        if args.resume && attempts.is_empty() {
             skipped.push(format!(
                 "replica {pod} has no operation in the roll that stopped"
             ));
             continue;
         }
         let pvc_name = |template: &str| format!("{template}-{pod}");
-        let named = match tries.first() {
+        let named = match attempts.first() {
             Some(stopped) if args.templates.is_empty() => stopped.spec.claims.clone(),
             _ => args.templates.iter().map(|name| pvc_name(name)).collect(),
         };
-        let (kept, going): (Vec<String>, Vec<String>) = (set.claim_templates.iter())
+        let (kept, replaced): (Vec<String>, Vec<String>) = (set.claim_templates.iter())
             .map(|template| pvc_name(&template.meta.name))
             .filter(|pvc| named.is_empty() || named.contains(pvc))
             .partition(|pvc| has_keep(Kind::Claim, pvc));
         for pvc in &kept {
             skipped.push(format!("claim {pvc} has the annotation reseat.dev/keep"));
         }
-        if !going.is_empty() || kept.is_empty() {
+        if !replaced.is_empty() || kept.is_empty() {
             specs.push(OperationSpec {
-                claims: if named.is_empty() { named } else { going },
-                in_place: args.in_place || earlier.iter().any(|it| it.spec.in_place),
+                claims: if named.is_empty() { named } else { replaced },
+                in_place: args.in_place || earlier.iter().any(|op| op.spec.in_place),
                 ..OperationSpec::new(Action::Replace, &pod, "")
             });
         }

@@ -1,4 +1,4 @@
-//! How far a roll is.
+//! The progress of a roll.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,17 +19,17 @@ pub struct RollProgress {
     pub purpose: &'static str,
     pub paused: bool,
     pub total: usize,
-    /// Those that were skipped count too.
+    /// Includes the skipped replicas.
     pub done: usize,
     pub skipped: Vec<String>,
-    /// At the pace so far. None before the first replica is done.
+    /// An estimate. None until the first replica is done.
     pub seconds_left: Option<u64>,
 }
 
 impl RollProgress {
     pub fn of(members: &[&Operation]) -> Option<Self> {
         let first = members.first()?;
-        let done = members.iter().filter(|it| roll::has_passed(it)).count();
+        let done = members.iter().filter(|op| roll::has_passed(op)).count();
         Some(Self {
             namespace: first.meta.namespace.clone(),
             stateful_set: record::set_of(first)?.into(),
@@ -41,15 +41,16 @@ impl RollProgress {
             },
             paused: members
                 .iter()
-                .any(|it| it.meta.annotations.has(keys::ROLL_PAUSED)),
+                .any(|op| op.meta.annotations.has(keys::ROLL_PAUSED)),
             total: members.len(),
             done,
             skipped: members
                 .iter()
-                .filter(|it| roll::is_skipped(it))
-                .map(|it| it.spec.pod.clone())
+                .filter(|op| roll::is_skipped(op))
+                .map(|op| op.spec.pod.clone())
                 .collect(),
-            seconds_left: pace(members).map(|it| it.saturating_mul((members.len() - done) as u64)),
+            seconds_left: seconds_per_replica(members)
+                .map(|seconds| seconds.saturating_mul((members.len() - done) as u64)),
         })
     }
 
@@ -71,18 +72,18 @@ impl RollProgress {
     }
 }
 
-/// The median of the seconds from one success to the next, which a pause does not distort.
-fn pace(members: &[&Operation]) -> Option<u64> {
-    let succeeded = members.iter().filter(|it| it.phase() == Phase::Succeeded);
-    let start = members.iter().map(|it| it.meta.created).max();
+/// The median seconds per replica. Unlike the mean, it is not distorted by a pause.
+fn seconds_per_replica(members: &[&Operation]) -> Option<u64> {
+    let succeeded = members.iter().filter(|op| op.phase() == Phase::Succeeded);
+    let start = members.iter().map(|op| op.meta.created).max();
     let mut times: Vec<Timestamp> = succeeded
-        .filter_map(|it| it.status.phase_since)
+        .filter_map(|op| op.status.phase_since)
         .chain(start)
         .collect();
     times.sort();
     let mut gaps: Vec<u64> = times
         .windows(2)
-        .map(|it| it[1].duration_since(it[0]).as_secs().unsigned_abs())
+        .map(|pair| pair[1].duration_since(pair[0]).as_secs().unsigned_abs())
         .collect();
     gaps.sort();
     gaps.get(gaps.len().checked_sub(1)? / 2).copied()

@@ -1,4 +1,5 @@
-//! A roll as it is stored: operations with one label. Each run of it has an id in their specs.
+//! A roll is stored as operations that share a label. Each run of the roll (the first, and each
+//! resume) has its own id in their specs.
 
 use std::ptr;
 
@@ -22,15 +23,15 @@ pub fn is_migration(operation: &Operation) -> bool {
     !operation.spec.expand.is_empty() || !operation.spec.destination.claims.is_empty()
 }
 
-/// The operations of the set's latest roll that `counts`, by ordinal.
+/// The operations of the StatefulSet's latest roll, among those that pass `filter`, by ordinal.
 pub fn last<'a>(
     world: &'a World,
     namespace: &str,
     set: &str,
-    counts: impl Fn(&Operation) -> bool,
+    filter: impl Fn(&Operation) -> bool,
 ) -> Vec<&'a Operation> {
     let mut rolled: Vec<&Operation> = (world.all::<Operation>(namespace))
-        .filter(|op| set_of(op) == Some(set) && counts(op))
+        .filter(|op| set_of(op) == Some(set) && filter(op))
         .collect();
     let latest = rolled
         .iter()
@@ -41,8 +42,8 @@ pub fn last<'a>(
     rolled
 }
 
-/// The operations of the run that is under way, if one is.
-pub fn under_way<'a>(world: &'a World, namespace: &str, set: &str) -> Vec<&'a Operation> {
+/// The operations of the run that is in progress, if any.
+pub fn in_progress<'a>(world: &'a World, namespace: &str, set: &str) -> Vec<&'a Operation> {
     let mut rolled = last(world, namespace, set, |_| true);
     let open = rolled.iter().find(|op| op.is_open() && !op.spec.cancel);
     let Some(roll) = open.and_then(|op| Roll::of(world, op)) else {
@@ -52,7 +53,8 @@ pub fn under_way<'a>(world: &'a World, namespace: &str, set: &str) -> Vec<&'a Op
     rolled
 }
 
-/// In the order in which they would go now. A roll that is resumed keeps its `name`.
+/// Drafts a roll's operations, in the order in which they would run now. Pass `name` to resume a
+/// roll.
 pub fn draft(
     survey: &Survey,
     namespace: &str,

@@ -1,4 +1,4 @@
-//! `reseat status`: each group as a tree, once or for as long as one watches.
+//! `reseat status`: show each replica group as a tree, once or continuously.
 
 mod report;
 mod tree;
@@ -10,10 +10,9 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::future::join_all;
 
-use super::reading::Session;
+use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output};
-use crate::cli::reading::survey;
 use crate::cluster::{Cache, Query, watch};
 use report::{Filter, Status};
 use reseat_core::explain::forecast::Survey;
@@ -21,7 +20,7 @@ use reseat_core::world::Kind;
 use reseat_core::world::views::Object;
 
 const REDRAW_EVERY: Duration = Duration::from_millis(500);
-/// Leases and the pause switch are not watched, but read again after this many redraws.
+/// The Lease and the instance's ConfigMap are not watched, but read again after this many redraws.
 const REDRAWS_PER_READ: usize = 10;
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
@@ -44,11 +43,11 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let namespace = session.namespace_unless(args.all_namespaces);
+    let namespace = session.namespace_or_all(args.all_namespaces);
     let (cache, lists) = (Cache::new(session.api.clone()), survey::lists(&[namespace]));
-    let survey = survey::through(&cache, session, &lists, &[]).await?;
+    let survey = survey::with_cache(&cache, session, &lists, &[]).await?;
     survey::require(&survey, &[Kind::Policy, Kind::Operation])?;
-    let status = look(session, &survey, namespace, &args).await?;
+    let status = build_report(session, &survey, namespace, &args).await?;
     if !args.watch {
         let mut policies = survey.world.objects(Kind::Policy, "");
         if let Some(Target { name, .. }) = &args.policy
@@ -67,10 +66,15 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
 }
 
-async fn look(session: &Session, survey: &Survey, namespace: &str, args: &Args) -> Result<Status> {
+async fn build_report(
+    session: &Session,
+    survey: &Survey,
+    namespace: &str,
+    args: &Args,
+) -> Result<Status> {
     let mut pods = None;
     if let Some(labels) = args.selector.clone() {
-        // The API server reads the selector, so it means what it does to kubectl.
+        // Let the API server parse the selector, so that it means the same as in kubectl.
         let query = Query {
             labels,
             ..Query::within(namespace)
@@ -88,7 +92,7 @@ async fn look(session: &Session, survey: &Survey, namespace: &str, args: &Args) 
     Ok(Status::of(survey, &filter))
 }
 
-/// On a terminal the picture is drawn over; elsewhere each change adds a new one.
+/// Redraws the screen on a terminal. Otherwise prints a new report after each change.
 async fn redraw(
     session: &Session,
     cache: &Cache,
@@ -99,9 +103,9 @@ async fn redraw(
     let is_live = args.output.is_text() && stdout().is_terminal();
     let mut last = String::new();
     for round in 1usize.. {
-        let status = look(session, &survey, namespace, args).await?;
+        let status = build_report(session, &survey, namespace, args).await?;
         let text = args.output.render(&status)?;
-        // Ages change with every second, and are not in the data.
+        // Ages in the text change every second, so compare the data unless this is a terminal.
         let content = match is_live {
             true => text.clone(),
             false => serde_json::to_string(&status)?,
@@ -120,7 +124,7 @@ async fn redraw(
             survey::find_installations(&mut survey, cache, session).await;
         }
         cache.until_current().await;
-        survey::look_at(&mut survey, cache, &[]);
+        survey::update_from_cache(&mut survey, cache, &[]);
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub struct Filter<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub groups: Vec<Group>,
-    /// Those that are under way.
+    /// The rolls in progress.
     pub rolls: Vec<RollProgress>,
     /// Open operations and kept volumes that belong to no replica above.
     pub other_operations: Vec<Summary>,
@@ -52,7 +52,7 @@ pub struct Group {
     pub replace: ReplaceMode,
     #[serde(rename = "move")]
     pub move_mode: MoveMode,
-    /// By its policy or its instance.
+    /// Whether the policy or its instance is paused.
     pub paused: bool,
     pub size: usize,
     pub available: usize,
@@ -117,20 +117,20 @@ impl Status {
         let (world, namespace) = (&survey.world, filter.namespace);
         let policies = world
             .all::<Policy>(namespace)
-            .filter(|it| filter.policy.is_none_or(|name| it.meta.name == name));
+            .filter(|policy| filter.policy.is_none_or(|name| policy.meta.name == name));
         let mut groups: Vec<Group> = policies
             .map(|policy| group(survey, policy, filter))
             .collect();
         groups.retain(|group| filter.pods.is_none() || !group.replicas.is_empty());
-        let is_whole = filter.policy.is_none() && filter.pods.is_none();
+        let is_unfiltered = filter.policy.is_none() && filter.pods.is_none();
         let replicas = || groups.iter().flat_map(|group| &group.replicas);
         let shown_operations: BTreeSet<_> = replicas()
-            .flat_map(|it| &it.operations)
+            .flat_map(|replica| &replica.operations)
             .map(|op| (&op.namespace, &op.name))
             .collect();
         let shown_volumes: BTreeSet<_> = replicas()
-            .flat_map(|it| &it.kept_volumes)
-            .map(|it| &it.volume)
+            .flat_map(|replica| &replica.kept_volumes)
+            .map(|kept| &kept.volume)
             .collect();
         let undecodable = world.objects(Kind::Policy, namespace).filter_map(|policy| {
             let Object::Undecodable(policy) = policy else {
@@ -142,7 +142,7 @@ impl Status {
                 "policy {namespace}/{name} cannot be decoded: {error}"
             ))
         });
-        let garbled = world.all::<Volume>("").filter_map(|volume| {
+        let invalid_volumes = world.all::<Volume>("").filter_map(|volume| {
             let (claim, Data::Invalid(cause)) = (volume.claim_ref.as_ref()?, volume.state().data)
             else {
                 return None;
@@ -155,21 +155,21 @@ impl Status {
         Self {
             other_operations: (world.all::<Operation>(namespace))
                 .filter(|op| {
-                    is_whole
+                    is_unfiltered
                         && op.is_open()
                         && !shown_operations.contains(&(&op.meta.namespace, &op.meta.name))
                 })
                 .map(Summary::from)
                 .collect(),
             other_kept_volumes: (world.all("").filter_map(kept))
-                .filter(|it| {
-                    is_whole
-                        && (namespace.is_empty() || it.namespace == namespace)
-                        && !shown_volumes.contains(&it.volume)
+                .filter(|kept| {
+                    is_unfiltered
+                        && (namespace.is_empty() || kept.namespace == namespace)
+                        && !shown_volumes.contains(&kept.volume)
                 })
                 .collect(),
             rolls: rolls(world, filter),
-            warnings: undecodable.chain(garbled).collect(),
+            warnings: undecodable.chain(invalid_volumes).collect(),
             unread: survey.unread.clone(),
             now: survey.now,
             namespace: namespace.into(),
@@ -180,13 +180,15 @@ impl Status {
 
 fn rolls(world: &World, filter: &Filter) -> Vec<RollProgress> {
     let is_shown =
-        |it: &&Operation| it.is_open() && filter.policy.is_none_or(|name| it.status.policy == name);
+        |op: &&Operation| op.is_open() && filter.policy.is_none_or(|name| op.status.policy == name);
     let open = world.all::<Operation>(filter.namespace).filter(is_shown);
     let sets: BTreeSet<_> = open
-        .filter_map(|it| Some((&it.meta.namespace, record::set_of(it)?)))
+        .filter_map(|op| Some((&op.meta.namespace, record::set_of(op)?)))
         .collect();
     sets.into_iter()
-        .filter_map(|(namespace, set)| RollProgress::of(&record::under_way(world, namespace, set)))
+        .filter_map(|(namespace, set)| {
+            RollProgress::of(&record::in_progress(world, namespace, set))
+        })
         .collect()
 }
 
@@ -204,7 +206,8 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         names.retain(|name| pod(*name).is_some_and(|pod| uids.contains(&pod.meta.uid)));
     }
     let installation = survey.installation(&policy.spec.controller_id);
-    let halt = installation.and_then(|it| survey.inputs(it).check_not_paused().err());
+    let instance_pause =
+        installation.and_then(|found| survey.inputs(found).check_not_paused().err());
     let conflict = group.members.iter().find_map(|pod| {
         let verdict = Consent::of(world, &pod.meta)?
             .check_replace(&format!("pod {}", pod.meta.name), false)
@@ -224,17 +227,17 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         namespace: meta.namespace.clone(),
         policy: meta.name.clone(),
         controller_id: policy.spec.controller_id.clone(),
-        controller: installation.map_or(Liveness::Unknown, |it| it.liveness),
+        controller: installation.map_or(Liveness::Unknown, |found| found.liveness),
         replace: policy.spec.replace,
         move_mode: policy.spec.move_mode,
-        paused: pause.is_some() || halt.is_some(),
+        paused: pause.is_some() || instance_pause.is_some(),
         size: group.size,
         available: group.available_besides("").count(),
         max_unavailable: group.budget(),
         unavailable: group.outages.len(),
         warnings: [
-            installation.and_then(|it| it.absence()),
-            halt.map(|it| it.message),
+            installation.and_then(|found| found.absence()),
+            instance_pause.map(|verdict| verdict.message),
             pause,
             conflict,
             empty,
@@ -242,7 +245,7 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         ]
         .into_iter()
         .flatten()
-        .chain(faults.map(|it| it.message.clone()))
+        .chain(faults.map(|condition| condition.message.clone()))
         .collect(),
         replicas: names
             .into_iter()
@@ -274,7 +277,7 @@ fn replica(world: &World, namespace: &Text, name: &str, role: Option<Evidence>) 
         .flat_map(|claim| world.volumes_naming(namespace, claim))
         .filter(|volume| !is_earlier_tenants(world, volume));
     let mut kept_volumes: Vec<Kept> = volumes.filter_map(kept).collect();
-    kept_volumes.sort_by_key(|it| std::cmp::Reverse(it.keep_until));
+    kept_volumes.sort_by_key(|kept| std::cmp::Reverse(kept.keep_until));
     let operations = world
         .all::<Operation>(namespace)
         .filter(|op| op.has_work_left() && op.replica() == name);
@@ -308,8 +311,8 @@ fn claim(world: &World, namespace: &str, name: Text) -> Claim {
         },
         volume: claim.and_then(|claim| claim.volume.clone()),
         bytes: (volume
-            .map(|it| it.bytes)
-            .or(claim.map(|it| it.request.bytes)))
+            .map(|pv| pv.bytes)
+            .or(claim.map(|pvc| pvc.request.bytes)))
         .unwrap_or(0),
         class: claim.and_then(|claim| claim.request.class.clone()),
     }
@@ -317,7 +320,7 @@ fn claim(world: &World, namespace: &str, name: Text) -> Claim {
 
 fn kept(volume: &Volume) -> Option<Kept> {
     let (claim, marks) = (volume.claim_ref.as_ref()?, volume.replaced()?);
-    // A restored volume keeps its marks until the Restore has ended.
+    // A restored PV keeps its annotations until the Restore finishes.
     let is_in_use = volume.claim_uid().is_some_and(|uid| uid != marks.claim_uid);
     Some(Kept {
         namespace: claim.namespace.clone(),

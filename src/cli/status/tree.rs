@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::report::{Group, Kept, Replica, State, Status};
 use crate::cli::operations::{Summary, tone};
-use crate::cli::terminal::{Page, Report, Tone};
+use crate::cli::terminal::{Page, Report, Tone, pad};
 use reseat_api::MoveMode;
 use reseat_core::world::words;
 
@@ -83,7 +83,7 @@ fn draw_group(page: &mut Page, group: &Group, now: Timestamp) {
         };
         page.line(&[
             (Tone::Plain, branch),
-            (Tone::Strong, &format!("{:<width$}  ", replica.name)),
+            (Tone::Strong, &pad(&replica.name, width + 2)),
             (tone, &format!("{:?}", replica.state)),
             (Tone::Plain, &on_node(replica.node.as_deref())),
         ]);
@@ -91,7 +91,7 @@ fn draw_group(page: &mut Page, group: &Group, now: Timestamp) {
     }
 }
 
-/// What goes before an entry, and before the lines under it.
+/// The prefixes of a tree entry and of the lines under it.
 fn branch(is_last: bool) -> (&'static str, &'static str) {
     if is_last {
         ("└─ ", "   ")
@@ -129,7 +129,7 @@ fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
             "Bound" => (Tone::Faint, class),
             state => (Tone::Warn, format!("  {state}{class}")),
         };
-        let lead = format!("{}{:<width$}", next().0, &*pvc.name);
+        let lead = next().0 + &pad(&pvc.name, width);
         let volume = pvc.volume.as_deref().unwrap_or("-");
         draw_volume(page, &lead, pvc.bytes, volume, (tone, &note));
     }
@@ -149,7 +149,7 @@ fn draw_kept(page: &mut Page, lead: &str, width: usize, kept: &Kept, now: Timest
         false => "kept past its time".into(),
     };
     let note = format!("  {time}{}", wide(page, on_node(kept.node.as_deref())));
-    let lead = format!("{lead}{:<width$}", &*kept.claim);
+    let lead = format!("{lead}{}", pad(&kept.claim, width));
     draw_volume(
         page,
         &lead,

@@ -1,7 +1,7 @@
-//! Everything that reaches a person or a script.
+//! Command output and confirmation prompts.
 //!
-//! A command builds a report, which is plain data. As JSON or YAML it is printed as it is; as text
-//! it draws itself on a [`Page`]. Both ways pass every string through [`printable`].
+//! A command builds a report, which is plain data. The report is serialized as JSON or YAML, or
+//! drawn on a [`Page`] as text. Either way, every string passes through [`printable`].
 
 mod page;
 
@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use page::{Page, Tone};
+pub use page::{Page, Tone, pad};
 
 use super::exit::{Stop, refuse};
 use reseat_api::printable;
@@ -105,8 +105,8 @@ impl Question {
         self.yes
     }
 
-    /// Whether there is someone to ask, for a command that also runs without.
-    pub fn has_audience(self) -> bool {
+    /// Whether a prompt can be shown, for commands in which it is optional.
+    pub fn is_interactive(self) -> bool {
         !self.yes && stdin().is_terminal()
     }
 
@@ -115,13 +115,13 @@ impl Question {
         self.prompt(&format!("{question} [y/N]"), is_yes)
     }
 
-    /// For what is too grave for a `y` typed out of habit.
+    /// Makes the user type `name`, for actions too dangerous to confirm with a habitual `y`.
     pub fn ask_to_type(self, question: &str, name: &str) -> Result<()> {
         let prompt = format!("{question} Type {name} to confirm:");
         self.prompt(&prompt, |answer| answer == name)
     }
 
-    pub fn check_answerable(self) -> Result<()> {
+    pub fn check_can_ask(self) -> Result<()> {
         let message = "there is no terminal to ask on, so nothing was done; pass --yes to go ahead";
         anyhow::ensure!(
             self.yes || stdin().is_terminal(),
@@ -134,7 +134,7 @@ impl Question {
         if self.yes {
             return Ok(());
         }
-        self.check_answerable()?;
+        self.check_can_ask()?;
         write!(stderr(), "{} ", printable(prompt, 1000))?;
         let mut answer = String::new();
         stdin().read_line(&mut answer)?;

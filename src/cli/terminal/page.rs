@@ -1,12 +1,12 @@
-//! Text for a person. Colour is added after the words have been made printable, and only on a
-//! terminal; sentences are folded to the terminal's width, or to `COLUMNS`.
+//! Formats text output. Control characters are removed before colour is added, and colour is used
+//! only on a terminal. Text wraps at the terminal's width, or at `COLUMNS`.
 
 use console::{Style, Term, measure_text_width};
 
 use reseat_api::printable;
 use reseat_core::explain::forecast::Unread;
 
-const NARROWEST: usize = 40;
+const MIN_WIDTH: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -43,12 +43,14 @@ pub struct Page {
 
 impl Page {
     pub fn new(wide: bool) -> Self {
-        let columns = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
+        let columns = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|text| text.parse().ok());
         let terminal = || Term::stdout().size_checked().map(|(_, width)| width.into());
         let width = columns.or_else(terminal).unwrap_or(usize::MAX);
         Self {
             wide,
-            width: width.max(NARROWEST),
+            width: width.max(MIN_WIDTH),
             text: String::new(),
         }
     }
@@ -118,17 +120,18 @@ impl Page {
         );
     }
 
-    /// Never folded, so that it can be copied.
+    /// A command is never wrapped, so that it can be copied.
     pub fn command(&mut self, indent: &str, command: &str) {
         let prompt = format!("{indent}$ ");
         self.line(&[(Tone::Faint, &prompt), (Tone::Command, command)]);
     }
 
-    /// A sentence after `lead`. Further lines start under it, and carry on the branches of a tree.
+    /// Prints `text` after `lead`. Wrapped lines are indented, and continue any tree branches in
+    /// `lead`.
     pub fn wrap(&mut self, lead: &str, tone: Tone, text: &str) {
         let below = |c| if "│├".contains(c) { '│' } else { ' ' };
         let indent: String = lead.chars().map(below).collect();
-        let room = (self.width.saturating_sub(indent.chars().count())).max(NARROWEST / 2);
+        let room = (self.width.saturating_sub(indent.chars().count())).max(MIN_WIDTH / 2);
         let (mut lead, mut line) = (lead, String::new());
         for word in printable(text, text.len()).split_whitespace() {
             if !line.is_empty() && measure_text_width(&line) + measure_text_width(word) >= room {
@@ -142,12 +145,25 @@ impl Page {
     }
 }
 
+/// Pads `text` with spaces to `width` bytes. `format!` would panic on a width above 65,535, and the
+/// API server does not limit every name.
+pub fn pad(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(text.len()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_sentence_folds_inside_its_branch_and_loses_its_escape_codes() {
+    fn a_column_can_have_any_width() {
+        assert_eq!(pad("a", 3), "a  ");
+        assert_eq!(pad("abc", 0), "abc");
+        assert_eq!(pad("a", 70_000).len(), 70_000);
+    }
+
+    #[test]
+    fn wrapping_continues_tree_branches_and_strips_escape_codes() {
         let mut page = Page::new(false);
         page.width = 40;
         let text = "the successor has no node:\x1b[2J\nevery node is tainted or full";

@@ -1,8 +1,8 @@
-//! What an uninstall cannot decide for a person: volumes that hold data, and pods with the gate.
+//! What an uninstall leaves to the user: PVs that hold old data, and pods with the readiness gate.
 
 use serde::Serialize;
 
-use super::traces::{is_managed, is_volume_of};
+use super::cleanup::{is_managed, is_volume_of};
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_core::stored::volume::Data;
 use reseat_core::volume::{check_alone, check_machine, claim_of_data, is_kept, own_policy};
@@ -31,7 +31,7 @@ struct LeftVolume {
     state: State,
     /// The reclaim policy that it had before it was kept.
     reclaim_policy: String,
-    /// Why its storage may not be its own to erase.
+    /// Why erasing its storage could destroy other data.
     caution: Option<String>,
 }
 
@@ -48,7 +48,7 @@ pub struct GatedPod {
     name: Text,
 }
 
-/// Asked before the stamps go, since they may be all that says whose a pod is.
+/// Call this before removing reseat's labels, which may be all that ties a pod to the instance.
 pub fn gated_pods(world: &World, id: &str) -> Vec<GatedPod> {
     let pods = world
         .all::<Pod>("")
@@ -90,7 +90,7 @@ impl Leftovers {
         Self {
             controller_id: id.clone(),
             deleted,
-            volumes: (world.all("").filter(|it| is_volume_of(world, it, id)))
+            volumes: (world.all("").filter(|pv| is_volume_of(world, pv, id)))
                 .filter_map(left)
                 .collect(),
             gated_pods,
@@ -100,8 +100,8 @@ impl Leftovers {
 }
 
 fn caution(world: &World, volume: &Volume) -> Option<String> {
-    let doubt = check_alone(world, volume).and_then(|()| check_machine(world, volume));
-    let mut caution = doubt.err()?.message;
+    let checked = check_alone(world, volume).and_then(|()| check_machine(world, volume));
+    let mut caution = checked.err()?.message;
     for other in world.volumes_overlapping(volume) {
         if let Some(policy) = other.state().suspended_policy {
             caution += &format!(
@@ -156,7 +156,8 @@ impl Report for Leftovers {
         page.heading("Now remove the installation, the way it came");
         let helm = format!("helm uninstall reseat -n {}", self.namespace);
         page.command("  ", &helm);
-        // The plain YAML holds only the default instance, and would take the CRDs from any other.
+        // The plain YAML describes only the default instance. Deleting it for another instance
+        // would delete the shared CRDs.
         let plain = Settings::default();
         if (&self.controller_id, &self.namespace) == (&plain.controller_id, &plain.namespace) {
             page.item(Tone::Faint, "or, for plain YAML:");

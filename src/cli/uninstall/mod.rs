@@ -1,11 +1,11 @@
 //! `reseat uninstall`: stop the controller and leave nothing in the cluster waiting for it.
 //!
 //! The instance is paused first, so that no operation commits between the check and the stop. The
-//! controller must be down before the tidying, or it would put back what is taken away. Every step
-//! can be repeated, so a run that was cut short is finished by the next.
+//! controller must be down before the cleanup, or it would undo it. Every step is idempotent, so an
+//! interrupted run can be repeated.
 
+mod cleanup;
 mod leftovers;
-mod traces;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,10 +13,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::exit::{Stop, lacks_crds, refuse};
-use super::reading::Session;
+use super::reading::{self, Session};
 use super::target;
 use super::terminal::{self, Output, Question, Tone};
-use crate::cli::reading;
 use crate::cluster::{Cache, Writer};
 use leftovers::Leftovers;
 use reseat_api::Phase;
@@ -24,10 +23,10 @@ use reseat_core::explain::forecast::Liveness;
 use reseat_core::world::views::{Assigned, Deployment, Instance, Operation, Pod};
 use reseat_core::world::{Kind, Read, Settings, World, advice};
 
-const STOP_WITHIN: Duration = Duration::from_secs(180);
-const MOST_PASSES: usize = 10;
-/// The kinds on which an instance leaves something.
-const TRACED: [Kind; 6] = [
+const STOP_TIMEOUT: Duration = Duration::from_secs(180);
+const MAX_PASSES: usize = 10;
+/// The kinds of object that an instance creates or modifies.
+const MODIFIED_KINDS: [Kind; 6] = [
     Kind::Pod,
     Kind::Claim,
     Kind::StatefulSet,
@@ -52,7 +51,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let (id, question, output) = (args.controller_id, args.question, args.output);
     let found = reading::find_installation(session, &id).await?;
     let (settings, cache) = (&found.settings, Arc::new(Cache::new(session.api.clone())));
-    read(&cache, &TRACED).await?;
+    read(&cache, &MODIFIED_KINDS).await?;
     read(&cache, &[Kind::Class, Kind::Policy]).await?;
     check_none_committed(&cache.world(), &id)?;
     if found.liveness == Liveness::Running && found.deployment.is_none() {
@@ -61,7 +60,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         );
     }
     if output.is_text() {
-        let changes = traces::summary(&traces::find(&cache.world(), &id));
+        let changes = cleanup::summary(&cleanup::find(&cache.world(), &id));
         terminal::print(|page| {
             page.heading(&format!("Uninstall the reseat instance {id}"));
             if found.liveness == Liveness::NotInstalled {
@@ -84,7 +83,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         stop(session, &cache, settings, name).await?;
     }
     let gated = leftovers::gated_pods(&cache.world(), &id);
-    tidy(&cache, &id).await?;
+    clean_up(&cache, &id).await?;
     let deleted = session.api.delete_own(settings).await?;
     output.show(&Leftovers::of(&cache.world(), settings, gated, deleted))
 }
@@ -99,7 +98,7 @@ async fn read(cache: &Cache, kinds: &[Kind]) -> Result<()> {
     Ok(())
 }
 
-/// One that is deleted while it waits for its successor has nothing left to do.
+/// Fails if an operation still needs the controller. A deleted operation in Recovering does not.
 fn check_none_committed(world: &World, id: &str) -> Result<()> {
     let own = || (world.all::<Operation>("")).filter(|op| op.is_assigned_to(id));
     if let Some(operation) = own().find(|op| op.is_copying())
@@ -150,9 +149,14 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
         return checked;
     }
     api.scale_to_zero(namespace, name).await?;
-    let selector = (cache.world().get::<Deployment>(namespace, name)).map(|it| it.selector.clone());
-    let is_replica =
-        |pod: &Pod| selector.as_ref().is_some_and(|it| pod.meta.matches(it)) && !pod.is_finished();
+    let selector = (cache.world().get::<Deployment>(namespace, name))
+        .map(|deployment| deployment.selector.clone());
+    let is_replica = |pod: &Pod| {
+        selector
+            .as_ref()
+            .is_some_and(|selector| pod.meta.matches(selector))
+            && !pod.is_finished()
+    };
     let started = Instant::now();
     loop {
         cache.refresh(&[Read::all(Kind::Pod, namespace)]).await?;
@@ -161,7 +165,7 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
         {
             break;
         }
-        if started.elapsed() > STOP_WITHIN {
+        if started.elapsed() > STOP_TIMEOUT {
             return Err(Stop::TimedOut(format!(
                 "Deployment {namespace}/{name} still runs, and reseat is left paused; if GitOps scales it back up, suspend that and run this again"
             ))
@@ -174,11 +178,11 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
     checked.map_err(|error| error.context(format!("scale Deployment {namespace}/{name} up again")))
 }
 
-async fn tidy(cache: &Arc<Cache>, id: &str) -> Result<()> {
+async fn clean_up(cache: &Arc<Cache>, id: &str) -> Result<()> {
     let writer = Writer::new(cache.clone());
-    read(cache, &TRACED).await?;
-    for _ in 0..MOST_PASSES {
-        let effects = traces::find(&cache.world(), id);
+    read(cache, &MODIFIED_KINDS).await?;
+    for _ in 0..MAX_PASSES {
+        let effects = cleanup::find(&cache.world(), id);
         if effects.is_empty() {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! The writes that a person's commands make and no reconciler does.
+//! Writes that only CLI commands make.
 
 mod pause;
 mod requests;
@@ -13,13 +13,14 @@ use reseat_core::world::views::{View, Volume};
 use reseat_core::world::{Kind, Ref};
 
 impl Api {
-    /// Fails if the volume has changed since it was shown.
+    /// Fails if the PV has changed since it was read.
     pub async fn keep_until(&self, volume: &Volume, until: Timestamp) -> Result<(), ApiError> {
         let patch = json!({"metadata": {"annotations": {keys::KEEP_UNTIL: until}}});
-        self.swap(&volume.pin(), patch).await
+        self.merge_if_unchanged(&volume.pin(), patch).await
     }
 
-    /// With `dry_run`, a name that is taken counts as success: everything else has been checked by then.
+    /// With `dry_run`, AlreadyExists counts as success, because the API server checks the name
+    /// last.
     pub async fn create(
         &self,
         kind: Kind,
@@ -50,7 +51,7 @@ impl Api {
             .map(drop)
     }
 
-    async fn swap(&self, target: &Ref, mut patch: Value) -> Result<(), ApiError> {
+    async fn merge_if_unchanged(&self, target: &Ref, mut patch: Value) -> Result<(), ApiError> {
         patch["metadata"]["uid"] = json!(target.uid);
         patch["metadata"]["resourceVersion"] = target.version.to_string().into();
         (self.merge(target.kind, &target.namespace, &target.name, &patch)).await

@@ -30,7 +30,7 @@ impl Api {
             outcome => return outcome,
         }
         match self.create(kind, namespace, &body, false).await {
-            // The controller wrote its ledger in between.
+            // The controller created the ConfigMap in the meantime.
             Err(error) if error.code() == Some(409) => {
                 self.merge(kind, namespace, &name, &body).await
             }

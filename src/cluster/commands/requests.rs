@@ -1,4 +1,4 @@
-//! Asking for, cancelling and approving an operation, in the user's name.
+//! Creates, cancels and approves operations, with the user's credentials.
 
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -22,7 +22,7 @@ impl Api {
             },
             "spec": operation.spec,
         });
-        // Older CRDs would drop a field that they do not know, and the request would mean something else.
+        // An outdated CRD would otherwise drop unknown fields, and so change the request.
         let path = kind.path(&meta.namespace) + "?fieldValidation=Strict";
         let user = self.whoami().await?;
         body["spec"]["requestedBy"] = json!(user.username);
@@ -35,10 +35,10 @@ impl Api {
         Ok(serde_json::from_str(&created.await?)?)
     }
 
-    /// Like the commit, a compare-and-swap on the operation: if it succeeds, it came in time.
+    /// The commit is also a compare-and-swap on the operation, so only one of the two can succeed.
     pub async fn cancel(&self, operation: &Operation) -> Result<(), ApiError> {
         let patch = json!({"spec": {"cancel": true}});
-        self.swap(&operation.pin(), patch).await
+        self.merge_if_unchanged(&operation.pin(), patch).await
     }
 
     pub async fn approve(
@@ -56,10 +56,10 @@ impl Api {
             }
         }
         let patch = json!({"spec": {"approved": spec.approved, "approvals": spec.approvals}});
-        self.swap(&operation.pin(), patch).await
+        self.merge_if_unchanged(&operation.pin(), patch).await
     }
 
-    /// A command signs for itself, so that the record does not depend on the webhook.
+    /// The CLI records the user itself, so that the record does not depend on the webhook.
     pub async fn whoami(&self) -> Result<&'static User, ApiError> {
         static USER: OnceCell<User> = OnceCell::const_new();
         let ask = || async {

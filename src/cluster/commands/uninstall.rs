@@ -1,4 +1,4 @@
-//! Stopping an instance, and removing what it made for itself.
+//! Stops an instance, and deletes the objects that it created for itself.
 
 use serde_json::json;
 
@@ -11,8 +11,8 @@ impl Api {
         (self.merge(Kind::Deployment, namespace, deployment, &patch)).await
     }
 
-    /// Deletes what an instance makes for itself at run time, and so no manifest would remove.
-    /// Returns the kinds of those that existed.
+    /// Deletes the objects that an instance creates at run time, which no manifest covers. Returns
+    /// the kinds of those that existed.
     pub async fn delete_own(&self, settings: &Settings) -> Result<Vec<&'static str>, ApiError> {
         let mut own = vec![
             OwnObject::config_map(self, settings),

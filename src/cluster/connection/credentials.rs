@@ -1,4 +1,4 @@
-//! Signing requests, and getting new credentials when the old ones run out or are turned down.
+//! Authenticates requests, and renews credentials that have expired or were rejected.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,10 +20,10 @@ use super::plugin;
 use super::transport::{self, Transport};
 
 pub enum Source {
-    /// Nothing, or what kube itself sends: a client certificate, a password or the pod's token.
+    /// No credentials, or ones that kube itself sends: a client certificate or a password.
     None,
     Token(String),
-    /// With the token to go on with if the file cannot be read.
+    /// The path, and the token to use if the file cannot be read.
     TokenFile(PathBuf, Option<String>),
     Plugin(Box<ExecConfig>),
     Oidc(Oidc),
@@ -38,11 +38,13 @@ pub struct Credentials {
 }
 
 impl Source {
-    /// Chooses as kubectl does, and leaves in `info` only what the transport is to handle.
+    /// Picks the source as kubectl does, and leaves in `info` only what the transport handles.
     pub fn take_from(info: &mut AuthInfo, user: Entry, cluster: ExecAuthCluster) -> Self {
         let token = text(&user.fields["token"]).map(String::from);
         let (file, plugin) = (info.token_file.take(), info.exec.take());
-        let oidc = info.auth_provider.take_if(|it| it.name == "oidc");
+        let oidc = info
+            .auth_provider
+            .take_if(|provider| provider.name == "oidc");
         let has_certificate =
             info.client_certificate.is_some() || info.client_certificate_data.is_some();
         info.token = None;
@@ -63,7 +65,7 @@ impl Source {
             Self::None => (None, None),
             Self::Token(token) => (Some(token.clone()), None),
             Self::TokenFile(path, last) => {
-                let read = std::fs::read_to_string(&path).map(|it| it.trim().to_owned());
+                let read = std::fs::read_to_string(&path).map(|text| text.trim().to_owned());
                 let token = read.or_else(|error| last.clone().ok_or(error));
                 *last = Some(token.with_context(|| format!("cannot read {}", path.display()))?);
                 let reread_at = Timestamp::now() + SignedDuration::from_mins(1);
@@ -88,7 +90,7 @@ struct State {
     source: Source,
     credentials: Credentials,
     transport: Transport,
-    /// Counts the renewals, so that many refusals of one token cause only one.
+    /// Counts renewals, so that many 401s for one token cause only one renewal.
     generation: u64,
 }
 
@@ -109,7 +111,8 @@ impl Login {
     pub async fn send(self, mut request: Request<Body>) -> Result<Response<Incoming>, BoxError> {
         let mut state = self.0.clone().lock_owned().await;
         if (state.credentials.expires).is_some_and(|at| at <= Timestamp::now()) {
-            // In a task, so that a request that gives up does not lose a token that works only once.
+            // Renew in a task, so that cancelling the request cannot lose a single-use refresh
+            // token.
             let renewal = tokio::spawn(async move { state.renew().await.map(|()| state) });
             state = renewal.await?.map_err(|error| format!("{error:#}"))?;
         }

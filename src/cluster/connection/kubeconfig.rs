@@ -26,14 +26,14 @@ const FILES: [&str; 4] = [
     "tokenFile",
 ];
 
-/// A cluster, user or context, and where it stands.
+/// A cluster, user or context, and the file that defines it.
 pub struct Entry {
     pub fields: Value,
     pub file: PathBuf,
     pub name: String,
 }
 
-/// Every document of the files. The first that has a name or a setting wins.
+/// The YAML documents of all kubeconfig files. The first to define a name or a setting wins.
 struct Files(Vec<(PathBuf, Value)>);
 
 pub fn load(connection: &Connection) -> Result<(Config, Source)> {
@@ -52,11 +52,13 @@ pub fn load(connection: &Connection) -> Result<(Config, Source)> {
             let user = text(&context["user"]).and_then(|name| files.find("user", name));
             configure(files.require("cluster", cluster)?, user)?
         }
-        // kube reloads the service account's token and CA.
-        None => (
-            Config::incluster().map_err(|_| anyhow!(NO_CLUSTER))?,
-            Source::None,
-        ),
+        None => {
+            let mut config = Config::incluster().map_err(|_| anyhow!(NO_CLUSTER))?;
+            // kube would not read the service account's token again after a 401.
+            let file = config.auth_info.token_file.take();
+            let source = file.map_or(Source::None, |path| Source::TokenFile(path.into(), None));
+            (config, source)
+        }
     };
     if let Some(namespace) = text(&context["namespace"]) {
         config.default_namespace = namespace.into();
@@ -67,21 +69,21 @@ pub fn load(connection: &Connection) -> Result<(Config, Source)> {
 fn configure(cluster: Entry, user: Option<Entry>) -> Result<(Config, Source)> {
     let about = || cluster.cannot_use("cluster");
     let cluster: Cluster = serde_json::from_value(cluster.fields.clone()).with_context(about)?;
-    let reachable = ExecAuthCluster::try_from(&cluster)
-        .map_err(|it| anyhow!("{it}"))
+    let endpoint = ExecAuthCluster::try_from(&cluster)
+        .map_err(|error| anyhow!("{error}"))
         .with_context(about)?;
-    let mut config = reach(&reachable).with_context(about)?;
+    let mut config = cluster_config(&endpoint).with_context(about)?;
     // Credentials are never sent in the clear.
     let Some(user) = user.filter(|_| config.cluster_url.scheme_str() == Some("https")) else {
         return Ok((config, Source::None));
     };
     config.auth_info = serde_json::from_value::<AuthInfo>(user.fields.clone())
         .with_context(|| user.cannot_use("user"))?;
-    let source = Source::take_from(&mut config.auth_info, user, reachable);
+    let source = Source::take_from(&mut config.auth_info, user, endpoint);
     Ok((config, source))
 }
 
-fn reach(cluster: &ExecAuthCluster) -> Result<Config> {
+fn cluster_config(cluster: &ExecAuthCluster) -> Result<Config> {
     let server = parse_url(cluster.server.as_deref().context("it has no server")?)?;
     let mut config = Config::new(server);
     config.proxy_url = match &cluster.proxy_url {
@@ -103,16 +105,19 @@ pub fn parse_url(url: &str) -> Result<Uri> {
 
 /// A string, unless it is empty, which in a kubeconfig is the same as leaving it out.
 pub fn text(value: &Value) -> Option<&str> {
-    value.as_str().filter(|it| !it.is_empty())
+    value.as_str().filter(|text| !text.is_empty())
 }
 
 impl Files {
-    /// Only a file that was asked for by name has to exist.
+    /// A missing file is an error only if it was named with `--kubeconfig`.
     fn read(named: Option<&Path>) -> Result<Self> {
-        let paths = match (named, env::var_os("KUBECONFIG").filter(|it| !it.is_empty())) {
+        let paths = match (
+            named,
+            env::var_os("KUBECONFIG").filter(|list| !list.is_empty()),
+        ) {
             (Some(path), _) => vec![path.to_owned()],
             (None, Some(list)) => env::split_paths(&list).collect(),
-            (None, None) => Vec::from_iter(env::home_dir().map(|it| it.join(".kube/config"))),
+            (None, None) => Vec::from_iter(env::home_dir().map(|home| home.join(".kube/config"))),
         };
         let mut all = Vec::new();
         for path in paths {
@@ -120,7 +125,7 @@ impl Files {
                 Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => continue,
                 read => read
                     .map_err(anyhow::Error::from)
-                    .and_then(|it| documents(&it)),
+                    .and_then(|yaml| documents(&yaml)),
             };
             let read =
                 read.with_context(|| format!("cannot read kubeconfig {}", path.display()))?;
@@ -132,9 +137,9 @@ impl Files {
     fn find(&self, kind: &str, name: &str) -> Option<Entry> {
         self.0.iter().find_map(|(file, document)| {
             let mut entries = document[format!("{kind}s")].as_array()?.iter();
-            let entry = entries.find(|it| it["name"] == name)?;
+            let entry = entries.find(|entry| entry["name"] == name)?;
             Some(Entry {
-                fields: tidy(&entry[kind], file.parent()?),
+                fields: normalize(&entry[kind], file.parent()?),
                 file: file.clone(),
                 name: name.into(),
             })
@@ -147,24 +152,24 @@ impl Files {
     }
 }
 
-/// An error does not quote the file, which holds secrets.
+/// Parses YAML documents. An error does not quote the input, which holds secrets.
 pub fn documents(mut yaml: &[u8]) -> Result<Vec<Value>> {
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
     let documents: Result<_, _> = serde_saphyr::read_with_options(&mut yaml, options).collect();
     documents.map_err(|error| anyhow!("{}", error.without_snippet()))
 }
 
-/// Without empty fields and folded base64, and with paths that hold in any working directory.
-fn tidy(fields: &Value, folder: &Path) -> Value {
-    let within = |path: &str| Value::from(folder.join(path).to_string_lossy());
+/// Drops empty fields, unfolds base64, and resolves paths relative to `folder`.
+fn normalize(fields: &Value, folder: &Path) -> Value {
+    let resolve = |path: &str| Value::from(folder.join(path).to_string_lossy());
     let fields = fields.as_object().into_iter().flatten();
     let fields = fields.filter(|(_, value)| !value.is_null() && *value != "");
     let fields = fields.map(|(name, value)| {
         let value = match value.as_str() {
-            Some(path) if FILES.contains(&&**name) => within(path),
-            Some(path) if name == "command" && path.contains('/') => within(path),
+            Some(path) if FILES.contains(&&**name) => resolve(path),
+            Some(path) if name == "command" && path.contains('/') => resolve(path),
             Some(data) if name.ends_with("-data") => data.replace(['\r', '\n'], "").into(),
-            None if name == "exec" => tidy(value, folder),
+            None if name == "exec" => normalize(value, folder),
             _ => value.clone(),
         };
         (name.clone(), value)
@@ -177,12 +182,12 @@ impl Entry {
         format!("cannot use {kind} {} of {}", self.name, self.file.display())
     }
 
-    /// This user as its file has it now.
+    /// Reads this user from its file again.
     pub fn reread_user(&self) -> Option<Self> {
         Files::read(Some(&self.file)).ok()?.find("user", &self.name)
     }
 
-    /// Merges `patch` into this user in its file, which is replaced whole or not at all.
+    /// Merges `patch` into this user, and replaces the file atomically.
     pub fn update_user(&self, patch: &Value) -> Result<()> {
         let path = fs::canonicalize(&self.file)?;
         // Opening it for writing fails if the file is read-only.
@@ -190,8 +195,8 @@ impl Entry {
         let mut documents = documents(&fs::read(&path)?)?;
         let lists = documents
             .iter_mut()
-            .filter_map(|it| it.get_mut("users")?.as_array_mut());
-        let user = lists.flatten().find(|it| it["name"] == *self.name);
+            .filter_map(|document| document.get_mut("users")?.as_array_mut());
+        let user = lists.flatten().find(|entry| entry["name"] == *self.name);
         let user = user.context("the user is no longer in it")?;
         json_patch::merge(&mut user["user"], patch);
 

@@ -8,11 +8,12 @@
 //! | `kubeconfig` | Rejects a missing file, a duplicate key and folded base64, and quotes secrets in errors |
 //! | `credentials` | Prefers `token` to `tokenFile`, and does not renew credentials after a 401 |
 //! | `plugin` | Runs the plugin three times at the start, and ignores `installHint` |
+//! | `proxy` | Uses `HTTPS_PROXY` for a server on loopback |
 //! | `oidc` | Does not save refreshed tokens, and ignores `idp-certificate-authority` |
-//! | `proxy` | Uses a proxy for loopback, and applies `NO_PROXY` to `proxy-url` but not to subdomains |
 //! | `transport` | Sends no password to a SOCKS5 proxy |
 //!
-//! `tests/cli/environments` compares reseat with kubectl on each.
+//! `tests.rs` shows the first four rows on kube itself. The last two need features of kube that
+//! reseat does not enable, and are from its source. `tests/cli/environments` tests reseat's side.
 
 mod credentials;
 mod kubeconfig;
@@ -43,7 +44,8 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Logs in at once, because a plugin may wait for a person and a request has a deadline.
+    /// Gets the credentials now: a plugin may wait for the user, which would exceed a request's
+    /// deadline.
     pub(super) async fn open(&self) -> Result<kube::Client> {
         let (config, source) = kubeconfig::load(self)?;
         let namespace = config.default_namespace.clone();

@@ -1,4 +1,4 @@
-//! A kubeconfig's `oidc` auth provider: its ID token, refreshed when it runs out.
+//! A kubeconfig's `oidc` auth provider, whose ID token is refreshed when it expires.
 
 use std::io::{Write, stderr};
 use std::time::Duration;
@@ -19,11 +19,11 @@ use reseat_api::printable;
 use reseat_core::world::escape;
 
 const DEADLINE: Duration = Duration::from_secs(30);
-/// A token is given up this early, because clocks differ.
+/// A token is refreshed this long before it expires, to allow for clock skew.
 const MARGIN_SECONDS: i64 = 10;
 
 pub struct Oidc {
-    /// As it last was in the file.
+    /// The user as last read from the kubeconfig.
     stored: Entry,
     settings: Value,
 }
@@ -45,7 +45,7 @@ impl Oidc {
         if !self.is_valid() {
             let refreshed = tokio::time::timeout(DEADLINE, self.refresh()).await;
             let tokens = refreshed.unwrap_or_else(|late| Err(late.into()));
-            self.keep(tokens.context("cannot refresh the OIDC id-token")?);
+            self.save(tokens.context("cannot refresh the OIDC id-token")?);
         }
         Ok(Credentials {
             token: self.setting("id-token").map(String::from),
@@ -73,8 +73,9 @@ impl Oidc {
         self.expiry().is_some_and(|at| Timestamp::now() < at)
     }
 
-    /// An issuer may accept each refresh token only once, so kubectl needs the new one too.
-    fn keep(&mut self, tokens: Value) {
+    /// Saves the tokens in the kubeconfig. A refresh token may be single-use, so kubectl needs the
+    /// new one too.
+    fn save(&mut self, tokens: Value) {
         json_patch::merge(&mut self.settings, &tokens);
         let patch = json!({"auth-provider": {"config": tokens}});
         if let Err(error) = self.stored.update_user(&patch) {
@@ -84,7 +85,7 @@ impl Oidc {
         }
     }
 
-    /// The settings that change.
+    /// Returns the new ID token and refresh token.
     async fn refresh(&self) -> Result<Value> {
         let grant = [
             ("grant_type", "refresh_token"),
@@ -93,7 +94,7 @@ impl Oidc {
         let issuer = self.required("idp-issuer-url")?.trim_end_matches('/');
         let discovery = format!("{issuer}/.well-known/openid-configuration");
         let (status, provider) = self
-            .ask(&discovery, Request::builder(), String::new())
+            .send(&discovery, Request::builder(), String::new())
             .await?;
         let endpoint = text(&provider["token_endpoint"])
             .with_context(|| format!("{discovery} answered {status}, with no token_endpoint"))?;
@@ -110,12 +111,12 @@ impl Oidc {
                 .extend_pairs(more)
                 .finish()
         };
-        let signed = post().header(header::AUTHORIZATION, format!("Basic {basic}"));
-        let (mut status, mut answer) = self.ask(endpoint, signed, form(&[])).await?;
+        let with_basic_auth = post().header(header::AUTHORIZATION, format!("Basic {basic}"));
+        let (mut status, mut answer) = self.send(endpoint, with_basic_auth, form(&[])).await?;
         if !status.is_success() {
             let mut client = vec![("client_id", id)];
-            client.extend(secret.map(|it| ("client_secret", it)));
-            (status, answer) = self.ask(endpoint, post(), form(&client)).await?;
+            client.extend(secret.map(|secret| ("client_secret", secret)));
+            (status, answer) = self.send(endpoint, post(), form(&client)).await?;
         }
         let cause = text(&answer["error_description"])
             .or(text(&answer["error"]))
@@ -132,7 +133,7 @@ impl Oidc {
         Ok(json!({"id-token": id_token, "refresh-token": refresh_token}))
     }
 
-    async fn ask(&self, url: &str, request: Builder, body: String) -> Result<(StatusCode, Value)> {
+    async fn send(&self, url: &str, request: Builder, body: String) -> Result<(StatusCode, Value)> {
         let exchange = async {
             let mut origin = parse_url(url)?.into_parts();
             let path = origin.path_and_query.replace("/".parse()?);

@@ -18,7 +18,7 @@ pub async fn run(plugin: Box<ExecConfig>) -> Result<Credentials> {
 }
 
 fn output(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
-    // Piped input is reseat's own, as with `plan -f -`.
+    // Piped input is meant for reseat, as in `plan -f -`.
     let is_interactive =
         stdin().is_terminal() && plugin.interactive_mode != Some(ExecInteractiveMode::Never);
     ensure!(
@@ -36,7 +36,7 @@ fn output(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
     let variables = plugin.env.iter().flatten();
     let output = Command::new(program)
         .args(plugin.args.iter().flatten())
-        .envs(variables.filter_map(|it| Some((it.get("name")?, it.get("value")?))))
+        .envs(variables.filter_map(|pair| Some((pair.get("name")?, pair.get("value")?))))
         .env("KUBERNETES_EXEC_INFO", request.to_string())
         .stdin(input)
         .stderr(Stdio::inherit())
@@ -57,7 +57,7 @@ fn parse(output: &[u8]) -> Result<Credentials> {
     let answer = answers.into_iter().next().unwrap_or_default();
     let field = |name: &str| text(&answer["status"][name]).map(String::from);
     let expires = field("expirationTimestamp")
-        .map(|it| it.parse())
+        .map(|time| time.parse())
         .transpose();
     let credentials = Credentials {
         token: field("token"),

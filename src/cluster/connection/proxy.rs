@@ -12,31 +12,38 @@ pub fn from_environment(server: &Uri) -> Option<Uri> {
 }
 
 fn choose(server: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<Uri> {
-    let set = |name: &str| variable(name).filter(|it| !it.is_empty());
+    let set = |name: &str| variable(name).filter(|value| !value.is_empty());
     let either = |name: &str| set(name).or_else(|| set(&name.to_lowercase()));
-    let (name, usual_port) = match server.scheme_str() {
+    let (name, default_port) = match server.scheme_str() {
         Some("https") => ("HTTPS_PROXY", 443),
         _ => ("HTTP_PROXY", 80),
     };
-    let (host, port) = (bare_host(server)?, server.port_u16().unwrap_or(usual_port));
-    let is_local = host == "localhost" || address(&host).is_some_and(|it| it.is_loopback());
+    let (host, port) = (
+        bare_host(server)?,
+        server.port_u16().unwrap_or(default_port),
+    );
+    let is_local = host == "localhost" || address(&host).is_some_and(|ip| ip.is_loopback());
     let exempt = either("NO_PROXY").unwrap_or_default();
-    let is_exempt = |entry: &str| covers(entry.trim(), &host, port);
+    let is_exempt = |entry: &str| matches_host(entry.trim(), &host, port);
     if is_local || exempt.split(',').any(is_exempt) {
         return None;
     }
     parse_url(&either(name)?).ok()
 }
 
-/// Whether this entry of `NO_PROXY` is about the server. One that makes no sense is about none.
-fn covers(entry: &str, host: &str, port: u16) -> bool {
+/// Whether this entry of `NO_PROXY` matches the server. An invalid entry matches nothing.
+fn matches_host(entry: &str, host: &str, port: u16) -> bool {
     if let Ok(network) = entry
         .parse::<IpNet>()
         .or(entry.parse::<IpAddr>().map(IpNet::from))
     {
-        return address(host).is_some_and(|it| network.contains(&it));
+        return address(host).is_some_and(|ip| network.contains(&ip));
     }
-    let Some(named) = entry.parse::<Uri>().ok().filter(|it| it.scheme().is_none()) else {
+    let Some(named) = entry
+        .parse::<Uri>()
+        .ok()
+        .filter(|uri| uri.scheme().is_none())
+    else {
         return false;
     };
     let Some(name) = bare_host(&named) else {
@@ -48,7 +55,7 @@ fn covers(entry: &str, host: &str, port: u16) -> bool {
         (None, Some(parent)) => host.ends_with(&format!(".{parent}")),
         (None, None) => host == name || host.ends_with(&format!(".{name}")),
     };
-    is_named && named.port_u16().is_none_or(|it| it == port)
+    is_named && named.port_u16().is_none_or(|named_port| named_port == port)
 }
 
 fn bare_host(url: &Uri) -> Option<String> {
@@ -64,12 +71,12 @@ mod tests {
     use super::*;
 
     fn chosen(server: &str, environment: &[(&str, &str)]) -> Option<String> {
-        let variable = |name: &str| Some(environment.iter().find(|it| it.0 == name)?.1.into());
-        choose(&server.parse().unwrap(), variable).map(|it| it.to_string())
+        let variable = |name: &str| Some(environment.iter().find(|pair| pair.0 == name)?.1.into());
+        choose(&server.parse().unwrap(), variable).map(|url| url.to_string())
     }
 
     #[test]
-    fn no_proxy_exempts_what_it_would_for_kubectl() {
+    fn no_proxy_matches_as_in_kubectl() {
         for (server, no_proxy, is_direct) in [
             ("api.corp.test", "", false),
             ("api.corp.test", "corp.test", true),
@@ -98,7 +105,7 @@ mod tests {
     }
 
     #[test]
-    fn the_variable_follows_the_servers_scheme() {
+    fn the_url_scheme_selects_the_proxy_variable() {
         let environment = [
             ("HTTPS_PROXY", ""),
             ("https_proxy", "socks5://a"),

@@ -1,9 +1,10 @@
-//! Where kube differs from kubectl. If one of these fails after an update of kube, it has been fixed
-//! there, and the code that replaces that part can be deleted.
+//! Where kube differs from kubectl. If a test fails after an update of kube, kube has fixed that
+//! difference, and reseat's workaround can be deleted.
 
-use std::fs;
+use std::process::Command;
+use std::{env, fs};
 
-use http::{Request, Response, header};
+use http::{Request, Response, StatusCode, header};
 use kube::Config;
 use kube::client::{Body, ConfigExt};
 use kube::config::Kubeconfig;
@@ -20,9 +21,7 @@ fn kube_config(cluster: Value, user: Value) -> Result<Config, kube::config::Kube
         "clusters": [{"name": "a", "cluster": fields}],
         "users": [{"name": "a", "user": user}],
     });
-    let mut config = Config::try_from(Kubeconfig::from_yaml(&kubeconfig.to_string())?)?;
-    config.proxy_url = None;
-    Ok(config)
+    Config::try_from(Kubeconfig::from_yaml(&kubeconfig.to_string())?)
 }
 
 /// The `Authorization` header that kube would send for this user.
@@ -77,7 +76,56 @@ async fn kube_runs_a_plugin_three_times_for_one_client() {
     let exec =
         json!({"command": "sh", "args": ["-c", script, runs.path()], "interactiveMode": "Never"});
 
-    kube::Client::try_from(kube_config(json!({}), json!({"exec": exec})).unwrap()).unwrap();
+    let mut config = kube_config(json!({}), json!({"exec": exec})).unwrap();
+    config.proxy_url = None;
+    kube::Client::try_from(config).unwrap();
 
     assert_eq!(fs::read_to_string(runs).unwrap().lines().count(), 3);
+}
+
+#[tokio::test]
+async fn kube_sends_a_rejected_token_again() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "old").unwrap();
+    let config = kube_config(json!({}), json!({"tokenFile": file.path()})).unwrap();
+    let reject = service_fn(|request: Request<Body>| async move {
+        let token = request.headers()[header::AUTHORIZATION].clone();
+        let response = Response::builder().status(StatusCode::UNAUTHORIZED);
+        Ok::<_, BoxError>(response.body(token)?)
+    });
+    let service = config.auth_layer().unwrap().unwrap().layer(reject);
+
+    for _ in 0..2 {
+        let response = service.clone().oneshot(Request::new(Body::empty())).await;
+        assert_eq!(response.unwrap().body(), "Bearer old");
+        fs::write(&file, "new").unwrap();
+    }
+}
+
+#[tokio::test]
+async fn kube_ignores_the_install_hint_of_a_missing_plugin() {
+    let exec = json!({"command": "/no/such/plugin", "installHint": "install it with brew"});
+    let error = authorization(json!({"exec": exec})).await.unwrap_err();
+    assert!(error.to_string().contains("No such file"), "{error}");
+    assert!(!error.to_string().contains("brew"), "{error}");
+}
+
+/// kube reads these settings from the environment, so the test runs itself again with them set.
+#[test]
+fn kube_rejects_a_missing_kubeconfig_and_uses_a_proxy_for_loopback() {
+    const PROXY: &str = "http://127.0.0.1:1/";
+    if env::var("HTTPS_PROXY").as_deref() != Ok(PROXY) {
+        let output = Command::new(env::current_exe().unwrap())
+            .args(["--exact", std::thread::current().name().unwrap()])
+            .envs([("HTTPS_PROXY", PROXY), ("KUBECONFIG", "/no/such/file")])
+            .env_remove("NO_PROXY")
+            .env_remove("no_proxy")
+            .output()
+            .unwrap();
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        return assert!(stdout.contains("ok. 1 passed"), "{stdout}");
+    }
+    assert!(Kubeconfig::from_env().is_err());
+    let config = kube_config(json!({}), json!({})).unwrap();
+    assert_eq!(config.proxy_url.unwrap(), PROXY);
 }

@@ -18,9 +18,10 @@ use tokio::net::TcpStream;
 use tower::util::{BoxCloneService, BoxCloneSyncService};
 use tower::{BoxError, ServiceBuilder, ServiceExt};
 
-const TO_CONNECT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What Go accepts and rustls does not, by a mark in rustls' error.
+/// Certificates that Go accepts and rustls does not: a substring of rustls' error, and a clearer
+/// message.
 const TLS_LIMITS: [(&str, &str); 3] = [
     (
         "UnsupportedCertVersion",
@@ -36,7 +37,7 @@ const TLS_LIMITS: [(&str, &str); 3] = [
     ),
 ];
 
-/// Takes requests that name only a path. It retries nothing: that is the work queue's job.
+/// Sends requests whose URI is only a path. It never retries; the work queue does.
 pub type Transport = BoxCloneService<Request<Body>, Response<Incoming>, BoxError>;
 type Dialer = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
 
@@ -45,7 +46,7 @@ pub fn build(mut config: Config) -> Result<Transport> {
     config.headers.push((header::USER_AGENT, agent));
     let tls = config.rustls_https_connector_with_connector(dialer(&config)?);
     let mut connector = TimeoutConnector::new(tls.map_err(explained)?);
-    connector.set_connect_timeout(Some(TO_CONNECT));
+    connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
     connector.set_write_timeout(config.write_timeout);
     let client = Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
@@ -74,7 +75,7 @@ fn dialer(config: &Config) -> Result<Dialer> {
         .all(url.to_string())
         .build()
         .intercept(&config.cluster_url);
-    let proxy = proxy.filter(|it| !it.uri().to_string().starts_with("socks4"));
+    let proxy = proxy.filter(|proxy| !proxy.uri().to_string().starts_with("socks4"));
     let proxy = proxy.context("the proxy's scheme must be http, https or socks5")?;
     let (url, scheme) = (proxy.uri().clone(), proxy.uri().scheme_str());
     let dialer = if let Some("http" | "https") = scheme {
@@ -96,13 +97,14 @@ fn dialer(config: &Config) -> Result<Dialer> {
         }
         Dialer::new(socks.map_err(BoxError::from))
     };
-    let blame = move |error| format!("proxy {url}: {:#}", anyhow::Error::from_boxed(error)).into();
-    Ok(Dialer::new(dialer.map_err(blame)))
+    let name_proxy =
+        move |error| format!("proxy {url}: {:#}", anyhow::Error::from_boxed(error)).into();
+    Ok(Dialer::new(dialer.map_err(name_proxy)))
 }
 
 pub fn authorities(bundle: &[u8]) -> Result<Vec<Vec<u8>>> {
     let mut blocks = pem::parse_many(bundle).context("the certificate authority is not PEM")?;
-    blocks.retain(|it| it.tag() == "CERTIFICATE");
+    blocks.retain(|block| block.tag() == "CERTIFICATE");
     ensure!(
         !blocks.is_empty(),
         "the certificate authority holds no PEM certificate"
@@ -110,10 +112,12 @@ pub fn authorities(bundle: &[u8]) -> Result<Vec<Vec<u8>>> {
     Ok(blocks.into_iter().map(pem::Pem::into_contents).collect())
 }
 
-/// Puts a limit of rustls into words. Any other error stays as it is.
+/// Replaces an error from [`TLS_LIMITS`] with its message. Other errors are unchanged.
 pub fn explain_tls(error: String) -> String {
-    let limit = TLS_LIMITS.iter().find(|(mark, _)| error.contains(mark));
-    limit.map_or(error, |(_, words)| (*words).into())
+    let limit = TLS_LIMITS
+        .iter()
+        .find(|(pattern, _)| error.contains(pattern));
+    limit.map_or(error, |(_, message)| (*message).into())
 }
 
 fn explained(error: kube::Error) -> anyhow::Error {

@@ -1,8 +1,8 @@
-//! What goes into a `caBundle`.
+//! Computes the `caBundle`.
 //!
-//! During a rotation the replicas serve certificates of different authorities, and each knows only
-//! its own. So each adds what it needs at once, and removes an authority that it does not need only
-//! after an overlap in which the others have caught up.
+//! During a rotation the replicas serve certificates from different CAs, and each knows only its
+//! own. So a replica adds the CAs that it needs at once, but removes others only after an overlap
+//! in which the other replicas catch up.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -24,11 +24,11 @@ impl Bundle {
     /// replicas write the same.
     pub fn merge(&mut self, present: &[Vec<u8>], needed: &[Certificate], now: Instant) -> String {
         let present = present.iter().flat_map(|pem| Certificate::each_in(pem));
-        let unneeded = present.flatten().filter(|it| !needed.contains(it));
-        let since = |it: &Certificate| self.unneeded_since.get(it).copied().unwrap_or(now);
-        self.unneeded_since = unneeded.map(|it| (it.clone(), since(&it))).collect();
+        let unneeded = present.flatten().filter(|ca| !needed.contains(ca));
+        let since = |ca: &Certificate| self.unneeded_since.get(ca).copied().unwrap_or(now);
+        self.unneeded_since = unneeded.map(|ca| (ca.clone(), since(&ca))).collect();
         let overlapping = (self.unneeded_since.iter())
-            .filter_map(|(it, since)| (now < *since + OVERLAP).then_some(it));
+            .filter_map(|(ca, since)| (now < *since + OVERLAP).then_some(ca));
         Certificate::to_pem(overlapping.chain(needed).collect::<BTreeSet<_>>())
     }
 }
@@ -56,7 +56,7 @@ mod tests {
     }
 
     #[test]
-    fn what_is_no_certificate_is_dropped() {
+    fn invalid_pem_is_dropped() {
         let own = authority();
         let junk = [
             b"junk".to_vec(),

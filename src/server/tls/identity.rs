@@ -1,5 +1,5 @@
-//! A certificate, its key and its authorities, checked to belong together. A pair that is bad or
-//! half-written never becomes an [`Identity`], and so is never served.
+//! A certificate with its key and CAs, verified to match. An invalid or half-written pair never
+//! becomes an [`Identity`], and so is never served.
 
 use std::sync::Arc;
 
@@ -22,7 +22,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// From tls.crt, tls.key and ca.crt. Without authorities, the chain's last link stands in.
+    /// Parses tls.crt, tls.key and ca.crt. If ca.crt is empty, the chain's last certificate is the
+    /// CA.
     pub(super) fn from_pem(chain: &[u8], key: &[u8], authorities: &[u8]) -> Result<Self> {
         let chain = certificates("tls.crt", chain)?;
         let authorities = match authorities.trim_ascii() {
@@ -32,7 +33,7 @@ impl Identity {
         let key = PrivateKeyDer::from_pem_slice(key).ok();
         let key = key.context("tls.key holds no whole, unencrypted private key in PEM")?;
         let secret = Sha256::digest(key.secret_der()).into();
-        let links = chain.iter().map(|it| it.der().into_owned()).collect();
+        let links = chain.iter().map(|link| link.der().into_owned()).collect();
         let key = match CertifiedKey::from_der(links, key, &CRYPTO) {
             Ok(key) => Arc::new(key),
             Err(rustls::Error::InconsistentKeys(_)) => bail!("tls.key is not the key of tls.crt"),
@@ -50,7 +51,7 @@ impl Identity {
         Ok(identity)
     }
 
-    /// Fails unless a client that calls by any of `names` would accept it now.
+    /// Fails unless the certificate is valid now, and for all of `names`.
     pub(super) fn check(&self, names: &[String], now: Timestamp) -> Result<()> {
         let leaf = self.leaf();
         let (from, until) = (leaf.not_before, leaf.not_after);

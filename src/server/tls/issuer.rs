@@ -1,9 +1,9 @@
 //! The self-issued certificate, which the replicas share through a Secret.
 //!
-//! The Secret holds `tls.crt` and `tls.key`; `ca.crt`, with every authority that has not expired;
-//! and `ca.key`, the key of the one that signs next. Whichever replica first finds the leaf unusable
-//! or past half its life replaces it, by compare-and-swap. An ageing authority signs one last leaf
-//! while its successor joins `ca.crt`, so clients have days to learn the successor before it is used.
+//! The Secret holds `tls.crt`, `tls.key`, `ca.crt` with every unexpired CA, and `ca.key` for the CA
+//! that signs next. The first replica to find the leaf unusable or past half its lifetime replaces
+//! it, by compare-and-swap. A CA that expires soon signs one last leaf while a new CA is added to
+//! `ca.crt`, so clients have days to trust the new CA before it is used.
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -23,15 +23,15 @@ use reseat_api::keys;
 
 const LEAF_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 const AUTHORITY_LIFE: SignedDuration = SignedDuration::from_hours(365 * 24);
-/// An authority with less than this left gets a successor.
-const SUCCESSION: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// A new CA is added when the current one has less than this left.
+const RENEW_AUTHORITY_BEFORE: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Certificates are backdated by this much, for clocks that run behind.
 const SKEW: SignedDuration = SignedDuration::from_hours(1);
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
 pub struct Issuer {
     pub secret: OwnObject,
-    /// The names by which this replica is called.
+    /// The DNS names and IP addresses that clients use for this replica.
     pub names: Vec<String>,
 }
 
@@ -42,12 +42,13 @@ impl Issuer {
         loop {
             let (read, now) = (self.secret.read().await?, Timestamp::now());
             let stored = read.as_ref().map(Contents::of).unwrap_or_default();
-            let cause = match stored.serviceable(&self.names, now) {
+            let cause = match stored.check_usable(&self.names, now) {
                 Ok(identity) => return Ok(identity),
                 Err(_) if read.is_none() => "there was none".to_owned(),
                 Err(cause) => format!("{cause:#}"),
             };
-            let managed = |it: &Value| it["metadata"]["labels"][MANAGED_BY] == keys::MANAGER;
+            let managed =
+                |secret: &Value| secret["metadata"]["labels"][MANAGED_BY] == keys::MANAGER;
             ensure!(
                 stored.key.is_empty() || read.as_ref().is_some_and(managed),
                 "{cause}, and the Secret {name} holds a key that reseat did not make: \
@@ -114,29 +115,34 @@ impl Contents {
     }
 
     /// The identity, or why it must be renewed.
-    fn serviceable(&self, names: &[String], now: Timestamp) -> Result<Identity> {
+    fn check_usable(&self, names: &[String], now: Timestamp) -> Result<Identity> {
         let identity = self.identity()?;
         ensure!(!self.authorities.is_empty(), "ca.crt is empty");
         identity.check(names, now)?;
         let leaf = identity.leaf();
-        let young = now.duration_since(leaf.not_before) < leaf.not_after.duration_since(now);
-        ensure!(young, "tls.crt is past half its life");
+        let is_in_first_half =
+            now.duration_since(leaf.not_before) < leaf.not_after.duration_since(now);
+        ensure!(is_in_first_half, "tls.crt is past half its life");
         Ok(identity)
     }
 
     fn renewed(&self, names: &[String], now: Timestamp) -> Result<Self> {
         let mut authorities: Vec<_> = (Certificate::each_in(self.authorities.as_bytes()).flatten())
-            .filter(|it| now < it.not_after)
+            .filter(|ca| now < ca.not_after)
             .collect();
-        let mut found = || -> Result<Authority> {
+        let mut add_authority = || -> Result<Authority> {
             let authority = Authority::new(now)?;
             authorities.insert(0, authority.certificate.clone());
             Ok(authority)
         };
-        let signer = self.signer(now).map_or_else(&mut found, Ok)?;
+        let signer = self.signer(now).map_or_else(&mut add_authority, Ok)?;
         let (chain, key) = signer.issue(self.names_with(names), now)?;
-        let ageing = signer.certificate.not_after < now + SUCCESSION;
-        let next_signer = if ageing { found()? } else { signer };
+        let expires_soon = signer.certificate.not_after < now + RENEW_AUTHORITY_BEFORE;
+        let next_signer = if expires_soon {
+            add_authority()?
+        } else {
+            signer
+        };
         Ok(Self {
             chain,
             key,
@@ -145,20 +151,21 @@ impl Contents {
         })
     }
 
-    /// The stored authority, if it is whole and will outlive a new leaf.
+    /// The stored CA, if its key is present and it will outlive a new leaf.
     fn signer(&self, now: Timestamp) -> Option<Authority> {
         let key = KeyPair::from_pem(&self.authority_key).ok()?;
         let mut authorities = Certificate::each_in(self.authorities.as_bytes()).flatten();
-        let certificate = authorities.find(|it| it.has_public_key(key.public_key_raw()))?;
+        let certificate = authorities.find(|ca| ca.has_public_key(key.public_key_raw()))?;
         let lasts = certificate.not_before <= now && now + LEAF_LIFE < certificate.not_after;
         lasts.then_some(Authority { certificate, key })
     }
 
-    /// A replica that adds a name keeps the others', or they would take turns for ever.
+    /// When adding a name, keep the existing ones. Otherwise two replicas with different names
+    /// would replace each other's leaf for ever.
     fn names_with(&self, own: &[String]) -> Vec<String> {
         let leaf = Certificate::each_in(self.chain.as_bytes()).flatten().next();
-        let lacking = leaf.filter(|leaf| !own.iter().all(|name| leaf.is_valid_for(name)));
-        let others = lacking.iter().flat_map(Certificate::names);
+        let outdated = leaf.filter(|leaf| !own.iter().all(|name| leaf.is_valid_for(name)));
+        let others = outdated.iter().flat_map(Certificate::names);
         let names: BTreeSet<_> = others.chain(own.iter().cloned()).collect();
         names.into_iter().collect()
     }
@@ -207,16 +214,16 @@ mod tests {
     const DAY: SignedDuration = SignedDuration::from_hours(24);
 
     #[test]
-    fn through_a_whole_succession_each_leaf_is_trusted_by_the_ca_crt_before_it() {
+    fn during_a_ca_rotation_the_previous_ca_crt_trusts_each_new_leaf() {
         let (names, start) = (["reseat.test".to_owned()], Timestamp::now());
         let mut stored = Contents::default().renewed(&names, start).unwrap();
         let first = stored.identity().unwrap().authorities;
         let mut counts = Vec::new();
         for now in (330..380).step_by(4).map(|day| start + DAY * day) {
-            assert!(stored.serviceable(&names, now).is_err());
+            assert!(stored.check_usable(&names, now).is_err());
             let old = stored.identity().unwrap();
             stored = stored.renewed(&names, now).unwrap();
-            let new = stored.serviceable(&names, now + DAY * 3).unwrap();
+            let new = stored.check_usable(&names, now + DAY * 3).unwrap();
             assert!(new.chains_to(&old.authorities) && old.chains_to(&new.authorities));
             counts.push(new.authorities.len());
         }
@@ -226,12 +233,12 @@ mod tests {
     }
 
     #[test]
-    fn after_years_switched_off_it_starts_afresh() {
+    fn an_expired_ca_is_replaced() {
         let (names, start) = (["reseat.test".to_owned()], Timestamp::now());
         let stored = Contents::default().renewed(&names, start).unwrap();
         let now = start + DAY * 800;
         let renewed = stored.renewed(&names, now).unwrap();
-        let identity = renewed.serviceable(&names, now).unwrap();
+        let identity = renewed.check_usable(&names, now).unwrap();
         assert_eq!(identity.authorities.len(), 1);
     }
 
@@ -240,8 +247,8 @@ mod tests {
         let (one, other) = (["::1".to_owned()], ["b.test".to_owned()]);
         let now = Timestamp::now();
         let stored = Contents::default().renewed(&one, now).unwrap();
-        assert!(stored.serviceable(&other, now).is_err());
+        assert!(stored.check_usable(&other, now).is_err());
         let stored = stored.renewed(&other, now).unwrap();
-        assert!(stored.serviceable(&one, now).is_ok() && stored.serviceable(&other, now).is_ok());
+        assert!(stored.check_usable(&one, now).is_ok() && stored.check_usable(&other, now).is_ok());
     }
 }

@@ -1,4 +1,4 @@
-//! The certificate that the listener presents, and the two places it can come from.
+//! The serving certificate, which is either read from a folder or self-issued.
 
 mod bundle;
 mod identity;
@@ -57,15 +57,15 @@ impl Source {
     }
 }
 
-/// What new connections are shown. Open ones keep the certificate that they began with.
-pub struct Presented {
+/// The certificate for new connections. Open connections keep the one that they started with.
+pub struct Served {
     key: RwLock<Arc<CertifiedKey>>,
     secret: RwLock<Option<[u8; 32]>>,
 }
 
-impl Presented {
-    /// Begins with a certificate that nobody trusts, so that the kubelet's probes, which do not
-    /// verify, can be told why there is no other.
+impl Served {
+    /// Starts with an untrusted certificate. The kubelet's probes do not verify it, so `/readyz`
+    /// can report why the real one is missing.
     pub fn placeholder() -> Result<Arc<Self>> {
         let made = rcgen::generate_simple_self_signed(["reseat.invalid".into()])?;
         let (chain, key) = (made.cert.pem(), made.signing_key.serialize_pem());
@@ -76,7 +76,7 @@ impl Presented {
         }))
     }
 
-    pub fn show(&self, identity: &Identity) {
+    pub fn serve(&self, identity: &Identity) {
         *self.key.write() = identity.key.clone();
         *self.secret.write() = Some(identity.secret);
         let expires = identity.leaf().not_after;
@@ -100,13 +100,13 @@ impl Presented {
     }
 }
 
-impl std::fmt::Debug for Presented {
+impl std::fmt::Debug for Served {
     fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
-        to.debug_struct("Presented").finish_non_exhaustive()
+        to.debug_struct("Served").finish_non_exhaustive()
     }
 }
 
-impl ResolvesServerCert for Presented {
+impl ResolvesServerCert for Served {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         Some(self.key.read().clone())
     }

@@ -1,4 +1,4 @@
-//! One X.509 certificate, and the few things that reseat asks of it.
+//! An X.509 certificate, with the few queries that reseat needs.
 
 use std::net::IpAddr;
 
@@ -26,7 +26,7 @@ impl Certificate {
     pub(super) fn from_der(der: &[u8]) -> Result<Self> {
         let (_, parsed) = parse_x509_certificate(der).context("it is not an X.509 certificate")?;
         let validity = parsed.validity();
-        // "No expiry" is written as a moment just past the last that a Timestamp holds.
+        // "No expiry" is encoded as a date just past the maximum Timestamp.
         let moment = |second| Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
         Ok(Self {
             not_before: moment(validity.not_before.timestamp()),
@@ -37,7 +37,8 @@ impl Certificate {
 
     pub(super) fn to_pem<'a>(certificates: impl IntoIterator<Item = &'a Self>) -> String {
         let style = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
-        let block = |it: &Self| pem::encode_config(&pem::Pem::new("CERTIFICATE", &*it.der), style);
+        let block =
+            |cert: &Self| pem::encode_config(&pem::Pem::new("CERTIFICATE", &*cert.der), style);
         certificates.into_iter().map(block).collect()
     }
 
@@ -52,7 +53,8 @@ impl Certificate {
 
     pub(super) fn is_signed_by(&self, issuer: &Self) -> bool {
         let (this, issuer) = (self.parsed(), issuer.parsed());
-        // The API server knows more signature algorithms than we do; for those, the name decides.
+        // The API server supports more signature algorithms than we do. For those, compare only the
+        // names.
         this.issuer().as_raw() == issuer.subject().as_raw()
             && this.verify_signature(Some(issuer.public_key()))
                 != Err(X509Error::SignatureVerificationError)
@@ -77,7 +79,9 @@ impl Certificate {
     pub(super) fn names(&self) -> Vec<String> {
         let parsed = self.parsed();
         let names = parsed.subject_alternative_name().ok().flatten();
-        let names = names.into_iter().flat_map(|it| &it.value.general_names);
+        let names = names
+            .into_iter()
+            .flat_map(|extension| &extension.value.general_names);
         let text = |name: &GeneralName| match *name {
             GeneralName::DNSName(name) => Some(name.to_owned()),
             GeneralName::IPAddress(bytes) => (<[u8; 4]>::try_from(bytes).map(IpAddr::from))

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Error, Node, Removed, assert_refused, in_own_process, without_root};
 
 #[test]
-fn a_wipe_empties_the_folder_keeps_it_and_counts_what_went() {
+fn a_wipe_keeps_the_folder_and_counts_the_removed_files() {
     let node = Node::new();
     node.write("disks/a/.hidden", "123");
     node.write("disks/a/x/y/z", "4567");
@@ -43,7 +43,7 @@ fn links_are_removed_and_what_they_point_to_is_not() {
 }
 
 #[test]
-fn any_name_is_removed() {
+fn files_with_unusual_names_are_removed() {
     let node = Node::new();
     for name in [
         &b"\xff\xfe"[..],
@@ -64,7 +64,7 @@ fn any_name_is_removed() {
 }
 
 #[test]
-fn attributes_a_tenant_left_on_the_folder_itself_go_too() {
+fn extended_attributes_of_the_top_folder_are_removed() {
     let node = Node::new();
     let top = node.path("disks/a");
     setxattr(&top, "user.secret", b"x", XattrFlags::empty())
@@ -77,7 +77,7 @@ fn attributes_a_tenant_left_on_the_folder_itself_go_too() {
 }
 
 #[test]
-fn a_tenants_acls_on_the_folder_give_it_no_rights_over_the_next_ones_files() {
+fn acls_of_the_top_folder_are_removed() {
     const ACLS: [&str; 2] = ["system.posix_acl_default", "system.posix_acl_access"];
     // The kernel's form of `u::rwx,u:4242:rwx,g::r-x,m::rwx,o::---`: a version, then tag, rights and ID.
     let entries = [

@@ -52,7 +52,7 @@ impl Node {
         std::os::unix::fs::symlink(to, self.path(path)).unwrap();
     }
 
-    /// Tries again, as the agent would, while a passer-by such as udev has the device open.
+    /// Retries, as the agent would, while another process such as udev has the device open.
     fn check_beside(&self, path: &str, others: &[&str]) -> Result<Target, Error> {
         eventually("no other process has the device open", || {
             match self.check_once(path, others) {
@@ -124,7 +124,8 @@ fn in_own_process(wrapper: &[&str], test: impl FnOnce()) {
         return test();
     }
     let thread = std::thread::current();
-    // As standard input the program stays reachable for a user who may not enter its folder.
+    // Pass the test binary as standard input, so that a user without access to its folder can run
+    // it.
     let output = Command::new(wrapper[0])
         .args(&wrapper[1..])
         .args([

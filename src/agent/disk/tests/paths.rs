@@ -54,7 +54,7 @@ fn a_bad_root_is_refused_with_its_cause() {
 }
 
 #[test]
-fn no_symlink_leads_to_a_folder() {
+fn a_symlink_to_anything_but_a_block_device_is_refused() {
     let node = Node::new();
     node.link("disks/out", node.path("outside"));
     node.link("disks/up", "..");
@@ -73,7 +73,7 @@ fn no_symlink_leads_to_a_folder() {
 }
 
 #[test]
-fn a_missing_path_or_a_plain_file_is_not_a_wiped_volume() {
+fn a_missing_path_or_a_regular_file_is_refused() {
     let node = Node::new();
     node.write("disks/file", "x");
     node.link("disks/dangling", "nowhere");
@@ -84,7 +84,7 @@ fn a_missing_path_or_a_plain_file_is_not_a_wiped_volume() {
 }
 
 #[test]
-fn a_path_that_overlaps_another_volumes_is_refused() {
+fn a_path_that_overlaps_another_volume_is_refused() {
     let node = Node::new();
     node.make_folder("disks/a/inner");
     node.link("alias", "disks/a/inner");
@@ -115,7 +115,7 @@ fn swapping_the_path_after_the_check_does_not_redirect_the_wipe() {
 }
 
 #[test]
-fn whatever_path_is_accepted_really_is_beneath_the_root() {
+fn every_accepted_path_resolves_beneath_the_root() {
     let node = Node::new();
     node.write("disks/a/a/data", "x");
     node.make_folder("disks-old/a");

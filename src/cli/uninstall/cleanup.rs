@@ -1,4 +1,4 @@
-//! What an instance has left on objects that are not its own, as the writes that remove it.
+//! The writes that remove an instance's labels, annotations, finalizers and PodDisruptionBudgets.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use reseat_core::world::views::{
 use reseat_core::world::words::count;
 use reseat_core::world::{Edits, Effect, Kind, Pairs, World};
 
-/// Request labels go too: they would fire if reseat came back.
+/// Includes the request labels, which would start operations if reseat were installed again.
 const LABELS: [&str; 8] = [
     keys::CREATED_BY,
     keys::SPARED_BY,
@@ -31,11 +31,13 @@ pub fn is_managed(world: &World, object: &(impl View + Assigned), id: &str) -> b
 pub fn is_volume_of(world: &World, volume: &Volume, id: &str) -> bool {
     match volume.controller_id() {
         Some(_) => volume.is_assigned_to(id),
-        None => (world.get::<Class>("", &volume.class)).is_some_and(|it| it.is_assigned_to(id)),
+        None => {
+            (world.get::<Class>("", &volume.class)).is_some_and(|class| class.is_assigned_to(id))
+        }
     }
 }
 
-/// Of two writes to one object the second finds it changed, and succeeds in the next pass.
+/// If two writes target one object, the second conflicts and succeeds in the next pass.
 pub fn find(world: &World, id: &str) -> Vec<Effect> {
     let mut effects = Vec::new();
     for operation in (world.all::<Operation>("")).filter(|op| is_operation_of(world, op, id)) {
@@ -50,7 +52,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
     }
     for pod in (world.all::<Pod>("")).filter(|pod| is_managed(world, *pod, id)) {
         effects.extend(is_held(&pod.meta).then(|| release_hold(pod)));
-        // The stamp stays until the gate is open, so that a second run still knows the pod.
+        // Open the gate before removing the labels, so that a second run still finds the pod.
         if pod.is_gated_out() && !pod.is_finished() {
             effects.push(Effect::SetGate(pod.pin(), true));
         }
@@ -67,13 +69,13 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
     }
     let guards = world
         .all::<Budget>("")
-        .filter(|it| guard::is_guard_of(it, id) && !it.meta.deleting);
+        .filter(|pdb| guard::is_guard_of(pdb, id) && !pdb.meta.deleting);
     effects.extend(guards.map(|guard| Effect::Delete(guard.pin())));
-    // A wipe that has begun is left to finish, and a kept volume keeps the record of what it is.
+    // Let a started wipe finish, and leave the annotations on a kept PV.
     let is_idle = |volume: &Volume| !volume.state().wipe.is_unfinished() && !is_kept(volume);
     for volume in world
         .all::<Volume>("")
-        .filter(|it| is_volume_of(world, it, id) && is_idle(it))
+        .filter(|pv| is_volume_of(world, pv, id) && is_idle(pv))
     {
         let edit = Edit::of(volume).uninstall();
         effects.extend((!edit.is_empty()).then(|| edit.effect()));
@@ -82,7 +84,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
 }
 
 fn remove_labels(object: &impl View) -> Option<Effect> {
-    present(&object.meta().labels, &LABELS).map(|edits| Effect::SetLabels(object.pin(), edits))
+    removals(&object.meta().labels, &LABELS).map(|edits| Effect::SetLabels(object.pin(), edits))
 }
 
 fn remove_nudge(object: &impl View) -> Option<Effect> {
@@ -100,7 +102,7 @@ fn is_operation_of(world: &World, operation: &Operation, id: &str) -> bool {
     }
 }
 
-fn present(pairs: &Pairs, keys: &[&'static str]) -> Option<Edits> {
+fn removals(pairs: &Pairs, keys: &[&'static str]) -> Option<Edits> {
     let edits: Edits = (keys.iter().filter(|key| pairs.has(key)))
         .map(|key| (*key, None))
         .collect();
@@ -126,6 +128,6 @@ pub fn summary(effects: &[Effect]) -> Vec<String> {
         };
         *counts.entry(sort).or_default() += 1;
     }
-    let line = |((deed, noun), number)| format!("{deed} {}", count(number, noun));
+    let line = |((verb, noun), number)| format!("{verb} {}", count(number, noun));
     counts.into_iter().map(line).collect()
 }

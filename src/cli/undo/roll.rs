@@ -1,15 +1,15 @@
-//! `reseat undo sts/NAME`: stop the set's last roll, and put its old volumes back in another.
+//! `reseat undo sts/NAME`: stop the StatefulSet's last roll, and restore its old PVs in a new roll.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::record;
 use crate::cli::exit::refuse;
 use crate::cli::migrate::templates::Change;
 use crate::cli::reading::Session;
 use crate::cli::request::{self, RequestOptions};
+use crate::cli::roll::record;
 use crate::cli::target::Target;
 use crate::cli::{cancel, migrate, terminal};
 use reseat_api::{Action, OperationSpec, Phase};
@@ -17,7 +17,7 @@ use reseat_core::explain::forecast::Survey;
 use reseat_core::world::views::{Operation, StatefulSet, Volume, VolumePhase};
 use reseat_core::world::{Kind, World, words};
 
-const SUCCESSOR_WITHIN: Duration = Duration::from_secs(60);
+const SUCCESSOR_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub async fn run(
     session: &Session,
@@ -26,26 +26,28 @@ pub async fn run(
     options: RequestOptions,
 ) -> Result<()> {
     let (name, subject) = (&set.name, words::object(Kind::StatefulSet, &set.name));
-    migrate::recreate::finish_earlier(session, name, dry_run, options.question).await?;
+    migrate::recreate::finish_interrupted(session, name, dry_run, options.question).await?;
     if !dry_run {
         stop_roll(session, set, &options).await?;
     }
     let mut survey = request::survey(session).await?;
     let rolled = last_roll(session, &survey.world, name)?;
     let replicas = rolled.chunk_by(|a, b| a.spec.pod == b.spec.pod);
-    let undos = replicas.filter_map(|it| undo_of(&survey, it)).collect();
+    let undos = replicas
+        .filter_map(|attempts| undo_of(&survey, attempts))
+        .collect();
     let mut undos = record::draft(&survey, &session.namespace, name, None, undos);
     let present = survey.world.get::<StatefulSet>(&session.namespace, name);
-    let has_changed_it = |set: &&StatefulSet| {
+    let was_migrated = |set: &&StatefulSet| {
         rolled
             .iter()
-            .any(|it| record::is_migration(it) && it.meta.created >= set.meta.created)
+            .any(|op| record::is_migration(op) && op.meta.created >= set.meta.created)
     };
-    let templates = present.filter(has_changed_it).and_then(Change::back);
+    let templates = present.filter(was_migrated).and_then(Change::revert);
     let expanded = rolled
         .iter()
-        .filter(|it| {
-            !it.spec.expand.is_empty() && !it.is_dormant() && it.phase() != Phase::Cancelled
+        .filter(|op| {
+            !op.spec.expand.is_empty() && !op.is_dormant() && op.phase() != Phase::Cancelled
         })
         .count();
     if undos.is_empty() && templates.is_none() {
@@ -53,14 +55,16 @@ pub async fn run(
     }
     for mut operation in rolled
         .into_iter()
-        .filter(|it| it.phase().is_before_commit())
+        .filter(|op| op.phase().is_before_commit())
     {
         operation.spec.cancel = true;
         survey.suppose(operation);
     }
     let title = format!("Undo the roll of {subject}");
     let mut plan = request::plan(session, &mut survey, &title, &mut undos).await;
-    templates.iter().for_each(|it| it.tell(&mut plan));
+    templates
+        .iter()
+        .for_each(|change| change.add_to_plan(&mut plan));
     if expanded > 0 {
         let replicas = words::count(expanded, "replica");
         (plan.skipped).push(format!(
@@ -82,12 +86,12 @@ pub async fn run(
 fn last_roll(session: &Session, world: &World, set: &str) -> Result<Vec<Operation>> {
     let namespace = &session.namespace;
     let last = |is_undo| {
-        record::last(world, namespace, set, |it| {
-            (it.spec.action == Action::Restore) == is_undo
+        record::last(world, namespace, set, |op| {
+            (op.spec.action == Action::Restore) == is_undo
         })
     };
-    if last(true).iter().any(|it| it.is_open()) {
-        let cancel = session.hint(&format!("reseat cancel sts/{set}"));
+    if last(true).iter().any(|op| op.is_open()) {
+        let cancel = session.with_namespace(&format!("reseat cancel sts/{set}"));
         refuse!("the roll of {set} is being undone already; to stop that: {cancel}");
     }
     let rolled: Vec<Operation> = last(false).into_iter().cloned().collect();
@@ -99,59 +103,65 @@ fn last_roll(session: &Session, world: &World, set: &str) -> Result<Vec<Operatio
     Ok(rolled)
 }
 
-/// Comes before the question, because a roll that goes on would empty more disks while a person
-/// reads. It deletes nothing, and the roll can be resumed.
+/// Cancels the rest of the roll. This happens before the confirmation prompt, because the roll
+/// would otherwise empty more disks while the user reads. It deletes nothing, and the roll can be
+/// resumed.
 async fn stop_roll(session: &Session, set: &Target, options: &RequestOptions) -> Result<()> {
     let list = || session.list(&[Kind::Operation]);
     let is_migration = last_roll(session, &list().await?, &set.name)?
         .iter()
         .any(record::is_migration);
-    options.question.check_answerable()?;
-    if !cancel::all_in_time(session, set).await?.is_empty() && options.output.is_text() {
+    options.question.check_can_ask()?;
+    if !cancel::cancel_all(session, set).await?.is_empty() && options.output.is_text() {
         let resume = match is_migration {
             true => "run the same reseat migrate again".into(),
-            false => session.hint(&format!("reseat roll {} --resume", set.name)),
+            false => session.with_namespace(&format!("reseat roll {} --resume", set.name)),
         };
         terminal::say(&format!(
             "The rest of the roll is cancelled. To go on with it instead: {resume}"
         ))?;
     }
-    // An undo pins the replica's pod, so one that is between two pods gets a moment.
-    let is_between_pods = |it: &Operation| {
-        it.is_open() && it.status.committed_at.is_some() && it.status.successor.is_none()
+    // An undo records the UID of the replica's pod, so wait for successors that do not exist yet.
+    let awaits_successor = |op: &Operation| {
+        op.is_open() && op.status.committed_at.is_some() && op.status.successor.is_none()
     };
     let started = Instant::now();
-    while started.elapsed() < SUCCESSOR_WITHIN
+    while started.elapsed() < SUCCESSOR_TIMEOUT
         && last_roll(session, &list().await?, &set.name)?
             .iter()
-            .any(is_between_pods)
+            .any(awaits_successor)
     {
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
     Ok(())
 }
 
-/// For one replica's operations, oldest first. None if they have replaced nothing, or have been undone.
-fn undo_of(survey: &Survey, tries: &[Operation]) -> Option<OperationSpec> {
+/// The undo for one replica's operations, given oldest first. None if they replaced nothing or were
+/// already undone.
+fn undo_of(survey: &Survey, attempts: &[Operation]) -> Option<OperationSpec> {
     let mut first_volumes = BTreeMap::new();
-    for operation in tries.iter().filter(|it| it.status.committed_at.is_some()) {
+    for operation in attempts
+        .iter()
+        .filter(|op| op.status.committed_at.is_some())
+    {
         for pin in &operation.status.claims {
             first_volumes.entry(&pin.name).or_insert(&pin.volume);
         }
     }
-    // While one is Removing they are still bound, and the plan says why it is too early.
-    let is_early = tries.iter().any(|it| it.phase().is_removing());
-    let is_back = |name: &String| {
-        !is_early
+    // During Removing the old PVs are still Bound. Include them, so that the plan explains the
+    // wait.
+    let is_removing = attempts.iter().any(|op| op.phase().is_removing());
+    let is_restored = |name: &String| {
+        !is_removing
             && (survey.world.get::<Volume>("", name))
-                .is_some_and(|it| it.phase == VolumePhase::Bound)
+                .is_some_and(|pv| pv.phase == VolumePhase::Bound)
     };
     let volumes = first_volumes
         .into_values()
         .flatten()
-        .map(|it| it.name.clone());
-    let volumes: Vec<String> = volumes.filter(|name| !is_back(name)).collect();
-    let replica = &tries.first()?.spec.pod;
+        .map(|pv| pv.name.clone());
+    let volumes: Vec<String> = volumes.filter(|name| !is_restored(name)).collect();
+    let replica = &attempts.first()?.spec.pod;
     (!volumes.is_empty()).then(|| OperationSpec {
         volumes,
         ..OperationSpec::new(Action::Restore, replica, "")

@@ -1,4 +1,4 @@
-//! What is at a volume's path, under a name that outlasts a reboot and a new device number.
+//! Identifies the folder or device at a PV's path, by an ID that survives reboots and renumbering.
 
 use std::{
     os::fd::OwnedFd,
@@ -13,9 +13,9 @@ use rustix::fs::{
 use super::{Error, confine::Found, path_to};
 
 const WANTED: StatxFlags = StatxFlags::BASIC_STATS.union(StatxFlags::BTIME);
-/// A folder can hold millions of entries, and is looked at every minute until it is on record.
-const MOST_ENTRIES: usize = 1000;
-/// Where sysfs gives a name that goes with the medium, best first.
+/// A folder can hold millions of entries, and is inspected every minute until its ID is recorded.
+const MAX_ENTRIES: usize = 1000;
+/// The sysfs files that identify the physical medium, best first.
 const DEVICE_NAMES: [&str; 7] = [
     "wwid",
     "device/wwid",
@@ -32,8 +32,8 @@ const STABLE_LINKS: [&str; 3] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
-    /// Letters, digits and `:._-` only, because it becomes part of a command for a person.
+pub struct DiskInfo {
+    /// Only letters, digits and `:._-`, because the ID appears in a suggested shell command.
     pub id: String,
     pub medium: Medium,
     pub booted: Timestamp,
@@ -43,7 +43,7 @@ pub struct Sighting {
 pub enum Medium {
     /// A file system is mounted right at the path.
     Mount,
-    /// A folder of the file system above, which is also what a bare mount point is.
+    /// An ordinary folder. A mount point whose disk is not mounted also looks like this.
     Folder {
         own: Times,
         entries: Vec<Times>,
@@ -56,11 +56,11 @@ pub enum Medium {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Times {
     /// None where the file system does not record it.
-    pub born: Option<Timestamp>,
+    pub created_at: Option<Timestamp>,
     pub modified: Timestamp,
 }
 
-impl Sighting {
+impl DiskInfo {
     pub(super) fn of(found: &Found, path: &Path) -> Result<Self, Error> {
         let (id, medium) = match found {
             Found::Folder(handle) => {
@@ -76,7 +76,7 @@ impl Sighting {
         })
     }
 
-    /// Whether a sighting with this ID was of a [`Medium::Folder`].
+    /// Whether this is the ID of a [`Medium::Folder`].
     pub fn is_plain_folder(id: &str) -> bool {
         id.starts_with("folder:")
     }
@@ -90,12 +90,12 @@ fn folder(handle: &OwnedFd) -> rustix::io::Result<(String, Medium)> {
         id if id == fs::makedev(stat.stx_dev_major, stat.stx_dev_minor) => 0,
         id => id,
     };
-    let born = own.born.map_or(0, Timestamp::as_nanosecond);
-    let id = format!("{file_system:x}-{}-{born}", stat.stx_ino);
+    let created_at = own.created_at.map_or(0, Timestamp::as_nanosecond);
+    let id = format!("{file_system:x}-{}-{created_at}", stat.stx_ino);
     if stat.stx_attributes.contains(StatxAttributes::MOUNT_ROOT) {
         return Ok((format!("mount:{id}"), Medium::Mount));
     }
-    // Only an agent that is not root can be refused here, and then has less to go by.
+    // This can fail only for an agent that is not root, which then has less evidence.
     let entries = entries(handle).unwrap_or_default();
     Ok((format!("folder:{id}"), Medium::Folder { own, entries }))
 }
@@ -107,7 +107,7 @@ fn entries(handle: &OwnedFd) -> rustix::io::Result<Vec<Times>> {
     let no_follow = AtFlags::SYMLINK_NOFOLLOW | AtFlags::STATX_DONT_SYNC;
     Ok((listing.map_while(Result::ok))
         .filter(|entry| ![c".", c".."].contains(&entry.file_name()))
-        .take(MOST_ENTRIES)
+        .take(MAX_ENTRIES)
         .filter_map(|entry| fs::statx(handle, entry.file_name(), no_follow, WANTED).ok())
         .map(|stat| times(&stat))
         .collect())
@@ -117,7 +117,7 @@ fn times(stat: &Statx) -> Times {
     let time = |at: StatxTimestamp| Timestamp::new(at.tv_sec, at.tv_nsec.cast_signed()).ok();
     let has_birth = stat.stx_mask & StatxFlags::BTIME.bits() != 0;
     Times {
-        born: time(stat.stx_btime).filter(|_| has_birth),
+        created_at: time(stat.stx_btime).filter(|_| has_birth),
         modified: time(stat.stx_mtime).unwrap_or_default(),
     }
 }

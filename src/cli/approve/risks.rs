@@ -1,4 +1,4 @@
-//! What a person puts at risk by approving the budget, the primary or the last copy.
+//! The risks of approving `--budget`, `--primary` or `--last-copy`.
 
 use crate::cli::terminal::{Page, Tone};
 use reseat_api::Action;
@@ -7,12 +7,12 @@ use reseat_core::operation::{Group, Roles, Subject, copies};
 use reseat_core::world::views::Operation;
 
 #[derive(Default)]
-pub struct Stakes {
+pub struct Risks {
     facts: Vec<String>,
     pub is_only_copy: bool,
 }
 
-impl Stakes {
+impl Risks {
     pub fn of(survey: &Survey, operation: &Operation) -> Option<Self> {
         let (world, spec) = (&survey.world, &operation.spec);
         let name = &spec.pod;
@@ -29,30 +29,33 @@ impl Stakes {
         let group = Group::of(world, policy);
         let roles = Roles::of(world, policy, &group);
         let role = roles.primary(name);
-        let mut facts = Vec::from_iter(role.map(|it| format!("{name} is {it}.")));
+        let mut facts = Vec::from_iter(role.map(|role| format!("{name} is {role}.")));
         let outages = group.outages_besides(name);
         facts.extend(outages.map(|(peer, outage)| format!("{peer} is {}.", outage.as_str())));
 
         let claims: Vec<&str> = match operation.is_pinned() {
-            true => (operation.status.claims.iter().map(|it| &*it.name)).collect(),
-            // No controller has chosen yet, so assume the worst.
-            false => pod.claims.iter().map(|it| &**it).collect(),
+            true => (operation.status.claims.iter().map(|pvc| &*pvc.name)).collect(),
+            // The controller has not chosen the PVCs yet, so assume all of them.
+            false => pod.claims.iter().map(|pvc| &**pvc).collect(),
         };
-        let listed = claims.join(", ");
+        let pvc_names = claims.join(", ");
         let mut is_only_copy = false;
         if claims.is_empty() || operation.is_move() {
             facts.push(format!("{name} restarts, and keeps its data."));
         } else if spec.action == Action::Restore {
-            facts.push(format!("{listed} goes back to older data."));
+            facts.push(format!("{pvc_names} goes back to older data."));
             let risk = "Its replicas may follow, and lose every later write.";
             facts.extend(role.map(|_| risk.into()));
         } else {
             let peers = copies(world, &group, &roles, &pod, &claims);
-            let peers: Vec<&str> = peers.iter().map(|it| &*it.meta.name).collect();
+            let peers: Vec<&str> = peers.iter().map(|peer| &*peer.meta.name).collect();
             is_only_copy = peers.is_empty();
             facts.push(match is_only_copy {
-                true => format!("It is the only copy: ALL DATA on {listed} goes."),
-                false => format!("{listed} is emptied. Ready copies: {}.", peers.join(", ")),
+                true => format!("It is the only copy: ALL DATA on {pvc_names} goes."),
+                false => format!(
+                    "{pvc_names} is emptied. Ready copies: {}.",
+                    peers.join(", ")
+                ),
             });
             let risk = "Its replicas may copy its empty disk, and lose their data too.";
             facts.extend(role.map(|_| risk.into()));

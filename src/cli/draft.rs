@@ -1,4 +1,4 @@
-//! What a person asks for, as an operation that is yet to be created.
+//! Turns command-line arguments into a PodOperation that has not been created yet.
 
 use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
@@ -6,7 +6,6 @@ use regex::Regex;
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
-
 use reseat_api::{Action, Destination, OperationSpec, keys, printable};
 use reseat_core::explain::forecast::{self, Survey};
 use reseat_core::owner::Templates;
@@ -70,7 +69,7 @@ pub fn size(text: &str) -> Result<String> {
     Ok(text.into())
 }
 
-pub struct Ask {
+pub struct Draft {
     pub action: Action,
     pub target: Target,
     pub claims: Vec<String>,
@@ -80,7 +79,7 @@ pub struct Ask {
     pub in_place: bool,
 }
 
-impl Ask {
+impl Draft {
     pub fn new(action: Action, target: Target, claims: Vec<String>) -> Self {
         Self {
             action,
@@ -93,7 +92,7 @@ impl Ask {
         }
     }
 
-    pub async fn draft(self, session: &Session, survey: &Survey) -> Result<Operation> {
+    pub async fn into_operation(self, session: &Session, survey: &Survey) -> Result<Operation> {
         let (action, namespace) = (self.action, &session.namespace);
         let target = match self.target.kind {
             Kind::Deployment => only_pod_of(session, &survey.world, &self.target.name).await?,
@@ -127,7 +126,8 @@ impl Ask {
     }
 }
 
-/// A zone may have no node until an autoscaler adds one, so the plan speaks of that.
+/// Checks that the destination's node and StorageClass exist. The zone is not checked: an
+/// autoscaler may add its first node later.
 pub fn check_exists(session: &Session, survey: &Survey, destination: &Destination) -> Result<()> {
     let world = &survey.world;
     if let Some(node) = &destination.node {
@@ -137,9 +137,9 @@ pub fn check_exists(session: &Session, survey: &Survey, destination: &Destinatio
         );
     }
     if let Some(class) = &destination.class {
-        // A pool of hand-made volumes needs no StorageClass.
+        // Statically provisioned PVs need no StorageClass object.
         let is_known = world.get::<Class>("", class).is_some()
-            || world.all::<Volume>("").any(|it| it.class == *class);
+            || world.all::<Volume>("").any(|pv| pv.class == *class);
         let can_tell = survey.has_read(Kind::Class) && survey.has_read(Kind::Volume);
         ensure!(is_known || !can_tell, session.not_found(Kind::Class, class));
     }
@@ -172,7 +172,7 @@ async fn only_pod_of(session: &Session, world: &World, name: &str) -> Result<Tar
     )
 }
 
-/// The name of the target's pod, whether or not that exists. Empty for a claim by itself.
+/// The name of the target's pod, which need not exist. Empty for a PVC that belongs to no pod.
 fn replica_of(
     session: &Session,
     survey: &Survey,

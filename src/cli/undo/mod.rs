@@ -1,12 +1,13 @@
-//! `reseat undo`: put back the kept volumes of a replica, of a claim or of a whole roll.
+//! `reseat undo`: restore the kept PVs of a replica, a PVC or a whole roll.
+
+mod roll;
 
 use anyhow::{Result, ensure};
 
-use super::ask::Ask;
+use super::draft::Draft;
 use super::exit::Stop;
 use super::reading::Session;
 use super::request::{self, RequestOptions};
-use super::roll;
 use super::target::{self, Target};
 use reseat_api::Action;
 use reseat_core::world::Kind;
@@ -37,11 +38,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             args.claims.is_empty() && args.volumes.is_empty(),
             Stop::Usage(usage.into())
         );
-        return roll::undo::run(session, &target, dry_run, options).await;
+        return roll::run(session, &target, dry_run, options).await;
     }
-    let ask = Ask {
+    let draft = Draft {
         volumes: args.volumes.into_iter().map(|pv| pv.name).collect(),
-        ..Ask::new(Action::Restore, target, args.claims)
+        ..Draft::new(Action::Restore, target, args.claims)
     };
-    request::run(session, ask, dry_run, options).await
+    request::run(session, draft, dry_run, options).await
 }
