@@ -55,7 +55,7 @@ fn guarded(t: &Fixture) -> (String, [Person; 3], Value) {
 }
 
 #[test]
-fn only_another_member_of_the_group_can_approve_and_both_are_on_record() {
+fn only_another_member_of_the_group_can_approve_and_both_are_recorded() {
     let t = fixture();
     let (group, [ann, bob, eve], pod) = guarded(&t);
     assert!(t.cli("plan --pod db-0").ok().contains("Nothing blocks it"));
@@ -85,7 +85,7 @@ fn only_another_member_of_the_group_can_approve_and_both_are_on_record() {
         .cli("status")
         .ok()
         .split_whitespace()
-        .filter(|it| *it != "│")
+        .filter(|word| *word != "│")
         .collect::<Vec<_>>()
         .join(" ");
     assert!(
@@ -97,7 +97,7 @@ fn only_another_member_of_the_group_can_approve_and_both_are_on_record() {
         "{status}"
     );
 
-    // As a client does that knows nothing of the record.
+    // Like a client that does not know these fields.
     bob.patch(
         &operation,
         json!({"approved": ["dba"], "approvals": null, "requestedBy": null}),
@@ -125,7 +125,8 @@ fn with_the_webhook_down_the_command_still_signs_and_nothing_can_be_forged() {
     let t = private_setup().start();
     let (group, [ann, bob, eve], pod) = guarded(&t);
     t.kill_reseat();
-    let is_denied = |outcome: Result<Value, ApiError>| outcome.is_err_and(|it| it.code == 403);
+    let is_denied =
+        |outcome: Result<Value, ApiError>| outcome.is_err_and(|error| error.code == 403);
     let framing = t
         .operation("Replace", &pod)
         .with_spec(json!({"requestedBy": bob.name}));

@@ -20,7 +20,10 @@ fn review_of(t: &Fixture, pod: &Value) -> String {
 
 fn peak_memory(reseat: &Reseat) -> usize {
     let status = fs::read_to_string(format!("/proc/{}/status", reseat.id())).unwrap();
-    let peak = status.lines().find(|it| it.starts_with("VmHWM:")).unwrap();
+    let peak = status
+        .lines()
+        .find(|line| line.starts_with("VmHWM:"))
+        .unwrap();
     peak.split_whitespace()
         .nth(1)
         .unwrap()
@@ -50,7 +53,7 @@ fn nesting_that_the_api_server_allows_is_answered_and_deeper_is_refused() {
 }
 
 #[test]
-fn many_bodies_without_end_are_cut_off_in_bounded_memory() {
+fn many_endless_bodies_are_cut_off_in_bounded_memory() {
     const ENDLESS: u64 = 1 << 30;
     let t = fixture();
     let reseat = t.reseat();
@@ -65,7 +68,7 @@ fn many_bodies_without_end_are_cut_off_in_bounded_memory() {
                 assert!(
                     reply
                         .ok()
-                        .is_none_or(|it| matches!(it.code, 408 | 413 | 429))
+                        .is_none_or(|reply| matches!(reply.code, 408 | 413 | 429))
                 );
                 assert!(ENDLESS - body.limit() < 64 * MIB as u64);
             });
@@ -80,7 +83,7 @@ fn many_bodies_without_end_are_cut_off_in_bounded_memory() {
 }
 
 #[test]
-fn an_undecodable_operation_and_a_garbled_volume_are_reported_and_stop_nothing_else() {
+fn an_undecodable_operation_and_an_invalid_pv_are_reported_and_stop_nothing_else() {
     let t = setup().without_reseat().start();
     t.create(t.policy("db", json!({"replace": "on-request"})));
     let pods = t.deploy(t.stateful_set("db", 3));
@@ -102,8 +105,8 @@ fn an_undecodable_operation_and_a_garbled_volume_are_reported_and_stop_nothing_e
     spoil(finished.name());
 
     t.await_phase(&t.request(POD, "db-2", TO_REPLACE), "Succeeded");
-    t.until(VOLUME, sound.name(), "is offered", |it| {
-        it.phase() == "Available"
+    t.until(VOLUME, sound.name(), "is offered", |pv| {
+        pv.phase() == "Available"
     });
     assert!(t.survives(&pods[0]));
     assert!(reseat.metric("reseat_undecodable_objects", &[]) >= 2.0);
@@ -117,7 +120,7 @@ fn an_undecodable_operation_and_a_garbled_volume_are_reported_and_stop_nothing_e
 }
 
 #[test]
-fn a_garbled_ledger_holds_operations_with_its_cause_until_it_is_mended() {
+fn an_invalid_ledger_holds_operations_with_its_cause_until_it_is_fixed() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let ledger = t.object(CONFIG_MAP, &format!("reseat-{}", t.controller_id));

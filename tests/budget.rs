@@ -17,10 +17,11 @@ fn three_requests_at_once_take_one_replica_at_a_time_and_no_old_volume_binds_aga
         replicas_down(world, "db", 3) > 1
     });
     history.assert_never("an old volume was bound again", |world| {
-        let reuses = |it: &Value, old: &Value| it.volume() == old.volume() && it.uid() != old.uid();
+        let reuses =
+            |pvc: &Value, old: &Value| pvc.volume() == old.volume() && pvc.uid() != old.uid();
         world
             .all(CLAIM)
-            .any(|it| claims.iter().any(|old| reuses(it, old)))
+            .any(|pvc| claims.iter().any(|old| reuses(pvc, old)))
     });
     assert!(claims.iter().all(|claim| t.current(claim).is_none()));
     assert_eq!(t.list(OPERATION).len(), 3);
@@ -50,7 +51,7 @@ fn a_never_ready_replica_among_healthy_peers_is_replaced() {
     t.create(t.stateful_set("db", 3));
     t.await_ready("db-0");
     t.await_ready("db-2");
-    let broken = t.until(POD, "db-1", "runs", |it| it.phase() == "Running");
+    let broken = t.until(POD, "db-1", "runs", |pod| pod.phase() == "Running");
     t.set_healthy(&broken, false);
     t.set_fault(Fault::Unready, "db-1", false);
     let old = t.get(CLAIM, "data-db-1");
@@ -86,8 +87,8 @@ fn a_healthy_replica_waits_while_a_peer_is_down_until_a_person_approves() {
     let t = fixture();
     let pods = database(&t, json!({}));
     t.set_healthy(&pods[2], false);
-    t.until(POLICY, "db", "counts the sick replica", |it| {
-        it["status"]["availableReplicas"] == 2
+    t.until(POLICY, "db", "counts the sick replica", |policy| {
+        policy["status"]["availableReplicas"] == 2
     });
 
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -124,8 +125,8 @@ fn settling_starts_over_when_the_successor_turns_unready() {
     let t = fixture();
     let pods = database(&t, json!({"settleFor": "1h"}));
     let operation = t.request(POD, "db-0", TO_REPLACE);
-    let since = |it: Value| {
-        it.text("/status/successor/readySince")
+    let since = |op: Value| {
+        op.text("/status/successor/readySince")
             .parse::<jiff::Timestamp>()
     };
     let first = since(t.await_reason(&operation, "Settling")).unwrap();

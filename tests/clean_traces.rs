@@ -5,17 +5,17 @@ use reseat_sandbox::{trace, wait};
 use crate::support::*;
 use crate::volumes::{agent::Host, bind, class};
 
-/// Records from a moment at which the last operation, if any, has let go of everything.
+/// Starts recording once the last operation, if any, has released its slot and PVs.
 fn record(t: &Fixture) -> History {
     eventually("no slot is held and no volume is between phases", || {
         let is_current = |volume: &Value| {
             let claim = t.find(CLAIM, volume.text("/spec/claimRef/name"));
-            let is_bound = claim.is_some_and(|it| it.uid() == volume.text("/spec/claimRef/uid"));
+            let is_bound = claim.is_some_and(|pvc| pvc.uid() == volume.text("/spec/claimRef/uid"));
             volume.phase() == if is_bound { "Bound" } else { "Released" }
         };
         t.list(POLICY)
             .iter()
-            .all(|it| it.items("/status/slots").is_empty())
+            .all(|policy| policy.items("/status/slots").is_empty())
             && t.list(VOLUME).iter().all(is_current)
     });
     t.record_kinds(&[POD, CLAIM, VOLUME, OPERATION, POLICY])
@@ -62,7 +62,7 @@ fn restore() {
     assert_trace(&history, "restore");
 }
 
-/// Whether the lost pod lives to get an operation is a race, so the trace begins with its successor's.
+/// Whether the lost pod gets an operation before it is deleted is a race, so the trace begins with its successor's.
 #[test]
 fn node_loss() {
     let t = fixture();
@@ -71,7 +71,9 @@ fn node_loss() {
         json!({"replace": "on-node-loss", "nodeLossAfter": "1h"}),
     );
     t.lose_node(pods[0].node());
-    let stranded = t.until(POD, "db-0", "is made again", |it| it.uid() != pods[0].uid());
+    let stranded = t.until(POD, "db-0", "is made again", |pod| {
+        pod.uid() != pods[0].uid()
+    });
     t.await_reason(&t.await_operation(&stranded), "NodeLossPending");
     let history = record(&t);
     t.patch(POLICY, "db", json!({"spec": {"nodeLossAfter": "1s"}}));

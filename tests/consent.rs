@@ -8,7 +8,7 @@ fn assert_refused(t: &Fixture, operation: Value, reason: &str) {
     let before = [t.list(POD), t.list(CLAIM)].concat();
     let refused = t.await_phase(&t.create(operation), "Refused");
     assert_eq!(refused.reason(), reason, "{}", refused.message());
-    assert!(before.iter().all(|it| t.survives(it)));
+    assert!(before.iter().all(|object| t.survives(object)));
 }
 
 #[test]
@@ -40,16 +40,7 @@ fn a_policy_that_says_never_refuses_replace_and_still_runs_delete() {
 }
 
 #[test]
-fn the_keep_annotation_on_a_pod_refuses_replace() {
-    let t = fixture();
-    let pods = database(&t, json!({}));
-    t.annotate(POD, "db-0", KEEP, "true");
-
-    assert_refused(&t, t.operation("Replace", &pods[0]), "KeepAnnotation");
-}
-
-#[test]
-fn a_claim_with_the_keep_annotation_outlives_on_delete() {
+fn on_delete_keeps_a_pvc_with_the_keep_annotation() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-delete"})));
     t.deploy(t.stateful_set_on("db", 1, &t.namespace, &["data", "cache"]));
@@ -57,8 +48,8 @@ fn a_claim_with_the_keep_annotation_outlives_on_delete() {
         t.annotate(CLAIM, "data-db-0", KEEP, "true"),
         t.get(CLAIM, "cache-db-0"),
     );
-    t.until(CLAIM, "data-db-0", "reads never", |it| {
-        it.label(REPLACE) == Some("never")
+    t.until(CLAIM, "data-db-0", "reads never", |pvc| {
+        pvc.label(REPLACE) == Some("never")
     });
 
     t.await_phase(
@@ -100,27 +91,19 @@ fn a_pod_that_two_policies_select_is_treated_as_never() {
     t.enforce(second.with(json!({"metadata": {"name": "second"}})));
 
     for policy in ["db", "second"] {
-        t.until(POLICY, policy, "reports the conflict", |it| {
-            it.is("Conflict")
+        t.until(POLICY, policy, "reports the conflict", |policy| {
+            policy.is("Conflict")
         });
     }
-    t.until(POD, "db-0", "reads never", |it| {
-        it.label(REPLACE) == Some("never")
+    t.until(POD, "db-0", "reads never", |pod| {
+        pod.label(REPLACE) == Some("never")
     });
     assert_refused(&t, t.operation("Replace", &pods[0]), "PolicyConflict");
 
     t.delete(POLICY, "second");
-    t.until(POLICY, "db", "is in force again", |it| !it.is("Conflict"));
-}
-
-#[test]
-fn an_operation_for_an_earlier_pod_of_the_name_does_nothing() {
-    let t = fixture();
-    let pods = database(&t, json!({}));
-    t.delete(POD, "db-0");
-    t.await_successor(&pods[0]);
-
-    assert_refused(&t, t.operation("Replace", &pods[0]), "PodGone");
+    t.until(POLICY, "db", "is in force again", |policy| {
+        !policy.is("Conflict")
+    });
 }
 
 #[test]
@@ -139,29 +122,27 @@ fn an_operation_is_refused_when_its_pod_is_recreated_before_the_commit() {
 }
 
 #[test]
-fn an_operation_cannot_name_a_peers_claim() {
-    let t = fixture();
-    let pods = database(&t, json!({}));
-    let operation = t.operation("Replace", &pods[0]);
-
-    assert_refused(
-        &t,
-        operation.with_spec(json!({"claims": ["data-db-1"]})),
-        "NotOwnClaim",
-    );
-}
-
-#[test]
-fn a_pod_has_one_open_operation_at_a_time() {
+fn a_replacement_that_is_not_allowed_is_refused_with_its_reason() {
     let t = fixture();
     let pods = database(&t, json!({"drainFor": "1h"}));
-    t.await_reason(&t.create(t.operation("Delete", &pods[0])), "DrainDelay");
+    let replace = |ordinal: usize| t.operation("Replace", &pods[ordinal]);
 
-    assert_refused(&t, t.operation("Replace", &pods[0]), "AnotherOperationOpen");
+    let of_a_peers_pvc = replace(0).with_spec(json!({"claims": ["data-db-1"]}));
+    assert_refused(&t, of_a_peers_pvc, "NotOwnClaim");
+
+    t.annotate(POD, "db-1", KEEP, "true");
+    assert_refused(&t, replace(1), "KeepAnnotation");
+
+    t.delete(POD, "db-2");
+    t.await_successor(&pods[2]);
+    assert_refused(&t, replace(2), "PodGone");
+
+    t.await_reason(&t.create(t.operation("Delete", &pods[0])), "DrainDelay");
+    assert_refused(&t, replace(0), "AnotherOperationOpen");
 }
 
 #[test]
-fn another_controllers_group_is_left_to_it() {
+fn a_group_of_another_controller_is_ignored() {
     let t = fixture();
     let theirs = database(&t, json!({}));
     let other = t.scoped("other");

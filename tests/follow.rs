@@ -1,4 +1,4 @@
-//! An operation follows its replica, whatever becomes of the objects that describe it.
+//! An operation continues when its pod, StatefulSet or policy is deleted or changed.
 
 use crate::support::*;
 use crate::volumes::{ago, await_event};
@@ -19,8 +19,8 @@ fn orphan_pods(t: &Fixture) {
 
 fn apply_set(t: &Fixture) {
     let set = t.create(t.stateful_set("db", 3));
-    t.until(POD, "db-1", "is adopted", |it| {
-        it.text("/metadata/ownerReferences/0/uid") == set.uid()
+    t.until(POD, "db-1", "is adopted", |pod| {
+        pod.text("/metadata/ownerReferences/0/uid") == set.uid()
     });
 }
 
@@ -29,7 +29,7 @@ fn scale(t: &Fixture, replicas: usize) {
 }
 
 /// Replaces the pod with one that stays unready. Returns the operation and the old volume.
-fn replace_badly(t: &Fixture, pod: &Value) -> (Value, Value) {
+fn replace_with_unready(t: &Fixture, pod: &Value) -> (Value, Value) {
     let claim = t.get(CLAIM, &format!("data-{}", pod.name()));
     t.spoil_successors(pod);
     let operation = t.await_reason(&t.create(t.operation("Replace", pod)), "SuccessorNotReady");
@@ -39,8 +39,9 @@ fn replace_badly(t: &Fixture, pod: &Value) -> (Value, Value) {
 #[track_caller]
 fn await_kept_because(t: &Fixture, volume: &Value, words: &str) {
     eventually(&format!("the volume is kept: {words}"), || {
-        (t.events(volume).iter())
-            .any(|it| it["reason"] == "KeptForSuccessor" && it.text("/message").contains(words))
+        (t.events(volume).iter()).any(|event| {
+            event["reason"] == "KeptForSuccessor" && event.text("/message").contains(words)
+        })
     });
     assert_eq!(
         t.get(VOLUME, volume.name())
@@ -53,7 +54,7 @@ fn await_kept_because(t: &Fixture, volume: &Value, words: &str) {
 fn a_set_that_is_created_again_after_the_commit_skips_nothing() {
     let t = fixture();
     let pods = database(&t, with_approval(json!({"keepVolumesFor": "1s"})));
-    let (operation, old) = replace_badly(&t, &pods[1]);
+    let (operation, old) = replace_with_unready(&t, &pods[1]);
 
     orphan_pods(&t);
     await_event(&t, &old, "KeptForSuccessor");
@@ -101,14 +102,14 @@ fn before_the_commit_the_pod_serves_until_its_set_and_its_policy_are_back() {
 fn the_terms_and_the_slot_of_a_deleted_policy_survive_it() {
     let t = fixture();
     let pods = database(&t, json!({}));
-    let (operation, _) = replace_badly(&t, &pods[1]);
+    let (operation, _) = replace_with_unready(&t, &pods[1]);
     t.patch(
         POLICY,
         "db",
         json!({"spec": with_approval(json!({"settleFor": "1h"}))}),
     );
-    t.until(OPERATION, operation.name(), "has the new terms", |it| {
-        it.text("/status/terms/settleFor") == "1h"
+    t.until(OPERATION, operation.name(), "has the new terms", |op| {
+        op.text("/status/terms/settleFor") == "1h"
     });
 
     t.delete(POLICY, "db");
@@ -116,8 +117,8 @@ fn the_terms_and_the_slot_of_a_deleted_policy_survive_it() {
     t.await_reason(&operation, "Settling");
 
     t.enforce(t.policy("db", with_approval(json!({"replace": "on-request"}))));
-    t.until(POLICY, "db", "has the slot again", |it| {
-        it.text("/status/slots/0/uid") == operation.uid()
+    t.until(POLICY, "db", "has the slot again", |policy| {
+        policy.text("/status/slots/0/uid") == operation.uid()
     });
     t.await_reason(&operation, "ApprovalNeeded");
 
@@ -132,10 +133,10 @@ fn the_terms_and_the_slot_of_a_deleted_policy_survive_it() {
 }
 
 #[test]
-fn a_scale_down_that_is_taken_back_ends_nothing() {
+fn a_reverted_scale_down_does_not_end_the_operation() {
     let t = fixture();
     let pods = database(&t, with_approval(json!({})));
-    let (operation, _) = replace_badly(&t, &pods[2]);
+    let (operation, _) = replace_with_unready(&t, &pods[2]);
     let first = t.get(POD, "db-2");
 
     scale(&t, 2);
@@ -153,10 +154,10 @@ fn a_scale_down_that_is_taken_back_ends_nothing() {
 }
 
 #[test]
-fn a_true_scale_down_frees_the_group_and_starts_the_keep_time_anew() {
+fn a_lasting_scale_down_frees_the_slot_and_restarts_the_keep_time() {
     let t = fixture();
     let pods = database(&t, json!({"keepVolumesFor": "1h"}));
-    let (operation, old) = replace_badly(&t, &pods[2]);
+    let (operation, old) = replace_with_unready(&t, &pods[2]);
     let next = t.request(POD, "db-0", TO_REPLACE);
 
     scale(&t, 2);
@@ -171,8 +172,8 @@ fn a_true_scale_down_frees_the_group_and_starts_the_keep_time_anew() {
     );
     t.await_reason(&next, "Completed");
 
-    t.until(VOLUME, old.name(), "notes the absence", |it| {
-        it.annotation(NO_SUCCESSOR_SINCE).is_some()
+    t.until(VOLUME, old.name(), "notes the absence", |pv| {
+        pv.annotation(NO_SUCCESSOR_SINCE).is_some()
     });
     let long_ago = json!({"reseat.dev/replaced-at": ago(7200), "reseat.dev/keep-until": ago(3600)});
     t.patch(
@@ -189,13 +190,15 @@ fn a_true_scale_down_frees_the_group_and_starts_the_keep_time_anew() {
 fn a_volume_waits_for_its_successor_without_an_operation_or_a_policy() {
     let t = fixture();
     let pods = database(&t, with_approval(json!({})));
-    let (operation, old) = replace_badly(&t, &pods[1]);
+    let (operation, old) = replace_with_unready(&t, &pods[1]);
     t.delete(OPERATION, operation.name());
     t.await_gone(&operation);
     t.delete(POLICY, "db");
     eventually("no stamp is left to find the namespace by", || {
         let objects = [t.list(POD), t.list(CLAIM)].concat();
-        objects.iter().all(|it| it.label(CONTROLLER_ID).is_none())
+        objects
+            .iter()
+            .all(|object| object.label(CONTROLLER_ID).is_none())
     });
     t.restart_reseat(&[]);
 
@@ -210,13 +213,13 @@ fn a_volume_waits_for_its_successor_without_an_operation_or_a_policy() {
 }
 
 #[test]
-fn peers_that_fall_when_the_successor_joins_hold_the_operation() {
+fn peers_that_fail_when_the_successor_joins_hold_the_operation() {
     let t = fixture();
     let pods = database(&t, json!({}));
-    let (operation, _) = replace_badly(&t, &pods[1]);
+    let (operation, _) = replace_with_unready(&t, &pods[1]);
     for peer in [&pods[0], &pods[2]] {
         t.set_healthy(peer, false);
-        t.until(POD, peer.name(), "is unready", |it| !it.is_ready());
+        t.until(POD, peer.name(), "is unready", |pod| !pod.is_ready());
     }
     t.set_fault(Fault::Unready, "db-1", false);
 
@@ -225,22 +228,22 @@ fn peers_that_fall_when_the_successor_joins_hold_the_operation() {
     assert_eq!(t.get(POLICY, "db").items("/status/slots").len(), 1);
 
     t.set_healthy(&pods[0], true);
-    t.until(OPERATION, operation.name(), "waits for db-2 alone", |it| {
-        it.reason() == "PeersDown" && !it.message().contains("db-0")
+    t.until(OPERATION, operation.name(), "waits for db-2 alone", |op| {
+        op.reason() == "PeersDown" && !op.message().contains("db-0")
     });
     t.cli("approve db-1 --budget").ok();
     t.await_reason(&operation, "Completed");
 }
 
 #[test]
-fn a_peer_that_was_down_already_or_waits_to_be_mended_holds_nothing() {
+fn a_peer_that_was_already_down_or_awaits_replacement_holds_nothing() {
     let t = fixture();
     let pods = database(&t, json!({"maxUnavailable": 2}));
     t.set_healthy(&pods[2], false);
-    t.until(POD, "db-2", "is unready", |it| !it.is_ready());
-    let (operation, _) = replace_badly(&t, &pods[1]);
+    t.until(POD, "db-2", "is unready", |pod| !pod.is_ready());
+    let (operation, _) = replace_with_unready(&t, &pods[1]);
     t.set_healthy(&pods[0], false);
-    t.until(POD, "db-0", "is unready", |it| !it.is_ready());
+    t.until(POD, "db-0", "is unready", |pod| !pod.is_ready());
     t.set_fault(Fault::Unready, "db-1", false);
     assert!(
         !t.await_reason(&operation, "PeersDown")
@@ -260,8 +263,8 @@ fn a_peer_in_quarantine_counts_as_down() {
     let pods = database(&t, json!({}));
     t.set_healthy(&pods[2], false);
     t.unlabel(POD, "db-2", "app");
-    t.until(POD, "db-2", "is let go by its set", |it| {
-        it.items("/metadata/ownerReferences").is_empty()
+    t.until(POD, "db-2", "is let go by its set", |pod| {
+        pod.items("/metadata/ownerReferences").is_empty()
     });
 
     let operation = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "BudgetExceeded");
@@ -300,21 +303,23 @@ fn a_missing_pod_of_an_owner_without_a_scale_subresource_counts_as_down() {
         "names": {"kind": "Cache", "plural": "caches"},
         "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
     })));
-    t.until(CRD, crd.name(), "is established", |it| it.is("Established"));
+    t.until(CRD, crd.name(), "is established", |crd| {
+        crd.is("Established")
+    });
     let version = format!("{group}/v1");
     let owner = t.create(t.object(Kind::new(&version, "Cache"), "cache"));
     let owned = json!({"metadata": {"ownerReferences": [{
         "apiVersion": version, "kind": "Cache", "name": "cache", "uid": owner.uid(), "controller": true,
     }]}});
-    // The test plays the owner's controller.
+    // The test acts as the owner's controller.
     let start = |name: &str| {
         t.create(t.pod(name, "cache", &[]).with(owned.clone()));
         t.await_ready(name)
     };
     t.enforce(t.policy("cache", json!({})));
     let pods = ["cache-a", "cache-b", "cache-c"].map(start);
-    t.until(POLICY, "cache", "has counted them", |it| {
-        it["status"]["owners"][0]["replicas"] == 3
+    t.until(POLICY, "cache", "has counted them", |policy| {
+        policy["status"]["owners"][0]["replicas"] == 3
     });
     t.kill_reseat();
     t.delete(POD, "cache-c");

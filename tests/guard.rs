@@ -26,13 +26,13 @@ pub fn attach(t: &Fixture, driver: &str, node: &str) -> Value {
 /// Waits until the guard exists and Kubernetes has counted its pods.
 #[track_caller]
 fn await_guard(t: &Fixture, healthy: usize) -> Value {
-    t.until(PDB, GUARD, "is in force", |it| {
-        it["status"]["currentHealthy"] == healthy && it["status"]["desiredHealthy"] == 1
+    t.until(PDB, GUARD, "is in force", |pdb| {
+        pdb["status"]["currentHealthy"] == healthy && pdb["status"]["desiredHealthy"] == 1
     })
 }
 
 #[test]
-fn it_appears_and_lifts_with_the_drivers_attachments_and_is_repaired() {
+fn the_guard_exists_while_the_driver_has_attachments_and_is_repaired() {
     let t = fixture();
     t.deploy(controller(&t, 2));
     let deployment = t.get(DEPLOYMENT, "csi");
@@ -56,9 +56,9 @@ fn it_appears_and_lifts_with_the_drivers_attachments_and_is_repaired() {
         json!({"metadata": {"labels": null}}),
     ] {
         t.patch(PDB, GUARD, edit);
-        t.until(PDB, GUARD, "is repaired", |it| {
+        t.until(PDB, GUARD, "is repaired", |pdb| {
             let parts = ["/spec", "/metadata/ownerReferences", "/metadata/labels"];
-            parts.iter().all(|at| it.pointer(at) == guard.pointer(at))
+            parts.iter().all(|at| pdb.pointer(at) == guard.pointer(at))
         });
     }
     // One attachment is enough to bring it back.
@@ -72,7 +72,7 @@ fn it_appears_and_lifts_with_the_drivers_attachments_and_is_repaired() {
 }
 
 #[test]
-fn it_goes_with_the_annotation_or_the_deployment_and_follows_a_new_selector() {
+fn the_guard_follows_its_annotation_deployment_and_selector() {
     let t = fixture();
     attach(&t, "driver", &t.nodes[0]);
     t.deploy(controller(&t, 2));
@@ -93,9 +93,9 @@ fn it_goes_with_the_annotation_or_the_deployment_and_follows_a_new_selector() {
         json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}}});
     let next = t.create(controller(&t, 2).with_spec(next));
     t.start_reseat(&[]);
-    let guard = t.until(PDB, GUARD, "follows the new Deployment", |it| {
-        it["spec"]["selector"] == next["spec"]["selector"]
-            && it.text("/metadata/ownerReferences/0/uid") == next.uid()
+    let guard = t.until(PDB, GUARD, "follows the new Deployment", |pdb| {
+        pdb["spec"]["selector"] == next["spec"]["selector"]
+            && pdb.text("/metadata/ownerReferences/0/uid") == next.uid()
     });
 
     t.kubectl("delete deployment csi --cascade=orphan").ok();
@@ -104,7 +104,7 @@ fn it_goes_with_the_annotation_or_the_deployment_and_follows_a_new_selector() {
 }
 
 #[test]
-fn it_never_overlaps_edits_or_deletes_someone_elses_pdb() {
+fn the_guard_never_overlaps_edits_or_deletes_another_pdb() {
     let t = fixture();
     // One that merely has the guard's name, and covers other pods.
     let namesake = t.pdb("web", json!({"maxUnavailable": 1}));
@@ -128,7 +128,7 @@ fn it_never_overlaps_edits_or_deletes_someone_elses_pdb() {
     t.delete(PDB, GUARD);
     let guard = await_guard(&t, 2);
 
-    // It gives way to one that comes later.
+    // The guard is deleted when another PDB is created later.
     let theirs = t.create(t.pdb("csi", json!({"maxUnavailable": 1})));
     t.await_gone(&guard);
     eventually("reseat says why there is no guard", is_held_back);
@@ -137,7 +137,7 @@ fn it_never_overlaps_edits_or_deletes_someone_elses_pdb() {
 }
 
 #[test]
-fn a_lone_replica_is_guarded_only_for_its_own_node_and_only_while_healthy() {
+fn a_single_replica_is_guarded_only_for_its_own_node_and_only_while_healthy() {
     let t = fixture();
     let pod = t.deploy(controller(&t, 1)).remove(0);
     let elsewhere = t.nodes.iter().find(|node| *node != pod.node()).unwrap();

@@ -8,26 +8,26 @@ fn blocked(t: &Fixture, pod: &str, reason: &str) -> Value {
     let before = [t.list(POD), t.list(CLAIM)].concat();
     let waiting = t.await_reason(&t.request(POD, pod, TO_REPLACE), reason);
     assert_eq!(waiting.phase(), "Queued");
-    assert!(before.iter().all(|it| t.survives(it)));
+    assert!(before.iter().all(|object| t.survives(object)));
     waiting
 }
 
 #[track_caller]
 fn await_allowed(t: &Fixture, pdb: &str, healthy: u64, disruptions: u64) {
-    t.until(PDB, pdb, "has counted its pods", |it| {
-        it["status"]["currentHealthy"] == healthy
-            && it["status"]["disruptionsAllowed"] == disruptions
+    t.until(PDB, pdb, "has counted its pods", |pdb| {
+        pdb["status"]["currentHealthy"] == healthy
+            && pdb["status"]["disruptionsAllowed"] == disruptions
     });
 }
 
 #[test]
-fn a_finished_job_pod_on_the_claim_is_named_as_the_blocker() {
+fn a_finished_job_pod_on_the_pvc_is_named_as_the_blocker() {
     let t = fixture();
     database(&t, json!({}));
     t.create(t.job("backup", &["data-db-1"]));
     let backup = eventually("the Job has a pod", || t.pods("backup").pop());
     t.finish_pod(backup.name());
-    t.until(JOB, "backup", "is complete", |it| it.is("Complete"));
+    t.until(JOB, "backup", "is complete", |job| job.is("Complete"));
 
     let operation = blocked(&t, "db-1", "ClaimInUse");
     assert!(operation.message().contains(backup.name()), "{operation}");
@@ -60,8 +60,8 @@ fn an_ordered_set_waits_for_its_lower_ordinals() {
     let ordered = json!({"podManagementPolicy": "OrderedReady"});
     let pods = t.deploy(t.stateful_set("db", 3).with_spec(ordered));
     t.set_healthy(&pods[0], false);
-    t.until(POLICY, "db", "counts the sick replica", |it| {
-        it["status"]["availableReplicas"] == 2
+    t.until(POLICY, "db", "counts the sick replica", |policy| {
+        policy["status"]["availableReplicas"] == 2
     });
 
     let operation = blocked(&t, "db-2", "LowerOrdinalUnready");
@@ -101,7 +101,7 @@ fn a_disruption_budget_holds_where_the_policy_would_allow_more() {
 }
 
 #[test]
-fn a_lone_gated_replica_is_replaced_if_its_disruption_budget_allows_it() {
+fn a_single_gated_replica_is_replaced_if_its_disruption_budget_allows_it() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request", "trafficGate": true})));
     let pods = t.deploy(t.stateful_set("db", 1));

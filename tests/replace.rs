@@ -50,7 +50,7 @@ fn replace_gives_fresh_static_volumes() {
 }
 
 #[test]
-fn delete_keeps_the_claims() {
+fn delete_keeps_the_pvcs() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let claims = t.list(CLAIM);
@@ -64,7 +64,7 @@ fn delete_keeps_the_claims() {
 }
 
 #[test]
-fn under_on_delete_a_deletion_replaces_the_claims() {
+fn under_on_delete_a_deletion_replaces_the_pvcs() {
     let t = fixture();
     let pods = database(&t, json!({"replace": "on-delete"}));
     let old = t.get(CLAIM, "data-db-1");
@@ -76,7 +76,7 @@ fn under_on_delete_a_deletion_replaces_the_claims() {
 }
 
 #[test]
-fn a_request_on_a_claim_replaces_only_that_claim() {
+fn a_request_on_a_pvc_replaces_only_that_pvc() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     let pods = t.deploy(t.stateful_set_on("db", 2, &t.namespace, &["data", "wal"]));
@@ -90,7 +90,7 @@ fn a_request_on_a_claim_replaces_only_that_claim() {
 }
 
 #[test]
-fn a_shared_claim_and_a_scaled_down_replicas_claim_survive() {
+fn a_shared_pvc_and_a_scaled_down_replicas_pvc_survive() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     let network = t.scoped("network");
@@ -123,7 +123,7 @@ fn a_shared_claim_and_a_scaled_down_replicas_claim_survive() {
 }
 
 #[test]
-fn a_pod_of_a_custom_workload_loses_exactly_its_own_claims() {
+fn a_pod_of_a_custom_workload_loses_exactly_its_own_pvcs() {
     let t = fixture();
     let group = format!("{}.example.com", t.namespace);
     let schema = json!({"openAPIV3Schema": {"type": "object"}});
@@ -136,7 +136,9 @@ fn a_pod_of_a_custom_workload_loses_exactly_its_own_claims() {
                 "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
             })),
     );
-    t.until(CRD, crd.name(), "is established", |it| it.is("Established"));
+    t.until(CRD, crd.name(), "is established", |crd| {
+        crd.is("Established")
+    });
     let version = format!("{group}/v1");
     let owned_by = |name: &str| {
         let set = t.create(t.object(Kind::new(&version, "CollaSet"), name));
@@ -187,7 +189,7 @@ fn a_pod_of_a_custom_workload_loses_exactly_its_own_claims() {
     let operation = t.request(POD, "cache-a", TO_REPLACE);
     t.await_gone(&pod);
     t.await_reason(&operation, "WaitingForSuccessor");
-    // The test plays the workload's controller.
+    // The test acts as the workload's controller.
     claim("own-again", &ours, "ReadWriteOnce");
     let successor = start("cache-c", &["own-again"]);
     let done = t.await_phase(&operation, "Succeeded");
@@ -228,7 +230,7 @@ fn each_phase_shows_in_status_events_and_metrics() {
     assert!(done.is("Committed") && done.is("Complete"), "{done}");
     eventually("each transition has an Event", || {
         let events = t.events(&operation);
-        let has = |reason: &&str| events.iter().any(|it| it["reason"] == *reason);
+        let has = |reason: &&str| events.iter().any(|event| event["reason"] == *reason);
         ["Started", "Committed", "Removed", "Completed"]
             .iter()
             .all(has)
@@ -252,9 +254,9 @@ fn each_phase_shows_in_status_events_and_metrics() {
     }
     let page = reseat.get("/metrics").body;
     assert!(page.contains("reseat_queue_depth{"));
-    let mut naming = page.lines().filter(|it| it.contains(&t.namespace));
+    let mut naming = page.lines().filter(|line| line.contains(&t.namespace));
     assert!(
-        !page.contains("db-0") && naming.all(|it| it.starts_with("reseat_policy_")),
+        !page.contains("db-0") && naming.all(|line| line.starts_with("reseat_policy_")),
         "a name became a label"
     );
 }
@@ -265,8 +267,8 @@ fn an_old_operation_is_pruned_unless_a_volume_is_kept_for_it() {
     database(&t, json!({}));
     let [keeping, idle] = [TO_REPLACE, TO_DELETE].map(|label| {
         let done = t.await_phase(&t.request(POD, "db-0", label), "Succeeded");
-        t.until(OPERATION, done.name(), "has shed its finalizer", |it| {
-            it.items("/metadata/finalizers").is_empty()
+        t.until(OPERATION, done.name(), "has shed its finalizer", |op| {
+            op.items("/metadata/finalizers").is_empty()
         })
     });
 

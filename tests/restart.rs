@@ -22,7 +22,7 @@ fn forbid_evictions(t: &Fixture) -> impl FnOnce() {
     t.create(t.object(binding, &name).with_spec(spec));
     let forbidden = || {
         t.evict("nobody")
-            .is_err_and(|it| it.message.contains("not now"))
+            .is_err_and(|error| error.message.contains("not now"))
     };
     eventually("evictions are turned down", forbidden);
     move || {
@@ -49,7 +49,7 @@ fn kill_between_claim_and_pod(t: &Fixture, pod: &Value) -> Value {
 }
 
 #[test]
-fn killed_between_the_claims_deletion_and_the_eviction_it_finishes_after_a_restart() {
+fn killed_between_the_pvcs_deletion_and_the_eviction_it_finishes_after_a_restart() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let old = t.get(CLAIM, "data-db-0");
@@ -72,7 +72,7 @@ fn killed_between_the_claims_deletion_and_the_eviction_it_finishes_after_a_resta
 }
 
 #[test]
-fn a_pod_that_went_while_reseat_was_down_does_not_cost_its_successor_the_new_claim() {
+fn a_successor_created_while_reseat_was_down_keeps_its_new_pvc() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let old = t.get(CLAIM, "data-db-0");
@@ -99,12 +99,12 @@ fn with_reseat_down_pods_are_admitted_and_stamped_later() {
 
     t.start_reseat(&[]);
     eventually("pods and claims are stamped", || {
-        [t.list(POD), t.list(CLAIM)].concat().iter().all(|it| {
-            it.label(CONTROLLER_ID) == Some(&t.controller_id)
-                && it.label(REPLACE) == Some("on-request")
+        [t.list(POD), t.list(CLAIM)].concat().iter().all(|object| {
+            object.label(CONTROLLER_ID) == Some(&t.controller_id)
+                && object.label(REPLACE) == Some("on-request")
         })
     });
-    // They were born without the gate, and are replaced without one.
+    // They were created without the gate, and are replaced without one.
     t.await_phase(&t.request(POD, "db-0", TO_REPLACE), "Succeeded");
 }
 
@@ -131,8 +131,8 @@ fn a_request_label_from_a_template_is_ignored_when_the_webhook_was_down() {
     assert_eq!(pods[0].label(TO_REPLACE), Some("true"));
 
     t.start_reseat(&[]);
-    t.until(POD, "db-1", "is stamped", |it| {
-        it.label(CONTROLLER_ID).is_some()
+    t.until(POD, "db-1", "is stamped", |pod| {
+        pod.label(CONTROLLER_ID).is_some()
     });
     t.linger();
 

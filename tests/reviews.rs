@@ -47,7 +47,7 @@ fn gated() -> Fixture {
 }
 
 #[test]
-fn the_patch_adds_reseats_own_fields_and_keeps_those_it_does_not_know() {
+fn the_patch_changes_only_reseats_own_fields_on_its_own_pods() {
     let t = gated();
     let pod = t.pod("db-0", "db", &[]).with(json!({
         "metadata": {"labels": {"a/b~c": "kept"}, "fromTheFuture": 1},
@@ -63,33 +63,24 @@ fn the_patch_adds_reseats_own_fields_and_keeps_those_it_does_not_know() {
         .with_label(REPLACE, "on-request")
         .with_spec(json!({"readinessGates": [{"conditionType": GATE}]}));
     assert_eq!(stored, expected);
-}
 
-#[test]
-fn reinvocation_changes_nothing_more() {
-    let t = gated();
+    // A reinvocation changes nothing more.
     let once = mutated(&t, request("CREATE", &t.pod("db-0", "db", &[])));
 
     let response = t.reseat().review(request("CREATE", &once));
 
     assert_eq!(once.label(REPLACE), Some("on-request"));
     assert_eq!(response["patch"], Value::Null);
-}
 
-#[test]
-fn an_update_never_touches_the_spec() {
-    let t = gated();
+    // An update never changes the spec.
     let pod = t.pod("db-0", "db", &[]).with_label(TO_REPLACE, "true");
 
     let stored = mutated(&t, request("UPDATE", &pod));
 
     assert_eq!(stored["spec"], pod["spec"]);
     assert_eq!(stored.label(TO_REPLACE), Some("true"));
-}
 
-#[test]
-fn another_controllers_pod_another_namespace_and_another_kind_pass_unchanged() {
-    let t = gated();
+    // Another controller's pod, another namespace and another kind pass unchanged.
     t.create(t.policy(
         "theirs",
         json!({"controllerId": "someone-else", "trafficGate": true}),
@@ -110,17 +101,14 @@ fn another_controllers_pod_another_namespace_and_another_kind_pass_unchanged() {
 }
 
 #[test]
-fn a_review_of_two_of_the_largest_objects_is_answered() {
+fn the_largest_review_is_answered_and_any_other_body_gets_a_clear_4xx() {
     let t = gated();
     let pod = t.pod("db-0", "db", &[]);
     let pod = pod.with_spec(json!({"padding": "x".repeat(LARGEST_OBJECT)}));
 
     assert_eq!(t.reseat().review(request("UPDATE", &pod))["allowed"], true);
-}
 
-#[test]
-fn a_body_that_is_no_review_gets_a_clear_4xx() {
-    let t = gated();
+    // Bodies that are not a review.
     let pod = t.pod("db-0", "db", &[]);
     let review = json!({
         "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request("CREATE", &pod),
@@ -152,12 +140,8 @@ fn a_body_that_is_no_review_gets_a_clear_4xx() {
     }
     assert_eq!(reseat.get("/mutate").code, 405);
     assert_eq!(reseat.post("/mutate", &whole).code, 200);
-}
 
-#[test]
-fn an_oversized_body_is_refused_by_its_length_with_the_limit_stated() {
-    let t = fixture();
-
+    // An oversized body is refused by its Content-Length.
     let reply = t
         .reseat()
         .https()

@@ -52,7 +52,12 @@ fn assert_nothing_outlives(end: impl FnOnce(&mut Child)) {
     );
     let pids = fs::read_dir("/proc").unwrap().flatten();
     let children: Vec<_> = (pids.filter_map(|entry| entry.file_name().to_str()?.parse().ok()))
-        .filter_map(|pid| Some((pid, inspect(pid).filter(|it| it.1 == owner.id())?.0)))
+        .filter_map(|pid| {
+            Some((
+                pid,
+                inspect(pid).filter(|process| process.1 == owner.id())?.0,
+            ))
+        })
         .collect();
     for program in [
         "etcd",
@@ -62,7 +67,7 @@ fn assert_nothing_outlives(end: impl FnOnce(&mut Child)) {
         "reseat",
     ] {
         assert!(
-            children.iter().any(|it| it.1 == program),
+            children.iter().any(|child| child.1 == program),
             "{program}: {children:?}"
         );
     }
@@ -73,7 +78,7 @@ fn assert_nothing_outlives(end: impl FnOnce(&mut Child)) {
     assert!(!owner.wait().unwrap().success());
 
     eventually("its children have ended", || {
-        children.iter().all(|it| inspect(it.0).is_none())
+        children.iter().all(|child| inspect(child.0).is_none())
     });
     eventually("its files are gone", || files() == 0);
 }

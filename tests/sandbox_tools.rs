@@ -105,10 +105,10 @@ fn serve(root: PathBuf) -> String {
             let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
             let path = head
                 .first()
-                .and_then(|it| it.split(' ').nth(1))
+                .and_then(|line| line.split(' ').nth(1))
                 .unwrap_or("/");
             let (code, body) =
-                fs::read(root.join(&path[1..])).map_or((404, vec![]), |it| (200, it));
+                fs::read(root.join(&path[1..])).map_or((404, vec![]), |body| (200, body));
             let length = body.len();
             let head = format!(
                 "HTTP/1.1 {code} \r\ncontent-length: {length}\r\nconnection: close\r\n\r\n"

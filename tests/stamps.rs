@@ -20,7 +20,7 @@ fn with_policy(spec: Value) -> Fixture {
 }
 
 #[test]
-fn pods_and_claims_are_born_with_their_stamps() {
+fn pods_and_pvcs_are_stamped_at_creation() {
     let t = with_policy(json!({"replace": "on-node-loss"}));
     let history = t.record();
 
@@ -93,11 +93,11 @@ fn the_gate_is_added_beside_other_gates_and_then_opened() {
         pod["spec"]["readinessGates"],
         json!([theirs, {"conditionType": GATE}])
     );
-    t.until(POD, "db-0", "has its gate open", |it| it.is(GATE));
+    t.until(POD, "db-0", "has its gate open", |pod| pod.is(GATE));
 }
 
 #[test]
-fn a_request_label_is_stripped_at_birth_with_a_warning() {
+fn a_request_label_is_removed_at_creation_with_a_warning() {
     let t = with_policy(json!({"replace": "on-request"}));
     let pod = t.pod("db-0", "db", &[]).with_label(TO_DELETE, "true");
 
@@ -165,7 +165,7 @@ fn stamps_follow_the_policy_and_cannot_be_forged() {
     let both_read = |id: Option<&str>, replace: Option<&str>| {
         eventually(&format!("the stamps read {replace:?}"), || {
             let objects = [t.get(POD, "db-0"), t.get(CLAIM, "data-db-0")];
-            objects.iter().all(|it| stamps(it) == (id, replace))
+            objects.iter().all(|object| stamps(object) == (id, replace))
         });
     };
     let id = Some(&*t.controller_id);

@@ -36,7 +36,7 @@ fn a_pod_is_ready_when_it_is_healthy_and_its_gates_are_open() {
     let t = setup().without_crds().start();
     let gates = json!({"readinessGates": [{"conditionType": "example.com/gate"}]});
     t.create(t.pod("web", "web", &[]).with_spec(gates));
-    let pod = t.until(POD, "web", "runs", |it| it.is("ContainersReady"));
+    let pod = t.until(POD, "web", "runs", |pod| pod.is("ContainersReady"));
     assert!(!pod.is_ready());
 
     let open = json!({"conditions": [{"type": "example.com/gate", "status": "True"}]});
@@ -54,7 +54,10 @@ fn a_pod_is_ready_when_it_is_healthy_and_its_gates_are_open() {
     t.set_healthy(&pod, false);
     t.set_healthy(&pod, true);
     let versions = history.versions(&pod);
-    let readiness: Vec<_> = versions.iter().map(|it| it.object.is_ready()).collect();
+    let readiness: Vec<_> = versions
+        .iter()
+        .map(|change| change.object.is_ready())
+        .collect();
     assert_eq!(readiness, [false, true]);
     assert!(
         history
@@ -78,14 +81,14 @@ fn a_released_volume_goes_or_stays_as_its_class_says() {
             t.claim(&class)
                 .with_spec(json!({"storageClassName": class})),
         );
-        let claim = t.until(CLAIM, &class, "is Bound", |it| it.phase() == "Bound");
+        let claim = t.until(CLAIM, &class, "is Bound", |pvc| pvc.phase() == "Bound");
         volumes.push(t.get(VOLUME, claim.volume()));
         t.delete(CLAIM, &class);
     }
 
     t.await_gone(&volumes[1]);
-    let kept = t.until(VOLUME, volumes[0].name(), "is Released", |it| {
-        it.phase() == "Released"
+    let kept = t.until(VOLUME, volumes[0].name(), "is Released", |pv| {
+        pv.phase() == "Released"
     });
     assert_eq!(affinity(&kept), (ZONE, t.scoped("zone").as_str()));
 }
@@ -95,7 +98,7 @@ fn a_pod_on_a_silent_node_stays_terminating_until_the_node_returns() {
     let t = setup().without_crds().start();
     let pods = t.deploy(t.stateful_set("db", 2));
     t.set_node_ready(pods[0].node(), false);
-    t.until(POD, "db-0", "is unready", |it| !it.is_ready());
+    t.until(POD, "db-0", "is unready", |pod| !pod.is_ready());
 
     t.delete(POD, "db-0");
     t.delete(POD, "db-1");
@@ -116,7 +119,7 @@ fn kubectl_drain_empties_a_node_and_a_job_completes() {
     t.create(t.job("backup", &[]));
     let pod = eventually("the Job has a pod", || t.pods("backup").pop());
     t.finish_pod(pod.name());
-    t.until(JOB, "backup", "is complete", |it| it.is("Complete"));
+    t.until(JOB, "backup", "is complete", |job| job.is("Complete"));
 }
 
 #[test]
@@ -172,12 +175,12 @@ fn a_mover_waits_for_its_image_and_fails_with_its_last_words() {
     mover["spec"]["containers"][0]["args"] = json!(["--no-such-flag"]);
     t.create(mover);
     let state = |pod: &Value| pod["status"]["containerStatuses"][0]["state"].clone();
-    t.until(POD, "receiver", "cannot pull", |it| {
-        state(it).text("/waiting/reason") == "ImagePullBackOff"
+    t.until(POD, "receiver", "cannot pull", |pod| {
+        state(pod).text("/waiting/reason") == "ImagePullBackOff"
     });
 
     t.set_mover_fault(Fault::ImagePull, false);
-    let end = state(&t.until(POD, "receiver", "fails", |it| it.phase() == "Failed"));
+    let end = state(&t.until(POD, "receiver", "fails", |pod| pod.phase() == "Failed"));
     assert_eq!(end["terminated"]["exitCode"], 2);
     assert!(end.text("/terminated/message").contains("--help"), "{end}");
 }

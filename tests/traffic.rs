@@ -1,4 +1,4 @@
-//! Before the commit: the traffic gate, holds, the drain delay, and calling it all off.
+//! Before the commit: the traffic gate, holds, the drain delay, and cancelling.
 
 use jiff::Timestamp;
 
@@ -20,7 +20,7 @@ fn a_gated_pod_leaves_traffic_for_the_drain_delay_before_anything_is_deleted() {
 
     let done = t.await_phase(&t.request(POD, "db-0", TO_REPLACE), "Succeeded");
 
-    let left = history.first(|world| world.named(POD, "db-0").is_some_and(|it| !it.is("Ready")));
+    let left = history.first(|world| world.named(POD, "db-0").is_some_and(|pod| !pod.is("Ready")));
     assert!(left.unwrap() < history.deleted_at(&claim).unwrap());
     let time = |field: &str| {
         done["status"][field]
@@ -48,8 +48,8 @@ fn a_hold_blocks_without_further_writes_and_cancelling_makes_the_pod_ready_again
     let operation = t.request(POD, "db-0", TO_REPLACE);
     let held = t.await_reason(&operation, "Held");
     assert!(held.message().contains("balancer"), "{held}");
-    t.until(POD, "db-0", "is out of traffic", |it| {
-        !it.is_ready() && it.label(PHASE) == Some("Draining")
+    t.until(POD, "db-0", "is out of traffic", |pod| {
+        !pod.is_ready() && pod.label(PHASE) == Some("Draining")
     });
     t.linger();
     let before = t.reseat().writes();
@@ -59,18 +59,18 @@ fn a_hold_blocks_without_further_writes_and_cancelling_makes_the_pod_ready_again
 
     t.unlabel(POD, "db-0", TO_REPLACE);
     t.await_phase(&operation, "Cancelled");
-    t.until(POD, "db-0", "serves again", |it| {
-        it.is_ready() && it.label(PHASE).is_none()
+    t.until(POD, "db-0", "serves again", |pod| {
+        pod.is_ready() && pod.label(PHASE).is_none()
     });
-    t.until(POLICY, "db", "has its slot back", |it| {
-        it.items("/status/slots").is_empty()
+    t.until(POLICY, "db", "has its slot back", |policy| {
+        policy.items("/status/slots").is_empty()
     });
     assert!(t.survives(&pods[0]) && t.survives(&claim));
     assert_eq!(t.get(POD, "db-0").items("/metadata/finalizers"), [HOLD]);
 }
 
 #[test]
-fn the_operation_goes_on_when_the_hold_is_let_go() {
+fn the_operation_continues_when_the_hold_is_removed() {
     let t = fixture();
     let pods = database(&t, json!({}));
     set_finalizers(&t, "db-0", &[HOLD]);
@@ -102,7 +102,7 @@ fn a_drained_pod_serves_again_and_gives_its_slot_to_a_peer_that_fails_meanwhile(
     let history = t.record();
     t.await_phase(&t.request(POD, "db-1", TO_REPLACE), "Succeeded");
     t.await_phase(&operation, "Succeeded");
-    let left = history.first(|world| world.named(POD, "db-0").is_some_and(|it| !it.is("Ready")));
+    let left = history.first(|world| world.named(POD, "db-0").is_some_and(|pod| !pod.is("Ready")));
     assert!(left.unwrap() < history.deleted_at(&claim).unwrap());
 }
 
@@ -122,14 +122,14 @@ fn a_cancelled_request_reopens_only_once_its_label_has_been_taken_off() {
     assert_eq!(t.operations_on(&pods[0]).len(), 1);
 
     t.label(POD, "db-0", TO_REPLACE, "false");
-    t.until(OPERATION, first.name(), "notes that", |it| {
-        it["status"]["triggerCleared"] == true
+    t.until(OPERATION, first.name(), "notes that", |op| {
+        op["status"]["triggerCleared"] == true
     });
     t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "DrainDelay");
 }
 
 #[test]
-fn deleting_an_open_operation_calls_it_off() {
+fn deleting_an_open_operation_cancels_it() {
     let t = fixture();
     let pods = database(&t, json!({"trafficGate": true, "drainFor": "1h"}));
     let operation = t.create(t.operation("Replace", &pods[0]));
@@ -139,8 +139,8 @@ fn deleting_an_open_operation_calls_it_off() {
 
     t.await_gone(&operation);
     assert_eq!(t.await_ready("db-0").uid(), pods[0].uid());
-    t.until(POLICY, "db", "has its slot back", |it| {
-        it.items("/status/slots").is_empty()
+    t.until(POLICY, "db", "has its slot back", |policy| {
+        policy.items("/status/slots").is_empty()
     });
 }
 

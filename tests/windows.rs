@@ -47,8 +47,8 @@ fn a_move_copies_ahead_and_a_window_that_is_not_valid_stays_closed() {
     let always = |zone| json!({"spec": {"windows": [{"schedule": "* * * * *", "duration": "1h", "timeZone": zone}]}});
     t.patch(POLICY, "db", always("Mars/Olympus"));
     t.await_reason(&operation, "InvalidWindow");
-    t.until(POLICY, "db", "is not Ready", |it| {
-        it.text("/status/conditions/0/reason") == "InvalidWindow"
+    t.until(POLICY, "db", "is not Ready", |policy| {
+        policy.text("/status/conditions/0/reason") == "InvalidWindow"
     });
     assert!(t.survives(&pod));
 

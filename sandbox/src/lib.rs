@@ -2,7 +2,7 @@
 //!
 //! etcd, the API server, the controller manager and the scheduler are the real programs, on
 //! loopback. The kubelet and the storage provisioner are stand-ins, so no container runs. Only
-//! movers do, as processes, and a volume is a folder. A [`Fixture`] is one user's corner of such a
+//! movers do, as processes, and a volume is a folder. A [`Fixture`] is one user's part of such a
 //! [`Cluster`], with a reseat of its own.
 //!
 //! The layers, each using only those before it: `process`, `client`, `tools`, `stand_ins`,

@@ -31,9 +31,14 @@ pub fn file(flow: &str) -> PathBuf {
 /// The trace of the changes after revision `start`. Those up to it give the state that it starts from.
 pub fn of(changes: &[Change], start: u64) -> String {
     let (before, after) =
-        changes.split_at(changes.partition_point(|it| it.object.revision() <= start));
+        changes.split_at(changes.partition_point(|change| change.object.revision() <= start));
     let mut known: BTreeMap<&str, (String, Vec<String>)> = (before.iter())
-        .map(|it| (it.object.uid(), (subject(&it.object, false), facts(it))))
+        .map(|change| {
+            (
+                change.object.uid(),
+                (subject(&change.object, false), facts(change)),
+            )
+        })
         .collect();
     let (mut steps, mut lives) = (String::new(), BTreeMap::<String, Vec<String>>::new());
     for change in after {
@@ -80,7 +85,7 @@ fn facts(Change { object, deleted }: &Change) -> Vec<String> {
     let marked = |key: &str| object.annotation(&format!("reseat.dev/{key}")).is_some();
     let gate = object
         .condition("reseat.dev/traffic")
-        .map(|it| it.text("/status"));
+        .map(|gate| gate.text("/status"));
     let (claim, claim_uid) = (
         object.text("/spec/claimRef/name"),
         object.text("/spec/claimRef/uid"),

@@ -7,7 +7,7 @@ fn run_elsewhere(t: &Fixture, command: &str) {
     let cluster = &t.cluster;
     let kubeconfig = cluster.write_kubeconfig(&cluster.url(), cluster.admin_token(), "default");
     let folders = [cluster.programs().path("kubectl"), RESEAT.into()]
-        .map(|it| it.parent().unwrap().to_owned());
+        .map(|path| path.parent().unwrap().to_owned());
     let mut shell = cluster.command("/bin/sh", &kubeconfig.unwrap());
     shell
         .args(["-c", command])
@@ -22,14 +22,14 @@ pub fn follow_advice(t: &Fixture, target: &str, reason: &str) {
     let finding = why
         .items("/findings")
         .iter()
-        .find(|it| it["reason"] == reason);
+        .find(|finding| finding["reason"] == reason);
     let finding = finding.unwrap_or_else(|| panic!("no {reason} in {why:#}"));
     run_elsewhere(t, finding.text("/fixes/0/command"));
 }
 
 /// Runs the command that a message ends with.
 #[track_caller]
-pub fn obey(t: &Fixture, message: &str) {
+pub fn run_suggested_command(t: &Fixture, message: &str) {
     let (_, command) = message.rsplit_once(": ").unwrap();
     assert!(
         command.starts_with("reseat ") || command.starts_with("kubectl "),
@@ -39,7 +39,7 @@ pub fn obey(t: &Fixture, message: &str) {
 }
 
 #[test]
-fn the_commands_in_plans_status_and_events_see_an_operation_through() {
+fn the_commands_in_plans_status_and_events_complete_an_operation() {
     let t = fixture();
     let unreachable =
         json!({"name": "probe", "at": "BeforeDrain", "http": {"port": 1, "path": "/"}});
@@ -50,9 +50,9 @@ fn the_commands_in_plans_status_and_events_see_an_operation_through() {
     t.set_healthy(&pods[1], false);
 
     t.cli("pause db").ok();
-    obey(&t, report(&t, "status").text("/groups/0/warnings/0"));
+    run_suggested_command(&t, report(&t, "status").text("/groups/0/warnings/0"));
     t.cli("pause --instance").ok();
-    obey(&t, report(&t, "plan --pod db-0").text("/pods/0/message"));
+    run_suggested_command(&t, report(&t, "plan --pod db-0").text("/pods/0/message"));
     t.cli("pause db").ok();
     let operation = t.create(t.operation("Replace", &pods[0]));
 
@@ -67,9 +67,9 @@ fn the_commands_in_plans_status_and_events_see_an_operation_through() {
         eventually("an Event says the same", || {
             t.events(&operation)
                 .iter()
-                .any(|it| it["message"] == message)
+                .any(|event| event["message"] == message)
         });
-        obey(&t, &message);
+        run_suggested_command(&t, &message);
     }
     t.await_phase(&operation, "Succeeded");
 }
@@ -88,13 +88,13 @@ fn the_commands_for_automation_and_a_cancelled_drain_work() {
     let refusal = eventually("the drain is told of the cancel", || {
         t.evict("db-0")
             .err()
-            .filter(|it| it.message.contains("was cancelled"))
+            .filter(|error| error.message.contains("was cancelled"))
     });
-    obey(&t, &refusal.message);
+    run_suggested_command(&t, &refusal.message);
 
     t.await_gone(&first);
     let second = t.await_reason(&t.await_operation(&pods[0]), "AutomationHalted");
-    obey(&t, second.message());
+    run_suggested_command(&t, second.message());
     t.await_phase(&second, "Succeeded");
 }
 

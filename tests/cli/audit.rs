@@ -3,16 +3,16 @@
 use super::*;
 
 fn findings(report: &Value) -> Vec<String> {
-    let told = |it: &Value| {
+    let told = |finding: &Value| {
         ["/severity", "/reason", "/object"]
-            .map(|field| it.text(field))
+            .map(|field| finding.text(field))
             .join(" ")
     };
     report.items("/findings").iter().map(told).collect()
 }
 
 #[test]
-fn with_nothing_installed_it_tells_the_risks_and_suggests_policies_that_apply() {
+fn with_nothing_installed_audit_reports_risks_and_suggests_valid_policies() {
     let t = private_setup().without_crds().nodes(1).start();
     // YAML 1.1 reads these as a boolean and as numbers, unless they are quoted.
     let odd = json!({"a": "on", "b": "1e3", "c": "0o17", "d": "1_000", "y": "n"});

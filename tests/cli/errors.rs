@@ -21,7 +21,7 @@ fn a_missing_or_silent_cluster_is_named_with_the_fix() {
     );
     assert_says(&exits(1, t.cli("status --context staging")), "staging");
 
-    // It holds the port, and hangs up on everyone.
+    // The listener holds the port and closes every connection.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || listener.incoming().for_each(drop));
@@ -81,7 +81,7 @@ fn completions_know_the_verbs_and_their_flags() {
         assert!(
             ["roll", "reseat-namespace"]
                 .iter()
-                .all(|it| script.contains(it))
+                .all(|word| script.contains(word))
         );
     }
 }

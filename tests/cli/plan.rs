@@ -17,7 +17,7 @@ fn planned(plan: &Value) -> Vec<String> {
     plan.items("/steps").iter().map(step).collect()
 }
 
-/// Whether a claim was born with its volume's name.
+/// Whether a PVC was created with `volumeName` set.
 fn is_handed_over(claim: &Value) -> bool {
     !claim.volume().is_empty()
         && claim
@@ -25,28 +25,27 @@ fn is_handed_over(claim: &Value) -> bool {
             .is_none()
 }
 
-/// The same steps, told from the API server's record of what was written.
-fn happened(history: &History, before: &[Value]) -> Vec<String> {
+/// The same steps, derived from the writes that the API server recorded.
+fn recorded_steps(history: &History, before: &[Value]) -> Vec<String> {
     let mut steps: Vec<String> = Vec::new();
-    for Change {
-        object: it,
-        deleted,
-    } in history.changes()
-    {
-        let old = before.iter().find(|old| old.uid() == it.uid());
+    for Change { object, deleted } in history.changes() {
+        let old = before.iter().find(|old| old.uid() == object.uid());
         let gained = |key: &str| {
-            let now = &it["metadata"]["annotations"][key];
+            let now = &object["metadata"]["annotations"][key];
             now.is_string() && old.is_some_and(|old| old["metadata"]["annotations"][key] != *now)
         };
-        let mut conditions = it.items("/status/conditions").iter();
-        let is_closed = conditions.any(|c| c["type"] == GATE && c["status"] == "False");
-        let (name, is_going) = (it.name(), deleted || it.is_terminating());
-        let step = match it.text("/kind") {
-            "ReseatPolicy" if !it.items("/status/slots").is_empty() => {
+        let mut conditions = object.items("/status/conditions").iter();
+        let is_closed =
+            conditions.any(|condition| condition["type"] == GATE && condition["status"] == "False");
+        let (name, is_going) = (object.name(), deleted || object.is_terminating());
+        let step = match object.text("/kind") {
+            "ReseatPolicy" if !object.items("/status/slots").is_empty() => {
                 format!("take-slot rsp/{name}")
             }
-            "PodOperation" if it.phase() == "Removing" => "commit".into(),
-            "PodOperation" if WAITS.contains(&it.reason()) => format!("wait {}", it.reason()),
+            "PodOperation" if object.phase() == "Removing" => "commit".into(),
+            "PodOperation" if WAITS.contains(&object.reason()) => {
+                format!("wait {}", object.reason())
+            }
             "PersistentVolume" if gained("reseat.dev/reserved-by") => {
                 format!("reserve-volume pv/{name}")
             }
@@ -54,10 +53,12 @@ fn happened(history: &History, before: &[Value]) -> Vec<String> {
                 format!("keep-volume pv/{name}")
             }
             "PersistentVolumeClaim" if is_going => format!("delete-claim pvc/{name}"),
-            "PersistentVolumeClaim" if is_handed_over(&it) => format!("create-claim pvc/{name}"),
+            "PersistentVolumeClaim" if is_handed_over(&object) => {
+                format!("create-claim pvc/{name}")
+            }
             "Pod" if is_going => format!("evict-pod pod/{name}"),
             "Pod" if is_closed => format!("close-gate pod/{name}"),
-            "Pod" if old.is_none() && it.is_ready() => format!("start-successor pod/{name}"),
+            "Pod" if old.is_none() && object.is_ready() => format!("start-successor pod/{name}"),
             _ => continue,
         };
         if !steps.contains(&step) {
@@ -67,23 +68,23 @@ fn happened(history: &History, before: &[Value]) -> Vec<String> {
     steps
 }
 
-/// Plans, does the deed, and compares. Returns the plan.
-fn assert_comes_true(t: &Fixture, arguments: &str, deed: impl FnOnce()) -> Value {
-    t.until(POLICY, "db", "has a free budget", |it| {
-        it.items("/status/slots").is_empty()
+/// Makes a plan, performs the action, and compares the two. Returns the plan.
+fn assert_plan_matches(t: &Fixture, arguments: &str, deed: impl FnOnce()) -> Value {
+    t.until(POLICY, "db", "has a free budget", |policy| {
+        policy.items("/status/slots").is_empty()
     });
     let plan = report(t, &format!("plan {arguments}"));
     let before = [t.list(POD), t.list(VOLUME)].concat();
     let history = t.record_kinds(&[POD, CLAIM, VOLUME, OPERATION, POLICY]);
     deed();
     assert_eq!(plan["outcome"], "Succeeds", "{plan:#}");
-    assert_eq!(planned(&plan), happened(&history, &before));
+    assert_eq!(planned(&plan), recorded_steps(&history, &before));
     plan
 }
 
 fn fates(plan: &Value) -> Vec<(&str, &str)> {
     let data = plan.items("/data").iter();
-    data.map(|it| (it.text("/volume"), it.text("/fate")))
+    data.map(|entry| (entry.text("/volume"), entry.text("/fate")))
         .collect()
 }
 
@@ -109,11 +110,11 @@ fn the_plans_of_a_replacement_and_its_undo_are_what_the_controller_then_does() {
     let first = t.get(CLAIM, "data-db-1");
     assert_shows(&t, "plan_pod", "plan --pod db-1");
 
-    let plan = assert_comes_true(&t, "--pod db-1", || carry_out("replace"));
+    let plan = assert_plan_matches(&t, "--pod db-1", || carry_out("replace"));
     assert_eq!(planned(&plan).len(), 12, "{plan:#}");
     assert_eq!(fates(&plan)[0], (first.volume(), "Kept"));
 
-    let plan = assert_comes_true(&t, "--pod db-1 --action undo", || carry_out("undo"));
+    let plan = assert_plan_matches(&t, "--pod db-1 --action undo", || carry_out("undo"));
     assert!(
         fates(&plan).contains(&(first.volume(), "Restored")),
         "{plan:#}"
@@ -135,7 +136,7 @@ fn the_plan_of_a_retirement_is_what_a_drain_then_does() {
     let reboot = report(&t, &format!("plan --node {node} --event drain"));
     assert_eq!(planned(&reboot), ["evict-pod pod/db-0"]);
     assert_eq!(fates(&reboot)[0].1, "Untouched");
-    assert_comes_true(&t, &format!("--node {node}"), || {
+    assert_plan_matches(&t, &format!("--node {node}"), || {
         t.label(NODE, node, "reseat.dev/retire", "true");
         assert!(t.drain(node, &[]).wait().success());
         t.await_phase(&t.await_operation(&pod), "Succeeded");
@@ -143,7 +144,7 @@ fn the_plan_of_a_retirement_is_what_a_drain_then_does() {
 }
 
 #[test]
-fn what_the_plan_says_would_block_then_blocks() {
+fn an_operation_waits_for_the_reason_that_the_plan_gave() {
     let t = fixture();
     let pool = t.create_static_pool(1);
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
@@ -165,8 +166,8 @@ fn a_policy_file_is_planned_with_nothing_installed() {
     t.deploy(t.deployment("web", 1));
     let node = &t.nodes[0];
     t.create(t.node(&t.scoped("node-1")));
-    t.until(NODE, &t.scoped("node-1"), "takes pods", |it| {
-        it.items("/spec/taints").is_empty()
+    t.until(NODE, &t.scoped("node-1"), "takes pods", |node| {
+        node.items("/spec/taints").is_empty()
     });
     let policy = t.policy(
         "db",
@@ -203,7 +204,7 @@ fn a_reader_of_one_namespace_gets_a_plan_and_is_told_what_it_lacks() {
     let unread: Vec<_> = plan
         .items("/unread")
         .iter()
-        .map(|it| it.text("/resource"))
+        .map(|entry| entry.text("/resource"))
         .collect();
     assert_eq!(
         unread,
@@ -238,7 +239,7 @@ fn a_reboot_is_not_blocked_by_a_gated_pod_that_waits_for_its_node() {
 }
 
 #[test]
-fn the_plan_of_a_loss_comes_true_while_a_roll_is_open() {
+fn the_plan_of_a_node_loss_is_correct_while_a_roll_is_open() {
     let t = setup().nodes(4).start();
     let hooks = [approval("dba", "BeforeDrain")];
     let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "maxUnavailable": 2, "hooks": hooks});
@@ -257,11 +258,13 @@ fn the_plan_of_a_loss_comes_true_while_a_roll_is_open() {
 
     t.lose_node(node);
 
-    let stranded = t.until(POD, "db-2", "is recreated", |it| it.uid() != pods[2].uid());
+    let stranded = t.until(POD, "db-2", "is recreated", |pod| {
+        pod.uid() != pods[2].uid()
+    });
     let rescue = eventually("the loss opens an operation", || {
         t.operations_on(&stranded)
             .into_iter()
-            .find(|it| it.uid() != in_roll.uid())
+            .find(|op| op.uid() != in_roll.uid())
     });
     t.await_reason(&rescue, "ApprovalNeeded");
     t.cli("approve db-2 --hook dba").ok();

@@ -21,7 +21,7 @@ fn replace_and_undo_wait_until_the_replica_is_back() {
 }
 
 #[test]
-fn a_named_claim_limits_the_replacement_and_delete_keeps_them_all() {
+fn a_named_pvc_limits_the_replacement_and_delete_keeps_them_all() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     t.deploy(t.stateful_set_on("db", 2, &t.namespace, &["data", "wal"]));
@@ -35,14 +35,14 @@ fn a_named_claim_limits_the_replacement_and_delete_keeps_them_all() {
     assert!(!t.survives(&pod));
     let left: Vec<_> = claims
         .iter()
-        .filter(|it| t.survives(it))
+        .filter(|pvc| t.survives(pvc))
         .map(Object::name)
         .collect();
     assert_eq!(left, ["data-db-0", "wal-db-1"]);
 }
 
 #[test]
-fn what_is_unconfirmed_or_would_be_refused_creates_nothing() {
+fn an_unconfirmed_or_refused_request_creates_nothing() {
     let t = fixture();
     database(&t, json!({}));
     t.enforce(t.policy("cache", json!({})));

@@ -13,12 +13,15 @@ fn typing(t: &Fixture, arguments: &str, answer: &str) -> (i32, String) {
 #[track_caller]
 fn cautions(t: &Fixture, arguments: &str) -> Vec<String> {
     let plan = report(t, arguments);
-    let reasons = plan.items("/cautions").iter().map(|it| it.text("/reason"));
+    let reasons = plan
+        .items("/cautions")
+        .iter()
+        .map(|caution| caution.text("/reason"));
     reasons.map(Into::into).collect()
 }
 
 #[test]
-fn an_only_copy_goes_after_a_warning_and_its_typed_name_or_yes() {
+fn emptying_an_only_copy_warns_and_needs_its_typed_name_or_yes() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     let first = t.deploy(t.stateful_set("db", 1)).remove(0);
@@ -39,7 +42,7 @@ fn an_only_copy_goes_after_a_warning_and_its_typed_name_or_yes() {
 }
 
 #[test]
-fn approve_shows_the_stakes_and_asks_on_a_terminal_only() {
+fn approve_shows_the_risk_and_asks_only_on_a_terminal() {
     let t = fixture();
     let pods = led_database(&t, json!({}));
     t.set_healthy(&pods[2], false);
@@ -72,7 +75,7 @@ fn approve_shows_the_stakes_and_asks_on_a_terminal_only() {
 }
 
 #[test]
-fn plan_and_status_say_what_speaks_for_the_group() {
+fn plan_and_status_say_how_the_primary_was_found() {
     let t = fixture();
     database(&t, json!({}));
     assert_eq!(cautions(&t, "plan --pod db-1"), ["CopiesUnconfirmed"]);
@@ -94,7 +97,9 @@ fn plan_and_status_say_what_speaks_for_the_group() {
     );
     let status = report(&t, "status");
     let replicas = status.items("/groups/0/replicas").iter();
-    let sources: Vec<_> = replicas.map(|it| it.text("/primary/source")).collect();
+    let sources: Vec<_> = replicas
+        .map(|replica| replica.text("/primary/source"))
+        .collect();
     assert_eq!(sources, ["Label", "", ""]);
     assert_says(
         &unwrapped(&t.cli("delete db-0 -y").ok()),

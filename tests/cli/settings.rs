@@ -25,7 +25,7 @@ fn a_plan_uses_the_leaders_settings_or_says_what_it_assumes() {
 
     t.restart_reseat(&[]);
     let known = eventually("the next leader has published its own", || {
-        Some(plan()).filter(|it| !warnings(it).contains("assuming"))
+        Some(plan()).filter(|output| !warnings(output).contains("assuming"))
     });
     assert_eq!(known.text("/data/0/fate"), "Kept");
 }

@@ -10,12 +10,12 @@ fn status_shows_replicas_operations_and_kept_volumes() {
     let old = t.get(CLAIM, "data-db-1");
     t.spoil_successors(&pods[1]);
     t.await_reason(&t.request(POD, "db-1", TO_REPLACE), "SuccessorNotReady");
-    t.until(POD, "db-1", "runs", |it| it.phase() == "Running");
+    t.until(POD, "db-1", "runs", |pod| pod.phase() == "Running");
     t.until(
         OPERATION,
         t.await_operation(&pods[1]).name(),
         "sees it run",
-        |it| it.message().ends_with("not Ready"),
+        |op| op.message().ends_with("not Ready"),
     );
 
     assert_shows(&t, "status", "status");
@@ -33,7 +33,7 @@ fn status_shows_replicas_operations_and_kept_volumes() {
         everywhere
             .items("/groups")
             .iter()
-            .any(|it| it["namespace"] == *t.namespace)
+            .any(|group| group["namespace"] == *t.namespace)
     );
 
     t.delete(POLICY, "db");
@@ -42,14 +42,14 @@ fn status_shows_replicas_operations_and_kept_volumes() {
 }
 
 #[test]
-fn status_and_why_tell_how_each_kept_volume_comes_back() {
+fn status_and_why_say_how_to_restore_each_kept_pv() {
     let t = fixture();
     database(&t, json!({}));
     let begin = |action| t.create(t.operation(action, &t.get(POD, "db-1")));
     let replace = || {
         let old = t.get(CLAIM, "data-db-1").volume().to_owned();
         t.await_phase(&begin("Replace"), "Succeeded");
-        t.until(VOLUME, &old, "is Released", |it| it.phase() == "Released");
+        t.until(VOLUME, &old, "is Released", |pv| pv.phase() == "Released");
         old
     };
     let (older, newer) = (replace(), replace());
@@ -69,7 +69,7 @@ fn status_and_why_tell_how_each_kept_volume_comes_back() {
     t.await_reason(&begin("Restore"), "Settling");
     let status = report(&t, "status");
     let kept = status.items("/groups/0/replicas/1/keptVolumes");
-    let kept: Vec<_> = kept.iter().map(|it| it.text("/volume")).collect();
+    let kept: Vec<_> = kept.iter().map(|entry| entry.text("/volume")).collect();
     assert_eq!(kept, [displaced.volume()]);
 }
 

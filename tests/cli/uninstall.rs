@@ -1,4 +1,4 @@
-//! uninstall leaves nothing waiting for reseat, and no data less than before.
+//! `reseat uninstall` leaves nothing waiting for reseat, and deletes no data.
 
 use super::*;
 
@@ -9,7 +9,7 @@ fn uninstall(t: &Fixture, flags: &str) -> Ran {
     ))
 }
 
-/// The Deployment that the chart would have made. The process beside it is the test's to stop.
+/// The Deployment that the chart would have made. The test itself stops the reseat process.
 fn stand_in_deployment(t: &Fixture) -> Value {
     let deployment = t.deployment("reseat", 1).with(json!({"metadata": {
         "namespace": t.reseat_namespace,

@@ -4,7 +4,7 @@ use super::advice::follow_advice;
 use super::*;
 
 #[test]
-fn a_terminating_claim_names_the_pod_that_pins_it() {
+fn a_terminating_pvc_names_the_pod_that_pins_it() {
     let t = setup().without_reseat().start();
     let claim = t.create(t.claim("data"));
     t.create(t.pod("backup", "backup", &["data"]));
@@ -22,7 +22,9 @@ fn a_pending_pod_is_traced_to_the_node_that_took_its_volume() {
     let t = setup().without_reseat().start();
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
     t.lose_node(pod.node());
-    t.until(POD, "db-0", "is recreated", |it| it.uid() != pod.uid());
+    t.until(POD, "db-0", "is recreated", |current| {
+        current.uid() != pod.uid()
+    });
 
     assert_shows(&t, "why_pending", "why db-0");
     assert_eq!(
@@ -41,15 +43,15 @@ fn a_released_volume_is_explained_and_offered_again() {
     t.deploy(t.stateful_set_on("db", 1, &pool, &["data"]));
     let volume = t.get(CLAIM, "data-db-0").volume().to_owned();
     t.kubectl("delete sts/db pvc/data-db-0").ok();
-    t.until(VOLUME, &volume, "is Released", |it| {
-        it.phase() == "Released"
+    t.until(VOLUME, &volume, "is Released", |pv| {
+        pv.phase() == "Released"
     });
 
     assert_shows(&t, "why_volume", &format!("why pv/{volume}"));
 
     follow_advice(&t, &format!("pv/{volume}"), "Released");
-    t.until(VOLUME, &volume, "is Available", |it| {
-        it.phase() == "Available"
+    t.until(VOLUME, &volume, "is Available", |pv| {
+        pv.phase() == "Available"
     });
 }
 
@@ -58,8 +60,8 @@ fn a_held_drain_names_the_disruption_budget() {
     let t = setup().without_reseat().nodes(1).start();
     t.deploy(t.stateful_set("db", 1));
     t.create(t.pdb("db", json!({"minAvailable": 1})));
-    t.until(PDB, "db", "has counted", |it| {
-        it["status"]["currentHealthy"] == 1
+    t.until(PDB, "db", "has counted", |pdb| {
+        pdb["status"]["currentHealthy"] == 1
     });
     t.cordon(&t.nodes[0]);
 
@@ -68,7 +70,7 @@ fn a_held_drain_names_the_disruption_budget() {
 }
 
 #[test]
-fn the_advice_for_a_waiting_operation_lets_it_through() {
+fn the_advice_for_a_waiting_operation_unblocks_it() {
     let t = fixture();
     let pods = database(
         &t,
@@ -98,7 +100,7 @@ fn the_advice_for_a_waiting_operation_lets_it_through() {
 }
 
 #[test]
-fn words_from_the_cluster_cannot_steer_the_terminal() {
+fn control_characters_from_the_cluster_do_not_reach_the_terminal() {
     let t = setup().without_reseat().start();
     let pod = t
         .pod("odd", "odd", &[])
@@ -120,12 +122,14 @@ fn await_finding(t: &Fixture, target: &str, reason: &str) -> Value {
     eventually(&format!("why {target} finds {reason}"), || {
         let why = report(t, &format!("why {target}"));
         let mut findings = why.items("/findings").iter();
-        findings.find(|it| it["reason"] == reason).cloned()
+        findings
+            .find(|finding| finding["reason"] == reason)
+            .cloned()
     })
 }
 
 #[test]
-fn a_volume_that_is_reserved_for_another_claim_is_no_spare() {
+fn a_volume_that_is_reserved_for_another_pvc_is_no_spare() {
     let t = setup().without_reseat().nodes(1).start();
     let pool = t.create_static_pool(1);
     let spare = t.list(VOLUME).remove(0);
@@ -149,7 +153,7 @@ fn a_successor_that_crashes_or_cannot_be_created_is_named_whatever_is_asked_abou
     let operation = t.await_reason(&t.request(POD, "db-1", TO_REPLACE), "SuccessorNotReady");
     let targets = ["db-1", "sts/db", &format!("podop/{}", operation.name())];
 
-    t.until(POD, "db-1", "runs", |it| it.phase() == "Running");
+    t.until(POD, "db-1", "runs", |pod| pod.phase() == "Running");
     let crashing = json!({
         "name": "main", "image": "stand-in", "imageID": "", "ready": false, "restartCount": 3,
         "state": {"waiting": {"reason": "CrashLoopBackOff"}},
@@ -201,7 +205,7 @@ fn a_released_volume_that_no_provisioner_can_reach_is_explained_and_forgotten() 
             .with(json!({"metadata": {"finalizers": ["external-provisioner.volume.kubernetes.io/finalizer"]}}))
             .with_spec(json!({"persistentVolumeReclaimPolicy": "Delete", "claimRef": claim})),
     );
-    t.until(VOLUME, &name, "is Released", |it| it.phase() == "Released");
+    t.until(VOLUME, &name, "is Released", |pv| pv.phase() == "Released");
     await_finding(&t, &format!("pv/{name}"), "NotReclaimed");
 
     t.lose_node(node);

@@ -1,4 +1,4 @@
-//! etcd is restored from a snapshot beneath a running reseat. Each test has its own control plane.
+//! etcd is restored from a snapshot while reseat runs. Each test has its own control plane.
 
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ fn revision(t: &Fixture) -> u64 {
     pods.unwrap().1
 }
 
-/// Writes what is of no concern to reseat until the cluster is past this revision.
+/// Makes unrelated writes until the cluster is past this revision.
 fn advance_past(t: &Fixture, target: u64) {
     while revision(t) <= target {
         let now = jiff::Timestamp::now().to_string();
@@ -26,8 +26,8 @@ fn advance_past(t: &Fixture, target: u64) {
 /// between the two, and returns the revision that had been reached.
 fn undo_a_recovery(t: &Fixture, peer: &Value, meanwhile: impl FnOnce()) -> u64 {
     let await_available = |count: u64| {
-        t.until(POLICY, "db", "has counted its replicas", |it| {
-            it["status"]["availableReplicas"] == count
+        t.until(POLICY, "db", "has counted its replicas", |policy| {
+            policy["status"]["availableReplicas"] == count
         })
     };
     t.set_healthy(peer, false);
@@ -44,7 +44,7 @@ fn undo_a_recovery(t: &Fixture, peer: &Value, meanwhile: impl FnOnce()) -> u64 {
 }
 
 #[test]
-fn the_controller_the_agent_and_waiting_commands_go_back_with_the_cluster() {
+fn the_controller_the_agent_and_waiting_commands_follow_a_restore() {
     let t = private_setup().start();
     let host = Host::of(&t);
     let (agent, class) = (host.start_agent(), class(&t, "wipe"));
@@ -114,7 +114,7 @@ fn a_restore_is_noticed_although_the_revision_has_overtaken_the_old_one() {
     for operation in [&early, &late] {
         t.await_reason(operation, "BudgetExceeded");
     }
-    assert!(claims.iter().all(|it| t.survives(it)));
+    assert!(claims.iter().all(|pvc| t.survives(pvc)));
     assert_eq!(t.reseat().metric(RESETS, &[]), 1.0);
 }
 
@@ -130,10 +130,10 @@ fn a_commit_that_was_undone_removes_nothing_although_no_watch_breaks() {
     let snapshot = t.cluster.save_etcd().unwrap();
     let trap = rig.trap(Moment::Before, "mark a volume", 1);
     t.cli("approve db-1 --hook go").ok();
-    trap.await_sprung();
+    trap.await_caught();
     rig.proxy.break_watches(Break::BlackHole);
 
-    let fail = || trap.decide(Fate::HangUp);
+    let fail = || trap.decide(Handling::HangUp);
     t.cluster.restore_etcd(&snapshot, fail).unwrap();
 
     eventually("reseat has begun again", || {

@@ -8,7 +8,7 @@ pub struct Flow {
     pub name: &'static str,
     /// Runs once for a fixture.
     pub build: fn(&Rig),
-    /// Runs before each time that the flow is played on it.
+    /// Runs before each run of the flow on that fixture.
     pub prepare: fn(&Rig),
     pub steps: &'static [Step],
     /// Everything that is deleted on the way, by anyone.
@@ -31,7 +31,7 @@ pub static FLOWS: [Flow; 19] = [
     Flow {
         name: "delete",
         build: |t| drop(t.pair(&["data"], json!({"trafficGate": true}))),
-        prepare: start_over,
+        prepare: remove_leftovers,
         steps: &[Step(|t| request(t, TO_DELETE), has_succeeded)],
         deletes: &["Pod db-1"],
         binds: &[],
@@ -39,7 +39,7 @@ pub static FLOWS: [Flow; 19] = [
     Flow {
         name: "replace",
         build: |t| drop(t.pair(&["data", "log"], json!({}))),
-        prepare: start_over,
+        prepare: remove_leftovers,
         steps: &[Step(|t| request(t, TO_REPLACE), has_succeeded)],
         deletes: &[
             "PersistentVolumeClaim data-db-1",
@@ -79,7 +79,7 @@ pub static FLOWS: [Flow; 19] = [
     Flow {
         name: "chosen size",
         build: |t| drop(t.pair(&["data", "log"], json!({}))),
-        prepare: start_over,
+        prepare: remove_leftovers,
         steps: &[Step(
             |t| drop(t.cli("replace db-1 --size 2Gi --yes").ok()),
             |t, seen| has_succeeded(t, seen) && all_pvcs_have_size(t, "db-1", "2Gi"),
@@ -97,7 +97,7 @@ pub static FLOWS: [Flow; 19] = [
             let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s"});
             t.pair(&["data"], spec);
         },
-        prepare: strand_a_replica,
+        prepare: leave_a_pod_pending,
         steps: &[Step(|t| t.delete(NODE, &home(t)), has_succeeded)],
         deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
         binds: &["data-db-1 to a new PV"],
@@ -171,9 +171,9 @@ fn remove(t: &Rig, objects: Vec<Value>) {
 }
 
 /// Removes what the run before left: its operation, the volumes it kept and its ledger.
-pub fn start_over(t: &Rig) {
+pub fn remove_leftovers(t: &Rig) {
     let mut leftovers = t.list(VOLUME);
-    leftovers.retain(|it| it.phase() == "Released");
+    leftovers.retain(|pv| pv.phase() == "Released");
     leftovers.extend(t.list(OPERATION));
     let ledger = CONFIG_MAP.path(&t.reseat_namespace, &format!("reseat-{}", t.controller_id));
     leftovers.extend(t.cluster.api.find(&ledger).unwrap());
@@ -212,19 +212,19 @@ fn home(t: &Rig) -> String {
 }
 
 /// Leaves db-1 as a dead node does once its pods are collected: Pending, and tied to that node.
-fn strand_a_replica(t: &Rig) {
-    start_over(t);
-    for lost in t.nodes.iter().filter(|it| t.find(NODE, it).is_none()) {
+fn leave_a_pod_pending(t: &Rig) {
+    remove_leftovers(t);
+    for lost in t.nodes.iter().filter(|node| t.find(NODE, node).is_none()) {
         t.create(t.node(lost));
     }
     let pod = t.get(POD, "db-1");
     t.cordon(&home(t));
     t.delete(POD, "db-1");
-    t.until(POD, "db-1", "is back", |it| it.uid() != pod.uid());
+    t.until(POD, "db-1", "is back", |current| current.uid() != pod.uid());
 }
 
 fn retire_a_node(t: &Rig) {
-    start_over(t);
+    remove_leftovers(t);
     let taint = json!({"key": "karpenter.sh/disrupted", "effect": "NoSchedule"});
     let home = home(t);
     for node in &t.nodes {

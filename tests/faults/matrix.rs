@@ -234,7 +234,7 @@ fn restart_api_server_during(flows: &[&'static Flow]) {
     let await_restart = |rig: &Rig, trap: &Trap| {
         waiting.fetch_add(1, SeqCst);
         eventually("the API server is back", || is_back.load(SeqCst));
-        trap.decide(Fate::HangUp);
+        trap.decide(Handling::HangUp);
         rig.linger();
     };
     thread::scope(|scope| {

@@ -1,5 +1,6 @@
 //! reseat behind the sandbox's fault proxy. docs/evidence/safety.md has the method and the figures.
 
+mod disruptions;
 mod etcd_restore;
 mod flows;
 mod matrix;
@@ -12,14 +13,13 @@ mod rolls;
 mod runner;
 mod stale;
 mod traps;
-mod upheavals;
 
 use std::fmt::{self, Display};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, OnceLock};
 use std::{env, thread};
 
-use reseat_sandbox::proxy::{Break, Call, Fate, Moment, Proxy, Trap};
+use reseat_sandbox::proxy::{Break, Call, Handling, Moment, Proxy, Trap};
 
 use self::rig::Rig;
 use crate::support::*;

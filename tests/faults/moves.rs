@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, start_over};
+use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, remove_leftovers};
 use super::rolls::{grow, size_in_template};
 use super::*;
 
@@ -80,7 +80,7 @@ pub const WITHOUT_A_POD: Flow = Flow {
         t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 1}}));
         eventually("db-1 is gone", || t.find(POD, "db-1").is_none());
     },
-    prepare: start_over,
+    prepare: remove_leftovers,
     steps: &[Step(
         |t| {
             write(t, "last", t.get(CLAIM, DATA).uid());
@@ -138,14 +138,14 @@ fn build(t: &Rig) {
 }
 
 fn prepare(t: &Rig) {
-    start_over(t);
+    remove_leftovers(t);
     write(t, "last", "the pod still serves");
     t.set_fault(Fault::SlowToStop, "db-1", true);
 }
 
 fn ask(t: &Rig, flags: &str) {
     let pod = t.get(POD, "db-1");
-    let node = t.nodes.iter().find(|it| *it != pod.node()).unwrap();
+    let node = t.nodes.iter().find(|node| *node != pod.node()).unwrap();
     t.cli(&format!("move db-1 --to-node {node} --yes {flags}"))
         .ok();
 }

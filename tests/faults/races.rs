@@ -1,8 +1,8 @@
-//! Races made certain: the proxy holds one write while the cluster moves on beneath it.
+//! Deterministic races: the proxy holds one write while the test changes the cluster.
 
 use super::*;
 
-/// Without the eviction webhook's shield, only the write's own precondition protects a successor.
+/// Without the eviction webhook, only the write's own precondition protects a successor.
 const NO_WEBHOOKS: &[&str] = &["--webhook-url="];
 
 /// Holds one write of a replacement of db-1 until someone else has replaced its pod and its claim.
@@ -12,17 +12,17 @@ fn assert_a_late_write_spares_the_successor(rig: &Rig, pod: &Value, write: &str)
         rig.operation("Replace", pod)
             .with_spec(json!({"approved": [LAST_COPY]})),
     );
-    trap.await_sprung();
+    trap.await_caught();
     let namesakes = rig.recreate(pod);
 
     drop(trap);
 
     rig.await_phase(&operation, "Succeeded");
-    assert!(namesakes.iter().all(|it| rig.survives(it)));
+    assert!(namesakes.iter().all(|object| rig.survives(object)));
 }
 
 #[test]
-fn a_late_claim_deletion_spares_the_new_claim_of_that_name() {
+fn a_late_pvc_deletion_misses_the_new_pvc_of_that_name() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, NO_WEBHOOKS);
     let pods = rig.pair(&["data"], json!({}));
@@ -30,7 +30,7 @@ fn a_late_claim_deletion_spares_the_new_claim_of_that_name() {
 }
 
 #[test]
-fn a_late_eviction_spares_the_new_pod_of_that_name() {
+fn a_late_eviction_misses_the_new_pod_of_that_name() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, NO_WEBHOOKS);
     let pods = rig.pair(&["data"], json!({}));
@@ -38,7 +38,7 @@ fn a_late_eviction_spares_the_new_pod_of_that_name() {
 }
 
 #[test]
-fn a_late_pod_deletion_spares_the_new_pod_of_that_name() {
+fn a_late_pod_deletion_misses_the_new_pod_of_that_name() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     // An eviction would refuse this pod for ever once its gate is closed.
@@ -59,14 +59,14 @@ fn of_two_operations_that_see_one_free_slot_only_one_gets_it() {
         (call.sets("/status/slots/0/pod")).is_some_and(|pod| pod == "db-1")
     });
     let late = t.create(t.operation("Replace", &pods[1]));
-    trap.await_sprung();
+    trap.await_caught();
     let prompt = t.create(t.operation("Replace", &pods[0]));
     t.await_reason(&prompt, "ApprovalNeeded");
 
     drop(trap);
 
-    t.until(OPERATION, late.name(), "has moved on", |it| {
-        it.reason() != "Opened"
+    t.until(OPERATION, late.name(), "has moved on", |op| {
+        op.reason() != "Opened"
     });
     history.assert_never("the late write took the slot", |world| {
         let slots = world.named(POLICY, "db").unwrap().items("/status/slots");
@@ -76,14 +76,14 @@ fn of_two_operations_that_see_one_free_slot_only_one_gets_it() {
 }
 
 #[test]
-fn a_cancel_that_overtakes_the_commit_wins() {
+fn a_cancel_that_is_stored_before_the_commit_wins() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));
     let claim = t.get(CLAIM, "data-db-1");
     let trap = rig.trap(Moment::Before, "record Removing", 1);
     let operation = t.create(t.operation("Replace", &pods[1]));
-    trap.await_sprung();
+    trap.await_caught();
     let cancel = json!({"spec": {"cancel": true}});
     t.patch(OPERATION, operation.name(), cancel);
 
@@ -107,27 +107,27 @@ fn each_step_of_a_removal_waits_for_the_one_before() {
     let steps = [&keeping, &deleting, &evicting];
     for done in 0..steps.len() {
         let next = eventually("reseat takes a step", || {
-            steps[done..].iter().position(|it| it.is_sprung())
+            steps[done..].iter().position(|trap| trap.has_caught())
         });
         assert_eq!(next, 0, "step {done} was passed over");
         let volume = t.get(VOLUME, claim.volume());
         let is_kept = volume.text("/spec/persistentVolumeReclaimPolicy") == "Retain";
         assert_eq!((is_kept, t.survives(&claim)), (done > 0, done < 2));
-        steps[done].decide(Fate::Pass);
+        steps[done].decide(Handling::Pass);
     }
 
     t.await_phase(&operation, "Succeeded");
 }
 
 #[test]
-fn a_late_release_does_not_unbind_a_volume_from_its_next_claim() {
+fn a_late_release_does_not_unbind_a_volume_from_its_next_pvc() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let volume = t.create(volume(&t, "disk", &class(&t, "reuse")));
     bind(&t, "first", &volume);
     let trap = rig.trap(Moment::Before, "unmark a volume", 1);
     t.delete(CLAIM, "first");
-    trap.await_sprung();
+    trap.await_caught();
     t.patch(VOLUME, volume.name(), json!({"spec": {"claimRef": null}}));
     let second = bind(&t, "second", &volume);
     let history = t.record_kinds(&[VOLUME]);
@@ -139,12 +139,12 @@ fn a_late_release_does_not_unbind_a_volume_from_its_next_claim() {
         t.reseat().metric("reseat_api_requests_total", &patches) > 0.0
     });
     history.assert_never("the volume was unbound", |world| {
-        (world.all(VOLUME)).any(|it| it.text("/spec/claimRef/uid") != second.uid())
+        (world.all(VOLUME)).any(|pv| pv.text("/spec/claimRef/uid") != second.uid())
     });
 }
 
 #[test]
-fn a_volume_is_kept_although_someone_deletes_its_claim_before_it_is_marked() {
+fn a_volume_is_kept_although_someone_deletes_its_pvc_before_it_is_marked() {
     let t = rig::bare(setup());
     t.annotate(CLASS, &t.namespace, CONTROLLER_ID, &t.controller_id);
     t.annotate(CLASS, &t.namespace, "reseat.dev/reclaim", "same-claim");
@@ -155,12 +155,12 @@ fn a_volume_is_kept_although_someone_deletes_its_claim_before_it_is_marked() {
     t.patch(VOLUME, claim.volume(), retain);
     let trap = rig.trap(Moment::After, "record Removing", 1);
     let operation = t.create(t.operation("Replace", &pods[1]));
-    trap.await_sprung();
+    trap.await_caught();
     rig.recreate(&pods[1]);
-    t.until(VOLUME, claim.volume(), "is let go", |it| {
-        it.phase() != "Bound" || it.text("/spec/claimRef/uid") != claim.uid()
+    t.until(VOLUME, claim.volume(), "is let go", |pv| {
+        pv.phase() != "Bound" || pv.text("/spec/claimRef/uid") != claim.uid()
     });
-    rig.proxy.await_lull();
+    rig.proxy.await_idle();
 
     drop(trap);
 
@@ -171,13 +171,13 @@ fn a_volume_is_kept_although_someone_deletes_its_claim_before_it_is_marked() {
 }
 
 #[test]
-fn killed_while_it_answers_an_eviction_it_lets_the_pod_go_and_the_claim_stays() {
+fn killed_while_answering_an_eviction_reseat_allows_it_and_keeps_the_pvc() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let mut pods = rig.pair(&["data"], json!({"replace": "on-delete"}));
     let claim = t.get(CLAIM, "data-db-1");
     let trap = rig.trap(Moment::After, "open the operation", 1);
-    // On a slow machine the webhook can fail open before it has written anything. Then the next pod has a turn.
+    // On a slow machine the webhook can fail open before it has written anything. Then try the next pod.
     loop {
         t.cordon(pods[1].node());
         let is_caught = thread::scope(|scope| {
@@ -185,9 +185,9 @@ fn killed_while_it_answers_an_eviction_it_lets_the_pod_go_and_the_claim_stays() 
             let drain =
                 scope.spawn(|| eventually("the eviction passes", || t.evict("db-1").is_ok()));
             eventually("the write is caught, or too late", || {
-                trap.is_sprung() || drain.is_finished()
+                trap.has_caught() || drain.is_finished()
             });
-            trap.is_sprung().then(|| t.kill_reseat()).is_some()
+            trap.has_caught().then(|| t.kill_reseat()).is_some()
         });
         if is_caught {
             break;
@@ -202,14 +202,14 @@ fn killed_while_it_answers_an_eviction_it_lets_the_pod_go_and_the_claim_stays() 
     t.await_gone(&pods[1]);
     drop(trap);
 
-    rig.revive();
+    rig.start_processes();
 
     t.await_reason(&t.await_operation(&pods[1]), "PodGone");
     assert!(t.survives(&claim));
 }
 
 #[test]
-fn a_gate_reopens_when_the_policy_goes_before_the_operation_can_end() {
+fn a_gate_reopens_if_the_policy_is_deleted_before_the_operation_ends() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({"trafficGate": true, "drainFor": "1h"}));
@@ -217,12 +217,12 @@ fn a_gate_reopens_when_the_policy_goes_before_the_operation_can_end() {
     t.await_reason(&operation, "DrainDelay");
     let trap = rig.trap(Moment::Before, "record Refused", 1);
     t.delete(POLICY, "db");
-    trap.await_sprung();
-    rig.proxy.await_lull();
+    trap.await_caught();
+    rig.proxy.await_idle();
 
     drop(trap);
 
-    t.until(POD, "db-1", "is Ready and unstamped", |it| {
-        it.is_ready() && it.label(CONTROLLER_ID).is_none()
+    t.until(POD, "db-1", "is Ready and unstamped", |pod| {
+        pod.is_ready() && pod.label(CONTROLLER_ID).is_none()
     });
 }

@@ -32,7 +32,7 @@ impl<'a> Rig<'a> {
             agent: RefCell::default(),
             console: OnceCell::new(),
         };
-        rig.revive();
+        rig.start_processes();
         rig
     }
 
@@ -54,7 +54,7 @@ impl<'a> Rig<'a> {
         self.kill_reseat();
     }
 
-    pub fn revive(&self) {
+    pub fn start_processes(&self) {
         self.start_reseat(&self.flags.iter().map(String::as_str).collect::<Vec<_>>());
         self.agent.replace(self.host.get().map(Host::start_agent));
         self.await_leader();
@@ -77,8 +77,8 @@ impl<'a> Rig<'a> {
         let claim = format!("data-{}", pod.name());
         self.delete(CLAIM, &claim);
         self.delete(POD, pod.name());
-        let successor = self.until(POD, pod.name(), "runs anew", |it| {
-            it.uid() != pod.uid() && it.is("ContainersReady")
+        let successor = self.until(POD, pod.name(), "runs anew", |current| {
+            current.uid() != pod.uid() && current.is("ContainersReady")
         });
         [successor, self.get(CLAIM, &claim)]
     }
@@ -86,7 +86,7 @@ impl<'a> Rig<'a> {
     /// The names of the writes accepted so far.
     pub fn trace(&self) -> Vec<String> {
         let writes = self.proxy.writes();
-        let names = writes.iter().map(|it| name_of(it, &self.namespace));
+        let names = writes.iter().map(|call| name_of(call, &self.namespace));
         names.flatten().collect()
     }
 
@@ -94,7 +94,8 @@ impl<'a> Rig<'a> {
     pub fn trap(&self, at: Moment, name: &str, mut nth: usize) -> Trap {
         let (namespace, name) = (self.namespace.clone(), name.to_owned());
         self.proxy.trap(at, move |call| {
-            let is_named = name_of(call, &namespace).is_some_and(|it| it.starts_with(&name));
+            let is_named =
+                name_of(call, &namespace).is_some_and(|written| written.starts_with(&name));
             nth = nth.saturating_sub(is_named.into());
             is_named && nth == 0
         })
@@ -112,7 +113,7 @@ impl Deref for Rig<'_> {
 /// An object's name, without what differs from run to run in that of a mover, its claims or a volume.
 pub fn stable_name(name: &str) -> &str {
     match name.split('-').next() {
-        Some("reseat") => name.rsplit_once('-').map_or(name, |it| it.0),
+        Some("reseat") => name.rsplit_once('-').map_or(name, |parts| parts.0),
         Some("pvc") => "pvc",
         _ => name,
     }
@@ -122,7 +123,7 @@ pub fn stable_name(name: &str) -> &str {
 /// for Events, for the Lease and the certificate, and for what concerns another fixture.
 fn name_of(call: &Call, namespace: &str) -> Option<String> {
     let is_ours = call.namespace.is_empty() || call.namespace.starts_with(namespace);
-    if !call.is_write() || call.is_upkeep() || !is_ours {
+    if !call.is_write() || call.is_housekeeping() || !is_ours {
         return None;
     }
     let set = |pointer| call.sets(pointer).unwrap_or(&Value::Null);

@@ -1,6 +1,6 @@
 //! The flows of a whole set, of a wipe in place, and of hooks that act.
 
-use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, start_over};
+use super::flows::{Flow, Step, all_pvcs_have_size, has_succeeded, remove_leftovers};
 use super::*;
 use crate::roles::switch_over;
 use crate::volumes::agent::{folder_of, is_empty};
@@ -8,7 +8,7 @@ use crate::volumes::agent::{folder_of, is_empty};
 pub const ROLL: Flow = Flow {
     name: "roll",
     build: |t| drop(t.pair(&["data"], json!({"maxUnavailable": 2}))),
-    prepare: start_over,
+    prepare: remove_leftovers,
     steps: &[Step(
         |t| drop(t.cli("roll db --yes --detach").ok()),
         has_succeeded,
@@ -28,7 +28,7 @@ pub const EXPANSION: Flow = Flow {
         t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
         t.pair(&["data"], json!({"move": "on-request"}));
     },
-    prepare: start_over,
+    prepare: remove_leftovers,
     steps: &[Step(grow, has_grown)],
     deletes: &[],
     binds: &[],
@@ -43,7 +43,7 @@ pub const IN_PLACE: Flow = Flow {
         t.deploy(t.stateful_set_on("db", 1, &class, &["data"]));
     },
     prepare: |t| {
-        start_over(t);
+        remove_leftovers(t);
         t.host().write("disks/disk/logs/today", "secret");
     },
     steps: &[Step(
@@ -58,11 +58,11 @@ pub const ACTIONS: Flow = Flow {
     name: "actions",
     build: with_actions,
     prepare: |t| {
-        start_over(t);
+        remove_leftovers(t);
         t.console().forget_runs();
         switch_over(t, "db-0", "db-1");
-        t.until(POLICY, "db", "knows its primary", |it| {
-            it["status"]["primaries"] == json!(["db-1"])
+        t.until(POLICY, "db", "knows its primary", |policy| {
+            policy["status"]["primaries"] == json!(["db-1"])
         });
     },
     steps: &[

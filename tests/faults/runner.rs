@@ -75,52 +75,59 @@ impl<'a> Runner<'a> {
 
     /// Returns whether the run made that write at all.
     pub fn run_with(&mut self, clean: &CleanRun, failure: Failure, point: &Point) -> bool {
-        let (moment, fate) = match failure {
+        let (moment, handling) = match failure {
             Failure::KillAfter => (Moment::After, None),
-            Failure::LoseReply => (Moment::After, Some(Fate::HangUp)),
-            Failure::Answer(code) => (Moment::Before, Some(Fate::Answer(code))),
+            Failure::LoseReply => (Moment::After, Some(Handling::HangUp)),
+            Failure::Answer(code) => (Moment::Before, Some(Handling::Answer(code))),
             _ => (Moment::Before, None),
         };
-        self.run(clean, (moment, point), fate, |rig, trap| match failure {
-            Failure::KillBefore | Failure::KillAfter => {
-                rig.kill();
-                trap.decide(Fate::HangUp);
-                rig.revive();
-            }
-            Failure::DelayWatches | Failure::BreakWatches(_) => {
-                rig.proxy.hold_watches_except(&[]);
-                trap.decide(Fate::Pass);
-                rig.proxy.await_lull();
-                match failure {
-                    Failure::BreakWatches(how) => rig.proxy.break_watches(how),
-                    _ => rig.proxy.release_watches(),
+        self.run(
+            clean,
+            (moment, point),
+            handling,
+            |rig, trap| match failure {
+                Failure::KillBefore | Failure::KillAfter => {
+                    rig.kill();
+                    trap.decide(Handling::HangUp);
+                    rig.start_processes();
                 }
-            }
-            Failure::LoseReply | Failure::Answer(_) => {}
-        })
+                Failure::DelayWatches | Failure::BreakWatches(_) => {
+                    rig.proxy.hold_watches_except(&[]);
+                    trap.decide(Handling::Pass);
+                    rig.proxy.await_idle();
+                    match failure {
+                        Failure::BreakWatches(how) => rig.proxy.break_watches(how),
+                        _ => rig.proxy.release_watches(),
+                    }
+                }
+                Failure::LoseReply | Failure::Answer(_) => {}
+            },
+        )
     }
 
     /// Runs the flow, calls `inject` when the write is caught, and expects the clean run's outcome.
-    /// Without a `fate`, the write is held for `inject` to decide.
+    /// Without `handling`, the write is held for `inject` to decide.
     pub fn run(
         &mut self,
         CleanRun { end, .. }: &CleanRun,
         (moment, Point(name, nth)): (Moment, &Point),
-        fate: Option<Fate>,
+        handling: Option<Handling>,
         inject: impl FnOnce(&Rig, &Trap),
     ) -> bool {
         let before = self.prepare();
         let rig = &self.rig;
         let trap = rig.trap(moment, name, *nth);
-        fate.into_iter().for_each(|fate| trap.decide(fate));
+        handling
+            .into_iter()
+            .for_each(|handling| trap.decide(handling));
         let mut inject = Some(inject);
         let mut inject_if_caught = || {
-            let inject = inject.take_if(|_| trap.is_sprung());
+            let inject = inject.take_if(|_| trap.has_caught());
             inject.map(|inject| inject(rig, &trap)).is_some()
         };
         self.take_steps(|| _ = inject_if_caught());
         let ended = until("the state is that of the clean run", || {
-            rig.proxy.await_lull();
+            rig.proxy.await_idle();
             Ok(!inject_if_caught() && self.state(&before) == *end)
         });
         self.assert_safe(&before);
@@ -132,7 +139,7 @@ impl<'a> Runner<'a> {
     /// Returns the objects that the run starts from.
     fn prepare(&mut self) -> World {
         (self.flow.prepare)(&self.rig);
-        self.rig.proxy.await_lull();
+        self.rig.proxy.await_idle();
         assert_pinned(&self.rig.proxy);
         self.rig.proxy.clear_log();
         self.history.restart()

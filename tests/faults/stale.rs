@@ -12,7 +12,7 @@ fn assert_the_commit_notices(change: impl FnOnce(&Rig, &[Value]), reason: &str) 
     let pods = rig.pair(&["data"], json!({"hooks": [hook]}));
     let operation = t.create(t.operation("Replace", &pods[1]));
     t.await_reason(&operation, "ApprovalNeeded");
-    rig.proxy.await_lull();
+    rig.proxy.await_idle();
     rig.proxy.hold_watches_except(OPERATIONS);
     change(&rig, &pods);
     let subjects = [t.get(POD, "db-1"), t.get(CLAIM, "data-db-1")];
@@ -20,15 +20,15 @@ fn assert_the_commit_notices(change: impl FnOnce(&Rig, &[Value]), reason: &str) 
     let approval = json!({"spec": {"approved": ["go"]}});
     t.patch(OPERATION, operation.name(), approval);
 
-    let decided = t.until(OPERATION, operation.name(), "has moved on", |it| {
-        it.reason() != "ApprovalNeeded"
+    let decided = t.until(OPERATION, operation.name(), "has moved on", |op| {
+        op.reason() != "ApprovalNeeded"
     });
     assert_eq!(decided.reason(), reason);
-    assert!(subjects.iter().all(|it| t.survives(it)));
+    assert!(subjects.iter().all(|object| t.survives(object)));
 }
 
 #[test]
-fn the_commit_notices_a_pod_and_claim_recreated_under_the_same_names() {
+fn the_commit_notices_a_pod_and_pvc_recreated_under_the_same_names() {
     assert_the_commit_notices(|t, pods| drop(t.recreate(&pods[1])), "PodGone");
 }
 
@@ -65,13 +65,13 @@ fn the_commit_notices_a_service_that_makes_the_pod_primary() {
 }
 
 #[test]
-fn past_the_commit_a_stale_cache_costs_no_namesake_anything() {
+fn after_the_commit_a_stale_cache_deletes_no_new_object_of_the_same_name() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));
     let trap = rig.trap(Moment::After, "mark a volume", 1);
     let operation = t.create(t.operation("Replace", &pods[1]));
-    trap.await_sprung();
+    trap.await_caught();
     rig.proxy.hold_watches_except(&[]);
     let namesakes = rig.recreate(&pods[1]);
 
@@ -79,20 +79,20 @@ fn past_the_commit_a_stale_cache_costs_no_namesake_anything() {
 
     t.await_phase(&operation, "Succeeded");
     rig.proxy.release_watches();
-    rig.proxy.await_lull();
-    assert!(namesakes.iter().all(|it| t.survives(it)));
+    rig.proxy.await_idle();
+    assert!(namesakes.iter().all(|object| t.survives(object)));
     assert_eq!(t.list(OPERATION).len(), 1);
 }
 
 #[test]
-fn a_claim_is_not_deleted_while_its_volume_only_seems_kept() {
+fn a_pvc_is_not_deleted_while_its_pv_has_retain_only_in_the_cache() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));
     let claim = t.get(CLAIM, "data-db-1");
     let trap = rig.trap(Moment::After, "mark a volume", 1);
     let operation = t.create(t.operation("Replace", &pods[1]));
-    trap.await_sprung();
+    trap.await_caught();
     rig.proxy.hold_watches_except(&[]);
     let undone = json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}});
     t.patch(VOLUME, claim.volume(), undone);
@@ -107,7 +107,7 @@ fn a_claim_is_not_deleted_while_its_volume_only_seems_kept() {
 }
 
 #[test]
-fn a_volume_is_not_offered_dirty_under_a_class_that_only_seems_to_say_reuse() {
+fn a_pv_is_not_offered_unwiped_if_its_class_says_reuse_only_in_the_cache() {
     let t = rig::bare(setup());
     let class = class(&t, "reuse");
     let rig = Rig::start(&t, &[]);
@@ -118,14 +118,14 @@ fn a_volume_is_not_offered_dirty_under_a_class_that_only_seems_to_say_reuse() {
 
     t.delete(CLAIM, "tenant");
 
-    let decided = t.until(VOLUME, volume.name(), "is decided on", |it| {
-        it.annotation("reseat.dev/wipe-at").is_some() || it.phase() == "Available"
+    let decided = t.until(VOLUME, volume.name(), "is decided on", |pv| {
+        pv.annotation("reseat.dev/wipe-at").is_some() || pv.phase() == "Available"
     });
     assert_eq!(decided.text("/spec/claimRef/uid"), claim.uid());
 }
 
 #[test]
-fn a_node_that_only_seems_lost_costs_no_claim() {
+fn no_pvc_is_deleted_if_its_node_is_lost_only_in_the_cache() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "paused": true});
@@ -144,8 +144,8 @@ fn a_node_that_only_seems_lost_costs_no_claim() {
 
     t.patch(POLICY, "db", json!({"spec": {"paused": false}}));
 
-    let decided = t.until(OPERATION, operation.name(), "has moved on", |it| {
-        it.phase() != "Queued"
+    let decided = t.until(OPERATION, operation.name(), "has moved on", |op| {
+        op.phase() != "Queued"
     });
     assert_eq!(decided.reason(), "TriggerCleared");
     assert!(t.survives(&claim));
@@ -156,11 +156,11 @@ fn nothing_is_written_between_a_broken_watch_and_its_list() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));
-    rig.proxy.await_lull();
-    let is_listing = |it: &Call| it.resource == "deployments" && !it.is_watch;
+    rig.proxy.await_idle();
+    let is_listing = |call: &Call| call.resource == "deployments" && !call.is_watch;
     let trap = rig.proxy.trap(Moment::Before, is_listing);
     rig.proxy.break_watches(Break::Drop);
-    trap.await_sprung();
+    trap.await_caught();
 
     let operation = t.create(t.operation("Replace", &pods[1]));
 
@@ -191,15 +191,17 @@ fn nothing_is_decided_while_one_cache_has_not_synced() {
     let pods = t.deploy(t.stateful_set("db", 2));
     let operation = t.create(t.operation("Replace", &pods[1]));
     let (proxy, via) = t.proxy();
-    let trap = proxy.trap(Moment::Before, |it| it.resource == "poddisruptionbudgets");
+    let trap = proxy.trap(Moment::Before, |call| {
+        call.resource == "poddisruptionbudgets"
+    });
 
     let reseat = t.spawn_reseat(&[&via]);
 
     eventually("it lacks only the disruption budgets", || {
-        let reply = reseat.https().and_then(|it| it.get("/readyz"));
-        reply.is_ok_and(|it| it.body.contains("not synced: poddisruptionbudgets\n"))
+        let reply = reseat.https().and_then(|https| https.get("/readyz"));
+        reply.is_ok_and(|reply| reply.body.contains("not synced: poddisruptionbudgets\n"))
     });
-    proxy.await_lull();
+    proxy.await_idle();
     assert_eq!(t.get(POLICY, "db")["status"], Value::Null);
     assert_eq!(t.current(&operation).unwrap()["status"], Value::Null);
     drop(trap);

@@ -4,7 +4,7 @@
 use super::*;
 
 #[test]
-fn a_trap_springs_and_holds_although_the_sender_has_given_up() {
+fn a_trap_catches_and_holds_a_request_whose_sender_has_exited() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));
@@ -15,16 +15,16 @@ fn a_trap_springs_and_holds_although_the_sender_has_given_up() {
         t.linger();
         assert_eq!(t.current(&operation).unwrap().phase(), phase);
     };
-    sent.await_sprung();
+    sent.await_caught();
 
     rig.kill();
-    rig.revive();
+    rig.start_processes();
     assert_stays_in("Queued");
 
     rig.kill();
     drop(sent);
-    applied.await_sprung();
-    rig.revive();
+    applied.await_caught();
+    rig.start_processes();
     assert_stays_in("Draining");
 
     drop(applied);

@@ -1,16 +1,20 @@
 //! A replacement with a chosen node, class or size.
 
-use super::*;
+use reseat_sandbox::proxy::Moment;
 
+use super::*;
+use crate::volumes::catch_up;
+
+const SPARE_FOR: &str = "reseat.dev/spare-for";
 const SIZE: &str = "/spec/resources/requests/storage";
 
 #[test]
 fn the_new_volume_has_the_chosen_node_class_and_size() {
     let t = fixture();
     let fast = t.create(t.class(&t.scoped("fast")));
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let (old, pod) = (disk(&t, "db-0"), t.get(POD, "db-0"));
-    let node = t.nodes.iter().find(|it| *it != pod.node()).unwrap();
+    let node = t.nodes.iter().find(|node| *node != pod.node()).unwrap();
 
     let told = run(
         &t,
@@ -38,7 +42,7 @@ fn the_new_volume_has_the_chosen_node_class_and_size() {
 fn in_a_static_class_the_chosen_node_needs_a_spare() {
     let t = setup().nodes(2).start();
     let pool = t.create_static_pool(1);
-    lone(
+    single_replica(
         &t,
         with_template(set(&t), json!({"storageClassName": pool})),
     );
@@ -55,16 +59,44 @@ fn in_a_static_class_the_chosen_node_needs_a_spare() {
 
     t.await_phase(&operation, "Succeeded");
     assert_eq!(disk(&t, "db-0"), spare.name());
-    t.until(VOLUME, spare.name(), "has no mark left", |it| {
-        it.annotation("reseat.dev/spare-for").is_none()
+    t.until(VOLUME, spare.name(), "has no mark left", |pv| {
+        pv.annotation(SPARE_FOR).is_none()
     });
 }
 
 #[test]
-fn an_expanded_claim_keeps_its_size_unless_another_is_chosen() {
+fn another_instance_does_not_end_the_reservation_of_a_spare() {
+    let t = setup().nodes(1).without_reseat().start();
+    let (proxy, via) = t.proxy();
+    t.start_reseat(&[&via]);
+    let pool = t.create_static_pool(2);
+    single_replica(
+        &t,
+        with_template(set(&t), json!({"storageClassName": pool})),
+    );
+    let end_of_reservation = proxy.trap(Moment::Before, |call| {
+        call.sets("/metadata/annotations/reseat.dev~1spare-for") == Some(&Value::Null)
+    });
+    let operation = ask(&t, &format!("replace db-0 --to-node {}", t.nodes[0]));
+    end_of_reservation.await_caught();
+    let spare = t.until(CLAIM, "data-db-0", "is Bound", |pvc| pvc.phase() == "Bound");
+
+    catch_up(&setup().nodes(1).start());
+
+    let reserved = t.get(VOLUME, spare.volume());
+    assert_eq!(reserved.annotation(SPARE_FOR), Some(operation.uid()));
+    drop(end_of_reservation);
+    t.await_phase(&operation, "Succeeded");
+    t.until(VOLUME, spare.volume(), "is no longer reserved", |pv| {
+        pv.annotation(SPARE_FOR).is_none()
+    });
+}
+
+#[test]
+fn an_expanded_pvc_keeps_its_size_unless_another_is_chosen() {
     let t = fixture();
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     eventually("the claim is expanded", || {
         t.try_patch(CLAIM, "data-db-0", json!({"spec": sized("500Gi")}))
             .is_ok()
@@ -80,7 +112,7 @@ fn an_expanded_claim_keeps_its_size_unless_another_is_chosen() {
 #[test]
 fn a_choice_that_cannot_be_met_is_named() {
     let t = fixture();
-    lone(
+    single_replica(
         &t,
         t.stateful_set_on("db", 1, &t.namespace, &["data", "log"]),
     );
@@ -103,7 +135,7 @@ fn a_choice_that_cannot_be_met_is_named() {
         "there is no StorageClass golden",
     );
     let home = t.get(POD, "db-0").node().to_owned();
-    let elsewhere = t.nodes.iter().find(|it| **it != home).unwrap();
+    let elsewhere = t.nodes.iter().find(|node| **node != home).unwrap();
     let flags = format!("--claim data-db-0 --to-node node/{elsewhere}");
     waits(
         &t,
@@ -115,7 +147,7 @@ fn a_choice_that_cannot_be_met_is_named() {
 }
 
 #[test]
-fn a_plain_replacement_holds_and_creates_no_claim() {
+fn a_plain_replacement_holds_and_creates_no_pvc() {
     let t = fixture();
     let pods = database(&t, json!({}));
 
@@ -140,12 +172,12 @@ fn a_plain_replacement_holds_and_creates_no_claim() {
 #[test]
 fn an_owner_that_has_yet_to_create_the_successor_is_nudged() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let denial = Denial::late(&t, "CREATE", "pods", "false");
     let operation = ask(&t, "replace db-0 --size 2Gi");
 
-    t.until(STATEFUL_SET, "db", "is nudged", |it| {
-        it.annotation(HAND_OVER).is_some()
+    t.until(STATEFUL_SET, "db", "is nudged", |set| {
+        set.annotation(HAND_OVER).is_some()
     });
 
     denial.lift();

@@ -1,10 +1,10 @@
 //! The hand-over, which gives a claim's name to a chosen volume, and the rehearsal before it.
 
+mod blocked;
 mod choice;
-pub mod outrun;
+pub mod fence;
 mod rehearsal;
 mod undo;
-mod way_out;
 
 use crate::cli::{assert_says, exits, report};
 use crate::support::*;
@@ -13,7 +13,7 @@ pub const HAND_OVER: &str = "reseat.dev/hand-over";
 
 /// One replica of `db` under a policy that replaces on request.
 #[track_caller]
-fn lone(t: &Fixture, set: Value) {
+fn single_replica(t: &Fixture, set: Value) {
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     t.deploy(set.with_spec(json!({"replicas": 1})));
 }
@@ -42,7 +42,7 @@ pub fn recreate(t: &Fixture, set: Value) {
     t.await_gone(&old);
     let new = t.create(set.with_spec(json!({"replicas": old["spec"]["replicas"]})));
     eventually("the new set has adopted the pods", || {
-        (t.pods("db").iter()).all(|it| it.text("/metadata/ownerReferences/0/uid") == new.uid())
+        (t.pods("db").iter()).all(|pod| pod.text("/metadata/ownerReferences/0/uid") == new.uid())
     });
 }
 
@@ -90,13 +90,13 @@ fn waits(t: &Fixture, action: &str, flags: &str, reason: &str, cause: &str) -> V
     let operation = t.await_reason(&ask(t, &format!("{action} db-0 {flags}")), reason);
     assert_eq!(operation.phase(), "Queued");
     assert_says(operation.message(), cause);
-    assert!(before.iter().all(|it| t.survives(it)));
+    assert!(before.iter().all(|object| t.survives(object)));
     operation
 }
 
 #[track_caller]
 pub fn assert_kept(t: &Fixture, volume: &str) {
-    let kept = t.until(VOLUME, volume, "is Released", |it| it.phase() == "Released");
+    let kept = t.until(VOLUME, volume, "is Released", |pv| pv.phase() == "Released");
     assert_eq!(kept.text("/spec/persistentVolumeReclaimPolicy"), "Retain");
     assert!(kept.annotation("reseat.dev/keep-until").is_some());
 }
@@ -104,9 +104,9 @@ pub fn assert_kept(t: &Fixture, volume: &str) {
 #[track_caller]
 pub fn assert_in_use_again(t: &Fixture, pod: &str, volume: &str) {
     assert_eq!(disk(t, pod), volume);
-    t.until(VOLUME, volume, "is as it was before", |it| {
-        it.text("/spec/persistentVolumeReclaimPolicy") == "Delete"
-            && it.annotation("reseat.dev/keep-until").is_none()
+    t.until(VOLUME, volume, "is as it was before", |pv| {
+        pv.text("/spec/persistentVolumeReclaimPolicy") == "Delete"
+            && pv.annotation("reseat.dev/keep-until").is_none()
     });
 }
 

@@ -4,10 +4,10 @@ use reseat_sandbox::cluster::free_port;
 
 use super::*;
 
-/// A lone replica whose pod outlives changes to its template.
+/// A single replica whose pod outlives changes to its template.
 fn on_delete(t: &Fixture) -> Value {
     let set = set(t).with_spec(json!({"updateStrategy": {"type": "OnDelete"}}));
-    lone(t, set.clone());
+    single_replica(t, set.clone());
     set
 }
 
@@ -18,8 +18,8 @@ fn change_pod_template(t: &Fixture, spec: Value) {
         "db",
         json!({"spec": {"template": {"spec": spec}}}),
     );
-    t.until(STATEFUL_SET, "db", "is seen", |it| {
-        it["status"]["observedGeneration"] == it["metadata"]["generation"]
+    t.until(STATEFUL_SET, "db", "is seen", |set| {
+        set["status"]["observedGeneration"] == set["metadata"]["generation"]
     });
 }
 
@@ -91,7 +91,7 @@ fn a_topology_spread_that_leaves_no_node_is_named() {
 fn a_template_without_a_class_needs_a_default_one() {
     let t = fixture();
     t.create(t.claim("data-db-0"));
-    lone(
+    single_replica(
         &t,
         with_template(set(&t), json!({"storageClassName": null})),
     );
@@ -111,14 +111,14 @@ fn enforce_quota(t: &Fixture, hard: Value, used: Value) {
             .cluster
             .api
             .post(&path, &t.claim("more").with_spec(sized("1Ti")));
-        outcome.is_err_and(|it| it.message.contains("exceeded quota"))
+        outcome.is_err_and(|error| error.message.contains("exceeded quota"))
     });
 }
 
 #[test]
-fn a_quota_counts_the_successor_in_place_of_the_old_pod_and_claim() {
+fn a_quota_counts_the_successor_in_place_of_the_old_pod_and_pvc() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let full = json!({"pods": "1", "persistentvolumeclaims": "1", "requests.storage": "1Gi"});
     enforce_quota(&t, full.clone(), full);
 
@@ -133,9 +133,9 @@ fn a_quota_counts_the_successor_in_place_of_the_old_pod_and_claim() {
 }
 
 #[test]
-fn claims_that_grow_must_fit_a_quota_together() {
+fn pvcs_that_grow_must_fit_a_quota_together() {
     let t = fixture();
-    lone(
+    single_replica(
         &t,
         t.stateful_set_on("db", 1, &t.namespace, &["data", "log"]),
     );
@@ -161,7 +161,7 @@ fn claims_that_grow_must_fit_a_quota_together() {
 #[test]
 fn a_pod_security_level_that_refuses_the_successor_is_named() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     const LEVEL: &str = "pod-security.kubernetes.io/enforce";
     t.label(NAMESPACE, &t.namespace, LEVEL, "restricted");
     eventually("the level is in force", || {
@@ -176,9 +176,9 @@ fn a_pod_security_level_that_refuses_the_successor_is_named() {
 }
 
 #[test]
-fn a_policy_that_denies_the_claims_deletion_is_met_before_the_commit() {
+fn a_policy_that_denies_the_pvcs_deletion_is_found_before_the_commit() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let denial = Denial::of(&t, "DELETE", "persistentvolumeclaims", "false");
     let operation = waits(
         &t,
@@ -195,9 +195,9 @@ fn a_policy_that_denies_the_claims_deletion_is_met_before_the_commit() {
 }
 
 #[test]
-fn a_webhook_that_would_fail_the_eviction_is_met_before_the_commit() {
+fn a_webhook_that_would_fail_the_eviction_is_found_before_the_commit() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let kind = Kind::new(
         "admissionregistration.k8s.io/v1",
         "ValidatingWebhookConfiguration",
@@ -226,9 +226,9 @@ fn a_webhook_that_would_fail_the_eviction_is_met_before_the_commit() {
 }
 
 #[test]
-fn a_person_who_knows_better_can_approve_past_the_rehearsal() {
+fn an_approval_overrides_the_rehearsal() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let _denial = Denial::of(&t, "CREATE", "pods", "!request.dryRun");
     let operation = waits(&t, "replace", "", "RehearsalFailed", "not on Fridays");
 
@@ -241,7 +241,7 @@ fn a_person_who_knows_better_can_approve_past_the_rehearsal() {
 #[test]
 fn a_full_pool_is_named_before_the_kept_volume_can_block_its_successor() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let kind = Kind::new("storage.k8s.io/v1", "CSIStorageCapacity");
     let pool = json!({"storageClassName": t.namespace, "nodeTopology": {}, "capacity": "512Mi"});
     t.create(t.object(kind, "pool").with(pool));
@@ -253,7 +253,7 @@ fn a_full_pool_is_named_before_the_kept_volume_can_block_its_successor() {
 }
 
 #[test]
-fn two_operations_do_not_count_on_one_spare() {
+fn two_operations_do_not_choose_the_same_spare() {
     let t = setup().nodes(2).start();
     let pool = t.create_static_pool(1);
     let mut pods = Vec::new();

@@ -2,17 +2,17 @@
 
 use super::*;
 
-/// A lone replica that has been replaced once, and the volume that it had before.
+/// A single replica that has been replaced once, and the volume that it had before.
 fn replaced() -> (Fixture, String) {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let old = disk(&t, "db-0");
     run(&t, "replace db-0");
     (t, old)
 }
 
 #[test]
-fn it_works_after_the_template_has_grown_and_warns_of_the_writes_since() {
+fn an_undo_works_after_the_template_has_grown_and_warns_of_later_writes() {
     let (t, old) = replaced();
     let new = disk(&t, "db-0");
     recreate(&t, with_template(set(&t), sized("2Gi")));
@@ -33,7 +33,7 @@ fn it_works_after_the_template_has_grown_and_warns_of_the_writes_since() {
 fn after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
     let t = fixture();
     let pool = t.create_static_pool(1);
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let (old, home) = (disk(&t, "db-0"), t.get(POD, "db-0").node().to_owned());
     recreate(
         &t,
@@ -43,7 +43,7 @@ fn after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
         &t,
         &format!(
             "replace db-0 --to-node {}",
-            t.nodes.iter().find(|it| **it != home).unwrap()
+            t.nodes.iter().find(|node| **node != home).unwrap()
         ),
     );
     let new = disk(&t, "db-0");
@@ -53,13 +53,13 @@ fn after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
     assert_in_use_again(&t, "db-0", &old);
     assert_eq!(t.get(POD, "db-0").node(), home);
     let mut spares = t.list(VOLUME);
-    spares.retain(|it| it.name() != old && it.name() != new);
+    spares.retain(|pv| pv.name() != old && pv.name() != new);
     assert_eq!(spares.len(), 2);
-    assert!(spares.iter().all(|it| it["spec"]["claimRef"].is_null()));
+    assert!(spares.iter().all(|pv| pv["spec"]["claimRef"].is_null()));
 }
 
 #[test]
-fn a_scale_down_in_the_middle_leaves_the_claim_on_the_old_volume() {
+fn a_scale_down_in_the_middle_leaves_the_pvc_on_the_old_volume() {
     let (t, old) = replaced();
     t.set_fault(Fault::SlowToStop, "db-0", true);
     let undo = t.await_reason(&ask(&t, "undo db-0"), "PodTerminating");
@@ -75,7 +75,7 @@ fn a_scale_down_in_the_middle_leaves_the_claim_on_the_old_volume() {
 }
 
 #[test]
-fn it_needs_neither_a_pod_nor_a_claim() {
+fn an_undo_needs_neither_a_pod_nor_a_pvc() {
     let (t, first) = replaced();
     let second = disk(&t, "db-0");
     scale(&t, 0);
@@ -97,7 +97,7 @@ fn it_needs_neither_a_pod_nor_a_claim() {
 }
 
 #[test]
-fn a_claim_that_outlives_its_set_gets_its_volume_back() {
+fn a_pvc_that_outlives_its_set_gets_its_volume_back() {
     let (t, old) = replaced();
     let pod = t.get(POD, "db-0");
     t.delete(STATEFUL_SET, "db");
@@ -109,7 +109,7 @@ fn a_claim_that_outlives_its_set_gets_its_volume_back() {
 }
 
 #[test]
-fn one_without_a_pod_that_is_applied_again_touches_no_later_claim() {
+fn an_undo_without_a_pod_that_is_applied_again_changes_no_later_pvc() {
     let (t, first) = replaced();
     let second = disk(&t, "db-0");
     scale(&t, 0);
@@ -151,7 +151,7 @@ fn a_bad_roll_is_stopped_and_undone_as_a_whole() {
     t.spoil_successors(&pods[1]);
     t.cli("roll db --yes --detach").ok();
     t.await_reason(&t.await_operation(&pods[1]), "SuccessorNotReady");
-    let successor = t.until(POD, "db-1", "runs", |it| it.phase() == "Running");
+    let successor = t.until(POD, "db-1", "runs", |pod| pod.phase() == "Running");
     (t.cluster.stand_ins).set_fault(Fault::Unready, successor.uid(), true);
     t.set_fault(Fault::Unready, "db-1", false);
 
@@ -202,11 +202,11 @@ fn only_an_undo_can_be_approved_past_a_pause() {
 }
 
 #[test]
-fn it_waits_before_the_commit_while_the_old_node_is_cordoned_or_holds_a_peer() {
+fn an_undo_waits_before_the_commit_while_the_old_node_is_cordoned_or_runs_a_peer() {
     let t = setup().nodes(2).start();
     let apart = json!({"labelSelector": {"matchLabels": {"app": "db"}}, "topologyKey": HOSTNAME});
     let rule = json!({"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}}});
-    lone(&t, set(&t).with_spec(json!({"template": {"spec": rule}})));
+    single_replica(&t, set(&t).with_spec(json!({"template": {"spec": rule}})));
     let (old, home) = (disk(&t, "db-0"), t.get(POD, "db-0").node().to_owned());
     t.cordon(&home);
     run(&t, "replace db-0");
@@ -218,8 +218,8 @@ fn it_waits_before_the_commit_while_the_old_node_is_cordoned_or_holds_a_peer() {
     );
     t.await_ready("peer");
     t.patch(NODE, &home, json!({"spec": {"unschedulable": false}}));
-    t.until(OPERATION, undo.name(), "names the peer", |it| {
-        it.message().contains("anti-affinity")
+    t.until(OPERATION, undo.name(), "names the peer", |op| {
+        op.message().contains("anti-affinity")
     });
 
     t.delete(POD, peer.name());
@@ -228,9 +228,9 @@ fn it_waits_before_the_commit_while_the_old_node_is_cordoned_or_holds_a_peer() {
 }
 
 #[test]
-fn the_claim_keeps_its_labels_annotations_and_owner() {
+fn the_pvc_keeps_its_labels_annotations_and_owner() {
     let t = fixture();
-    lone(
+    single_replica(
         &t,
         set(&t)
             .with_spec(json!({"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}})),
@@ -238,8 +238,8 @@ fn the_claim_keeps_its_labels_annotations_and_owner() {
     run(&t, "replace db-0");
     t.label(CLAIM, "data-db-0", "team", "payments");
     t.annotate(CLAIM, "data-db-0", "meta.helm.sh/release-name", "shop");
-    let old = t.until(CLAIM, "data-db-0", "has an owner", |it| {
-        !it.items("/metadata/ownerReferences").is_empty()
+    let old = t.until(CLAIM, "data-db-0", "has an owner", |pvc| {
+        !pvc.items("/metadata/ownerReferences").is_empty()
     });
     let history = t.record();
 
@@ -256,9 +256,9 @@ fn the_claim_keeps_its_labels_annotations_and_owner() {
 }
 
 #[test]
-fn a_claim_that_goes_before_the_undo_has_succeeded_leaves_its_volume_kept() {
+fn a_pv_stays_kept_if_its_pvc_is_deleted_before_the_undo_succeeds() {
     let t = fixture();
-    lone(
+    single_replica(
         &t,
         set(&t)
             .with_spec(json!({"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete"}})),
@@ -273,8 +273,8 @@ fn a_claim_that_goes_before_the_undo_has_succeeded_leaves_its_volume_kept() {
 
     t.delete(OPERATION, undo.name());
 
-    t.until(VOLUME, &old, "is locked again", |it| {
-        it.annotation("reseat.dev/reserved-by").is_none()
+    t.until(VOLUME, &old, "is locked again", |pv| {
+        pv.annotation("reseat.dev/reserved-by").is_none()
     });
     assert_kept(&t, &old);
     run(&t, &format!("undo db-0 --volume {old}"));
@@ -309,9 +309,9 @@ fn the_undo_of_a_roll_takes_serving_replicas_in_turn_and_can_be_cancelled_as_one
 }
 
 #[test]
-fn the_plan_names_a_missing_claim_that_the_undo_leaves_out() {
+fn the_plan_names_a_missing_pvc_that_the_undo_leaves_out() {
     let t = fixture();
-    lone(
+    single_replica(
         &t,
         t.stateful_set_on("db", 1, &t.namespace, &["data", "log"]),
     );

@@ -1,4 +1,4 @@
-//! Hooks that act: they run once, never beside themselves, and are cleaned up after.
+//! Actions: each runs once, never concurrently with itself, and has its onCancel hook run.
 
 use super::*;
 
@@ -54,10 +54,10 @@ fn before_start_runs_after_a_node_loss_too_but_not_without_a_peer() {
         json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "hooks": hooks}),
     ));
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
-    let lone = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "HookCannotRun");
-    assert_eq!(lone.phase(), "Queued");
+    let without_peer = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "HookCannotRun");
+    assert_eq!(without_peer.phase(), "Queued");
     t.unlabel(POD, "db-0", TO_REPLACE);
-    t.await_phase(&lone, "Cancelled");
+    t.await_phase(&without_peer, "Cancelled");
 
     t.kubectl("scale sts db --replicas=2").ok();
     t.await_ready("db-1");
@@ -85,7 +85,7 @@ fn an_action_that_overruns_is_reported_and_not_started_again_even_by_the_next_le
     t.linger();
     assert_eq!(console.runs_of("leave").len(), 1);
 
-    // With its pod it has ended for certain.
+    // The action has certainly ended once its pod is gone.
     console.always("leave", passes());
     t.delete(POD, "db-1");
     t.await_phase(&operation, "Succeeded");
@@ -93,7 +93,7 @@ fn an_action_that_overruns_is_reported_and_not_started_again_even_by_the_next_le
 }
 
 #[test]
-fn a_leader_that_loses_its_lease_hangs_up_and_does_not_run_the_action_again() {
+fn a_leader_that_loses_its_lease_disconnects_and_does_not_rerun_the_action() {
     let (t, console) = with_exec();
     database(
         &t,
@@ -245,7 +245,7 @@ fn on_cancel_does_not_undo_the_action_of_an_operation_that_took_over() {
     console.always("leave", passes());
     t.spoil_successors(&pod);
     let first = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "SuccessorNotReady");
-    t.until(POD, "db-0", "runs", |it| it.phase() == "Running");
+    t.until(POD, "db-0", "runs", |pod| pod.phase() == "Running");
 
     t.request(POD, "db-0", TO_REPLACE);
 
@@ -270,7 +270,7 @@ fn an_on_cancel_hook_that_cannot_reach_a_lost_pod_does_not_hold_its_replacement(
 }
 
 #[test]
-fn a_hook_that_is_stuck_does_not_keep_a_namespace_from_going() {
+fn a_stuck_hook_does_not_block_deleting_the_namespace() {
     let (t, console) = with_exec();
     database(&t, json!({"hooks": leave_and_return()}));
     for program in ["leave", "return"] {

@@ -66,7 +66,7 @@ fn every_bad_answer_holds_the_operation_says_why_and_is_never_quoted() {
     let told = json!([t.list(OPERATION), t.list(EVENT), t.reseat().log()]);
     assert!(!told.to_string().contains(SECRET_TEXT));
 
-    // The way out is a good answer, or a person.
+    // A good answer or an approval unblocks the operation.
     app.answer("db-0", Answer::http(200, good));
     let skip = json!({"spec": {"approved": ["check"]}});
     t.patch(OPERATION, operations[1].name(), skip);

@@ -41,7 +41,7 @@ fn variables_are_replaced_and_a_hook_runs_only_for_its_actions() {
 }
 
 #[test]
-fn output_stays_out_of_sight_unless_the_hook_shows_its_end() {
+fn output_is_hidden_unless_the_hook_asks_to_show_it() {
     let (t, console) = with_exec();
     let hook = |show| [question("ask", "BeforeDrain", json!({"showOutput": show}))];
     database(&t, json!({"hooks": hook(false)}));
@@ -50,8 +50,8 @@ fn output_stays_out_of_sight_unless_the_hook_shows_its_end() {
     let operation = t.request(POD, "db-0", TO_REPLACE);
 
     await_message(&t, &operation, "it exited with 7 in pod db-0");
-    let retried = t.until(OPERATION, operation.name(), "has tried again", |it| {
-        hook_status(it, "ask")["attempts"].as_u64() >= Some(2)
+    let retried = t.until(OPERATION, operation.name(), "has tried again", |op| {
+        hook_status(op, "ask")["attempts"].as_u64() >= Some(2)
     });
     let why = unwrapped(&t.cli("why db-0").stdout);
     assert!(why.contains("attempts, last exit code 7"), "{why}");
@@ -59,8 +59,8 @@ fn output_stays_out_of_sight_unless_the_hook_shows_its_end() {
     assert!(!format!("{retried} {why} {}", public()).contains("hunter2"));
 
     t.patch(POLICY, "db", json!({"spec": {"hooks": hook(true)}}));
-    let shown = t.until(OPERATION, operation.name(), "shows output", |it| {
-        hook_status(it, "ask")["output"].is_string()
+    let shown = t.until(OPERATION, operation.name(), "shows output", |op| {
+        hook_status(op, "ask")["output"].is_string()
     });
     let shown = hook_status(&shown, "ask");
     let output = shown.text("/output");
@@ -105,7 +105,7 @@ fn a_hook_that_hangs_floods_or_names_no_container_holds_only_its_own_operation()
 }
 
 #[test]
-fn check_hooks_asks_the_questions_of_a_draft_and_runs_no_action() {
+fn check_hooks_runs_the_checks_of_a_draft_policy_and_no_action() {
     let (t, app) = (setup().without_reseat().start(), App::new());
     let console = Console::start(&t).unwrap();
     app.serve(&t.deploy(t.stateful_set("db", 2))[0]);

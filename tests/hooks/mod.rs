@@ -18,8 +18,8 @@ use crate::support::*;
 #[track_caller]
 fn await_message(t: &Fixture, operation: &Value, words: &str) -> Value {
     let what = format!("says {words:?}");
-    t.until(OPERATION, operation.name(), &what, |it| {
-        it.message().contains(words)
+    t.until(OPERATION, operation.name(), &what, |op| {
+        op.message().contains(words)
     })
 }
 
@@ -58,7 +58,7 @@ pub fn passes() -> Ending {
 fn hook_status(operation: &Value, name: &str) -> Value {
     let mut hooks = operation.items("/status/hooks").iter();
     hooks
-        .find(|it| it["name"] == name)
+        .find(|hook| hook["name"] == name)
         .cloned()
         .unwrap_or_default()
 }
@@ -69,6 +69,6 @@ fn await_state(t: &Fixture, operation: &Value, hook: &str, state: &str) -> Value
         OPERATION,
         operation.name(),
         &format!("has {hook} {state}"),
-        |it| hook_status(it, hook)["state"] == state,
+        |op| hook_status(op, hook)["state"] == state,
     )
 }

@@ -12,7 +12,7 @@ const POINTS: [(&str, &str, &str); 3] = [
 #[track_caller]
 fn assert_held(t: &Fixture, operation: &Value, pod: &Value, words: &str, phase: &str) {
     assert_eq!(await_message(t, operation, words).phase(), phase);
-    let serving = t.current(pod).map(|it| it.is_ready());
+    let serving = t.current(pod).map(|pod| pod.is_ready());
     let expected = match phase {
         "Queued" => Some(true),
         "Draining" => Some(false),
@@ -107,14 +107,14 @@ fn a_peer_hook_asks_only_other_replicas_that_are_ready_and_each_in_turn() {
     let pods = t.deploy(t.stateful_set("db", 4));
     pods.iter().for_each(|pod| app.serve(pod));
     t.set_healthy(&pods[1], false);
-    t.until(POLICY, "db", "counts the sick replica", |it| {
-        it["status"]["availableReplicas"] == 3
+    t.until(POLICY, "db", "counts the sick replica", |policy| {
+        policy["status"]["availableReplicas"] == 3
     });
     app.answer("db-3", Answer::http(200, ""));
 
     t.await_reason(&t.request(POD, "db-0", TO_DELETE), "Completed");
 
-    let mut asked: Vec<_> = app.calls().into_iter().map(|it| it.pod_uid).collect();
+    let mut asked: Vec<_> = app.calls().into_iter().map(|call| call.pod_uid).collect();
     asked.dedup();
     assert_eq!(asked[..2], [pods[2].uid(), pods[3].uid()]);
 }

@@ -75,7 +75,7 @@ fn commands(t: &Fixture, recipe: &str) -> Vec<(String, Vec<String>)> {
         .filter_map(|hook| {
             let name = hook["name"].as_str().unwrap_or("switchover");
             let words = hook["exec"]["command"].as_array()?.iter();
-            let words = words.map(|it| it.as_str().unwrap().replace("$(RESEAT_POD)", "db-0"));
+            let words = words.map(|word| word.as_str().unwrap().replace("$(RESEAT_POD)", "db-0"));
             Some((format!("{recipe} {name}"), words.collect()))
         })
         .collect()
@@ -107,10 +107,10 @@ fn run(command: &[String], answer: Option<&[&str]>) -> (bool, Vec<String>) {
 fn each_command_reads_its_products_answers_and_none_passes_without_one() {
     let t = setup().nodes(0).without_reseat().start();
     let recipes = "etcd patroni valkey kafka cassandra elasticsearch vault".split(' ');
-    let commands: Vec<_> = recipes.flat_map(|it| commands(&t, it)).collect();
+    let commands: Vec<_> = recipes.flat_map(|recipe| commands(&t, recipe)).collect();
 
     for &(hook, answer, passes, changes) in CASES {
-        let (_, command) = commands.iter().find(|it| it.0 == hook).expect(hook);
+        let (_, command) = commands.iter().find(|entry| entry.0 == hook).expect(hook);
         let (passed, changed) = run(command, Some(answer));
         assert_eq!(passed, passes, "{hook} on {answer:?}");
         assert_eq!(changed, changes, "{hook} on {answer:?}");

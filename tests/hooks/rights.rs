@@ -12,10 +12,10 @@ fn without_the_role_binding_nothing_starts_and_status_and_plan_give_the_command(
         json!({"hooks": [action("rejoin", "BeforeStart", json!({"target": "Peer"}))]}),
     )
     .remove(0);
-    let condition = |it: &Value| {
-        let mut conditions = it.items("/status/conditions").iter();
+    let condition = |policy: &Value| {
+        let mut conditions = policy.items("/status/conditions").iter();
         conditions
-            .find(|it| it["type"] == "HooksRunnable")
+            .find(|condition| condition["type"] == "HooksRunnable")
             .cloned()
             .unwrap()
     };
@@ -55,7 +55,7 @@ fn an_editor_who_may_not_exec_gains_nothing_through_a_policy_even_with_reseat_do
         |program| json!({"hooks": [question("ask", "BeforeDrain", json!({"command": [program]}))]});
     let switchover = json!({"primary": {"switchover": {"exec": {"command": ["sh"]}}}});
     let is_denied = |outcome: Result<Value, ApiError>| {
-        outcome.is_err_and(|it| it.to_string().contains("only someone who may exec"))
+        outcome.is_err_and(|error| error.to_string().contains("only someone who may exec"))
     };
     let dry_run = format!("{}?dryRun=All", POLICY.collection(&t.namespace));
     eventually("the admission policy is in force", || {

@@ -9,7 +9,7 @@ fn switching(t: &Fixture, timeout: &str) -> Vec<Value> {
 }
 
 #[test]
-fn a_roll_switches_over_once_and_goes_on_when_another_replica_leads() {
+fn a_roll_switches_over_once_and_continues_when_another_replica_leads() {
     let (t, console) = with_exec();
     let pods = switching(&t, "1h");
     let plan = unwrapped(&t.cli("plan --pod db-0").ok());
@@ -56,8 +56,8 @@ fn a_switchover_that_fails_halfway_and_leaves_no_primary_holds_the_operation() {
     let run = console.await_run("promote", 1);
 
     t.label(POD, "db-0", "role", "replica");
-    t.until(POLICY, "db", "knows no primary", |it| {
-        it.items("/status/primaries").is_empty()
+    t.until(POLICY, "db", "knows no primary", |policy| {
+        policy.items("/status/primaries").is_empty()
     });
     run.exit(1);
 

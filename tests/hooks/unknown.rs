@@ -35,7 +35,7 @@ fn hook_of(program: &str) -> &str {
 }
 
 #[test]
-fn after_a_restart_it_waits_for_a_person_whose_word_covers_one_more_run() {
+fn after_a_restart_an_action_needs_an_approval_for_each_rerun() {
     let (t, console) = with_exec();
     database(&t, json!({"hooks": [on_peer("leave", "BeforeRemove")]}));
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -65,7 +65,7 @@ fn after_a_restart_it_waits_for_a_person_whose_word_covers_one_more_run() {
 }
 
 #[test]
-fn it_runs_again_once_its_container_has_restarted() {
+fn an_action_runs_again_once_its_container_has_restarted() {
     let (t, console) = with_exec();
     database(&t, json!({"hooks": [on_peer("rejoin", "BeforeStart")]}));
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -81,7 +81,7 @@ fn it_runs_again_once_its_container_has_restarted() {
 }
 
 #[test]
-fn a_pod_that_was_removed_from_a_lost_node_is_no_proof_until_that_is_out_of_service() {
+fn an_action_on_a_lost_node_may_be_running_until_the_node_is_out_of_service() {
     let (t, console) = with_exec();
     let pods = database(&t, json!({"hooks": [on_peer("rejoin", "BeforeStart")]}));
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -150,7 +150,7 @@ fn a_switchover_is_not_repeated_and_must_still_leave_a_primary() {
 }
 
 #[test]
-fn a_plan_does_not_take_an_action_that_runs_for_a_lost_one() {
+fn a_plan_does_not_report_a_running_action_as_lost() {
     let (t, console) = with_exec();
     database(
         &t,

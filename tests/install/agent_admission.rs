@@ -15,7 +15,7 @@ fn agent_with_volume(t: &Fixture, node: &str) -> (Api, String) {
     let agent = t.cluster.api.with_token(&t.agent_token(node));
     eventually("the policy is in force", || {
         let trial = agent.patch(&format!("{path}?dryRun=All"), &annotate("a", json!("b")));
-        trial.is_err_and(|it| it.message.contains("ValidatingAdmissionPolicy"))
+        trial.is_err_and(|error| error.message.contains("ValidatingAdmissionPolicy"))
     });
     (agent, path)
 }

@@ -115,7 +115,7 @@ fn the_agent_mounts_only_its_roots_and_is_privileged_only_for_block_devices() {
         let pod = &one_of(&chart, "DaemonSet")["spec"]["template"]["spec"];
         let volumes = pod.items("/volumes").iter();
         assert_eq!(
-            Vec::from_iter(volumes.map(|it| it.text("/hostPath/path"))),
+            Vec::from_iter(volumes.map(|volume| volume.text("/hostPath/path"))),
             mounted
         );
         let context = &pod["containers"][0]["securityContext"];

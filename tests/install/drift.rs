@@ -25,7 +25,7 @@ fn plain(base: Option<&str>, flags: &str) -> String {
     };
     let known = base.map(documents).unwrap_or_default();
     let mut added = documents(&format!("{} {flags}", base.unwrap_or_default()));
-    added.retain(|it| !known.contains(it));
+    added.retain(|object| !known.contains(object));
     HEADER.to_owned() + &added.join("---\n")
 }
 
@@ -70,7 +70,7 @@ fn the_command_the_kustomization_and_the_chart_install_the_same() {
         printed == sorted(kustomize("")),
         "the kustomization differs"
     );
-    printed.retain(|it| it["kind"] != "Namespace");
+    printed.retain(|object| object["kind"] != "Namespace");
     assert!(printed == sorted(render("")), "the chart differs");
 }
 

@@ -46,7 +46,10 @@ fn render(flags: &str) -> Vec<Value> {
 }
 
 fn all_of<'a>(objects: &'a [Value], kind: &str) -> Vec<&'a Value> {
-    objects.iter().filter(|it| it["kind"] == kind).collect()
+    objects
+        .iter()
+        .filter(|object| object["kind"] == kind)
+        .collect()
 }
 
 #[track_caller]

@@ -62,8 +62,10 @@ impl Prometheus {
             .http_status_as_error(false)
             .build()
             .call();
-        let body = reply.and_then(|mut it| it.body_mut().read_to_string());
-        body.ok().and_then(|it| it.parse().ok()).unwrap_or_default()
+        let body = reply.and_then(|mut response| response.body_mut().read_to_string());
+        body.ok()
+            .and_then(|text| text.parse().ok())
+            .unwrap_or_default()
     }
 
     #[track_caller]
@@ -157,8 +159,8 @@ fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
     let targets = dashboard
         .items("/panels")
         .iter()
-        .flat_map(|it| it.items("/targets"));
-    let queries: Vec<_> = targets.map(|it| it.text("/expr")).collect();
+        .flat_map(|panel| panel.items("/targets"));
+    let queries: Vec<_> = targets.map(|target| target.text("/expr")).collect();
     assert!(queries.len() > 20);
     for query in queries {
         prometheus.await_data(
@@ -171,7 +173,7 @@ fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
 
     let alerts = read("chart/files/alerts.yaml");
     let words = alerts.split(|c: char| c != '_' && !c.is_ascii_lowercase());
-    for metric in words.filter(|it| it.starts_with("reseat_")) {
+    for metric in words.filter(|word| word.starts_with("reseat_")) {
         prometheus.await_data(&format!("{metric}{{job=\"reseat\"}}"));
     }
     let series = |policy: &str| format!("{{namespace=\"{}\", policy=\"{policy}\"}}", t.namespace);
@@ -196,7 +198,7 @@ fn prometheus_refuses_a_reseat_whose_certificate_is_from_another_authority() {
     eventually("the scrape fails on the certificate", || {
         let targets = prometheus.get("targets", "");
         let mut targets = targets.items("/data/activeTargets").iter();
-        targets.any(|it| it.text("/lastError").contains("unknown authority"))
+        targets.any(|target| target.text("/lastError").contains("unknown authority"))
     });
 }
 

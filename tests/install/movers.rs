@@ -33,9 +33,10 @@ fn with_container(mut pod: Value, patch: Value) -> Value {
 
 fn flags(chart: &[Value]) -> Vec<&str> {
     let all = one_of(chart, "Deployment").items("/spec/template/spec/containers/0/args");
-    let about_moves = |it: &&str| it.starts_with("--mover-") || it.starts_with("--max-copies");
+    let about_moves =
+        |flag: &&str| flag.starts_with("--mover-") || flag.starts_with("--max-copies");
     all.iter()
-        .map(|it| it.text(""))
+        .map(|argument| argument.text(""))
         .filter(about_moves)
         .collect()
 }
@@ -58,7 +59,7 @@ fn the_controller_creates_a_mover_or_a_dry_run_and_no_other_pod() {
     );
     let exec = json!({"exec": {"command": ["/volumes/0/program"]}});
     let secret = json!({"secretKeyRef": {"name": "a", "key": "b"}});
-    let source = |it: Value| pod(json!({"volumes": [it.with(json!({"name": "data"}))]}));
+    let source = |volume: Value| pod(json!({"volumes": [volume.with(json!({"name": "data"}))]}));
     let unconfined = json!({"type": "Unconfined"});
     let account = t.create(t.object(SERVICE_ACCOUNT, "powerful"));
     let refusals = [
@@ -188,7 +189,7 @@ fn the_controller_cannot_turn_a_mover_into_something_else() {
 
 fn pod_policy(chart: &[Value]) -> Option<&Value> {
     let mut policies = all_of(chart, "ValidatingAdmissionPolicy").into_iter();
-    policies.find(|it| it.name().ends_with("-pods"))
+    policies.find(|policy| policy.name().ends_with("-pods"))
 }
 
 #[test]
@@ -213,8 +214,8 @@ fn without_moves_the_controller_creates_only_dry_runs_and_without_rehearsals_too
 
     let mover = t.mover("sender", "data");
     eventually("a mover is refused", || {
-        let refusal = api.create(&mover).map(|it| api.delete(&it.path())).err();
-        refusal.is_some_and(|it| it.message.ends_with("only as a dry run"))
+        let refusal = api.create(&mover).map(|pod| api.delete(&pod.path())).err();
+        refusal.is_some_and(|error| error.message.ends_with("only as a dry run"))
     });
     let other = t.pod("other", "other", &[]);
     api.post(&dry(&t.collection(POD)), &other).unwrap();
@@ -228,7 +229,7 @@ fn without_moves_the_controller_creates_only_dry_runs_and_without_rehearsals_too
         ("observeOnly=true", false),
     ] {
         let chart = render(&format!("--set {values}"));
-        let mut rules = chart.iter().flat_map(|it| it.items("/rules"));
+        let mut rules = chart.iter().flat_map(|object| object.items("/rules"));
         assert_eq!(rules.any(creates_pods), granted, "{values}");
         assert_eq!(pod_policy(&chart).is_some(), granted, "{values}");
     }
@@ -266,8 +267,12 @@ fn the_command_and_an_overlay_give_the_controllers_image_to_the_movers_too() {
 
     for install in [kustomize(folder.path()), objects(&printed.ok())] {
         assert_eq!(flags(&install)[0], format!("--mover-image={image}"));
-        let mut variables = install.iter().flat_map(|it| it.items("/spec/variables"));
-        let allowed = variables.find(|it| it["name"] == "image").unwrap();
+        let mut variables = install
+            .iter()
+            .flat_map(|object| object.items("/spec/variables"));
+        let allowed = variables
+            .find(|variable| variable["name"] == "image")
+            .unwrap();
         assert_eq!(allowed.text("/expression"), format!("'{image}'"));
     }
 }

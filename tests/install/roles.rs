@@ -54,7 +54,7 @@ fn the_controller_reaches_its_own_secret_and_no_other_and_cannot_run_anything() 
 }
 
 #[test]
-fn the_agent_can_neither_delete_a_volume_nor_touch_a_claim_or_pod() {
+fn the_agent_can_neither_delete_a_volume_nor_touch_a_pvc_or_pod() {
     let t = setup().without_reseat().start();
     let token = t.agent_token(&t.nodes[0]);
     assert!(may(&t, &token, "patch /persistentvolumes /a"));
@@ -76,7 +76,7 @@ fn when_only_observing_the_controller_may_change_nothing_outside_its_namespace_b
     let chart = render("--set observeOnly=true");
     let role = chart
         .iter()
-        .find(|it| it["kind"] == "ClusterRole" && it.name() == "reseat:controller");
+        .find(|object| object["kind"] == "ClusterRole" && object.name() == "reseat:controller");
     let writes = |rule: &&Value| {
         let mut verbs = rule.items("/verbs").iter();
         verbs.any(|verb| !matches!(verb.as_str(), Some("get" | "list" | "watch")))
@@ -112,7 +112,7 @@ fn editors_write_policies_and_operations_in_their_namespace_but_never_their_stat
         let token = t.cluster.account_token(&t.namespace, role).unwrap();
         t.cluster.api.with_token(&token)
     });
-    let code = |result: Result<Value, ApiError>| result.err().map(|it| it.code);
+    let code = |result: Result<Value, ApiError>| result.err().map(|error| error.code);
     let pod = t.create(t.pod("db-0", "db", &[]));
 
     for (object, change) in [

@@ -35,11 +35,12 @@ fn sign(t: &Fixture) {
 }
 
 fn is_signed(t: &Fixture, claim: &str) -> bool {
-    fs::read_to_string(t.storage_of_claim(claim).join("name")).is_ok_and(|it| it == claim)
+    fs::read_to_string(t.storage_of_claim(claim).join("name"))
+        .is_ok_and(|contents| contents == claim)
 }
 
 #[test]
-fn every_replica_moves_in_turn_with_its_data_and_one_undo_takes_it_all_back() {
+fn every_replica_moves_in_turn_with_its_data_and_one_undo_reverts_them_all() {
     let t = fixture();
     let fast = fast(&t);
     t.enforce(t.policy("db", json!({"move": "on-request", "maxUnavailable": 3})));
@@ -70,7 +71,7 @@ fn every_replica_moves_in_turn_with_its_data_and_one_undo_takes_it_all_back() {
     assert!(
         before
             .iter()
-            .all(|it| t.get(CLAIM, it.name()).volume() == it.volume())
+            .all(|pvc| t.get(CLAIM, pvc.name()).volume() == pvc.volume())
     );
     history.assert_never("both replicas were down", |world| {
         replicas_down(world, "db", 2) > 1
@@ -78,7 +79,7 @@ fn every_replica_moves_in_turn_with_its_data_and_one_undo_takes_it_all_back() {
 }
 
 #[test]
-fn a_class_that_can_expand_restarts_nothing_and_no_claim_is_collected() {
+fn a_class_that_can_expand_restarts_nothing_and_no_pvc_is_collected() {
     let t = fixture();
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
     allow(&t);
@@ -109,22 +110,22 @@ fn a_class_that_can_expand_restarts_nothing_and_no_claim_is_collected() {
         new["status"]["updateRevision"],
         old["status"]["updateRevision"]
     );
-    assert!(before.iter().all(|it| t.survives(it)));
+    assert!(before.iter().all(|object| t.survives(object)));
     assert!(
         t.list(VOLUME)
             .iter()
-            .all(|it| it.text("/spec/capacity/storage") == "3Gi")
+            .all(|pv| pv.text("/spec/capacity/storage") == "3Gi")
     );
-    assert!(t.list(OPERATION).iter().all(|it| it.reason() == "Expanded"));
+    assert!(t.list(OPERATION).iter().all(|op| op.reason() == "Expanded"));
     assert!(
         t.list(CONFIG_MAP)
             .iter()
-            .all(|it| !it.name().starts_with("reseat-"))
+            .all(|map| !map.name().starts_with("reseat-"))
     );
 }
 
 #[test]
-fn with_no_flags_each_claim_takes_its_own_way_to_templates_that_an_operator_has_changed() {
+fn with_no_flags_each_pvc_is_moved_or_expanded_to_match_its_changed_template() {
     let t = fixture();
     let fast = fast(&t);
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
@@ -144,7 +145,7 @@ fn with_no_flags_each_claim_takes_its_own_way_to_templates_that_an_operator_has_
     set["spec"]["volumeClaimTemplates"][1]["spec"]["resources"] = sized("2Gi")["resources"].take();
     recreate(&t, with_template(set, json!({"storageClassName": fast})));
     t.annotate(CLAIM, "data-db-1", KEEP, "true");
-    let staying = ["log-db-0", "wal-db-0", "data-db-1"].map(|it| t.get(CLAIM, it));
+    let staying = ["log-db-0", "wal-db-0", "data-db-1"].map(|name| t.get(CLAIM, name));
     let (second, set) = (t.get(POD, "db-1"), t.get(STATEFUL_SET, "db"));
 
     assert_says(
@@ -155,14 +156,14 @@ fn with_no_flags_each_claim_takes_its_own_way_to_templates_that_an_operator_has_
     assert_eq!(storage(&t.get(CLAIM, "data-db-0")), [&fast, "1Gi"]);
     assert!(is_signed(&t, "data-db-0"));
     assert_eq!(
-        ["log-db-0", "log-db-1"].map(|it| t.get(CLAIM, it).text(SIZE).to_owned()),
+        ["log-db-0", "log-db-1"].map(|name| t.get(CLAIM, name).text(SIZE).to_owned()),
         ["2Gi"; 2]
     );
     assert!(
         staying
             .iter()
             .chain([&second, &set])
-            .all(|it| t.survives(it))
+            .all(|object| t.survives(object))
     );
 }
 
@@ -209,7 +210,7 @@ fn a_migration_that_would_be_refused_leaves_the_set_alone() {
 }
 
 #[test]
-fn one_undo_takes_back_a_migration_that_was_rolled_back_and_run_again() {
+fn one_undo_reverts_a_migration_that_was_rolled_back_and_run_again() {
     let t = fixture();
     allow(&t);
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
@@ -228,7 +229,7 @@ fn one_undo_takes_back_a_migration_that_was_rolled_back_and_run_again() {
 }
 
 #[test]
-fn a_claim_grows_only_after_the_approvals_that_its_policy_asks_for() {
+fn a_pvc_grows_only_after_the_approvals_that_its_policy_asks_for() {
     let t = fixture();
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
     let hooks = [crate::cli::approval("dba", "BeforeRemove")];

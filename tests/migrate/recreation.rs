@@ -1,4 +1,4 @@
-//! The set is deleted and created again, and nobody loses anything by that.
+//! Deleting and recreating the StatefulSet loses no pod, PVC or field.
 
 use reseat_sandbox::process::Ran;
 use reseat_sandbox::proxy::{Moment, Proxy};
@@ -69,12 +69,12 @@ fn kill_after(t: &Fixture, command: &str, method: &'static str, resource: &'stat
             kubeconfig.unwrap().display()
         ),
     );
-    trap.await_sprung();
+    trap.await_caught();
     process.kill();
 }
 
 #[test]
-fn killed_at_any_write_it_has_lost_nothing_and_running_it_again_finishes() {
+fn a_migrate_command_killed_at_any_write_loses_nothing_and_can_be_rerun() {
     let t = fixture();
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
     allow(&t);
@@ -111,9 +111,9 @@ fn killed_at_any_write_it_has_lost_nothing_and_running_it_again_finishes() {
             t.get(STATEFUL_SET, "db")["spec"],
             with_template(old, sized(&size))["spec"]
         );
-        assert!(t.list(CLAIM).iter().all(|it| it.text(SIZE) == size));
+        assert!(t.list(CLAIM).iter().all(|pvc| pvc.text(SIZE) == size));
         assert!(
-            before.iter().all(|it| t.survives(it)),
+            before.iter().all(|object| t.survives(object)),
             "after {method} {resource}"
         );
     }

@@ -4,9 +4,9 @@ use super::*;
 use crate::cli::assert_shows;
 
 #[test]
-fn the_plan_tells_the_steps_the_place_and_the_downtime() {
+fn the_plan_shows_the_steps_the_destination_and_the_downtime() {
     let t = setup().nodes(2).start();
-    lone(&t, json!({}));
+    single_replica(&t, json!({}));
 
     assert_shows(&t, "plan_of_a_move", "move db-0 --dry-run");
 
@@ -18,9 +18,9 @@ fn the_plan_tells_the_steps_the_place_and_the_downtime() {
 }
 
 #[test]
-fn a_label_on_the_pod_or_its_claim_asks_once() {
+fn a_label_on_the_pod_or_its_pvc_asks_once() {
     let t = fixture();
-    let (_, data) = lone(&t, json!({}));
+    let (_, data) = single_replica(&t, json!({}));
 
     for (kind, name) in [(POD, "db-0"), (CLAIM, DATA)] {
         let home = t.get(POD, "db-0");
@@ -71,7 +71,7 @@ fn what_may_not_or_cannot_move_is_refused_with_the_cause() {
 #[test]
 fn an_instance_without_a_mover_image_refuses() {
     let t = setup().flags(&["--mover-image="]).start();
-    lone(&t, json!({}));
+    single_replica(&t, json!({}));
 
     assert_says(&exits(3, t.cli("move db-0 --yes")), "move.enabled");
 }
@@ -83,25 +83,25 @@ fn copies_wait_for_the_limit_and_replicas_for_the_budget() {
     let pods = t.deploy(t.stateful_set("db", 3));
     let data: Vec<_> = (0..3)
         .map(|n| format!("data-db-{n}"))
-        .map(|it| (fill(&t, &it), it))
+        .map(|name| (fill(&t, &name), name))
         .collect();
     let history = t.record();
 
     let operations: Vec<_> = pods
         .iter()
-        .map(|it| t.create(t.operation("Move", it)))
+        .map(|pod| t.create(t.operation("Move", pod)))
         .collect();
 
     operations
         .iter()
-        .for_each(|it| drop(t.await_phase(it, "Succeeded")));
+        .for_each(|op| drop(t.await_phase(op, "Succeeded")));
     data.iter()
         .for_each(|(files, claim)| assert_holds(&t, claim, files));
     history.assert_never("two replicas were down", |world| {
         replicas_down(world, "db", 3) > 1
     });
     let is_copying =
-        |it: &&Value| it["status"]["copy"].is_object() && it["status"]["copy"]["digest"].is_null();
+        |op: &&Value| op["status"]["copy"].is_object() && op["status"]["copy"]["digest"].is_null();
     history.assert_never("three copies ran", |world| {
         world.all(OPERATION).filter(is_copying).count() > 2
     });
@@ -110,7 +110,7 @@ fn copies_wait_for_the_limit_and_replicas_for_the_budget() {
 #[test]
 fn uninstall_waits_for_a_copy() {
     let t = fixture();
-    lone(&t, awaiting_approval());
+    single_replica(&t, awaiting_approval());
     t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");
 
     let refusal = exits(

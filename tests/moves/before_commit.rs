@@ -1,19 +1,19 @@
-//! Whatever goes wrong while the pod serves, the pod never notices.
+//! A failure before the commit does not affect the pod.
 
 use super::*;
 use crate::hand_over::Denial;
 
 #[track_caller]
 fn assert_unnoticed(t: &Fixture, pod: &Value, data: &Files, volumes: usize) {
-    assert!(t.current(pod).is_some_and(|it| it.is_ready()));
+    assert!(t.current(pod).is_some_and(|pod| pod.is_ready()));
     assert_holds(t, DATA, data);
-    assert_tidy(t, volumes);
+    assert_no_leftovers(t, volumes);
 }
 
 #[test]
 fn a_cancelled_or_deleted_move_leaves_nothing() {
     let t = fixture();
-    let (pod, data) = lone(&t, awaiting_approval());
+    let (pod, data) = single_replica(&t, awaiting_approval());
     for command in ["cancel", "delete"] {
         let operation = t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");
         assert_eq!(operation.phase(), "Copying");
@@ -45,7 +45,7 @@ fn a_half_written_static_volume_is_not_offered_again() {
         VOLUME,
         operation.text("/status/claims/0/copy/name"),
         "is Released",
-        |it| it.phase() == "Released",
+        |pv| pv.phase() == "Released",
     );
     assert_eq!(
         report(&t, "move db-0 --dry-run").text("/pods/0/reason"),
@@ -65,7 +65,7 @@ fn a_spare_that_holds_files_is_not_written_to() {
     let spare = t
         .list(VOLUME)
         .into_iter()
-        .find(|it| it.phase() == "Available")
+        .find(|pv| pv.phase() == "Available")
         .unwrap();
     fs::write(t.storage_of(&spare).join("precious"), "not yours").unwrap();
 
@@ -80,16 +80,16 @@ fn a_spare_that_holds_files_is_not_written_to() {
 }
 
 #[test]
-fn killed_movers_and_a_killed_controller_go_on_from_what_was_copied() {
+fn killed_movers_and_a_killed_controller_resume_the_copy() {
     let t = fixture();
-    let (_, data) = lone(&t, awaiting_approval());
+    let (_, data) = single_replica(&t, awaiting_approval());
     let operation = t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");
     let sent = operation["status"]["copy"]["sentBytes"].clone();
 
     for (attempt, end) in (1..).zip(["sender", "receiver"]) {
         t.mover_process(&t.await_mover(end)).kill();
-        t.until(OPERATION, operation.name(), "is warm again", |it| {
-            it["status"]["copy"]["attempt"] == attempt && it["status"]["copy"]["warm"] == true
+        t.until(OPERATION, operation.name(), "is warm again", |op| {
+            op["status"]["copy"]["attempt"] == attempt && op["status"]["copy"]["warm"] == true
         });
     }
     t.restart_reseat(&[]);
@@ -98,17 +98,17 @@ fn killed_movers_and_a_killed_controller_go_on_from_what_was_copied() {
     let copy = &t.await_phase(&operation, "Succeeded")["status"]["copy"];
     assert_eq!((&copy["sentBytes"], &copy["attempt"]), (&sent, &json!(2)));
     assert_holds(&t, DATA, &data);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 }
 
 #[test]
-fn a_stuck_mover_is_explained_and_the_move_goes_on_once_it_starts() {
+fn a_stuck_mover_is_explained_and_the_move_continues_once_it_starts() {
     for (fault, reason, cause) in [
         (Fault::ImagePull, "MoverStuck", "ImagePullBackOff"),
         (Fault::Silent, "MoverUnreachable", "NetworkPolicy"),
     ] {
         let t = fixture();
-        let (pod, data) = lone(&t, json!({}));
+        let (pod, data) = single_replica(&t, json!({}));
         t.set_mover_fault(fault, true);
 
         let operation = t.await_reason(&ask(&t, "move db-0"), reason);
@@ -130,7 +130,7 @@ fn a_stuck_mover_is_explained_and_the_move_goes_on_once_it_starts() {
 #[test]
 fn a_mover_that_would_be_denied_holds_the_move_in_the_queue() {
     let t = fixture();
-    lone(&t, json!({}));
+    single_replica(&t, json!({}));
     let denial = Denial::of(&t, "CREATE", "pods", "!request.name.startsWith('reseat-')");
     assert_eq!(
         report(&t, "move db-0 --dry-run").text("/pods/0/reason"),
@@ -148,7 +148,7 @@ fn a_mover_that_would_be_denied_holds_the_move_in_the_queue() {
 #[test]
 fn losing_the_target_node_ends_the_move() {
     let t = fixture();
-    let (pod, data) = lone(&t, awaiting_approval());
+    let (pod, data) = single_replica(&t, awaiting_approval());
     let operation = t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");
 
     t.lose_node(operation.text("/status/copy/to"));

@@ -12,7 +12,11 @@ fn on_retirement() -> Value {
 fn a_drain_of_a_retired_node_ends_once_the_data_has_left() {
     for claim in [DATA, "store"] {
         let t = fixture();
-        let start = if claim == DATA { lone } else { deployment };
+        let start = if claim == DATA {
+            single_replica
+        } else {
+            deployment
+        };
         let (pod, data) = start(&t, on_retirement());
         t.cordon(pod.node());
         t.label(NODE, pod.node(), RETIRE, "true");
@@ -37,14 +41,14 @@ fn the_plan_for_a_node_strands_nothing_that_moves() {
 
     let plan = report(&t, &format!("plan --node {}", pod.node()));
 
-    let told = ["/outcome", "/data/0/fate", "/cautions/0/reason"].map(|it| plan.text(it));
+    let told = ["/outcome", "/data/0/fate", "/cautions/0/reason"].map(|pointer| plan.text(pointer));
     assert_eq!(told, ["Succeeds", "Kept", "Downtime"], "{plan}");
 }
 
 #[test]
 fn a_drain_for_a_reboot_moves_nothing() {
     let t = fixture();
-    let (pod, _) = lone(&t, on_retirement());
+    let (pod, _) = single_replica(&t, on_retirement());
 
     assert!(t.drain(pod.node(), &[]).wait().success());
 
@@ -54,7 +58,7 @@ fn a_drain_for_a_reboot_moves_nothing() {
 #[test]
 fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted() {
     let t = fixture();
-    let (pod, data) = lone(&t, on_retirement());
+    let (pod, data) = single_replica(&t, on_retirement());
     let operation = until_stopping(&t, &pod, || {
         t.cordon(pod.node());
         t.label(NODE, pod.node(), RETIRE, "true");
@@ -63,7 +67,7 @@ fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted
     });
 
     t.mover_process(&t.await_mover("receiver")).kill();
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
 
     t.await_phase(&operation, "Cancelled");
     assert_eq!(t.await_successor(&pod).node(), pod.node());

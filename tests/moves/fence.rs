@@ -1,14 +1,14 @@
-//! No pod starts on a volume other than the copy or the original, whatever becomes of reseat.
+//! No pod starts on a volume other than the copy or the original, even if reseat is killed.
 
 use super::*;
-use crate::hand_over::outrun::{assert_set_is_refused, kill_at, proxied, trap_release};
+use crate::hand_over::fence::{assert_set_is_refused, kill_at, proxied, trap_release};
 use crate::hand_over::{recreate, sized, with_template};
 use crate::volumes::ago;
 
 #[test]
-fn a_shrinking_move_outlasts_a_kill_as_the_old_pvc_disappears() {
+fn a_shrinking_move_survives_a_kill_as_the_old_pvc_disappears() {
     let (t, proxy) = proxied();
-    let (_, data) = lone(&t, json!({}));
+    let (_, data) = single_replica(&t, json!({}));
     let trap = trap_release(&proxy);
     let operation = ask(&t, "move db-0 --size 500Mi");
 
@@ -18,19 +18,19 @@ fn a_shrinking_move_outlasts_a_kill_as_the_old_pvc_disappears() {
     t.start_reseat(&[]);
     t.await_phase(&operation, "Succeeded");
     assert_holds(&t, DATA, &data);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 }
 
 #[test]
-fn the_rollback_of_a_growing_migration_outlasts_the_same_kill() {
+fn the_rollback_of_a_growing_migration_survives_the_same_kill() {
     let (t, proxy) = proxied();
-    let (pod, data) = lone(&t, json!({}));
+    let (pod, data) = single_replica(&t, json!({}));
     let old = disk(&t, "db-0");
     let trap = trap_release(&proxy);
     let operation = until_stopping(&t, &pod, || ask(&t, "migrate sts/db --size 2Gi --detach"));
     t.cli("cancel db-0").ok();
     t.await_phase(&operation, "RollingBack");
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
 
     kill_at(&t, trap);
 
@@ -43,15 +43,15 @@ fn the_rollback_of_a_growing_migration_outlasts_the_same_kill() {
 }
 
 #[test]
-fn the_runbook_takes_a_move_back_although_the_template_has_outgrown_the_old_volume() {
+fn the_runbook_reverts_a_move_although_the_template_is_larger_than_the_old_pv() {
     let t = fixture();
-    let (pod, _) = lone(&t, json!({}));
+    let (pod, _) = single_replica(&t, json!({}));
     let old = disk(&t, "db-0");
     recreate(&t, with_template(t.stateful_set("db", 1), sized("2Gi")));
     let operation = until_stopping(&t, &pod, || ask(&t, "move db-0 --size 2Gi"));
     t.kill_reseat();
     let data = write(&t, DATA, ROWS, b"2");
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
     t.until(POD, "db-0", "has stopped", |pod| pod.phase() == "Succeeded");
 
     crate::hand_over::follow_runbook(&t, "Take a move back", &operation);
@@ -62,14 +62,14 @@ fn the_runbook_takes_a_move_back_although_the_template_has_outgrown_the_old_volu
     let operation = t.await_phase(&operation, "Cancelled");
     assert_eq!(operation.reason(), "RolledBack");
     assert_eq!(disk(&t, "db-0"), old);
-    assert_tidy(&t, 1);
+    assert_no_leftovers(&t, 1);
 }
 
 /// A restarted API server admits any PVC until it has loaded the operations. Emptying the field does the same.
 #[test]
 fn a_pvc_that_gets_past_the_fence_ends_the_move_with_every_volume_kept_until_an_undo() {
     let (t, proxy) = proxied();
-    let (_, data) = lone(&t, json!({}));
+    let (_, data) = single_replica(&t, json!({}));
     let old = disk(&t, "db-0");
     let trap = trap_release(&proxy);
     let operation = ask(&t, "move db-0 --size 500Mi");
@@ -117,7 +117,7 @@ fn a_pvc_that_gets_past_the_fence_ends_the_move_with_every_volume_kept_until_an_
 #[test]
 fn without_the_fence_nothing_is_stopped_and_no_name_is_freed() {
     let t = private_setup().start();
-    let (pod, data) = lone(&t, json!({}));
+    let (pod, data) = single_replica(&t, json!({}));
     let claim = t.get(CLAIM, DATA);
     let kind = Kind::new(
         "admissionregistration.k8s.io/v1",
@@ -148,7 +148,7 @@ fn without_the_fence_nothing_is_stopped_and_no_name_is_freed() {
         answer.is_err_and(|error| error.code == 409)
     });
     t.start_reseat(&[]);
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
 
     t.until(OPERATION, operation.name(), "waits for the fence", |op| {
         (op.phase(), op.reason()) == ("Removing", "FenceMissing")

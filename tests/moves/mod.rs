@@ -5,8 +5,8 @@ mod before_commit;
 mod drains;
 mod fence;
 mod host_paths;
+mod rollback;
 mod subjects;
-mod way_back;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -59,7 +59,7 @@ fn allow_moves(t: &Fixture, spec: Value) {
 
 /// One replica of `db`, with data.
 #[track_caller]
-fn lone(t: &Fixture, spec: Value) -> (Value, Files) {
+fn single_replica(t: &Fixture, spec: Value) -> (Value, Files) {
     allow_moves(t, spec);
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
     (pod, fill(t, DATA))
@@ -85,7 +85,7 @@ fn awaiting_approval() -> Value {
 }
 
 fn other_node<'a>(t: &'a Fixture, pod: &Value) -> &'a str {
-    t.nodes.iter().find(|it| *it != pod.node()).unwrap()
+    t.nodes.iter().find(|node| *node != pod.node()).unwrap()
 }
 
 /// Runs `start`, and returns its operation once the pod has been told to stop and has yet to.
@@ -96,18 +96,20 @@ fn until_stopping(t: &Fixture, pod: &Value, start: impl FnOnce() -> Value) -> Va
     t.await_reason(&operation, "PodTerminating")
 }
 
-fn let_stop(t: &Fixture, pod: &Value) {
+fn allow_stop(t: &Fixture, pod: &Value) {
     t.set_fault(Fault::SlowToStop, pod.name(), false);
 }
 
 /// Waits until no mover, no claim of a mover's, no hold and no mark is left, and only so many volumes.
 #[track_caller]
-fn assert_tidy(t: &Fixture, volumes: usize) {
+fn assert_no_leftovers(t: &Fixture, volumes: usize) {
     eventually("the move has left nothing behind", || {
-        let is_left = |it: &Value| {
-            it.label(MOVER).is_some()
-                || it.items("/metadata/finalizers").contains(&json!(HAND_OVER))
-                || it.annotation("reseat.dev/copy-for").is_some()
+        let is_left = |object: &Value| {
+            object.label(MOVER).is_some()
+                || object
+                    .items("/metadata/finalizers")
+                    .contains(&json!(HAND_OVER))
+                || object.annotation("reseat.dev/copy-for").is_some()
         };
         let all = [POD, CLAIM, VOLUME].map(|kind| t.list(kind));
         !all.iter().flatten().any(is_left) && all[2].len() == volumes

@@ -8,14 +8,14 @@ use crate::hand_over::{scale, with_template};
 #[test]
 fn the_successor_has_what_the_pod_wrote_until_it_stopped() {
     let t = fixture();
-    let (pod, _) = lone(&t, json!({}));
+    let (pod, _) = single_replica(&t, json!({}));
     let (old, node, history) = (disk(&t, "db-0"), other_node(&t, &pod), t.record());
 
     let operation = until_stopping(&t, &pod, || ask(&t, &format!("move db-0 --to-node {node}")));
     fs::remove_file(t.storage_of_claim(DATA).join("large")).unwrap();
     write(&t, DATA, "last-words", b"shutting down");
     let left = write(&t, DATA, ROWS, b"2");
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
 
     let operation = t.await_phase(&operation, "Succeeded");
     assert_eq!(t.get(POD, "db-0").node(), node);
@@ -44,13 +44,13 @@ fn the_successor_has_what_the_pod_wrote_until_it_stopped() {
     assert!(reseat.metric("reseat_copy_passes_total", &[]) >= 2.0);
     assert_eq!(reseat.metric("reseat_move_pause_seconds_count", &[]), 1.0);
     assert_kept(&t, &old);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 }
 
 #[test]
 fn an_undo_returns_to_the_old_volume_and_warns_of_the_writes_since() {
     let t = fixture();
-    let (_, before) = lone(&t, json!({}));
+    let (_, before) = single_replica(&t, json!({}));
     let old = disk(&t, "db-0");
     run(&t, "move db-0");
     write(&t, DATA, ROWS, b"2");
@@ -62,12 +62,12 @@ fn an_undo_returns_to_the_old_volume_and_warns_of_the_writes_since() {
 }
 
 #[test]
-fn some_claims_of_one_replica_change_class_and_size_while_its_peers_serve() {
+fn some_pvcs_of_one_replica_change_class_and_size_while_its_peers_serve() {
     let t = fixture();
     let fast = t.create(t.class(&t.scoped("fast")));
     allow_moves(&t, json!({"trafficGate": true}));
     let pods = t.deploy(t.stateful_set_on("db", 3, &t.namespace, &["data", "log", "wal"]));
-    let [data, wal] = [DATA, "wal-db-0"].map(|it| fill(&t, it));
+    let [data, wal] = [DATA, "wal-db-0"].map(|name| fill(&t, name));
     let log = t.get(CLAIM, "log-db-0");
 
     let flags = format!(
@@ -86,12 +86,16 @@ fn some_claims_of_one_replica_change_class_and_size_while_its_peers_serve() {
     );
     assert_holds(&t, DATA, &data);
     assert_holds(&t, "wal-db-0", &wal);
-    assert!([&log, &pods[1], &pods[2]].iter().all(|it| t.survives(it)));
-    assert_tidy(&t, 11);
+    assert!(
+        [&log, &pods[1], &pods[2]]
+            .iter()
+            .all(|object| t.survives(object))
+    );
+    assert_no_leftovers(&t, 11);
 }
 
 #[test]
-fn a_deployments_claim_keeps_its_name_labels_and_annotations() {
+fn a_deployments_pvc_keeps_its_name_labels_and_annotations() {
     let t = fixture();
     let fast = t.create(t.class(&t.scoped("fast")));
     let (pod, data) = deployment(&t, json!({}));
@@ -106,7 +110,7 @@ fn a_deployments_claim_keeps_its_name_labels_and_annotations() {
     assert_eq!(claim.annotation("meta.helm.sh/release-name"), Some("shop"));
     assert!(claim.volume() != old.volume() && !t.survives(&pod));
     assert_holds(&t, "store", &data);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 
     run(&t, "undo pvc/store");
     assert_eq!(t.get(CLAIM, "store").volume(), old.volume());
@@ -115,7 +119,7 @@ fn a_deployments_claim_keeps_its_name_labels_and_annotations() {
 #[test]
 fn a_scaled_down_replica_moves_without_a_pod() {
     let t = fixture();
-    let (pod, data) = lone(&t, json!({}));
+    let (pod, data) = single_replica(&t, json!({}));
     scale(&t, 0);
     let node = other_node(&t, &pod);
 
@@ -126,11 +130,11 @@ fn a_scaled_down_replica_moves_without_a_pod() {
     scale(&t, 1);
     assert_eq!(t.get(POD, "db-0").node(), node);
     assert_holds(&t, DATA, &data);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 }
 
 #[test]
-fn a_claim_by_itself_moves_if_a_policy_selects_it() {
+fn a_pvc_by_itself_moves_if_a_policy_selects_it() {
     let t = fixture();
     allow_moves(&t, json!({}));
     // With no workload, nothing else keeps the receiver off the other tests' nodes.
@@ -156,7 +160,7 @@ fn a_claim_by_itself_moves_if_a_policy_selects_it() {
         "2Gi"
     );
     assert_holds(&t, "store", &data);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
 }
 
 #[test]
@@ -174,15 +178,15 @@ fn a_volume_for_one_pod_is_mounted_again_only_once_the_pod_has_stopped() {
     assert!(
         t.movers()
             .iter()
-            .all(|it| it.label(MOVER) == Some("receiver"))
+            .all(|mover| mover.label(MOVER) == Some("receiver"))
     );
     let data = fill(&t, DATA);
-    let_stop(&t, &pod);
+    allow_stop(&t, &pod);
 
     t.await_phase(&operation, "Succeeded");
     assert_holds(&t, DATA, &data);
     assert_kept(&t, &old);
-    assert_tidy(&t, 2);
+    assert_no_leftovers(&t, 2);
     run(&t, "undo db-0");
     assert_in_use_again(&t, "db-0", &old);
 }
@@ -233,13 +237,13 @@ fn a_static_pool_gives_a_spare_on_another_node() {
 
     assert_eq!(t.get(POD, "db-0").node(), node);
     assert_holds(&t, DATA, &data);
-    assert_tidy(&t, 4);
+    assert_no_leftovers(&t, 4);
 }
 
 #[test]
 fn a_zone_can_be_chosen() {
     let t = fixture();
-    let (pod, data) = lone(&t, json!({}));
+    let (pod, data) = single_replica(&t, json!({}));
     let (node, zone) = (other_node(&t, &pod), t.scoped("north"));
     let plan = report(&t, &format!("move db-0 --to-zone {zone} --dry-run"));
     assert_eq!(plan.text("/pods/0/reason"), "NoNodeForSuccessor");

@@ -18,7 +18,7 @@ fn drain(t: &Fixture, node: &str, flags: &[&str]) -> String {
 fn evict_until_opened(t: &Fixture, pod: &Value) -> Value {
     eventually("an eviction opens an operation", || {
         let mut operations = t.operations_on(pod).into_iter();
-        let opened = operations.find(|it| it.phase() != "Cancelled");
+        let opened = operations.find(|op| op.phase() != "Cancelled");
         if opened.is_none() {
             let refusal = t.evict(pod.name()).unwrap_err();
             assert_eq!(refusal.code, 429, "{refusal}");
@@ -94,7 +94,7 @@ fn draining_a_merely_cordoned_node_keeps_the_disk() {
     let (node, claim) = (pods[0].node(), claim_of(&t, &pods[0]));
     let uncordon = || t.kubectl(&format!("uncordon {node}")).ok();
 
-    // With nothing to do, reseat stays out of the way.
+    // With nothing to do, reseat allows the eviction.
     assert!(!drain(&t, node, &[]).contains("reseat"));
     await_stranded(&t, &pods[0]);
     uncordon();
@@ -104,8 +104,8 @@ fn draining_a_merely_cordoned_node_keeps_the_disk() {
     // With a hook, it takes the pod through the lifecycle.
     let hook = json!({"name": "go", "at": "BeforeRemove", "approval": {}});
     set_policy(&t, json!({"hooks": [hook]}));
-    t.until(POLICY, "db", "is seen with its hook", |it| {
-        it["status"]["conditions"][0]["observedGeneration"] == 2
+    t.until(POLICY, "db", "is seen with its hook", |policy| {
+        policy["status"]["conditions"][0]["observedGeneration"] == 2
     });
     let drain = t.drain(node, &[]);
     let operation = t.await_reason(&t.await_operation(&rebooted), "ApprovalNeeded");
@@ -145,7 +145,7 @@ fn a_retried_eviction_does_not_hit_the_successor() {
 }
 
 #[test]
-fn a_retry_that_falls_between_two_pods_is_not_left_to_race_the_successor() {
+fn an_eviction_retried_before_the_successor_exists_does_not_race_it() {
     let t = fixture();
     let pods = replicas(&t, 2, json!({}));
     let quota = t.object(Kind::new("v1", "ResourceQuota"), "no-more-pods");
@@ -165,7 +165,7 @@ fn a_retry_that_falls_between_two_pods_is_not_left_to_race_the_successor() {
 }
 
 #[test]
-fn a_drain_that_is_called_off_leaves_the_replica_alone() {
+fn a_cancelled_drain_leaves_the_replica_alone() {
     let t = fixture();
     let pods = replicas(&t, 2, json!({"drainFor": "1h"}));
     let (node, claim) = (pods[0].node(), claim_of(&t, &pods[0]));
@@ -178,7 +178,7 @@ fn a_drain_that_is_called_off_leaves_the_replica_alone() {
         "TriggerCleared"
     );
 
-    // A person's cancel stands against the drainer's retries.
+    // The drainer's retries do not reopen an operation that a person has cancelled.
     taint(&t, node, DISRUPTED);
     let second = evict_until_opened(&t, &pods[0]);
     t.patch(OPERATION, second.name(), json!({"spec": {"cancel": true}}));
@@ -212,7 +212,7 @@ fn a_dry_run_and_a_review_about_a_healthy_node_write_nothing() {
 }
 
 #[test]
-fn with_reseat_down_a_drain_goes_on_as_in_plain_kubernetes() {
+fn with_reseat_down_a_drain_continues_as_in_plain_kubernetes() {
     let t = fixture();
     let pods = replicas(&t, 2, json!({"trafficGate": true}));
     let claim = claim_of(&t, &pods[0]);
@@ -229,7 +229,7 @@ fn with_reseat_down_a_drain_goes_on_as_in_plain_kubernetes() {
 }
 
 #[test]
-fn an_eviction_that_cannot_be_judged_is_put_off_within_the_webhooks_timeout() {
+fn an_eviction_that_cannot_be_decided_gets_429_within_the_webhooks_timeout() {
     let t = setup().without_reseat().nodes(1).start();
     let listen = format!("--listen=127.0.0.1:{}", free_port().unwrap());
     t.start_reseat(&[&listen]);
@@ -247,6 +247,6 @@ fn an_eviction_that_cannot_be_judged_is_put_off_within_the_webhooks_timeout() {
 
     eventually("the drain is asked to retry in time", || {
         t.evict("db-0")
-            .is_err_and(|it| it.code == 429 && it.message.contains("within 750ms"))
+            .is_err_and(|error| error.code == 429 && error.message.contains("within 750ms"))
     });
 }

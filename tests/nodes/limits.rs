@@ -55,8 +55,8 @@ fn a_group_with_too_much_down_resumes_on_approval_lowest_ordinal_first() {
         await_rebuilt(&t, pod, claim);
     }
     let commit = |operation: &Value| {
-        history.first(|world| (world.at(&operation.path())).is_some_and(|it| it.is("Committed")))
+        history.first(|world| (world.at(&operation.path())).is_some_and(|op| op.is("Committed")))
     };
-    let commits: Vec<_> = operations.iter().map(|it| commit(it).unwrap()).collect();
+    let commits: Vec<_> = operations.iter().map(|op| commit(op).unwrap()).collect();
     assert!(commits.is_sorted(), "{commits:?}");
 }

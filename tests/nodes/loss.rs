@@ -1,4 +1,4 @@
-//! One lost node heals by itself, and its volumes are tidied away.
+//! The replica of one lost node is replaced automatically, and its PVs are cleaned up.
 
 use super::*;
 
@@ -42,7 +42,7 @@ fn the_gate_holds_delay_and_own_hooks_of_a_dead_pod_are_skipped() {
 
 /// The one test that waits for Kubernetes' own collector of pods without a node.
 #[test]
-fn deleting_the_node_is_all_it_takes() {
+fn deleting_the_node_is_enough_to_start_the_replacement() {
     let t = fixture();
     t.enforce(t.policy(
         "db",
@@ -58,7 +58,7 @@ fn deleting_the_node_is_all_it_takes() {
 }
 
 #[test]
-fn a_claim_that_never_bound_and_names_a_vanished_node_is_replaced() {
+fn a_pvc_that_never_bound_and_names_a_vanished_node_is_replaced() {
     let t = setup().nodes(1).start();
     replicas(&t, 1, json!({}));
     // Without a taint the scheduler picks it, and the provisioner never answers.
@@ -66,8 +66,8 @@ fn a_claim_that_never_bound_and_names_a_vanished_node_is_replaced() {
     let silent = json!({"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}});
     t.create(t.node(&dying).with(silent));
     t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 2}}));
-    let claim = t.until(CLAIM, "data-db-1", "names the node", |it| {
-        it.annotation("volume.kubernetes.io/selected-node") == Some(&dying)
+    let claim = t.until(CLAIM, "data-db-1", "names the node", |pvc| {
+        pvc.annotation("volume.kubernetes.io/selected-node") == Some(&dying)
     });
     let pod = t.get(POD, "db-1");
     let spare = t.create(t.node(&t.scoped("spare")));
@@ -109,7 +109,7 @@ fn a_lost_nodes_volume_is_removed_after_its_keep_time_only_if_its_class_opted_in
     assert!(told.contains("was not erased"));
     history.assert_never("a wipe was ordered or reported", |world| {
         let keys = ["reseat.dev/wipe-at", "reseat.dev/wiped"];
-        (world.all(VOLUME)).any(|it| keys.iter().any(|key| it.annotation(key).is_some()))
+        (world.all(VOLUME)).any(|pv| keys.iter().any(|key| pv.annotation(key).is_some()))
     });
     let released = |labels| t.reseat().metric("reseat_volumes_released_total", labels);
     assert_eq!(released(&[("mode", "node-gone")]), 1.0);
@@ -133,7 +133,7 @@ fn a_kept_volume_outlasts_its_node_and_forgets_the_loss_if_the_node_returns() {
     assert!(kept.annotation(GONE_AT).is_some() && !kept.is_terminating());
 
     t.create(t.node(pods[0].node()));
-    t.until(VOLUME, volume.name(), "has its node again", |it| {
-        it.annotation(GONE_AT).is_none()
+    t.until(VOLUME, volume.name(), "has its node again", |pv| {
+        pv.annotation(GONE_AT).is_none()
     });
 }

@@ -1,4 +1,4 @@
-//! What reseat does about nodes with nobody watching: drains, losses, and outages that it sits out.
+//! Automatic handling of nodes: drains, lost nodes, and outages in which reseat does nothing.
 
 mod drains;
 mod limits;
@@ -52,9 +52,10 @@ fn set_policy(t: &Fixture, spec: Value) {
 /// Waits for the pod that has taken this one's name and that the scheduler has given up on.
 #[track_caller]
 fn await_stranded(t: &Fixture, pod: &Value) -> Value {
-    t.until(POD, pod.name(), "has no node to go to", |it| {
-        let scheduled = it.condition("PodScheduled");
-        it.uid() != pod.uid() && scheduled.is_some_and(|it| it["status"] == "False")
+    t.until(POD, pod.name(), "has no node to go to", |current| {
+        let scheduled = current.condition("PodScheduled");
+        current.uid() != pod.uid()
+            && scheduled.is_some_and(|condition| condition["status"] == "False")
     })
 }
 
@@ -65,12 +66,12 @@ fn lose_node_of(t: &Fixture, pod: &Value) -> Value {
     t.await_operation(&await_stranded(t, pod))
 }
 
-/// Waits until the replica runs on another node and volume, and one operation has seen to that.
+/// Waits until the replica runs on another node and volume, after exactly one operation.
 #[track_caller]
 fn await_rebuilt(t: &Fixture, pod: &Value, old_claim: &Value) -> Value {
     let committed = || {
         let mut operations = t.list(OPERATION);
-        operations.retain(|it| it.text("/spec/pod") == pod.name() && it.is("Committed"));
+        operations.retain(|op| op.text("/spec/pod") == pod.name() && op.is("Committed"));
         operations
     };
     let operation = eventually("an operation commits", || committed().pop());

@@ -1,7 +1,7 @@
 //! A driver that ties its volumes to nodes by a label of its own.
 
 use super::*;
-use crate::cli::advice::obey;
+use crate::cli::advice::run_suggested_command;
 use crate::cli::{assert_says, report};
 
 #[test]
@@ -34,7 +34,7 @@ fn a_lost_node_is_handled_once_the_key_that_plan_and_audit_name_is_on_the_class(
     assert_says(&t.cli("audit").ok(), &format!("reseat.dev/node-key={key}"));
     assert!(t.list(OPERATION).is_empty());
 
-    obey(&t, plan.text("/warnings/0"));
+    run_suggested_command(&t, plan.text("/warnings/0"));
 
     await_rebuilt(&t, &pods[1], &claim);
 }

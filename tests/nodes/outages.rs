@@ -5,7 +5,7 @@ use super::*;
 
 /// A group of one replica, pinned to nodes with this label, that would be replaced without delay.
 #[track_caller]
-fn lone_replica(t: &Fixture, name: &str, class: &str, (key, value): (&str, &str)) -> Value {
+fn pinned_replica(t: &Fixture, name: &str, class: &str, (key, value): (&str, &str)) -> Value {
     let spec = json!({"replace": "on-node-retire", "nodeLossAfter": "0s"});
     t.enforce(t.policy(name, spec));
     let set = t.stateful_set_on(name, 1, class, &["data"]);
@@ -18,18 +18,18 @@ fn lone_replica(t: &Fixture, name: &str, class: &str, (key, value): (&str, &str)
 #[track_caller]
 fn witness(t: &Fixture) -> Value {
     let node = t.create(t.node(&t.scoped("witness")));
-    lone_replica(t, "witness", &t.namespace, (HOSTNAME, node.name()))
+    pinned_replica(t, "witness", &t.namespace, (HOSTNAME, node.name()))
 }
 
-/// reseat mends a pod's stamp only in a decision that found no operation to open.
+/// reseat repairs a pod's stamp only in a decision that found no operation to open.
 #[track_caller]
-fn assert_judged_harmless(t: &Fixture, pod: &Value) {
+fn assert_opens_no_operation(t: &Fixture, pod: &Value) {
     t.unlabel(POD, pod.name(), REPLACE);
-    t.until(POD, pod.name(), "is stamped again", |it| {
-        it.label(REPLACE).is_some()
+    t.until(POD, pod.name(), "is stamped again", |pod| {
+        pod.label(REPLACE).is_some()
     });
     let mut operations = t.list(OPERATION);
-    operations.retain(|it| it.text("/spec/pod") == pod.name());
+    operations.retain(|op| op.text("/spec/pod") == pod.name());
     assert_eq!(operations, [] as [Value; 0]);
 }
 
@@ -51,16 +51,18 @@ fn every_node_not_ready_deletes_nothing_and_neither_does_a_restart_amid_it() {
     (t.nodes.iter()).for_each(|node| t.set_node_ready(node, false));
     pods[0] = strand(&t, &pods[0]);
     lose_node_of(&t, &witness);
-    pods.iter().for_each(|pod| assert_judged_harmless(&t, pod));
+    pods.iter()
+        .for_each(|pod| assert_opens_no_operation(&t, pod));
 
     // To a cache that has no nodes yet, every one of them would look lost.
     t.restart_reseat(&[]);
-    pods.iter().for_each(|pod| assert_judged_harmless(&t, pod));
-    assert!(pods.iter().chain(&claims).all(|it| t.survives(it)));
+    pods.iter()
+        .for_each(|pod| assert_opens_no_operation(&t, pod));
+    assert!(pods.iter().chain(&claims).all(|object| t.survives(object)));
 }
 
 #[test]
-fn every_node_deleted_deletes_nothing_and_all_is_well_when_they_return() {
+fn losing_every_node_deletes_nothing_and_the_replicas_return_with_them() {
     let t = fixture();
     let pods = replicas(&t, 3, json!({"nodeLossAfter": "1h"}));
     let claims = t.list(CLAIM);
@@ -89,7 +91,7 @@ fn every_node_deleted_deletes_nothing_and_all_is_well_when_they_return() {
     for pod in &pods {
         assert_eq!(t.await_successor(pod).node(), pod.node());
     }
-    assert!(claims.iter().all(|it| history.deleted_at(it).is_none()));
+    assert!(claims.iter().all(|pvc| history.deleted_at(pvc).is_none()));
 }
 
 #[test]
@@ -106,8 +108,8 @@ fn a_node_that_registers_again_in_time_keeps_its_replica() {
     // over, however long the new leader has been running.
     t.linger();
     leader.stop();
-    t.until(OPERATION, operation.name(), "is due later", |it| {
-        it.reason() == "NodeLossPending" && it.message() > before.message()
+    t.until(OPERATION, operation.name(), "is due later", |op| {
+        op.reason() == "NodeLossPending" && op.message() > before.message()
     });
     t.create(t.node(pods[0].node()));
 
@@ -120,7 +122,7 @@ fn a_node_that_registers_again_in_time_keeps_its_replica() {
 #[test]
 fn pods_that_are_pending_for_other_reasons_and_an_only_replica_keep_their_disks() {
     let t = setup().nodes(0).start();
-    let [renamed, small, in_zone] = ["renamed", "small", "in-zone"].map(|it| t.scoped(it));
+    let [renamed, small, in_zone] = ["renamed", "small", "in-zone"].map(|name| t.scoped(name));
     let (hostname, zone) = (t.scoped("hostname"), t.scoped("emptied-zone"));
     t.create(t.node(&renamed).with_label(HOSTNAME, &hostname));
     t.create(t.node(&small));
@@ -128,14 +130,14 @@ fn pods_that_are_pending_for_other_reasons_and_an_only_replica_keep_their_disks(
     let zonal = t.class(&t.scoped("zonal"));
     let zonal = t.create(zonal.with(json!({"parameters": {"topology": "zone"}})));
     let pods = [
-        lone_replica(&t, "renamed", &t.namespace, (HOSTNAME, &hostname)),
-        lone_replica(&t, "hungry", &t.namespace, (HOSTNAME, &small)),
-        lone_replica(&t, "zonal", zonal.name(), (ZONE, &zone)),
+        pinned_replica(&t, "renamed", &t.namespace, (HOSTNAME, &hostname)),
+        pinned_replica(&t, "hungry", &t.namespace, (HOSTNAME, &small)),
+        pinned_replica(&t, "zonal", zonal.name(), (ZONE, &zone)),
     ];
     let only = witness(&t);
     let claims = t.list(CLAIM);
 
-    // Neither half of a retirement is one: a taint needs an eviction, and the label a cordon.
+    // A taint retires a node only with an eviction, and the label only with a cordon.
     taint(&t, &renamed, DISRUPTED);
     t.label(NODE, &small, RETIRE, "true");
     t.cordon(&renamed);
@@ -150,7 +152,8 @@ fn pods_that_are_pending_for_other_reasons_and_an_only_replica_keep_their_disks(
     await_stranded(&t, &pods[2]);
 
     t.await_reason(&lose_node_of(&t, &only), "LastCopy");
-    pods.iter().for_each(|pod| assert_judged_harmless(&t, pod));
+    pods.iter()
+        .for_each(|pod| assert_opens_no_operation(&t, pod));
     assert!(claims.iter().all(|claim| t.survives(claim)));
 }
 
@@ -160,22 +163,22 @@ fn a_lost_node_overrides_neither_the_keep_annotation_nor_the_policy() {
     let pods = replicas(&t, 2, json!({}));
     let witness = witness(&t);
     t.annotate(CLAIM, "data-db-0", KEEP, "true");
-    t.until(CLAIM, "data-db-0", "is stamped as kept", |it| {
-        it.label(REPLACE) == Some("never")
+    t.until(CLAIM, "data-db-0", "is stamped as kept", |pvc| {
+        pvc.label(REPLACE) == Some("never")
     });
 
     t.lose_node(pods[0].node());
     let kept = await_stranded(&t, &pods[0]);
     lose_node_of(&t, &witness);
-    assert_judged_harmless(&t, &kept);
+    assert_opens_no_operation(&t, &kept);
 
     set_policy(&t, json!({"replace": "on-request"}));
-    t.until(POD, "db-0", "is stamped anew", |it| {
-        it.label(REPLACE) == Some("on-request")
+    t.until(POD, "db-0", "is stamped anew", |pod| {
+        pod.label(REPLACE) == Some("on-request")
     });
     t.annotate(CLAIM, "data-db-0", KEEP, "false");
-    t.until(CLAIM, "data-db-0", "is no longer kept", |it| {
-        it.label(REPLACE) == Some("on-request")
+    t.until(CLAIM, "data-db-0", "is no longer kept", |pvc| {
+        pvc.label(REPLACE) == Some("on-request")
     });
-    assert_judged_harmless(&t, &kept);
+    assert_opens_no_operation(&t, &kept);
 }

@@ -15,8 +15,8 @@ fn reserved_ordinals_are_not_missed_and_an_ordered_set_waits_for_those_before() 
     let spec = json!({"ordinals": {"start": 2}, "reserveOrdinals": [3], "podManagementPolicy": "OrderedReady"});
     t.create(set(&t, 3).with_spec(spec));
     let pods = await_pods(&t, "db", 3);
-    t.until(POLICY, "db", "misses no replica", |it| {
-        it["status"]["replicas"] == 3 && it["status"]["availableReplicas"] == 3
+    t.until(POLICY, "db", "misses no replica", |policy| {
+        policy["status"]["replicas"] == 3 && policy["status"]["availableReplicas"] == 3
     });
     let old = t.get(CLAIM, "data-db-4");
 
@@ -33,7 +33,7 @@ fn reserved_ordinals_are_not_missed_and_an_ordered_set_waits_for_those_before() 
 }
 
 #[test]
-fn a_claim_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
+fn a_pvc_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");
@@ -57,7 +57,7 @@ fn a_claim_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
 }
 
 #[test]
-fn a_new_claim_follows_todays_template_or_the_request_and_keeps_its_owner() {
+fn a_new_pvc_follows_todays_template_or_the_request_and_keeps_its_owner() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");

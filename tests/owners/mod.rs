@@ -21,11 +21,11 @@ fn allow_all(t: &Fixture, app: &str) {
 #[track_caller]
 fn await_pods(t: &Fixture, app: &str, count: usize) -> Vec<Value> {
     eventually(&format!("{app} has {count} Ready pods"), || {
-        Some(t.pods(app)).filter(|it| it.len() == count && it.iter().all(Value::is_ready))
+        Some(t.pods(app)).filter(|pods| pods.len() == count && pods.iter().all(Value::is_ready))
     })
 }
 
-/// Deletes the pod, and sees to it that no owner can create another.
+/// Deletes the pod, and prevents its owner from creating another.
 #[track_caller]
 fn lose_for_good(t: &Fixture, pod: &Value) {
     let level = "pod-security.kubernetes.io/enforce";
@@ -33,7 +33,7 @@ fn lose_for_good(t: &Fixture, pod: &Value) {
     let dry_run = format!("{}?dryRun=All", t.collection(POD));
     eventually("new pods are refused", || {
         let answer = t.cluster.api.post(&dry_run, &t.pod("new", "new", &[]));
-        answer.is_err_and(|it| it.code == 403)
+        answer.is_err_and(|error| error.code == 403)
     });
     t.delete(POD, pod.name());
     t.await_gone(pod);
@@ -53,5 +53,5 @@ fn fill(t: &Fixture, claim: &str) {
 
 #[track_caller]
 fn is_filled(t: &Fixture, claim: &str) -> bool {
-    fs::read(t.storage_of_claim(claim).join("rows")).is_ok_and(|it| it == b"1")
+    fs::read(t.storage_of_claim(claim).join("rows")).is_ok_and(|contents| contents == b"1")
 }

@@ -36,7 +36,7 @@ fn install_crds(t: &Fixture) {
             t.cluster.api.create(&crd).unwrap();
             eventually("the kind is served", || {
                 let paths = [format!("/apis/{}", kind.api_version), t.collection(kind)];
-                paths.iter().all(|it| t.cluster.api.get(it).is_ok())
+                paths.iter().all(|path| t.cluster.api.get(path).is_ok())
             });
         }
     });
@@ -111,11 +111,11 @@ impl Controller {
     /// Claims come before their pod, and a Terminating claim holds the pod back.
     fn advanced_set(&self, set: &Value, pods: &[Value]) -> Option<()> {
         let spec = &set["spec"];
-        let is_free = |it: &u64| !set.items("/spec/reserveOrdinals").contains(&json!(it));
+        let is_free = |ordinal: &u64| !set.items("/spec/reserveOrdinals").contains(&json!(ordinal));
         let ordinals = (spec["ordinals"]["start"].as_u64().unwrap_or(0)..).filter(is_free);
         for ordinal in ordinals.take(spec["replicas"].as_u64()? as usize) {
             let name = format!("{}-{ordinal}", set.name());
-            let pod = pods.iter().find(|it| it.name() == name);
+            let pod = pods.iter().find(|pod| pod.name() == name);
             if pod.is_none() {
                 self.create_from_templates(set, &name, json!({}))?;
             }
@@ -128,7 +128,7 @@ impl Controller {
 
     /// It owns the claims. A new pod takes over those that are left, or else gets a new name.
     fn clone_set(&self, set: &Value, pods: &[Value]) -> Option<()> {
-        let is_its = |it: &&Value| it.text("/metadata/ownerReferences/0/uid") == set.uid();
+        let is_its = |object: &&Value| object.text("/metadata/ownerReferences/0/uid") == set.uid();
         if pods.iter().filter(is_its).count() as u64 >= set["spec"]["replicas"].as_u64()? {
             return Some(());
         }
@@ -136,9 +136,9 @@ impl Controller {
         let left = (claims
             .iter()
             .filter(is_its)
-            .filter(|it| !it.is_terminating()))
-        .filter_map(|it| it.name().strip_prefix("data-"))
-        .find(|name| pods.iter().all(|it| it.name() != *name));
+            .filter(|pvc| !pvc.is_terminating()))
+        .filter_map(|pvc| pvc.name().strip_prefix("data-"))
+        .find(|name| pods.iter().all(|pod| pod.name() != *name));
         let fresh = format!("{}-{:08x}", set.name(), fastrand::u32(..));
         self.create_from_templates(set, left.unwrap_or(&fresh), owned_by(set))
     }
@@ -146,7 +146,7 @@ impl Controller {
     /// It looks at no claim, and creates none.
     fn pod_set(&self, set: &Value, pods: &[Value]) -> Option<()> {
         for pod in set.items("/spec/pods") {
-            if pods.iter().all(|it| it.name() != pod.name()) {
+            if pods.iter().all(|existing| existing.name() != pod.name()) {
                 self.create(POD, pod.name(), pod.clone().with(owned_by(set)))?;
             }
         }
@@ -194,7 +194,10 @@ pub fn pod_set(
 ) -> Value {
     let pod = |id| {
         let pod = format!("{name}-{id}");
-        let own: Vec<String> = volumes.iter().map(|it| format!("{it}-{pod}")).collect();
+        let own: Vec<String> = volumes
+            .iter()
+            .map(|volume| format!("{volume}-{pod}"))
+            .collect();
         for claim in &own {
             t.create(t.claim(claim).with_label("strimzi.io/cluster", name));
         }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn reseat_creates_the_one_new_claim_and_leaves_the_others() {
+fn reseat_creates_the_one_new_pvc_and_leaves_the_others() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");
@@ -20,7 +20,7 @@ fn reseat_creates_the_one_new_claim_and_leaves_the_others() {
         &[shared.name()],
     ));
     let pods = await_pods(&t, "db", 2);
-    let [staying, going] = ["data-0-db-0", "data-1-db-0"].map(|it| t.get(CLAIM, it));
+    let [staying, going] = ["data-0-db-0", "data-1-db-0"].map(|name| t.get(CLAIM, name));
     let plan = report(&t, "plan --pod db-0 --action replace");
     assert_eq!(plan.text("/outcome"), "Succeeds", "{plan}");
 
@@ -48,8 +48,8 @@ fn a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
     pool["spec"]["pods"][0]["metadata"]["labels"]["app"] = "db".into();
     t.create(pool);
     let pods = await_pods(&t, "db", 2);
-    t.until(POLICY, "db", "knows both", |it| {
-        it.items("/status/owners").len() == 2
+    t.until(POLICY, "db", "knows both", |policy| {
+        policy.items("/status/owners").len() == 2
     });
 
     t.kill_reseat();
@@ -68,7 +68,7 @@ fn a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
 /// The reconciler of a `Kafka` resource takes every finalizer off a claim that it patches, and
 /// creates a claim that it misses.
 #[test]
-fn a_move_turns_back_when_the_operator_frees_the_claims_name_and_takes_it() {
+fn a_move_rolls_back_when_the_operator_recreates_the_pvc() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");

@@ -11,7 +11,7 @@ fn table() -> BTreeMap<&'static str, [&'static str; 4]> {
     let cells = |line: &'static str| -> Vec<_> {
         line.trim_matches('|').split('|').map(str::trim).collect()
     };
-    let mut lines = PAGE.lines().filter(|it| it.starts_with('|')).map(cells);
+    let mut lines = PAGE.lines().filter(|line| line.starts_with('|')).map(cells);
     assert_eq!(
         lines.next().unwrap(),
         ["Owner", "Replace", "Move", "Undo", "The budget counts"]
@@ -144,10 +144,10 @@ fn attempt(t: &Fixture, command: &str, action: &str, cell: &str) -> Option<Repli
 #[track_caller]
 fn is_held_by_budget(t: &Fixture, pod: &Value) -> bool {
     let operation = t.create(t.operation("Delete", pod));
-    let is_held = |it: &Value| it.reason() == "BudgetExceeded";
+    let is_held = |op: &Value| op.reason() == "BudgetExceeded";
     is_held(
-        &t.until(OPERATION, operation.name(), "waits or commits", |it| {
-            is_held(it) || it["status"]["committedAt"].is_string()
+        &t.until(OPERATION, operation.name(), "waits or commits", |op| {
+            is_held(op) || op["status"]["committedAt"].is_string()
         }),
     )
 }

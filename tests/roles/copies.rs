@@ -1,4 +1,4 @@
-//! What stands in for a replica's data, and what only looks as if it did.
+//! Which pods count as copies of a replica's data.
 
 use super::*;
 

@@ -6,7 +6,7 @@ use crate::hand_over::{run, scale};
 
 /// One replica of `db`. Returns its pod and its PVC.
 #[track_caller]
-fn lone_replica(t: &Fixture, replace: &str) -> (Value, Value) {
+fn single_replica(t: &Fixture, replace: &str) -> (Value, Value) {
     t.enforce(t.policy("db", json!({"replace": replace})));
     (
         t.deploy(t.stateful_set("db", 1)).remove(0),
@@ -15,9 +15,9 @@ fn lone_replica(t: &Fixture, replace: &str) -> (Value, Value) {
 }
 
 #[test]
-fn a_label_waits_for_last_copy_and_budget_does_not_stand_in_for_that() {
+fn a_label_waits_for_the_last_copy_approval_despite_a_budget_approval() {
     let t = fixture();
-    let (_, pvc) = lone_replica(&t, "on-request");
+    let (_, pvc) = single_replica(&t, "on-request");
 
     let operation = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "LastCopy");
     let command = format!("reseat approve db-0 --last-copy -n {}", t.namespace);
@@ -35,7 +35,7 @@ fn a_label_waits_for_last_copy_and_budget_does_not_stand_in_for_that() {
 #[test]
 fn every_other_kind_of_request_waits_too() {
     let t = fixture();
-    let (pod, pvc) = lone_replica(&t, "on-delete");
+    let (pod, pvc) = single_replica(&t, "on-delete");
     let waits = |operation: Value| {
         t.await_reason(&operation, "LastCopy");
         t.cli("cancel db-0").ok();
@@ -57,7 +57,7 @@ fn every_other_kind_of_request_waits_too() {
 #[test]
 fn a_scaled_down_replica_waits_unless_a_peer_is_ready() {
     let t = fixture();
-    let (_, pvc) = lone_replica(&t, "on-request");
+    let (_, pvc) = single_replica(&t, "on-request");
     scale(&t, 2);
     let second = t.get(CLAIM, "data-db-1");
     scale(&t, 0);
@@ -78,7 +78,7 @@ fn a_scaled_down_replica_waits_unless_a_peer_is_ready() {
 #[test]
 fn a_volume_whose_node_is_gone_needs_no_approval_when_a_person_asks() {
     let t = fixture();
-    let (pod, pvc) = lone_replica(&t, "on-request");
+    let (pod, pvc) = single_replica(&t, "on-request");
     t.lose_node(pod.node());
     t.until(POD, "db-0", "is recreated", |next| next.uid() != pod.uid());
 
@@ -90,7 +90,7 @@ fn a_volume_whose_node_is_gone_needs_no_approval_when_a_person_asks() {
 #[test]
 fn confirming_a_roll_or_a_migration_approves_the_only_copy_that_it_shows() {
     let t = fixture();
-    lone_replica(&t, "on-request");
+    single_replica(&t, "on-request");
 
     for command in ["roll db", "migrate sts/db --size 2Gi --empty"] {
         let pvc = t.get(CLAIM, "data-db-0");

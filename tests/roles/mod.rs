@@ -1,4 +1,4 @@
-//! The copy that matters is not emptied by accident: primaries, and what counts as a copy.
+//! A primary or an only copy is not emptied by accident.
 
 mod copies;
 mod last_copy;
@@ -20,8 +20,8 @@ pub fn led_database(t: &Fixture, spec: Value) -> Vec<Value> {
 
 #[track_caller]
 fn await_primary(t: &Fixture, name: &str) {
-    t.until(POLICY, "db", "knows its primary", |it| {
-        it["status"]["primaries"] == json!([name])
+    t.until(POLICY, "db", "knows its primary", |policy| {
+        policy["status"]["primaries"] == json!([name])
     });
 }
 
@@ -51,7 +51,7 @@ fn retire(t: &Fixture, node: &str) {
 
 #[track_caller]
 fn await_no_slot(t: &Fixture) {
-    t.until(POLICY, "db", "has no slot in use", |it| {
-        it.items("/status/slots").is_empty()
+    t.until(POLICY, "db", "has no slot in use", |policy| {
+        policy.items("/status/slots").is_empty()
     });
 }

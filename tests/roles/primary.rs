@@ -56,7 +56,7 @@ fn a_role_that_arrives_before_the_commit_frees_the_slot_and_the_gate() {
 
     switch_over(&t, "db-1", "db-0");
     approve(&t, &operation, json!(["start"]));
-    t.until(POD, "db-1", "has left traffic", |it| !it.is_ready());
+    t.until(POD, "db-1", "has left traffic", |pod| !pod.is_ready());
     // The old primary has yet to notice, and the new one is unready only because of the gate.
     t.label(POD, "db-1", "role", "primary");
     assert_eq!(t.await_reason(&operation, "IsPrimary").phase(), "Queued");
@@ -87,7 +87,7 @@ fn a_service_marks_the_primary_unless_every_pod_has_one() {
 fn a_selector_overrules_the_guess_and_guessing_can_be_turned_off() {
     let t = fixture();
     led_database(&t, json!({}));
-    let set_primary = |it| t.patch(POLICY, "db", json!({"spec": {"primary": it}}));
+    let set_primary = |primary| t.patch(POLICY, "db", json!({"spec": {"primary": primary}}));
     let empty = json!({"spec": {"primary": {"selector": {}}}});
     assert_eq!(t.try_patch(POLICY, "db", empty).unwrap_err().code, 422);
 
@@ -112,7 +112,9 @@ fn a_primary_that_lost_its_node_and_its_label_waits_for_the_failover() {
     let claim = t.get(CLAIM, "data-db-0");
 
     t.lose_node(pods[0].node());
-    let pending = t.until(POD, "db-0", "is recreated", |it| it.uid() != pods[0].uid());
+    let pending = t.until(POD, "db-0", "is recreated", |pod| {
+        pod.uid() != pods[0].uid()
+    });
     assert_eq!(pending.label("role"), None);
     let operation = t.await_reason(&t.await_operation(&pending), "IsPrimary");
     assert!(t.survives(&claim));
@@ -163,14 +165,14 @@ fn of_several_requests_the_primarys_goes_last() {
     let requests = [&pods[0], &pods[2]].map(|pod| t.create(t.operation("Delete", pod)));
     requests
         .iter()
-        .for_each(|it| drop(t.await_reason(it, "Paused")));
+        .for_each(|op| drop(t.await_reason(op, "Paused")));
     let history = t.record();
 
     t.patch(POLICY, "db", json!({"spec": {"paused": false}}));
 
     requests
         .iter()
-        .for_each(|it| drop(t.await_phase(it, "Succeeded")));
+        .for_each(|op| drop(t.await_phase(op, "Succeeded")));
     assert!(history.deleted_at(&pods[2]).unwrap() < history.deleted_at(&pods[0]).unwrap());
 }
 

@@ -1,4 +1,4 @@
-//! A roll outlasts what happens to its replicas meanwhile, and is steered as one thing.
+//! A roll survives changes to its replicas, and is paused, resumed and cancelled as a whole.
 
 use super::*;
 use crate::hand_over::run;
@@ -12,12 +12,12 @@ fn held_after_the_first(t: &Fixture) -> Vec<Value> {
     pods
 }
 
-fn let_go(t: &Fixture) {
+fn remove_hooks(t: &Fixture) {
     t.patch(POLICY, "db", json!({"spec": {"hooks": []}}));
 }
 
 #[test]
-fn it_follows_a_pod_that_restarts_and_skips_a_claim_that_is_to_be_kept() {
+fn a_roll_follows_a_restarted_pod_and_skips_a_pvc_with_the_keep_annotation() {
     let t = fixture();
     let pods = held_after_the_first(&t);
     let [second, third] = [1, 2].map(|at| t.await_operation(&pods[at]));
@@ -25,7 +25,7 @@ fn it_follows_a_pod_that_restarts_and_skips_a_claim_that_is_to_be_kept() {
     t.delete(POD, "db-2");
     let (restarted, claim) = (t.await_successor(&pods[2]), t.get(CLAIM, "data-db-2"));
 
-    let_go(&t);
+    remove_hooks(&t);
 
     assert_eq!(
         t.await_phase(&third, "Succeeded").text("/spec/podUID"),
@@ -42,24 +42,24 @@ fn it_follows_a_pod_that_restarts_and_skips_a_claim_that_is_to_be_kept() {
 }
 
 #[test]
-fn whoever_is_the_primary_at_each_step_goes_last() {
+fn the_current_primary_is_replaced_last() {
     let t = fixture();
     let pods = crate::roles::led_database(&t, json!({"hooks": [approval("next", "AfterReady")]}));
     t.cli("roll db -y --detach").ok();
     t.await_reason(&t.await_operation(&pods[1]), "ApprovalNeeded");
 
     crate::roles::switch_over(&t, "db-0", "db-2");
-    t.until(POLICY, "db", "knows the new primary", |it| {
-        it["status"]["primaries"] == json!(["db-2"])
+    t.until(POLICY, "db", "knows the new primary", |policy| {
+        policy["status"]["primaries"] == json!(["db-2"])
     });
-    let_go(&t);
+    remove_hooks(&t);
 
     t.await_phase(&t.await_operation(&pods[0]), "Succeeded");
     t.await_reason(&t.await_operation(&pods[2]), "IsPrimary");
 }
 
 #[test]
-fn it_is_paused_and_resumed_as_one_and_status_shows_how_far_it_is() {
+fn a_roll_is_paused_and_resumed_as_one_and_status_shows_its_progress() {
     let t = fixture();
     assert_says(
         &exits(1, t.cli("pause sts/db")),
@@ -68,7 +68,7 @@ fn it_is_paused_and_resumed_as_one_and_status_shows_how_far_it_is() {
     let pods = held_after_the_first(&t);
 
     t.cli("pause sts/db").ok();
-    let_go(&t);
+    remove_hooks(&t);
 
     let next = t.await_reason(&t.await_operation(&pods[1]), "Paused");
     assert_says(next.message(), "reseat resume sts/db");
@@ -84,7 +84,7 @@ fn it_is_paused_and_resumed_as_one_and_status_shows_how_far_it_is() {
 }
 
 #[test]
-fn deleting_one_of_its_operations_stops_it() {
+fn deleting_one_operation_stops_the_roll() {
     let t = fixture();
     let pods = held_after_the_first(&t);
     let last = t.await_operation(&pods[2]);
@@ -95,7 +95,7 @@ fn deleting_one_of_its_operations_stops_it() {
 }
 
 #[test]
-fn one_that_was_not_created_whole_never_starts_and_is_begun_again() {
+fn a_partly_created_roll_never_starts_and_is_created_again() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let member = json!({"roll": {"run": "cut-short", "size": 3}, "claimUIDs": [t.get(CLAIM, "data-db-0").uid()]});
@@ -107,7 +107,7 @@ fn one_that_was_not_created_whole_never_starts_and_is_begun_again() {
     run(&t, "roll db");
 
     assert_eq!(t.get(OPERATION, lone.name()).phase(), "Cancelled");
-    assert!(pods.iter().all(|it| !t.survives(it)));
+    assert!(pods.iter().all(|pod| !t.survives(pod)));
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn a_chain_of_the_first_release_is_followed_and_can_be_undone() {
     assert!(
         before
             .iter()
-            .all(|it| t.get(CLAIM, it.name()).volume() == it.volume())
+            .all(|pvc| t.get(CLAIM, pvc.name()).volume() == pvc.volume())
     );
     history.assert_never("two replicas were down", |world| {
         replicas_down(world, "db", 3) > 1
@@ -161,9 +161,9 @@ fn a_paused_roll_holds_up_no_other_request_and_resumes_only_what_it_had() {
     let deleted = plan
         .items("/steps")
         .iter()
-        .filter(|it| it["action"] == "delete-claim");
+        .filter(|step| step["action"] == "delete-claim");
     assert_eq!(
-        deleted.map(|it| it.text("/object")).collect::<Vec<_>>(),
+        deleted.map(|step| step.text("/object")).collect::<Vec<_>>(),
         ["pvc/wal-db-0", "pvc/wal-db-1"]
     );
     assert_says(plan.text("/skipped/0"), "replica db-2");

@@ -31,7 +31,7 @@ fn the_plan_of_a_large_roll_tells_of_every_replica_and_counts_the_spares() {
     let reasons: Vec<_> = plan
         .items("/pods")
         .iter()
-        .map(|it| it.text("/reason"))
+        .map(|pod| pod.text("/reason"))
         .collect();
     assert_eq!(
         reasons,
@@ -41,7 +41,7 @@ fn the_plan_of_a_large_roll_tells_of_every_replica_and_counts_the_spares() {
     let has = |list: &str, wanted: Value| {
         plan.items(list)
             .iter()
-            .any(|it| it.clone().with(wanted.clone()) == *it)
+            .any(|entry| entry.clone().with(wanted.clone()) == *entry)
     };
     assert!(has(
         "/steps",

@@ -7,7 +7,7 @@ use crate::cli::{approval, assert_says, exits, report, spawn};
 use crate::support::*;
 
 #[test]
-fn a_roll_goes_on_without_its_client_one_replica_at_a_time() {
+fn a_roll_continues_without_its_client_one_replica_at_a_time() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request", "maxUnavailable": 3})));
     let ordered = json!({"podManagementPolicy": "OrderedReady"});
@@ -21,7 +21,7 @@ fn a_roll_goes_on_without_its_client_one_replica_at_a_time() {
     t.await_phase(&t.await_operation(&pods[2]), "Succeeded");
     let order: Vec<_> = claims
         .iter()
-        .map(|it| history.deleted_at(it).unwrap())
+        .map(|pvc| history.deleted_at(pvc).unwrap())
         .collect();
     assert!(order.is_sorted());
     history.assert_never("two replicas were down", |world| {
@@ -44,7 +44,7 @@ fn a_roll_stops_at_a_replica_that_does_not_recover_whatever_the_budget() {
         following.log().contains("under way")
     });
 
-    // Going back on one replica ends the roll.
+    // An undo of one replica ends the roll.
     let stuck = t.get(POD, "db-1");
     t.cli("undo db-1 -y").ok();
     t.await_reason(&last, "RollStopped");
@@ -58,7 +58,7 @@ fn a_roll_stops_at_a_replica_that_does_not_recover_whatever_the_budget() {
     let replaced: Vec<_> = resumed
         .items("/operations")
         .iter()
-        .map(|it| it.text("/pod"))
+        .map(|op| op.text("/pod"))
         .collect();
     assert_eq!(replaced, ["db-1", "db-2"]);
     assert!(t.survives(&first) && !t.survives(&last));

@@ -94,7 +94,7 @@ fn silent_slow_and_failed_connections_are_closed_while_a_working_one_stays() {
 }
 
 #[test]
-fn more_silent_connections_than_it_has_room_for_lock_nobody_out() {
+fn too_many_silent_connections_block_no_other_client() {
     let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
     let current = maximum.or(Some(8192));
     setrlimit(Resource::Nofile, Rlimit { current, maximum }).unwrap();
@@ -112,9 +112,9 @@ fn more_silent_connections_than_it_has_room_for_lock_nobody_out() {
     eventually("it holds no more connections than its limit", || {
         let open = |mut socket: &TcpStream| {
             socket.set_nonblocking(true).unwrap();
-            (socket.read(&mut [0])).is_err_and(|it| it.kind() == ErrorKind::WouldBlock)
+            (socket.read(&mut [0])).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
         };
-        silent.iter().filter(|it| open(it)).count() < 1024
+        silent.iter().filter(|socket| open(socket)).count() < 1024
     });
 }
 

@@ -61,9 +61,12 @@ fn a_leader_that_shuts_down_hands_over_the_lease_and_the_webhooks() {
     let (leader, standby) = (t.reseat(), t.start_reseat(&[]));
     let calls = |reseat: &Reseat| {
         let url = format!("https://{}/mutate", reseat.address());
-        t.until(WEBHOOKS, &instance(&t), &format!("calls {url}"), |it| {
-            it.text("/webhooks/0/clientConfig/url") == url
-        });
+        t.until(
+            WEBHOOKS,
+            &instance(&t),
+            &format!("calls {url}"),
+            |configuration| configuration.text("/webhooks/0/clientConfig/url") == url,
+        );
     };
     calls(&leader);
 
@@ -85,11 +88,11 @@ fn the_standby_finishes_the_operation_of_a_killed_leader() {
     let (leader, standby) = pair(&t, &[]);
     let pods = database(&t, json!({}));
     let (claim, history) = (t.get(CLAIM, "data-db-0"), t.record());
-    let (operation, let_go) = held_replacement(&t);
+    let (operation, remove_hold) = held_replacement(&t);
 
     leader.kill();
     let (killed, last) = (Timestamp::now(), lease(&t).unwrap());
-    let_go();
+    remove_hold();
 
     t.await_phase(&operation, "Succeeded");
     assert!(leads(&standby));
@@ -99,8 +102,8 @@ fn the_standby_finishes_the_operation_of_a_killed_leader() {
     t.await_successor(&pods[0]);
     assert_ne!(t.get(CLAIM, "data-db-0").uid(), claim.uid());
     assert_eq!(t.list(OPERATION).len(), 1);
-    history.assert_never("two replicas were down", |it| {
-        replicas_down(it, "db", 3) > 1
+    history.assert_never("two replicas were down", |world| {
+        replicas_down(world, "db", 3) > 1
     });
 }
 
@@ -110,11 +113,11 @@ fn a_leader_cut_off_from_the_api_server_steps_down_before_the_standby_steps_up()
     let (proxy, via) = t.proxy();
     let (leader, standby) = pair(&t, &[&via]);
     database(&t, json!({"trafficGate": true}));
-    let (operation, let_go) = held_replacement(&t);
+    let (operation, remove_hold) = held_replacement(&t);
     assert!(adds_a_gate(&t, &leader));
 
     proxy.set_cut(true);
-    let_go();
+    remove_hold();
     eventually("the standby leads", || leads(&standby));
     assert!(!leads(&leader));
     assert_eq!(leader.get("/readyz").code, 200);
@@ -134,12 +137,12 @@ fn a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
     let t = idle_fixture();
     let (leader, standby) = pair(&t, &[]);
     database(&t, json!({}));
-    let (operation, let_go) = held_replacement(&t);
+    let (operation, remove_hold) = held_replacement(&t);
     t.linger();
     let before = leader.writes();
 
     leader.signal(Signal::STOP);
-    let_go();
+    remove_hold();
     t.await_phase(&operation, "Succeeded");
     let fresh = t.get(CLAIM, "data-db-0");
     leader.signal(Signal::CONT);

@@ -9,7 +9,7 @@ fn observed(reseat: &Reseat, effect: &str) -> f64 {
 }
 
 #[test]
-fn it_logs_and_counts_and_changes_no_pod_claim_volume_or_pdb() {
+fn it_logs_and_counts_and_changes_no_pod_pvc_volume_or_pdb() {
     let t = self_registering_setup().flags(&[OBSERVE]).start();
     let reseat = t.reseat();
     let history = t.record_kinds(&[POD, CLAIM, VOLUME, PDB]);
@@ -39,7 +39,7 @@ fn it_logs_and_counts_and_changes_no_pod_claim_volume_or_pdb() {
     for Change { object, .. } in history.changes() {
         let managers = object.items("/metadata/managedFields");
         assert!(
-            managers.iter().all(|it| it["manager"] != "reseat"),
+            managers.iter().all(|entry| entry["manager"] != "reseat"),
             "{object}"
         );
         assert_eq!(object.label(CONTROLLER_ID), None, "{object}");
@@ -61,9 +61,12 @@ fn beside_a_leader_it_takes_neither_the_webhooks_nor_a_released_lease() {
 
     assert!(leader.stop().success());
     let url = format!("https://{}/mutate", observer.address());
-    t.until(WEBHOOKS, &instance(&t), "calls the observer", |it| {
-        it.text("/webhooks/0/clientConfig/url") == url
-    });
+    t.until(
+        WEBHOOKS,
+        &instance(&t),
+        "calls the observer",
+        |configuration| configuration.text("/webhooks/0/clientConfig/url") == url,
+    );
     assert_eq!(lease(&t).unwrap().text("/spec/holderIdentity"), "");
     assert!(leads(&t.start_reseat(&[])));
 }

@@ -67,7 +67,7 @@ fn a_bad_folder_stops_the_start_and_names_the_file_and_the_cause() {
 }
 
 #[test]
-fn the_old_pair_serves_until_the_new_one_is_whole() {
+fn the_old_pair_is_served_until_the_new_one_is_complete() {
     let (t, authority) = (idle_fixture(), Authority::lasting(9));
     let (old, new) = (
         authority.issue_for_loopback(),
@@ -142,7 +142,7 @@ fn the_example_script_makes_a_folder_that_the_api_server_accepts_and_renews_it()
         let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/certs/issue.sh"));
         script.env("OPENSSL", conda_tool("openssl", "openssl=3").unwrap());
         Ran::from(script.arg(folder.path()).args(["a.test", "127.0.0.1"])).ok();
-        ["tls.crt", "ca.crt"].map(|it| fs::read_to_string(folder.path().join(it)).unwrap())
+        ["tls.crt", "ca.crt"].map(|file| fs::read_to_string(folder.path().join(file)).unwrap())
     };
     let [first, authority] = make();
     let reseat = t.start_reseat(&[&tls_dir(folder.path())]);

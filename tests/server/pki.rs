@@ -62,7 +62,7 @@ impl Authority {
 }
 
 fn params(names: &[&str], from: SignedDuration, until: SignedDuration) -> CertificateParams {
-    let names: Vec<String> = names.iter().map(|&it| it.into()).collect();
+    let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
     let mut params = CertificateParams::new(names).unwrap();
     params.not_before = SystemTime::from(Timestamp::now() + from).into();
     params.not_after = SystemTime::from(Timestamp::now() + until).into();
@@ -95,7 +95,7 @@ pub fn connect(address: SocketAddr, authorities: &str, name: &str) -> io::Result
 pub fn serves(reseat: &Reseat, certificate: &str, authorities: &str) -> bool {
     let expected = CertificateDer::from_pem_slice(certificate.as_bytes()).ok();
     let tls = connect(reseat.address(), authorities, "127.0.0.1");
-    tls.is_ok_and(|it| it.conn.peer_certificates().unwrap().first() == expected.as_ref())
+    tls.is_ok_and(|stream| stream.conn.peer_certificates().unwrap().first() == expected.as_ref())
 }
 
 /// A request as the kubelet makes it, without verifying the certificate.

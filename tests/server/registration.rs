@@ -20,12 +20,17 @@ fn a_webhook_url_registers_what_the_manifests_do_and_then_leaves_it_alone() {
     let registered = t.get(WEBHOOKS, &instance(&t));
     let url = format!("https://{}/mutate", t.reseat().address());
     let all = registered.items("/webhooks");
-    assert!(all.iter().all(|it| it.text("/clientConfig/url") == url));
+    assert!(
+        all.iter()
+            .all(|webhook| webhook.text("/clientConfig/url") == url)
+    );
 
     let yaml = include_str!("../../manifests/controller.yaml");
     let yaml = yaml.replace("reseat-system", &t.reseat_namespace);
     let objects: Vec<Value> = serde_saphyr::from_multiple(&yaml).unwrap();
-    let shipped = objects.into_iter().find(|it| Kind::of(it) == WEBHOOKS);
+    let shipped = objects
+        .into_iter()
+        .find(|object| Kind::of(object) == WEBHOOKS);
     let shipped = (shipped.unwrap()).with(json!({"metadata": {"name": t.scoped("shipped")}}));
     let dry_run = format!("{}?dryRun=All", WEBHOOKS.collection(""));
     let shipped = t.cluster.api.post(&dry_run, &shipped).unwrap()["webhooks"].take();
@@ -46,7 +51,7 @@ fn a_webhook_url_registers_what_the_manifests_do_and_then_leaves_it_alone() {
 fn a_configuration_that_it_registered_is_restored_after_an_edit_or_a_deletion() {
     let t = running_fixture();
     let (name, original) = (instance(&t), webhooks(&t));
-    let is_restored = |it: &Value| it["webhooks"] == original;
+    let is_restored = |configuration: &Value| configuration["webhooks"] == original;
 
     let edited = original[0].clone().with(json!({"timeoutSeconds": 1}));
     t.patch(WEBHOOKS, &name, json!({"webhooks": [edited]}));

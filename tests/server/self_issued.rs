@@ -52,7 +52,7 @@ fn secret_of_version_0_1(t: &Fixture, authority: &Authority, pair: &Pair) -> Val
 
 fn two_replicas(t: &Fixture) -> [Arc<Reseat>; 2] {
     let replicas = [(); 2].map(|()| t.spawn_reseat(&[NO_WEBHOOKS]));
-    replicas.iter().for_each(|it| it.await_ready());
+    replicas.iter().for_each(|replica| replica.await_ready());
     replicas
 }
 
@@ -61,7 +61,7 @@ fn two_replicas(t: &Fixture) -> [Arc<Reseat>; 2] {
 fn await_renewal(t: &Fixture, replicas: &[Arc<Reseat>], old: &str) -> String {
     eventually("every replica serves a new certificate", || {
         let (leaf, authorities) = (entry(t, "tls.crt"), entry(t, "ca.crt"));
-        let served = |it: &Arc<Reseat>| pki::serves(it, &leaf, &authorities);
+        let served = |replica: &Arc<Reseat>| pki::serves(replica, &leaf, &authorities);
         (leaf != old && replicas.iter().all(served)).then_some(leaf)
     })
 }
@@ -148,11 +148,15 @@ fn no_admission_fails_while_the_leaf_and_then_the_authority_are_rotated() {
         let last_of_the_old = let_a_leaf_age(&ageing);
         assert!(pki::serves(&replicas[0], &last_of_the_old, &ageing.pem()));
         let successor = entry(&t, "ca.crt").replace(&ageing.pem(), "");
-        assert!(bundles(&t).iter().all(|it| it.contains(&successor)));
+        assert!(bundles(&t).iter().all(|bundle| bundle.contains(&successor)));
 
         let first_of_the_new = let_a_leaf_age(&ageing);
         assert!(pki::serves(&replicas[0], &first_of_the_new, &successor));
-        assert!(bundles(&t).iter().all(|it| it.contains(&ageing.pem())));
+        assert!(
+            bundles(&t)
+                .iter()
+                .all(|bundle| bundle.contains(&ageing.pem()))
+        );
     });
 }
 

@@ -96,7 +96,10 @@ fn one_listener_has_the_probes_and_the_metrics_and_logs_are_json() {
     assert!(leads(&reseat));
     let page = reseat.get("/metrics").body;
     let mut samples = page.lines().filter(|line| !line.starts_with('#'));
-    assert!(samples.all(|it| it.starts_with("reseat_")), "{page}");
+    assert!(
+        samples.all(|sample| sample.starts_with("reseat_")),
+        "{page}"
+    );
 
     assert!(reseat.stop().success());
     for line in reseat.log().lines() {
@@ -119,7 +122,7 @@ fn until_it_reaches_the_api_server_it_is_healthy_and_says_what_readiness_lacks()
     assert_eq!(reseat.get("/healthz").code, 200);
     let reply = reseat.get("/readyz");
     let lines = reply.body.lines();
-    let parts: Vec<_> = lines.filter_map(|it| it.split(':').next()).collect();
+    let parts: Vec<_> = lines.filter_map(|line| line.split(':').next()).collect();
     assert_eq!(
         (reply.code, parts),
         (503, vec!["controller", "lease", "webhook"])
@@ -152,7 +155,7 @@ fn a_signal_ends_it_while_the_api_server_is_silent() {
 }
 
 #[test]
-fn in_a_pod_it_frees_the_lease_and_goes_on_answering_unready_until_a_second_signal() {
+fn in_a_pod_it_frees_the_lease_and_continues_answering_unready_until_a_second_signal() {
     let t = idle_fixture();
     let address = SocketAddr::from(([127, 0, 0, 1], free_port().unwrap()));
     let mut command = t.cli_command();

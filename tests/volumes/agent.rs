@@ -121,8 +121,8 @@ pub fn await_receipt(t: &Fixture, volume: &str, claim_uid: &str) -> Value {
 
 #[track_caller]
 pub fn await_refusal(t: &Fixture, volume: &Value, cause: &str) {
-    let refused = t.until(VOLUME, volume.name(), &format!("reports {cause:?}"), |it| {
-        it.annotation(WIPE_ERROR)
+    let refused = t.until(VOLUME, volume.name(), &format!("reports {cause:?}"), |pv| {
+        pv.annotation(WIPE_ERROR)
             .is_some_and(|error| error.contains(cause))
     });
     assert_eq!(refused.annotation(WIPED), None);
@@ -138,7 +138,7 @@ pub fn await_disk_on_record(t: &Fixture, volume: &Value) {
 
 /// Waits until the agent says that the path may not lead to the data, and returns its words.
 #[track_caller]
-pub fn await_doubt(t: &Fixture, volume: &Value) -> String {
+pub fn await_unconfirmed_disk(t: &Fixture, volume: &Value) -> String {
     eventually("the agent doubts the disk", || {
         let pv = t.get(VOLUME, volume.name());
         assert_eq!(pv.annotation(WIPED), None, "it was reported as wiped");
@@ -152,7 +152,7 @@ impl Agent {
         eventually("the agent listens", || {
             self.0.check_running().unwrap();
             let log = self.0.log();
-            let line = log.lines().find(|it| it.contains("listening"))?;
+            let line = log.lines().find(|line| line.contains("listening"))?;
             line.split('"').find_map(|word| word.parse().ok())
         })
     }
@@ -171,7 +171,10 @@ impl Agent {
     #[track_caller]
     pub fn await_sample(&self, sample: &str) {
         eventually(sample, || {
-            self.get("/metrics").unwrap().lines().any(|it| it == sample)
+            self.get("/metrics")
+                .unwrap()
+                .lines()
+                .any(|line| line == sample)
         });
     }
 }

@@ -89,7 +89,7 @@ fn a_disk_that_was_unmounted_before_the_agent_saw_it_is_wiped_only_once_it_is_ba
 
     t.delete(CLAIM, "data");
 
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
     let _mounted = device.mount(&host);
     await_volume(&t, pv.name(), "Available");
     assert!(is_empty(folder_of(&pv)));
@@ -115,11 +115,11 @@ fn a_disk_is_told_from_its_mount_point_and_from_another_disk_whatever_its_device
 
         t.delete(CLAIM, "data");
 
-        let first_doubt = await_doubt(&t, &pv);
+        let first_doubt = await_unconfirmed_disk(&t, &pv);
         assert_intact(&pv);
         let mounted = other.mount(&host);
         eventually("the agent has seen the other disk", || {
-            await_doubt(&t, &pv) != first_doubt
+            await_unconfirmed_disk(&t, &pv) != first_doubt
         });
         drop(mounted);
 
@@ -159,7 +159,7 @@ fn a_wipe_that_was_cut_short_is_not_finished_on_the_bare_mount_point() {
     t.until(VOLUME, pv.name(), "is judged again", |pv| {
         !pv.annotation(WIPE_ERROR).unwrap_or("").contains("remove")
     });
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
     let _mounted = device.mount(&host);
     await_volume(&t, pv.name(), "Available");
     assert!(is_empty(folder_of(&pv)));
@@ -173,13 +173,13 @@ fn a_replacement_in_place_waits_for_an_unmounted_disk() {
     let device = Loop::formatted(&host, "image", "ext4");
     let mounted = device.mount(&host);
     let pv = t.create(host.volume("a", &class));
-    lone_replica(&t, &class, json!({}));
+    single_replica(&t, &class, json!({}));
     drop(mounted);
     let _agent = host.start_agent();
 
     let operation = ask(&t, "replace db-0 --in-place");
 
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
     let _mounted = device.mount(&host);
     t.await_phase(&operation, "Succeeded");
     assert!(is_empty(folder_of(&pv)));
@@ -217,7 +217,7 @@ fn a_link_that_now_leads_to_another_device_zeroes_nothing() {
 
     t.delete(CLAIM, "data");
 
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
     let renumbered = Loop::over(&host.path("image"));
     renumbered.link(&host);
     await_volume(&t, pv.name(), "Available");

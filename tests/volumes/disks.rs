@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::agent::*;
 use super::*;
-use crate::cli::advice::obey;
+use crate::cli::advice::run_suggested_command;
 
 fn empty_folder(host: &Host, class: &str) -> Value {
     fs::create_dir(host.path("disks/a")).unwrap();
@@ -35,7 +35,7 @@ fn an_empty_folder_that_the_agent_never_saw_in_use_waits_for_a_person() {
     let pv = t.create(orphaned(&t, empty_folder(&host, &class(&t, "wipe"))));
     let _agent = host.start_agent();
 
-    obey(&t, &await_doubt(&t, &pv));
+    run_suggested_command(&t, &await_unconfirmed_disk(&t, &pv));
 
     await_volume(&t, pv.name(), "Available");
 }
@@ -51,7 +51,7 @@ fn files_that_are_older_than_the_pv_are_not_taken_for_its_data() {
     let pv = t.create(orphaned(&t, pv));
     let _agent = host.start_agent();
 
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
 
     assert_intact(&pv);
 }
@@ -70,7 +70,7 @@ fn another_folder_at_the_same_path_is_left_alone_until_the_first_is_back() {
 
     t.delete(CLAIM, "data");
 
-    await_doubt(&t, &pv);
+    await_unconfirmed_disk(&t, &pv);
     assert_intact(&pv);
     fs::rename(host.path("disks/a"), host.path("other")).unwrap();
     fs::rename(host.path("away"), host.path("disks/a")).unwrap();

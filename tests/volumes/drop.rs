@@ -14,7 +14,7 @@ fn dropping_the_kept_volume_that_an_operation_names_gives_it_its_spare() {
         t.create(host.volume(name, &class));
     }
     let _agent = host.start_agent();
-    lone_replica(&t, &class, json!({}));
+    single_replica(&t, &class, json!({}));
     let old = disk(&t);
     complete(&t, "Replace");
     let (drop, until) = (
@@ -30,7 +30,8 @@ fn dropping_the_kept_volume_that_an_operation_names_gives_it_its_spare() {
     );
     let listed = report(&t, "volumes");
     assert_eq!(
-        ["/volumes/0/volume", "/volumes/0/claim", "/volumes/0/state"].map(|it| listed.text(it)),
+        ["/volumes/0/volume", "/volumes/0/claim", "/volumes/0/state"]
+            .map(|pointer| listed.text(pointer)),
         [old.name(), "data-db-0", "Kept"]
     );
     assert_eq!(

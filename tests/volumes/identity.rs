@@ -16,7 +16,7 @@ fn folder_class(t: &Fixture) -> String {
 #[test]
 fn a_folder_that_the_successor_got_too_is_never_handed_to_delete() {
     let t = fixture();
-    lone_replica(&t, &folder_class(&t), json!({}));
+    single_replica(&t, &folder_class(&t), json!({}));
     let old = disk(&t);
     let plan = unwrapped(&t.cli("plan --pod db-0").stdout);
     assert!(
@@ -30,8 +30,8 @@ fn a_folder_that_the_successor_got_too_is_never_handed_to_delete() {
     assert_eq!(new["spec"]["nfs"], old["spec"]["nfs"]);
     assert!(await_event(&t, &old, "StorageShared").contains(new.name()));
     let await_policy = |policy| {
-        t.until(VOLUME, new.name(), policy, |it| {
-            reclaim_policy(it) == policy
+        t.until(VOLUME, new.name(), policy, |pv| {
+            reclaim_policy(pv) == policy
         })
     };
     await_policy("Retain");
@@ -52,10 +52,10 @@ fn a_folder_that_the_successor_got_too_is_never_handed_to_delete() {
 #[test]
 fn uninstall_does_not_advise_deleting_a_shared_folder() {
     let t = fixture();
-    lone_replica(&t, &folder_class(&t), json!({}));
+    single_replica(&t, &folder_class(&t), json!({}));
     t.await_reason(&begin(&t, "Replace"), "StorageShared");
-    t.until(VOLUME, disk(&t).name(), "is protected", |it| {
-        reclaim_policy(it) == "Retain"
+    t.until(VOLUME, disk(&t).name(), "is protected", |pv| {
+        reclaim_policy(pv) == "Retain"
     });
     t.kill_reseat();
     let told = unwrapped(
@@ -72,7 +72,7 @@ fn uninstall_does_not_advise_deleting_a_shared_folder() {
 #[test]
 fn a_shared_folder_is_held_even_with_no_keep_time() {
     let t = fixture();
-    lone_replica(&t, &folder_class(&t), json!({"keepVolumesFor": "0s"}));
+    single_replica(&t, &folder_class(&t), json!({"keepVolumesFor": "0s"}));
     let old = disk(&t);
     t.await_reason(&begin(&t, "Replace"), "StorageShared");
     catch_up(&t);
@@ -119,7 +119,7 @@ fn a_kept_volume_from_a_backup_is_no_empty_disk_and_expires() {
 fn a_later_tenant_of_the_namespaces_name_cannot_undo_onto_the_first_ones_volume() {
     let (t, old) = replaced_replica();
     recreate_namespace(&t);
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
 
     t.await_reason(&begin(&t, "Restore"), "NothingToRestore");
     await_locked(&t, &old);

@@ -21,7 +21,7 @@ fn each_replica_of_a_roll_starts_on_its_own_volume_wiped() {
     let t = fixture();
     let host = Host::of(&t);
     let volumes = without_spares(&t, &host, "wipe", 2);
-    let (before, history) = (["db-0", "db-1"].map(|it| disk(&t, it)), t.record());
+    let (before, history) = (["db-0", "db-1"].map(|pod| disk(&t, pod)), t.record());
     assert_says(
         report(&t, "roll db --dry-run").text("/pods/0/message"),
         "--in-place",
@@ -36,15 +36,15 @@ fn each_replica_of_a_roll_starts_on_its_own_volume_wiped() {
 
     assert_says(&run(&t, "roll db --in-place"), "no undo");
 
-    assert_eq!(["db-0", "db-1"].map(|it| disk(&t, it)), before);
-    assert!(volumes.iter().all(|it| is_empty(folder_of(it))));
+    assert_eq!(["db-0", "db-1"].map(|pod| disk(&t, pod)), before);
+    assert!(volumes.iter().all(|pv| is_empty(folder_of(pv))));
     history.assert_never("a volume was open to any claim", |world| {
-        world.all(VOLUME).any(|it| it["spec"]["claimRef"].is_null())
+        world.all(VOLUME).any(|pv| pv["spec"]["claimRef"].is_null())
     });
     history.assert_never("a volume was wiped under a pod", |world| {
         let mut wiping = world
             .all(VOLUME)
-            .filter(|it| it.annotation(WIPING).is_some());
+            .filter(|pv| pv.annotation(WIPING).is_some());
         wiping.any(|volume| {
             world
                 .all(POD)

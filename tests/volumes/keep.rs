@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_replaced_volume_is_kept_locked_whatever_its_reclaim_policy() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({"keepVolumesFor": "2h"}));
+    single_replica(&t, &t.namespace, json!({"keepVolumesFor": "2h"}));
     let old = disk(&t);
     assert_eq!(reclaim_policy(&old), "Delete");
     let history = t.record();
@@ -26,7 +26,7 @@ fn a_replaced_volume_is_kept_locked_whatever_its_reclaim_policy() {
         "kept for {kept_for:#}"
     );
     history.assert_never("the claim went before its volume was kept", |world| {
-        let stands = |it: &Value| it.uid() == claim_uid(&old) && !it.is_terminating();
+        let stands = |pvc: &Value| pvc.uid() == claim_uid(&old) && !pvc.is_terminating();
         !world.all(CLAIM).any(stands)
             && world.named(VOLUME, old.name()).map(reclaim_policy) != Some("Retain")
     });
@@ -42,7 +42,7 @@ fn a_replaced_volume_is_kept_locked_whatever_its_reclaim_policy() {
 #[test]
 fn max_keep_caps_what_a_policy_asks_for() {
     let t = setup().flags(&["--max-keep=3s"]).start();
-    lone_replica(&t, &t.namespace, json!({"keepVolumesFor": "100h"}));
+    single_replica(&t, &t.namespace, json!({"keepVolumesFor": "100h"}));
     let (old, history) = (disk(&t), t.record());
     complete(&t, "Replace");
     t.await_gone(&old);
@@ -50,14 +50,14 @@ fn max_keep_caps_what_a_policy_asks_for() {
     assert!(
         versions
             .iter()
-            .any(|it| reclaim_policy(&it.object) == "Retain")
+            .any(|change| reclaim_policy(&change.object) == "Retain")
     );
 }
 
 #[test]
 fn with_no_keep_time_a_volume_is_only_marked() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({"keepVolumesFor": "0s"}));
+    single_replica(&t, &t.namespace, json!({"keepVolumesFor": "0s"}));
     let (old, history) = (disk(&t), t.record());
     complete(&t, "Replace");
     t.await_gone(&old);
@@ -65,12 +65,12 @@ fn with_no_keep_time_a_volume_is_only_marked() {
     assert!(
         versions
             .iter()
-            .all(|it| reclaim_policy(&it.object) == "Delete")
+            .all(|change| reclaim_policy(&change.object) == "Delete")
     );
     assert!(
         versions
             .iter()
-            .any(|it| it.object.annotation(REPLACED_AT).is_some())
+            .any(|change| change.object.annotation(REPLACED_AT).is_some())
     );
     t.await_reason(&begin(&t, "Restore"), "NothingToRestore");
 }
@@ -78,7 +78,7 @@ fn with_no_keep_time_a_volume_is_only_marked() {
 #[test]
 fn a_volume_outlives_its_time_until_the_successor_is_healthy() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({"keepVolumesFor": "1s"}));
+    single_replica(&t, &t.namespace, json!({"keepVolumesFor": "1s"}));
     let old = disk(&t);
     t.spoil_successors(&t.get(POD, "db-0"));
     t.await_reason(&begin(&t, "Replace"), "SuccessorNotReady");
@@ -90,7 +90,7 @@ fn a_volume_outlives_its_time_until_the_successor_is_healthy() {
 }
 
 #[test]
-fn a_successor_that_falls_ill_later_keeps_the_volume_too() {
+fn a_successor_that_turns_unready_later_keeps_the_pv_too() {
     let (t, old) = replaced_replica();
     let successor = t.get(POD, "db-0");
     t.set_healthy(&successor, false);
@@ -114,7 +114,7 @@ fn time_alone_ends_the_keep_once_no_successor_is_due() {
 #[test]
 fn deleting_the_operation_neither_drops_nor_leaks_the_volume() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
     t.spoil_successors(&t.get(POD, "db-0"));
     let operation = t.await_reason(&begin(&t, "Replace"), "SuccessorNotReady");
@@ -132,7 +132,7 @@ fn deleting_the_operation_neither_drops_nor_leaks_the_volume() {
 #[test]
 fn deleting_the_namespace_neither_drops_nor_leaks_the_volume() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
     t.spoil_successors(&t.get(POD, "db-0"));
     t.await_reason(&begin(&t, "Replace"), "SuccessorNotReady");
@@ -152,7 +152,7 @@ fn a_replaced_volume_is_never_offered_again_unwiped() {
     for name in ["a", "b"] {
         t.create(volume(&t, name, &class));
     }
-    lone_replica(&t, &class, json!({"keepVolumesFor": "1s"}));
+    single_replica(&t, &class, json!({"keepVolumesFor": "1s"}));
     let old = disk(&t);
     complete(&t, "Replace");
 
@@ -166,7 +166,7 @@ fn a_replaced_volume_is_never_offered_again_unwiped() {
 }
 
 #[test]
-fn a_garbled_expiry_keeps_the_volume_and_is_reported() {
+fn an_invalid_expiry_keeps_the_pv_and_is_reported() {
     let (t, old) = replaced_replica();
     t.annotate(VOLUME, old.name(), KEEP_UNTIL, "next week");
     assert!(await_event(&t, &old, "InvalidAnnotation").contains("next week"));

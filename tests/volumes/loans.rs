@@ -31,7 +31,7 @@ fn lend_as_the_manual_says(t: &Fixture, volume: &Value) {
 }
 
 /// A Pending PVC of another namespace that asks for the PV.
-fn waiting_guest(t: &Fixture, volume: &Value) -> Value {
+fn pending_foreign_pvc(t: &Fixture, volume: &Value) -> Value {
     let namespace = t.scoped("guest");
     t.create_namespace(&namespace);
     let pvc = claim_for(t, "grab", volume).with(json!({"metadata": {"namespace": namespace}}));
@@ -55,7 +55,7 @@ fn undo_plan(t: &Fixture) -> String {
 fn the_manual_lends_a_kept_pv_to_the_named_pvc_and_not_to_a_waiting_one() {
     let (t, old) = replaced_replica();
     assert_says(&undo_plan(&t), "as it was when it was replaced");
-    let (guest, history) = (waiting_guest(&t, &old), t.record());
+    let (guest, history) = (pending_foreign_pvc(&t, &old), t.record());
 
     lend_as_the_manual_says(&t, &old);
 
@@ -96,7 +96,7 @@ fn kubernetes_refuses_to_clear_the_claim_ref_of_a_kept_pv_while_reseat_is_down()
     let (t, old) = replaced_replica();
     t.kill_reseat();
     await_volume_policy(&t);
-    let (guest, history) = (waiting_guest(&t, &old), t.record());
+    let (guest, history) = (pending_foreign_pvc(&t, &old), t.record());
 
     let refusal = t.try_patch(VOLUME, old.name(), json!({"spec": {"claimRef": null}}));
 
@@ -110,7 +110,7 @@ fn kubernetes_refuses_to_clear_the_claim_ref_of_a_kept_pv_while_reseat_is_down()
     assert_never_bound(&history, &old, &guest);
 }
 
-/// Release 0.2.0 took the annotation as leave to lend the PV to any PVC that asked for it.
+/// Release 0.2.0 took the annotation as permission to lend the PV to any PVC that asked for it.
 #[test]
 fn a_pv_found_with_no_claim_ref_is_only_locked_again() {
     let (t, old) = replaced_replica();
@@ -121,7 +121,7 @@ fn a_pv_found_with_no_claim_ref_is_only_locked_again() {
     await_locked(&t, &old);
 
     let history = t.record();
-    let guest = waiting_guest(&t, &old);
+    let guest = pending_foreign_pvc(&t, &old);
 
     catch_up(&t);
     assert_never_bound(&history, &old, &guest);
@@ -154,7 +154,7 @@ fn a_loan_outlasts_the_keep_and_the_pv_is_never_offered_unwiped() {
     for name in ["a", "b"] {
         t.create(volume(&t, name, &class));
     }
-    lone_replica(&t, &class, json!({}));
+    single_replica(&t, &class, json!({}));
     let old = disk(&t);
     complete(&t, "Replace");
 
@@ -171,7 +171,7 @@ fn a_loan_outlasts_the_keep_and_the_pv_is_never_offered_unwiped() {
 }
 
 #[test]
-fn the_manual_gives_a_lent_pv_away_for_good() {
+fn the_manual_gives_a_lent_pv_away_permanently() {
     let (t, old) = replaced_replica();
     await_volume_policy(&t);
     lend(&t, "look", &old);

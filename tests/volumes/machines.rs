@@ -17,8 +17,8 @@ fn an_order_to_wipe_does_not_pass_to_another_machine_of_the_same_name() {
     let t = fixture();
     let (host, class) = (Host::of(&t), class(&t, "wipe"));
     let old = t.create(orphaned(&t, host.volume("a", &class)));
-    t.until(VOLUME, old.name(), "is to be wiped", |it| {
-        it.annotation(WIPE_AT).is_some()
+    t.until(VOLUME, old.name(), "is to be wiped", |pv| {
+        pv.annotation(WIPE_AT).is_some()
     });
     t.delete(NODE, &t.nodes[0]);
     let second = register(&t, "second");
@@ -36,7 +36,7 @@ fn an_order_to_wipe_does_not_pass_to_another_machine_of_the_same_name() {
 #[test]
 fn a_replica_that_starts_on_another_machines_disk_is_reported() {
     let t = setup().nodes(1).start();
-    lone_replica(&t, &t.create_static_pool(1), json!({}));
+    single_replica(&t, &t.create_static_pool(1), json!({}));
     let (pod, volume) = (t.get(POD, "db-0"), disk(&t));
     t.lose_node(&t.nodes[0]);
     t.await_gone(&pod);
@@ -58,8 +58,8 @@ fn an_unwiped_static_disk_waits_for_its_node_and_is_wiped_when_that_returns() {
     let t = setup().flags(&["--max-keep=1s"]).start();
     let (host, class) = (Host::of(&t), class(&t, "wipe-delete"));
     let old = t.create(orphaned(&t, host.volume("a", &class)));
-    t.until(VOLUME, old.name(), "is to be wiped", |it| {
-        it.annotation(WIPE_AT).is_some()
+    t.until(VOLUME, old.name(), "is to be wiped", |pv| {
+        pv.annotation(WIPE_AT).is_some()
     });
     t.delete(NODE, &t.nodes[0]);
     assert!(await_event(&t, &old, "NodeGone").contains("The PersistentVolume stays"));

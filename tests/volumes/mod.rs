@@ -79,10 +79,10 @@ fn claim_for(t: &Fixture, name: &str, volume: &Value) -> Value {
 /// Binds a new claim to the volume, and returns the claim.
 pub fn bind(t: &Fixture, name: &str, volume: &Value) -> Value {
     t.create(claim_for(t, name, volume));
-    t.until(CLAIM, name, "is Bound", |it| it.phase() == "Bound")
+    t.until(CLAIM, name, "is Bound", |pvc| pvc.phase() == "Bound")
 }
 
-/// Creates the volume and lets a claim of its name come and go. Returns that claim.
+/// Creates the PV, binds a PVC of its name and deletes that PVC. Returns the PVC.
 fn use_once(t: &Fixture, volume: Value) -> Value {
     let volume = t.create(volume);
     let claim = bind(t, volume.name(), &volume);
@@ -91,7 +91,7 @@ fn use_once(t: &Fixture, volume: Value) -> Value {
     claim
 }
 
-/// A volume whose claim is long gone.
+/// A PV whose `claimRef` names a PVC that does not exist.
 fn orphaned(t: &Fixture, volume: Value) -> Value {
     let uid = format!("gone-{}", volume.name());
     volume.with_spec(json!({"claimRef": {"namespace": t.namespace, "name": "gone", "uid": uid}}))
@@ -99,7 +99,7 @@ fn orphaned(t: &Fixture, volume: Value) -> Value {
 
 #[track_caller]
 fn await_volume(t: &Fixture, name: &str, phase: &str) -> Value {
-    t.until(VOLUME, name, phase, |it| it.phase() == phase)
+    t.until(VOLUME, name, phase, |pv| pv.phase() == phase)
 }
 
 /// Waits for an Event about the object, and returns its message.
@@ -107,7 +107,7 @@ fn await_volume(t: &Fixture, name: &str, phase: &str) -> Value {
 pub fn await_event(t: &Fixture, object: &Value, reason: &str) -> String {
     eventually(&format!("{} has the Event {reason}", object.name()), || {
         let mut events = t.events(object).into_iter();
-        let event = events.find(|it| it["reason"] == reason)?;
+        let event = events.find(|event| event["reason"] == reason)?;
         Some(event.text("/message").to_owned())
     })
 }
@@ -119,9 +119,8 @@ fn await_metric(t: &Fixture, name: &str, label: (&str, &str), value: f64) {
     });
 }
 
-/// Returns once reseat has dealt with a volume made after all others, so that whatever it has left
-/// alone so far, it left alone by choice.
-fn catch_up(t: &Fixture) {
+/// Waits until reseat has released a new marker PV. By then it has also seen every earlier PV.
+pub fn catch_up(t: &Fixture) {
     static MARKERS: AtomicUsize = AtomicUsize::new(0);
     let name = t.scoped(&format!(
         "marker-{}",
@@ -134,7 +133,7 @@ fn catch_up(t: &Fixture) {
 }
 
 /// Deploys `db` with one replica under a policy that replaces on request, with this further spec.
-fn lone_replica(t: &Fixture, class: &str, spec: Value) {
+fn single_replica(t: &Fixture, class: &str, spec: Value) {
     t.enforce(t.policy("db", json!({"replace": "on-request"}).with(spec)));
     t.deploy(t.stateful_set_on("db", 1, class, &["data"]));
 }
@@ -142,7 +141,7 @@ fn lone_replica(t: &Fixture, class: &str, spec: Value) {
 /// The volume that `db-0` has now.
 #[track_caller]
 fn disk(t: &Fixture) -> Value {
-    let claim = t.until(CLAIM, "data-db-0", "is Bound", |it| it.phase() == "Bound");
+    let claim = t.until(CLAIM, "data-db-0", "is Bound", |pvc| pvc.phase() == "Bound");
     t.get(VOLUME, claim.volume())
 }
 
@@ -157,17 +156,17 @@ fn complete(t: &Fixture, action: &str) -> Value {
     t.await_phase(&begin(t, action), "Succeeded")
 }
 
-/// A lone replica that has been replaced once, and the volume that it had before.
+/// A single replica that has been replaced once, and the volume that it had before.
 #[track_caller]
 fn replaced_replica() -> (Fixture, Value) {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
     complete(&t, "Replace");
     (t, old)
 }
 
-/// Lets a kept volume's time be up.
+/// Expires a kept PV's keep time.
 fn expire(t: &Fixture, volume: &Value) {
     t.annotate(VOLUME, volume.name(), KEEP_UNTIL, &ago(1));
 }
@@ -175,8 +174,8 @@ fn expire(t: &Fixture, volume: &Value) {
 /// Waits until the volume names the claim that it had in `old`.
 #[track_caller]
 fn await_locked(t: &Fixture, old: &Value) {
-    t.until(VOLUME, old.name(), "is locked", |it| {
-        claim_uid(it) == claim_uid(old) && it.phase() == "Released"
+    t.until(VOLUME, old.name(), "is locked", |pv| {
+        claim_uid(pv) == claim_uid(old) && pv.phase() == "Released"
     });
 }
 

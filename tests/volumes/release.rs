@@ -10,7 +10,7 @@ fn assert_left_alone(t: &Fixture, claim: &Value) {
 }
 
 #[test]
-fn reuse_offers_a_volume_to_any_claim() {
+fn reuse_offers_a_volume_to_any_pvc() {
     let t = fixture();
     let first = use_once(&t, volume(&t, "a", &class(&t, "reuse")));
     let offered = await_volume(&t, first.volume(), "Available");
@@ -26,7 +26,7 @@ fn reuse_offers_a_volume_to_any_claim() {
 }
 
 #[test]
-fn same_claim_offers_a_volume_only_to_its_namesake() {
+fn same_claim_offers_a_pv_only_to_a_pvc_of_the_same_name() {
     let t = fixture();
     let first = use_once(&t, volume(&t, "a", &class(&t, "same-claim")));
     let offered = await_volume(&t, first.volume(), "Available");
@@ -69,7 +69,7 @@ fn two_instances_leave_each_others_volumes_alone() {
 }
 
 #[test]
-fn a_claim_that_came_and_went_while_reseat_was_down_is_noticed() {
+fn a_pvc_created_and_deleted_while_reseat_was_down_is_noticed() {
     let t = setup().without_reseat().start();
     let claim = use_once(&t, volume(&t, "a", &class(&t, "reuse")));
     await_volume(&t, claim.volume(), "Released");
@@ -120,47 +120,49 @@ fn a_bound_volume_whose_phase_reads_released_stays_bound() {
     }
     catch_up(&t);
     let versions = history.versions(&pv);
-    assert!(versions.iter().any(|it| it.object.phase() == "Released"));
     assert!(
         versions
             .iter()
-            .all(|it| claim_uid(&it.object) == claim.uid())
+            .any(|change| change.object.phase() == "Released")
+    );
+    assert!(
+        versions
+            .iter()
+            .all(|change| claim_uid(&change.object) == claim.uid())
     );
 }
 
 #[test]
-fn a_terminating_volume_is_not_offered() {
+fn a_pv_that_is_terminating_set_to_delete_or_reserved_by_hand_is_not_offered() {
     let t = fixture();
-    let held = json!({"metadata": {"finalizers": ["sandbox.test/hold"]}});
-    let pv = t.create(volume(&t, "a", &class(&t, "reuse")).with(held));
-    let claim = bind(&t, "data", &pv);
-    t.delete(VOLUME, pv.name());
-    t.delete(CLAIM, "data");
-    assert_left_alone(&t, &claim);
-}
+    let (reuse, wipe) = (class(&t, "reuse"), class(&t, "wipe"));
 
-#[test]
-fn a_volume_with_the_policy_delete_is_never_offered_or_wiped() {
-    let t = fixture();
-    for mode in ["reuse", "wipe"] {
-        // An outside provisioner's, so that Kubernetes leaves it Released for that one to delete.
-        let pv = (volume(&t, mode, &class(&t, mode)))
+    let held = json!({"metadata": {"finalizers": ["sandbox.test/hold"]}});
+    let terminating = t.create(volume(&t, "terminating", &reuse).with(held));
+    let pvc = bind(&t, "data", &terminating);
+    t.delete(VOLUME, terminating.name());
+    t.delete(CLAIM, "data");
+    assert_left_alone(&t, &pvc);
+
+    for (name, class) in [("reused", &reuse), ("wiped", &wipe)] {
+        // It has an external provisioner, so Kubernetes leaves it Released and does not delete it.
+        let pv = volume(&t, name, class)
             .with_annotation("pv.kubernetes.io/provisioned-by", "slow.sandbox.test")
             .with_spec(json!({"persistentVolumeReclaimPolicy": "Delete"}));
-        let claim = use_once(&t, pv);
-        assert_left_alone(&t, &claim);
-        assert_eq!(t.get(VOLUME, claim.volume()).annotation(WIPE_AT), None);
+        let pvc = use_once(&t, pv);
+        assert_left_alone(&t, &pvc);
+        assert_eq!(t.get(VOLUME, pvc.volume()).annotation(WIPE_AT), None);
     }
-}
 
-#[test]
-fn an_administrators_reservation_is_kept() {
-    let t = fixture();
-    let claim = json!({"namespace": t.namespace, "name": "expected"});
-    let pv = t.create(volume(&t, "a", &class(&t, "reuse")).with_spec(json!({"claimRef": claim})));
-    t.patch_status(VOLUME, pv.name(), json!({"phase": "Released"}));
+    let claim_ref = json!({"namespace": t.namespace, "name": "expected"});
+    let reserved = volume(&t, "reserved", &reuse).with_spec(json!({"claimRef": claim_ref}));
+    let reserved = t.create(reserved);
+    t.patch_status(VOLUME, reserved.name(), json!({"phase": "Released"}));
     catch_up(&t);
-    assert_eq!(t.get(VOLUME, pv.name())["spec"]["claimRef"], claim);
+    assert_eq!(
+        t.get(VOLUME, reserved.name())["spec"]["claimRef"],
+        claim_ref
+    );
 }
 
 #[test]

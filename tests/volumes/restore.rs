@@ -5,8 +5,8 @@ use super::*;
 #[track_caller]
 fn assert_back(t: &Fixture, volume: &Value) {
     assert_eq!(disk(t).uid(), volume.uid());
-    t.until(VOLUME, volume.name(), "is as it was before", |it| {
-        reclaim_policy(it) == reclaim_policy(volume) && it.annotation(KEEP_UNTIL).is_none()
+    t.until(VOLUME, volume.name(), "is as it was before", |pv| {
+        reclaim_policy(pv) == reclaim_policy(volume) && pv.annotation(KEEP_UNTIL).is_none()
     });
 }
 
@@ -52,10 +52,10 @@ fn all_of_a_pods_volumes_come_back_together() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     t.deploy(t.stateful_set_on("db", 1, &t.namespace, &["data", "log"]));
-    let volumes = || ["data-db-0", "log-db-0"].map(|it| t.get(CLAIM, it).volume().to_owned());
+    let volumes = || ["data-db-0", "log-db-0"].map(|name| t.get(CLAIM, name).volume().to_owned());
     let before = volumes();
     complete(&t, "Replace");
-    assert!(volumes().iter().all(|it| !before.contains(it)));
+    assert!(volumes().iter().all(|pv| !before.contains(pv)));
     complete(&t, "Restore");
     assert_eq!(volumes(), before);
 }
@@ -63,11 +63,11 @@ fn all_of_a_pods_volumes_come_back_together() {
 #[test]
 fn an_undo_takes_over_from_a_replacement_whose_successor_never_became_ready() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
     t.spoil_successors(&t.get(POD, "db-0"));
     let stuck = t.await_reason(&begin(&t, "Replace"), "SuccessorNotReady");
-    let successor = t.until(POD, "db-0", "runs", |it| it.phase() == "Running");
+    let successor = t.until(POD, "db-0", "runs", |pod| pod.phase() == "Running");
     (t.cluster.stand_ins).set_fault(Fault::Unready, successor.uid(), true);
     t.set_fault(Fault::Unready, "db-0", false);
 
@@ -77,18 +77,20 @@ fn an_undo_takes_over_from_a_replacement_whose_successor_never_became_ready() {
 }
 
 #[test]
-fn an_undo_works_when_the_new_claim_never_bound() {
+fn an_undo_works_when_the_new_pvc_never_bound() {
     let t = fixture();
     let broken = t.class(&t.scoped("broken"));
     t.create(broken.clone());
-    lone_replica(&t, broken.name(), json!({}));
+    single_replica(&t, broken.name(), json!({}));
     let old = disk(&t);
     t.delete(CLASS, broken.name());
     t.create(broken.with(json!({"provisioner": "nobody.sandbox.test"})));
     let pod = t.get(POD, "db-0");
     t.await_phase(&begin(&t, "Replace"), "Recovering");
-    t.until(POD, "db-0", "has a successor", |it| it.uid() != pod.uid());
-    t.until(CLAIM, "data-db-0", "is new", |it| it.phase() == "Pending");
+    t.until(POD, "db-0", "has a successor", |current| {
+        current.uid() != pod.uid()
+    });
+    t.until(CLAIM, "data-db-0", "is new", |pvc| pvc.phase() == "Pending");
 
     complete(&t, "Restore");
     assert_back(&t, &old);
@@ -98,7 +100,7 @@ fn an_undo_works_when_the_new_claim_never_bound() {
 fn an_undo_needs_no_spare_volume() {
     let t = setup().nodes(2).start();
     let pool = t.create_static_pool(1);
-    lone_replica(&t, &pool, json!({}));
+    single_replica(&t, &pool, json!({}));
     let old = disk(&t);
     complete(&t, "Replace");
     complete(&t, "Restore");
@@ -108,7 +110,7 @@ fn an_undo_needs_no_spare_volume() {
 #[test]
 fn an_undo_needs_neither_the_operation_nor_the_process_that_replaced() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
     let operation = complete(&t, "Replace");
     t.delete(OPERATION, operation.name());
@@ -123,8 +125,8 @@ fn a_cancelled_undo_leaves_the_kept_volume_locked() {
     let (t, old) = replaced_replica();
     let hook = json!({"name": "sure", "at": "BeforeRemove", "approval": {}});
     t.patch(POLICY, "db", json!({"spec": {"hooks": [hook]}}));
-    t.until(POLICY, "db", "is seen", |it| {
-        it["status"]["conditions"][0]["observedGeneration"] == it["metadata"]["generation"]
+    t.until(POLICY, "db", "is seen", |policy| {
+        policy["status"]["conditions"][0]["observedGeneration"] == policy["metadata"]["generation"]
     });
     let undo = t.await_reason(&begin(&t, "Restore"), "ApprovalNeeded");
     t.patch(OPERATION, undo.name(), json!({"spec": {"cancel": true}}));
@@ -140,13 +142,13 @@ fn an_undo_never_reaches_another_namespaces_volume() {
     // The same names under the same reseat, and an operation whose status points at that volume.
     let setup = setup().controller_id(&victim.controller_id);
     let t = setup.without_reseat().start();
-    lone_replica(&t, &t.namespace, json!({}));
+    single_replica(&t, &t.namespace, json!({}));
     let own = disk(&t);
     t.await_reason(&begin(&t, "Restore"), "NothingToRestore");
 
     victim.kill_reseat();
     let forged = begin(&t, "Restore");
-    let pinned = |it: &Value| json!({"name": it.name(), "uid": it.uid()});
+    let pinned = |pvc: &Value| json!({"name": pvc.name(), "uid": pvc.uid()});
     let claim = pinned(&t.get(CLAIM, "data-db-0"));
     let status = json!({
         "phase": "Removing",
@@ -173,7 +175,7 @@ fn an_undo_never_reaches_another_namespaces_volume() {
 #[test]
 fn an_undo_is_refused_if_the_volumes_node_would_trigger_a_replacement_again() {
     let t = fixture();
-    lone_replica(&t, &t.namespace, json!({"replace": "on-node-retire"}));
+    single_replica(&t, &t.namespace, json!({"replace": "on-node-retire"}));
     let (old, node) = (disk(&t), t.get(POD, "db-0").node().to_owned());
     t.cordon(&node);
     complete(&t, "Replace");

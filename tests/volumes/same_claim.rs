@@ -1,7 +1,7 @@
 //! A `same-claim` class never gives a deleted namespace's PV to a later namespace of that name.
 
 use super::*;
-use crate::cli::{advice::obey, assert_says};
+use crate::cli::{advice::run_suggested_command, assert_says};
 
 /// A PV that has been reserved for the next PVC of its own name.
 fn reserved(t: &Fixture) -> Value {
@@ -37,7 +37,7 @@ fn a_later_namespace_gets_the_pv_only_when_a_person_says_so() {
     recreate_namespace(&t);
     let pvc = namesake(&t, &pv);
 
-    obey(&t, &assert_withheld(&t, &pv, &pvc));
+    run_suggested_command(&t, &assert_withheld(&t, &pv, &pvc));
 
     assert_eq!(claim_uid(&await_volume(&t, pv.name(), "Bound")), pvc.uid());
 }

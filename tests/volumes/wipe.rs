@@ -20,8 +20,8 @@ fn two_tenants_in_a_row_get_two_wipes_and_two_receipts() {
         host.write("disks/a/data", "secret");
         host.write("disks/a/logs/today", "1234");
         t.delete(CLAIM, tenant);
-        t.until(VOLUME, pv.name(), "is offered", |it| {
-            claim_uid(it).is_empty() && it.phase() == "Available"
+        t.until(VOLUME, pv.name(), "is offered", |pv| {
+            claim_uid(pv).is_empty() && pv.phase() == "Available"
         });
         assert!(is_empty(folder_of(&pv)));
         let receipt = await_receipt(&t, pv.name(), claim.uid());
@@ -31,7 +31,7 @@ fn two_tenants_in_a_row_get_two_wipes_and_two_receipts() {
             (&json!(2), &json!(10))
         );
         receipt.text("/at").parse::<Timestamp>().unwrap();
-        let marked = |it: &Change| it.object.annotation(WIPING) == Some(claim.uid());
+        let marked = |change: &Change| change.object.annotation(WIPING) == Some(claim.uid());
         assert!(history.versions(&pv).iter().any(marked));
     }
     assert!(await_event(&t, &pv, "Wiped").contains("2 files, 10 bytes"));
@@ -91,8 +91,8 @@ fn nothing_is_wiped_before_wipe_after_has_passed() {
     );
     catch_up(&t);
     let claim = use_once(&t, host.volume("later", &patient));
-    let later = t.until(VOLUME, claim.volume(), "has an order", |it| {
-        it.annotation(WIPE_AT).is_some()
+    let later = t.until(VOLUME, claim.volume(), "has an order", |pv| {
+        pv.annotation(WIPE_AT).is_some()
     });
     assert!(time(&later, WIPE_AT) > Timestamp::now() + SignedDuration::from_mins(5));
 
@@ -121,7 +121,7 @@ fn a_hundred_volumes_on_dead_nodes_do_not_hold_up_a_live_one() {
     await_metric(&t, "reseat_volumes", ("state", "stuck"), 100.0);
     agent.await_sample("reseat_wipes_total{result=\"wiped\"} 1");
     let mut volumes = t.list(VOLUME);
-    volumes.retain(|it| it.annotation(WIPED).is_some() || claim_uid(it).is_empty());
+    volumes.retain(|pv| pv.annotation(WIPED).is_some() || claim_uid(pv).is_empty());
     assert_eq!(volumes.len(), 1);
 }
 
@@ -199,7 +199,7 @@ fn a_wipe_resumes_after_a_kill_while_the_volume_stays_unavailable() {
     assert_eq!(claim_uid(&half_wiped), claim_uid(&pv));
     assert!(!is_empty(folder_of(&pv)));
 
-    // Not even a change of mind on the class hands out what is left.
+    // Changing the class's mode does not offer the half-wiped PV.
     let class = pv.text("/spec/storageClassName");
     t.annotate(CLASS, class, RECLAIM, "reuse");
     await_event(&t, &pv, "CannotWipe");
@@ -213,7 +213,7 @@ fn a_wipe_resumes_after_a_kill_while_the_volume_stays_unavailable() {
 }
 
 #[test]
-fn a_mark_left_from_an_earlier_claim_does_not_stall_the_next_wipe() {
+fn a_mark_left_from_an_earlier_pvc_does_not_stall_the_next_wipe() {
     let t = fixture();
     let host = Host::of(&t);
     let _agent = host.start_agent();
@@ -229,7 +229,7 @@ fn replaced_on(host: &Host, t: &Fixture) -> Value {
     for name in ["a", "b"] {
         t.create(host.volume(name, &class));
     }
-    lone_replica(t, &class, json!({}));
+    single_replica(t, &class, json!({}));
     let old = disk(t);
     complete(t, "Replace");
     old
@@ -259,8 +259,8 @@ fn an_undo_is_refused_once_a_wipe_has_begun() {
     let host = Host::of(&t);
     let old = replaced_on(&host, &t);
     expire(&t, &old);
-    t.until(VOLUME, old.name(), "has an order", |it| {
-        it.annotation(WIPE_AT).is_some()
+    t.until(VOLUME, old.name(), "has an order", |pv| {
+        pv.annotation(WIPE_AT).is_some()
     });
     t.annotate(VOLUME, old.name(), WIPING, claim_uid(&old));
     let pod = t.get(POD, "db-0");
@@ -270,7 +270,7 @@ fn an_undo_is_refused_once_a_wipe_has_begun() {
 
 #[test]
 fn a_wipe_racing_an_undo_loses_no_kept_data() {
-    // The agent is let loose at each stage of the undo in turn.
+    // The agent is started at each stage of the undo in turn.
     for stage in ["", "Draining", "Removing", "Succeeded"] {
         let t = fixture();
         let host = Host::of(&t);
@@ -279,18 +279,18 @@ fn a_wipe_racing_an_undo_loses_no_kept_data() {
         let agent = host.start_agent();
         agent.0.signal(Signal::STOP);
         expire(&t, &old);
-        t.until(VOLUME, old.name(), "has an order", |it| {
-            it.annotation(WIPE_AT).is_some()
+        t.until(VOLUME, old.name(), "has an order", |pv| {
+            pv.annotation(WIPE_AT).is_some()
         });
         let history = t.record();
         let undo = begin(&t, "Restore");
         eventually("the undo is far enough", || {
-            stage.is_empty() || history.phases(&undo).iter().any(|it| it == stage)
+            stage.is_empty() || history.phases(&undo).iter().any(|phase| phase == stage)
         });
         agent.0.signal(Signal::CONT);
 
-        let undo = t.until(OPERATION, undo.name(), "ends", |it| {
-            matches!(it.phase(), "Succeeded" | "Refused")
+        let undo = t.until(OPERATION, undo.name(), "ends", |op| {
+            matches!(op.phase(), "Succeeded" | "Refused")
         });
         let marker = use_once(
             &t,

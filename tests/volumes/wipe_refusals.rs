@@ -64,7 +64,7 @@ fn a_path_shared_with_another_volume_is_refused_until_that_one_goes() {
 }
 
 #[test]
-fn an_order_counts_only_while_everything_behind_it_holds() {
+fn a_wipe_order_is_followed_only_while_its_conditions_hold() {
     let t = without_controller();
     let (host, wipe, reuse) = (Host::of(&t), class(&t, "wipe"), class(&t, "reuse"));
     let foreign = class(&t, "wipe-delete");
@@ -99,7 +99,7 @@ fn an_order_counts_only_while_everything_behind_it_holds() {
 }
 
 #[test]
-fn a_volume_whose_claim_or_pod_remains_is_refused() {
+fn a_volume_whose_pvc_or_pod_remains_is_refused() {
     let t = without_controller();
     let host = Host::of(&t);
     let pv = t.create(host.volume("a", &class(&t, "wipe")));

@@ -84,7 +84,7 @@ impl Api {
             _ => "application/json",
         };
         let body = body.map(Value::to_string);
-        let body = body.as_ref().map(|it| (content_type, it.as_bytes()));
+        let body = body.as_ref().map(|json| (content_type, json.as_bytes()));
         let (code, cause) = match self.https.request(method, path, body) {
             Ok(reply) if reply.code < 300 => return Ok(reply),
             Ok(reply) => match reply.json().text("/message") {

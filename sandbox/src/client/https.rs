@@ -8,7 +8,7 @@ use serde_json::Value;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body, Proxy};
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const IO_TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(crate) fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
     #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
@@ -26,8 +26,8 @@ pub(crate) fn agent(roots: RootCerts, proxy: Option<Proxy>) -> Agent {
         .proxy(proxy)
         .user_agent("sandbox")
         .http_status_as_error(false)
-        .timeout_per_read(Some(PATIENCE))
-        .timeout_per_write(Some(PATIENCE))
+        .timeout_per_read(Some(IO_TIMEOUT))
+        .timeout_per_write(Some(IO_TIMEOUT))
         .timeout_connect(Some(Duration::from_secs(30)))
         .max_idle_connections(16)
         .max_idle_connections_per_host(16)
@@ -94,7 +94,7 @@ impl Https {
         let request = (self.agent.post(format!("{}{path}", self.url)))
             .header("expect", "100-continue")
             .content_type("application/json");
-        let patient = request.config().timeout_await_100(Some(PATIENCE)).build();
+        let patient = request.config().timeout_await_100(Some(IO_TIMEOUT)).build();
         Self::read(patient.send(body)?)
     }
 
@@ -110,7 +110,7 @@ impl Https {
         Ok(Reply {
             code: response.status().as_u16(),
             warnings: warnings
-                .map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
+                .map(|header| String::from_utf8_lossy(header.as_bytes()).into_owned())
                 .collect(),
             body: response.body_mut().with_config().read_to_string()?,
         })

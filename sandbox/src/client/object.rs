@@ -73,19 +73,21 @@ pub trait Object: Sized {
 
     fn condition(&self, kind: &str) -> Option<&Value> {
         let conditions = self.items("/status/conditions");
-        conditions.iter().find(|it| it["type"] == kind)
+        conditions
+            .iter()
+            .find(|condition| condition["type"] == kind)
     }
 
     fn is(&self, condition: &str) -> bool {
         self.condition(condition)
-            .is_some_and(|it| it["status"] == "True")
+            .is_some_and(|found| found["status"] == "True")
     }
 
     fn is_terminating(&self) -> bool {
         !self.text("/metadata/deletionTimestamp").is_empty()
     }
 
-    /// Ready, and not on its way out.
+    /// Ready, and not terminating.
     fn is_ready(&self) -> bool {
         self.is("Ready") && !self.is_terminating()
     }

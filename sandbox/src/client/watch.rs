@@ -38,12 +38,12 @@ impl World {
 
     pub fn all(&self, kind: Kind<'static>) -> impl Iterator<Item = &Value> {
         let objects = self.0.values().map(Arc::as_ref);
-        objects.filter(move |it| it["kind"] == kind.name)
+        objects.filter(move |object| object["kind"] == kind.name)
     }
 
     /// The object of that kind and name, in whichever namespace.
     pub fn named(&self, kind: Kind<'static>, name: &str) -> Option<&Value> {
-        self.all(kind).find(|it| it.name() == name)
+        self.all(kind).find(|object| object.name() == name)
     }
 }
 
@@ -122,7 +122,9 @@ impl Follower {
 
     fn list(&mut self) -> Result<()> {
         let (items, revision) = self.api.list_with_revision(&self.path)?;
-        let listed = items.into_iter().map(|it| (it.uid().into(), Arc::new(it)));
+        let listed = items
+            .into_iter()
+            .map(|item| (item.uid().into(), Arc::new(item)));
         let before = std::mem::replace(&mut self.known, listed.collect());
         for (uid, object) in &before {
             if !self.known.contains_key(uid) {
@@ -132,7 +134,7 @@ impl Follower {
             }
         }
         for (uid, object) in &self.known {
-            if before.get(uid).map(|it| it.revision()) != Some(object.revision()) {
+            if before.get(uid).map(|old| old.revision()) != Some(object.revision()) {
                 self.tell(object.clone(), false);
             }
         }

@@ -49,7 +49,7 @@ impl Cluster {
     fn launch(api_server_flags: &[&str], is_live: bool) -> Result<Self> {
         let components = Components::new(Sources::from_env()?.kubernetes()?, is_live)?;
         let _progress = progress::spinner("Starting a Kubernetes control plane".into());
-        let api_server_flags: Vec<_> = api_server_flags.iter().map(|&it| it.into()).collect();
+        let api_server_flags: Vec<_> = api_server_flags.iter().map(|&flag| flag.into()).collect();
         let url = format!("https://127.0.0.1:{}", components.api_port);
         let (ca, token) = (
             &components.credentials.identity.ca,

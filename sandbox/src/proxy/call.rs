@@ -31,8 +31,14 @@ impl Call {
             namespace: namespace.into(),
             resource: resource.join("/"),
             name: rest.get(1).copied().unwrap_or_default().into(),
-            is_watch: head.uri.query().is_some_and(|it| it.contains("watch=true")),
-            is_dry_run: head.uri.query().is_some_and(|it| it.contains("dryRun=All")),
+            is_watch: head
+                .uri
+                .query()
+                .is_some_and(|query| query.contains("watch=true")),
+            is_dry_run: head
+                .uri
+                .query()
+                .is_some_and(|query| query.contains("dryRun=All")),
             body: serde_json::from_slice(body).unwrap_or_default(),
         }
     }
@@ -41,8 +47,8 @@ impl Call {
         self.method != "GET" && !self.is_dry_run
     }
 
-    /// Whether it only keeps reseat itself running.
-    pub fn is_upkeep(&self) -> bool {
+    /// Whether it concerns only reseat's Lease, certificate or webhook configuration.
+    pub fn is_housekeeping(&self) -> bool {
         matches!(
             &*self.resource,
             "leases" | "secrets" | "mutatingwebhookconfigurations"

@@ -25,7 +25,7 @@ use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use super::call::status;
 use super::watches::Events;
-use super::{Call, Fate, Moment, State};
+use super::{Call, Handling, Moment, State};
 use crate::Cluster;
 use crate::client::crypto_provider;
 use crate::process::lock;
@@ -147,17 +147,17 @@ impl Route {
 
     async fn until_connected(&self) -> Result<()> {
         let mut network = self.state.network.subscribe();
-        network.wait_for(|it| !it.cut).await?;
+        network.wait_for(|network| !network.cut).await?;
         Ok(())
     }
 
     /// The proxy's own answer, if it has one.
     async fn intercept(&self, call: &Call, now: Moment) -> Result<Option<Reply>> {
         self.until_connected().await?;
-        match self.state.traps.fate_of(call, now).await {
-            Fate::Pass => Ok(None),
-            Fate::HangUp => bail!("hung up"),
-            Fate::Answer(code) => {
+        match self.state.traps.handling_of(call, now).await {
+            Handling::Pass => Ok(None),
+            Handling::HangUp => bail!("hung up"),
+            Handling::Answer(code) => {
                 let body = whole(status(code).to_string().into());
                 Ok(Some(Response::builder().status(code).body(body)?))
             }

@@ -2,7 +2,7 @@
 //!
 //! It serves the API server's own certificate and passes each client's token on, so roles apply as
 //! usual. It logs every request. A [`Trap`] stops one request, before or after the API server has
-//! applied it, until the test decides its [`Fate`]. Watches can be held back and broken, and the
+//! applied it, until the test decides its [`Handling`]. Watches can be held back and broken, and the
 //! whole network can be cut.
 
 mod call;
@@ -21,13 +21,13 @@ use tokio::sync::{broadcast, oneshot, watch};
 pub use self::call::Call;
 use self::forward::Route;
 use self::trap::Traps;
-pub use self::trap::{Fate, Moment, Trap};
+pub use self::trap::{Handling, Moment, Trap};
 pub use self::watches::Break;
 use self::watches::Network;
 use crate::process::lock;
 use crate::{Cluster, wait};
 
-const LULL: Duration = Duration::from_millis(400);
+const IDLE_AFTER: Duration = Duration::from_millis(400);
 
 /// Stops serving when dropped.
 pub struct Proxy {
@@ -87,25 +87,27 @@ impl Proxy {
         lock(&self.state.log).clear();
     }
 
-    /// Waits for a lull in all but the Lease's traffic: the client has gone as far as it can.
+    /// Waits until the clients send nothing but Lease renewals for a while.
     #[track_caller]
-    pub fn await_lull(&self) {
+    pub fn await_idle(&self) {
         let asked = Instant::now();
-        wait::eventually("the proxy's clients fall quiet", || {
+        wait::eventually("the proxy's clients are idle", || {
             let log = lock(&self.state.log);
             let last = log.iter().rfind(|(call, ..)| call.resource != "leases");
-            last.map_or(asked, |(.., at)| asked.max(*at)).elapsed() > LULL
+            last.map_or(asked, |(.., at)| asked.max(*at)).elapsed() > IDLE_AFTER
         });
     }
 
     /// Holds back the events of every watch, present or future, but those of these resources.
     pub fn hold_watches_except(&self, resources: &'static [&'static str]) {
-        (self.state.network).send_modify(|it| it.only_watches = Some(resources));
+        (self.state.network).send_modify(|network| network.only_watches = Some(resources));
     }
 
     /// Delivers the events that were held back, and those that follow.
     pub fn release_watches(&self) {
-        self.state.network.send_modify(|it| it.only_watches = None);
+        self.state
+            .network
+            .send_modify(|network| network.only_watches = None);
     }
 
     /// Breaks the watches that are open now. What was held back of them is lost; new ones work.
@@ -116,6 +118,6 @@ impl Proxy {
 
     /// During a cut nothing passes and no connection closes. What was sent arrives afterwards.
     pub fn set_cut(&self, cut: bool) {
-        self.state.network.send_modify(|it| it.cut = cut);
+        self.state.network.send_modify(|network| network.cut = cut);
     }
 }

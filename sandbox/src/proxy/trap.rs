@@ -1,7 +1,7 @@
-//! Stopping one request until a test says what becomes of it.
+//! Holding one request until a test decides its handling.
 //!
 //! On a busy machine a client may give up on a request, at its deadline or with its Lease. A trap
-//! does not depend on its patience: the request meets its traps all the same, and until its fate is
+//! does not depend on that: it catches the request anyway, and until its handling is
 //! decided nothing passes by which the client could move on.
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,57 +22,57 @@ pub enum Moment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
+pub enum Handling {
     Pass,
     /// The connection closes without an answer.
     HangUp,
-    /// The proxy answers with this status code in the API server's stead.
+    /// The proxy answers with this status code instead of the API server.
     Answer(u16),
 }
 
 /// Catches one request. Dropping it lets that pass, or disarms it.
 pub struct Trap {
-    sprung: Arc<AtomicBool>,
-    fate: watch::Sender<Option<Fate>>,
+    caught: Arc<AtomicBool>,
+    handling: watch::Sender<Option<Handling>>,
 }
 
 impl Trap {
-    pub fn is_sprung(&self) -> bool {
-        self.sprung.load(Ordering::Acquire)
+    pub fn has_caught(&self) -> bool {
+        self.caught.load(Ordering::Acquire)
     }
 
     #[track_caller]
-    pub fn await_sprung(&self) {
-        eventually("the proxy has caught the request", || self.is_sprung());
+    pub fn await_caught(&self) {
+        eventually("the proxy has caught the request", || self.has_caught());
     }
 
-    /// Decides the fate of the request that it holds, or will catch.
-    pub fn decide(&self, fate: Fate) {
-        self.fate.send_replace(Some(fate));
+    /// Decides the handling of the request that it holds, or will catch.
+    pub fn decide(&self, handling: Handling) {
+        self.handling.send_replace(Some(handling));
     }
 }
 
 struct Armed {
     at: Moment,
     test: Box<dyn FnMut(&Call) -> bool + Send>,
-    sprung: Arc<AtomicBool>,
-    fate: watch::Receiver<Option<Fate>>,
+    caught: Arc<AtomicBool>,
+    handling: watch::Receiver<Option<Handling>>,
 }
 
 impl Armed {
-    fn is_sprung(&self) -> bool {
-        self.sprung.load(Ordering::Acquire)
+    fn has_caught(&self) -> bool {
+        self.caught.load(Ordering::Acquire)
     }
 
     fn is_dropped(&self) -> bool {
-        self.fate.has_changed().is_err()
+        self.handling.has_changed().is_err()
     }
 
     fn holds_back(&mut self, call: &Call) -> bool {
-        self.is_sprung()
+        self.has_caught()
             && match self.at {
                 Moment::Before => (self.test)(call),
-                Moment::After => call.is_write() && !call.is_upkeep(),
+                Moment::After => call.is_write() && !call.is_housekeeping(),
             }
     }
 }
@@ -82,45 +82,48 @@ pub(super) struct Traps(Mutex<Vec<Armed>>);
 
 impl Traps {
     pub fn set(&self, at: Moment, test: impl FnMut(&Call) -> bool + Send + 'static) -> Trap {
-        let (sprung, fate) = (Arc::<AtomicBool>::default(), watch::Sender::default());
+        let (caught, handling) = (Arc::<AtomicBool>::default(), watch::Sender::default());
         lock(&self.0).push(Armed {
             at,
             test: Box::new(test),
-            sprung: sprung.clone(),
-            fate: fate.subscribe(),
+            caught: caught.clone(),
+            handling: handling.subscribe(),
         });
-        Trap { sprung, fate }
+        Trap { caught, handling }
     }
 
     /// Waits for as long as the request is behind one that a trap holds.
     pub async fn await_turn(&self, call: &Call) {
         let ahead: Vec<_> = (lock(&self.0).iter_mut())
-            .filter_map(|it| it.holds_back(call).then(|| it.fate.clone()))
+            .filter_map(|trap| trap.holds_back(call).then(|| trap.handling.clone()))
             .collect();
-        for fate in ahead {
-            decided(fate).await;
+        for handling in ahead {
+            decided(handling).await;
         }
     }
 
     /// Waits for as long as a trap holds the request.
-    pub async fn fate_of(&self, call: &Call, now: Moment) -> Fate {
-        match self.spring(call, now) {
-            Some(fate) => decided(fate).await,
-            None => Fate::Pass,
+    pub async fn handling_of(&self, call: &Call, now: Moment) -> Handling {
+        match self.catch(call, now) {
+            Some(handling) => decided(handling).await,
+            None => Handling::Pass,
         }
     }
 
-    fn spring(&self, call: &Call, now: Moment) -> Option<watch::Receiver<Option<Fate>>> {
+    fn catch(&self, call: &Call, now: Moment) -> Option<watch::Receiver<Option<Handling>>> {
         let mut traps = lock(&self.0);
-        traps.retain(|it| !it.is_dropped());
-        let mut set = (traps.iter_mut()).filter(|it| it.at == now && !it.is_sprung());
-        let trap = set.find_map(|it| (it.test)(call).then_some(it))?;
-        trap.sprung.store(true, Ordering::Release);
-        Some(trap.fate.clone())
+        traps.retain(|trap| !trap.is_dropped());
+        let mut set = (traps.iter_mut()).filter(|trap| trap.at == now && !trap.has_caught());
+        let trap = set.find_map(|trap| (trap.test)(call).then_some(trap))?;
+        trap.caught.store(true, Ordering::Release);
+        Some(trap.handling.clone())
     }
 }
 
-async fn decided(mut fate: watch::Receiver<Option<Fate>>) -> Fate {
-    let decided = fate.wait_for(Option::is_some).await;
-    decided.ok().and_then(|fate| *fate).unwrap_or(Fate::Pass)
+async fn decided(mut handling: watch::Receiver<Option<Handling>>) -> Handling {
+    let decided = handling.wait_for(Option::is_some).await;
+    decided
+        .ok()
+        .and_then(|handling| *handling)
+        .unwrap_or(Handling::Pass)
 }

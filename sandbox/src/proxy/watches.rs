@@ -38,8 +38,11 @@ impl Events {
         stream::unfold(Some(self), |events| async {
             let mut events = events?;
             let (resource, upstream) = (&*events.resource, &mut events.upstream);
-            let passes = |it: &Network| {
-                !it.cut && it.only_watches.is_none_or(|only| only.contains(&resource))
+            let passes = |network: &Network| {
+                !network.cut
+                    && network
+                        .only_watches
+                        .is_none_or(|only| only.contains(&resource))
             };
             let delivered = async {
                 let lines = whole_lines(upstream).await;

@@ -30,7 +30,7 @@ pub enum Ending {
     Exit(i32, String),
     /// Output without end.
     Flood,
-    /// The connection closes, with no word of the command.
+    /// The connection closes, without an exit status.
     Lost,
 }
 
@@ -113,7 +113,7 @@ impl Console {
 
     pub fn runs_of(&self, program: &str) -> Vec<Arc<Exec>> {
         let execs = lock(&self.state).execs.clone().into_iter();
-        execs.filter(|it| it.command[0] == program).collect()
+        execs.filter(|exec| exec.command[0] == program).collect()
     }
 
     /// Counting from 1.
@@ -159,7 +159,7 @@ fn serve(stream: TcpStream, tls: Arc<ServerConfig>, api: &Api, state: &Mutex<Sta
             let exec = Arc::new(Exec {
                 pod: pod.into(),
                 container: container.into(),
-                ending: Mutex::new(ending.map(|(_, it)| it.clone())),
+                ending: Mutex::new(ending.map(|(_, ending)| ending.clone())),
                 command,
                 is_hung_up: AtomicBool::default(),
             });

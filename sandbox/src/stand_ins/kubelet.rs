@@ -23,7 +23,7 @@ pub enum Fault {
     Unready,
     /// Once deleted, it stays Terminating.
     SlowToStop,
-    /// It is spared the faults that are set for its name.
+    /// Faults that are set for its name do not apply to it.
     Exempt,
     /// A mover stays in ImagePullBackOff.
     ImagePull,
@@ -126,7 +126,7 @@ impl Kubelet {
     fn running(&mut self, pod: &Value, address: Option<Ipv4Addr>) -> Value {
         let healthy = !self.has(Fault::Unready, pod);
         let gates = pod.items("/spec/readinessGates");
-        let open = gates.iter().all(|it| pod.is(it.text("/conditionType")));
+        let open = gates.iter().all(|gate| pod.is(gate.text("/conditionType")));
         let wanted = [
             ("Initialized", true),
             ("ContainersReady", healthy),
@@ -196,7 +196,10 @@ fn conditions(pod: &Value, wanted: &[(&str, bool)]) -> Vec<Value> {
     for &(kind, holds) in wanted {
         let status = if holds { "True" } else { "False" };
         let fresh = json!({"type": kind, "status": status, "lastTransitionTime": now()});
-        match conditions.iter_mut().find(|it| it["type"] == kind) {
+        match conditions
+            .iter_mut()
+            .find(|condition| condition["type"] == kind)
+        {
             Some(existing) if existing["status"] == status => {}
             Some(existing) => *existing = fresh,
             None => conditions.push(fresh),
@@ -207,7 +210,11 @@ fn conditions(pod: &Value, wanted: &[(&str, bool)]) -> Vec<Value> {
 
 fn report(api: &Api, pod: &Value, status: Value) -> Result<(), ApiError> {
     let current = &pod["status"];
-    let unchanged = |field: &str| status.get(field).is_none_or(|it| *it == current[field]);
+    let unchanged = |field: &str| {
+        status
+            .get(field)
+            .is_none_or(|value| *value == current[field])
+    };
     let waits_for = "/containerStatuses/0/state/waiting/reason";
     // For any other pod, a test may set how its containers are.
     let same_wait = pod.label(MOVER).is_none() || status.text(waits_for) == current.text(waits_for);

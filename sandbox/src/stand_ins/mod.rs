@@ -1,4 +1,4 @@
-//! The two parts of a cluster that are played rather than run: the kubelet and a storage
+//! The two parts of a cluster that are simulated: the kubelet and a storage
 //! provisioner.
 //!
 //! One thread mirrors nodes, classes, pods, claims and volumes, and looks again at whatever a change
@@ -35,7 +35,7 @@ use crate::process::{Process, Scratch, lock};
 
 const RETRY: Duration = Duration::from_millis(250);
 /// How often a mover that is starting is asked whether it listens.
-const KNOCK: Duration = Duration::from_millis(20);
+const LISTEN_POLL: Duration = Duration::from_millis(20);
 
 enum Message {
     Changed(Change),
@@ -96,8 +96,8 @@ impl StandIns {
         let runs = movers
             .runs
             .iter()
-            .filter(|it| it.pod.namespace() == namespace);
-        runs.map(|it| (it.pod.clone(), it.process.clone()))
+            .filter(|run| run.pod.namespace() == namespace);
+        runs.map(|run| (run.pod.clone(), run.process.clone()))
             .collect()
     }
 
@@ -132,7 +132,7 @@ impl Worker {
     fn run(&mut self, messages: &Receiver<Message>) {
         loop {
             let is_starting = lock(&self.movers).is_starting();
-            let first = match messages.recv_timeout(if is_starting { KNOCK } else { RETRY }) {
+            let first = match messages.recv_timeout(if is_starting { LISTEN_POLL } else { RETRY }) {
                 Err(RecvTimeoutError::Disconnected) => return,
                 received => received.ok(),
             };
@@ -177,7 +177,7 @@ impl Worker {
     }
 
     fn wake(&mut self, kind: Kind<'static>, affected: impl Fn(&Value) -> bool) {
-        let objects = self.world.all(kind).filter(|it| affected(it));
+        let objects = self.world.all(kind).filter(|object| affected(object));
         self.due.extend(objects.map(Object::path));
     }
 
@@ -198,5 +198,7 @@ impl Worker {
 }
 
 fn ready_node<'a>(world: &'a World, name: &str) -> Option<&'a Value> {
-    world.at(&NODE.path("", name)).filter(|it| it.is("Ready"))
+    world
+        .at(&NODE.path("", name))
+        .filter(|node| node.is("Ready"))
 }

@@ -55,7 +55,7 @@ impl Movers {
 
     /// None if its process was never started.
     pub fn state(&self, pod: &Value) -> Option<State> {
-        let run = self.runs.iter().find(|it| it.pod.uid() == pod.uid())?;
+        let run = self.runs.iter().find(|run| run.pod.uid() == pod.uid())?;
         Some(match run.process.exit_status() {
             Some(status) => {
                 let code = (status.code()).unwrap_or(128 + status.signal().unwrap_or(0));
@@ -72,7 +72,7 @@ impl Movers {
         for argument in pod.items("/spec/containers/0/args") {
             let argument = argument.text("").replace("$(POD_IP)", &address.to_string());
             let mounted = argument.rsplit_once('=').and_then(|(flag, path)| {
-                Some((flag, mounts.iter().find(|it| it.path == path)?.volume))
+                Some((flag, mounts.iter().find(|mount| mount.path == path)?.volume))
             });
             command.arg(match mounted {
                 Some((flag, volume)) => format!("{flag}={}", self.disks.open(volume)?.display()),
@@ -91,14 +91,14 @@ impl Movers {
     }
 
     pub fn stop(&self, pod: &Value) {
-        let runs = self.runs.iter().filter(|it| it.pod.uid() == pod.uid());
-        runs.for_each(|it| it.process.kill());
+        let runs = self.runs.iter().filter(|run| run.pod.uid() == pod.uid());
+        runs.for_each(|run| run.process.kill());
     }
 
     /// The paths of the pods whose process has begun to listen, or ended, since the last call.
     pub fn poll(&mut self) -> Vec<String> {
         let mut changed = Vec::new();
-        for run in self.runs.iter_mut().filter(|it| !it.has_ended) {
+        for run in self.runs.iter_mut().filter(|run| !run.has_ended) {
             if run.process.exit_status().is_some() {
                 run.has_ended = true;
             } else if !run.has_listened && TcpStream::connect((run.address, MOVER_PORT)).is_ok() {
@@ -112,7 +112,7 @@ impl Movers {
     }
 
     pub fn is_starting(&self) -> bool {
-        (self.runs.iter()).any(|it| !it.has_listened && !it.has_ended)
+        (self.runs.iter()).any(|run| !run.has_listened && !run.has_ended)
     }
 }
 
@@ -131,7 +131,7 @@ pub(super) struct Mount<'a> {
 pub(super) fn mounts<'a>(world: &'a World, pod: &'a Value) -> Option<Vec<Mount<'a>>> {
     let mount = |usage: &'a Value| {
         let mut sources = pod.items("/spec/volumes").iter();
-        let source = sources.find(|it| it["name"] == usage["name"])?;
+        let source = sources.find(|source| source["name"] == usage["name"])?;
         let name = source.text("/persistentVolumeClaim/claimName");
         let claim = world.at(&CLAIM.path(pod.namespace(), name))?;
         let volume = world.at(&VOLUME.path("", claim.volume()))?;

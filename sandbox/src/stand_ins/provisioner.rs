@@ -34,9 +34,9 @@ pub(super) fn provision(api: &Api, world: &World, claim: &Value) -> Result<(), A
 /// What the resizer does for a claim that asks for more. The API server has checked its class.
 pub(super) fn resize(api: &Api, world: &World, claim: &Value) -> Result<(), ApiError> {
     let wanted = &claim["spec"]["resources"]["requests"];
-    let is_outgrown = |it: &&Value| {
-        it.annotation(PROVISIONED_BY) == Some(PROVISIONER)
-            && bytes(it.text("/spec/capacity/storage")).ok() < bytes(wanted.text("/storage")).ok()
+    let is_outgrown = |pv: &&Value| {
+        pv.annotation(PROVISIONED_BY) == Some(PROVISIONER)
+            && bytes(pv.text("/spec/capacity/storage")).ok() < bytes(wanted.text("/storage")).ok()
     };
     match world
         .at(&VOLUME.path("", claim.volume()))

@@ -67,8 +67,8 @@ impl Programs {
 
 impl Sources {
     pub fn from_env() -> Result<Self> {
-        let variable = |name| env::var_os(name).filter(|it| !it.is_empty());
-        let folder = |name| variable(name).and_then(|it| std::path::absolute(it).ok());
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let folder = |name| variable(name).and_then(|value| std::path::absolute(value).ok());
         let cache = folder("SANDBOX_CACHE_DIR")
             .or_else(|| Some(folder("XDG_CACHE_HOME")?.join("reseat-sandbox")))
             .or_else(|| Some(env::home_dir()?.join(".cache/reseat-sandbox")))
@@ -78,7 +78,7 @@ impl Sources {
             path: env::split_paths(&variable("PATH").unwrap_or_default()).collect(),
             cache,
             version: variable("SANDBOX_KUBERNETES_VERSION")
-                .map(|it| it.to_string_lossy().trim_start_matches('v').to_owned()),
+                .map(|version| version.to_string_lossy().trim_start_matches('v').to_owned()),
             kubernetes_releases: "https://dl.k8s.io/release".into(),
             etcd_releases: "https://github.com/etcd-io/etcd/releases/download".into(),
         })
@@ -139,5 +139,5 @@ impl Sources {
 
 fn find(folders: &[PathBuf], program: &str) -> Option<PathBuf> {
     let mut candidates = folders.iter().map(|folder| folder.join(program));
-    candidates.find(|it| it.is_file())
+    candidates.find(|path| path.is_file())
 }

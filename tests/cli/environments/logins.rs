@@ -18,7 +18,11 @@ const EXEC: &str = "client.authentication.k8s.io/v1";
 /// adds what it was told to the file that is returned.
 fn plugin(t: &Fixture, statuses: &[Value]) -> (Value, PathBuf) {
     let answer = |status| json!({"apiVersion": EXEC, "kind": "ExecCredential", "status": status});
-    let answers = String::from_iter(statuses.iter().map(|it| format!("{}\n", answer(it))));
+    let answers = String::from_iter(
+        statuses
+            .iter()
+            .map(|status| format!("{}\n", answer(status))),
+    );
     let script = r#"printf '%s\n' "$KUBERNETES_EXEC_INFO" >>"$RUNS"; head -n "$(grep -c . "$RUNS")" "$0" | tail -n 1"#;
     let runs = save(t, "");
     let exec = json!({
@@ -37,7 +41,7 @@ fn told(runs: PathBuf) -> Vec<Value> {
 }
 
 #[test]
-fn a_plugin_runs_once_and_is_told_what_kubectl_tells_it() {
+fn a_plugin_runs_once_with_the_same_input_as_under_kubectl() {
     let t = idle();
     let (user, runs) = plugin(&t, &[admin(&t)]);
     for mut client in clients(&t, save(&t, config(&t, json!({}), user))) {
@@ -60,7 +64,7 @@ fn a_plugin_runs_once_and_is_told_what_kubectl_tells_it() {
 }
 
 #[test]
-fn a_plugin_runs_again_for_a_token_that_has_run_out_or_is_turned_down() {
+fn a_plugin_runs_again_for_an_expired_or_rejected_token() {
     let t = idle();
     let expired = json!({"token": "old", "expirationTimestamp": "2020-01-01T00:00:00Z"});
     let (user, runs) = plugin(&t, &[expired, json!({"token": "revoked"}), admin(&t)]);
@@ -94,7 +98,7 @@ fn a_plugin_that_is_missing_or_fails_says_why() {
 }
 
 fn certified(certificate: &str, key: &str) -> Value {
-    let [certificate, key] = [certificate, key].map(|it| BASE64_STANDARD.encode(it));
+    let [certificate, key] = [certificate, key].map(|pem| BASE64_STANDARD.encode(pem));
     json!({"client-certificate-data": certificate, "client-key-data": key})
 }
 
@@ -118,7 +122,7 @@ fn a_client_certificate_is_shown_and_what_rustls_refuses_is_named() {
     let mut der = pem::parse(&me.certificate).unwrap().into_contents();
     let version = der
         .windows(5)
-        .position(|it| it == [0xa0, 3, 2, 1, 2])
+        .position(|bytes| bytes == [0xa0, 3, 2, 1, 2])
         .unwrap();
     der[version + 4] = 0;
     let first_version = pem::encode(&pem::Pem::new("CERTIFICATE", der));

@@ -1,4 +1,4 @@
-//! What stands between a person and a cluster, on loopback: proxies, and a plain HTTPS server.
+//! Proxies and a plain HTTPS server, on loopback.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener};
@@ -55,7 +55,7 @@ pub fn serve_https(
         let head = request.to_lowercase();
         let length = head
             .lines()
-            .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         stream
             .by_ref()
             .take(length.unwrap_or(0))

@@ -1,10 +1,10 @@
-//! A denial that begins after the rehearsal, and a hand-over that reseat cannot finish.
+//! An admission policy that starts to deny after the rehearsal, and a hand-over that reseat cannot finish.
 
 use super::*;
 
-/// Asks for a replacement that then meets a denial past its commit.
+/// Requests a replacement, and waits until one of its writes is denied after the commit.
 #[track_caller]
-fn wedged(t: &Fixture, flags: &str) -> Value {
+fn denied_after_commit(t: &Fixture, flags: &str) -> Value {
     let operation = t.await_reason(&ask(t, &format!("replace db-0 {flags}")), "WriteFailed");
     assert_eq!(operation.phase(), "Removing");
     assert_says(operation.message(), "not on Fridays");
@@ -20,22 +20,23 @@ fn assert_rolled_back(t: &Fixture, operation: &Value, volume: &str) {
     assert_eq!(t.await_phase(operation, "Cancelled").reason(), "RolledBack");
     t.await_ready("db-0");
     assert_in_use_again(t, "db-0", volume);
-    t.until(CLAIM, "data-db-0", "is not held", |it| {
-        !it.items("/metadata/finalizers").contains(&json!(HAND_OVER))
+    t.until(CLAIM, "data-db-0", "is not held", |pvc| {
+        !pvc.items("/metadata/finalizers")
+            .contains(&json!(HAND_OVER))
     });
-    t.until(POLICY, "db", "has no slot taken", |it| {
-        it.items("/status/slots").is_empty()
+    t.until(POLICY, "db", "has no slot taken", |policy| {
+        policy.items("/status/slots").is_empty()
     });
 }
 
 #[test]
-fn if_the_claim_may_not_be_deleted_cancel_leaves_everything_as_it_was() {
+fn if_the_pvc_may_not_be_deleted_cancel_leaves_everything_as_it_was() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request", "trafficGate": true})));
     let pod = t.deploy(set(&t)).remove(0);
     let claim = t.get(CLAIM, "data-db-0");
     let _denial = Denial::late(&t, "DELETE", "persistentvolumeclaims", "false");
-    let operation = wedged(&t, "--size 2Gi");
+    let operation = denied_after_commit(&t, "--size 2Gi");
 
     assert_says(&t.cli("cancel db-0").ok(), "turns back");
 
@@ -53,7 +54,7 @@ fn if_the_pod_may_not_be_evicted_cancel_lets_it_serve_and_its_successor_gets_the
     t.deploy(set(&t));
     let old = disk(&t, "db-0");
     let _denial = Denial::late(&t, "CREATE", "pods/eviction", "false");
-    let operation = wedged(&t, "");
+    let operation = denied_after_commit(&t, "");
 
     t.cli("cancel db-0").ok();
 
@@ -62,7 +63,7 @@ fn if_the_pod_may_not_be_evicted_cancel_lets_it_serve_and_its_successor_gets_the
         OPERATION,
         operation.name(),
         "says what is left to do",
-        |it| it.message().contains("kubectl delete pod db-0"),
+        |op| op.message().contains("kubectl delete pod db-0"),
     );
     assert_says(
         &exits(3, t.cli("undo db-0 --yes")),
@@ -73,9 +74,9 @@ fn if_the_pod_may_not_be_evicted_cancel_lets_it_serve_and_its_successor_gets_the
 }
 
 #[test]
-fn if_the_new_claim_may_not_be_created_cancel_brings_the_old_volume_back() {
+fn if_the_new_pvc_may_not_be_created_cancel_brings_the_old_volume_back() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let old = disk(&t, "db-0");
     let _denial = Denial::late(
         &t,
@@ -83,7 +84,7 @@ fn if_the_new_claim_may_not_be_created_cancel_brings_the_old_volume_back() {
         "persistentvolumeclaims",
         "object.spec.resources.requests.storage == '1Gi'",
     );
-    let operation = wedged(&t, "--size 2Gi");
+    let operation = denied_after_commit(&t, "--size 2Gi");
 
     t.cli("cancel db-0").ok();
 
@@ -91,12 +92,12 @@ fn if_the_new_claim_may_not_be_created_cancel_brings_the_old_volume_back() {
 }
 
 #[test]
-fn without_a_cancel_it_goes_on_once_the_denial_is_lifted() {
+fn the_operation_continues_once_the_denial_is_removed() {
     let t = fixture();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let old = disk(&t, "db-0");
     let denial = Denial::late(&t, "CREATE", "pods/eviction", "false");
-    let operation = wedged(&t, "");
+    let operation = denied_after_commit(&t, "");
 
     denial.lift();
 
@@ -104,9 +105,9 @@ fn without_a_cancel_it_goes_on_once_the_denial_is_lifted() {
     assert_kept(&t, &old);
 }
 
-/// An undo whose pod takes its time to stop, and the volume that it is to put back.
+/// An undo whose pod is slow to stop, and the PV that it will restore.
 fn undo_under_way(t: &Fixture) -> (Value, String) {
-    lone(t, set(t));
+    single_replica(t, set(t));
     let old = disk(t, "db-0");
     run(t, "replace db-0");
     t.set_fault(Fault::SlowToStop, "db-0", true);
@@ -146,7 +147,7 @@ fn the_runbook_finishes_a_hand_over_with_kubectl_alone() {
 }
 
 #[test]
-fn a_claim_is_let_go_when_its_operation_is_removed_by_force() {
+fn a_pvc_loses_its_finalizer_when_its_operation_is_removed_by_force() {
     let t = fixture();
     let (undo, chosen) = undo_under_way(&t);
     let claim = t.get(CLAIM, "data-db-0");
@@ -157,8 +158,8 @@ fn a_claim_is_let_go_when_its_operation_is_removed_by_force() {
         json!({"metadata": {"finalizers": null}}),
     );
 
-    t.until(VOLUME, &chosen, "is locked again", |it| {
-        !it.text("/spec/claimRef/uid").is_empty()
+    t.until(VOLUME, &chosen, "is locked again", |pv| {
+        !pv.text("/spec/claimRef/uid").is_empty()
     });
     t.set_fault(Fault::SlowToStop, "db-0", false);
 
@@ -168,7 +169,7 @@ fn a_claim_is_let_go_when_its_operation_is_removed_by_force() {
 }
 
 #[test]
-fn a_namespace_that_is_deleted_in_the_middle_goes_and_both_volumes_stay() {
+fn deleting_the_namespace_during_a_hand_over_keeps_both_pvs() {
     let t = fixture();
     let (_, chosen) = undo_under_way(&t);
     let (own, namespace) = (disk(&t, "db-0"), t.get(NAMESPACE, &t.namespace));

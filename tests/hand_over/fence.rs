@@ -1,6 +1,6 @@
 //! The StatefulSet tries to create the PVC in the moment in which a hand-over has freed its name.
 
-use reseat_sandbox::proxy::{Fate, Moment, Proxy, Trap};
+use reseat_sandbox::proxy::{Handling, Moment, Proxy, Trap};
 
 use super::*;
 
@@ -24,11 +24,11 @@ pub fn trap_release(proxy: &Proxy) -> Trap {
 /// Kills reseat, and with it the webhook, as the old PVC disappears.
 #[track_caller]
 pub fn kill_at(t: &Fixture, release: Trap) {
-    release.await_sprung();
+    release.await_caught();
     let old = t.get(CLAIM, DATA);
     t.kill_reseat();
     // The held write would fail if the PVC's status had changed meanwhile.
-    release.decide(Fate::HangUp);
+    release.decide(Handling::HangUp);
     t.patch(CLAIM, DATA, json!({"metadata": {"finalizers": null}}));
     t.await_gone(&old);
 }
@@ -48,7 +48,7 @@ pub fn assert_set_is_refused(t: &Fixture) {
 
 /// Replaces db-0 and then changes its template. Returns the volume that it had before.
 fn replace_and_change(t: &Fixture, template: Value) -> String {
-    lone(t, set(t));
+    single_replica(t, set(t));
     let old = disk(t, "db-0");
     run(t, "replace db-0");
     recreate(t, with_template(set(t), template));
@@ -56,7 +56,7 @@ fn replace_and_change(t: &Fixture, template: Value) -> String {
 }
 
 #[test]
-fn the_webhook_steers_the_owners_claim_through_the_fence() {
+fn the_webhook_steers_the_owners_pvc_through_the_fence() {
     let (t, proxy) = proxied();
     let old = replace_and_change(&t, sized("2Gi"));
     let claim = t.annotate(CLAIM, DATA, "meta.helm.sh/release-name", "shop");
@@ -98,7 +98,7 @@ fn with_reseat_down_an_undo_gets_no_pvc_from_a_template_that_has_changed() {
 #[test]
 fn with_reseat_down_a_replacement_of_a_chosen_size_gets_no_pvc_of_another() {
     let (t, proxy) = proxied();
-    lone(&t, set(&t));
+    single_replica(&t, set(&t));
     let trap = trap_release(&proxy);
     let replace = ask(&t, "replace db-0 --size 2Gi");
 
