@@ -105,12 +105,12 @@ fn flow(name: &str) -> &'static Flow {
     FLOWS.iter().find(|flow| flow.name == name).unwrap()
 }
 
-#[test]
-fn a_sample_of_faults_changes_no_outcome() {
+/// Runs each flow without a fault, and then with a few.
+fn run_sample(flows: &[&'static Flow]) {
     let seed = number_from_env("FAULT_SEED", 0);
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let rank = |case: &Case| hasher.hash_one((seed, case.to_string()));
-    in_parallel(JOBS_PER_CLUSTER, &FLOWS, |_, flow| {
+    in_parallel(JOBS_PER_CLUSTER, flows, |_, flow| {
         let t = rig::bare(setup());
         let mut runner = Runner::new(flow, &t);
         let clean = runner.run_clean();
@@ -130,6 +130,17 @@ fn a_sample_of_faults_changes_no_outcome() {
             }
         }
     });
+}
+
+#[test]
+fn a_sample_of_faults_changes_no_outcome() {
+    run_sample(&["replace", "restore", "wipe", "live move"].map(flow));
+}
+
+#[test]
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_sample_of_faults_changes_the_outcome_of_no_flow() {
+    run_sample(&Vec::from_iter(&FLOWS));
 }
 
 #[test]
@@ -261,7 +272,7 @@ fn a_replacement_and_a_move_survive_a_restart_of_the_api_server() {
 }
 
 #[test]
-#[ignore = "slow: `.ci/long faults` runs it"]
-fn every_flow_survives_a_restart_of_the_api_server() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_every_flow_survives_a_restart_of_the_api_server() {
     restart_api_server_during(&Vec::from_iter(&FLOWS));
 }
