@@ -33,17 +33,32 @@ pub fn kill_at(t: &Fixture, release: Trap) {
     t.await_gone(&old);
 }
 
-/// Has the StatefulSet try at once, and waits until the fence has refused its PVC.
+/// Makes the StatefulSet retry at once, and waits until the fence has refused its PVC. reseat must
+/// be down, so that no refusal is of its own dry runs.
 #[track_caller]
 pub fn assert_set_is_refused(t: &Fixture) {
-    let set = t.annotate(STATEFUL_SET, "db", "example.com/touched", "true");
-    eventually("the StatefulSet has tried to create the PVC", || {
+    let before = refusals_by_fence(t);
+    t.annotate(STATEFUL_SET, "db", "example.com/touched", "true");
+    eventually("the fence has refused the StatefulSet's PVC", || {
         assert!(
             t.find(CLAIM, DATA).is_none(),
-            "the StatefulSet got the name"
+            "the StatefulSet created the PVC"
         );
-        (t.events(&set).iter()).any(|event| event.text("/message").contains("reseat fence"))
+        refusals_by_fence(t) > before
     });
+}
+
+/// The API server's own count. The StatefulSet's Events say the same, but on a busy cluster they
+/// come minutes late or are dropped.
+fn refusals_by_fence(t: &Fixture) -> u64 {
+    let metrics = t.cluster.api.send("GET", "/metrics", None).unwrap().body;
+    let fence = format!("policy=\"reseat-{}-fence\"", t.controller_id);
+    metrics
+        .lines()
+        .filter(|line| line.starts_with("apiserver_validating_admission_policy_check_total"))
+        .filter(|line| line.contains(&fence) && line.contains("enforcement_action=\"deny\""))
+        .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
+        .sum()
 }
 
 /// Replaces db-0 and then changes its template. Returns the volume that it had before.
