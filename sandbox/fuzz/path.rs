@@ -1,6 +1,6 @@
 //! Fuzzes the agent's path check, which opens a handle and changes nothing. The input is a path
-//! within a scratch tree full of traps. Whatever is accepted must really lie beneath a root, hold
-//! no root, and be reached without a symlink.
+//! within a scratch tree with many symlinks. An accepted path must be beneath a root, contain no
+//! root, and be reached without a symlink.
 
 use std::ffi::OsString;
 use std::fs;
@@ -12,7 +12,7 @@ use super::{Roots, path_to};
 
 const ROOTS: [&str; 2] = ["root", "root/pool/inner"];
 
-/// In the working directory, which the script makes and removes.
+/// In the working directory, which the script creates and removes.
 static TREE: LazyLock<(PathBuf, Roots)> = LazyLock::new(|| {
     let top = std::env::current_dir().unwrap().join("tree");
     for folder in ["root/a/b", "root/pool/inner/a", "root-2/a", "outside/a"] {
@@ -50,7 +50,7 @@ fn check(input: &[u8]) {
         Err(error) => return assert!(!error.to_string().contains(char::is_control)),
     };
     let real = fs::read_link(path_to(found.handle())).unwrap();
-    assert_eq!(real, path, "it was reached through a symlink or a step up");
+    assert_eq!(real, path, "the path has a symlink or `..`");
     assert!(real.is_dir() && real.starts_with(top.join(ROOTS[0])));
     assert!(ROOTS.iter().all(|root| !top.join(root).starts_with(&real)));
 }

@@ -1,6 +1,6 @@
-//! Fuzzes the receiver with what a sender that has the right key could say. The input is a row of
-//! requests as they travel, each after a byte that picks its lane. Nothing outside the volume may
-//! change, and the heap must stay small.
+//! Fuzzes the receiver with requests from a sender that has the right key. The input is a sequence of
+//! encoded requests, each after a byte that selects its lane. Nothing outside the volume may change,
+//! and the heap must stay small.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs;
@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::{Lane, Receiver, Request, Settings, Spill};
 use reseat_api::mover::{End, Pass};
 
-/// The lanes' buffers and a survey's take 5 MiB of it.
-const MOST_HEAP: usize = 16 << 20;
+/// The buffers of the lanes and of a survey use 5 MiB of this.
+const MAX_HEAP: usize = 16 << 20;
 const VOLUME: &str = "tree/volume";
 
 /// # Safety
@@ -24,7 +24,7 @@ unsafe extern "C" fn fuzz_receiver(data: *const u8, size: usize) -> i32 {
 }
 
 fn check(mut input: &[u8]) {
-    plant_traps();
+    create_tree();
     let heap = HEAP.load(Relaxed);
     PEAK.store(heap, Relaxed);
     let settings = Settings {
@@ -41,20 +41,20 @@ fn check(mut input: &[u8]) {
     };
     let volumes = settings.open_volumes().unwrap();
     let receiver = Receiver::new(&settings, volumes, Spill::new().unwrap());
-    // Taking the volume over drops the hard link, which moves the ctime outside.
-    play(&receiver, 1, &mut &[][..]);
+    // The first pass removes the hard link, which changes the ctime of the file outside.
+    run_pass(&receiver, 1, &mut &[][..]);
     let before = outside(Path::new("tree"));
-    // A refusal ends a pass, and the rest goes to the next.
+    // A refused request ends its pass, and the next pass gets the remaining input.
     for number in 2..10 {
         if !input.is_empty() {
-            play(&receiver, number, &mut input);
+            run_pass(&receiver, number, &mut input);
         }
     }
     assert_eq!(outside(Path::new("tree")), before);
-    assert!(PEAK.load(Relaxed) - heap < MOST_HEAP);
+    assert!(PEAK.load(Relaxed) - heap < MAX_HEAP);
 }
 
-fn play(receiver: &Receiver, number: u32, input: &mut &[u8]) {
+fn run_pass(receiver: &Receiver, number: u32, input: &mut &[u8]) {
     let pass = Pass {
         number,
         last: true,
@@ -74,8 +74,8 @@ fn play(receiver: &Receiver, number: u32, input: &mut &[u8]) {
     *input = &[];
 }
 
-/// In `tree`, a small file system that the script mounts.
-fn plant_traps() {
+/// Creates a volume with links to files outside it, in the small file system that the script mounts.
+fn create_tree() {
     for folder in [VOLUME, "tree/o"] {
         fs::remove_dir_all(folder).ok();
         fs::create_dir_all(Path::new(folder).join("d")).unwrap();
@@ -95,24 +95,36 @@ fn plant_traps() {
     }
 }
 
-/// All that can change about the paths that are not the receiver's.
+/// The state of every path that the receiver must not change.
 fn outside(path: &Path) -> Vec<(PathBuf, String)> {
-    let it = path.symlink_metadata().unwrap();
+    let meta = path.symlink_metadata().unwrap();
     if path == Path::new(VOLUME) {
-        return vec![(path.into(), it.ino().to_string())];
+        return vec![(path.into(), meta.ino().to_string())];
     } else if path == Path::new("tree/disk") {
-        return vec![(path.into(), format!("{} {:o}", it.len(), it.mode()))];
+        return vec![(path.into(), format!("{} {:o}", meta.len(), meta.mode()))];
     }
-    let times = (it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec());
+    let times = (
+        meta.mtime(),
+        meta.mtime_nsec(),
+        meta.ctime(),
+        meta.ctime_nsec(),
+    );
     let attributes = rustix::fs::llistxattr(path, &mut [0; 1024]);
-    let contents = it.is_file().then(|| fs::read(path).unwrap());
-    let state = (it.ino(), it.mode(), it.nlink(), times, attributes, contents);
+    let contents = meta.is_file().then(|| fs::read(path).unwrap());
+    let state = (
+        meta.ino(),
+        meta.mode(),
+        meta.nlink(),
+        times,
+        attributes,
+        contents,
+    );
     let mut all = vec![(path.into(), format!("{state:?}"))];
-    if it.is_dir() {
+    if meta.is_dir() {
         all.extend(
             fs::read_dir(path)
                 .unwrap()
-                .flat_map(|it| outside(&it.unwrap().path())),
+                .flat_map(|entry| outside(&entry.unwrap().path())),
         );
     }
     all
@@ -127,7 +139,7 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: every call goes on to the system's allocator unchanged.
+// SAFETY: every call is passed to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         PEAK.fetch_max(

@@ -1,5 +1,5 @@
-//! Fuzzes the way from a request's body to its answer. No body may cause a panic, an accepted one
-//! gets valid JSON with its own uid back, and the patch for a JSON object applies to it.
+//! Fuzzes the webhook from a request's body to its reply. No body may cause a panic. The reply to an
+//! accepted body is valid JSON with the request's uid, and its patch applies to the request's object.
 
 use std::sync::LazyLock;
 

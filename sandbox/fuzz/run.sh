@@ -8,8 +8,8 @@
 #
 # It needs a C++ compiler and libFuzzer.a (Debian: libfuzzer-14-dev; elsewhere set LIBFUZZER).
 # The receiver also needs bubblewrap, so that a bug in it cannot harm this machine's files.
-# Only reseat itself is instrumented, which includes the generic code that it uses, such as the JSON
-# parser. The corpus, and any input that fails, stay in target/fuzz.
+# Only the workspace's crates are instrumented, which includes the generic code that they use, such
+# as the JSON parser. The corpus, and any input that fails, stay in target/fuzz.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 cd "$here/../.."
@@ -24,15 +24,16 @@ build=${CARGO_TARGET_DIR:-$PWD/target}
 out=$build/fuzz/$target
 mkdir -p "$out/corpus"
 
-# A library type of its own exports only the two entry points, so little else is compiled.
-"${CARGO:-cargo}" rustc --lib --crate-type staticlib -- --cfg fuzzing \
-  -C opt-level=2 -C debug-assertions -C passes=sancov-module \
-  -C llvm-args=-sanitizer-coverage-level=4 \
-  -C llvm-args=-sanitizer-coverage-inline-8bit-counters \
-  -C llvm-args=-sanitizer-coverage-pc-table \
-  -C llvm-args=-sanitizer-coverage-trace-compares
+package=reseat
+if [ "$target" = receiver ]; then
+  package=reseat-copier
+fi
+
+# A static library exports only the entry points, so little else is compiled.
+RUSTC_WORKSPACE_WRAPPER=$here/instrument.sh \
+  "${CARGO:-cargo}" rustc --package "$package" --lib --crate-type staticlib -- --cfg fuzzing
 c++ -o "$out/fuzzer" "-Wl,--gc-sections,-u,fuzz_$target,--defsym,LLVMFuzzerTestOneInput=fuzz_$target" \
-  "$libfuzzer" "$build/debug/libreseat.a" -lpthread -ldl
+  "$libfuzzer" "$build/debug/lib${package//-/_}.a" -lpthread -ldl
 
 cd "$out"
 rm -rf tree
