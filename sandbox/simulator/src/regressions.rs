@@ -1,6 +1,7 @@
 //! Scripted schedules, most of them reduced from a random one that failed. Seeds cannot serve as regression
 //! tests, because one more read in a decision changes the whole schedule.
 
+mod budget;
 mod hand_over;
 mod moves;
 mod rolls;

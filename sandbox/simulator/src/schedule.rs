@@ -18,7 +18,7 @@ use super::model::{Cluster, Incident, Kubernetes, Scenario};
 use super::random::Random;
 use super::reseat::{Agent, Process, Surroundings};
 use super::story::Story;
-use reseat_api::{Action, Duration, Phase, keys};
+use reseat_api::{Action, CopyMode, Duration, Phase, keys};
 use reseat_core::world::Kind;
 use reseat_core::world::views::Operation;
 
@@ -27,6 +27,7 @@ const WRITES_STOP: &str = "reseat stops writing";
 const MAX_STEPS: usize = 20_000;
 /// A person resolves one wait every two hours, and each of the three replicas can have several.
 const MAX_HOURS: usize = 48;
+const MOVER_RETRIES: Duration = Duration::seconds(3);
 
 /// Incidents that start an operation.
 const TRIGGERS: [Incident; 12] = [
@@ -116,11 +117,11 @@ impl Simulation {
     pub fn run_seed(seed: u64) -> (Self, Result<(), Violation>) {
         let mut random = Random::new(seed);
         let mut simulation = Self::new(Scenario::random(&mut random), random);
-        let run_general = match seed % 3 {
+        let run = match seed % 3 {
             2 => Self::run_hand_over,
             _ => Self::run_general,
         };
-        let outcome = run_general(&mut simulation)
+        let outcome = run(&mut simulation)
             .and_then(|()| simulation.disturb_storage())
             .and_then(|()| simulation.converge());
         (simulation, outcome)
@@ -252,12 +253,7 @@ impl Simulation {
         }
         self.settle()?;
         self.check_no_wake_up_is_missed()?;
-        // A mover's silence is borne for this long, which is less than `drainFor`.
-        let may_bear_silence = |op: &Operation| op.is_move() && op.phase() == Phase::Draining;
-        if self.around.cluster.store.all().any(may_bear_silence) {
-            self.wait(Duration::seconds(4))?;
-        }
-        check_no_drain_while_peers_are_down(&self.around.cluster)?;
+        self.check_drains()?;
         check_denied_operation_rolls_back(&self.around.cluster)?;
         check_no_primary_holds_a_slot(&self.around.cluster)?;
         if self.around.random.one_in(4) {
@@ -271,9 +267,10 @@ impl Simulation {
             let before = self.around.cluster.store.revision();
             self.wait(Duration::seconds(3600))?;
             // A waiting move keeps updating its copy, so it never stops writing.
-            let is_kept_warm = |op: &Operation| op.is_copying() && op.phase().is_before_commit();
+            let is_updating_copy =
+                |op: &Operation| op.is_copying() && op.phase().is_before_commit();
             let store = &self.around.cluster.store;
-            if before == store.revision() || store.all().any(is_kept_warm) {
+            if before == store.revision() || store.all().any(is_updating_copy) {
                 self.around.cluster.unblock();
             }
             // A hand-over keeps a PV for an hour, which can end just after the hour that has passed.
@@ -286,6 +283,28 @@ impl Simulation {
             }
         }
         require(false, WRITES_STOP, "there are new writes every hour")
+    }
+
+    /// A live move retries an unanswered call to its movers for `MOVER_RETRIES` before it decides anything
+    /// else, so that one lost packet does not restart its drain. Only such a move gets that time.
+    fn check_drains(&mut self) -> Result<(), Violation> {
+        let Surroundings { cluster, story, .. } = &self.around;
+        let store = &cluster.store;
+        let recent = (store.log).partition_point(|entry| MOVER_RETRIES.after(entry.at) < store.now);
+        let is_call_unanswered = story.has_note_since("movers: unreachable", recent);
+        let is_retrying = |op: &Operation| {
+            is_call_unanswered
+                && op.phase() == Phase::Draining
+                && op.copy().is_some_and(|copy| copy.mode == CopyMode::Live)
+        };
+        (store.all().filter(|op| !is_retrying(op)))
+            .try_for_each(|op| check_no_drain_while_peers_are_down(cluster, op))?;
+        if !store.all().any(is_retrying) {
+            return Ok(());
+        }
+        self.wait(MOVER_RETRIES)?;
+        let cluster = &self.around.cluster;
+        (cluster.store.all()).try_for_each(|op| check_no_drain_while_peers_are_down(cluster, op))
     }
 
     fn check_no_wake_up_is_missed(&self) -> Result<(), Violation> {
@@ -359,9 +378,9 @@ impl Simulation {
             around.cluster.scenario.mutates_claims,
             around.cluster.store.now,
         );
-        let mut has_moved = self.deliver_late_write() || self.end_a_command(self.around.step);
+        let mut has_run = self.deliver_late_write() || self.end_a_command(self.around.step);
         for turn in first..first + 4 {
-            has_moved = has_moved
+            has_run = has_run
                 || match turn % 4 {
                     0 => self.kubernetes.step(
                         &mut self.around.cluster,
@@ -381,7 +400,7 @@ impl Simulation {
         self.around.cluster.stop_commands_of_removed_pods();
         self.checker
             .check(&self.around.cluster, &mut self.around.story)?;
-        Ok(has_moved)
+        Ok(has_run)
     }
 
     fn deliver_late_write(&mut self) -> bool {

@@ -20,6 +20,10 @@ impl Story {
         self.notes.push((revision, what));
     }
 
+    pub fn has_note_since(&self, what: &str, revision: usize) -> bool {
+        (self.notes.iter()).any(|note| note.1 == what && note.0 >= revision)
+    }
+
     pub fn reach(&mut self, reason: Option<Reason>) {
         let new = reason.filter(|reason| !self.reasons.contains(reason));
         self.reasons.extend(new);

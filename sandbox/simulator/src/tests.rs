@@ -61,6 +61,7 @@ const MUST_REACH: &[&str] = &[
 ];
 
 const MOVES_MUST_REACH: &[&str] = &[
+    "PVC bound in a hand-over",
     "moved: live",
     "moved: cold",
     "moved: without a pod",
@@ -86,7 +87,11 @@ const ROLLS_MUST_REACH: &[&str] = &[
     "commit: a later member of a roll",
     "commit: the undo of a roll",
     "RollStopped",
-    "succeeded: a move",
+    "succeeded: a migration",
+    "succeeded: a migration to empty PVs",
+    "succeeded: a migration that also expands",
+    "succeeded: an expansion",
+    "PVC expanded",
     "succeeded: in place",
     "rolled back: in place",
     "action",
@@ -111,12 +116,12 @@ fn chosen_seeds() -> Option<Range<u64>> {
 }
 
 /// Returns how many schedules reached each situation. Panics with the journal of the shortest failure.
-fn run_seed(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
+fn run_seeds(schedule: Schedule, seeds: Range<u64>) -> BTreeMap<&'static str, u64> {
     let (mut reached, mut failures) = (BTreeMap::new(), Vec::new());
     for seed in seeds {
-        let played = std::panic::catch_unwind(|| schedule(seed));
+        let result = std::panic::catch_unwind(|| schedule(seed));
         let (Simulation { around, .. }, outcome) =
-            played.unwrap_or_else(|_| panic!("RESEAT_SEEDS={seed} panics"));
+            result.unwrap_or_else(|_| panic!("RESEAT_SEEDS={seed} panics"));
         let mut situations: Vec<_> = around.story.notes.iter().map(|note| note.1).collect();
         situations.sort_unstable();
         situations.dedup();
@@ -170,7 +175,7 @@ fn random_rolls_keep_every_promise() {
 
 fn check(schedule: Schedule, quick: Range<u64>, must_reach: &[&str]) {
     let seeds = chosen_seeds().unwrap_or(quick.clone());
-    let reached = run_seed(schedule, seeds.clone());
+    let reached = run_seeds(schedule, seeds.clone());
     println!("How many of the schedules {seeds:?} reached each situation:");
     reached
         .iter()

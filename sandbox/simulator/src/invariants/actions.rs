@@ -78,7 +78,7 @@ pub fn check(cluster: &Cluster, old: &Operation, new: &Operation) -> Result<(), 
         FIRST,
         "the operation committed before leave had passed",
     )?;
-    let has_new_claims = has_pod && new.action() != Action::Delete;
+    let has_new_claims = has_pod && !matches!(new.action(), Action::Delete | Action::Expand);
     require(
         !(has_new_claims && enters(Phase::Succeeded)) || is_done(JOIN),
         FIRST,

@@ -1,6 +1,5 @@
 //! Checks the budget when a slot is taken and at the commit.
 
-use super::commit::is_approved;
 use super::window::Window;
 use super::{Checker, Violation, require};
 use crate::model::{Cluster, Entry, NAMES};
@@ -32,7 +31,7 @@ impl Checker {
         window: Window,
         operation: &Operation,
     ) -> Result<(), Violation> {
-        if is_approved(operation, keys::BUDGET) {
+        if operation.spec.approves(keys::BUDGET) {
             return Ok(());
         }
         let others = || {
@@ -50,7 +49,7 @@ impl Checker {
                         op.status.phase,
                         Phase::Removing | Phase::RollingBack | Phase::Recovering
                     )
-                    && !is_approved(op, keys::BUDGET)
+                    && !op.spec.approves(keys::BUDGET)
                     && !self
                         .commits
                         .iter()

@@ -7,7 +7,7 @@ use super::window::Window;
 use super::{Checker, Violation, actions, require, roles};
 use crate::model::{Cluster, Entry, NAMES, NODE_LOSS_AFTER, Store, Write};
 use crate::story::Story;
-use reseat_api::{Action, HookPoint, MoveMode, Phase, PinnedClaim, ReplaceMode, Trigger, keys};
+use reseat_api::{Action, MoveMode, Phase, PinnedClaim, ReplaceMode, Trigger, keys};
 use reseat_core::world::Text;
 use reseat_core::world::views::{Claim, Instance, Meta, Node, Operation, Pod, Policy};
 
@@ -40,14 +40,6 @@ fn is_lost(node: Option<&Node>) -> bool {
             .iter()
             .any(|taint| taint.key == keys::OUT_OF_SERVICE)
     })
-}
-
-pub fn is_approved(operation: &Operation, what: &str) -> bool {
-    operation
-        .spec
-        .approved
-        .iter()
-        .any(|approval| approval == what)
 }
 
 impl Checker {
@@ -196,7 +188,7 @@ impl Checker {
             !node.taints.is_empty() || node.cordoned && node.meta.labels.has(keys::RETIRE)
         };
         let is_drained = |node: &Text| window.saw(node, |node: &Node| node.cordoned);
-        let stands = match spec.trigger {
+        let applies = match spec.trigger {
             Trigger::Request => operation.meta.name.starts_with("ask-"),
             Trigger::Label => on_pod() || !pins.is_empty() && pins.iter().all(on_claim),
             Trigger::NodeLost => every_host(&is_long_lost),
@@ -206,7 +198,7 @@ impl Checker {
             }),
         };
         require(
-            stands,
+            applies,
             CONSENT,
             format_args!("the trigger {:?} no longer applied", spec.trigger),
         )
@@ -260,8 +252,8 @@ impl Checker {
                 .get::<Claim>(&pin.name)
                 .filter(|pvc| pvc.meta.uid == pin.uid)
         };
-        // A recreated pod that is scheduled on a terminating PVC blocks its deletion, so reseat may remove
-        // it.
+        // A recreated pod that is scheduled on a terminating PVC blocks its deletion, so reseat
+        // may remove it.
         let blocks_claim = |commit: &&Commit| {
             pod.meta.name == commit.pod
                 && pod.node.is_some()
@@ -383,12 +375,8 @@ fn check_consent(
             ),
         )?;
     }
-    let needs_approval = matches!(
-        cluster.scenario.hook,
-        Some((HookPoint::BeforeDrain | HookPoint::BeforeRemove, true))
-    );
     require(
-        !needs_approval || is_approved(operation, "check"),
+        !cluster.scenario.needs_approval_to_commit() || spec.approves("check"),
         CONSENT,
         "the hook was not approved",
     )

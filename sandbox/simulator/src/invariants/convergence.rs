@@ -1,7 +1,7 @@
 //! Checks the final state, after the faults have stopped and people have repaired the cluster.
 
 use super::{Violation, require};
-use crate::model::{Cluster, NAMES};
+use crate::model::{Author, Cluster, Entry, NAMES};
 use reseat_api::keys;
 use reseat_core::world::views::{Claim, Operation, Pod, Policy, StatefulSet, Volume, VolumePhase};
 
@@ -52,25 +52,36 @@ pub fn check_converged(
     )?;
     super::moves::check_nothing_is_left(store)?;
     for volume in store.all::<Volume>() {
-        let (name, marks) = (&volume.meta.name, &volume.meta.annotations);
-        let has_own_policy = !marks.has(keys::ORIGINAL_POLICY)
+        let (name, annotations) = (&volume.meta.name, &volume.meta.annotations);
+        let has_own_policy = !annotations.has(keys::ORIGINAL_POLICY)
             && (volume.reclaim_policy == "Delete")
                 == (scenario.provisioned && scenario.reclaim.is_none());
         // A borrowed PV stays Retain while another PV uses the same storage.
-        let is_held = marks.has(keys::ORIGINAL_POLICY)
+        let is_held = annotations.has(keys::ORIGINAL_POLICY)
             && volume.phase == VolumePhase::Bound
             && store.with_same_storage(volume).next().is_some();
-        // With no admission policy, another replica's claim can bind a volume whose claimRef was cleared.
+        // A person has edited the claimRef of a kept PV, and so let another PVC bind to it. Its reclaim policy
+        // stays Retain, so that deleting that PVC does not delete the replaced data.
+        let is_claim_ref_edit = |entry: &Entry| {
+            let (old, new) = entry.sides::<Volume>();
+            entry.author == Author::Person
+                && entry.name == *name
+                && old
+                    .zip(new)
+                    .is_some_and(|(old, new)| old.claim_ref != new.claim_ref)
+        };
         let is_lent = volume.phase == VolumePhase::Bound
-            && (marks.get(keys::LENT_TO))
-                .is_some_and(|pvc| Some(pvc) != marks.get(keys::REPLACED_FROM));
+            && volume.is_retained()
+            && (annotations.get(keys::LENT_TO))
+                .is_some_and(|pvc| Some(pvc) != annotations.get(keys::REPLACED_FROM))
+            && store.log.iter().any(is_claim_ref_edit);
         require(
             has_own_policy || is_held || is_lent,
             CONVERGES,
             format_args!("{name} does not have its own reclaim policy back"),
         )?;
         require(
-            !marks.has(keys::REPLACED_BY) || volume.claim_uid().is_some(),
+            !annotations.has(keys::REPLACED_BY) || volume.claim_uid().is_some(),
             CONVERGES,
             format_args!("{name} holds replaced data, and a PVC can bind it"),
         )?;
@@ -80,13 +91,15 @@ pub fn check_converged(
             .is_some_and(|pvc| pvc.uid.is_none())
             && scenario.reclaim != Some("same-claim");
         require(
-            !is_reserved && !marks.has(keys::RESERVED_BY) && !marks.has(keys::SPARE_FOR),
+            !is_reserved
+                && !annotations.has(keys::RESERVED_BY)
+                && !annotations.has(keys::SPARE_FOR),
             CONVERGES,
             format_args!("{name} is still reserved"),
         )?;
         let may_stay_released = match scenario.reclaim {
             Some("wipe" | "wipe-delete") => false,
-            Some(_) => marks.has(keys::REPLACED_BY),
+            Some(_) => annotations.has(keys::REPLACED_BY),
             None => true,
         };
         require(

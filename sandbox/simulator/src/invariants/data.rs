@@ -216,7 +216,7 @@ impl Checker {
                 let disk = self.disk(&old.meta.uid);
                 disk.check_destroyable(store, "deleted")?;
                 if let Author::Reseat(write) = entry.author {
-                    let is_stranded = store.ever(
+                    let is_node_gone = store.ever(
                         &disk.node,
                         write.since,
                         |node: Option<&reseat_core::world::views::Node>| node.is_none(),
@@ -225,7 +225,7 @@ impl Checker {
                         && disk.content == Content::Wiped;
                     require(
                         is_done
-                            || is_stranded
+                            || is_node_gone
                                 && cluster.scenario.reclaim.is_some()
                                 && (cluster.scenario.provisioned || disk.content == Content::Wiped),
                         OPT_IN,
@@ -410,11 +410,11 @@ impl Checker {
             KEPT,
             "the PV was wiped before wipe-after had passed",
         )?;
-        let is_on_offer = store
+        let is_available = store
             .all::<Volume>()
             .any(|pv| pv.meta.uid == volume && pv.claim_uid().is_none());
         require(
-            !is_on_offer,
+            !is_available,
             CLEAN,
             "the PV was wiped while a PVC could bind it",
         )?;

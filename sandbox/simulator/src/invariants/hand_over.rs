@@ -102,8 +102,14 @@ fn check_intended(
     let had = before
         .filter_map(|entry| entry.sides::<Claim>().1)
         .rfind(|pvc| pvc.meta.uid == pin.uid);
-    let least = (to.size.as_deref().and_then(quantity::bytes)).or(had.map(|pvc| pvc.request.bytes));
+    let least =
+        (to.size_of(&pin.name).and_then(quantity::bytes)).or(had.map(|pvc| pvc.request.bytes));
     let what = match (is_restore, &*spec.pod_uid) {
+        _ if !to.claims.is_empty() && !spec.expand.is_empty() => {
+            "succeeded: a migration that also expands"
+        }
+        _ if !to.claims.is_empty() && spec.action == Action::Move => "succeeded: a migration",
+        _ if !to.claims.is_empty() => "succeeded: a migration to empty PVs",
         _ if spec.action == Action::Move => "succeeded: a move",
         (true, "") => "succeeded: an undo without a pod",
         (true, _) if !spec.volumes.is_empty() => "succeeded: an undo to a named PV",
@@ -124,7 +130,9 @@ fn check_intended(
                     .copy
                     .as_ref()
                     .is_none_or(|copy| volume.meta.uid == copy.uid)
-                && to.class.as_ref().is_none_or(|class| volume.class == *class)
+                && to
+                    .class_of(&pin.name)
+                    .is_none_or(|class| volume.class == class)
                 && (to.node.as_ref().zip(volume.host.as_ref()))
                     .is_none_or(|(node, host)| host.value == *node)
                 && least.is_none_or(|bytes| volume.bytes >= bytes)

@@ -11,10 +11,13 @@ const IN_PLACE_RESULT: &str = "in place, Succeeded means wiped and RolledBack me
 
 /// The PVC for which a committed in-place replacement is wiping this PV. None after a rollback.
 pub fn wiped_for<'a>(store: &'a Store, volume: &str) -> Option<&'a PinnedClaim> {
-    let stands = |op: &&Operation| {
+    let is_wiping = |op: &&Operation| {
         op.spec.in_place && op.phase() == Phase::Removing && !op.status.rolled_back
     };
-    let mut pins = store.all().filter(stands).flat_map(|op| &op.status.claims);
+    let mut pins = store
+        .all()
+        .filter(is_wiping)
+        .flat_map(|op| &op.status.claims);
     pins.find(|pin| pin.volume.as_ref().is_some_and(|pv| pv.uid == volume))
 }
 

@@ -5,10 +5,12 @@
 //! write.
 
 mod actions;
+mod binding;
 mod budget;
 mod commit;
 mod convergence;
 mod data;
+mod expansion;
 mod hand_over;
 mod in_place;
 mod moves;
@@ -55,6 +57,7 @@ pub struct Checker {
     replicas: replica::Replicas,
     on_other_machine: Vec<storage::OnOtherMachine>,
     expected: Vec<moves::ExpectedData>,
+    bindings: Vec<binding::ExpectedBinding>,
     /// When each node was first deleted or out of service.
     first_lost: Vec<(Text, Timestamp)>,
 }
@@ -77,6 +80,8 @@ impl Checker {
         self.replicas.check(cluster, entry, self.checked, story)?;
         self.check_storage(cluster, entry, story)?;
         self.check_moves(cluster, entry, story)?;
+        self.check_binding(&cluster.store, entry, story)?;
+        expansion::check(cluster, entry, story)?;
         let is_made_by_a_move =
             (entry.old.as_ref()).is_some_and(|object| object.meta().mover_of().is_some());
         match (entry.kind, entry.author) {

@@ -3,7 +3,7 @@
 use super::{Checker, Violation, require};
 use crate::model::{Author, Cluster, Entry, Files, Mount, Store, place_of};
 use crate::story::Story;
-use reseat_api::{CopyMode, Phase, keys};
+use reseat_api::{CopyMode, Phase, PinnedClaim, keys};
 use reseat_core::world::views::{Claim, Object, Operation, Pod, Volume};
 use reseat_core::world::{Kind, Text};
 
@@ -28,7 +28,7 @@ impl Checker {
             self.track_move(store, old, new, story);
         }
         if entry.author == Author::Person {
-            self.forgive(store, entry);
+            self.note_data_given_up(store, entry);
         }
         if let (Some(old), Some(new)) = entry.sides::<Volume>() {
             let is_offered = old.claim_ref.is_some() && new.claim_ref.is_none();
@@ -48,12 +48,16 @@ impl Checker {
         if old.status.committed_at.is_none() && status.committed_at.is_some() {
             self.expected
                 .retain(|expected| new.own_pin(&expected.claim).is_none());
-            // A person may have deleted the PVCs between reseat's last read and the commit.
-            let is_intact = (status.claims.iter()).all(|pin| {
+            // A person may have deleted a PVC between reseat's last read and the commit.
+            let is_intact = |pin: &&PinnedClaim| {
                 (store.get::<Claim>(&pin.name))
                     .is_some_and(|pvc| pvc.meta.uid == pin.uid && !pvc.meta.deleting)
-            });
-            for pin in status.claims.iter().filter(|_| new.is_move() && is_intact) {
+            };
+            for pin in status
+                .claims
+                .iter()
+                .filter(|pin| new.is_move() && is_intact(pin))
+            {
                 let volume = pin.volume.as_ref().and_then(|pv| store.get(&pv.name));
                 let Some(place) = volume.map(place_of) else {
                     continue;
@@ -97,48 +101,28 @@ impl Checker {
         }
     }
 
-    /// A person has given up the data who deletes a claim that no move holds, the volume that it
-    /// returns to, or a failed hand-over, whose message says so.
-    fn forgive(&mut self, store: &Store, entry: &Entry) {
-        let failed = entry.newly_deleted::<Operation>();
-        if let Some(failed) = failed.filter(|op| op.has_failed_hand_over()) {
+    /// Stops expecting the data that a person has chosen to give up. Deleting a PV is no such choice: the
+    /// replica must then wait, and not start on another PV.
+    fn note_data_given_up(&mut self, store: &Store, entry: &Entry) {
+        // The message of a failed hand-over says that deleting it lets the replica start without its data.
+        if let Some(failed) =
+            (entry.newly_deleted::<Operation>()).filter(|op| op.has_failed_hand_over())
+        {
             self.expected
                 .retain(|expected| expected.operation != failed.meta.uid);
         }
-        let returning = entry
-            .newly_deleted::<Volume>()
-            .filter(|pv| pv.meta.annotations.has(keys::RESERVED_BY));
-        // In a cold move its `claimRef` names the sender's claim.
-        let origin = returning.and_then(|pv| pv.meta.annotations.get(keys::REPLACED_FROM));
-        if let Some((_, claim)) = origin.and_then(|origin| origin.split_once('/')) {
-            self.owe_nothing_with(claim, |_| true);
+        // Deleting a PVC gives up its data as it does without reseat, unless a move has its finalizer on it.
+        if let Some(claim) = entry.newly_deleted::<Claim>() {
+            let is_held =
+                (claim.meta.finalizers.iter()).any(|finalizer| finalizer == keys::HAND_OVER);
+            let is_moving = |expected: &ExpectedData| {
+                (store.all::<Operation>())
+                    .any(|op| op.meta.uid == expected.operation && op.phase().is_removing())
+            };
+            self.expected.retain(|expected| {
+                claim.meta.name != expected.claim || is_held && is_moving(expected)
+            });
         }
-        let Some(claim) = entry.newly_deleted::<Claim>() else {
-            return;
-        };
-        let is_held = claim
-            .meta
-            .finalizers
-            .iter()
-            .any(|finalizer| finalizer == keys::HAND_OVER);
-        let is_at_work = |expected: &ExpectedData| {
-            (store.all::<Operation>())
-                .any(|op| op.meta.uid == expected.operation && op.phase().is_removing())
-        };
-        self.owe_nothing_with(&claim.meta.name, |expected| {
-            !(is_held && is_at_work(expected))
-        });
-    }
-
-    /// The claims of one replica are of use only together.
-    fn owe_nothing_with(&mut self, claim: &str, test: impl Fn(&ExpectedData) -> bool) {
-        let expected = self
-            .expected
-            .iter()
-            .find(|expected| expected.claim == claim && test(expected));
-        let operation = expected.map(|expected| expected.operation.clone());
-        self.expected
-            .retain(|expected| Some(&expected.operation) != operation.as_ref());
     }
 
     fn check_start(
@@ -204,13 +188,13 @@ pub(super) fn check_nothing_is_left(store: &Store) -> Result<(), Violation> {
         )?;
     }
     for volume in store.all::<Volume>() {
-        let (name, marks) = (&volume.meta.name, &volume.meta.annotations);
+        let (name, annotations) = (&volume.meta.name, &volume.meta.annotations);
         require(
-            !marks.has(keys::COPY_FOR),
+            !annotations.has(keys::COPY_FOR),
             TIDY,
             format_args!("{name} is still marked as a copy"),
         )?;
-        let is_locked = volume.claim_uid().is_some() && marks.has(keys::REPLACED_BY);
+        let is_locked = volume.claim_uid().is_some() && annotations.has(keys::REPLACED_BY);
         require(
             is_locked || store.disks.read(&place_of(volume)) != Files::Partial,
             TIDY,

@@ -4,7 +4,7 @@ use super::window::Window;
 use super::{Violation, require};
 use crate::model::{Author, Cluster, Entry, KEEP_FOR, NAMES, Store};
 use crate::story::Story;
-use reseat_api::{Action, Duration, HookPoint, Phase, keys};
+use reseat_api::{Action, Duration, HookPoint, HookStatus, Phase, keys};
 use reseat_core::world::views::{Claim, Node, Operation, Pod, StatefulSet, Volume};
 use reseat_core::world::{Kind, Text};
 
@@ -182,18 +182,15 @@ impl Commit {
             SETTLED,
             "the hook had not passed",
         )?;
-        let had_operation = |name: &Text| {
-            (store
-                .log
-                .iter()
-                .filter_map(|entry| entry.sides::<Operation>().1))
-            .any(|op| *name == op.spec.pod)
-        };
+        let window = Window { store, since };
+        // The peer's own operation took it down, or will repair it and needs this operation's slot.
+        let has_own_operation =
+            |name: &Text| window.operations_on(name).any(Operation::has_work_left);
         let is_excused = |ordinal: &usize| {
             let name = &NAMES.pods[*ordinal];
             store.ever(name, since, is_ready)
                 || store.ever(&NAMES.db, since, |set| is_unwanted(set, *ordinal))
-                || had_operation(name)
+                || has_own_operation(name)
         };
         require(
             operation.spec.approves(keys::BUDGET) || self.peers.iter().all(is_excused),
@@ -232,34 +229,38 @@ impl Commit {
     }
 }
 
-/// Judged once nothing moves, which may be in the middle of `drainFor` or a hold.
+/// Checked when the cluster is idle, which may be during `drainFor` or a hold.
 pub fn check_no_drain_while_peers_are_down(
     Cluster {
         store, scenario, ..
     }: &Cluster,
+    operation: &Operation,
 ) -> Result<(), Violation> {
-    let is_draining = |op: &&Operation| {
-        let is_remedy = op.spec.action == Action::Restore
-            && !Window {
-                store,
-                since: store.revision(),
-            }
-            .always_up(&op.spec.pod);
-        // An action that has begun is seen to its end, or to its timeout.
-        let is_acting = op.status.hooks.iter().any(|hook| hook.is_running());
-        op.phase() == Phase::Draining && !op.spec.approves(keys::BUDGET) && !is_remedy && !is_acting
+    let now = Window {
+        store,
+        since: store.revision(),
     };
-    store.all().filter(is_draining).try_for_each(|operation| {
-        let is_down = |ordinal: &usize| {
-            *ordinal != ordinal_of(operation)
-                && !is_unwanted(store.get(&NAMES.db), *ordinal)
-                && !is_ready(store.get(&NAMES.pods[*ordinal]))
-        };
-        let down = (0..NAMES.pods.len()).filter(is_down).count();
-        require(
-            down < scenario.max_unavailable,
-            DRAINS,
-            format_args!("{down} peers are down"),
-        )
-    })
+    let is_remedy = operation.spec.action == Action::Restore && !now.always_up(&operation.spec.pod);
+    // Such an action may be removing the replica from the application right now, so the pod is not fit for
+    // traffic. The status asks a person to decide. All other actions have ended in an idle cluster.
+    let may_be_in_action = operation.status.reason == "HookOutcomeUnknown"
+        && (operation.status.hooks.iter()).any(HookStatus::is_outcome_unknown);
+    if operation.phase() != Phase::Draining
+        || operation.spec.approves(keys::BUDGET)
+        || is_remedy
+        || may_be_in_action
+    {
+        return Ok(());
+    }
+    let is_down = |ordinal: &usize| {
+        *ordinal != ordinal_of(operation)
+            && !is_unwanted(store.get(&NAMES.db), *ordinal)
+            && !is_ready(store.get(&NAMES.pods[*ordinal]))
+    };
+    let down = (0..NAMES.pods.len()).filter(is_down).count();
+    require(
+        down < scenario.max_unavailable,
+        DRAINS,
+        format_args!("{down} peers are down"),
+    )
 }

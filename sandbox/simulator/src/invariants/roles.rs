@@ -7,7 +7,7 @@ use crate::model::{Cluster, NAMES, PRIMARY, REPLICA, ROLE};
 use crate::story::Story;
 use reseat_api::{Action, PinnedClaim, Trigger, keys};
 use reseat_core::world::Text;
-use reseat_core::world::views::{Operation, Pod, Policy};
+use reseat_core::world::views::{Claim, Operation, Pod, Policy};
 
 const APPROVAL: &str = "a primary or a last copy is emptied only with approval";
 const NO_SLOT: &str = "a primary that waits holds no slot";
@@ -33,18 +33,18 @@ pub fn check_commit(
     if operation.status.claims.is_empty() || spec.action == Action::Move {
         return Ok(());
     }
-    if spec.action != Action::Restore && !peers(operation).any(|name| window.saw_serving(name)) {
-        let is_asked = matches!(spec.trigger, Trigger::Request | Trigger::Label);
-        let is_nothing_lost = (operation.status.claims.iter())
-            .all(|pin| pin.volume.is_none() || is_asked && is_on_lost_node(pin));
-        if spec.approves(keys::LAST_COPY) {
-            story.note("commit: an approved last copy", store.revision());
-        }
+    let is_asked = matches!(spec.trigger, Trigger::Request | Trigger::Label);
+    let with_data: Vec<&PinnedClaim> = (operation.status.claims.iter())
+        .filter(|pin| pin.volume.is_some() && !(is_asked && is_on_lost_node(pin)))
+        .collect();
+    let has_copy = peers(operation).any(|peer| is_copy(window, operation, peer, &with_data));
+    if spec.action != Action::Restore && !with_data.is_empty() && !has_copy {
         require(
-            spec.approves(keys::LAST_COPY) || is_nothing_lost,
+            spec.approves(keys::LAST_COPY),
             APPROVAL,
             "nobody approved emptying the last copy",
         )?;
+        story.note("commit: an approved last copy", store.revision());
     }
     if was_primary_throughout(window, operation) {
         story.note("commit: an approved primary", store.revision());
@@ -60,6 +60,19 @@ pub fn check_commit(
         story.note("commit: a former primary", store.revision());
     }
     Ok(())
+}
+
+/// A peer is a copy if it serves, is not being replaced itself, and has a PVC from the template of every one
+/// of `pins`.
+fn is_copy(window: Window, operation: &Operation, peer: &str, pins: &[&PinnedClaim]) -> bool {
+    let has_same_template = |pin: &&PinnedClaim| {
+        let name = pin.name.replace(&operation.spec.pod, peer);
+        window.saw(&name, |pvc: &Claim| !pvc.meta.deleting)
+    };
+    let is_committed = |op: &Operation| op.is_open() && op.status.committed_at.is_some();
+    let is_being_replaced =
+        (window.operations_on(peer)).any(|op| window.always(&op.meta.name, is_committed));
+    window.saw_serving(peer) && !is_being_replaced && pins.iter().all(has_same_template)
 }
 
 fn was_primary_throughout(window: Window, operation: &Operation) -> bool {

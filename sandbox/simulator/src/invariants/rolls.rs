@@ -40,10 +40,10 @@ impl Checker {
         for member in earlier.filter(|op| op.spec.roll == spec.roll) {
             story.note("commit: a later member of a roll", self.checked);
             let (phase, reason) = (member.phase(), &*member.status.reason);
-            let is_passed_over =
+            let is_skipped =
                 !member.is_open() && ["NoSuccessorDue", "ClaimChanged"].contains(&reason);
             require(
-                phase == Phase::Succeeded || is_passed_over,
+                phase == Phase::Succeeded || is_skipped,
                 IN_TURN,
                 format_args!("{} is {phase:?} {reason}", member.meta.name),
             )?;

@@ -58,10 +58,10 @@ impl Checker {
 
     fn note_machine(&mut self, store: &Store, node: &Node, story: &mut Story) {
         let since = self.checked;
-        let mut departed = store.log[..since]
+        let mut earlier_nodes = store.log[..since]
             .iter()
             .filter_map(|entry| entry.sides::<Node>().0);
-        let last = departed.rfind(|earlier| earlier.meta.name == node.meta.name);
+        let last = earlier_nodes.rfind(|earlier| earlier.meta.name == node.meta.name);
         if last.is_none_or(|earlier| earlier.machine_id == node.machine_id) {
             return;
         }

@@ -2,7 +2,7 @@
 
 use crate::model::Store;
 use reseat_core::world::Text;
-use reseat_core::world::views::{Node, Pod, View};
+use reseat_core::world::views::{Node, Operation, Pod, View};
 
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
@@ -10,7 +10,15 @@ pub struct Window<'a> {
     pub since: usize,
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    /// Every version that an operation on this replica has had.
+    pub fn operations_on(self, pod: &str) -> impl Iterator<Item = &'a Operation> {
+        let earlier = self.store.log[self.since..]
+            .iter()
+            .filter_map(|entry| entry.sides().0);
+        (self.store.all::<Operation>().chain(earlier)).filter(move |op| op.spec.pod == pod)
+    }
+
     pub fn saw<V: View>(self, name: &str, test: impl Fn(&V) -> bool) -> bool {
         self.store
             .ever(name, self.since, |view| view.is_some_and(&test))

@@ -84,7 +84,7 @@ fn manifest(kind: Kind) -> Value {
 
 /// The webhook replaces the spec, and adds the labels and annotations.
 pub fn mutated(claim: &Claim, replacement: &Value) -> Claim {
-    let meant: Claim = serde_json::from_str(&replacement.to_string()).unwrap();
+    let intended: Claim = serde_json::from_str(&replacement.to_string()).unwrap();
     let merged = |own: &Pairs, added: &Pairs| {
         let added: Vec<_> = added
             .iter()
@@ -93,7 +93,7 @@ pub fn mutated(claim: &Claim, replacement: &Value) -> Claim {
         edited(own, &added)
     };
     let mut meta = claim.meta.clone();
-    meta.labels = merged(&claim.meta.labels, &meant.meta.labels);
-    meta.annotations = merged(&claim.meta.annotations, &meant.meta.annotations);
-    Claim { meta, ..meant }
+    meta.labels = merged(&claim.meta.labels, &intended.meta.labels);
+    meta.annotations = merged(&claim.meta.annotations, &intended.meta.annotations);
+    Claim { meta, ..intended }
 }

@@ -20,7 +20,7 @@ pub enum Files {
 /// A node and a path.
 pub type Place = (Text, Text);
 
-/// An application's use of one claim.
+/// An application's use of one PVC.
 pub struct Mount {
     /// The revision at which the pod started.
     pub revision: usize,
@@ -64,7 +64,7 @@ impl Store {
     }
 
     /// Updates the disks for the entry that is about to be logged.
-    pub(super) fn touch_disks(&mut self, entry: &Entry) {
+    pub(super) fn update_disks(&mut self, entry: &Entry) {
         if let (Some(volume), None) = entry.sides::<Volume>()
             && !volume.is_retained()
         {

@@ -18,39 +18,52 @@ use reseat_core::world::{Kind, Text};
 type Controller = fn(&Cluster, &mut Random) -> Option<ControllerWrite>;
 
 /// Each controller, with the kinds that it watches.
-const CONTROLLERS: [(Controller, &[Kind]); 11] = [
+const CONTROLLERS: [(Controller, &[Kind]); 12] = [
     (
         stateful_set,
         &[Kind::StatefulSet, Kind::Pod, Kind::Claim, Kind::Operation],
     ),
     (
-        |c, r| c.each(r, schedule),
+        |cluster, random| cluster.each(random, schedule),
         &[Kind::Pod, Kind::Claim, Kind::Volume, Kind::Node],
     ),
     (
-        |c, r| c.each(r, kubelet),
+        |cluster, random| cluster.each(random, kubelet),
         &[Kind::Pod, Kind::Node, Kind::Claim, Kind::Volume],
     ),
     (collect_garbage, &[Kind::Operation, Kind::Pod, Kind::Claim]),
-    (|c, r| c.each(r, remove_hold), &[Kind::Pod]),
     (
-        |c, r| c.each(r, |c, pod, _| roles::announce(c, pod)),
+        |cluster, random| cluster.each(random, remove_hold),
         &[Kind::Pod],
     ),
-    (|c, r| c.each(r, count_healthy), &[Kind::Pod, Kind::Budget]),
     (
-        |c, r| c.each(r, storage::protect),
+        |cluster, random| cluster.each(random, roles::announce),
+        &[Kind::Pod],
+    ),
+    (
+        |cluster, random| cluster.each(random, count_healthy),
+        &[Kind::Pod, Kind::Budget],
+    ),
+    (
+        |cluster, random| cluster.each(random, storage::protect),
         &[Kind::Pod, Kind::Claim],
     ),
     (
-        |c, r| c.each(r, storage::bind),
+        |cluster, random| cluster.each(random, storage::bind),
         &[Kind::Claim, Kind::Volume, Kind::Node],
     ),
     (
-        |c, r| c.each(r, storage::report_phase),
+        |cluster, random| cluster.each(random, storage::report_phase),
         &[Kind::Claim, Kind::Volume],
     ),
-    (|c, r| c.each(r, storage::reclaim), &[Kind::Volume]),
+    (
+        |cluster, random| cluster.each(random, storage::reclaim),
+        &[Kind::Volume],
+    ),
+    (
+        |cluster, random| cluster.each(random, storage::resize),
+        &[Kind::Claim],
+    ),
 ];
 
 #[derive(Default)]
@@ -73,8 +86,8 @@ impl Kubernetes {
         let first = random.below(CONTROLLERS.len());
         for index in (first..CONTROLLERS.len()).chain(0..first) {
             let (controller, kinds) = CONTROLLERS[index];
-            let is_news = |kind: &Kind| cluster.store.changed_at(*kind) > self.idle_at[index];
-            if step < self.resumes_at[index] || !kinds.iter().any(is_news) {
+            let has_changed = |kind: &Kind| cluster.store.changed_at(*kind) > self.idle_at[index];
+            if step < self.resumes_at[index] || !kinds.iter().any(has_changed) {
                 continue;
             }
             cluster.store.author = Author::Kubernetes;

@@ -42,7 +42,7 @@ pub struct Cluster {
     unready: Vec<Text>,
     /// The names of the pods that a drain still has to evict.
     pub to_evict: Vec<Text>,
-    /// What the set's claim templates ask for.
+    /// The request in the StatefulSet's volumeClaimTemplates.
     template: VolumeRequest,
     /// The deleted StatefulSet, while its pods are orphaned.
     deleted_set: Option<StatefulSet>,

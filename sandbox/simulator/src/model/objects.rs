@@ -151,7 +151,7 @@ impl Cluster {
             .request
             .class
             .as_ref()
-            .expect("every claim of the set has a class");
+            .expect("every PVC of the StatefulSet has a class");
         let mut volume = self.new_volume(node, class, claim.request.bytes);
         // A provisioner names the PV after the PVC's UID. reseat relies on that only in a move.
         if claim.meta.mover_of().is_some() {

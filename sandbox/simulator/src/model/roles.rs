@@ -3,6 +3,7 @@
 use super::controller_write::{ControllerWrite, put};
 use super::objects::{self, NAMES, namespaced};
 use super::{Cluster, edited};
+use crate::random::Random;
 use reseat_core::world::Text;
 use reseat_core::world::views::{Node, Pod, PodPhase};
 
@@ -21,7 +22,7 @@ fn runs(pod: &Pod) -> bool {
 }
 
 /// Each replica sets its own label. A new pod has no role, and a pod that is down keeps a stale one.
-pub fn announce(cluster: &Cluster, pod: &Pod) -> Option<ControllerWrite> {
+pub fn announce(cluster: &Cluster, pod: &Pod, _: &mut Random) -> Option<ControllerWrite> {
     let role = match NAMES.pods[cluster.primary?] == pod.meta.name {
         true => PRIMARY,
         false => REPLICA,

@@ -29,8 +29,10 @@ pub struct Scenario {
     pub claims: usize,
     pub ordered: bool,
     pub provisioned: bool,
-    /// Whether the provisioner names a volume's folder after its claim.
+    /// Whether the provisioner names a PV's folder after its PVC.
     pub shares_folders: bool,
+    /// The classes' `allowVolumeExpansion`.
+    pub expands: bool,
     /// The class's `reseat.dev/reclaim`.
     pub reclaim: Option<&'static str>,
     pub replace_mode: ReplaceMode,
@@ -42,7 +44,7 @@ pub struct Scenario {
     pub waits: bool,
     /// The hook's point, and whether it is an approval rather than an HTTP call.
     pub hook: Option<(HookPoint, bool)>,
-    /// Whether a PodDisruptionBudget wants all replicas but one.
+    /// Whether a PodDisruptionBudget requires all replicas but one.
     pub pdb: bool,
     /// Whether the webhook labels new pods and PVCs.
     pub stamps: bool,
@@ -54,7 +56,7 @@ pub struct Scenario {
     /// Whether the policy also selects a pod without a disk.
     pub toolbox: bool,
     pub move_mode: MoveMode,
-    /// Whether the claims are ReadWriteOncePod.
+    /// Whether the PVCs are ReadWriteOncePod.
     pub single_pod: bool,
     /// Whether the policy has an action at BeforeRemove, BeforeStart and OnCancel.
     pub actions: bool,
@@ -68,6 +70,7 @@ impl Scenario {
         ordered: false,
         provisioned: true,
         shares_folders: false,
+        expands: false,
         reclaim: None,
         replace_mode: ReplaceMode::OnRequest,
         max_unavailable: 1,
@@ -129,6 +132,13 @@ impl Scenario {
         }
     }
 
+    pub fn needs_approval_to_commit(&self) -> bool {
+        matches!(
+            self.hook,
+            Some((HookPoint::BeforeDrain | HookPoint::BeforeRemove, true))
+        )
+    }
+
     pub(super) fn policy(&self) -> Policy {
         static USUAL: LazyLock<PolicySpec> = LazyLock::new(|| {
             let spec =
@@ -181,6 +191,7 @@ impl Scenario {
         let mut class = Class {
             meta: global(name),
             provisioner: provisioner.into(),
+            allows_expansion: self.expands,
             ..Class::default()
         };
         if let Some(mode) = self.reclaim {

@@ -1,5 +1,5 @@
-//! PVC protection, the PV binder, the provisioner and reclaiming. Binding takes one write to the PV and one
-//! to the PVC, and the PV's phase is updated later.
+//! PVC protection, the PV binder, the provisioner, the resizer and reclaiming. Binding takes one write to the
+//! PV and one to the PVC, and the PV's phase is updated later.
 
 use super::controller_write::{ControllerWrite, put, remove};
 use super::{Cluster, Store, edited};
@@ -190,4 +190,15 @@ pub fn report_phase(cluster: &Cluster, volume: &Volume, _: &mut Random) -> Optio
 pub fn reclaim(_: &Cluster, volume: &Volume, _: &mut Random) -> Option<ControllerWrite> {
     let is_due = volume.reclaim_policy == "Delete" || volume.meta.deleting;
     (is_due && volume.phase == VolumePhase::Released).then(|| remove(volume))?
+}
+
+/// The resizer grows a bound PV to the size that its PVC requests.
+pub fn resize(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<ControllerWrite> {
+    let (volume, bytes) = (cluster.store.volume_of(claim)?, claim.request.bytes);
+    (cluster.scenario.expands && volume.bytes < bytes).then(|| {
+        put(Volume {
+            bytes,
+            ..volume.clone()
+        })
+    })?
 }

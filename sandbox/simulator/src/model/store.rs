@@ -155,7 +155,7 @@ impl Store {
             author,
             at,
         };
-        self.touch_disks(&entry);
+        self.update_disks(&entry);
         self.log.push(entry);
         self.changed_at[kind as usize] = self.revision();
     }

@@ -14,11 +14,7 @@ const REPLACE: (Incident, usize) = (Incident::Request(Action::Replace), 2);
 /// A replacement of db-2 with a larger disk has committed, and then the denial begins.
 fn denied(scenario: Scenario, denial: Denial) -> Simulation {
     let mut simulation = after(scenario, &[]);
-    let larger = Flags {
-        size: Some(2),
-        ..Flags::default()
-    };
-    simulation.perform(Incident::RequestWith(Action::Replace, larger), 2);
+    simulation.perform(Incident::RequestWith(Action::Replace, Flags::TWO_GI), 2);
     step_until(&mut simulation, Phase::Removing);
     simulation.perform(Incident::HandOver(HandOverIncident::Deny(denial)), 2);
     simulation
@@ -45,7 +41,7 @@ fn a_rollback_fails_if_the_original_pv_is_gone() {
 }
 
 #[test]
-fn a_spared_claim_that_someone_deletes_gets_its_volume_back() {
+fn a_pvc_that_someone_deletes_as_a_rollback_starts_gets_its_pv_back() {
     let mut simulation = denied(Scenario::PLAIN, Denial::DeleteClaim);
     simulation.perform(Incident::Cancel, 2);
     step_until_claim(&mut simulation, |pvc| pvc.meta.labels.has(keys::SPARED_BY));

@@ -18,9 +18,7 @@ const WEBHOOK_DOWN: Scenario = Scenario {
 
 const TO_NODE_0: Flags = Flags {
     node: Some(0),
-    class: false,
-    size: None,
-    cold: false,
+    ..Flags::NONE
 };
 
 /// A move of db-2 that has just passed `test`.
@@ -250,4 +248,23 @@ fn a_failed_rollback_keeps_the_verified_copy_and_records_its_reclaim_policy() {
     let copy: &Volume = store.get(&pin.copy.unwrap().name).unwrap();
     assert!(copy.is_retained() && volume::is_kept(copy));
     assert_eq!(volume::own_policy(copy), "Delete");
+}
+
+#[test]
+fn no_pod_starts_after_a_person_deletes_the_original_pv_of_a_cold_move() {
+    let flags = Flags {
+        cold: true,
+        ..TO_NODE_0
+    };
+    let mut simulation = moving(WEBHOOK_DOWN, flags, is_in_last_pass);
+    let original = claim(&simulation).unwrap().volume.clone().unwrap();
+    let store = &mut simulation.around.cluster.store;
+    let mounts = store.disks.mounts.len();
+    store.author = Author::Person;
+    store.remove(Kind::Volume, &original);
+    simulation.perform(Incident::Cancel, 2);
+    simulation.wait(Duration::seconds(3600)).unwrap();
+    assert!(last_operation(&simulation).has_failed_hand_over());
+    assert_eq!(simulation.around.cluster.store.disks.mounts.len(), mounts);
+    simulation.converge().unwrap();
 }

@@ -1,7 +1,7 @@
 //! Scripted schedules for rolls.
 
 use super::{after, step_while, while_reseat_is_frozen};
-use crate::model::{Incident, RollCommand, Scenario, Store};
+use crate::model::{Flags, HandOverIncident, Incident, RollCommand, Scenario, Store};
 use crate::random::Random;
 use crate::schedule::Simulation;
 use reseat_api::{Action, Duration, HookStatus, Phase, keys};
@@ -48,7 +48,7 @@ fn a_member_whose_action_has_run_keeps_its_turn_when_it_becomes_the_primary() {
 #[test]
 fn a_move_releases_a_pvc_that_someone_deletes_with_its_pod() {
     let is_draining = |op: &Operation| op.phase() == Phase::Draining;
-    let migration = RollCommand::Migrate(Action::Move);
+    let migration = RollCommand::Migrate(Action::Move, Flags::OTHER_CLASS);
     let (mut simulation, ordinal) = rolling(Scenario::PLAIN, migration, is_draining);
     simulation.perform(Incident::DeleteClaimsAndPod, ordinal);
     simulation.converge().unwrap();
@@ -117,7 +117,11 @@ fn a_paused_move_that_waits_for_its_switchover_writes_nothing() {
         ..Scenario::PLAIN
     };
     let is_switching = |op: &Operation| op.status.hooks.iter().any(HookStatus::is_running);
-    let (mut simulation, _) = rolling(scenario, RollCommand::Migrate(Action::Move), is_switching);
+    let (mut simulation, _) = rolling(
+        scenario,
+        RollCommand::Migrate(Action::Move, Flags::OTHER_CLASS),
+        is_switching,
+    );
     // The new leader cannot learn the command's result.
     simulation.leaders.clear();
     simulation.start_leader();
@@ -125,4 +129,30 @@ fn a_paused_move_that_waits_for_its_switchover_writes_nothing() {
     for _ in 0..20 {
         simulation.wait(Duration::seconds(5)).unwrap();
     }
+}
+
+#[test]
+fn a_migration_expands_the_small_pvcs_and_moves_the_one_that_must_shrink() {
+    let scenario = Scenario {
+        claims: 2,
+        expands: true,
+        ..Scenario::PLAIN
+    };
+    let migration = RollCommand::Migrate(Action::Move, Flags::TWO_GI);
+    let incidents = [
+        (Incident::HandOver(HandOverIncident::ExpandClaim), 1),
+        (Incident::Roll(migration), 0),
+    ];
+    let mut simulation = after(scenario, &incidents);
+    simulation.converge().unwrap();
+    let store = &simulation.around.cluster.store;
+    let members: Vec<_> = (store.all::<Operation>())
+        .map(|op| (op.spec.action, op.phase()))
+        .collect();
+    let actions = [Action::Expand, Action::Move, Action::Expand];
+    assert_eq!(members, actions.map(|action| (action, Phase::Succeeded)));
+    let sizes: Vec<_> = (store.all::<Claim>())
+        .map(|pvc| store.volume_of(pvc).map(|pv| pv.bytes >> 30))
+        .collect();
+    assert_eq!(sizes, [Some(2); 6]);
 }

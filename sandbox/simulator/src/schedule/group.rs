@@ -5,7 +5,7 @@ use crate::invariants::Violation;
 use crate::model::{GroupIncident, Incident};
 
 /// Incidents that may be reverted a moment later.
-const GROUP_INCIDENTS: [Incident; 9] = [
+const GROUP_INCIDENTS: [Incident; 10] = [
     Incident::Group(GroupIncident::OrphanPods),
     Incident::Group(GroupIncident::OrphanPods),
     Incident::Group(GroupIncident::RecreateSet),
@@ -13,6 +13,7 @@ const GROUP_INCIDENTS: [Incident; 9] = [
     Incident::Group(GroupIncident::Quarantine),
     Incident::Group(GroupIncident::HoldAndFailPeer),
     Incident::Group(GroupIncident::FailPeer),
+    Incident::Group(GroupIncident::DeletePeerClaim),
     Incident::DeletePolicy,
     Incident::ScaleDown,
 ];

@@ -3,18 +3,21 @@
 use super::hand_overs::DENIALS;
 use super::{DISTURBANCES, Simulation, TRIGGERS};
 use crate::invariants::Violation;
-use crate::model::{Command, HandOverIncident, Incident, NAMES, RollCommand, Scenario};
+use crate::model::{Command, Flags, HandOverIncident, Incident, NAMES, RollCommand, Scenario};
 use crate::random::Random;
 use reseat_api::{Action, Duration, HookStatus, Phase, Reason};
 use reseat_core::world::views::Operation;
 
-const ROLLS: [RollCommand; 6] = [
+const ROLLS: [RollCommand; 9] = [
     RollCommand::Replace,
     RollCommand::Replace,
     RollCommand::InPlace,
     RollCommand::InPlace,
-    RollCommand::Migrate(Action::Move),
-    RollCommand::Migrate(Action::Replace),
+    RollCommand::Migrate(Action::Move, Flags::OTHER_CLASS),
+    RollCommand::Migrate(Action::Replace, Flags::OTHER_CLASS),
+    RollCommand::Migrate(Action::Move, Flags::TWO_GI),
+    RollCommand::Migrate(Action::Move, Flags::TWO_GI),
+    RollCommand::Migrate(Action::Replace, Flags::TWO_GI),
 ];
 
 const INTERVENTIONS: [Incident; 7] = [
@@ -46,6 +49,10 @@ impl Simulation {
         if command == RollCommand::InPlace {
             (scenario.provisioned, scenario.reclaim) = (false, Some("wipe"));
         }
+        if matches!(command, RollCommand::Migrate(..)) {
+            scenario.claims = random.pick(&[1, 2]);
+            scenario.expands = scenario.provisioned && !random.one_in(4);
+        }
         let mut simulation = Self::new(scenario, random);
         let outcome = (simulation.run_roll(command)).and_then(|()| simulation.converge());
         (simulation, outcome)
@@ -53,6 +60,14 @@ impl Simulation {
 
     fn run_roll(&mut self, command: RollCommand) -> Result<(), Violation> {
         self.settle()?;
+        if self.around.cluster.scenario.expands && self.around.random.one_in(2) {
+            // A migration to 2Gi then shrinks this PVC, and expands the replica's other one.
+            let ordinal = self
+                .around
+                .random
+                .below(self.around.cluster.scenario.replicas);
+            self.perform(Incident::HandOver(HandOverIncident::ExpandClaim), ordinal);
+        }
         self.around.fault_rate = self.around.random.pick(&[8, 16, 16, 64]);
         if self.around.random.one_in(4) {
             self.start_leader();
@@ -64,7 +79,12 @@ impl Simulation {
         for _ in 0..self.around.random.pick(&[0, 1, 1, 2, 2, 3, 4]) {
             let random = &mut self.around.random;
             let target = random.below(self.around.cluster.scenario.replicas);
-            let test = random.pick(&STAGES);
+            let stage = random.pick(&STAGES);
+            // An expansion stays Queued, and so has only the first stage.
+            let test = |op: &Operation| match op.spec.action {
+                Action::Expand => STAGES[0](op),
+                _ => stage(op),
+            };
             self.run_until_one(|op| NAMES.pods[target] == op.spec.pod && test(op))?;
             for _ in 0..self.around.random.pick(&[0, 5, 20]) {
                 self.step()?;

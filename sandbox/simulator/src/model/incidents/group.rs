@@ -10,7 +10,7 @@ use reseat_core::world::views::{Pod, StatefulSet};
 pub enum GroupIncident {
     /// `kubectl delete --cascade=orphan`.
     OrphanPods,
-    /// The same, and the set is applied again at once.
+    /// The same, and the StatefulSet is applied again at once.
     RecreateSet,
     RecreatePolicy,
     /// The pod fails, and loses its labels.
@@ -18,6 +18,8 @@ pub enum GroupIncident {
     /// A traffic controller holds the pod, and the next replica fails meanwhile.
     HoldAndFailPeer,
     FailPeer,
+    /// The next replica's last PVC is deleted. It is Terminating for as long as its pod runs.
+    DeletePeerClaim,
     /// Restores the StatefulSet, the policy, the labels and the replica count.
     Revert,
 }
@@ -66,6 +68,10 @@ impl Cluster {
                 Incident::FailReadiness,
                 (ordinal + 1) % self.scenario.replicas,
             )?,
+            GroupIncident::DeletePeerClaim => {
+                let peer = (ordinal + 1) % self.scenario.replicas;
+                self.store.delete(Kind::Claim, self.claims_of(peer).last()?);
+            }
             GroupIncident::Revert => {
                 self.restore_set_and_labels();
                 self.scale_up();

@@ -66,7 +66,7 @@ impl Cluster {
         let (pod, claim) = (&NAMES.pods[ordinal], &NAMES.claims[ordinal][0]);
         let of = |kind| if kind == Kind::Pod { pod } else { claim };
         match incident {
-            Incident::Request(action) => self.submit(action, Flags::default(), ordinal)?,
+            Incident::Request(action) => self.submit(action, Flags::NONE, ordinal)?,
             Incident::RequestWith(action, flags) => self.submit(action, flags, ordinal)?,
             Incident::Label(kind, key) => self.edit_meta(kind, of(kind), |meta| {
                 meta.labels = edited(&meta.labels, &[(key, Some("true"))])
@@ -100,24 +100,24 @@ impl Cluster {
             Incident::RestoreReadiness => self.unready.clear(),
             Incident::DisconnectNode => self.store.put(Node {
                 ready: false,
-                ..self.node_under(pod)?
+                ..self.node_of_pod(pod)?
             }),
             Incident::DeleteNode => self
                 .store
-                .remove(Kind::Node, &self.node_under(pod)?.meta.name),
+                .remove(Kind::Node, &self.node_of_pod(pod)?.meta.name),
             Incident::TaintOutOfService => self.store.put(Node {
                 ready: false,
-                ..tainted(self.node_under(pod)?, keys::OUT_OF_SERVICE)
+                ..tainted(self.node_of_pod(pod)?, keys::OUT_OF_SERVICE)
             }),
             Incident::Retire => {
                 let mut node = Node {
                     cordoned: true,
-                    ..self.node_under(pod)?
+                    ..self.node_of_pod(pod)?
                 };
                 node.meta.labels = edited(&node.meta.labels, &[(keys::RETIRE, Some("true"))]);
                 self.store.put(node);
             }
-            Incident::Drain { retiring } => self.drain(self.node_under(pod)?, retiring),
+            Incident::Drain { retiring } => self.drain(self.node_of_pod(pod)?, retiring),
             Incident::RepairNodes => {
                 for name in &NAMES.nodes {
                     let mut node = self.repaired_node(name);
@@ -191,7 +191,7 @@ impl Cluster {
         });
     }
 
-    fn node_under(&self, pod: &str) -> Option<Node> {
+    fn node_of_pod(&self, pod: &str) -> Option<Node> {
         self.store
             .get(self.store.get::<Pod>(pod)?.node.as_ref()?)
             .cloned()

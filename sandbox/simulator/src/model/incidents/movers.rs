@@ -31,14 +31,18 @@ impl Cluster {
     pub(super) fn change_movers(&mut self, incident: MoverIncident, ordinal: usize) -> Option<()> {
         match incident {
             MoverIncident::KillMover(end) => {
-                let mover: &Pod = self.made_for(ordinal, end.as_str())?;
+                let mover: &Pod = self.mover_object(ordinal, end.as_str())?;
                 self.store.put(Pod {
                     phase: PodPhase::Failed,
                     ..Some(mover).filter(|pod| pod.node.is_some())?.clone()
                 });
             }
-            MoverIncident::DeleteMover(end) => self.delete_made::<Pod>(ordinal, end.as_str())?,
-            MoverIncident::DeleteStagingClaim => self.delete_made::<Claim>(ordinal, "staging")?,
+            MoverIncident::DeleteMover(end) => {
+                self.delete_mover_object::<Pod>(ordinal, end.as_str())?
+            }
+            MoverIncident::DeleteStagingClaim => {
+                self.delete_mover_object::<Claim>(ordinal, "staging")?
+            }
             MoverIncident::DeleteTargetNode => {
                 let node = self.target_node(ordinal)?;
                 self.store.remove(Kind::Node, &node.meta.name);
@@ -69,7 +73,7 @@ impl Cluster {
     }
 
     /// The pod or PVC with this role in the replica's open move.
-    fn made_for<V: View>(&self, ordinal: usize, role: &str) -> Option<&V> {
+    fn mover_object<V: View>(&self, ordinal: usize, role: &str) -> Option<&V> {
         let operation = self.open_operation(&NAMES.pods[ordinal])?;
         let matches = |meta: &Meta| {
             meta.is_owned_by(&operation.meta.uid) && meta.labels.get(keys::MOVER) == Some(role)
@@ -77,8 +81,8 @@ impl Cluster {
         self.store.all::<V>().find(|view| matches(view.meta()))
     }
 
-    fn delete_made<V: View>(&mut self, ordinal: usize, role: &str) -> Option<()> {
-        let name: Text = self.made_for::<V>(ordinal, role)?.meta().name.clone();
+    fn delete_mover_object<V: View>(&mut self, ordinal: usize, role: &str) -> Option<()> {
+        let name: Text = self.mover_object::<V>(ordinal, role)?.meta().name.clone();
         self.store.delete(V::KIND, &name);
         Some(())
     }

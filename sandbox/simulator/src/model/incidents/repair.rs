@@ -4,11 +4,11 @@ use super::{HandOverIncident, Incident, MoverIncident, StorageIncident};
 use crate::model::objects::NAMES;
 use crate::model::{Author, Cluster, edited, storage};
 use reseat_api::{Action, keys};
-use reseat_core::world::Kind;
 use reseat_core::world::views::{
     Claim, Instance, Namespace, Node, Operation, Pod, PodPhase, Policy, StatefulSet, Volume,
     VolumePhase,
 };
+use reseat_core::world::{Kind, Text};
 
 impl Cluster {
     /// Removes the external causes for which reseat waits.
@@ -49,6 +49,7 @@ impl Cluster {
         self.cancel_broken_rolls();
         for (ordinal, name) in NAMES.pods.iter().enumerate() {
             self.reschedule(ordinal);
+            self.finish_claim_deletion(ordinal);
             self.resolve_failed_hand_over(ordinal);
             let reason = self.open_operation(name).map(|op| &*op.status.reason);
             let is_unscheduled = self
@@ -97,13 +98,13 @@ impl Cluster {
     /// Deletes the PVCs of a pod that cannot be scheduled. Its `same-claim` PVs are deleted too, or the next
     /// PVCs would bind to them again.
     fn recreate_claims(&mut self, ordinal: usize) {
-        let is_held_for_it = |volume: &&Volume| {
+        let is_for_replica = |volume: &&Volume| {
             self.scenario.reclaim == Some("same-claim")
                 && !volume.meta.annotations.has(keys::REPLACED_BY)
                 && (volume.claim_ref.as_ref())
                     .is_some_and(|claim| self.claims_of(ordinal).contains(&claim.name))
         };
-        let held = self.store.all().filter(is_held_for_it);
+        let held = self.store.all().filter(is_for_replica);
         for name in held.map(|pv| pv.meta.name.clone()).collect::<Vec<_>>() {
             self.store.delete(Kind::Volume, &name);
         }
@@ -118,7 +119,7 @@ impl Cluster {
 
     /// Whether a PVC that no operation manages waits for a PV that it can never get.
     fn has_unbindable_claim(&self, ordinal: usize) -> bool {
-        let is_tied = |claim: &Claim| {
+        let has_pv_or_node = |claim: &Claim| {
             claim.volume.is_some()
                 || !self.scenario.provisioned && claim.meta.annotations.has(keys::SELECTED_NODE)
         };
@@ -127,7 +128,7 @@ impl Cluster {
             op.status.claims.iter().all(|pin| pin.chosen().is_none())
                 || op.status.committed_at.is_none()
         }) && (self.present_claims(ordinal))
-            .any(|pvc| is_tied(pvc) && self.store.volume_of(pvc).is_none())
+            .any(|pvc| has_pv_or_node(pvc) && self.store.volume_of(pvc).is_none())
     }
 
     /// Tries one undo, as a failed hand-over's message advises. If that fails, deletes the operation.
@@ -164,30 +165,45 @@ impl Cluster {
         }
     }
 
+    /// Deletes a pod that keeps a PVC Terminating, unless an operation is about to.
+    fn finish_claim_deletion(&mut self, ordinal: usize) {
+        let operation = self.open_operation(&NAMES.pods[ordinal]);
+        if self.present_claims(ordinal).any(|pvc| pvc.meta.deleting)
+            && operation.is_none_or(|op| !op.phase().is_removing())
+        {
+            self.perform(Incident::DeletePod, ordinal);
+        }
+    }
+
     /// Creates available PVs for the replica's PVCs, or for those that its waiting operation needs.
     fn provide_spares(&mut self, ordinal: usize, node: &str) {
         let waiting = (self.open_operation(&NAMES.pods[ordinal]))
             .filter(|op| op.status.reason == "NoSpareVolume");
-        let destination = waiting.map(|op| op.spec.destination.clone());
-        let stays_in_class =
-            waiting.is_some_and(|op| op.is_move() && op.spec.destination.class.is_none());
-        let classes: Vec<_> = match destination.as_ref().filter(|_| !stays_in_class) {
-            Some(destination) => vec![
-                (destination.class.as_ref().map(Into::into))
-                    .or(self.template.class.clone());
-                self.scenario.claims
-            ],
-            // Without `--class`, a move keeps the PV's class.
-            None => (self.present_claims(ordinal))
-                .map(|claim| {
-                    let volume = claim.volume.as_ref().filter(|_| stays_in_class);
-                    let volume = volume.and_then(|name| self.store.get::<Volume>(name));
-                    (volume.map(|pv| pv.class.clone())).or(claim.request.class.clone())
-                })
-                .collect(),
+        let class_for = |name: &Text| {
+            let claim = self.store.get::<Claim>(name);
+            let Some(operation) = waiting else {
+                return claim?.request.class.clone();
+            };
+            match operation.spec.destination.class_of(name) {
+                Some(class) => Some(class.into()),
+                // Without `--class`, a move keeps the PV's class.
+                None if operation.is_move() => {
+                    let volume = claim?
+                        .volume
+                        .as_ref()
+                        .and_then(|name| self.store.get::<Volume>(name));
+                    (volume.map(|pv| pv.class.clone())).or(claim?.request.class.clone())
+                }
+                None => self.template.class.clone(),
+            }
         };
-        let chosen = destination.and_then(|destination| destination.node);
-        for class in classes.iter().flatten() {
+        let classes: Vec<_> = self
+            .claims_of(ordinal)
+            .iter()
+            .filter_map(class_for)
+            .collect();
+        let chosen = waiting.and_then(|op| op.spec.destination.node.clone());
+        for class in &classes {
             self.add_spare(chosen.as_deref().unwrap_or(node), class);
         }
     }

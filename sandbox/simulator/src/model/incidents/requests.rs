@@ -6,8 +6,8 @@ use reseat_api::{Action, Destination, OperationSpec, keys};
 use reseat_core::world::Text;
 use reseat_core::world::views::{Claim, Operation, Pod, Volume};
 
-/// The flags of `reseat replace` and `reseat move`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The flags of `reseat replace`, `reseat move` and `reseat migrate`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flags {
     /// The index of the target node.
     pub node: Option<usize>,
@@ -16,6 +16,23 @@ pub struct Flags {
     /// In Gi.
     pub size: Option<u64>,
     pub cold: bool,
+}
+
+impl Flags {
+    pub const NONE: Self = Self {
+        node: None,
+        class: false,
+        size: None,
+        cold: false,
+    };
+    pub const OTHER_CLASS: Self = Self {
+        class: true,
+        ..Self::NONE
+    };
+    pub const TWO_GI: Self = Self {
+        size: Some(2),
+        ..Self::NONE
+    };
 }
 
 impl Cluster {

@@ -1,40 +1,43 @@
-//! What `reseat roll`, `migrate`, `cancel` and `undo` write for a whole set.
+//! What `reseat roll`, `migrate`, `cancel` and `undo` write for a whole StatefulSet.
 
-use super::HandOverIncident;
+use super::{Flags, GroupIncident};
 use crate::model::Cluster;
-use crate::model::objects::NAMES;
+use crate::model::objects::{GI, NAMES};
 use reseat_api::{Action, OperationSpec, RollMember};
-use reseat_core::world::views::{Operation, Volume, VolumePhase};
+use reseat_core::explain::forecast::Migration;
+use reseat_core::world::views::{Operation, Pod, Volume, VolumePhase};
+use reseat_core::world::{Kind, Text, World};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RollCommand {
     Replace,
     InPlace,
-    /// To the other class: with Move the data comes along, and with Replace it does not.
-    Migrate(Action),
+    /// With `--class`, `--size` or both. Move copies the data, and Replace is `--empty`.
+    Migrate(Action, Flags),
     Cancel,
     Undo,
 }
 
 impl Cluster {
     pub(super) fn roll(&mut self, command: RollCommand) -> Option<()> {
-        let mut spec = OperationSpec::new(Action::Replace, "", "");
-        match command {
-            RollCommand::Replace => {}
-            RollCommand::InPlace => spec.in_place = true,
-            RollCommand::Migrate(action) => {
-                self.change_hand_over(HandOverIncident::ChangeTemplateClass, 0)?;
-                (spec.action, spec.destination.class) =
-                    (action, Some(NAMES.classes[1].to_string()));
-            }
-            RollCommand::Cancel | RollCommand::Undo => {
-                self.cancel_members(|op| op.phase().is_before_commit());
-                spec.action = (command == RollCommand::Undo).then_some(Action::Restore)?;
-            }
+        if matches!(command, RollCommand::Cancel | RollCommand::Undo) {
+            self.cancel_members(|op| op.phase().is_before_commit());
         }
-        let members =
-            (0..self.scenario.replicas).filter_map(|ordinal| self.member(spec.clone(), ordinal));
-        let members: Vec<_> = members.collect();
+        let pods = &NAMES.pods[..self.scenario.replicas];
+        let replace = |pod: &Text| OperationSpec {
+            in_place: command == RollCommand::InPlace,
+            ..OperationSpec::new(Action::Replace, pod, "")
+        };
+        let specs: Vec<OperationSpec> = match command {
+            RollCommand::Replace | RollCommand::InPlace => pods.iter().map(replace).collect(),
+            RollCommand::Migrate(action, flags) => self.migrate(action, flags)?,
+            RollCommand::Undo => pods.iter().filter_map(|pod| self.undo_of(pod)).collect(),
+            RollCommand::Cancel => return Some(()),
+        };
+        let members: Vec<_> = specs
+            .into_iter()
+            .filter_map(|spec| self.with_uids(spec))
+            .collect();
         let roll = Some(RollMember {
             run: format!("run-{}", self.store.revision()),
             size: members.len() as u32,
@@ -48,30 +51,56 @@ impl Cluster {
         Some(())
     }
 
-    fn member(&self, mut spec: OperationSpec, ordinal: usize) -> Option<OperationSpec> {
-        let name = &NAMES.pods[ordinal];
-        if spec.action == Action::Restore {
-            let rolled = self
-                .members()
-                .find(|op| *name == op.spec.pod && op.status.committed_at.is_some())?;
-            let is_back = |name: &String| {
-                self.store
-                    .get::<Volume>(name)
-                    .is_some_and(|pv| pv.phase == VolumePhase::Bound)
-            };
-            let displaced = rolled.status.claims.iter().flat_map(|pin| &pin.volume);
-            spec.volumes = displaced
-                .map(|pv| pv.name.clone())
-                .filter(|name| !is_back(name))
-                .collect();
-            spec.volumes.first()?;
+    /// Recreates the StatefulSet with new templates, and returns the requests that the CLI's own code makes.
+    fn migrate(&mut self, action: Action, flags: Flags) -> Option<Vec<OperationSpec>> {
+        if flags.class {
+            self.template.class = Some(NAMES.classes[1].clone());
         }
-        let request = self.request(spec.action, ordinal)?;
+        if let Some(size) = flags.size {
+            self.template.bytes = size * GI;
+        }
+        self.change_group(GroupIncident::RecreateSet, 0)?;
+        let mut world = World::default();
+        for object in Kind::ALL
+            .into_iter()
+            .flat_map(|kind| self.store.objects(kind))
+        {
+            world.put(object.clone());
+        }
+        let migration = Migration {
+            templates: &[],
+            action,
+            shrinks: flags.size.is_some(),
+        };
+        Some(migration.requests(&world, self.store.get(&NAMES.db)?).0)
+    }
+
+    /// None if the roll has not replaced any PV of the replica, or all of them are bound again.
+    fn undo_of(&self, pod: &str) -> Option<OperationSpec> {
+        let rolled = self
+            .members()
+            .find(|op| op.spec.pod == pod && op.status.committed_at.is_some())?;
+        let is_bound = |name: &String| {
+            (self.store.get::<Volume>(name)).is_some_and(|pv| pv.phase == VolumePhase::Bound)
+        };
+        let replaced = rolled.status.claims.iter().flat_map(|pin| &pin.volume);
+        let volumes: Vec<_> = replaced
+            .map(|pv| pv.name.clone())
+            .filter(|name| !is_bound(name))
+            .collect();
+        (!volumes.is_empty()).then(|| OperationSpec {
+            volumes,
+            ..OperationSpec::new(Action::Restore, pod, "")
+        })
+    }
+
+    /// Adds the UIDs of the replica's pod and PVCs.
+    fn with_uids(&self, spec: OperationSpec) -> Option<OperationSpec> {
+        let ordinal = NAMES.pods.iter().position(|name| *name == spec.pod)?;
+        let pod = self.store.get::<Pod>(&spec.pod);
         Some(OperationSpec {
-            pod: request.pod,
-            pod_uid: request.pod_uid,
-            claim_uids: self
-                .present_claims(ordinal)
+            pod_uid: pod.map(|pod| pod.meta.uid.to_string()).unwrap_or_default(),
+            claim_uids: (self.present_claims(ordinal))
                 .map(|pvc| pvc.meta.uid.to_string())
                 .collect(),
             ..spec
