@@ -17,6 +17,7 @@ mod window;
 
 pub use automation::record as record_automatic;
 pub use budget::check_turn;
+pub use last_copy::read_copy;
 
 use super::case::Case;
 use super::group::Group;

@@ -6,7 +6,7 @@ use reseat_api::{OperationStatus, Phase, Reason};
 
 use crate::operation::subject::describe;
 use crate::operation::work::{Work, read_subject};
-use crate::operation::{listing, rehearsal};
+use crate::operation::{checks, listing, rehearsal};
 use crate::world::views::Pod;
 use crate::world::{Decision, Kind, Read, Verdict};
 
@@ -43,7 +43,7 @@ pub fn set_fence(progress: Progress, work: &Work) -> Option<Decision> {
 }
 
 /// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.
-pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
+pub fn commit<'a>(progress: Progress, work: &Work<'a>, group: &Group<'a>) -> Decision {
     if let Some(decision) = set_fence(progress, work) {
         return decision;
     }
@@ -83,9 +83,11 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
                 .collect();
         }
     };
-    progress.advance(
-        Phase::Removing,
-        Verdict::new(Reason::Committed, message),
-        record,
-    )
+    progress
+        .advance(
+            Phase::Removing,
+            Verdict::new(Reason::Committed, message),
+            record,
+        )
+        .confirming(checks::read_copy(work, group))
 }
