@@ -75,9 +75,7 @@ impl<'a> Feed<'a> {
 
     pub async fn read(&self, read: &Read) -> Result<(), ApiError> {
         match read {
-            Read::One(kind, namespace, name) | Read::After(_, kind, namespace, name) => {
-                self.read_one(*kind, namespace, name).await
-            }
+            Read::One(kind, namespace, name) => self.read_one(*kind, namespace, name).await,
             Read::All(kind, namespace) => {
                 self.relist(*kind, &Query::within(namespace)).await?;
                 Ok(())

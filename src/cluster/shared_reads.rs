@@ -24,9 +24,7 @@ impl SharedReads {
     ) -> Result<(), ApiError> {
         let asked = Instant::now();
         let turn = self.turn(match read {
-            Read::One(kind, namespace, name) | Read::After(_, kind, namespace, name) => {
-                (*kind, namespace.clone(), Some(name.clone()))
-            }
+            Read::One(kind, namespace, name) => (*kind, namespace.clone(), Some(name.clone())),
             Read::All(kind, namespace) => (*kind, namespace.clone(), None),
             Read::Selected(..) | Read::Scale(..) | Read::Probe(_) => return request.await,
         });

@@ -10,15 +10,14 @@ use super::Outcome;
 use super::{Controller, report};
 use crate::cluster::ApiError;
 use crate::metrics;
-use reseat_api::{Phase, Reason};
 use reseat_core::operation;
-use reseat_core::reconciler::{Key, Reconciler};
-use reseat_core::world::{Decision, Effect, Inputs, Kind, Notice, Read, Step};
+use reseat_core::reconciler::{Confirmation, Key, Reconciler};
+use reseat_core::world::{Decision, Effect, Inputs, Notice, Read, Step};
 
 /// After this many writes, a key goes to the back of its queue.
 const STEPS_PER_TURN: usize = 32;
-/// Each round of reads can reveal more to read: a pod its claims, a claim its volume.
-const MOST_ROUNDS: usize = 8;
+/// Each round of reads can reveal more to read: a pod its PVCs, a PVC its PV.
+const MOST_ROUNDS: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -31,22 +30,30 @@ pub enum Failure {
 }
 
 impl Controller {
-    /// What `decide` returns once every read that it asks for has been made.
+    /// What `decide` returns once it has no reads left to make.
     pub async fn confirmed<T>(
         &self,
-        decide: impl Fn(Inputs) -> (T, Vec<Read>),
+        decide: impl Fn(Inputs, &mut Confirmation) -> (T, Vec<Read>),
     ) -> Result<T, Failure> {
-        let mut made: Vec<Read> = Vec::new();
+        let mut confirmation = Confirmation::default();
         for _ in 0..MOST_ROUNDS {
-            let (outcome, mut reads) = self.with_inputs(&decide);
-            reads.retain(|read| !made.contains(read));
+            let (outcome, reads) = self.with_inputs(|inputs| decide(inputs, &mut confirmation));
             if reads.is_empty() {
                 return Ok(outcome);
             }
             self.cache.refresh(&reads).await?;
-            made.append(&mut reads);
         }
         Err(Failure::Unsettled)
+    }
+
+    async fn decide(&self, key: &Key) -> Result<Decision, Failure> {
+        self.confirmed(|inputs, confirmation| {
+            let (decision, reads, topics) = key.decide_and_record(inputs);
+            (self.queues.subscriptions.lock()).subscribe(inputs.world, key, topics);
+            let reads = confirmation.pending(decision.effect(), reads);
+            (decision, reads)
+        })
+        .await
     }
 
     pub(super) async fn work(self: Arc<Self>, reconciler: Reconciler) {
@@ -77,27 +84,12 @@ impl Controller {
         let mut previous: Option<(Effect, Option<ApiError>)> = None;
         for _ in 0..STEPS_PER_TURN {
             self.cache.until_current().await;
-            let decide = |inputs: Inputs| {
-                let Decision {
-                    step,
-                    mut confirm,
-                    recheck,
-                } = key.decide(inputs);
-                // A commit is final unless etcd is restored, and these writes would not notice that.
-                if key.reconciler == Reconciler::Operation
-                    && let Step::Act(
-                        Effect::Delete(_)
-                        | Effect::DeleteNow(_)
-                        | Effect::Evict(_)
-                        | Effect::EditVolume(..),
-                        _,
-                    ) = step
-                {
-                    confirm.push(Read::one(Kind::Operation, &key.namespace, &key.name));
-                }
-                ((step, recheck), confirm)
-            };
-            let (step, recheck) = self.confirmed(decide).await?;
+            let Decision {
+                step,
+                recheck,
+                is_exclusive,
+                ..
+            } = self.decide(key).await?;
             let later = recheck.map_or(Outcome::Settled, |at| Outcome::AgainIn(time_until(at)));
             match step {
                 Step::Done => {
@@ -112,20 +104,14 @@ impl Controller {
                     if let Some((_, error)) = previous.take().filter(|(last, _)| *last == effect) {
                         return Err(error.map_or(Failure::NoEffect(effect.name()), Failure::Api));
                     }
-                    let takes_turn = takes_turn(&effect);
-                    let _turn = match takes_turn {
-                        true => Some(self.turn.lock().await),
+                    let _exclusive = match is_exclusive {
+                        true => Some(self.exclusive.lock().await),
                         false => None,
                     };
-                    let still_wanted = |inputs: Inputs| match key.decide(inputs).step {
-                        // The time in a status has moved on.
-                        Step::Act(now @ Effect::SetOperationStatus(..), _) => {
-                            self::takes_turn(&now) && now.name() == effect.name()
-                        }
-                        Step::Act(now, _) => now == effect,
-                        _ => false,
+                    let is_still_wanted = |inputs: Inputs| {
+                        (key.decide(inputs).effect()).is_some_and(|now| now.is_same_write(&effect))
                     };
-                    if takes_turn && !self.with_inputs(still_wanted) {
+                    if is_exclusive && !self.with_inputs(is_still_wanted) {
                         continue;
                     }
                     let Some(signed) = self.sign(&effect) else {
@@ -204,17 +190,6 @@ impl Controller {
                 self.perform(&effect, notice).await.ok();
             }
         }
-    }
-}
-
-/// No compare-and-swap spans the policies that share a PodDisruptionBudget, or the moves that share
-/// a node. So gates close and copies start one at a time, each decided with the last one in view.
-fn takes_turn(effect: &Effect) -> bool {
-    match effect {
-        Effect::SetOperationStatus(_, status) => {
-            status.phase == Phase::Copying && status.reason == Reason::Started.as_str()
-        }
-        _ => matches!(effect, Effect::SetGate(_, false)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The running controller: watches always, and the reconcilers while this replica leads.
 //!
-//! A change in the cache [`wake`]s keys; a worker takes a key, and the [`driver`] decides and
+//! A change in the cache queues the keys that subscribed to it. A worker takes a key, and the [`driver`] decides and
 //! performs effects until the key waits or is done.
 
 mod driver;
@@ -43,8 +43,8 @@ pub struct Controller {
     hook_calls: Mutex<hooks::Calls>,
     /// The calls in flight to movers, by the operation's UID and the pass.
     calling: Mutex<HashSet<Text>>,
-    /// Held for the writes that are made one at a time.
-    turn: tokio::sync::Mutex<()>,
+    /// Held while an exclusive write is made.
+    exclusive: tokio::sync::Mutex<()>,
     /// What only reseat's replicas know, once this one does.
     secret: Box<dyn Fn() -> Option<[u8; 32]> + Send + Sync>,
 }
@@ -76,7 +76,7 @@ impl Controller {
             observed: Mutex::default(),
             hook_calls: Mutex::default(),
             calling: Mutex::default(),
-            turn: tokio::sync::Mutex::default(),
+            exclusive: tokio::sync::Mutex::default(),
             secret: Box::new(secret),
         })
     }

@@ -11,7 +11,7 @@ use super::Queue;
 use crate::cluster::Cache;
 use reseat_core::guard;
 use reseat_core::reconciler::{Key, Reconciler};
-use reseat_core::wake::Waker;
+use reseat_core::wake::{Subscriptions, all_keys};
 use reseat_core::world::views::Object;
 use reseat_core::world::{Change, World};
 
@@ -22,11 +22,13 @@ pub struct Queues {
     /// A standby queues nothing.
     is_open: AtomicBool,
     controller_id: String,
-    /// Rung when the pods of another namespace may be needed.
+    /// Notified when the pods of another namespace may be needed.
     pub scope_changed: Notify,
     /// Changes arrive while the world is locked for writing, so their keys are found later.
     changes: Mutex<VecDeque<Change>>,
     changed: Notify,
+    /// Lock the world first.
+    pub subscriptions: Mutex<Subscriptions>,
 }
 
 impl Queues {
@@ -38,6 +40,7 @@ impl Queues {
             scope_changed: Notify::new(),
             changes: Mutex::default(),
             changed: Notify::new(),
+            subscriptions: Mutex::default(),
         }
     }
 
@@ -55,18 +58,23 @@ impl Queues {
         }
     }
 
+    fn add_all(&self, keys: Vec<Key>) {
+        keys.into_iter().for_each(|key| self.add(key));
+    }
+
     pub fn open(&self, world: &World) {
         self.is_open.store(true, Ordering::Release);
-        self.waker().everything(world);
+        self.add_all(all_keys(world, ""));
     }
 
     pub fn close(&self) {
         self.is_open.store(false, Ordering::Release);
         self.queues.iter().for_each(Queue::clear);
+        *self.subscriptions.lock() = Subscriptions::default();
     }
 
     pub fn wake_namespace(&self, world: &World, namespace: &str) {
-        self.waker().namespace(world, namespace);
+        self.add_all(self.subscriptions.lock().due_in(world, namespace));
     }
 
     pub fn wake(&self, world: &World, change: &Change) {
@@ -93,17 +101,13 @@ impl Queues {
         loop {
             let change = self.changes.lock().pop_front();
             match change {
-                Some(change) => self.waker().change(&cache.world(), &change),
+                Some(change) => {
+                    let world = cache.world();
+                    self.add_all(self.subscriptions.lock().due_after(&world, &change));
+                }
                 None => self.changed.notified().await,
             }
             tokio::task::coop::consume_budget().await;
-        }
-    }
-
-    fn waker(&self) -> Waker<'_, impl Fn(Key)> {
-        Waker {
-            controller_id: &self.controller_id,
-            sink: |key| self.add(key),
         }
     }
 }

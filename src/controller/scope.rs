@@ -117,6 +117,7 @@ impl Controller {
                 .filter_map(|pod| Some(pod.meta.owner.as_ref()?.uid.clone()));
             let owners: BTreeSet<Text> = owners.collect();
             world.scales.retain(|uid, _| owners.contains(uid));
+            self.queues.subscriptions.lock().prune(world);
         });
     }
 

@@ -55,7 +55,11 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     }
     let confirming = async {
         let _turn = READERS.acquire().await.ok()?;
-        controller.confirmed(decide).await.ok()
+        let confirmed = controller.confirmed(|inputs, confirmation| {
+            let (answer, reads) = decide(inputs);
+            (answer, confirmation.pending(None, reads))
+        });
+        confirmed.await.ok()
     };
     let allowed = time_allowed(query);
     let deadline = Instant::now() + allowed;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::review::{Review, Subject};
 use super::stamp::add;
-use reseat_core::operation::replacement_of;
+use reseat_core::rebind::replacement_of;
 use reseat_core::world::Inputs;
 
 /// Applied after the patch from `stamp`. If `is_stamped`, that patch has created the map of labels.

@@ -11,6 +11,7 @@ mod hook_status;
 pub mod keys;
 pub mod mover;
 mod operation;
+mod operation_status;
 mod phase;
 mod policy;
 mod reason;
@@ -25,9 +26,9 @@ pub use duration::Duration;
 pub use fence::{FENCE_MESSAGE, FenceEntry};
 pub use hook::{ExecHook, Expectation, Hook, HookPoint, HookTarget, HttpHook, Switchover};
 pub use hook_status::{HookRun, HookState, HookStatus};
-pub use operation::{
-    Action, OperationSpec, OperationStatus, PinnedClaim, PinnedObject, PinnedOwner, PodOperation,
-    RollMember, Successor, Trigger,
+pub use operation::{Action, OperationSpec, PodOperation, RollMember, Trigger};
+pub use operation_status::{
+    Absent, OperationStatus, PinnedClaim, PinnedObject, PinnedOwner, Successor,
 };
 pub use phase::Phase;
 pub use policy::{

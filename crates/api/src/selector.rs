@@ -50,6 +50,19 @@ pub enum Operator {
 }
 
 impl Selector {
+    /// Matches the objects that have this label, with any value.
+    pub fn having(key: &str) -> Self {
+        let requirement = Requirement {
+            key: key.into(),
+            operator: Operator::Exists,
+            values: Vec::new(),
+        };
+        Self {
+            match_expressions: vec![requirement],
+            ..Self::default()
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.match_labels.is_empty() && self.match_expressions.is_empty()
     }

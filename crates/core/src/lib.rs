@@ -6,13 +6,16 @@
 pub mod agent;
 pub mod explain;
 pub mod guard;
+mod nudge;
 pub mod operation;
 pub mod owner;
 pub mod placement;
+pub mod rebind;
 pub mod reconciler;
 pub mod stored;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+pub mod transfer;
 pub mod volume;
 pub mod wake;
 pub mod world;

@@ -1,10 +1,11 @@
-//! The reconcilers, and the key that names one object for one of them.
+//! The reconcilers, the key that names one object for one of them, and how a decision is confirmed.
 
 use crate::guard;
 use crate::operation;
 use crate::volume;
+use crate::world::record::{self, Lookups};
 use crate::world::views::Meta;
-use crate::world::{Decision, Inputs, Text};
+use crate::world::{Decision, Effect, Inputs, Kind, Question, Read, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reconciler {
@@ -35,6 +36,24 @@ impl Reconciler {
             Self::Volume => "volume",
             Self::Guard => "guard",
         }
+    }
+
+    /// The kind of object that its keys name.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Operation => Kind::Operation,
+            Self::Pod => Kind::Pod,
+            Self::Claim => Kind::Claim,
+            Self::Policy => Kind::Policy,
+            Self::Volume => Kind::Volume,
+            Self::Guard => Kind::Deployment,
+        }
+    }
+
+    pub fn of(kind: Kind) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|reconciler| reconciler.kind() == kind)
     }
 
     /// Each has its own workers, so that stamping a large namespace delays no operation.
@@ -77,5 +96,95 @@ impl Key {
             Reconciler::Volume => volume::decide(inputs, name),
             Reconciler::Guard => guard::decide(inputs, namespace, name),
         }
+    }
+
+    /// Also returns the reads to make before the decision is carried out, and the topics to subscribe to.
+    pub fn decide_and_record(&self, inputs: Inputs) -> (Decision, Vec<Read>, Vec<u64>) {
+        let (
+            decision,
+            Lookups {
+                mut reads,
+                polls,
+                topics,
+            },
+        ) = record::record(|| self.decide(inputs));
+        // The API server itself refuses a compare-and-swap on an outdated version.
+        let swapped = (decision.effect())
+            .filter(|effect| effect.precondition().version.is_some())
+            .map(Effect::read_target);
+        reads.retain(|read| decision.needs_confirming && Some(read) != swapped.as_ref());
+        // There are too many pods, PVCs and PVs for each of them to poll while it is idle.
+        let polls_while_waiting =
+            matches!(self.reconciler, Reconciler::Operation | Reconciler::Policy);
+        if decision.needs_confirming || polls_while_waiting {
+            reads.extend(polls);
+        }
+        (decision, reads, topics)
+    }
+}
+
+/// The reads that have been made for one decision.
+#[derive(Default)]
+pub struct Confirmation {
+    made: Vec<Read>,
+    write: Option<Effect>,
+}
+
+impl Confirmation {
+    /// Which of a decision's reads to make before deciding again. If there are none, the decision stands.
+    pub fn pending(&mut self, write: Option<&Effect>, mut reads: Vec<Read>) -> Vec<Read> {
+        // The reads of one round are answered at different times, so together they may show a state that
+        // never existed. A write that they have caused needs a round of its own.
+        if let Some(write) = write
+            && !(self.write.as_ref()).is_some_and(|earlier| earlier.is_same_write(write))
+        {
+            (self.made, self.write) = (Vec::new(), Some(write.clone()));
+        }
+        reads.retain(|read| !self.made.contains(read));
+        // Dry runs come last, because they are built from the manifests and objects.
+        if !reads.iter().all(is_dry_run) {
+            reads.retain(|read| !is_dry_run(read));
+        }
+        self.made.extend(reads.iter().cloned());
+        reads
+    }
+}
+
+fn is_dry_run(read: &Read) -> bool {
+    matches!(read, Read::Probe(probe) if !matches!(probe.question, Question::Manifest(..)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::builder::{Builder, NAMESPACE};
+    use crate::world::Probe;
+    use crate::world::views::{Pod, View};
+
+    #[test]
+    fn a_write_that_a_round_of_reads_has_caused_gets_a_round_of_its_own() {
+        let world = Builder::database(2).world();
+        let [one, other] = ["db-0", "db-1"]
+            .map(|name| Effect::Evict(world.get::<Pod>(NAMESPACE, name).unwrap().pin()));
+        let reads = || vec![Read::all(Kind::Claim, NAMESPACE)];
+        let mut confirmation = Confirmation::default();
+
+        assert_eq!(confirmation.pending(Some(&one), reads()), reads());
+        assert_eq!(confirmation.pending(Some(&other), reads()), reads());
+        assert_eq!(confirmation.pending(Some(&other), reads()), []);
+    }
+
+    #[test]
+    fn dry_runs_are_made_after_all_other_reads() {
+        let (dry_run, list) = (
+            Read::Probe(Probe::may_exec(&NAMESPACE.into())),
+            Read::all(Kind::Claim, NAMESPACE),
+        );
+        let mut confirmation = Confirmation::default();
+        let mut next_round = || confirmation.pending(None, vec![dry_run.clone(), list.clone()]);
+
+        let rounds = [next_round(), next_round(), next_round()];
+
+        assert_eq!(rounds, [vec![list], vec![dry_run], vec![]]);
     }
 }

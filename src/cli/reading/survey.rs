@@ -84,8 +84,7 @@ pub async fn with_cache(
 ) -> Result<Survey> {
     let mut survey = without_scales(cache, session, lists, drafts).await?;
     let world = &survey.world;
-    let scales =
-        (world.all::<Policy>("")).flat_map(|policy| Group::of(world, policy).read_scales());
+    let scales = (world.all::<Policy>("")).flat_map(|policy| Group::scale_reads(world, policy));
     if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
         let assumed = "no replica of an owner other than a StatefulSet is missing";
         survey.note("scale", cause(&error), assumed);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use reseat_api::keys;
 use reseat_core::guard;
-use reseat_core::operation::{Consent, Subject, is_held, release_hold};
+use reseat_core::operation::{Consent, Subject};
+use reseat_core::rebind;
 use reseat_core::stored::volume::{Edit, is_kept};
 use reseat_core::world::views::{
     Assigned, Budget, Claim, Class, Operation, Pod, StatefulSet, View, Volume,
@@ -51,7 +52,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
         }
     }
     for pod in (world.all::<Pod>("")).filter(|pod| is_managed(world, *pod, id)) {
-        effects.extend(is_held(&pod.meta).then(|| release_hold(pod)));
+        effects.extend(pod.meta.is_held().then(|| rebind::release(pod)));
         // Open the gate before removing the labels, so that a second run still finds the pod.
         if pod.is_gated_out() && !pod.is_finished() {
             effects.push(Effect::SetGate(pod.pin(), true));
@@ -59,7 +60,7 @@ pub fn find(world: &World, id: &str) -> Vec<Effect> {
         effects.extend(remove_labels(pod));
     }
     for claim in (world.all::<Claim>("")).filter(|claim| is_managed(world, *claim, id)) {
-        effects.extend(is_held(&claim.meta).then(|| release_hold(claim)));
+        effects.extend(claim.meta.is_held().then(|| rebind::release(claim)));
         effects.extend(remove_labels(claim));
         effects.extend(remove_nudge(claim));
     }

@@ -9,7 +9,7 @@ mod tests;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use crate::world::views::{Assigned, Attachment, Budget, Deployment, Pod, View};
-use crate::world::{Decision, Effect, Guard, Inputs, Kind, Read, Text, Verdict, World};
+use crate::world::{Decision, Effect, Guard, Inputs, Kind, Read, Text, Verdict, World, record};
 use reseat_api::{Reason, derived_name, keys};
 
 const SUFFIX: &str = "-reseat-guard";
@@ -48,19 +48,15 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let Some((deployment, driver)) = deployment.and_then(|d| Some((d, driver_of(d, id)?))) else {
         let leftover = namesake.filter(|budget| is_guard_of(budget, id) && !budget.meta.deleting);
         return leftover.map_or(Decision::DONE, |guard| {
-            Decision::act(Effect::Delete(guard.pin())).confirming([Read::one(
-                Kind::Deployment,
-                namespace,
-                name,
-            )])
+            Decision::act(Effect::Delete(guard.pin()))
         });
     };
     if !world.has_pods_of(namespace) {
         return Decision::DONE;
     }
     let ours = namesake.filter(|b| is_guard_of(b, id) || b.meta.is_owned_by(&deployment.meta.uid));
-    let pods: Vec<&Pod> = (world.all::<Pod>(namespace))
-        .filter(|pod| pod.meta.matches(&deployment.selector) && !pod.is_finished())
+    let pods: Vec<&Pod> = (world.pods_matching(&deployment.meta.namespace, &deployment.selector))
+        .filter(|pod| !pod.is_finished())
         .collect();
     let needed = is_needed(world, deployment, driver, &pods);
     let obstacle =
@@ -72,8 +68,10 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     };
     match (needed, obstacle, ours) {
         (false, _, None) => Decision::DONE,
-        (false, _, Some(guard)) => lift(guard, format!("no volume of {driver} depends on it"))
-            .confirming([Read::all(Kind::Attachment, "")]),
+        (false, _, Some(guard)) => {
+            record::require_fresh(|| Read::all(Kind::Attachment, ""));
+            lift(guard, format!("no volume of {driver} depends on it"))
+        }
         (true, Some(other), Some(guard)) => lift(
             guard,
             format!("PodDisruptionBudget {} covers its pods", other.meta.name),
@@ -97,7 +95,6 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
                 format!("{guard_name} keeps one pod up while volumes of {driver} are attached");
             let effect = Effect::PutGuard(current.map(View::pin), guard);
             Decision::announce(effect, say(Reason::Guarded, message))
-                .confirming([Read::all(Kind::Budget, namespace), Read::of(deployment)])
         }
     }
 }

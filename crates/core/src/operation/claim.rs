@@ -1,17 +1,23 @@
 //! The claim's reconciler: it keeps the stamps true and explains a request that nothing acts on.
 
-use super::consent::Consent;
+use super::replica::consent::Consent;
+use super::replica::targets::owning_pod;
 use super::stamps::{stamp_edits, strip_inborn_requests};
-use super::targets::owning_pod;
-use crate::world::views::{Claim, View};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict};
+use crate::rebind;
+use crate::world::views::{Claim, Operation, View};
+use crate::world::{Decision, Effect, Inputs, Verdict};
 use reseat_api::{Reason, ReplaceMode, keys};
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let (world, id) = (inputs.world, &*inputs.settings.controller_id);
     let claim = world.get::<Claim>(namespace, name);
-    if let Some(decision) = claim.and_then(|claim| super::phases::drop_unneeded_hold(world, claim))
-    {
+    let release = |pvc: &Claim| {
+        let needs_hold = |op: &Operation| {
+            op.phase().is_removing() && op.planned_claims().any(|claim| pvc.meta.uid == claim.uid)
+        };
+        rebind::release_unless(world, pvc, needs_hold)
+    };
+    if let Some(decision) = claim.and_then(release) {
         return decision;
     }
     let Some(claim) = claim.filter(|claim| !claim.meta.deleting && world.has_pods_of(namespace))
@@ -45,10 +51,8 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     };
     let edits = stamp_edits(label, consent.map(|consent| (id, replace_mode(consent))));
     if !edits.is_empty() {
-        let policies = consent
-            .is_none()
-            .then(|| Read::all(Kind::Policy, namespace));
-        return Decision::act(Effect::SetLabels(claim.pin(), edits)).confirming(policies);
+        return Decision::act(Effect::SetLabels(claim.pin(), edits))
+            .confirmed_if(consent.is_none());
     }
     if consent.is_some() && owner.is_none() && !is_shared && claim.meta.requests(keys::TO_MOVE) {
         let message = format!(

@@ -1,9 +1,9 @@
 //! The answer to an eviction. Anyone can post a review, so only the pod's name and the UID
 //! precondition are taken from it; all else comes from the cluster.
 
-use super::consent::Consent;
-use super::phases::are_claims_deleted;
-use super::{roll, triggers};
+use super::replica::consent::Consent;
+use super::replica::triggers;
+use super::roll;
 use crate::world::views::{Assigned, Operation, Pod};
 use crate::world::{Effect, Inputs, Kind, Read, Text, advice};
 use reseat_api::mover::End;
@@ -133,12 +133,14 @@ fn answer(
         (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
     let current = operations
         .iter()
-        .filter(|op| op.is_open() && op.acts_on(pod) && !roll::makes_way(consent.policy, op))
+        .filter(|op| op.is_open() && op.acts_on(pod) && !roll::makes_way(world, op))
         .max_by_key(|op| op.phase().precedence());
     if let Some(operation) = current.filter(|_| is_draining) {
         // reseat's own eviction is the one that names the UID after the claims were deleted.
-        if uid.is_some() && operation.phase().is_removing() && are_claims_deleted(world, operation)
-        {
+        let are_claims_deleted = operation
+            .old_claims(world)
+            .all(|(_, old)| old.meta.deleting);
+        if uid.is_some() && operation.phase().is_removing() && are_claims_deleted {
             return Answer::Allow;
         }
         let (phase, message) = (operation.phase().as_str(), &operation.status.message);

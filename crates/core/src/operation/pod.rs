@@ -1,12 +1,14 @@
 //! The pod's reconciler: it opens operations, and keeps the gate and reseat's labels true.
 
-use super::consent::Consent;
+use super::plan;
+use super::replica::consent::Consent;
+use super::replica::triggers;
+use super::request::work::gives_way;
 use super::stamps::{stamp_edits, strip_inborn_requests};
+use crate::rebind;
 
-use super::triggers;
-use super::work::gives_way;
 use crate::world::views::{Claim, Node, Operation, Pod, View};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict, World};
+use crate::world::{Decision, Effect, Inputs, Verdict, World};
 use reseat_api::{Action, OperationSpec, Phase, Reason, Trigger, keys};
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
@@ -14,7 +16,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let Some(pod) = world.get::<Pod>(namespace, name) else {
         return Decision::DONE;
     };
-    if let Some(decision) = super::phases::release_pod(world, pod) {
+    if let Some(decision) = rebind::release_unless(world, pod, |op| plan::needs_pod(op, pod)) {
         return decision;
     }
     let label = |key: &str| pod.meta.labels.get(key);
@@ -24,15 +26,12 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     }
     let operation = operation_on(world, pod);
     let phase = operation.map(Operation::phase);
-    // One that has turned back may be denied the pod's removal for long.
-    let has_turned_back = operation.is_some_and(|it| it.status.rolled_back);
+    // In a rollback, the pod's eviction may be denied for a long time.
+    let is_rolling_back = operation.is_some_and(|it| it.status.rolled_back);
     let is_leaving = pod.meta.deleting
-        || matches!(phase, Some(Phase::Draining | Phase::Removing)) && !has_turned_back;
+        || matches!(phase, Some(Phase::Draining | Phase::Removing)) && !is_rolling_back;
     if pod.is_gated_out() && !is_leaving && !pod.is_finished() {
-        let operations = pod
-            .is_gate_closed()
-            .then(|| Read::all(Kind::Operation, namespace));
-        return Decision::act(Effect::SetGate(pod.pin(), true)).confirming(operations);
+        return Decision::act(Effect::SetGate(pod.pin(), true)).confirmed_if(pod.is_gate_closed());
     }
     let request = consent.filter(|_| !pod.meta.deleting);
     if let Some(decision) =
@@ -56,10 +55,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         return Decision::DONE;
     }
     // The webhook of another replica may know a policy that has not reached this cache.
-    let policies = consent
-        .is_none()
-        .then(|| Read::all(Kind::Policy, namespace));
-    Decision::act(Effect::SetLabels(pod.pin(), edits)).confirming(policies)
+    Decision::act(Effect::SetLabels(pod.pin(), edits)).confirmed_if(consent.is_none())
 }
 
 /// The open operation that acts on this very pod or, failing that, waits for it as its successor.
@@ -87,8 +83,8 @@ fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
         let mut others = world.operations_on(&pod.meta.namespace, &pod.meta.name);
         others.all(|other| {
             !other.phase().holds_replica()
-                || super::roll::makes_way(consent.policy, other)
-                || (spec.trigger == Trigger::Label && gives_way(consent.policy, other))
+                || super::roll::makes_way(world, other)
+                || (spec.trigger == Trigger::Label && gives_way(world, other))
         })
     };
     // A Deployment's next pod comes while the last one's move is still at work on its claim.
@@ -108,10 +104,5 @@ fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
         spec.action, spec.trigger
     );
     let notice = Verdict::new(Reason::Opened, message).about(pod);
-    let claims = spec
-        .claims
-        .iter()
-        .map(|name| Read::one(Kind::Claim, &pod.meta.namespace, name));
-    let reads: Vec<Read> = claims.chain([Read::of(pod)]).collect();
-    Some(Decision::announce(triggers::open(world, pod, spec), notice).confirming(reads))
+    Some(Decision::announce(triggers::open(world, pod, spec), notice))
 }

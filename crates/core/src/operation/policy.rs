@@ -2,13 +2,13 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 
-use super::group::{Group, read_lost_slots, without_slot};
+use super::group::roles::Roles;
+use super::group::{Group, without_slot};
 use super::hooks::runnable;
-use super::listing;
-use super::roles::Roles;
 use crate::owner::census;
 use crate::world::views::{Assigned, Operation, Pod, Policy, View};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, World};
+use crate::world::words::listing;
+use crate::world::{Decision, Effect, Inputs, Kind, World, record};
 use reseat_api::{Duration, PolicyStatus, Slot, condition, printable, window};
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
@@ -32,13 +32,27 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let (mut slots, freed): (Vec<Slot>, Vec<Slot>) =
         policy.status.slots.iter().cloned().partition(is_held);
     // One write frees slots or gives them back, so that none is ever taken in place of another.
-    let owed: Vec<&Operation> = without_slot(world, policy)
-        .filter(|_| freed.is_empty())
-        .collect();
-    slots.extend(owed.iter().map(|operation| operation.slot()));
-    let group = Group::of(world, policy);
-    let roles = Roles::of(world, policy, &group);
-    let status = PolicyStatus {
+    slots.extend((without_slot(world, policy).filter(|_| freed.is_empty())).map(Operation::slot));
+    let changes_slots = slots != policy.status.slots;
+    let ask_again = policy
+        .spec
+        .uses_exec()
+        .then(|| runnable::poll(inputs, policy));
+    // The rest is a report, and is corrected as soon as the cache catches up.
+    let status = record::cached(|| report(inputs, policy, slots));
+    if status != policy.status {
+        return Decision::act(Effect::SetPolicyStatus(policy.pin(), Box::new(status)))
+            .confirmed_if(changes_slots);
+    }
+    let soon = Duration::seconds(10).after(inputs.now);
+    let forgotten = (status.owners.iter().filter_map(census::forgotten_at)).min();
+    (Decision::DONE.recheck_at(ask_again)).recheck_at(forgotten.map(|at| at.max(soon)))
+}
+
+fn report(inputs: Inputs, policy: &Policy, slots: Vec<Slot>) -> PolicyStatus {
+    let group = Group::of(inputs.world, policy);
+    let roles = Roles::of(inputs.world, policy, &group);
+    PolicyStatus {
         observed_generation: policy.meta.generation,
         replicas: group.size as i64,
         available_replicas: group.available_besides("").count() as i64,
@@ -46,28 +60,9 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         primaries: roles.known_primaries(),
         shards: roles.shards(),
         slots,
-        owners: census::take(world, policy, &group.owners, inputs.now),
+        owners: census::take(inputs.world, policy, &group.owners, inputs.now),
         conditions: conditions(inputs, policy, &group),
-    };
-    if status == policy.status {
-        // Past that time the owner waits for a claim to go, which wakes no policy.
-        let soon = Duration::seconds(10).after(inputs.now);
-        let due = status.owners.iter().filter_map(census::forgotten_at).min();
-        let done = due.map_or(Decision::DONE, |at| Decision::DONE.recheck_at(at.max(soon)));
-        let done = runnable::ask_again_at(inputs, policy)
-            .into_iter()
-            .fold(done, Decision::recheck_at);
-        return (done.confirming(group.read_unknown_rosters()))
-            .confirming(runnable::read(inputs, policy));
     }
-    // An operation that the cache lacks may be new rather than gone.
-    let unseen = freed.iter().filter(|slot| holder(slot).is_none());
-    Decision::act(Effect::SetPolicyStatus(policy.pin(), Box::new(status)))
-        .confirming(unseen.map(|slot| Read::one(Kind::Operation, namespace, &slot.operation)))
-        .confirming(owed.into_iter().map(Read::of))
-        .confirming(read_lost_slots(policy))
-        .confirming(runnable::read(inputs, policy))
-        .confirming(group.read_scales())
 }
 
 fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> {

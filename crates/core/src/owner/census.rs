@@ -16,7 +16,7 @@ pub fn missing(world: &World, policy: &Policy, owner: &Owner) -> Vec<String> {
     let pods: Vec<_> = live_pods_of(world, &policy.meta.namespace, owner).collect();
     let had = remembered(policy, owner).map_or(0, |seen| seen.replicas as usize);
     // A pod that went before the policy came has left only its claims.
-    let is_known = world.scales.get(&owner.uid) == Some(&Scale::Unknown);
+    let is_known = world.scale(&policy.meta.namespace, owner) == Some(&Scale::Unknown);
     let left = idle_claims(world, policy, owner)
         .filter(|claim| is_known && policy.selects(&claim.meta.labels));
     let owned = |pod| {

@@ -3,7 +3,7 @@
 
 use super::{Workload, live_pods_of, numbered};
 use crate::world::views::{Claim, Owner, Pod};
-use crate::world::{Read, Scale, Text, World};
+use crate::world::{Kind, Read, Scale, Text, World, record};
 
 pub struct Custom<'a> {
     world: &'a World,
@@ -21,7 +21,7 @@ impl<'a> Custom<'a> {
     }
 
     fn scale(&self) -> Option<Scale> {
-        self.world.scales.get(&self.owner.uid).cloned()
+        self.world.scale(&self.namespace, &self.owner).cloned()
     }
 }
 
@@ -31,6 +31,7 @@ impl<'a> Workload<'a> for Custom<'a> {
     }
 
     fn is_own_claim(&self, pod: &Pod, claim: &Claim) -> bool {
+        record::require_fresh(|| Read::all(Kind::Pod, &self.namespace));
         claim.meta.is_owned_by(&self.owner.uid)
             && claim.request.modes.is_single_writer()
             && (self.world.pods_mounting(&self.namespace, &claim.meta.name))
@@ -64,13 +65,5 @@ impl<'a> Workload<'a> for Custom<'a> {
 
     fn uncounted(&self) -> Option<&Owner> {
         matches!(self.scale(), None | Some(Scale::Unknown)).then_some(&self.owner)
-    }
-
-    fn read(&self) -> Option<Read> {
-        Some(Read::Scale(self.namespace.clone(), self.owner.clone()))
-    }
-
-    fn is_watched(&self) -> bool {
-        false
     }
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use crate::world::views::{
     Claim, Operation, Owner, Pod, Policy, RosterKind, StatefulSet, split_ordinal,
 };
-use crate::world::{Read, Text, World};
+use crate::world::{Text, World, record};
 
 /// More missing replicas than this are not told apart, so that a huge `replicas` costs nothing.
 const MOST_MISSING: usize = 1000;
@@ -95,16 +95,6 @@ pub trait Workload<'a> {
     fn to_remember(&self) -> Option<(&Owner, u32)> {
         None
     }
-
-    /// What to read afresh before relying on these answers.
-    fn read(&self) -> Option<Read> {
-        None
-    }
-
-    /// Whether a watch keeps these answers current. If not, they are as old as the last read.
-    fn is_watched(&self) -> bool {
-        true
-    }
 }
 
 pub type AnyWorkload<'a> = Box<dyn Workload<'a> + 'a>;
@@ -121,7 +111,7 @@ pub fn named<'a>(world: &'a World, namespace: &Text, owner: Option<&Owner>) -> A
     };
     if owner.is_stateful_set() {
         let set = world.exact(namespace, &owner.name, &owner.uid);
-        return Box::new(stateful_set::Set::new(world, namespace, &owner.name, set));
+        return Box::new(stateful_set::Set::new(world, namespace, set));
     }
     if let Some(kind) = RosterKind::of(owner) {
         return Box::new(rostered::Rostered::new(world, namespace, owner, kind));
@@ -155,7 +145,7 @@ pub fn namesake<'a>(world: &'a World, namespace: &Text, owner: Option<&Owner>) -
     match owner {
         Some(owner) if owner.is_stateful_set() => {
             let set = world.get(namespace, &owner.name);
-            Box::new(stateful_set::Set::new(world, namespace, &owner.name, set))
+            Box::new(stateful_set::Set::new(world, namespace, set))
         }
         Some(owner) => {
             let mut owners =
@@ -179,7 +169,7 @@ pub fn of_group<'a>(world: &'a World, policy: &Policy, pods: &[&Pod]) -> Vec<Any
         .map(|owner| ((&*owner.kind, &*owner.name), owner))
         .collect();
     let has_pods = |set: &StatefulSet| owners.contains_key(&("StatefulSet", &*set.meta.name));
-    let sets = (world.all::<StatefulSet>(namespace))
+    let sets = record::cached(|| world.all::<StatefulSet>(namespace))
         .filter(|set| {
             !set.meta.deleting && (has_pods(set) || policy.selects(&set.pod_template.meta.labels))
         })

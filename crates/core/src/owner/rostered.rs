@@ -4,7 +4,7 @@
 
 use super::{MOST_MISSING, Names, Workload, live_pods_of};
 use crate::world::views::{Claim, Owner, Pod, Roster, RosterKind};
-use crate::world::{Read, Scale, Text, World};
+use crate::world::{Kind, Read, Scale, Text, World, record};
 
 pub struct Rostered<'a> {
     world: &'a World,
@@ -24,11 +24,11 @@ impl<'a> Rostered<'a> {
     }
 
     fn is_unread(&self) -> bool {
-        !self.world.scales.contains_key(&self.owner.uid)
+        self.world.scale(&self.namespace, &self.owner).is_none()
     }
 
     fn roster(&self) -> Option<&'a Roster> {
-        match self.world.scales.get(&self.owner.uid)? {
+        match self.world.scale(&self.namespace, &self.owner)? {
             Scale::Roster(roster) => Some(roster),
             _ => None,
         }
@@ -59,6 +59,7 @@ impl<'a> Rostered<'a> {
 
     /// Any other pod on the claim, such as a backup's, only makes an operation wait.
     fn is_shared(&self, pod: &Pod, claim: &Text) -> bool {
+        record::require_fresh(|| Read::all(Kind::Pod, &self.namespace));
         let is_another_replica = |user: &Pod| {
             let kind = user.meta.owner.as_deref().and_then(RosterKind::of);
             user.meta.name != pod.meta.name && kind == Some(self.kind)
@@ -149,13 +150,5 @@ impl<'a> Workload<'a> for Rostered<'a> {
 
     fn to_remember(&self) -> Option<(&Owner, u32)> {
         Some((&self.owner, self.roster()?.replicas()))
-    }
-
-    fn read(&self) -> Option<Read> {
-        Some(Read::Scale(self.namespace.clone(), self.owner.clone()))
-    }
-
-    fn is_watched(&self) -> bool {
-        false
     }
 }

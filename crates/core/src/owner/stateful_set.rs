@@ -4,38 +4,27 @@ use std::ops::Range;
 
 use super::{AnyWorkload, MOST_MISSING, Names, Templates, Workload};
 use crate::world::views::{Claim, Pod, StatefulSet};
-use crate::world::{Kind, Read, Text, World};
+use crate::world::{Text, World};
 
 pub struct Set<'a> {
     world: &'a World,
     namespace: Text,
-    name: Text,
     /// None: it is gone.
     set: Option<&'a StatefulSet>,
 }
 
 impl<'a> Set<'a> {
-    pub fn new(
-        world: &'a World,
-        namespace: &Text,
-        name: &Text,
-        set: Option<&'a StatefulSet>,
-    ) -> Self {
+    pub fn new(world: &'a World, namespace: &Text, set: Option<&'a StatefulSet>) -> Self {
         Self {
             world,
             namespace: namespace.clone(),
-            name: name.clone(),
             set,
         }
     }
 
     pub fn of(world: &'a World, set: &'a StatefulSet) -> AnyWorkload<'a> {
-        Box::new(Self::new(
-            world,
-            &set.meta.namespace,
-            &set.meta.name,
-            Some(set),
-        ))
+        world.depend_on(set);
+        Box::new(Self::new(world, &set.meta.namespace, Some(set)))
     }
 
     /// Only an OrderedReady set makes one pod wait for another.
@@ -111,9 +100,5 @@ impl<'a> Workload<'a> for Set<'a> {
 
     fn is_gone(&self) -> bool {
         self.set.is_none_or(|set| set.meta.deleting)
-    }
-
-    fn read(&self) -> Option<Read> {
-        Some(Read::one(Kind::StatefulSet, &self.namespace, &self.name))
     }
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::world::views::{Claim, Meta, Owner, Pod, StatefulSet, View, split_ordinal};
-use crate::world::{Effect, Kind, Probe, Text, World};
+use crate::world::views::{Claim, Meta, Owner, Pod, StatefulSet, split_ordinal};
+use crate::world::{Kind, Probe, Text, World};
 use reseat_api::keys;
 
 #[derive(Clone, Copy)]
@@ -130,11 +129,7 @@ impl<'a> Templates<'a> {
         Some(claim)
     }
 
-    pub fn last_nudge(self) -> Option<Timestamp> {
-        self.0.meta.time(keys::HAND_OVER).ok()?
-    }
-
-    pub fn nudge(self, now: Timestamp) -> Effect {
-        Effect::Nudge(self.0.pin(), Some(now))
+    pub fn stateful_set(self) -> &'a StatefulSet {
+        self.0
     }
 }

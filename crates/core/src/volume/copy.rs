@@ -3,10 +3,11 @@
 
 use super::lock::{is_open, unknown_claim};
 use super::{own_policy, replace, sharing, wait};
+use crate::stored::plan::ClaimPlan;
 use crate::stored::volume::{Edit, Purpose};
-use crate::world::views::{Assigned, Claim, ClaimRef, Operation, Volume, VolumePhase};
-use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, World};
-use reseat_api::{PinnedClaim, Reason, keys};
+use crate::world::views::{Assigned, Claim, ClaimRef, Operation, View, Volume, VolumePhase};
+use crate::world::{Binding, Decision, Effect, Inputs, Kind, World};
+use reseat_api::{Reason, keys};
 
 /// The UID of the staging PVC, if this move has reserved the PV.
 pub(super) fn staging_uid<'a>(volume: &'a Volume, operation: &Operation) -> Option<&'a str> {
@@ -21,10 +22,6 @@ pub fn is_for(volume: &Volume, operation: &Operation) -> bool {
     staging_uid(volume, operation).is_some()
 }
 
-pub(super) fn is_verified(operation: &Operation) -> bool {
-    operation.copy().is_some_and(|copy| copy.digest.is_some())
-}
-
 /// Reserves the PV before a mover writes to it, and before the staging PVC is deleted. It gets Retain
 /// if another PV shares its storage, or if it holds a verified copy and the rollback may still fail.
 pub fn mark(
@@ -34,7 +31,7 @@ pub fn mark(
     staging: &Claim,
 ) -> Option<Effect> {
     let needs_retain = !volume.is_retained()
-        && (is_verified(operation) || sharing::check_alone(world, volume).is_err());
+        && (operation.is_copy_verified() || sharing::check_alone(world, volume).is_err());
     let staging = &staging.meta.uid;
     let edit = Edit::of(volume)
         .reserve(operation, Purpose::Copy { staging })
@@ -59,18 +56,18 @@ pub fn keep(
     world: &World,
     volume: &Volume,
     operation: &Operation,
-    pin: &PinnedClaim,
+    claim: ClaimPlan,
 ) -> Option<Effect> {
     let staging = staging_uid(volume, operation)?;
     if volume.claim_uid().is_some_and(|uid| uid != staging) {
         return None;
     }
-    let pvc = ClaimRef::new(&operation.meta.namespace, &pin.name, Some(&pin.uid));
+    let pvc = ClaimRef::new(&operation.meta.namespace, claim.name, Some(claim.uid));
     let locked = Volume {
         claim_ref: Some(pvc.clone()),
         ..volume.clone()
     };
-    let edit = replace::edit(world, &locked, operation, &pin.uid)
+    let edit = replace::edit(world, &locked, operation, claim.uid)
         // In the same write, or the PV would be Released for a moment with its own reclaim policy.
         .binding(Binding::Lock(pvc))
         // An undo takes the PV that was replaced last, which should be the old one.
@@ -90,8 +87,12 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
     };
     let (namespace, name) = (&pvc.namespace, &pvc.name);
     // After a failed hand-over, the move itself calls `keep`.
-    let will_keep =
-        |op: &Operation| op.meta.uid == operation && op.has_failed_hand_over() && is_verified(op);
+    let will_keep = || {
+        (world
+            .operation_with_uid(namespace, operation)
+            .and_then(Operation::within))
+        .is_some_and(|op| op.has_failed_hand_over() && op.is_copy_verified())
+    };
     match pvc.uid.as_deref() {
         None => wait(
             volume,
@@ -104,21 +105,18 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
         Some(_)
             if world.exists(Kind::Claim, namespace, name, staging)
                 || is_open(world, namespace, operation)
-                || world.all(namespace).any(will_keep) =>
+                || will_keep() =>
         {
             Decision::DONE
         }
-        Some(_) => discard(inputs, volume, operation, staging).confirming([
-            Read::one(Kind::Claim, namespace, name),
-            Read::all(Kind::Operation, namespace),
-            Read::all(Kind::Volume, ""),
-        ]),
+        Some(_) => discard(inputs, volume, operation, staging),
     }
 }
 
 /// A PV that was provisioned for the staging PVC is deleted. Any other becomes a replaced PV that is
 /// not kept, so it is offered again only after a wipe.
 fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Decision {
+    sharing::require_all_volumes();
     let edit = Edit::of(volume).replaced(Some(inputs.now), operation, staging);
     match sharing::check_alone(inputs.world, volume) {
         Err(_) => edit.act(),

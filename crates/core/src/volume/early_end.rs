@@ -69,7 +69,7 @@ pub fn check(
     keep::check_storage_is_its_own(world, volume)?;
     replaced.keep = Keep::Until(keep_until(volume, inputs.now));
     match keep::check_unneeded(inputs, volume, &replaced, &claim) {
-        Ok(_) => Ok(inputs.now),
+        Ok(()) => Ok(inputs.now),
         Err(verdict) => verdict.until.ok_or(verdict),
     }
 }

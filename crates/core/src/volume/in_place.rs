@@ -3,10 +3,26 @@
 use jiff::Timestamp;
 
 use super::machine;
+use crate::stored::plan::ClaimPlan;
 use crate::stored::volume::{Edit, Purpose, Wipe, WipeOrder};
 use crate::world::views::{Operation, Volume};
 use crate::world::{Binding, Effect, World};
 use reseat_api::keys;
+
+/// The PVs that the operation is to wipe, as long as their `claimRef` names the old PVC.
+pub fn volumes<'a>(world: &'a World, operation: &'a Operation) -> impl Iterator<Item = &'a Volume> {
+    (operation.planned_claims().filter(ClaimPlan::is_wiped)).filter_map(|claim| {
+        claim
+            .old_volume(world)
+            .filter(|pv| pv.claim_uid() == Some(claim.uid))
+    })
+}
+
+/// Whether no wipe of the operation has begun, so that it can still roll back.
+pub fn are_intact(world: &World, operation: &Operation) -> bool {
+    let intact = volumes(world, operation).filter(|pv| !pv.state().wipe.has_begun());
+    intact.count() == operation.status.claims.len()
+}
 
 pub fn ordered_at(volume: &Volume) -> Option<Timestamp> {
     match volume.state().order {

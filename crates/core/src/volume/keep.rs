@@ -4,10 +4,10 @@ use super::lock::{self, Lock};
 use super::{machine, node_gone, origin, own_policy, sharing, successor, wait};
 use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{ClaimRef, Operation, Volume};
-use crate::world::{Decision, Inputs, Kind, Read, Verdict, World};
+use crate::world::{Decision, Inputs, Verdict, World};
 use reseat_api::{Duration, Reason};
 
-/// The PV is not queued when its successor is scaled away or uses other PVCs, so it polls.
+/// No watch reports that an owner other than a StatefulSet has been scaled down.
 const RECHECK: Duration = Duration::seconds(10);
 
 /// None if the PV is locked or borrowed, and no longer kept.
@@ -41,31 +41,23 @@ pub fn decide(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Option<De
         if !is_borrowed {
             return Some(wait(Reason::VolumeKept, kept));
         }
-        // A change to the replica queues only the PVs whose `claimRef` names one of its PVCs.
         let message = format!("{kept}, and locked again once claim {holder} is deleted");
-        return Some(wait(Reason::VolumeBorrowed, message).recheck_at(RECHECK.after(inputs.now)));
+        return Some(wait(Reason::VolumeBorrowed, message));
     }
     // Without the annotations, the replaced data would count as the borrower's and could be offered unwiped.
     if is_borrowed && !origin::is_under_its_old_name(world, volume, replaced) {
         let message = format!("kept past its time until claim {holder} is deleted");
         return Some(wait(volume, Reason::VolumeBorrowed, message));
     }
-    let is_destroyed = own_policy(volume) != "Retain";
-    Some(match check_unneeded(inputs, volume, replaced, &pvc) {
-        Err(verdict) => Decision::wait(verdict.about(volume)).recheck_at(RECHECK.after(inputs.now)),
-        Ok(successor) => (if is_borrowed {
-            lock::in_use_again(volume)
-        } else {
-            expire(volume)
-        })
-        .confirming([
-            Read::all(Kind::Operation, &pvc.namespace),
-            Read::one(Kind::Claim, &holder.namespace, &holder.name),
-            inputs.settings.read_instance(),
-        ])
-        .confirming(successor)
-        .confirming(is_destroyed.then(|| Read::all(Kind::Volume, "")))
-        .confirming(machine::read(world, volume)),
+    if let Err(verdict) = check_unneeded(inputs, volume, replaced, &pvc) {
+        return Some(Decision::wait(verdict.about(volume)).recheck_at(RECHECK.after(inputs.now)));
+    }
+    if own_policy(volume) != "Retain" {
+        sharing::require_all_volumes();
+    }
+    Some(match is_borrowed {
+        true => lock::in_use_again(volume),
+        false => expire(volume),
     })
 }
 
@@ -75,7 +67,7 @@ pub(super) fn check_unneeded(
     volume: &Volume,
     replaced: &Replaced,
     pvc: &ClaimRef,
-) -> Result<Vec<Read>, Verdict> {
+) -> Result<(), Verdict> {
     inputs.check_not_paused()?;
     let needs_volume = |op: &&Operation| {
         let mut targets = op.status.claims.iter().flat_map(|pin| &pin.restore);

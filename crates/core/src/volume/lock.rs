@@ -6,7 +6,7 @@ use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{
     Claim, ClaimRef, Namespace, Object, Operation, View, Volume, VolumePhase,
 };
-use crate::world::{Binding, Decision, Inputs, Kind, Read, Step, Verdict, World};
+use crate::world::{Binding, Decision, Inputs, Kind, Verdict, World};
 use reseat_api::{Reason, keys};
 
 pub enum Lock {
@@ -62,7 +62,7 @@ pub fn examine(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Lock {
         // The restored PVC is already being deleted. The PV keeps Retain, or it would be deleted too.
         (_, Some(claim)) if is_restored && claim.deleting => return unsettled(Decision::DONE),
         (_, Some(_)) if is_restored && machine::check_path(world, volume).is_ok() => {
-            in_use_again(volume).confirming(machine::read(world, volume))
+            in_use_again(volume)
         }
         (_, Some(_)) => match record_loan(volume, replaced) {
             record if record.is_empty() => return Lock::Borrowed,
@@ -70,20 +70,13 @@ pub fn examine(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Lock {
         },
         (_, None) => lock(),
     };
-    unsettled(match decision.step {
-        Step::Act(..) => decision.confirming([
-            Read::all(Kind::Operation, namespace),
-            Read::one(Kind::Claim, namespace, name),
-        ]),
-        _ => decision,
-    })
+    unsettled(decision)
 }
 
 /// An operation that cannot be decoded may be open.
 pub fn is_open(world: &World, namespace: &str, uid: &str) -> bool {
-    let mut operations = world.objects(Kind::Operation, namespace);
-    operations
-        .any(|op| op.meta().uid == uid && Operation::within(op).is_none_or(Operation::is_open))
+    (world.operation_with_uid(namespace, uid))
+        .is_some_and(|op| Operation::within(op).is_none_or(Operation::is_open))
 }
 
 pub fn in_use_again(volume: &Volume) -> Decision {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::Reclaim;
 use crate::stored::volume::{Edit, replaced_at};
 use crate::world::views::{Assigned, Claim, Node, Pod, PodPhase, Volume, VolumePhase};
-use crate::world::{Decision, Inputs, Kind, Read, Verdict, World};
+use crate::world::{Decision, Inputs, Kind, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
 /// Recorded if the node was gone before reseat saw it. It matches no machine.
@@ -102,12 +102,6 @@ pub(super) fn check_path(world: &World, volume: &Volume) -> Result<(), Verdict> 
         .map_or(Ok(()), |_| check(world, volume))
 }
 
-/// What [`check_path`] reads.
-pub(super) fn read(world: &World, volume: &Volume) -> Option<Read> {
-    let host = volume.host.as_ref().filter(|_| volume.path.is_some())?;
-    Some((world.node_at(host)).map_or(Read::all(Kind::Node, ""), Read::of))
-}
-
 /// A PV that reseat will wipe or offer gets its record while it is bound, so that a swap is noticed
 /// even if reseat is down at the time.
 pub(super) fn record_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision> {
@@ -119,7 +113,12 @@ pub(super) fn record_in_use(inputs: Inputs, volume: &Volume) -> Option<Decision>
         && world.exists(Kind::Claim, &pvc.namespace, &pvc.name, pvc.uid.as_ref()?)
         && volume.state().machine.is_none()
         && check_is(world, volume, node).is_ok();
-    is_due.then(|| Edit::of(volume).set(keys::MACHINE, node.machine()).act())
+    is_due.then(|| {
+        Edit::of(volume)
+            .set(keys::MACHINE, node.machine())
+            .act()
+            .unconfirmed()
+    })
 }
 
 /// Reports a managed PVC whose PV now points at another machine's disk.

@@ -5,7 +5,7 @@
 use super::{Reclaim, machine, wait};
 use crate::stored::volume::{Edit, Keep, Replaced, Wipe};
 use crate::world::views::{Class, View, Volume};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, Verdict};
+use crate::world::{Decision, Effect, Inputs, Verdict};
 use reseat_api::{Reason, keys};
 
 pub fn is_gone(inputs: Inputs, volume: &Volume) -> bool {
@@ -84,5 +84,5 @@ pub fn decide(
         "removed: its node {host} has been gone since {since:.0}. Any data still on that disk was not erased"
     );
     let notice = Verdict::new(Reason::VolumeDeleted, message).about(volume);
-    Decision::announce(Effect::Delete(volume.pin()), notice).confirming([Read::all(Kind::Node, "")])
+    Decision::announce(Effect::Delete(volume.pin()), notice)
 }

@@ -4,7 +4,7 @@
 use super::{machine, sharing};
 use crate::stored::volume::{Keep, Replaced};
 use crate::world::views::{Assigned, Claim, ClaimRef, Namespace, Volume};
-use crate::world::{Inputs, Kind, Verdict, World};
+use crate::world::{Inputs, Verdict, World};
 use reseat_api::Reason;
 
 /// The PVC whose data is on the PV, whichever PVC is bound to it now.
@@ -33,7 +33,7 @@ pub(super) fn is_under_its_old_name(world: &World, volume: &Volume, replaced: &R
 pub(super) fn is_same_namespace(world: &World, replaced: &Replaced, name: &str) -> bool {
     // The namespace is missing only for a command whose user may not read it. The controller decides again.
     (world.get::<Namespace>("", name)).is_none_or(|namespace| replaced.was_in(namespace))
-        || (world.objects(Kind::Operation, name)).any(|op| op.meta().uid == replaced.by)
+        || world.operation_with_uid(name, replaced.by).is_some()
 }
 
 /// None unless this instance took the PV from a PVC of this name, in this namespace.
@@ -59,8 +59,12 @@ pub fn displaced_from<'a>(
     name: &str,
 ) -> Vec<(&'a Volume, Replaced<'a>)> {
     let present = inputs.world.get::<Claim>(namespace, name);
+    // The cache may not show yet that one of these has been replaced.
+    (inputs.world.volumes_naming(&namespace.into(), &name.into()))
+        .for_each(|pv| inputs.world.depend_on(pv));
     (inputs.world.all::<Volume>(""))
         .filter_map(|volume| Some((volume, replaced_from(inputs, volume, namespace, name)?)))
+        .inspect(|(volume, _)| inputs.world.depend_on(*volume))
         .filter(|(volume, replaced)| {
             replaced.reserved_by.is_none() && !present.is_some_and(|pvc| volume.is_bound_to(pvc))
         })

@@ -3,7 +3,7 @@
 use super::{Mode, Reclaim, machine, node_gone, same_claim, sharing, wait};
 use crate::stored::volume::{Edit, Replaced, State, Wipe, WipeOrder, is_dirty};
 use crate::world::views::{Assigned, ClaimRef, Operation, View, Volume};
-use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, Step, Verdict, World};
+use crate::world::{Binding, Decision, Effect, Inputs, Kind, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
 /// How long after its time a wipe may wait for the agent before that is reported.
@@ -22,21 +22,7 @@ pub fn decide(inputs: Inputs, volume: &Volume, replaced: Option<&Replaced>) -> D
     if replaced.is_none() && is_about_to_be_marked(inputs.world, volume, namespace, claim_uid) {
         return Decision::DONE;
     }
-    let decision = decide_released(inputs, volume, replaced, last);
-    if !matches!(decision.step, Step::Act(..)) {
-        return decision;
-    }
-    decision
-        .confirming([
-            Read::one(Kind::Claim, namespace, name),
-            Read::one(Kind::Class, "", &volume.class),
-            inputs.settings.read_instance(),
-        ])
-        .confirming(machine::read(inputs.world, volume))
-        .confirming(
-            (replaced.is_none() && inputs.world.has_pods_of(namespace))
-                .then(|| Read::all(Kind::Operation, namespace)),
-        )
+    decide_released(inputs, volume, replaced, last)
 }
 
 /// Someone has deleted the PVC between an operation's commit and its first write to the PV.

@@ -1,19 +1,20 @@
 //! The write to a PV that comes before an operation deletes its PVC.
 
 use super::{is_kept, machine, sharing, successor};
+use crate::stored::plan::ClaimPlan;
 use crate::stored::volume::{Edit, replaced_by, replaced_claim};
 use crate::world::views::{ClaimRef, Namespace, Operation, Volume};
 use crate::world::{Effect, World};
-use reseat_api::{PinnedClaim, keys};
+use reseat_api::keys;
 
 /// Whether the PV belongs to the pinned PVC and still lacks [`mark_replaced`].
-pub fn needs_marking(volume: &Volume, operation: &Operation, pin: &PinnedClaim) -> bool {
+pub fn needs_marking(volume: &Volume, operation: &Operation, claim: ClaimPlan) -> bool {
     let is_marked = replaced_by(volume) == Some(&operation.meta.uid)
-        && replaced_claim(volume) == Some(&pin.uid)
+        && replaced_claim(volume) == Some(claim.uid)
         && (operation.status.keep_until.is_none() || volume.is_retained() && is_kept(volume));
     // A status can name any PV. Only the `claimRef` proves that it belongs to this namespace.
     let is_pinned =
-        volume.names(&operation.meta.namespace, &pin.name) && volume.claim_uid() == Some(&pin.uid);
+        volume.names(claim.namespace, claim.name) && volume.claim_uid() == Some(claim.uid);
     // Someone else may have deleted the PVC first. A wipe that has begun must finish.
     is_pinned && !is_marked && !volume.state().wipe.has_begun()
 }

@@ -4,67 +4,71 @@
 
 use super::lock::is_open;
 use super::{check_restorable, copy, wait};
+use crate::stored::plan::{ClaimPlan, NewClaim, Source};
 use crate::stored::volume::{Edit, Keep, Purpose, Reservation};
-use crate::world::views::{Assigned, Claim, ClaimRef, Operation, Volume, VolumePhase};
-use crate::world::{Binding, Decision, Effect, Inputs, Kind, Read, Verdict};
-use reseat_api::{PinnedClaim, Reason};
+use crate::world::views::{Assigned, Claim, ClaimRef, Operation, View, Volume, VolumePhase};
+use crate::world::{Binding, Decision, Effect, Inputs, Verdict};
+use reseat_api::Reason;
 
 /// None if there is nothing to write now. An error if the PV is no longer available.
 type Next = Result<Option<Effect>, Verdict>;
 
-/// The next write that reserves the pin's chosen PV for the pin's name.
-pub fn reserve(inputs: Inputs, operation: &Operation, pin: &PinnedClaim) -> Next {
-    let (world, namespace) = (inputs.world, &operation.meta.namespace);
-    let Some(chosen) = pin.chosen() else {
+/// The next write that reserves the chosen PV for the PVC's name.
+pub fn reserve(inputs: Inputs, operation: &Operation, claim: ClaimPlan) -> Next {
+    let NewClaim::Bound {
+        volume: chosen,
+        source,
+        ..
+    } = claim.to
+    else {
         return Ok(None);
     };
+    let world = inputs.world;
     let Some(volume) = world.exact::<Volume>("", &chosen.name, &chosen.uid) else {
-        let reason = match (&pin.spare, &pin.copy) {
-            (Some(_), _) => Reason::NoSpareVolume,
-            (_, Some(_)) => Reason::CopyFailed,
-            _ => Reason::NothingToRestore,
+        let reason = match source {
+            Source::Spare | Source::Wiped => Reason::NoSpareVolume,
+            Source::Copy => Reason::CopyFailed,
+            Source::Kept => Reason::NothingToRestore,
         };
         return Err(Verdict::new(
             reason,
             format!("volume {} no longer exists", chosen.name),
         ));
     };
-    let present = world.get::<Claim>(namespace, &pin.name);
     // A PV that returns to its old name is reserved while the old PVC still holds that name. Otherwise
     // the owner's next PVC could get an empty PV.
     let only_holds_name = |pvc: &Claim| {
-        pvc.meta.uid == pin.uid
+        pvc.meta.uid == claim.uid
             && pvc.is_only_held()
-            && pin.volume.as_ref() == Some(chosen)
-            && !pin.is_in_place()
+            && claim.from == Some(chosen)
+            && source != Source::Wiped
     };
     // Either the new PVC is bound, or the old one may still be in use.
-    if present.is_some_and(|pvc| volume.is_bound_to(pvc) && !only_holds_name(pvc))
-        || pin.is_in_place() && is_past_wipe_start(volume, namespace, pin)
-    {
+    let present = world.get::<Claim>(claim.namespace, claim.name);
+    if present.is_some_and(|pvc| volume.is_bound_to(pvc) && !only_holds_name(pvc)) {
         return Ok(None);
     }
     // If the old PVC is unbound it would bind the PV, just before it is deleted.
-    let may_bind = pin.replacement.is_none()
-        || present
-            .filter(|pvc| pvc.meta.uid == pin.uid)
-            .is_none_or(|old| {
-                let bound = world.volume_of(old).map(|volume| &volume.meta.name);
-                (bound.or(old.volume.as_ref()))
-                    .is_some_and(|name| *name != chosen.name || only_holds_name(old))
-            });
-    match (&pin.spare, &pin.copy) {
-        (Some(_), _) => Ok(spare(volume, operation, &pin.name)?.filter(|_| may_bind)),
-        (_, Some(_)) => verified_copy(volume, operation, &pin.name),
-        _ => kept(inputs, volume, operation, pin, may_bind),
+    let may_bind = claim.old_claim(world).is_none_or(|old| {
+        (world.volume_name_of(old)).is_some_and(|name| name != chosen.name || only_holds_name(old))
+    });
+    match source {
+        Source::Wiped if is_past_wipe_start(volume, claim) => Ok(None),
+        Source::Spare | Source::Wiped => {
+            Ok(spare(volume, operation, claim.name)?.filter(|_| may_bind))
+        }
+        Source::Copy => verified_copy(volume, operation, claim.name),
+        Source::Kept => kept(inputs, volume, operation, claim, may_bind),
     }
 }
 
 /// A wipe in place cannot be rolled back, even if the old PVC went early or the new one is not cached yet.
-fn is_past_wipe_start(volume: &Volume, namespace: &str, pin: &PinnedClaim) -> bool {
+fn is_past_wipe_start(volume: &Volume, claim: ClaimPlan) -> bool {
     match volume.claim_uid() {
-        Some(uid) if uid == pin.uid => volume.state().wipe.has_begun(),
-        Some(_) => volume.names(namespace, &pin.name) && volume.phase != VolumePhase::Released,
+        Some(uid) if uid == claim.uid => volume.state().wipe.has_begun(),
+        Some(_) => {
+            volume.names(claim.namespace, claim.name) && volume.phase != VolumePhase::Released
+        }
         None => false,
     }
 }
@@ -95,7 +99,7 @@ fn verified_copy(volume: &Volume, operation: &Operation, name: &str) -> Next {
         (Some(_), None) if volume.names(&operation.meta.namespace, name) => Ok(None),
         (Some(staging), Some(uid)) if uid == staging && !volume.is_released() => {
             let edit = Edit::of(volume).binding(by_name(operation, name));
-            Ok(copy::is_verified(operation).then(|| edit.effect()))
+            Ok(operation.is_copy_verified().then(|| edit.effect()))
         }
         _ => {
             let message = format!("the new volume {} was deleted or taken", volume.meta.name);
@@ -108,23 +112,23 @@ fn kept(
     inputs: Inputs,
     volume: &Volume,
     operation: &Operation,
-    pin: &PinnedClaim,
+    claim: ClaimPlan,
     may_bind: bool,
 ) -> Next {
     let (namespace, replaced) = (&operation.meta.namespace, volume.replaced());
     let is_reserved = (replaced.as_ref())
         .is_some_and(|replaced| replaced.reserved_by == Some(&operation.meta.uid));
     // The PVC was deleted before the PV was marked as kept. The operation does that first.
-    let is_unmarked = pin.volume.as_ref() == pin.chosen()
-        && volume.claim_uid() == Some(&pin.uid)
+    let is_unmarked = claim.from == claim.chosen()
+        && volume.claim_uid() == Some(claim.uid)
         && replaced
-            .is_none_or(|replaced| replaced.claim_uid != pin.uid || replaced.keep == Keep::Never)
+            .is_none_or(|replaced| replaced.claim_uid != claim.uid || replaced.keep == Keep::Never)
         && !volume.state().wipe.has_begun();
     if is_unmarked {
         return Ok(None);
     }
-    if !(is_reserved && volume.names(namespace, &pin.name))
-        && let Err(verdict) = check_restorable(inputs, volume, namespace, &pin.name)
+    if !(is_reserved && volume.names(namespace, claim.name))
+        && let Err(verdict) = check_restorable(inputs, volume, namespace, claim.name)
         // These two stop only an undo. A move rolls back to the storage that its pod has just used.
         && !(operation.is_move() && matches!(verdict.reason, Reason::StorageShared | Reason::MachineChanged))
     {
@@ -182,17 +186,19 @@ pub(super) fn decide(
 /// A spare is offered again if its operation ends before a PVC binds it.
 fn decide_spare(inputs: Inputs, volume: &Volume, operation: &str) -> Decision {
     let (world, end) = (inputs.world, Edit::of(volume).end_reservation());
-    let is_foreign = |op: &Operation| {
-        op.meta.uid == operation && !op.is_assigned_to(&inputs.settings.controller_id)
+    let is_foreign = |pvc: &ClaimRef| {
+        (world
+            .operation_with_uid(&pvc.namespace, operation)
+            .and_then(Operation::within))
+        .is_some_and(|op| !op.is_assigned_to(&inputs.settings.controller_id))
     };
     match &volume.claim_ref {
-        Some(pvc) if world.all(&pvc.namespace).any(is_foreign) => Decision::DONE,
+        Some(pvc) if is_foreign(pvc) => Decision::DONE,
         None | Some(ClaimRef { uid: Some(_), .. }) => end.act(),
         Some(pvc) if is_open(world, &pvc.namespace, operation) => {
             let message = format!("reserved as the new volume of claim {pvc}");
             wait(volume, Reason::VolumeReserved, message)
         }
-        Some(pvc) => (end.binding(Binding::Free).act())
-            .confirming([Read::all(Kind::Operation, &pvc.namespace)]),
+        Some(_) => end.binding(Binding::Free).act(),
     }
 }

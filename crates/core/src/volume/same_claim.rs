@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::{Mode, Reclaim};
 use crate::stored::volume::Edit;
 use crate::world::views::{Claim, ClaimRef, Namespace, Volume, VolumePhase};
-use crate::world::{Binding, Decision, Inputs, Kind, Read, Verdict, World};
+use crate::world::{Binding, Decision, Inputs, Verdict, World};
 use reseat_api::{Duration, Reason, keys};
 
 /// In place of a UID that reseat never saw. No object has it.
@@ -24,18 +24,14 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume) -> Option<Decision> {
     let (world, to) = (inputs.world, volume.claim_ref.as_ref()?);
     let class = Reclaim::of(world, volume, &inputs.settings.controller_id).ok()??;
     let is_guarded = volume.state().released_claim.is_some();
-    let decision = match &to.uid {
+    match &to.uid {
         None if is_guarded => bind_or_withdraw(world, volume, to),
         // Kubernetes bound it where the admission policy is not installed.
         Some(_) if is_guarded => Some(Edit::of(volume).remove(&[keys::RELEASED_CLAIM]).act()),
         _ if class.mode != Mode::SameClaim => None,
         None => guard_reservation(world, volume, to),
         Some(_) => record_namespace(world, volume, to),
-    };
-    Some(decision?.confirming([
-        Read::one(Kind::Namespace, "", &to.namespace),
-        Read::one(Kind::Claim, &to.namespace, &to.name),
-    ]))
+    }
 }
 
 /// The write that reserves a Released PV, or why the namespace of that name may not have it.
@@ -47,10 +43,7 @@ pub(super) fn reserve(
     let namespace = check_namespace(world, volume, last)?;
     let edit = guard(Edit::of(volume).reset(), namespace, last).binding(Binding::Reserve);
     let message = "available to a claim of the same name";
-    Ok(
-        (edit.announce(Verdict::new(Reason::VolumeReleased, message)))
-            .confirming([Read::of(namespace)]),
-    )
+    Ok(edit.announce(Verdict::new(Reason::VolumeReleased, message)))
 }
 
 /// The namespace whose data is on a Released PV, if it still exists.
@@ -120,10 +113,8 @@ fn bind_or_withdraw(world: &World, volume: &Volume, to: &ClaimRef) -> Option<Dec
         }
         None => volume.state().released_claim?,
     };
-    // The PVC may be in a namespace that was created after the cached one was read.
-    let recheck = Read::After(uid.into(), Kind::Namespace, "".into(), to.namespace.clone());
     let edit = Edit::of(volume).remove(&[keys::RELEASED_CLAIM]);
-    Some(edit.binding(lock(to, uid)).act().confirming([recheck]))
+    Some(edit.binding(lock(to, uid)).act())
 }
 
 /// Releases up to 0.2.0 reserved a PV by name alone, as an administrator does.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::machine;
 use crate::stored::volume::{Edit, is_dirty};
 use crate::world::views::{Assigned, Class, Site, Volume};
-use crate::world::{Decision, Inputs, Kind, Read, Verdict, World};
+use crate::world::{Decision, Inputs, Kind, Read, Verdict, World, record};
 use reseat_api::{Reason, keys};
 
 /// The other PVs that would lose data if this one's storage were emptied.
@@ -18,6 +18,11 @@ pub fn sharers<'a>(world: &'a World, volume: &'a Volume) -> impl Iterator<Item =
     };
     // An NFS provisioner mounts the export in which it makes folders through a PV with no class.
     (world.volumes_overlapping(volume)).filter(move |other| !is_pool_of(other, volume))
+}
+
+/// For a write that lets Kubernetes delete a PV's storage, which a PV that is not cached yet may share.
+pub(super) fn require_all_volumes() {
+    record::require_fresh(|| Read::all(Kind::Volume, ""));
 }
 
 fn is_provisioned(world: &World, volume: &Volume) -> bool {
@@ -100,9 +105,10 @@ pub(super) fn protect_kept(inputs: Inputs, volume: &Volume) -> Option<Decision> 
         (None, Some(policy)) if volume.is_assigned_to(id) => {
             let edit = edit.remove(&[keys::CONTROLLER_ID, keys::SUSPENDED_POLICY]);
             Some(match machine::check_path(inputs.world, volume) {
-                Ok(()) => (edit.reclaim_policy(policy).act())
-                    .confirming([Read::all(Kind::Volume, "")])
-                    .confirming(machine::read(inputs.world, volume)),
+                Ok(()) => {
+                    require_all_volumes();
+                    edit.reclaim_policy(policy).act()
+                }
                 Err(verdict) => Decision::wait(verdict.about(volume)),
             })
         }

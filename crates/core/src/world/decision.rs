@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::views::{Instance, Object, View};
 use super::{Effect, Kind, Read, Ref, World, advice};
-use reseat_api::{Duration, Reason, printable};
+use reseat_api::{Duration, OperationStatus, Reason, printable};
 
 /// One instance's configuration, as far as decisions depend on it.
 ///
-/// The leader publishes it on its Lease, whose name and namespace say the rest.
+/// The leader publishes it on its Lease, whose name and namespace give the two skipped fields.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
@@ -72,7 +72,7 @@ impl<'a> Inputs<'a> {
         (self.world).get(&self.settings.namespace, &self.settings.instance_name())
     }
 
-    /// Holds everything back while the instance is paused, or while that cannot be told.
+    /// Fails while the instance is paused, or while its ConfigMap cannot be read.
     pub fn check_not_paused(&self) -> Result<(), Verdict> {
         let (namespace, name) = (&self.settings.namespace, self.settings.instance_name());
         match self.world.object(Kind::Instance, namespace, &name) {
@@ -96,7 +96,7 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// A reason, and the same in a sentence that says what would change it.
+/// A reason, with a message that says what would change it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub reason: Reason,
@@ -149,8 +149,11 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub step: Step,
-    /// The step stands only if `decide` still returns it after these fresh reads.
-    pub confirm: Vec<Read>,
+    /// The step is taken only if `decide` returns it again once all that it looked up has been reread.
+    pub needs_confirming: bool,
+    /// No other exclusive write is decided or made until this one is in the cache. It is for limits that
+    /// no compare-and-swap on a single object can enforce.
+    pub is_exclusive: bool,
     /// When to decide again even if nothing has changed.
     pub recheck: Option<Timestamp>,
 }
@@ -158,18 +161,28 @@ pub struct Decision {
 impl Decision {
     pub const DONE: Self = Self {
         step: Step::Done,
-        confirm: Vec::new(),
+        needs_confirming: false,
+        is_exclusive: false,
         recheck: None,
     };
 
     pub fn act(effect: Effect) -> Self {
-        let step = Step::Act(effect, None);
-        Self { step, ..Self::DONE }
+        Self {
+            step: Step::Act(effect, None),
+            needs_confirming: true,
+            ..Self::DONE
+        }
     }
 
     pub fn announce(effect: Effect, notice: Notice) -> Self {
-        let step = Step::Act(effect, Some(notice));
-        Self { step, ..Self::DONE }
+        Self::act(effect).with_event(Some(notice))
+    }
+
+    pub fn with_event(mut self, event: Option<Notice>) -> Self {
+        if let Step::Act(_, notice) = &mut self.step {
+            *notice = event;
+        }
+        self
     }
 
     pub fn wait(notice: Notice) -> Self {
@@ -180,17 +193,57 @@ impl Decision {
         }
     }
 
-    pub fn confirming(mut self, reads: impl IntoIterator<Item = Read>) -> Self {
-        for read in reads {
-            if !self.confirm.contains(&read) {
-                self.confirm.push(read);
-            }
-        }
-        self
+    /// For a write that does no harm if it was decided from an outdated cache.
+    pub fn unconfirmed(self) -> Self {
+        self.confirmed_if(false)
     }
 
-    pub fn recheck_at(self, at: Timestamp) -> Self {
-        let recheck = Some(self.recheck.map_or(at, |earlier| earlier.min(at)));
+    pub fn confirmed_if(self, needs_confirming: bool) -> Self {
+        Self {
+            needs_confirming,
+            ..self
+        }
+    }
+
+    pub fn exclusive(self) -> Self {
+        let is_exclusive = true;
+        Self {
+            is_exclusive,
+            ..self
+        }
+    }
+
+    pub fn recheck_at(self, at: impl Into<Option<Timestamp>>) -> Self {
+        let recheck = self.recheck.into_iter().chain(at.into()).min();
         Self { recheck, ..self }
+    }
+
+    pub fn effect(&self) -> Option<&Effect> {
+        match &self.step {
+            Step::Act(effect, _) => Some(effect),
+            Step::Wait(_) | Step::Done => None,
+        }
+    }
+}
+
+/// What one part of an operation needs next. The operation owns the status, and makes a [`Decision`] of it.
+#[expect(clippy::large_enum_variant, reason = "never stored")]
+pub enum Next {
+    Do(Decision),
+    /// With the time at which to decide again, if that comes before the verdict changes.
+    Wait(Verdict, Option<Timestamp>),
+    /// An edit of the status, with a new reason if there is one.
+    Record(Box<dyn FnOnce(&mut OperationStatus)>, Option<Verdict>),
+}
+
+impl From<Effect> for Next {
+    fn from(effect: Effect) -> Self {
+        Self::Do(Decision::act(effect))
+    }
+}
+
+impl From<Verdict> for Next {
+    fn from(verdict: Verdict) -> Self {
+        Self::Wait(verdict, None)
     }
 }

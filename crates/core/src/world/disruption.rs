@@ -26,7 +26,7 @@ pub fn route_without(
     let namespace = &pod.meta.namespace;
     let budgets: Vec<&Budget> = world
         .all::<Budget>(namespace)
-        .filter(|b| b.covers(&pod.meta.labels))
+        .filter(|budget| budget.covers(&pod.meta.labels))
         .collect();
     let is_exempt = pod.phase == PodPhase::Pending || pod.is_finished() || pod.meta.deleting;
     let budget = match budgets[..] {
@@ -43,15 +43,16 @@ pub fn route_without(
         }
     };
     let status = &budget.status;
-    // The status lags, so it is believed only as far as the pods bear it out.
+    // The status lags, so the healthy pods are counted too, and the lower count is used.
     let is_healthy_peer = |peer: &&Pod| {
         peer.meta.uid != pod.meta.uid
             && peer.is_ready()
             && !peer.is_gate_closed()
             && !is_leaving(peer)
-            && budget.covers(&peer.meta.labels)
     };
-    let peers = world.all(namespace).filter(is_healthy_peer).count() as i64;
+    let covered =
+        (budget.spec.selector.iter()).flat_map(|selector| world.pods_matching(namespace, selector));
+    let peers = covered.filter(is_healthy_peer).count() as i64;
     let is_current = status.observed_generation >= budget.meta.generation;
     let holds = is_current && status.current_healthy.min(peers) >= status.desired_healthy;
     let is_unready = !pod.is_ready();

@@ -206,6 +206,34 @@ impl Effect {
         }
     }
 
+    /// Whether both do the same to the same object. Times, messages and versions may differ.
+    pub fn is_same_write(&self, other: &Self) -> bool {
+        let is_same_content = match (self, other) {
+            (Self::SetOperationStatus(_, one), Self::SetOperationStatus(_, other)) => {
+                (one.phase, &one.reason) == (other.phase, &other.reason)
+                    && (&one.claims, &one.squatter_uid) == (&other.claims, &other.squatter_uid)
+            }
+            (Self::SetPolicyStatus(_, one), Self::SetPolicyStatus(_, other)) => {
+                one.slots == other.slots
+            }
+            (Self::EditVolume(_, one), Self::EditVolume(_, other)) => {
+                let keys = |edit: &VolumeEdit| {
+                    Vec::from_iter(
+                        edit.annotations
+                            .iter()
+                            .map(|(key, value)| (*key, value.is_some())),
+                    )
+                };
+                (&one.binding, &one.reclaim_policy) == (&other.binding, &other.reclaim_policy)
+                    && keys(one) == keys(other)
+            }
+            _ => self.name() == other.name(),
+        };
+        is_same_content
+            && self.target() == other.target()
+            && self.precondition().uid == other.precondition().uid
+    }
+
     pub fn read_target(&self) -> Read {
         let (kind, namespace, name) = self.target();
         Read::one(kind, namespace, name)

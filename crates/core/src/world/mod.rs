@@ -1,7 +1,7 @@
 //! The cluster as plain data.
 //!
 //! Objects are decoded into slim [`views`] and held in a [`World`]. A reconciler is a pure function
-//! from [`Inputs`] to a [`Decision`], which may ask for one [`Effect`] and for fresh [`Read`]s.
+//! from [`Inputs`] to a [`Decision`], which may ask for one [`Effect`]. What it looks up is [`record`]ed.
 
 pub mod advice;
 mod apply;
@@ -12,10 +12,12 @@ mod former_machines;
 mod hook;
 mod kind;
 mod location_index;
+mod lookups;
 mod mover;
 mod policy_index;
 mod probe;
 mod read;
+pub mod record;
 mod state;
 mod table;
 mod text;
@@ -23,14 +25,14 @@ pub mod views;
 pub mod words;
 
 pub use apply::edited;
-pub use decision::{Decision, Inputs, Notice, Settings, Step, Verdict};
+pub use decision::{Decision, Inputs, Next, Notice, Settings, Step, Verdict};
 pub use effect::{Binding, Edits, Effect, Guard, Precondition, VolumeEdit};
 pub use hook::{HookCall, HookKey, HookOutcome, HookRequest, HookResult};
 pub use kind::{Kind, api_root, escape};
 pub use mover::Heard;
-pub use probe::{Answer, Probe, Question, Reply};
+pub use probe::{Answer, Probe, QUOTA_EXCEEDED, Question, Reply};
 pub use read::Read;
-pub use state::{Scale, World};
+pub use state::{Scale, World, references};
 pub use table::{Change, Table};
 pub use text::{Pairs, Text};
 pub use views::Ref;

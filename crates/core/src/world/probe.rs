@@ -7,11 +7,15 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::views::{Meta, View};
-use super::{Kind, Text, World};
+use super::{Inputs, Kind, Read, Text, World, record};
+
+/// How the message of a ResourceQuota's denial begins.
+pub const QUOTA_EXCEEDED: &str = "exceeded quota: ";
 
 const FORGET_AFTER: SignedDuration = SignedDuration::from_mins(1);
+/// One dry run serves for a start and a commit that follow each other at once, and a wait causes few.
+const REPLY_COUNTS_FOR: SignedDuration = SignedDuration::from_secs(5);
 
-/// Equal probes have equal answers, as far as the objects in them go.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
     pub kind: Kind,
@@ -44,9 +48,9 @@ pub struct Answer {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Manifest(Arc<Value>),
-    /// Nothing speaks against it.
+    /// The API server would admit it.
     Passed,
-    /// In the API server's words.
+    /// With the API server's message.
     Denied(String),
     /// The fence refused it.
     Fenced,
@@ -74,7 +78,7 @@ impl Probe {
         }
     }
 
-    /// A claim's metadata matters, so every version counts; of the others only the spec does.
+    /// For a PVC every version counts, because its metadata matters. For other kinds only the spec does.
     pub fn manifest<V: View>(view: &V) -> Self {
         Self::on(view, |meta| {
             let revision = match V::KIND {
@@ -92,10 +96,35 @@ impl World {
         self.answers.insert(probe.clone(), Answer { at, reply });
     }
 
+    /// None until it has been read, or if the object is gone.
     pub fn manifest(&self, probe: &Probe) -> Option<&Value> {
-        match &self.answers.get(probe)?.reply {
-            Reply::Manifest(manifest) => Some(manifest),
-            _ => None,
+        match self.answers.get(probe).map(|answer| &answer.reply) {
+            Some(Reply::Manifest(manifest)) => return Some(manifest),
+            Some(_) => {}
+            None => record::poll(|| Read::Probe(probe.clone())),
         }
+        None
+    }
+}
+
+impl<'a> Inputs<'a> {
+    /// The last reply, if there is one. A confirmed write needs a recent one.
+    pub fn reply(&self, probe: &Probe) -> Option<&'a Reply> {
+        if !self.has_recent_reply(probe) {
+            record::require_fresh(|| Read::Probe(probe.clone()));
+        }
+        self.world.answers.get(probe).map(|answer| &answer.reply)
+    }
+
+    /// For a wait. Only asking again can show that a denial has been lifted.
+    pub fn ask_again(&self, probe: &Probe) {
+        if !self.has_recent_reply(probe) {
+            record::poll(|| Read::Probe(probe.clone()));
+        }
+    }
+
+    fn has_recent_reply(&self, probe: &Probe) -> bool {
+        (self.world.answers.get(probe))
+            .is_some_and(|answer| self.now.duration_since(answer.at) < REPLY_COUNTS_FOR)
     }
 }

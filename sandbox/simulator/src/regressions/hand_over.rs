@@ -4,7 +4,6 @@ use super::{after, last_operation, step_until, step_while, while_reseat_is_froze
 use crate::model::{Author, Denial, Flags, HandOverIncident, Incident, Scenario, edited};
 use crate::schedule::Simulation;
 use reseat_api::{Action, Phase, keys};
-use reseat_core::operation::is_held;
 use reseat_core::reconciler::{Key, Reconciler};
 use reseat_core::world::views::{Claim, View, Volume};
 use reseat_core::world::{Effect, Inputs, Kind, Read, Settings, World};
@@ -79,7 +78,7 @@ fn a_late_pvc_deletion_fails_once_the_chosen_pv_is_gone() {
         let mut simulation = after(Scenario::PLAIN, &[REPLACE]);
         simulation.perform(Incident::Request(Action::Restore), 2);
         step_until(&mut simulation, Phase::Removing);
-        let seen = step_until_claim(&mut simulation, |pvc| is_held(&pvc.meta) == is_late);
+        let seen = step_until_claim(&mut simulation, |pvc| pvc.meta.is_held() == is_late);
         simulation.perform(Incident::HandOver(HandOverIncident::DeleteChosenVolume), 2);
         step_while(&mut simulation, |sim| last_operation(sim).is_open());
         let store = &mut simulation.around.cluster.store;
@@ -95,7 +94,7 @@ fn a_late_pvc_deletion_fails_once_the_chosen_pv_is_gone() {
 }
 
 #[test]
-fn each_new_claim_is_read_after_the_volume_that_has_bound_to_it() {
+fn each_new_pvc_is_read_before_its_pv_is_taken_from_it() {
     let two_claims = Scenario {
         claims: 2,
         ..Scenario::PLAIN
@@ -135,8 +134,8 @@ fn each_new_claim_is_read_after_the_volume_that_has_bound_to_it() {
             namespace: claim.meta.namespace.clone(),
             name: name.clone(),
         };
-        let is_later = |read: &Read| matches!(read, Read::After(uid, ..) if *uid == claim.meta.uid);
-        assert!(key.decide(inputs).confirm.iter().any(is_later));
+        let (decision, reads, _) = key.decide_and_record(inputs);
+        assert!(decision.needs_confirming && reads.contains(&Read::of(claim)));
         world.put(claim.clone());
     }
 }

@@ -1,11 +1,9 @@
 //! One `reseat run` that believes that it leads. Like the driver, a worker decides, makes the reads
-//! that the decision asks for, decides again, and writes. Only the real [`Waker`] and the decisions'
+//! that the decision asks for, decides again, and writes. Only the real [`Subscriptions`] and the decisions'
 //! own timers give it work, so a missed wake-up shows as a stall.
 
 mod hooks;
 mod writes;
-
-use std::cell::RefCell;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -14,8 +12,9 @@ use super::{Surroundings, reads};
 use crate::model::{Author, Cluster, NAMES, Refusal, Store};
 use reseat_api::{Duration, Reason};
 use reseat_core::operation::{self, Answer};
-use reseat_core::reconciler::Key;
-use reseat_core::wake::Waker;
+use reseat_core::rebind;
+use reseat_core::reconciler::{Confirmation, Key};
+use reseat_core::wake::{Subscriptions, all_keys};
 use reseat_core::world::{Change, Effect, Inputs, Kind, Read, Settings, Step, Text, World};
 
 const MOST_WORKERS: usize = 4;
@@ -27,10 +26,34 @@ pub struct Process {
     settings: Settings,
     /// For each kind: how far its watch has got, and the step until which it delivers nothing.
     watches: [(usize, usize); Kind::ALL.len()],
-    due: RefCell<Vec<Job>>,
+    queue: Queue,
     timers: Vec<(Timestamp, Job)>,
     workers: Vec<Worker>,
     pub frozen_until: usize,
+}
+
+#[derive(Default)]
+struct Queue {
+    due: Vec<Job>,
+    subscriptions: Subscriptions,
+}
+
+impl Queue {
+    fn add(&mut self, job: Job) {
+        if !self.due.contains(&job) {
+            self.due.push(job);
+        }
+    }
+
+    fn add_keys(&mut self, keys: Vec<Key>) {
+        keys.into_iter()
+            .for_each(|key| self.add(Job::Reconcile(key)));
+    }
+
+    fn wake(&mut self, world: &World, change: &Change) {
+        let keys = self.subscriptions.due_after(world, change);
+        self.add_keys(keys);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +66,7 @@ enum Job {
 struct Worker {
     job: Job,
     since: usize,
-    made: Vec<Read>,
+    confirmation: Confirmation,
     to_read: Vec<Read>,
     to_write: Option<Effect>,
     resumes_at: usize,
@@ -62,7 +85,7 @@ impl Process {
             store, scenario, ..
         }: &Cluster,
     ) -> Self {
-        let process = Self {
+        let mut process = Self {
             id,
             world: reads::list_everything(store),
             settings: Settings {
@@ -71,20 +94,21 @@ impl Process {
                 ..Settings::default()
             },
             watches: Kind::ALL.map(|_| (store.revision(), 0)),
-            due: RefCell::default(),
+            queue: Queue::default(),
             timers: Vec::new(),
             workers: Vec::new(),
             frozen_until: 0,
         };
-        waker(&process.due).everything(&process.world);
+        process.queue.add_keys(all_keys(&process.world, ""));
         process
     }
 
     /// All memory is lost, but a write that it was about to make may be on its way.
     pub fn kill(self, around: &mut Surroundings) {
         for worker in self.workers {
-            let sent = worker.to_write.filter(|it| {
-                !matches!(it, Effect::CallHook(_) | Effect::Order(..)) && around.random.one_in(2)
+            let sent = worker.to_write.filter(|effect| {
+                !matches!(effect, Effect::CallHook(_) | Effect::Order(..))
+                    && around.random.one_in(2)
             });
             if let Some(effect) = sent {
                 let author = writes::author(self.id, &effect, worker.since);
@@ -98,12 +122,12 @@ impl Process {
     }
 
     pub fn review(&mut self, pod: Text) {
-        add(&self.due, Job::Review(pod));
+        self.queue.add(Job::Review(pod));
     }
 
     /// Its webhook's answer comes from its cache, however old.
     pub fn steer(&self, claim: &str, now: Timestamp) -> Option<Value> {
-        operation::replacement_of(self.inputs(now), &NAMES.namespace, claim)
+        rebind::replacement_of(self.inputs(now), &NAMES.namespace, claim)
     }
 
     pub fn end_drains(&mut self) {
@@ -113,7 +137,7 @@ impl Process {
 
     pub fn ring_timers(&mut self, now: Timestamp) {
         for (_, job) in self.timers.extract_if(.., |(at, _)| *at <= now) {
-            add(&self.due, job);
+            self.queue.add(job);
         }
     }
 
@@ -134,7 +158,7 @@ impl Process {
                 if entry.kind == kind
                     && let Some(change) = reads::deliver(&mut self.world, entry, *seen)
                 {
-                    wake(&self.due, &self.world, &change);
+                    self.queue.wake(&self.world, &change);
                 }
             }
         }
@@ -180,18 +204,14 @@ impl Process {
 
     /// A key that has something to write, although nothing will ever make a worker look at it.
     pub fn forgotten(&self, now: Timestamp) -> Option<(Key, Effect)> {
-        let all = RefCell::default();
-        waker(&all).everything(&self.world);
-        let mut untimed = all
-            .into_inner()
+        let has_timer =
+            |key: &Key| (self.timers.iter()).any(|(_, job)| *job == Job::Reconcile(key.clone()));
+        let mut untimed = all_keys(&self.world, "")
             .into_iter()
-            .filter(|job| self.timers.iter().all(|timer| timer.1 != *job));
-        untimed.find_map(|job| match job {
-            Job::Reconcile(key) => match key.decide(self.inputs(now)).step {
-                Step::Act(effect, _) => Some((key, effect)),
-                _ => None,
-            },
-            Job::Review(_) => None,
+            .filter(|key| !has_timer(key));
+        untimed.find_map(|key| {
+            let effect = key.decide(self.inputs(now)).effect()?.clone();
+            Some((key, effect))
         })
     }
 
@@ -204,7 +224,7 @@ impl Process {
     }
 
     fn hire(&mut self, around: &mut Surroundings) -> Option<Worker> {
-        let due = self.due.get_mut();
+        let due = &mut self.queue.due;
         let first = around.random.below(due.len());
         let is_free = |at: &usize| self.workers.iter().all(|worker| worker.job != due[*at]);
         let job = due.swap_remove((first..due.len()).chain(0..first).find(is_free)?);
@@ -213,7 +233,7 @@ impl Process {
         Some(Worker {
             job,
             since,
-            made: Vec::new(),
+            confirmation: Confirmation::default(),
             to_read: Vec::new(),
             to_write: None,
             resumes_at: 0,
@@ -222,27 +242,28 @@ impl Process {
 
     fn decide(&mut self, worker: &mut Worker, around: &mut Surroundings) -> Next {
         let store = &mut around.cluster.store;
-        let (inputs, retry) = (
-            self.inputs(store.now),
-            Next::Rest(Some(RETRY_AFTER.after(store.now))),
-        );
-        let mut is_confirmed = |mut reads: Vec<Read>| {
-            reads.retain(|read| !worker.made.contains(read));
-            worker.to_read = reads;
-            worker.to_read.is_empty()
+        let inputs = Inputs {
+            world: &self.world,
+            settings: &self.settings,
+            now: store.now,
         };
+        let retry = Next::Rest(Some(RETRY_AFTER.after(store.now)));
         match &worker.job {
             Job::Reconcile(key) => {
-                let decision = key.decide(inputs);
+                let (decision, reads, topics) = key.decide_and_record(inputs);
+                self.queue.subscriptions.subscribe(&self.world, key, topics);
+                worker.to_read = worker.confirmation.pending(decision.effect(), reads);
                 match decision.step {
-                    _ if !is_confirmed(decision.confirm) => {}
+                    _ if !worker.to_read.is_empty() => {}
                     // The program waits for nothing between this decision and the call.
                     Step::Act(Effect::CallHook(call), _) if call.time_limit.is_none() => {
                         self.start_action(call, around);
                         return Next::Rest(decision.recheck);
                     }
                     Step::Act(effect, notice) => {
-                        around.story.reach(notice.map(|it| it.verdict.reason));
+                        around
+                            .story
+                            .reach(notice.map(|notice| notice.verdict.reason));
                         worker.to_write = Some(effect);
                     }
                     Step::Wait(notice) => {
@@ -255,9 +276,10 @@ impl Process {
             Job::Review(pod) => {
                 let (answer, reads) =
                     operation::decide_eviction(inputs, &NAMES.namespace, pod, None);
+                worker.to_read = worker.confirmation.pending(None, reads);
                 store.author = Author::Person;
                 match answer {
-                    _ if !is_confirmed(reads) => {}
+                    _ if !worker.to_read.is_empty() => {}
                     Answer::Open(effect, _) => worker.to_write = Some(*effect),
                     Answer::Allow if store.evict(pod) != Err(Refusal::TryLater) => {
                         return Next::Rest(None);
@@ -277,7 +299,6 @@ impl Process {
                 .to_read
                 .swap_remove(around.random.below(worker.to_read.len()));
             self.read(&around.cluster.store, &read);
-            worker.made.push(read);
             if around.fault_rate != 0 && around.random.one_in(4) {
                 break;
             }
@@ -287,7 +308,7 @@ impl Process {
 
     fn read(&mut self, store: &Store, read: &Read) {
         reads::read(&mut self.world, store, read, |world, change| {
-            wake(&self.due, world, &change)
+            self.queue.wake(world, &change)
         });
     }
 }
@@ -297,7 +318,7 @@ fn matters(effect: &Effect) -> bool {
         Effect::SetOperationStatus(_, status) => {
             [Reason::Committed, Reason::LastPass, Reason::Verified]
                 .iter()
-                .any(|it| status.reason == it.as_str())
+                .any(|reason| status.reason == reason.as_str())
         }
         Effect::SetPolicyStatus(_, status) => {
             !status.slots.is_empty() && status.available_replicas == status.replicas
@@ -305,22 +326,4 @@ fn matters(effect: &Effect) -> bool {
         Effect::Delete(_) | Effect::Evict(_) | Effect::EditVolume(..) => true,
         _ => false,
     }
-}
-
-fn add(due: &RefCell<Vec<Job>>, job: Job) {
-    let mut due = due.borrow_mut();
-    if !due.contains(&job) {
-        due.push(job);
-    }
-}
-
-fn waker(due: &RefCell<Vec<Job>>) -> Waker<'static, impl Fn(Key)> {
-    Waker {
-        controller_id: "default",
-        sink: |key| add(due, Job::Reconcile(key)),
-    }
-}
-
-fn wake(due: &RefCell<Vec<Job>>, world: &World, change: &Change) {
-    waker(due).change(world, change);
 }

@@ -23,9 +23,7 @@ pub fn read(
 ) {
     let at = store.revision() as u64;
     let (kind, namespace, name) = match read {
-        Read::One(kind, namespace, name) | Read::After(_, kind, namespace, name) => {
-            (*kind, namespace, Some(name))
-        }
+        Read::One(kind, namespace, name) => (*kind, namespace, Some(name)),
         Read::All(kind, namespace) | Read::Selected(kind, namespace, _) => (*kind, namespace, None),
         Read::Probe(probe) => return world.record(probe, store.answer(probe), store.now),
         Read::Scale(..) => unreachable!("every pod of the model belongs to a StatefulSet"),
@@ -37,7 +35,7 @@ pub fn read(
             cached
                 .into_iter()
                 .chain([*object])
-                .any(|it| it.meta().matches(selector))
+                .any(|side| side.meta().matches(selector))
         }
         _ => name.is_none_or(|name| object.meta().name == *name),
     };
@@ -50,10 +48,12 @@ pub fn read(
     let is_absent = |name: &&Text| store.object(kind, name).is_none();
     let absent: Vec<Text> = match name {
         Some(name) => Some(name).filter(is_absent).into_iter().cloned().collect(),
-        None => (world.objects(kind, namespace).map(|it| &it.meta().name))
-            .filter(is_absent)
-            .cloned()
-            .collect(),
+        None => (world
+            .objects(kind, namespace)
+            .map(|object| &object.meta().name))
+        .filter(is_absent)
+        .cloned()
+        .collect(),
     };
     for name in absent {
         if let Some(change) = world.remove(kind, namespace, &name, at) {

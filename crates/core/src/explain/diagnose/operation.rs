@@ -2,8 +2,8 @@
 
 use super::{Answer, Finding, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
+use crate::operation::describe_subject;
 use crate::operation::roll::Roll;
-use crate::operation::{describe_subject, movers};
 use crate::owner::offers_undo;
 use crate::world::views::{Operation, Pod, Policy, View, split_ordinal};
 use crate::world::{Text, advice, words};
@@ -165,7 +165,7 @@ fn fixes(
         Some(Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed) => {
             approve("If the successor will come all the same", "--rehearsal")
         }
-        Some(Reason::MoverPending | Reason::MoverStuck) => (movers::all::<Pod>(world, operation))
+        Some(Reason::MoverPending | Reason::MoverStuck) => (world.movers_of::<Pod>(operation))
             .filter(|mover| !mover.is_ready())
             .map(|mover| {
                 (

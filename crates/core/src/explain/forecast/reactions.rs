@@ -8,7 +8,7 @@ use std::net::Ipv4Addr;
 
 use super::model::Model;
 use super::survey::volume_for;
-use crate::operation::{Consent, Subject, is_held};
+use crate::operation::{Consent, Subject};
 use crate::owner;
 use crate::placement::{reserved_for, schedule};
 use crate::world::views::{
@@ -49,7 +49,7 @@ impl Model {
         let is_responsive = |node: &Node| node.ready || node.is_out_of_service();
         let ending = (world.all::<Pod>(namespace))
             .filter(|pod| pod.meta.deleting && world.node_of(pod).is_none_or(is_responsive))
-            .map(|pod| (pod.pin(), is_held(&pod.meta), pod.is_finished()));
+            .map(|pod| (pod.pin(), pod.meta.is_held(), pod.is_finished()));
         for (pod, is_held, has_ended) in ending.collect::<Vec<_>>() {
             if !is_held {
                 self.remove(&pod);

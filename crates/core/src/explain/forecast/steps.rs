@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::operation::movers;
 use crate::stored::volume::Transition;
+use crate::transfer::names;
 use crate::world::views::{Operation, Pod, Policy};
 use crate::world::words::{self, span};
 use crate::world::{Effect, HookRequest, Kind, Text, Verdict, World};
@@ -187,7 +187,7 @@ pub fn of_effect(
             if manifest["metadata"]["labels"][keys::MOVER].is_string() {
                 let mut pins = operation.status.claims.iter();
                 let claim = &pins
-                    .find(|pin| *name == movers::staging_name(operation, &pin.name))?
+                    .find(|pin| *name == names::staging_name(operation, &pin.name))?
                     .name;
                 let message = match volume {
                     None => format!("get {claim} a new volume with {size} of class {class}"),

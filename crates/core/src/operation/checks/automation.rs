@@ -1,6 +1,6 @@
 //! Checks on operations that nobody asked for.
 
-use crate::operation::case::Case;
+use crate::operation::request::case::Case;
 use crate::world::views::{LedgerEntry, View};
 use crate::world::{Effect, Text, Verdict, advice};
 use reseat_api::{Duration, Reason, Trigger, keys};

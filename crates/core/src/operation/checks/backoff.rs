@@ -1,7 +1,7 @@
 //! A peer can fail because the pod left traffic, and recover because it came back. An operation
 //! that started again at once would take both down over and over.
 
-use crate::operation::case::Case;
+use crate::operation::request::case::Case;
 use crate::world::Verdict;
 use reseat_api::{Duration, Reason};
 
@@ -10,7 +10,7 @@ const GROWTH: u64 = 4;
 /// The pause stops growing at about four days.
 const MOST_GROWTHS: u16 = 8;
 
-pub fn has_rested(case: &Case) -> Result<(), Verdict> {
+pub fn has_elapsed(case: &Case) -> Result<(), Verdict> {
     let status = &case.operation.status;
     let (true, Some(since), Some(earlier)) = (
         status.phase.is_waiting(),

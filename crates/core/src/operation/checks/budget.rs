@@ -1,12 +1,12 @@
 //! Checks that the group can spare the replica.
 
-use crate::operation::case::Case;
 use crate::operation::group::Outage;
-use crate::operation::listing;
-use crate::operation::roles::Roles;
-use crate::operation::work::Work;
+use crate::operation::group::roles::Roles;
+use crate::operation::request::case::Case;
+use crate::operation::request::work::Work;
 use crate::world::views::{Operation, split_ordinal};
-use crate::world::{Inputs, Verdict, advice};
+use crate::world::words::listing;
+use crate::world::{Inputs, Verdict, advice, record};
 use reseat_api::{Action, Reason, keys};
 
 fn is_approved(operation: &Operation) -> bool {
@@ -79,8 +79,7 @@ pub fn check_turn(case: &Case) -> Result<(), Verdict> {
         (is_primary(op), ordinal, op.spec.pod.clone())
     };
     let is_ahead = |other: &&Operation| {
-        policy.meta.name == other.status.policy
-            && other.phase().is_before_commit()
+        other.phase().is_before_commit()
             && !other.is_dormant()
             && other.spec.action != Action::Expand
             && place(other) < place(case.operation)
@@ -88,9 +87,9 @@ pub fn check_turn(case: &Case) -> Result<(), Verdict> {
                 || is_approved(other)
                     && is_approved(case.operation)
                     && (other.is_in_line() || other.phase().is_under_way()))
-            && could_start(inputs, other)
+            && record::cached(|| could_start(inputs, other))
     };
-    (inputs.world.all(&policy.meta.namespace).find(is_ahead)).map_or(Ok(()), |other| {
+    (inputs.world.operations_of(policy).find(is_ahead)).map_or(Ok(()), |other| {
         let why = match is_primary(case.operation) && !is_primary(other) {
             true => "as the primary goes last",
             false => "having the lower ordinal",

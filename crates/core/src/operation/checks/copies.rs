@@ -1,8 +1,8 @@
 //! Checks on a Move's copy: that it can be made now, and in time.
 
+use crate::operation::rehearsal;
 use crate::operation::rehearsal::{is_at_copy_limit, other_copies};
-use crate::operation::work::Work;
-use crate::operation::{movers, rehearsal};
+use crate::operation::request::work::Work;
 use crate::world::Verdict;
 use crate::world::views::Node;
 use reseat_api::{Duration, Reason};
@@ -42,7 +42,7 @@ pub fn within_limits(work: &Work) -> Result<(), Verdict> {
         .first()
         .filter(|_| all_full)
         .map(|node| &*node.meta.name);
-    let full = movers::source_node(work)
+    let full = rehearsal::source_node(work)
         .filter(|node| is_at_copy_limit(work, node))
         .or(target);
     let message = match full {

@@ -1,6 +1,6 @@
 //! What a PodDisruptionBudget would say to an eviction, asked before anything is touched.
 
-use crate::operation::case::Case;
+use crate::operation::request::case::Case;
 use crate::world::Verdict;
 use crate::world::disruption::route_without;
 use crate::world::views::{Operation, Pod};

@@ -1,7 +1,7 @@
 //! A hook that cannot run must show before the commit, or it would keep a replica down.
 
 use crate::operation::hooks::{Hooks, others_on_replica, outcome_unknown, runnable};
-use crate::operation::work::Work;
+use crate::operation::request::work::Work;
 use crate::world::{Verdict, advice};
 use reseat_api::{HookPoint, HookState, HookStatus, Reason};
 

@@ -1,7 +1,7 @@
 //! That the agent would wipe the volumes of a replacement in place.
 
-use crate::operation::targets::Target;
-use crate::operation::work::Work;
+use crate::operation::replica::targets::Target;
+use crate::operation::request::work::Work;
 use crate::volume::{self, Reclaim};
 use crate::world::Verdict;
 use reseat_api::{Reason, keys};

@@ -1,13 +1,14 @@
 //! What must hold for an operation to start, and again for it to commit.
 //!
 //! Each check is a function of the [`Case`] that passes or says what it waits for. The first one
-//! that does not pass gives the operation its reason, so the order is the order of telling.
+//! that does not pass gives the operation its reason, so the order decides what a person is told first.
 
 mod automation;
 mod backoff;
 mod budget;
 pub mod copies;
 mod disruption;
+pub mod empty_disk;
 mod hooks;
 mod in_place;
 mod last_copy;
@@ -17,14 +18,15 @@ mod window;
 
 pub use automation::record as record_automatic;
 pub use budget::check_turn;
-pub use last_copy::read_copy;
 
-use super::case::Case;
-use super::group::Group;
-use super::switchover::{self, Need};
-use super::work::Work;
-use super::{rehearsal, roll};
-use crate::world::Verdict;
+use crate::operation::group::Group;
+use crate::operation::request::case::Case;
+use crate::operation::request::switchover::{self, Need};
+use crate::operation::request::work::{Ending, Work};
+use crate::operation::{rehearsal, roll};
+use crate::world::views::Operation;
+use crate::world::{Inputs, Verdict};
+use reseat_api::Reason;
 
 type Check = fn(&Case) -> Result<(), Verdict>;
 
@@ -43,11 +45,11 @@ const CHECKS: &[Check] = &[
     budget::replica_is_free,
     |case| hooks::none_owed(case, case.is_pod_dead()),
     |case| preflight::no_other_removal(case),
-    |case| super::failed_hand_over::check_none_blocks(case),
+    |case| preflight::no_failed_hand_over(case),
     budget::within_budget,
     |case| last_copy::not_the_last_copy(case, &case.group),
     |case| preflight::no_other_pod_on_claims(case),
-    |case| super::empty_disk::check_none_lies_in_wait(case),
+    |case| empty_disk::no_old_volume_is_reserved(case),
     |case| in_place::can_be_wiped(case),
     |case| rehearsal::check(case),
     |case| rehearsal::check_fence(case),
@@ -55,7 +57,7 @@ const CHECKS: &[Check] = &[
     disruption::budget_allows,
     preflight::lower_ordinals_ready,
     automation::within_hourly_limit,
-    backoff::has_rested,
+    backoff::has_elapsed,
 ];
 
 /// With no pod, nothing serves that the other checks would protect.
@@ -64,7 +66,7 @@ pub fn run_without_pod(work: &Work) -> Result<(), Verdict> {
     hooks::can_run(work, &work.hooks_without_pod(), false)?;
     hooks::none_owed(work, false)?;
     preflight::no_other_removal(work)?;
-    super::failed_hand_over::check_none_blocks(work)?;
+    preflight::no_failed_hand_over(work)?;
     last_copy::not_the_last_copy(work, &Group::of(work.inputs.world, work.policy))?;
     preflight::no_other_pod_on_claims(work)?;
     in_place::can_be_wiped(work)?;
@@ -77,8 +79,16 @@ pub fn may_begin(work: &Work) -> Result<(), Verdict> {
     preflight::not_paused(work)
 }
 
-/// Those that look at no other replica, and so are quick in a group of any size.
-pub fn run_on_replica(work: &Work) -> Result<(), Verdict> {
+/// What would refuse or delay this request, as far as that depends on its own replica alone.
+pub fn obstacle(inputs: Inputs, operation: &Operation) -> Option<Reason> {
+    match Work::gather(inputs, operation) {
+        Ok(work) => run_on_replica(&work).err().map(|verdict| verdict.reason),
+        Err(Ending(_, verdict)) => Some(verdict.reason),
+    }
+}
+
+/// These look at no other replica, so they are quick in a group of any size.
+fn run_on_replica(work: &Work) -> Result<(), Verdict> {
     preflight::no_other_pod_on_claims(work)?;
     in_place::can_be_wiped(work)?;
     match work.operation.is_move() {

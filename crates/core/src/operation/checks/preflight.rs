@@ -1,7 +1,7 @@
 //! Checks that the operation could finish if it began.
 
-use crate::operation::case::Case;
-use crate::operation::work::Work;
+use crate::operation::request::case::Case;
+use crate::operation::request::work::Work;
 use crate::world::views::{Operation, Pod};
 use crate::world::{Verdict, advice};
 use reseat_api::{Action, Reason, keys};
@@ -45,6 +45,27 @@ pub fn no_other_removal(work: &Work) -> Result<(), Verdict> {
             other.meta.name
         );
         Err(Verdict::new(Reason::WaitingForSlot, message))
+    })
+}
+
+/// After a failed hand-over, only an undo may touch its PVCs.
+pub fn no_failed_hand_over(work: &Work) -> Result<(), Verdict> {
+    if work.operation.spec.action == Action::Restore {
+        return Ok(());
+    }
+    let fences_a_target = |other: &&Operation| {
+        let mut fence = other.status.fence.iter();
+        other.has_failed_hand_over()
+            && fence.any(|entry| work.targets.iter().any(|target| target.name == entry.claim))
+    };
+    let mut others = work.inputs.world.all(&work.subject.namespace);
+    others.find(fences_a_target).map_or(Ok(()), |failed| {
+        let message = format!(
+            "operation {} could not hand this claim over, and {}",
+            failed.meta.name,
+            advice::after_failed_hand_over(failed)
+        );
+        Err(Verdict::new(Reason::CannotHandOver, message))
     })
 }
 

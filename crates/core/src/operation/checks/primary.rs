@@ -1,8 +1,8 @@
 //! A primary that comes back empty, or with old data, can take its replicas' data with it.
 
-use crate::operation::case::Case;
-use crate::operation::roles::Roles;
-use crate::operation::switchover::{self, Need};
+use crate::operation::group::roles::Roles;
+use crate::operation::request::case::Case;
+use crate::operation::request::switchover::{self, Need};
 use crate::world::{Verdict, advice};
 use reseat_api::{Action, Reason};
 

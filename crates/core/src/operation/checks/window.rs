@@ -1,7 +1,7 @@
 //! A serving replica is taken down only inside one of its policy's windows.
 
-use crate::operation::case::Case;
-use crate::operation::roles::is_up;
+use crate::operation::group::roles::is_up;
+use crate::operation::request::case::Case;
 use crate::world::{Verdict, advice};
 use reseat_api::{Action, HookState, Reason, Switchover, keys, window};
 

@@ -2,7 +2,7 @@
 
 use super::Hooks;
 use crate::operation::group::Group;
-use crate::operation::roles::Roles;
+use crate::operation::group::roles::Roles;
 use crate::world::views::{Pod, View, split_ordinal};
 use crate::world::{HookCall, HookRequest};
 use reseat_api::{ExecHook, Hook, HookTarget, HttpHook};

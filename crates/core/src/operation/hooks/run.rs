@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::world::views::{Node, Pod};
-use crate::world::{Inputs, Kind, Read, World};
+use crate::world::{Inputs, World};
 use reseat_api::{Hook, HookRun, keys};
 
 pub fn start(Inputs { world, now, .. }: Inputs, hook: &Hook, pod: &Pod) -> HookRun {
@@ -35,13 +35,6 @@ pub fn has_container_restarted(run: &HookRun, pod: &Pod) -> bool {
         (pod.restarts.iter()).any(|(name, count)| name == container && count > before)
     };
     !run.restarts.is_empty() && run.restarts.iter().all(has_restarted)
-}
-
-/// What the answers above depend on.
-pub fn read(run: &HookRun, namespace: &str) -> impl Iterator<Item = Read> + use<> {
-    let node = (run.node.as_ref()).map(|name| Read::one(Kind::Node, "", name));
-    node.into_iter()
-        .chain([Read::one(Kind::Pod, namespace, &run.pod.name)])
 }
 
 /// A command runs in the container that kubectl exec would take. Any container may serve a port.

@@ -3,37 +3,30 @@
 use jiff::Timestamp;
 
 use crate::world::views::Policy;
-use crate::world::{Inputs, Probe, Read, Reply, advice};
+use crate::world::{Inputs, Probe, Reply, advice};
 use reseat_api::Duration;
 
 /// The type of the policy's condition.
 pub const CONDITION: &str = "HooksRunnable";
-const ANSWER_COUNTS_FOR: Duration = Duration::seconds(5);
-const YES_COUNTS_WHILE_IDLE: Duration = Duration::seconds(300);
+const ASK_AFTER_NO: Duration = Duration::seconds(5);
+const ASK_AFTER_YES: Duration = Duration::seconds(300);
 
 /// What the API server has just said, or else the policy's status. None: it is not known.
 pub fn may_exec(inputs: Inputs, policy: &Policy) -> Option<bool> {
-    let answer = (inputs.world.answers).get(&Probe::may_exec(&policy.meta.namespace));
-    let mut conditions = policy.status.conditions.iter();
-    let reported = conditions.find(|it| it.type_ == CONDITION);
-    (answer.map(|it| it.reply == Reply::Passed)).or(reported.map(|it| it.status == "True"))
+    let reply = inputs.reply(&Probe::may_exec(&policy.meta.namespace));
+    let reported = (policy.status.conditions.iter()).find(|condition| condition.type_ == CONDITION);
+    (reply.map(|reply| *reply == Reply::Passed))
+        .or(reported.map(|condition| condition.status == "True"))
 }
 
-/// The question, unless the policy has no exec hook or the answer is recent.
-pub fn read(Inputs { world, now, .. }: Inputs, policy: &Policy) -> Option<Read> {
-    let probe = Probe::may_exec(&policy.meta.namespace);
-    let is_recent =
-        (world.answers.get(&probe)).is_some_and(|it| now < ANSWER_COUNTS_FOR.after(it.at));
-    (policy.spec.uses_exec() && !is_recent).then_some(Read::Probe(probe))
-}
-
-/// No watch covers RoleBindings.
-pub fn ask_again_at(inputs: Inputs, policy: &Policy) -> Option<Timestamp> {
+/// No watch covers RoleBindings, so the policy's reconciler polls. Returns when it should ask next.
+pub fn poll(inputs: Inputs, policy: &Policy) -> Timestamp {
+    inputs.ask_again(&Probe::may_exec(&policy.meta.namespace));
     let wait = match may_exec(inputs, policy) {
-        Some(true) => YES_COUNTS_WHILE_IDLE,
-        _ => ANSWER_COUNTS_FOR,
+        Some(true) => ASK_AFTER_YES,
+        _ => ASK_AFTER_NO,
     };
-    policy.spec.uses_exec().then(|| wait.after(inputs.now))
+    wait.after(inputs.now)
 }
 
 pub fn why_forbidden(inputs: Inputs, policy: &Policy) -> String {

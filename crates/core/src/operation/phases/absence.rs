@@ -1,31 +1,25 @@
-//! An operation follows its replica, not the objects that describe it. An owner or a policy that is
-//! away may be back in a moment, so the operation waits a while before it ends for want of one.
+//! An owner or a policy that is deleted may be created again in a moment, as by a Helm upgrade. So an
+//! operation waits for a while before it ends because one is missing.
 
-use super::progress::Progress;
-use crate::operation::consent::Consent;
-use crate::operation::work::read_subject;
+use crate::operation::replica::consent::Consent;
+use crate::operation::status::Progress;
 use crate::owner;
 use crate::world::views::Pod;
-use crate::world::{Decision, Step, Verdict};
-use reseat_api::{Duration, Phase, Reason};
+use crate::world::{Decision, Verdict};
+use reseat_api::{Absent, Duration, Phase, Reason};
 
 const WAIT_FOR_RETURN: Duration = Duration::seconds(60);
-
-pub enum Absent {
-    Owner,
-    Policy,
-}
 
 /// None while the pinned pod has its owner and a policy, or if the operation ends anyway.
 pub fn before_commit(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
     let (spec, status) = (&operation.spec, &operation.status);
     let pod = world.exact::<Pod>(&operation.meta.namespace, &spec.pod, &spec.pod_uid)?;
-    if !operation.is_pinned() || spec.cancel || operation.meta.deleting {
+    if !operation.is_pinned() || operation.is_cancel_requested() {
         return None;
     }
     let is_orphan = || pod.meta.owner.is_none() || owner::of(world, pod).is_gone();
-    let decision = match &status.owner {
+    Some(match &status.owner {
         _ if Consent::of(world, &pod.meta).is_none() => {
             let why = format!(
                 "policy {} is gone or no longer selects pod {}",
@@ -41,11 +35,6 @@ pub fn before_commit(progress: Progress) -> Option<Decision> {
             wait(progress, Absent::Owner, &why)
         }
         _ => return None,
-    };
-    // A wait that is on record changes nothing, so it needs no reads.
-    Some(match decision.step {
-        Step::Wait(_) => decision,
-        _ => decision.confirming(read_subject(world, operation)),
     })
 }
 
@@ -59,18 +48,14 @@ pub fn wait(progress: Progress, absent: Absent, why: &str) -> Decision {
     let is_committed = !status.phase.is_before_commit();
     let since = status
         .absent_since
-        .filter(|_| status.reason == waiting.as_str());
+        .filter(|_| status.absent == Some(absent));
     let until = WAIT_FOR_RETURN.after(since.unwrap_or(now));
     if now >= until {
         let (phase, outcome) = match is_committed {
             true => (Phase::Cancelled, "no successor was seen to settle"),
             false => (Phase::Refused, "nothing was deleted"),
         };
-        return progress.advance(
-            phase,
-            Verdict::new(ending, format!("{why}; {outcome}")),
-            |_| {},
-        );
+        return progress.enter(phase, ending, format!("{why}; {outcome}"));
     }
     let message = format!("{why}; unless that is taken back, the operation ends at {until:.0}");
     let verdict = Verdict::new(waiting, message).until(until);
@@ -83,7 +68,7 @@ pub fn wait(progress: Progress, absent: Absent, why: &str) -> Decision {
         progress.operation.waiting_phase()
     };
     progress.advance(phase, verdict, |status| {
-        status.absent_since = since.or(Some(now));
+        (status.absent, status.absent_since) = (Some(absent), since.or(Some(now)));
         status.drained_at = status.drained_at.filter(|_| is_committed);
     })
 }

@@ -1,14 +1,15 @@
-//! The two records that every operation makes: what it is about, and that it now goes ahead.
+//! The two records that every operation makes: the objects that it is about, and its commit.
 
-use super::progress::Progress;
 use crate::operation::group::Group;
+use crate::operation::rehearsal;
+use crate::operation::replica::subject::describe;
+use crate::operation::request::work::Work;
+use crate::operation::status::Progress;
+use crate::world::words::listing;
 use reseat_api::{OperationStatus, Phase, Reason};
 
-use crate::operation::subject::describe;
-use crate::operation::work::{Work, read_subject};
-use crate::operation::{checks, listing, rehearsal};
 use crate::world::views::Pod;
-use crate::world::{Decision, Kind, Read, Verdict};
+use crate::world::{Decision, Verdict};
 
 pub fn pin(progress: Progress, work: &Work) -> Decision {
     let (spec, subject, policy) = (&work.operation.spec, &work.subject, &work.policy.meta.name);
@@ -21,7 +22,7 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
         spec.action,
         describe(spec)
     );
-    let pinned = progress.note(Verdict::new(Reason::Opened, message), |status| {
+    progress.note(Verdict::new(Reason::Opened, message), |status| {
         status.policy = policy.to_string();
         status.owner = subject.owner.as_ref().map(|owner| owner.pinned());
         status.node = subject
@@ -29,21 +30,17 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
             .and_then(|pod| pod.node.as_ref())
             .map(ToString::to_string);
         status.claims = work.pins();
-    });
-    // Whether another policy selects the pod too can wait for the commit.
-    let reads = read_subject(work.inputs.world, work.operation).into_iter();
-    let reads = reads.filter(|read| !matches!(read, Read::All(Kind::Policy, _)));
-    pinned.confirming(reads.chain([Read::of(work.policy)]))
+    })
 }
 
 /// None once the fence is as the operation needs it. The checks then prove that it is in force.
 pub fn set_fence(progress: Progress, work: &Work) -> Option<Decision> {
     let fence = rehearsal::required_fence(work);
-    (fence != work.operation.status.fence).then(|| progress.record(|status| status.fence = fence))
+    (progress.record_if_changed(|status| status.fence = fence)).map(Decision::unconfirmed)
 }
 
 /// The write is a compare-and-swap on the operation, so a cancel either precedes it or is too late.
-pub fn commit<'a>(progress: Progress, work: &Work<'a>, group: &Group<'a>) -> Decision {
+pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
     if let Some(decision) = set_fence(progress, work) {
         return decision;
     }
@@ -83,11 +80,9 @@ pub fn commit<'a>(progress: Progress, work: &Work<'a>, group: &Group<'a>) -> Dec
                 .collect();
         }
     };
-    progress
-        .advance(
-            Phase::Removing,
-            Verdict::new(Reason::Committed, message),
-            record,
-        )
-        .confirming(checks::read_copy(work, group))
+    progress.advance(
+        Phase::Removing,
+        Verdict::new(Reason::Committed, message),
+        record,
+    )
 }

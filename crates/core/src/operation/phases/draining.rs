@@ -2,29 +2,29 @@
 //! A check that fails on the way sends the operation back to Queued.
 
 use super::commit::commit;
-use super::progress::Progress;
 use super::queued::{run_hooks, set_slot};
-use crate::operation::case::Case;
-use crate::operation::{checks, listing};
+use crate::operation::checks;
+use crate::operation::request::case::Case;
+use crate::operation::status::Progress;
 use crate::world::views::View;
-use crate::world::{Decision, Effect, Read, Verdict};
+use crate::world::words::listing;
+use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{HookPoint, Reason};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
     if let Some(hold) = case.hooks().at_work() {
         return progress.hold_for_hook(hold);
     }
-    let decision = match checks::run(case) {
+    match checks::run(case) {
         Err(verdict) => requeue(progress, case, verdict),
         // The policy was created again, and has no slots.
         Ok(()) if !case.policy.has_slot(case.operation) => {
-            set_slot(case, true).confirming([Read::of(case.operation)])
+            set_slot(case.policy, case.operation, true)
         }
         Ok(()) => ((!case.is_pod_dead()).then(|| drain(progress, case)))
             .flatten()
             .unwrap_or_else(|| finish(progress, case)),
-    };
-    decision.confirming(case.group.read_scales())
+    }
 }
 
 fn finish(progress: Progress, case: &Case) -> Decision {
@@ -32,8 +32,7 @@ fn finish(progress: Progress, case: &Case) -> Decision {
         Some(decision) => decision,
         // The entry made at the start may have aged out during a long drain.
         None => (checks::record_automatic(case).map(Decision::act))
-            .unwrap_or_else(|| commit(progress, case, &case.group))
-            .confirming(case.read_all()),
+            .unwrap_or_else(|| commit(progress, case, &case.group)),
     }
 }
 
@@ -47,14 +46,14 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
                 "pod {} is back in traffic, so drainFor starts again",
                 pod.meta.name
             );
-            let restart = progress.note(Verdict::new(Reason::Started, message), |status| {
-                status.drained_at = None
-            });
-            return Some(restart.confirming([Read::of(pod)]));
+            return Some(
+                progress.note(Verdict::new(Reason::Started, message), |status| {
+                    status.drained_at = None
+                }),
+            );
         }
-        // After a restart, much may have changed since the operation left Queued.
-        let close = Decision::act(Effect::SetGate(pod.pin(), false)).confirming(case.read_all());
-        return Some(close.confirming([Read::of(case.operation)]));
+        // Several policies may share one PodDisruptionBudget.
+        return Some(Decision::act(Effect::SetGate(pod.pin(), false)).exclusive());
     }
     if pod.gated && pod.is_ready() {
         let message = format!(
@@ -80,7 +79,11 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
     )
     .until(until);
     match drained_at {
-        None => Some(progress.note(verdict, |status| status.drained_at = Some(now))),
+        None => Some(
+            progress
+                .note(verdict, |status| status.drained_at = Some(now))
+                .unconfirmed(),
+        ),
         Some(_) => (now < until).then(|| progress.hold(verdict)),
     }
 }
@@ -88,10 +91,9 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
 /// In Queued the gate reopens and the slot is freed. Whatever is in the way may need either: a
 /// failed peer the slot, and a PodDisruptionBudget or an OrderedReady set the pod.
 fn requeue(progress: Progress, case: &Case, verdict: Verdict) -> Decision {
-    let requeued = progress.advance(case.operation.waiting_phase(), verdict, |status| {
+    progress.advance(case.operation.waiting_phase(), verdict, |status| {
         status.drained_at = None;
         status.interruptions =
             (status.interruptions).saturating_add(case.pod.is_gate_closed().into());
-    });
-    requeued.confirming(case.read_all())
+    })
 }

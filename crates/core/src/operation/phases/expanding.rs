@@ -1,10 +1,10 @@
 //! Growing a claim where it is. That disturbs no pod, so it needs no slot and has no commit.
 
-use super::progress::Progress;
 use crate::operation::checks;
-use crate::operation::work::{Work, read_subject};
+use crate::operation::request::work::Work;
+use crate::operation::status::Progress;
 use crate::world::views::{View, quantity};
-use crate::world::{Decision, Effect, Read, Verdict};
+use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{Action, Expansion, HookPoint, Phase, Reason};
 
 /// None once the claims have grown, if there is more to do.
@@ -29,9 +29,8 @@ pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
         .iter()
         .filter_map(|it| expand(progress, work, it));
     steps.next().or_else(|| {
-        let verdict = Verdict::new(Reason::Expanded, "its volumes have grown");
         (operation.spec.action == Action::Expand)
-            .then(|| progress.advance(Phase::Succeeded, verdict, |_| {}))
+            .then(|| progress.enter(Phase::Succeeded, Reason::Expanded, "its volumes have grown"))
     })
 }
 
@@ -41,22 +40,11 @@ fn expand(
     Expansion { name, size }: &Expansion,
 ) -> Option<Decision> {
     let (world, operation, subject) = (work.inputs.world, work.operation, &work.subject);
-    let reads = || {
-        read_subject(world, operation)
-            .into_iter()
-            .chain([Read::of(operation)])
-    };
     let is_meant = |uid: &str| {
         operation.spec.claim_uids.iter().any(|it| it == uid)
             && subject.claims.iter().any(|it| it == name)
     };
-    let refuse = |reason, message: String| {
-        Some(
-            progress
-                .advance(Phase::Refused, Verdict::new(reason, message), |_| {})
-                .confirming(reads()),
-        )
-    };
+    let refuse = |reason, message: String| Some(progress.enter(Phase::Refused, reason, message));
     let Some(claim) = subject.claim(name).filter(|it| is_meant(&it.meta.uid)) else {
         return refuse(
             Reason::ClaimChanged,
@@ -71,7 +59,7 @@ fn expand(
     }
     let bytes = quantity::bytes(size)?;
     if claim.request.bytes < bytes {
-        return Some(Decision::act(Effect::Expand(claim.pin(), bytes)).confirming(reads()));
+        return Some(Decision::act(Effect::Expand(claim.pin(), bytes)));
     }
     world
         .volume_of(claim)

@@ -1,19 +1,19 @@
 //! A final operation: it blocks its trigger until that clears, and is pruned when nothing needs it.
 
-use super::progress::Progress;
-use crate::operation::consent::Consent;
-use crate::operation::subject::Subject;
-use crate::operation::work::read_subject;
-use crate::operation::{roll, triggers};
+use crate::operation::replica::consent::Consent;
+use crate::operation::replica::triggers;
+use crate::operation::roll;
+use crate::operation::status::Progress;
 use crate::stored::volume::replaced_by;
 use crate::volume;
 use crate::world::views::{Operation, Pod, View, Volume};
-use crate::world::{Decision, Effect, Kind, Read, World};
-use reseat_api::{Duration, OperationStatus};
+use crate::world::{Decision, Effect, Kind, World};
+use reseat_api::Duration;
 
 const PRUNE_AFTER: Duration = Duration::seconds(24 * 3600);
 
-pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
+pub fn decide(progress: Progress) -> Decision {
+    let Progress { inputs, operation } = progress;
     let (world, status) = (inputs.world, &operation.status);
     if operation.meta.deleting || operation.has_failed_hand_over() {
         return Decision::DONE;
@@ -22,16 +22,7 @@ pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
         if !has_trigger_cleared(world, operation) {
             return Decision::DONE;
         }
-        let cleared = OperationStatus {
-            trigger_cleared: true,
-            ..status.clone()
-        };
-        let nodes = Subject::named(world, &operation.meta.namespace, &operation.spec).read_nodes();
-        return Decision::act(Effect::SetOperationStatus(
-            operation.pin(),
-            Box::new(cleared),
-        ))
-        .confirming(read_subject(world, operation).into_iter().chain(nodes));
+        return progress.record(|status| status.trigger_cleared = true);
     }
     let due = PRUNE_AFTER.after(status.phase_since.unwrap_or(operation.meta.created));
     if inputs.now < due {
@@ -45,14 +36,12 @@ pub fn decide(Progress { inputs, operation }: Progress) -> Decision {
         volume::is_kept(volume) && replaced_by(volume) == Some(&operation.meta.uid)
     };
     if pinned
-        .clone()
         .filter_map(|volume| world.get("", &volume.name))
         .any(is_kept_for_it)
     {
         return Decision::DONE;
     }
     Decision::act(Effect::Delete(operation.pin()))
-        .confirming(pinned.map(|volume| Read::one(Kind::Volume, "", &volume.name)))
 }
 
 /// A label on a claim and a lost node both outlive the pod, so the pod's name is what counts, and

@@ -1,14 +1,12 @@
 //! An operation in a roll may wait for days, so it follows its replica from pod to pod. The UIDs of
 //! its claims keep it from hitting data that nobody meant.
 
-use super::pins;
-use super::progress::Progress;
-use super::queued::set_slot_of;
+use super::queued::set_slot;
 use crate::operation::roll;
-use crate::operation::work::read_subject;
+use crate::operation::status::Progress;
 use crate::owner;
-use crate::world::views::{Pod, Policy, View};
-use crate::world::{Decision, Effect, Kind, Read, Verdict};
+use crate::world::views::{Pod, View};
+use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{Action, CopyMode, Phase, Reason};
 
 /// Until its turn it does not look at its replica, which anything may happen to meanwhile.
@@ -18,8 +16,7 @@ pub fn await_turn(progress: Progress) -> Option<Decision> {
         && operation.is_pinned()
         && operation.phase() == Phase::Queued;
     if !is_waiting
-        || operation.spec.cancel
-        || operation.meta.deleting
+        || operation.is_cancel_requested()
         || roll::why_stopped(world, operation).is_some()
     {
         return None;
@@ -36,7 +33,7 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
     let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
     spec.roll
         .as_ref()
-        .filter(|_| !spec.cancel && !operation.meta.deleting)?;
+        .filter(|_| !operation.is_cancel_requested())?;
     let pod = world.get::<Pod>(namespace, &spec.pod);
     let is_wanted = owner::by_pod_name(world, namespace, &spec.pod).is_some();
     // An undo may be what lets a pod start. Anything else waits for the pod that is about to come.
@@ -47,20 +44,16 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
     let was_planned_so = spec.pod_uid.is_empty() && !spec.destination.is_empty();
     if pod.is_none() && !is_wanted && spec.action == Action::Replace && !was_planned_so {
         let why = format!("replica {} was scaled away; nothing was deleted", spec.pod);
-        let ending = progress.advance(
-            Phase::Refused,
-            Verdict::new(Reason::NoSuccessorDue, why),
-            |_| {},
-        );
-        return Some(ending.confirming(read_subject(world, operation)));
+        return Some(progress.enter(Phase::Refused, Reason::NoSuccessorDue, why));
     }
     if uid == spec.pod_uid && !is_between_pods || roll::why_stopped(world, operation).is_some() {
         return None;
     }
     // A sender would keep the volume from a pod on another node, and a deleted claim from going.
     let node = pod.and_then(|it| it.node.as_deref());
-    let mut claims = operation.status.claims.iter();
-    let has_claims = claims.all(|pin| pins::is_untouched(world, operation, pin));
+    let has_claims = operation
+        .planned_claims()
+        .all(|claim| claim.is_untouched(world));
     if operation.copy().is_some_and(|copy| {
         copy.mode == CopyMode::Unused
             || !is_wanted
@@ -71,17 +64,17 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
     }
     let message = format!("pod {} has gone; waiting for the next", spec.pod);
     let waiting = Verdict::new(Reason::WaitingForSuccessor, message);
-    let policy = world.get::<Policy>(namespace, &operation.status.policy);
+    let policy = world.policy_of(operation);
     let decision = if operation.phase() == Phase::Draining {
         progress.advance(operation.waiting_phase(), waiting, |status| {
             status.drained_at = None
         })
     } else if let Some(policy) = policy.filter(|it| it.has_slot(operation)) {
-        set_slot_of(policy, operation, false)
+        set_slot(policy, operation, false)
     } else if is_between_pods || operation.copy().is_some() && node.is_none() {
         return Some(progress.hold(roll::check_turn(world, operation).err().unwrap_or(waiting)));
     } else {
         Decision::act(Effect::FollowPod(operation.pin(), uid))
     };
-    Some(decision.confirming([Read::one(Kind::Pod, namespace, &spec.pod)]))
+    Some(decision)
 }

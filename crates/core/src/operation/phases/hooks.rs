@@ -1,11 +1,9 @@
 //! The hooks that belong to no phase's own steps, and the record of actions and approvals.
 
-use super::progress::Progress;
-use super::terms;
 use crate::operation::hooks::{Hooks, outcome_unknown, record};
-use crate::owner;
+use crate::operation::status::{Progress, terms};
 use crate::world::views::Pod;
-use crate::world::{Decision, Step, Verdict};
+use crate::world::{Decision, Verdict};
 use reseat_api::{HookPoint, HookState, Reason};
 
 /// In any phase, before anything else.
@@ -17,58 +15,17 @@ pub fn record_news(progress: Progress) -> Option<Decision> {
         let unknown = (hooks.iter())
             .find(|hook| !operation.is_open() && hook.is_outcome_unknown())
             .map(|hook| outcome_unknown(operation, hook));
-        // That a pod has stopped lets its action start again.
-        let running = operation
-            .status
-            .hooks
-            .iter()
-            .filter(|hook| hook.is_running());
-        let reads = (running.flat_map(|hook| &hook.run))
-            .flat_map(|run| crate::operation::hooks::run::read(run, &operation.meta.namespace));
-        let recorded = progress
-            .record(|status| status.hooks = hooks)
-            .confirming(reads);
-        return Some(match unknown {
-            Some(verdict) => announcing(recorded, verdict, progress),
-            None => recorded,
-        });
+        let recorded = progress.record(|status| status.hooks = hooks);
+        return Some(recorded.with_event(unknown.map(|verdict| verdict.about(operation))));
     }
     let announced = operation.status.approvals_announced;
     let signature =
         (operation.spec.approvals.get(usize::from(announced))).filter(|_| operation.is_pinned())?;
     let message = format!("{} approved {}", signature.user, signature.name);
     let recorded = progress.record(|status| status.approvals_announced = announced + 1);
-    Some(announcing(
-        recorded,
-        Verdict::new(Reason::Approved, message),
-        progress,
-    ))
-}
-
-fn announcing(mut decision: Decision, verdict: Verdict, progress: Progress) -> Decision {
-    if let Step::Act(_, notice) = &mut decision.step {
-        *notice = Some(verdict.about(progress.operation));
-    }
-    decision
-}
-
-/// A stage of Removing: the pod is gone, and the hand-over holds its claims' names.
-pub fn before_start(progress: Progress) -> Option<Decision> {
-    let Progress { inputs, operation } = progress;
-    let (spec, status) = (&operation.spec, &operation.status);
-    let has_successor =
-        !spec.pod_uid.is_empty() || owner::of_operation(inputs.world, operation).wants(&spec.pod);
-    if status.claims.is_empty() || status.rolled_back || !has_successor {
-        return None;
-    }
-    let hooks = Hooks {
-        inputs,
-        operation,
-        policy: &*terms::policy(inputs.world, operation)?,
-        pod: None,
-        is_pod_dead: true,
-    };
-    Some(progress.hold_for_hook(hooks.holding(HookPoint::BeforeStart)?))
+    Some(recorded.with_event(Some(
+        Verdict::new(Reason::Approved, message).about(operation),
+    )))
 }
 
 /// For an operation that has ended. None once it owes nothing.
@@ -125,7 +82,7 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
         .map(|(_, verdict)| verdict.clone());
     let decision = progress.hold_for_hook(hold);
     Some(match news {
-        Some(verdict) => announcing(decision, verdict, progress),
+        Some(verdict) => decision.with_event(Some(verdict.about(operation))),
         None => decision,
     })
 }

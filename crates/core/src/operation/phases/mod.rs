@@ -5,46 +5,36 @@
 
 mod absence;
 mod commit;
+mod copying;
 mod draining;
 mod expanding;
 mod finished;
 mod follow;
-mod hand_over;
 mod hooks;
-mod in_place;
-mod moving;
 mod peers;
-mod pins;
 mod podless;
-mod progress;
 mod queued;
 mod recovering;
-mod removing;
-mod stalemate;
-mod terms;
 #[cfg(test)]
 mod tests;
+mod upgrade;
+mod write_failure;
 
-pub use hand_over::{
-    drop_unneeded_hold, is_held, is_only_held, release as release_hold, replacement_of,
-};
-pub use moving::release_pod;
-pub use pins::are_claims_deleted;
+pub use write_failure::report as report_failure;
 
-use progress::Progress;
-
-use super::case::Case;
-use super::failed_hand_over;
-use super::subject::Subject;
-use super::work::{Ending, Work, read_subject};
+use super::plan;
+use super::replica::subject::Subject;
+use super::request::case::Case;
+use super::request::work::{Ending, Work};
+use super::status::Progress;
+use crate::volume;
 use crate::world::views::{Assigned, Namespace, Operation, Policy, View};
-use crate::world::{Decision, Effect, Inputs, Kind, Read, Step, Verdict, World, advice};
-use reseat_api::{Duration, Phase, Reason, Trigger, keys, printable};
+use crate::world::{Decision, Effect, Inputs, Step, World};
+use reseat_api::{Duration, Phase, Reason, Trigger, keys};
 
-/// Some causes of a wait, such as a new spare volume, wake nothing.
-const LOOK_AGAIN: Duration = Duration::seconds(10);
-
-const DORMANT_FOR: Duration = Duration::seconds(300);
+/// Dry runs and the `scale` of other owners are polled, because no watch covers them.
+const POLL_EVERY: Duration = Duration::seconds(10);
+const POLL_DORMANT_EVERY: Duration = Duration::seconds(300);
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let operation = inputs.world.get::<Operation>(namespace, name);
@@ -52,80 +42,33 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         return Decision::DONE;
     };
     let progress = Progress { inputs, operation };
-    if let Some(decision) = hooks::record_news(progress)
-        .or_else(|| failed_hand_over::follow_undo(inputs.world, operation))
-    {
-        return decision;
-    }
-    // A deleted operation goes with its finalizer, so what it made is removed first.
-    let is_past_removal = !operation.phase().holds_replica();
-    if let Some(decision) = is_past_removal.then(|| moving::tidy(progress)).flatten() {
-        return decision;
-    }
-    if let Some(effect) = settle_finalizer(inputs.world, operation) {
-        return Decision::act(effect);
-    }
-    let decision = match operation.phase() {
-        Phase::Queued | Phase::Copying | Phase::Draining => before_commit(progress),
-        Phase::Removing | Phase::RollingBack => removing::decide(progress),
-        Phase::Recovering => recovering::decide(progress),
-        Phase::Succeeded | Phase::Cancelled | Phase::Refused => {
-            hooks::on_cancel(progress).unwrap_or_else(|| finished::decide(progress))
-        }
-    };
+    let decision = hooks::record_news(progress)
+        .or_else(|| upgrade::decide(progress))
+        .or_else(|| plan::follow_undo(progress))
+        // A deleted operation disappears with its finalizer, so what it created is removed first.
+        .or_else(|| (!operation.phase().holds_replica()).then(|| plan::remove_movers(progress))?)
+        .or_else(|| update_finalizer(inputs.world, operation))
+        .unwrap_or_else(|| in_phase(progress));
     match decision.step {
         Step::Wait(_) if operation.is_dormant() => {
-            decision.recheck_at(DORMANT_FOR.after(inputs.now))
+            decision.recheck_at(POLL_DORMANT_EVERY.after(inputs.now))
         }
-        Step::Wait(_) => decision.recheck_at(LOOK_AGAIN.after(inputs.now)),
+        Step::Wait(_) => decision.recheck_at(POLL_EVERY.after(inputs.now)),
         _ => decision,
     }
 }
 
-/// Puts a write that the API server keeps refusing into the operation's status.
-pub fn report_failure(
-    inputs: Inputs,
-    namespace: &str,
-    name: &str,
-    error: &str,
-    is_denial: bool,
-) -> Decision {
-    let operation = inputs.world.get::<Operation>(namespace, name);
-    let Some(operation) = operation.filter(|it| it.is_open() && it.is_pinned()) else {
-        return Decision::DONE;
-    };
-    let (status, subject) = (&operation.status, operation.spec.subject());
-    let denied = is_denial && operation.phase().is_removing();
-    let has_pod = (inputs.world).exists(
-        Kind::Pod,
-        namespace,
-        &operation.spec.pod,
-        &operation.spec.pod_uid,
-    );
-    let way_out = match (denied, status.rolled_back) {
-        (false, _) => String::new(),
-        (true, false) if hand_over::has_a_new_claim(Progress { inputs, operation }) => {
-            "; it goes on once the denial is lifted".into()
+fn in_phase(progress: Progress) -> Decision {
+    match progress.operation.phase() {
+        Phase::Queued | Phase::Copying | Phase::Draining => follow::await_turn(progress)
+            .or_else(|| follow::follow_replica(progress))
+            .or_else(|| absence::before_commit(progress))
+            .unwrap_or_else(|| before_commit(progress)),
+        Phase::Removing | Phase::RollingBack => plan::execute(progress),
+        Phase::Recovering => recovering::decide(progress),
+        Phase::Succeeded | Phase::Cancelled | Phase::Refused => {
+            hooks::on_cancel(progress).unwrap_or_else(|| finished::decide(progress))
         }
-        (true, false) => format!(
-            "; lift the denial, or keep the old volumes with: reseat cancel {subject} -n {namespace}"
-        ),
-        (true, true) if has_pod => format!(
-            "; it has turned back, and goes on once the pod is gone: {}",
-            advice::delete(&format!("pod {subject}"), namespace)
-        ),
-        (true, true) => {
-            "; it has turned back, and the old volumes return once the denial is lifted".into()
-        }
-    };
-    let verdict = Verdict::new(
-        Reason::WriteFailed,
-        format!("{}; it is retried{way_out}", printable(error, 600)),
-    );
-    let progress = Progress { inputs, operation };
-    match status.denied == denied && status.message == verdict.message {
-        true => progress.hold(verdict),
-        false => progress.note(verdict, |status| status.denied = denied),
     }
 }
 
@@ -137,57 +80,46 @@ fn is_ours(inputs: Inputs, operation: &Operation) -> bool {
     if operation.controller_id().is_some() {
         return operation.is_assigned_to(id) && world.has_pods_of(namespace);
     }
-    let mut policies = world.all::<Policy>(namespace).peekable();
-    if policies.peek().is_none() {
+    if !world.has_policies(namespace) {
         return true;
     }
-    let consent = Subject::named(world, namespace, &operation.spec).consent();
     world.has_pods_of(namespace)
-        && consent.map_or_else(
-            || policies.any(|p| p.is_assigned_to(id)),
-            |c| c.is_for(inputs),
-        )
+        && match Subject::named(world, namespace, &operation.spec).consent() {
+            Some(consent) => consent.is_for(inputs),
+            None => (world.all::<Policy>(namespace)).any(|policy| policy.is_assigned_to(id)),
+        }
 }
 
-/// An operation carries the finalizer from before it is pinned until it has no work left. A hook
-/// that is stuck is given up only so that it cannot keep a namespace from going.
-fn settle_finalizer(world: &World, operation: &Operation) -> Option<Effect> {
+/// An operation has the finalizer from before it is pinned until it has no work left.
+fn update_finalizer(world: &World, operation: &Operation) -> Option<Decision> {
     let mut finalizers = operation.meta.finalizers.to_vec();
-    let has = finalizers
-        .iter()
-        .any(|name| name == keys::OPERATION_FINALIZER);
-    let namespace = world.get::<Namespace>("", &operation.meta.namespace);
-    let is_given_up = operation.meta.deleting
-        && namespace.is_some_and(|it| it.meta.deleting)
-        && operation.awaited_hook().is_some();
-    // The finalizer holds the namespace, so that no later one of its name can use the reservation.
-    let has_reservation = || {
-        let mut reservers = world.all("").filter_map(crate::volume::reserved_by_name);
-        reservers.any(|uid| operation.meta.uid == uid)
+    let has_finalizer = (finalizers.iter()).any(|name| name == keys::OPERATION_FINALIZER);
+    // A hook that is stuck must not block the deletion of a namespace.
+    let abandons_hook = || {
+        operation.meta.deleting
+            && operation.awaited_hook().is_some()
+            && (world.get::<Namespace>("", &operation.meta.namespace))
+                .is_some_and(|namespace| namespace.meta.deleting)
     };
-    match (
-        operation.is_open()
-            || operation.has_work_left() && !is_given_up
-            || has && has_reservation(),
-        has,
-    ) {
+    // The finalizer keeps the namespace, so that no later one of the same name can use the reservation.
+    let has_reservation = || {
+        (world.all("").filter_map(volume::reserved_by_name)).any(|uid| operation.meta.uid == uid)
+    };
+    let needs_finalizer = operation.is_open()
+        || operation.has_work_left() && !abandons_hook()
+        || has_finalizer && has_reservation();
+    match (needs_finalizer, has_finalizer) {
         (true, false) if !operation.meta.deleting => {
             finalizers.push(keys::OPERATION_FINALIZER.into())
         }
         (false, true) => finalizers.retain(|name| name != keys::OPERATION_FINALIZER),
         _ => return None,
     }
-    Some(Effect::SetFinalizers(operation.pin(), finalizers))
+    Some(Decision::act(Effect::SetFinalizers(operation.pin(), finalizers)).unconfirmed())
 }
 
 fn before_commit(progress: Progress) -> Decision {
     let Progress { inputs, operation } = progress;
-    if let Some(decision) = follow::await_turn(progress)
-        .or_else(|| follow::follow_replica(progress))
-        .or_else(|| absence::before_commit(progress))
-    {
-        return decision;
-    }
     let work = match Work::gather(inputs, operation) {
         Ok(work) => work,
         Err(ending) => return end(progress, ending),
@@ -198,15 +130,16 @@ fn before_commit(progress: Progress) -> Decision {
     if let Some(decision) = expanding::decide(progress, &work) {
         return decision;
     }
-
-    let go_on = |work: &Work, case: Option<&Case>| match case {
-        None => podless::decide(progress, work),
-        Some(case) if operation.phase().is_waiting() => queued::decide(progress, case),
-        Some(case) => draining::decide(progress, case),
-    };
-    let decide = |work: &Work, case| match operation.is_move() {
-        true => moving::before_commit(progress, work, || go_on(work, case)),
-        false => go_on(work, case),
+    let decide = |work: &Work, case: Option<&Case>| {
+        let proceed = || match case {
+            None => podless::decide(progress, work),
+            Some(case) if operation.phase().is_waiting() => queued::decide(progress, case),
+            Some(case) => draining::decide(progress, case),
+        };
+        match operation.is_move() {
+            true => copying::decide(progress, work, proceed),
+            false => proceed(),
+        }
     };
     match work.subject.pod {
         None => decide(&work, None),
@@ -217,28 +150,16 @@ fn before_commit(progress: Progress) -> Decision {
     }
 }
 
-/// An ending cannot be taken back, so a cache that lags must not cause one.
 fn end(progress: Progress, Ending(phase, mut verdict): Ending) -> Decision {
-    let Progress { inputs, operation } = progress;
-    if let Some(hook) = operation.status.hooks.iter().rfind(|it| it.has_acted()) {
+    let operation = progress.operation;
+    if let Some(hook) = operation.status.hooks.iter().rfind(|hook| hook.has_acted()) {
         verdict.message += &format!("; hook {} had already run", hook.name);
     }
-    let mut reads = read_subject(inputs.world, operation);
-    let pod = operation.spec.pod.as_str().into();
-    let rivals = inputs.world.operations_on(&operation.meta.namespace, &pod);
-    reads.extend(rivals.filter(|rival| rival.is_open()).map(Read::of));
-    if operation.spec.trigger.is_automatic() {
-        reads.extend(
-            Subject::named(inputs.world, &operation.meta.namespace, &operation.spec).read_nodes(),
-        );
-    }
-    reads.extend((verdict.reason == Reason::NodeTriggerStands).then(|| Read::all(Kind::Node, "")));
-    // These endings are no verdict on the request, so its trigger may open another at once.
+    // These endings do not reject the request itself, so its trigger may open another operation at once.
     let may_reopen = operation.spec.trigger != Trigger::Request
         && matches!(
             verdict.reason,
             Reason::PodGone | Reason::TriggerCleared | Reason::Superseded
         );
-    (progress.advance(phase, verdict, |status| status.trigger_cleared = may_reopen))
-        .confirming(reads)
+    progress.advance(phase, verdict, |status| status.trigger_cleared = may_reopen)
 }

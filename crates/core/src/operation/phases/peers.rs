@@ -1,9 +1,10 @@
 //! An empty replica can take its peers down by joining them. It has not settled while they are down.
 
+use crate::operation::group::roles::Roles;
 use crate::operation::group::{Group, Outage};
-use crate::operation::roles::Roles;
-use crate::operation::{listing, roll};
+use crate::operation::roll;
 use crate::world::views::{Operation, Pod};
+use crate::world::words::listing;
 use crate::world::{Verdict, World, advice};
 use reseat_api::{Reason, keys};
 

@@ -1,75 +1,52 @@
 //! Queued: pass the checks, take a budget slot, switch over, pass the BeforeDrain hooks.
 
 use super::commit::set_fence;
-use super::progress::Progress;
-use crate::operation::case::Case;
-use crate::operation::group::read_lost_slots;
-use crate::operation::hooks::Hold;
-use crate::operation::switchover::{self, Need};
-use crate::operation::work::Work;
-use crate::operation::{checks, rehearsal};
+use crate::operation::checks;
+use crate::operation::request::case::Case;
+use crate::operation::request::switchover::{self, Need};
+use crate::operation::status::Progress;
 use crate::world::views::{Operation, Policy, View};
-use crate::world::{Decision, Effect, Read, Verdict};
+use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{HookPoint, Phase, Reason};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
-    let (operation, pod) = (case.operation, case.pod);
-
     if let Some(hold) = case.hooks().at_work() {
         return progress.hold_for_hook(hold);
     }
-    let has_slot = case.policy.has_slot(operation);
-    let admitted = checks::run(case).and_then(|()| {
-        if has_slot {
-            Ok(())
-        } else {
-            checks::check_turn(case)
-        }
-    });
-    let decision = match (admitted, has_slot) {
-        (Err(verdict), false) => {
-            let reads = rehearsal::reads_again(case, &verdict);
-            progress.hold(verdict).confirming(reads)
-        }
-        // Nothing has been touched yet, so let another operation have the slot.
-        (Err(_), true) => set_slot(case, false),
-        (Ok(()), false) => set_slot(case, true).confirming(rehearsal::reads(case)),
-        (Ok(()), true) => match set_fence(progress, case)
-            .or_else(|| switch_over(progress, case))
-            .or_else(|| run_hooks(progress, case, HookPoint::BeforeDrain))
-        {
-            Some(decision) => decision,
-            None => {
-                let start = checks::record_automatic(case)
-                    .map(Decision::act)
-                    .unwrap_or_else(|| {
-                        let message = format!("taking pod {} out of service", pod.meta.name);
-                        progress.advance(
-                            Phase::Draining,
-                            Verdict::new(Reason::Started, message),
-                            |_| {},
-                        )
-                    });
-                // Without these, Draining disturbs nothing, and the commit reads everything anyway.
-                let disturbs =
-                    pod.gated || pod.holds().next().is_some() || case.is_automatic_replace();
-                start.confirming(disturbs.then(|| case.read_all()).into_iter().flatten())
-            }
-        },
-    };
-    decision.confirming(case.group.read_scales())
+    let (policy, operation) = (case.policy, case.operation);
+    if !policy.has_slot(operation) {
+        return match checks::run(case).and_then(|()| checks::check_turn(case)) {
+            Ok(()) => set_slot(policy, operation, true),
+            Err(verdict) => progress.hold(verdict),
+        };
+    }
+    // Nothing has been touched yet, so another operation may have the slot.
+    if checks::run(case).is_err() {
+        return set_slot(policy, operation, false);
+    }
+    set_fence(progress, case)
+        .or_else(|| switch_over(progress, case))
+        .or_else(|| run_hooks(progress, case, HookPoint::BeforeDrain))
+        .or_else(|| checks::record_automatic(case).map(Decision::act))
+        .unwrap_or_else(|| start(progress, case))
+}
+
+fn start(progress: Progress, Case { pod, .. }: &Case) -> Decision {
+    let message = format!("taking pod {} out of service", pod.meta.name);
+    // Without a gate or a hold, Draining disturbs nothing, and the commit reads everything again.
+    let disturbs = pod.gated || pod.holds().next().is_some();
+    (progress.enter(Phase::Draining, Reason::Started, message)).confirmed_if(disturbs)
 }
 
 fn switch_over(progress: Progress, case: &Case) -> Option<Decision> {
     match switchover::need(case) {
         Need::None | Need::Failed => None,
         Need::Run(switchover) => {
-            // It interrupts writes, so the people who must agree to a start are asked first.
+            // It interrupts writes, so the people who must approve a start are asked first.
             let hooks = case.hooks();
-            let approval =
-                (hooks.due()).find(|it| it.at == HookPoint::BeforeDrain && it.approval.is_some());
-            let hold = hooks.holding_by(approval.unwrap_or(&switchover))?;
-            Some(hold_for(progress, case, hold))
+            let approval = (hooks.due())
+                .find(|hook| hook.at == HookPoint::BeforeDrain && hook.approval.is_some());
+            Some(progress.hold_for_hook(hooks.holding_by(approval.unwrap_or(&switchover))?))
         }
         Need::Await(until) => {
             let message =
@@ -79,29 +56,15 @@ fn switch_over(progress: Progress, case: &Case) -> Option<Decision> {
     }
 }
 
-/// None once the hooks at this point before the commit have passed.
+/// None once the hooks at this point have passed.
 pub fn run_hooks(progress: Progress, case: &Case, point: HookPoint) -> Option<Decision> {
-    Some(hold_for(progress, case, case.hooks().holding(point)?))
-}
-
-fn hold_for(progress: Progress, case: &Case, hold: Hold) -> Decision {
-    let reads = hold.starts_action(case.operation).then(|| case.read_all());
-    progress
-        .hold_for_hook(hold)
-        .confirming(reads.into_iter().flatten())
-}
-
-pub fn set_slot(work: &Work, held: bool) -> Decision {
-    set_slot_of(work.policy, work.operation, held)
+    Some(progress.hold_for_hook(case.hooks().holding(point)?))
 }
 
 /// A compare-and-swap on the policy: of two operations that see one free slot, one gets it.
-pub fn set_slot_of(policy: &Policy, operation: &Operation, held: bool) -> Decision {
-    let (meta, mut status) = (&operation.meta, policy.status.clone());
-    status.slots.retain(|slot| meta.uid != slot.uid);
-    status.slots.extend(held.then(|| operation.slot()));
-    // Another leader may have started the operation, and then it must keep its slot.
+pub fn set_slot(policy: &Policy, operation: &Operation, is_held: bool) -> Decision {
+    let mut status = policy.status.clone();
+    status.slots.retain(|slot| operation.meta.uid != slot.uid);
+    status.slots.extend(is_held.then(|| operation.slot()));
     Decision::act(Effect::SetPolicyStatus(policy.pin(), Box::new(status)))
-        .confirming((!held).then(|| Read::of(operation)))
-        .confirming(read_lost_slots(policy))
 }

@@ -1,131 +1,117 @@
 //! Recovering: hold the slot until a successor has been Ready for `settleFor` with its peers up,
 //! and the AfterReady hooks pass.
 
-use super::absence::{self, Absent};
-use super::progress::Progress;
-use super::{hand_over, moving, peers, terms};
-use crate::operation::empty_disk;
+use super::{absence, peers};
+use crate::operation::checks::empty_disk;
 use crate::operation::group::Group;
 use crate::operation::hooks::Hooks;
-use crate::operation::successor::{self, Search};
-use crate::owner;
-use crate::world::views::{Operation, Pod, Policy};
-use crate::world::{Decision, Kind, Read, Verdict, World};
-use reseat_api::{HookPoint, OperationStatus, Phase, Reason, Successor};
+use crate::operation::plan;
+use crate::operation::replica::successor::{self, Search};
+use crate::operation::status::{Progress, terms};
+use crate::rebind::{self, Problem};
+use crate::transfer::Transfer;
+use crate::world::views::{Node, Operation, Pod, Policy, View};
+use crate::world::{Decision, Effect, Next, Verdict, World};
+use crate::{nudge, owner};
+use reseat_api::{Absent, HookPoint, OperationStatus, Phase, Reason, Successor};
 
 pub fn decide(progress: Progress) -> Decision {
     let (world, operation) = (progress.inputs.world, progress.operation);
-    let end = |phase, reason, message: String| {
-        progress.advance(phase, Verdict::new(reason, message), |_| {})
-    };
     if operation.meta.deleting {
-        return end(
+        return progress.enter(
             Phase::Cancelled,
             Reason::CancelRequested,
-            "deleted before its successor had settled".into(),
+            "deleted before its successor had settled",
         );
     }
     if let Some(later) = taken_over_by(world, operation) {
-        return end(
-            Phase::Cancelled,
-            Reason::Superseded,
-            format!("operation {} took over the replica", later.meta.name),
-        );
+        let message = format!("operation {} took over the replica", later.meta.name);
+        return progress.enter(Phase::Cancelled, Reason::Superseded, message);
     }
-    if let Some(decision) = terms::refresh(world, operation) {
+    let terms = terms::to_record(world, &operation.meta.namespace, &operation.status);
+    if let Some(decision) = progress.record_if_changed(|status| status.terms = terms) {
         return decision;
     }
-    let (namespace, status) = (&operation.meta.namespace, &operation.status);
-    let owner = owner::of_operation(world, operation);
-    let handed_over = hand_over::check_claims_have_their_volumes(world, operation);
-    if let Some(flaw) = handed_over
-        .as_ref()
-        .err()
-        .filter(|it| it.reason == Reason::CannotHandOver)
-    {
-        return hand_over::end_as_failed(progress, flaw);
-    }
-    let decision = match successor::find(world, operation) {
-        // It had no pod either, so all that was asked for is done.
-        Search::NeverDue(_) | Search::NoneDue(_)
-            if operation.spec.pod_uid.is_empty() && handed_over.is_ok() =>
-        {
-            conclude(
-                progress,
-                Verdict::new(
-                    Reason::NoSuccessorDue,
-                    "its claims have their volumes, and no pod is due",
-                ),
-                |_| {},
-            )
-            .confirming(owner.read())
-        }
-        Search::NeverDue(why) => conclude(
+    let unbound = match rebind::check_finished(world, operation) {
+        Ok(()) => None,
+        Err(Problem::NotBound(verdict)) => Some(verdict),
+        Err(Problem::WrongClaim(cause)) => return plan::fail(progress, &cause),
+    };
+    let end_without_successor = |message: &str| {
+        conclude(
             progress,
-            Verdict::new(
-                Reason::NoSuccessorDue,
-                format!("no successor is due: {why}"),
-            ),
+            Verdict::new(Reason::NoSuccessorDue, message),
             |_| {},
-        ),
-        Search::NoneDue(why) => absence::wait(progress, Absent::Owner, why)
-            .confirming(owner.read())
-            .confirming([Read::one(Kind::Pod, namespace, operation.replica())]),
-        Search::NotYet => {
-            let name =
-                (status.owner.as_ref()).map(|owner| format!("{} {}", owner.kind, owner.name));
-            let mut message = format!(
-                "waiting for {} to create the successor",
-                name.unwrap_or_default()
-            );
-            if owner.uncounted().is_some() {
-                message += "; it has no scale subresource, so if it was scaled down, delete this operation";
-            }
-            let waiting = progress.hold(Verdict::new(Reason::WaitingForSuccessor, message));
-            hand_over::nudge_owner(progress, owner.templates(), waiting)
+        )
+    };
+    match successor::find(world, operation) {
+        // It had no pod before either, so all that was asked for is done.
+        Search::NeverDue(_) | Search::NoneDue(_)
+            if operation.spec.pod_uid.is_empty() && unbound.is_none() =>
+        {
+            end_without_successor("its claims have their volumes, and no pod is due")
         }
+        Search::NeverDue(why) => end_without_successor(&format!("no successor is due: {why}")),
+        Search::NoneDue(why) => absence::wait(progress, Absent::Owner, why),
+        Search::NotYet => progress.follow(await_successor(progress)),
         Search::Found(pod) => match terms::policy(world, operation) {
-            Some(policy) => settle(progress, &policy, pod),
+            Some(policy) => tolerate_old_node(progress, &policy, pod)
+                .or_else(|| record_pause(progress, pod))
+                .unwrap_or_else(|| settle(progress, &policy, pod, unbound)),
             None => absence::wait(
                 progress,
                 Absent::Policy,
-                &format!("policy {} is gone", status.policy),
-            )
-            .confirming([Read::one(Kind::Policy, namespace, &status.policy)]),
+                &format!("policy {} is gone", operation.status.policy),
+            ),
         },
-    };
-    decision.confirming(owner.read().filter(|_| !owner.is_watched()))
+    }
 }
 
-/// One that has turned back has not done what was asked.
+fn await_successor(Progress { inputs, operation }: Progress) -> Next {
+    let (owner, status) = (
+        owner::of_operation(inputs.world, operation),
+        &operation.status,
+    );
+    let name = (status.owner.as_ref()).map(|owner| format!("{} {}", owner.kind, owner.name));
+    let mut message = format!(
+        "waiting for {} to create the successor",
+        name.unwrap_or_default()
+    );
+    if owner.uncounted().is_some() {
+        message += "; it has no scale subresource, so if it was scaled down, delete this operation";
+    }
+    let verdict = Verdict::new(Reason::WaitingForSuccessor, message);
+    let handed_over_at = operation
+        .handed_over_claims()
+        .next()
+        .and(status.phase_since);
+    match owner.templates().zip(handed_over_at) {
+        Some((templates, since)) => nudge::owner(inputs, templates.stateful_set(), since, verdict),
+        None => verdict.into(),
+    }
+}
+
+/// An operation that has rolled back has not done what was asked, so it does not succeed.
 fn conclude(
     progress: Progress,
     verdict: Verdict,
     edit: impl FnOnce(&mut OperationStatus),
 ) -> Decision {
-    let reads = hand_over::read_all(progress.operation);
-    if !progress.operation.status.rolled_back {
-        return progress
-            .advance(Phase::Succeeded, verdict, edit)
-            .confirming(reads);
+    let status = &progress.operation.status;
+    if !status.rolled_back {
+        return progress.advance(Phase::Succeeded, verdict, edit);
     }
-    let message = match &*progress.operation.status.cause {
-        "" => format!(
-            "it turned back, and the old volumes are in use again; {}",
-            verdict.message
-        ),
-        cause => format!(
-            "{cause}; it turned back, and the old volumes are in use again; {}",
-            verdict.message
-        ),
-    };
-    progress
-        .advance(
-            Phase::Cancelled,
-            Verdict::new(Reason::RolledBack, message),
-            edit,
-        )
-        .confirming(reads)
+    let mut parts = vec![
+        &status.cause,
+        "it turned back, and the old volumes are in use again",
+        &verdict.message,
+    ];
+    parts.retain(|part| !part.is_empty());
+    progress.advance(
+        Phase::Cancelled,
+        Verdict::new(Reason::RolledBack, parts.join("; ")),
+        edit,
+    )
 }
 
 fn taken_over_by<'a>(world: &'a World, operation: &Operation) -> Option<&'a Operation> {
@@ -137,14 +123,44 @@ fn taken_over_by<'a>(world: &'a World, operation: &Operation) -> Option<&'a Oper
     })
 }
 
-fn settle(progress: Progress, policy: &Policy, pod: &Pod) -> Decision {
+/// After a move has rolled back, a drain may have cordoned the node that has the only data.
+fn tolerate_old_node(progress: Progress, policy: &Policy, successor: &Pod) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let copy =
+        (operation.copy()).filter(|_| operation.status.rolled_back && successor.node.is_none())?;
+    let node = world.get::<Node>("", copy.from.as_ref()?)?;
+    (world
+        .claims_of(successor)
+        .filter_map(|pvc| world.volume_of(pvc)))
+    .find(|pv| pv.host.as_ref().is_some_and(|host| host.is(node)))?;
+    let is_retire_taint = |key: &str| policy.spec.retire_taints.iter().any(|taint| taint == key);
+    let tolerations = successor.placement.tolerating(node, is_retire_taint)?;
+    Some(Decision::act(Effect::SetTolerations(
+        successor.pin(),
+        tolerations,
+    )))
+}
+
+/// Records how long a move kept the replica down.
+fn record_pause(progress: Progress, successor: &Pod) -> Option<Decision> {
     let Progress { inputs, operation } = progress;
-    let (namespace, name) = (&operation.meta.namespace, &pod.meta.name);
-    if let Some(decision) = moving::tolerate_old_node(progress, policy, pod)
-        .or_else(|| moving::note_pause(progress, pod))
-    {
-        return decision;
-    }
+    let copy =
+        (operation.copy()).filter(|copy| copy.pause_millis.is_none() && successor.is_ready())?;
+    let millis = inputs.now.duration_since(copy.stopped_at?).as_millis();
+    let transfer = Transfer {
+        inputs,
+        operation,
+        copy,
+    };
+    Some(progress.follow(transfer.record(None, |copy| {
+        copy.pause_millis = Some(millis.try_into().unwrap_or(0))
+    })))
+}
+
+/// `unbound` is the wait for a PVC that lacks its chosen PV.
+fn settle(progress: Progress, policy: &Policy, pod: &Pod, unbound: Option<Verdict>) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let name = &pod.meta.name;
     let recorded =
         (operation.status.successor.as_ref()).filter(|recorded| pod.meta.uid == recorded.uid);
     let successor = |ready_since| Successor {
@@ -154,27 +170,30 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod) -> Decision {
     };
     let hold = |verdict, ready_since| match recorded == Some(&successor(ready_since)) {
         true => progress.hold(verdict),
-        false => progress.note(verdict, |status| {
+        false => (progress.note(verdict, |status| {
             status.successor = Some(successor(ready_since))
-        }),
+        }))
+        .unconfirmed(),
     };
-    if let Err(verdict) = hand_over::check_claims_have_their_volumes(inputs.world, operation)
-        .and_then(|()| check_ready(inputs.world, pod))
-    {
-        return hand_over::nudge_scheduler(progress, pod, hold(verdict, None));
+    if let Some(verdict) = unbound.or_else(|| check_ready(inputs.world, pod).err()) {
+        return match nudge::scheduler(inputs, operation, pod, verdict) {
+            Next::Wait(verdict, recheck) => hold(verdict, None).recheck_at(recheck),
+            nudge => progress.follow(nudge),
+        };
     }
-    let group = Group::of(inputs.world, policy);
-    if let Err(verdict) = peers::check(inputs.world, operation, &group, pod) {
-        return hold(verdict, None).confirming(group.read_scales());
+    if let Err(verdict) = peers::check(
+        inputs.world,
+        operation,
+        &Group::of(inputs.world, policy),
+        pod,
+    ) {
+        return hold(verdict, None);
     }
-    // The kubelet's time catches a flap that reseat missed; reseat's own guards against a slow clock.
-    let seen = recorded
-        .and_then(|recorded| recorded.ready_since)
-        .unwrap_or(inputs.now);
+    // The kubelet's time catches a flap that reseat missed. reseat's own guards against a slow clock.
+    let seen = (recorded.and_then(|recorded| recorded.ready_since)).unwrap_or(inputs.now);
     let since = pod.ready_since.map_or(seen, |reported| reported.max(seen));
-    let settle_for = policy.spec.settle_for;
-    let until = settle_for.after(since);
-    if !settle_for.is_zero() && inputs.now < until {
+    let until = policy.spec.settle_for.after(since);
+    if !policy.spec.settle_for.is_zero() && inputs.now < until {
         let message = format!("pod {name} is Ready and must stay so until {until:.0}");
         return hold(
             Verdict::new(Reason::Settling, message).until(until),
@@ -188,31 +207,18 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod) -> Decision {
         pod: Some(pod),
         is_pod_dead: false,
     };
+    let is_ready = format!("pod {name} is Ready");
     if let Some(holding) = hooks.holding(HookPoint::AfterReady) {
         return match recorded {
             Some(_) => progress.hold_for_hook(holding),
-            None => hold(
-                Verdict::new(Reason::Settling, format!("pod {name} is Ready")),
-                Some(seen),
-            ),
+            None => hold(Verdict::new(Reason::Settling, is_ready), Some(seen)),
         };
     }
     let record = |status: &mut OperationStatus| status.successor = Some(successor(Some(seen)));
-    let ending = match empty_disk::check_received(inputs.world, operation, pod) {
-        Ok(()) => conclude(
-            progress,
-            Verdict::new(Reason::Completed, format!("pod {name} is Ready")),
-            record,
-        ),
+    match empty_disk::check_received(inputs.world, operation, pod) {
+        Ok(()) => conclude(progress, Verdict::new(Reason::Completed, is_ready), record),
         Err(verdict) => progress.advance(Phase::Cancelled, verdict, record),
-    };
-    ending
-        .confirming(empty_disk::read_unseen(inputs.world, operation, pod))
-        .confirming([
-            Read::of(pod),
-            Read::one(Kind::Policy, namespace, &operation.status.policy),
-        ])
-        .confirming(group.read_all())
+    }
 }
 
 fn check_ready(world: &World, pod: &Pod) -> Result<(), Verdict> {

@@ -72,7 +72,7 @@ fn assert_outcomes<const N: usize>(cases: [(&str, Builder, &str); N]) {
 fn waited(builder: Builder, reason: &str, seconds: i64) -> Builder {
     status(
         builder,
-        json!({"reason": reason, "absentSince": ago(seconds)}),
+        json!({"reason": reason, "absent": reason.strip_suffix("Absent"), "absentSince": ago(seconds)}),
     )
 }
 

@@ -1,8 +1,8 @@
 //! The claims that a successor will have.
 
-use crate::operation::subject::Subject;
-use crate::operation::targets::Target;
-use crate::operation::work::Work;
+use crate::operation::replica::subject::Subject;
+use crate::operation::replica::targets::Target;
+use crate::operation::request::work::Work;
 use crate::placement::{PodClaim, is_static_class};
 use crate::world::World;
 use crate::world::views::{Claim, Meta, Modes, Pod, Volume, VolumeRequest, quantity};

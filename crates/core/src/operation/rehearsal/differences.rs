@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::NextClaim;
-use crate::operation::work::Work;
+use crate::operation::request::work::Work;
 use crate::world::views::Operation;
 use crate::world::words::listing;
 use crate::world::{Inputs, Probe, Text, words};
@@ -43,22 +43,13 @@ fn destination(work: &Work) -> Option<String> {
     Some(format!("the data of {} goes to {place}", spec.subject()))
 }
 
-/// For the pod's manifest, if its successor comes from another template.
-pub(super) fn probe(work: &Work) -> Option<Probe> {
-    let subject = &work.subject;
-    let (pod, templates) = subject.pod.zip(subject.workload.templates())?;
-    (templates.changes(pod) && subject.workload.wants(&subject.replica))
-        .then(|| Probe::manifest(pod))
-}
-
-fn of_pod(work: &Work) -> Option<Vec<String>> {
-    let (world, replica) = (work.inputs.world, &work.subject.replica);
-    let old = world.manifest(&probe(work)?)?;
-    let new = work
-        .subject
-        .workload
-        .templates()?
-        .pod_manifest(world, replica)?;
+/// None unless the successor comes from another template.
+pub(super) fn of_pod(work: &Work) -> Option<Vec<String>> {
+    let (world, subject, replica) = (work.inputs.world, &work.subject, &work.subject.replica);
+    let (pod, templates) = (subject.pod.zip(subject.workload.templates()))
+        .filter(|(pod, templates)| templates.changes(pod) && subject.workload.wants(replica))?;
+    let (old, new) =
+        (world.manifest(&Probe::manifest(pod))).zip(templates.pod_manifest(world, replica))?;
     let changed = images(&new).filter_map(|(name, image)| {
         let (_, was) = images(old).find(|(other, was)| *other == name && *was != image)?;
         Some(format!(

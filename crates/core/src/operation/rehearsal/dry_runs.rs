@@ -4,18 +4,28 @@
 use serde_json::Value;
 
 use super::{NextClaim, manifest, moving, quota};
-use crate::operation::fence;
-use crate::operation::work::Work;
+use crate::operation::request::work::Work;
+use crate::rebind::fence;
 use crate::world::disruption::{self, Route};
 use crate::world::views::{Usage, quantity};
-use crate::world::{Kind, Probe, Question, Reply, Verdict, World};
+use crate::world::{Inputs, Kind, Probe, QUOTA_EXCEEDED, Question, Reply, Verdict};
 use reseat_api::Reason;
 
 pub fn check(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
-    let world = work.inputs.world;
-    for probe in writes(work, next) {
+    let (writes, total) = (writes(work, next), total(work, next));
+    // All are looked up, so that they are made together.
+    let probes = || writes.iter().chain(&total);
+    probes().for_each(|probe| _ = work.inputs.reply(probe));
+    judge(work, &writes, total.as_ref()).map_err(|message| {
+        probes().for_each(|probe| work.inputs.ask_again(probe));
+        Verdict::new(Reason::RehearsalFailed, message)
+    })
+}
+
+fn judge(work: &Work, writes: &[Probe], total: Option<&Probe>) -> Result<(), String> {
+    for probe in writes {
         let Some(words) =
-            denial(world, &probe).filter(|words| !fits_afterwards(work, &probe, words))
+            denial(work.inputs, probe).filter(|words| !fits_afterwards(work, probe, words))
         else {
             continue;
         };
@@ -31,26 +41,18 @@ pub fn check(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
             (_, Kind::Pod) => format!("pod {name} could not be evicted"),
             _ => format!("claim {name} could not be deleted"),
         };
-        return Err(Verdict::new(
-            Reason::RehearsalFailed,
-            format!("{write}: {words}"),
-        ));
+        return Err(format!("{write}: {words}"));
     }
-    let total = total(work, next).filter(|_| !work.operation.is_move());
-    let words = total.as_ref().and_then(|it| denial(world, it));
     let freed = || {
-        work.targets
-            .iter()
-            .filter_map(|it| it.claim)
+        (work.targets.iter().filter_map(|target| target.claim))
             .map(Usage::of_claim)
             .sum()
     };
-    match words.filter(|words| quota::is_exceeded(words) && !quota::fits(words, &freed())) {
-        Some(words) => Err(Verdict::new(
-            Reason::RehearsalFailed,
+    match total.and_then(|probe| denial(work.inputs, probe)) {
+        Some(words) if words.contains(QUOTA_EXCEEDED) && !quota::fits(words, &freed()) => Err(
             format!("the new claims could not be created together: {words}"),
-        )),
-        None => Ok(()),
+        ),
+        _ => Ok(()),
     }
 }
 
@@ -61,7 +63,12 @@ fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
             .claim
             .is_none_or(|old| old.request.bytes < it.claim.request.bytes)
     };
-    let first = next.iter().filter(grows).nth(1).and(next.first())?;
+    let first = next
+        .iter()
+        .filter(grows)
+        .nth(1)
+        .and(next.first())
+        .filter(|_| !work.operation.is_move())?;
     let bytes = (next.iter()).try_fold(0u64, |sum, it| {
         sum.checked_add(it.claim.request.bytes)
             .filter(|_| it.class() == first.class())
@@ -88,33 +95,8 @@ pub(super) fn creation(work: &Work, kind: Kind, manifest: Value) -> Probe {
     }
 }
 
-/// The manifests come first, and the dry runs that are made of them once they are known.
-pub fn probes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
-    let (world, subject) = (work.inputs.world, &work.subject);
-    let mut probes: Vec<Probe> = next
-        .iter()
-        .flat_map(|it| manifest::probes(subject, it))
-        .collect();
-    probes.extend(subject.workload.templates().map(|it| it.probe()));
-    probes.extend(moving::manifests(work));
-    let is_informed = probes.iter().all(|it| world.answers.contains_key(it));
-    for write in writes(work, next)
-        .into_iter()
-        .chain(total(work, next))
-        .chain(moving::questions(work))
-    {
-        if write.kind == Kind::Pod && denial(world, &write).is_some() {
-            probes.extend(subject.pod.map(Probe::manifest));
-        }
-        if is_informed || !matches!(write.question, Question::Create(_)) {
-            probes.push(write);
-        }
-    }
-    probes
-}
-
-pub(super) fn denial<'a>(world: &'a World, probe: &Probe) -> Option<&'a str> {
-    match &world.answers.get(probe)?.reply {
+pub(super) fn denial<'a>(inputs: Inputs<'a>, probe: &Probe) -> Option<&'a str> {
+    match inputs.reply(probe)? {
         Reply::Denied(words) => Some(words),
         _ => None,
     }
@@ -124,7 +106,7 @@ pub(super) fn denial<'a>(world: &'a World, probe: &Probe) -> Option<&'a str> {
 fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     let (world, subject) = (work.inputs.world, &work.subject);
     let claims = work.targets.iter().filter_map(|target| target.claim);
-    let mut writes = moving::writes(work, next);
+    let mut writes = moving::writes(work);
     writes.extend(claims.map(|it| Probe::on(it, |meta| Question::Delete(meta.uid.clone()))));
     writes.extend(subject.pod.map(|pod| {
         Probe::on(pod, |meta| match disruption::route(world, pod) {
@@ -154,7 +136,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
 fn fits_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
     let freed = match probe.kind {
         // It takes the place of the staging claim, which the quota has admitted.
-        Kind::Claim if work.operation.copy().is_some() => return quota::is_exceeded(words),
+        Kind::Claim if work.operation.copy().is_some() => return words.contains(QUOTA_EXCEEDED),
         Kind::Pod if probe.name != work.subject.replica => None,
         Kind::Pod => (work.subject.pod.filter(|pod| !pod.is_finished()))
             .and_then(|pod| work.inputs.world.manifest(&Probe::manifest(pod)))

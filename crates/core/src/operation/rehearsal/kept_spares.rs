@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::NextClaim;
 use super::spares::take;
-use crate::operation::work::{Work, volumes_restored_by};
+use crate::operation::request::work::{Work, volumes_restored_by};
 use crate::volume::early_end::{Return, return_to_pool};
 use crate::volume::{holds_old_data, is_kept};
 use crate::world::views::{Node, Volume, VolumePhase};

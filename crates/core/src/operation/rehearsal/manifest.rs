@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::NextClaim;
-use crate::operation::subject::Subject;
+use crate::operation::replica::subject::Subject;
 use crate::world::views::quantity;
 use crate::world::{Kind, Probe, World};
 use reseat_api::keys;
@@ -16,13 +16,6 @@ const NOT_CARRIED_OVER: [&str; 5] = [
     "volume.beta.kubernetes.io/",
     "volume.alpha.kubernetes.io/",
 ];
-
-/// What [`of`] needs to have been asked.
-pub(super) fn probes(subject: &Subject, next: &NextClaim) -> impl Iterator<Item = Probe> + use<> {
-    let old = next.target.claim.filter(|_| next.is_handed_over);
-    let templates = subject.workload.templates();
-    (old.map(Probe::manifest).into_iter()).chain(templates.map(|it| it.probe()))
-}
 
 /// A claim that is handed over carries on the old one's labels, annotations and owners, so that
 /// Helm and GitOps still know it.

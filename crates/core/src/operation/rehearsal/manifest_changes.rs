@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::NextClaim;
-use crate::operation::work::Work;
+use crate::operation::request::work::Work;
 use crate::world::views::{Claim, Meta, Operation, VolumeRequest, quantity};
 use crate::world::{Inputs, Probe, Text, World};
 use reseat_api::keys;

@@ -1,5 +1,5 @@
-//! The rehearsal: before the commit, build the claims and the pod that will come, find them a
-//! place, and put them and the removal through server-side dry runs.
+//! The rehearsal: before the commit, build the successor's PVCs and pod, find them a node, and make
+//! server-side dry runs of their creation and of the deletions.
 
 mod claims;
 mod differences;
@@ -17,21 +17,18 @@ pub use claims::NextClaim;
 pub use differences::differences;
 pub use manifest::of as manifest_of;
 pub use manifest_changes::{ManifestChange, manifest_changes};
-pub use moving::{is_at_copy_limit, is_root_allowed, other_copies, receiver, staging_claim};
-pub use quota::is_exceeded as is_quota_exceeded;
+pub use moving::{
+    MoveManifests, is_at_copy_limit, is_root_allowed, mode, other_copies, source_node,
+};
 pub use search::nodes;
 
-use super::fence;
-use super::work::Work;
+use crate::operation::request::work::Work;
+use crate::rebind::fence;
 use crate::world::views::Operation;
-use crate::world::{Inputs, Probe, Question, Read, Verdict};
-use reseat_api::{Duration, FenceEntry, PinnedClaim, Reason, keys};
+use crate::world::{Inputs, Probe, Read, Verdict, record};
+use reseat_api::{FenceEntry, PinnedClaim, Reason, keys};
 
-/// A dry run is made again once it is this old. So one serves for a start and a commit that follow
-/// each other at once, and a wait causes few.
-const DRY_RUN_COUNTS_FOR: Duration = Duration::seconds(5);
-
-/// A dry run that has yet to be made passes; [`reads`] sees to it that none is left out.
+/// A dry run passes until it has been made, which happens before any confirmed write.
 pub fn check(work: &Work) -> Result<(), Verdict> {
     let (spec, next) = (&work.operation.spec, NextClaim::all(work));
     let placed = search::place(work, &next).map(drop);
@@ -76,40 +73,29 @@ pub fn check_fence(work: &Work) -> Result<(), Verdict> {
     fence_probe(work).map_or(Ok(()), |probe| fence::check(work.inputs, &probe))
 }
 
-/// The probes that have no answer yet, or an old one.
-pub fn reads(work: &Work) -> Vec<Read> {
-    let inputs = work.inputs;
-    let is_answered = |probe: &Probe| {
-        inputs.world.answers.get(probe).is_some_and(|answer| {
-            matches!(probe.question, Question::Manifest(..))
-                || inputs.now < DRY_RUN_COUNTS_FOR.after(answer.at)
-        })
-    };
-    let probes = dry_runs::probes(work, &NextClaim::all(work)).into_iter();
-    probes
-        .chain(fence_probe(work))
-        .filter(|it| !is_answered(it))
-        .map(Read::Probe)
-        .collect()
-}
-
-/// For an operation that waits. Only another dry run can show that a denial has been lifted.
-pub fn reads_again(work: &Work, wait: &Verdict) -> Vec<Read> {
-    match wait.reason {
-        Reason::RehearsalFailed | Reason::FenceMissing => reads(work),
-        _ => Vec::new(),
-    }
-}
-
-/// What a command has yet to ask before it can foretell this operation.
+/// What a command has yet to ask before it can predict this operation.
 pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
     let Ok(work) = Work::gather(inputs, operation) else {
         return Vec::new();
     };
-    let mut probes = dry_runs::probes(&work, &NextClaim::all(&work));
-    probes.extend(differences::probe(&work));
-    probes.retain(|probe| !inputs.world.answers.contains_key(probe));
-    probes
+    let ((), lookups) = record::record(|| {
+        dry_runs::check(&work, &NextClaim::all(&work)).ok();
+        differences::of_pod(&work);
+    });
+    let is_unasked = |read: &Read| matches!(read, Read::Probe(probe) if !inputs.world.answers.contains_key(probe));
+    // The dry runs are built from the manifests, so those come first.
+    let manifests = Vec::from_iter(lookups.polls.into_iter().filter(is_unasked));
+    let reads = if manifests.is_empty() {
+        lookups.reads
+    } else {
+        manifests
+    };
+    (reads.into_iter().filter(is_unasked))
+        .filter_map(|read| match read {
+            Read::Probe(probe) => Some(probe),
+            _ => None,
+        })
+        .collect()
 }
 
 /// What a Move records as it leaves the queue: its claims, with the spares that it will copy to.

@@ -1,37 +1,93 @@
-//! What a Move creates before its commit, as far as that depends on where the successor can run.
+//! What a Move creates before its commit, as far as that depends on the replica and its successor.
 
 use serde_json::{Value, json};
 
 use super::dry_runs::{self, creation};
 use super::{NextClaim, manifest, search};
-use crate::operation::movers::{self, Blueprint};
+use crate::operation::replica::targets::Target;
+use crate::operation::request::host_paths;
+use crate::operation::request::work::Work;
+use crate::transfer::{Blueprint, Manifests, names};
+use crate::world::views::{Node, Operation, Volume};
+use crate::world::{Kind, Probe, Verdict};
+use reseat_api::mover::End;
 use reseat_api::{CopyMode, keys};
 
-use crate::operation::work::Work;
-use crate::world::views::{Node, Operation};
-use crate::world::{Kind, Probe};
-
-/// The claim that gets the new volume first. With the old claim's labels, tools would take it for that.
-pub fn staging_claim(work: &Work, next: &NextClaim) -> Value {
-    let mut claim = manifest::of(work.inputs.world, &work.subject, next);
-    let name = movers::staging_name(work.operation, &next.target.name);
-    claim["metadata"] = movers::metadata(work.operation, &name, movers::STAGING);
-    let changes = json!({
-        "metadata": {"annotations": {keys::SELECTED_NODE: next.node}},
-        "spec": {"dataSource": null, "dataSourceRef": null},
-    });
-    json_patch::merge(&mut claim, &changes);
-    claim
+pub struct MoveManifests<'w, 'a> {
+    pub work: &'w Work<'a>,
+    pub as_root: bool,
+    /// The node that the sender runs on.
+    pub from: Option<&'w str>,
 }
 
-/// It is scheduled where the successor could be, and the new volumes follow it.
-pub fn receiver(work: &Work, blueprint: &Blueprint) -> Value {
-    let mut nodes = search::nodes(work);
-    let is_free = |node: &&Node| !is_at_copy_limit(work, &node.meta.name);
-    if nodes.iter().any(is_free) {
-        nodes.retain(is_free);
+impl<'a> MoveManifests<'_, 'a> {
+    fn blueprint(&self) -> Blueprint<'a> {
+        Blueprint {
+            inputs: self.work.inputs,
+            operation: self.work.operation,
+            workload: self.work.subject.pod_manifest(),
+            sources: self.work.targets.iter().map(Target::to_source).collect(),
+            as_root: self.as_root,
+        }
     }
-    blueprint.receiver(&work.targets, &nodes)
+}
+
+impl Manifests for MoveManifests<'_, '_> {
+    /// It has none of the old PVC's labels, or other tools would mistake it for that one.
+    fn staging_claim(&self, claim: &str) -> Option<Value> {
+        let work = self.work;
+        let next = (NextClaim::all(work).into_iter()).find(|next| next.target.name == claim)?;
+        let mut staging = manifest::of(work.inputs.world, &work.subject, &next);
+        let name = names::staging_name(work.operation, claim);
+        staging["metadata"] = names::metadata(work.operation, &name, names::STAGING);
+        let changes = json!({
+            "metadata": {"annotations": {keys::SELECTED_NODE: next.node}},
+            "spec": {"dataSource": null, "dataSourceRef": null},
+        });
+        json_patch::merge(&mut staging, &changes);
+        Some(staging)
+    }
+
+    /// The receiver is scheduled where the successor could be, and the new PVs follow it.
+    fn mover(&self, end: End) -> Value {
+        if end == End::Sender {
+            return self
+                .blueprint()
+                .sender(self.from, mode(self.work) == CopyMode::Cold);
+        }
+        let mut nodes = search::nodes(self.work);
+        let is_free = |node: &&Node| !is_at_copy_limit(self.work, &node.meta.name);
+        if nodes.iter().any(is_free) {
+            nodes.retain(is_free);
+        }
+        self.blueprint().receiver(&nodes)
+    }
+
+    fn check_target(&self, volume: &Volume) -> Result<(), Verdict> {
+        host_paths::check_target(self.work, volume)
+    }
+}
+
+pub fn mode(work: &Work) -> CopyMode {
+    let mut claims = work.targets.iter().filter_map(|target| target.claim);
+    match work.subject.pod {
+        None => CopyMode::Unused,
+        Some(_)
+            if work.operation.spec.cold || claims.any(|pvc| pvc.request.modes.is_single_pod()) =>
+        {
+            CopyMode::Cold
+        }
+        Some(_) => CopyMode::Live,
+    }
+}
+
+/// The node that has the old PVs, or has them mounted. None if the scheduler has to find one.
+pub fn source_node<'a>(work: &Work<'a>) -> Option<&'a str> {
+    let host = || {
+        let host = (work.targets.iter()).find_map(|target| target.volume?.host.as_ref())?;
+        Some(&*work.inputs.world.node_at(host)?.meta.name)
+    };
+    (work.subject.pod.and_then(|pod| pod.node.as_deref())).or_else(host)
 }
 
 /// The other moves of this instance that are copying.
@@ -51,50 +107,37 @@ pub fn is_at_copy_limit(work: &Work, node: &str) -> bool {
     on_node.count() >= work.inputs.settings.max_copies_per_node
 }
 
-/// The question whether admission would let a mover be root.
-fn root_probe(work: &Work) -> Option<Probe> {
-    let blueprint = Blueprint::new(work.inputs, work.operation, &work.subject, true);
-    blueprint
-        .prefers_root(&work.targets)
-        .then(|| creation(work, Kind::Pod, receiver(work, &blueprint)))
-}
-
-/// Only root can reproduce every owner, so movers are root unless that is refused and the workload
-/// has a user of its own.
+/// Only root can reproduce every file owner. So movers run as root, unless admission refuses that and the
+/// workload has a user of its own.
 pub fn is_root_allowed(work: &Work) -> bool {
-    let needs_root =
-        || Blueprint::new(work.inputs, work.operation, &work.subject, false).is_workload_root();
-    root_probe(work)
-        .is_some_and(|probe| dry_runs::denial(work.inputs.world, &probe).is_none() || needs_root())
+    let as_root = MoveManifests {
+        work,
+        as_root: true,
+        from: None,
+    };
+    let is_denied = || {
+        let probe = creation(work, Kind::Pod, as_root.mover(End::Receiver));
+        dry_runs::denial(work.inputs, &probe).is_some()
+    };
+    let blueprint = as_root.blueprint();
+    blueprint.prefers_root() && (!is_denied() || blueprint.is_workload_root())
 }
 
-fn is_yet_to_start(work: &Work) -> bool {
-    work.operation.is_move() && work.operation.copy().is_none()
-}
-
-pub(super) fn manifests(work: &Work) -> Option<Probe> {
-    is_yet_to_start(work).then(|| Blueprint::probe(&work.subject))?
-}
-
-pub(super) fn questions(work: &Work) -> Option<Probe> {
-    is_yet_to_start(work).then(|| root_probe(work))?
-}
-
-pub(super) fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
-    if !is_yet_to_start(work) {
+/// The dry runs of what a Move has yet to create.
+pub(super) fn writes(work: &Work) -> Vec<Probe> {
+    if !work.operation.is_move() || work.operation.copy().is_some() {
         return Vec::new();
     }
-    let blueprint = Blueprint::new(
-        work.inputs,
-        work.operation,
-        &work.subject,
-        is_root_allowed(work),
-    );
-    let claims = next
-        .iter()
-        .map(|it| creation(work, Kind::Claim, staging_claim(work, it)));
-    let is_cold = movers::mode(work) == CopyMode::Cold;
-    let sender = blueprint.sender(&work.targets, movers::source_node(work), is_cold);
-    let pods = [receiver(work, &blueprint), sender].map(|it| creation(work, Kind::Pod, it));
-    claims.chain(pods).collect()
+    let manifests = MoveManifests {
+        work,
+        as_root: is_root_allowed(work),
+        from: source_node(work),
+    };
+    let claims = (work.targets.iter()).filter_map(|target| manifests.staging_claim(&target.name));
+    let movers =
+        [End::Receiver, End::Sender].map(|end| creation(work, Kind::Pod, manifests.mover(end)));
+    claims
+        .map(|pvc| creation(work, Kind::Claim, pvc))
+        .chain(movers)
+        .collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{NextClaim, kept_spares};
-use crate::operation::host_paths;
-use crate::operation::work::Work;
+use crate::operation::request::host_paths;
+use crate::operation::request::work::Work;
 use crate::placement::{Candidate, PodClaim};
 use crate::world::Verdict;
 use crate::world::views::{Class, Node, Operation, Volume};

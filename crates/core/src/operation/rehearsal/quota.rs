@@ -2,18 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::world::QUOTA_EXCEEDED;
 use crate::world::views::{Usage, quantity};
 
-const EXCEEDED: &str = "exceeded quota: ";
-
-pub fn is_exceeded(denial: &str) -> bool {
-    denial.contains(EXCEEDED)
-}
-
-/// False for any other denial than a quota's. Only its words hold the figures that it went by.
+/// False for any other denial than a quota's. Only the message has the figures that the quota used.
 pub fn fits(denial: &str, freed: &Usage) -> bool {
     let figures = |label: &str| -> Option<BTreeMap<&str, f64>> {
-        let (_, rest) = denial.split_once(EXCEEDED)?.1.split_once(label)?;
+        let (_, rest) = denial.split_once(QUOTA_EXCEEDED)?.1.split_once(label)?;
         let pairs = rest.split(", ").next()?.split(',');
         pairs
             .map(|pair| {

@@ -1,15 +1,20 @@
 //! Finds a node for the successor, with spare PVs or room for its new PVCs.
 
-use super::{NextClaim, no_place, spares};
-use crate::operation::roles::is_up;
-use crate::operation::work::Work;
-use crate::operation::{movers, triggers};
+use super::{NextClaim, moving, no_place, spares};
+use crate::operation::group::roles::is_up;
+use crate::operation::replica::triggers;
+use crate::operation::request::work::Work;
 use crate::placement::{self, Candidate, PodClaim, Spares, admitted};
-use crate::world::Verdict;
 use crate::world::views::{Node, Pod, Volume};
+use crate::world::{Verdict, record};
 
 /// The spare PVs that the successor will use, or why it could not start.
 pub fn place<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a>, Verdict> {
+    // The scheduler has the last word, and a spare is reserved by compare-and-swap.
+    record::cached(|| place_from_cache(work, next))
+}
+
+fn place_from_cache<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a>, Verdict> {
     let (world, subject) = (work.inputs.world, &work.subject);
     // A chosen node needs a spare PV or room even if the owner wants no pod now.
     let is_chosen = work.operation.is_move() || next.iter().any(|pvc| pvc.node.is_some());
@@ -39,7 +44,7 @@ pub fn nodes<'a>(work: &Work<'a>) -> Vec<&'a Node> {
     let (subject, next) = (&work.subject, NextClaim::all(work));
     let pod = subject.next_pod().unwrap_or_else(|| subject.stand_in());
     let claims = NextClaim::with_unchanged(work.inputs.world, subject, &pod, &next);
-    let mut nodes = admitted(&candidates(work, &pod, &next, &claims));
+    let mut nodes = admitted(&record::cached(|| candidates(work, &pod, &next, &claims)));
     nodes.retain(|node| has_room(work, &claims, node));
     nodes
 }
@@ -60,7 +65,7 @@ fn candidates<'a>(
         *refusal =
             refusal.or(triggers::is_retiring(node, work.policy).then_some("is being retired"));
     }
-    let is_current = |node: &Node| movers::source_node(work) == Some(&node.meta.name);
+    let is_current = |node: &Node| moving::source_node(work) == Some(&node.meta.name);
     let is_alternative = |node: &&Node| {
         !is_current(node)
             && has_room(work, claims, node)

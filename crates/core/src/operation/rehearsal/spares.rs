@@ -2,13 +2,13 @@
 //! that no other operation is counting on.
 
 use super::NextClaim;
-use crate::operation::host_paths;
-use crate::operation::subject::Subject;
-use crate::operation::targets::Target;
-use crate::operation::work::Work;
+use crate::operation::replica::subject::Subject;
+use crate::operation::replica::targets::Target;
+use crate::operation::request::host_paths;
+use crate::operation::request::work::Work;
 use crate::placement::{self, Spares};
 use crate::volume::holds_old_data;
-use crate::world::views::{Node, Operation, Policy, Volume};
+use crate::world::views::{Node, Operation, Volume};
 use crate::world::{Text, World};
 use reseat_api::{Phase, Reason};
 
@@ -51,11 +51,7 @@ pub fn take<'a>(
 /// older goes first.
 fn is_ahead(world: &World, other: &Operation, operation: &Operation) -> bool {
     let age = |op: &Operation| (op.meta.created, op.meta.uid.clone());
-    let is_next = || {
-        let policy = world.get::<Policy>(&other.meta.namespace, &other.status.policy);
-        other.status.reason == Reason::NoSpareVolume.as_str()
-            || policy.is_some_and(|it| it.has_slot(other))
-    };
+    let is_next = || other.waits_for(Reason::NoSpareVolume) || world.has_slot(other);
     let is_queued_ahead = || {
         [other, operation]
             .iter()

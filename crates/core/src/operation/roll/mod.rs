@@ -6,42 +6,45 @@
 
 use std::borrow::Borrow;
 
-use super::consent::Consent;
-use super::group::Group;
-use super::roles::Roles;
+use crate::operation::group::Group;
+use crate::operation::group::roles::Roles;
+use crate::operation::replica::consent::Consent;
 use crate::owner;
 use crate::stored::roll::{Membership, Run};
-use crate::world::views::{Operation, Pod, Policy, split_ordinal};
-use crate::world::{Kind, Read, Text, Verdict, World, words};
+use crate::world::views::{Operation, Pod, split_ordinal};
+use crate::world::{Text, Verdict, World, words};
 use reseat_api::{Action, Phase, Reason, keys};
 
 /// Whether the operation has ended in a way that lets its roll continue.
 pub fn has_passed(operation: &Operation) -> bool {
     // A replica that was scaled down is not a failure.
-    let is_scaled_down = operation.status.committed_at.is_some()
-        && operation.status.reason == Reason::NoSuccessorDue.as_str();
+    let is_scaled_down =
+        operation.status.committed_at.is_some() && operation.ended_with(Reason::NoSuccessorDue);
     operation.phase() == Phase::Succeeded || is_scaled_down || is_skipped(operation)
 }
 
 /// Whether the operation was refused because its PVCs are marked to be kept, someone else replaced
 /// them, or its replica is gone.
 pub fn is_skipped(operation: &Operation) -> bool {
-    let reason = Reason::parse(&operation.status.reason);
+    let reasons = [
+        Reason::KeepAnnotation,
+        Reason::ClaimChanged,
+        Reason::NoSuccessorDue,
+    ];
     operation.spec.roll.is_some()
         && operation.spec.action != Action::Restore
         && operation.copy().is_none()
-        && matches!(
-            reason,
-            Some(Reason::KeepAnnotation | Reason::ClaimChanged | Reason::NoSuccessorDue)
-        )
+        && reasons
+            .into_iter()
+            .any(|reason| operation.ended_with(reason))
         && operation.phase() == Phase::Refused
 }
 
 /// A member that has not started may wait for a long time, so it blocks no other operation.
-pub fn makes_way(policy: &Policy, operation: &Operation) -> bool {
+pub fn makes_way(world: &World, operation: &Operation) -> bool {
     operation.spec.roll.is_some()
         && operation.phase() == Phase::Queued
-        && !policy.has_slot(operation)
+        && !world.has_slot(operation)
 }
 
 pub struct Roll<'a> {
@@ -75,7 +78,7 @@ impl<'a> Roll<'a> {
     fn failure(&self) -> Option<&'a Operation> {
         (self.members.iter().copied())
             .filter(|op| !op.is_open() && !has_passed(op))
-            .min_by_key(|op| op.status.reason == Reason::RollStopped.as_str())
+            .min_by_key(|op| op.ended_with(Reason::RollStopped))
     }
 
     fn why_stopped(&self) -> Option<String> {
@@ -89,17 +92,12 @@ impl<'a> Roll<'a> {
         }
     }
 
-    fn has_slot(&self, member: &Operation) -> bool {
-        let policy = self
-            .world
-            .get::<Policy>(&member.meta.namespace, &member.status.policy);
-        policy.is_some_and(|policy| policy.has_slot(member))
-    }
-
     /// A queued member whose action hook has run counts against the budget, so it is active too.
     fn is_active(&self, member: &Operation) -> bool {
         member.is_open()
-            && (member.phase() != Phase::Queued || self.has_slot(member) || member.has_acted())
+            && (member.phase() != Phase::Queued
+                || self.world.has_slot(member)
+                || member.has_acted())
     }
 
     /// The queued members that may start now.
@@ -139,8 +137,8 @@ impl<'a> Roll<'a> {
         let has_turn = match self.is_active(operation) {
             // Two leaders may each have started a copy. The slot is a compare-and-swap.
             true => {
-                self.has_slot(operation)
-                    || !(self.members.iter()).any(|op| op.is_open() && self.has_slot(op))
+                self.world.has_slot(operation)
+                    || !(self.members.iter()).any(|op| op.is_open() && self.world.has_slot(op))
             }
             false => (self.next().iter()).any(|op| op.meta.uid == operation.meta.uid),
         };
@@ -188,7 +186,9 @@ pub fn sort<T: Borrow<Operation>>(world: &World, operations: &mut [T]) {
     let pod_of = |op: &T| world.get::<Pod>(&op.borrow().meta.namespace, &op.borrow().spec.pod);
     let consent =
         (operations.iter().find_map(pod_of)).and_then(|pod| Consent::of(world, &pod.meta));
-    let policy = consent.map(|consent| consent.policy);
+    let policy = consent
+        .map(|consent| consent.policy)
+        .inspect(|policy| world.depend_on(*policy));
     let roles = policy.map(|policy| Roles::of(world, policy, &Group::of(world, policy)));
     operations.sort_by_cached_key(|op| {
         let (op, pod) = (op.borrow(), &op.borrow().spec.pod);
@@ -219,14 +219,6 @@ pub fn why_stopped(world: &World, operation: &Operation) -> Option<Verdict> {
         Reason::RollStopped,
         format!("{why}; nothing was deleted"),
     ))
-}
-
-/// What the answers above depend on.
-pub fn read(world: &World, operation: &Operation) -> Option<Read> {
-    let roll = Roll::of(world, operation)?;
-    let all = || Read::all(Kind::Operation, &operation.meta.namespace);
-    (operation.is_pinned() && !operation.spec.cancel)
-        .then(|| roll.failure().map_or_else(all, Read::of))
 }
 
 /// Whether pruning the operation would stop a roll.

@@ -1,6 +1,7 @@
 //! The next write of a hand-over, from each state that it can find.
 
 use super::*;
+use crate::reconciler::Reconciler;
 use crate::testing::builder::NOW;
 use crate::world::{Inputs, Read, Reply, Settings, VolumeEdit, World};
 
@@ -136,29 +137,34 @@ fn a_chosen_volume_that_bound_to_the_old_claim_as_that_went_is_reserved_again() 
     assert_eq!(next_step(&cluster), "edit-volume kept");
 }
 
-fn read_after(holder: &str) -> Read {
-    Read::After(holder.into(), Kind::Claim, NAMESPACE.into(), OLD.into())
+/// What is read before the decision is carried out.
+fn reads_of(inputs: Inputs) -> Vec<Read> {
+    let key = Reconciler::Operation.named(&NAMESPACE.into(), &"ask".into());
+    key.decide_and_record(inputs).1
 }
 
 #[test]
-fn a_volume_is_taken_from_an_unseen_claim_only_after_a_later_read() {
-    let rereads = |uid: &str| {
+fn a_pv_is_taken_from_an_unseen_pvc_only_after_the_pvc_has_been_read() {
+    for uid in ["uid-new", "uid-gone"] {
         let bound = json!({"spec": {"claimRef": {"uid": uid}}});
         let cluster = freed().patch(Kind::Volume, "kept", bound);
+
         assert_eq!(next_step(&cluster), "edit-volume kept");
-        let decision = cluster.decide(|it| decide_operation(it, NAMESPACE, "ask"));
-        (decision.confirm).contains(&read_after(uid))
-    };
-    assert!(rereads("uid-new"));
-    assert!(rereads("uid-gone"), "the marks may be of a later hand-over");
+        assert!(
+            cluster
+                .decide(reads_of)
+                .contains(&Read::one(Kind::Claim, NAMESPACE, OLD)),
+            "{uid}"
+        );
+    }
 }
 
 #[test]
-fn a_chosen_volume_that_seems_taken_is_given_up_only_after_a_later_look_at_the_claims() {
+fn a_chosen_pv_that_seems_taken_is_given_up_only_after_the_pvc_has_been_read() {
     for role in ["spare", "copy"] {
         let replacement = json!({"metadata": {"name": OLD}, "spec": request(Some("new"))});
         let pin = json!({"name": OLD, "uid": "uid-data-db-1", "volume": pinned("pv-1"), role: pinned("new"), "replacement": replacement});
-        // The cache has the volume's side of the binding, and not yet the claim.
+        // The cache has the PV's side of the binding, but not the PVC yet.
         let holder = json!({"namespace": NAMESPACE, "name": OLD, "uid": "uid-unseen"});
         let cluster = (freed().with_operation(
             json!({"status": {"claims": [pin], "fence": [{"claim": OLD, "volume": "new"}]}}),
@@ -166,10 +172,57 @@ fn a_chosen_volume_that_seems_taken_is_given_up_only_after_a_later_look_at_the_c
         .volume("new", "node-1")
         .patch(Kind::Volume, "new", json!({"spec": {"claimRef": holder}}));
 
-        let decision = cluster.decide(|it| decide_operation(it, NAMESPACE, "ask"));
+        assert_eq!(next_step(&cluster), "Removing RolledBack");
+        assert!(
+            cluster
+                .decide(reads_of)
+                .contains(&Read::one(Kind::Claim, NAMESPACE, OLD)),
+            "{role}"
+        );
+    }
+}
 
-        let later = read_after("uid-unseen");
-        assert!(decision.confirm.contains(&later), "{role}: {decision:?}");
+#[test]
+fn an_undo_of_release_0_1_0_is_rewritten_as_a_hand_over() {
+    let pin = json!({"name": OLD, "uid": "uid-data-db-1", "volume": pinned("pv-1"), "restore": pinned("kept")});
+    let cluster = committed().with_operation(json!({"status": {"claims": [pin], "fence": null}}));
+
+    let decision = cluster.decide(|inputs| decide_operation(inputs, NAMESPACE, "ask"));
+
+    let Some(Effect::SetOperationStatus(_, status)) = decision.effect() else {
+        panic!("{decision:?}");
+    };
+    assert_eq!(
+        status.claims[0].replacement.as_ref().unwrap()["spec"]["volumeName"],
+        "kept"
+    );
+    assert_eq!(
+        json!(status.fence),
+        json!([{"claim": OLD, "volume": "kept"}])
+    );
+}
+
+#[test]
+fn a_wipe_in_place_can_be_cancelled_until_it_begins_whatever_the_reason_says() {
+    for (wiping, can_be_cancelled) in [(None, true), (Some("uid-data-db-1"), false)] {
+        let replacement = json!({"metadata": {"name": OLD}, "spec": request(Some("pv-1"))});
+        let pin = json!({"name": OLD, "uid": "uid-data-db-1", "volume": pinned("pv-1"), "spare": pinned("pv-1"), "replacement": replacement});
+        let in_place =
+            json!({"spec": {"action": "Replace", "inPlace": true}, "status": {"claims": [pin]}});
+        let wipe = json!({"metadata": {"annotations": {keys::WIPING: wiping}}});
+        let cluster = committed()
+            .with_operation(in_place)
+            .patch(Kind::Volume, "pv-1", wipe);
+
+        let report = cluster.decide(|inputs| {
+            crate::operation::report_failure(inputs, NAMESPACE, "ask", "timed out", false)
+        });
+        let mut world = cluster.world();
+        apply(&mut world, report.effect().unwrap(), 2);
+
+        let operation: &Operation = world.get(NAMESPACE, "ask").unwrap();
+        assert_eq!(operation.status.reason, "WriteFailed");
+        assert_eq!(operation.can_be_cancelled(), can_be_cancelled);
     }
 }
 
@@ -228,19 +281,19 @@ fn a_name_is_freed_only_if_the_api_server_would_refuse_the_owners_claim() {
             .without(Kind::Pod, "db-1")
             .world();
         let settings = Settings::default();
-        let decide = |world: &World| {
-            let inputs = Inputs {
+        fn inputs<'a>(world: &'a World, settings: &'a Settings) -> Inputs<'a> {
+            Inputs {
                 world,
-                settings: &settings,
+                settings,
                 now: NOW,
-            };
-            decide_operation(inputs, NAMESPACE, "ask")
-        };
-        for read in decide(&world).confirm {
+            }
+        }
+        for read in reads_of(inputs(&world, &settings)) {
             if let Read::Probe(probe) = read {
                 world.record(&probe, reply.clone(), NOW);
             }
         }
-        assert_eq!(decide(&world).outcome(), outcome, "{reply:?}");
+        let decision = decide_operation(inputs(&world, &settings), NAMESPACE, "ask");
+        assert_eq!(decision.outcome(), outcome, "{reply:?}");
     }
 }

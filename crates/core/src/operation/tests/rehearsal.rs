@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::operation::rehearsal;
-use crate::operation::work::Work;
+use crate::operation::request::work::Work;
 use crate::testing::builder::unready;
 
 fn ask() -> Builder {

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 
 use super::lock::is_open;
 use super::origin::is_same_namespace;
-use crate::owner::{self, AnyWorkload, live_pods_of};
+use crate::owner::{self, live_pods_of};
 use crate::stored::volume::{Edit, Replaced};
-use crate::world::views::{ClaimRef, Operation, Owner, Pod, Volume};
-use crate::world::{Decision, Inputs, Kind, Read, Text, Verdict, World};
+use crate::world::views::{ClaimRef, Operation, Owner, Pod, View, Volume};
+use crate::world::{Decision, Inputs, Text, Verdict, World};
 use reseat_api::{Hook, HookPoint, Reason, ReplacedReplica, keys};
 
 /// Adds the replica and its hooks to the write that marks a PV as replaced.
@@ -63,7 +63,7 @@ pub fn track(
         Some(_) if !is_missing => edit.remove(&[keys::NO_SUCCESSOR_SINCE]),
         _ => return None,
     };
-    Some(edit.act().confirming(replica.reads()))
+    Some(edit.act())
 }
 
 /// Fails with the reason to keep the PV past its time.
@@ -72,7 +72,7 @@ pub fn check(
     volume: &Volume,
     replaced: &Replaced,
     claim: &ClaimRef,
-) -> Result<Vec<Read>, Verdict> {
+) -> Result<(), Verdict> {
     let (world, now, namespace) = (inputs.world, inputs.now, &claim.namespace);
     let replica = Replica::find(world, replaced, claim);
     let name = format!("{namespace}/{}", replica.name);
@@ -92,7 +92,7 @@ pub fn check(
         return Err(keep(format!("the successor {name} is healthy")));
     }
     if replica.has_settled {
-        return Ok(replica.reads());
+        return Ok(());
     }
     let (until, why) = match replica.pods.iter().filter_map(|pod| pod.ready_since).max() {
         Some(since) => {
@@ -126,15 +126,13 @@ pub fn check(
     };
     match now < until {
         true => Err(keep(format!("{until:.0}, {why}")).until(until)),
-        false => Ok(replica.reads()),
+        false => Ok(()),
     }
 }
 
 /// The present state of the replica that a PV was taken from.
 struct Replica<'a> {
-    namespace: Text,
     record: ReplacedReplica,
-    owner: AnyWorkload<'a>,
     /// The name of the replica's present pod.
     name: String,
     /// That pod or, if the successor's new name is not recorded, every pod that may be the successor.
@@ -148,7 +146,9 @@ struct Replica<'a> {
 impl<'a> Replica<'a> {
     fn find(world: &'a World, replaced: &Replaced, claim: &ClaimRef) -> Self {
         let namespace = &claim.namespace;
-        let operation = (world.all::<Operation>(namespace)).find(|op| op.meta.uid == replaced.by);
+        let operation = world
+            .operation_with_uid(namespace, replaced.by)
+            .and_then(Operation::within);
         // Release 0.1.0 did not record the replica, so it is derived from the PVC's name.
         let record = operation
             .map(replica_of)
@@ -166,7 +166,7 @@ impl<'a> Replica<'a> {
         let has_settled = (operation
             .into_iter()
             .chain(world.operations_on(namespace, &Text::from(&name))))
-        .filter(|op| op.status.reason == Reason::Completed.as_str())
+        .filter(|op| op.ended_with(Reason::Completed))
         .any(|op| op.meta.uid == replaced.by || op.status.committed_at > Some(replaced.at));
         let reference = record.owner.as_ref().map(Owner::from);
         let owner = owner::namesake(world, namespace, reference.as_ref());
@@ -189,9 +189,7 @@ impl<'a> Replica<'a> {
         let is_ours = is_same_namespace(world, replaced, namespace);
         Self {
             is_due: is_ours && is_wanted,
-            namespace: namespace.clone(),
             record,
-            owner,
             name,
             pods: if is_ours { pods } else { Vec::new() },
             has_settled: is_ours && has_settled,
@@ -200,24 +198,6 @@ impl<'a> Replica<'a> {
 
     fn is_absent(&self) -> bool {
         self.pods.is_empty() && !self.is_due
-    }
-
-    fn reads(&self) -> Vec<Read> {
-        let namespace = &self.namespace;
-        let mut reads = vec![Read::all(Kind::Operation, namespace)];
-        match self.owner.keeps_names() {
-            true => reads.extend(self.owner.read().into_iter().chain([Read::one(
-                Kind::Pod,
-                namespace,
-                &self.name,
-            )])),
-            false => {
-                reads.extend([Kind::StatefulSet, Kind::Pod].map(|kind| Read::all(kind, namespace)))
-            }
-        }
-        let nodes = self.pods.iter().flat_map(|pod| &pod.node);
-        reads.extend(nodes.map(|node| Read::one(Kind::Node, "", node)));
-        reads
     }
 }
 

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::testing::builder::{Builder, ago, unready};
+use crate::world::Kind;
 
 fn marked(builder: Builder, annotations: Value) -> Builder {
     builder.patch(

@@ -67,29 +67,30 @@ impl Operation {
     }
 
     pub fn can_be_cancelled(&self) -> bool {
+        let status = &self.status;
+        let is_yet_to_wipe =
+            self.spec.in_place && self.phase() == Phase::Removing && !status.wipe_begun;
         self.phase().is_before_commit()
-            || self.is_copying()
-            || self.is_yet_to_wipe()
-            || self.status.denied && !self.status.rolled_back
+            || (self.is_copying() || is_yet_to_wipe || status.denied) && !status.rolled_back
     }
 
-    fn is_yet_to_wipe(&self) -> bool {
-        use Reason::{ClaimBinding, FenceMissing, HookBeforeStart, WipeFailed, Wiping};
-        let has_begun = matches!(
-            Reason::parse(&self.status.reason),
-            Some(Wiping | WipeFailed | HookBeforeStart | FenceMissing | ClaimBinding)
-        );
-        self.spec.in_place
-            && self.phase() == Phase::Removing
-            && !self.status.rolled_back
-            && !has_begun
+    pub fn is_cancel_requested(&self) -> bool {
+        self.spec.cancel || self.meta.deleting
+    }
+
+    pub fn waits_for(&self, reason: Reason) -> bool {
+        self.is_open() && self.status.reason == reason.as_str()
+    }
+
+    pub fn ended_with(&self, reason: Reason) -> bool {
+        !self.is_open() && self.status.reason == reason.as_str()
     }
 
     /// It waits for its turn in a roll.
     pub fn is_dormant(&self) -> bool {
         self.spec.roll.is_some()
             && self.phase() == Phase::Queued
-            && self.status.reason == Reason::WaitingForTurn.as_str()
+            && self.waits_for(Reason::WaitingForTurn)
     }
 
     pub fn is_move(&self) -> bool {
@@ -105,17 +106,22 @@ impl Operation {
     pub fn is_copying(&self) -> bool {
         self.is_open()
             && !self.status.rolled_back
-            && self.copy().is_some_and(|it| it.digest.is_none())
+            && self.copy().is_some()
+            && !self.is_copy_verified()
     }
 
-    /// Where it waits with its pod in service.
+    pub fn is_copy_verified(&self) -> bool {
+        self.copy().is_some_and(|copy| copy.digest.is_some())
+    }
+
+    /// The phase in which it waits while its pod serves.
     pub fn waiting_phase(&self) -> Phase {
         self.copy().map_or(Phase::Queued, |_| Phase::Copying)
     }
 
     /// Whether a slot is the next thing that it needs.
     pub fn is_in_line(&self) -> bool {
-        self.phase().is_waiting() && (!self.is_move() || self.copy().is_some_and(|it| it.warm))
+        self.phase().is_waiting() && (!self.is_move() || self.copy().is_some_and(|copy| copy.warm))
     }
 
     /// Whether an instance has pinned its objects.
@@ -123,7 +129,7 @@ impl Operation {
         !self.status.policy.is_empty()
     }
 
-    /// Whether this very pod is the one that it removes: the pinned one, or a squatter.
+    /// Whether this very pod is the one that it removes: the pinned one, or a later pod on a deleted PVC.
     pub fn acts_on(&self, pod: &Pod) -> bool {
         let uid = &*pod.meta.uid;
         self.spec.pod_uid == uid || self.status.squatter_uid.as_deref() == Some(uid)
@@ -132,21 +138,23 @@ impl Operation {
     /// The hook that holds the operation, if a person may have to help it.
     pub fn awaited_hook(&self) -> Option<&HookStatus> {
         use Reason::{ApprovalNeeded, HookBeforeStart, HookFailed, HookOutcomeUnknown};
-        let (reason, mut hooks) = (Reason::parse(&self.status.reason), self.status.hooks.iter());
+        let reasons = [
+            ApprovalNeeded,
+            HookFailed,
+            HookBeforeStart,
+            HookOutcomeUnknown,
+        ];
+        let mut hooks = self.status.hooks.iter();
         match self.is_open() {
-            true => hooks.next_back().filter(|it| {
-                it.is_stuck()
-                    && matches!(
-                        reason,
-                        Some(ApprovalNeeded | HookFailed | HookBeforeStart | HookOutcomeUnknown)
-                    )
+            true => (hooks.next_back()).filter(|hook| {
+                hook.is_stuck() && reasons.into_iter().any(|reason| self.waits_for(reason))
             }),
-            false => hooks.find(|it| it.is_owed() && it.is_stuck()),
+            false => hooks.find(|hook| hook.is_owed() && hook.is_stuck()),
         }
     }
 
     pub fn hook(&self, name: &str) -> Option<&HookStatus> {
-        self.status.hooks.iter().find(|it| it.name == name)
+        self.status.hooks.iter().find(|hook| hook.name == name)
     }
 
     /// After its end an action may still be running, and its OnCancel hooks are yet to come.
@@ -174,11 +182,12 @@ impl Operation {
 
     /// Whether approving the budget would lift the wait.
     pub fn awaits_budget(&self) -> bool {
-        let reason = Reason::parse(&self.status.reason);
-        matches!(
-            reason,
-            Some(Reason::BudgetExceeded | Reason::AutomationHalted | Reason::PeersDown)
-        )
+        let reasons = [
+            Reason::BudgetExceeded,
+            Reason::AutomationHalted,
+            Reason::PeersDown,
+        ];
+        reasons.into_iter().any(|reason| self.waits_for(reason))
     }
 
     /// The name of the pod that now stands for its replica, or of its claim if it has no replica.

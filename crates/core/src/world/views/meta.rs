@@ -107,6 +107,11 @@ impl Meta {
             .then_some(owner)
     }
 
+    /// Whether it has the finalizer by which a hand-over delays its removal.
+    pub fn is_held(&self) -> bool {
+        self.finalizers.iter().any(|name| name == keys::HAND_OVER)
+    }
+
     pub fn has_keep(&self) -> bool {
         keys::is_keep(self.annotations.get(keys::KEEP))
     }

@@ -1,6 +1,6 @@
 //! A worker's hook calls. An HTTP check returns at once, and an action ends some steps later.
 
-use super::{Job, Process, add};
+use super::{Job, Process};
 use crate::model::Command;
 use crate::reseat::Surroundings;
 use reseat_core::reconciler::{Key, Reconciler};
@@ -56,6 +56,6 @@ impl Process {
             namespace: call.operation.namespace.clone(),
             name: call.operation.name.clone(),
         };
-        add(&self.due, Job::Reconcile(key));
+        self.queue.add(Job::Reconcile(key));
     }
 }

@@ -1,12 +1,12 @@
 //! A worker's write, which can fail, lose its reply or arrive late.
 
-use super::{Job, Next, Process, RETRY_AFTER, Worker, add};
+use super::{Job, Next, Process, RETRY_AFTER, Worker};
 use crate::model::{Author, DENIED, Refusal, Store, Write};
 use crate::reseat::Surroundings;
 use reseat_api::Duration;
 use reseat_api::mover::{self, End, Order};
 use reseat_core::operation::{self, Answer};
-use reseat_core::reconciler::Reconciler;
+use reseat_core::reconciler::{Confirmation, Reconciler};
 use reseat_core::world::{Effect, Step, Text};
 
 const CALL_WAITS: Duration = Duration::seconds(2);
@@ -20,7 +20,7 @@ impl Process {
     ) -> Next {
         if let Effect::CallHook(call) = effect {
             self.ask(call, around);
-            add(&self.due, worker.job.clone());
+            self.queue.add(worker.job.clone());
             return Next::Rest(None);
         }
         if let Effect::Order(_, order) = effect {
@@ -44,7 +44,7 @@ impl Process {
                     around.late_writes.push((arrival, effect.clone(), author));
                 }
             }
-            add(&self.due, worker.job.clone());
+            self.queue.add(worker.job.clone());
             return Next::Rest(None);
         }
         let store = &mut around.cluster.store;
@@ -65,7 +65,7 @@ impl Process {
         if outcome.is_err() {
             around.story.note("write conflict", store.revision());
         }
-        worker.made.clear();
+        worker.confirmation = Confirmation::default();
         worker.since = store.revision();
         Next::Continue
     }
@@ -94,11 +94,12 @@ impl Process {
         let Effect::Evict(pod) = effect else {
             return Ok(());
         };
-        let (uid, mut made) = (effect.precondition().uid.map(|uid| &**uid), Vec::new());
+        let uid = effect.precondition().uid.map(|uid| &**uid);
+        let mut confirmation = Confirmation::default();
         loop {
-            let (answer, mut reads) =
+            let (answer, reads) =
                 operation::decide_eviction(self.inputs(store.now), &pod.namespace, &pod.name, uid);
-            reads.retain(|read| !made.contains(read));
+            let reads = confirmation.pending(None, reads);
             match answer {
                 _ if !reads.is_empty() => reads.iter().for_each(|read| self.read(store, read)),
                 Answer::Allow => return Ok(()),
@@ -108,7 +109,6 @@ impl Process {
                     return store.apply(&open, author).and(Err(Refusal::TryLater));
                 }
             }
-            made.append(&mut reads);
         }
     }
 
@@ -138,7 +138,7 @@ impl Process {
             });
         self.world.hear(order, answer, store.now);
         if !is_no_news {
-            add(&self.due, worker.job.clone());
+            self.queue.add(worker.job.clone());
         }
         Next::Rest(is_no_news.then(|| CALL_WAITS.after(store.now)))
     }

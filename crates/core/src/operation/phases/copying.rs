@@ -1,0 +1,137 @@
+//! Copying: a Move starts its transfer, and makes passes while the pod serves. The copy is warm once
+//! another pass would not make the last one shorter. Only then does the operation proceed like any other.
+
+use super::queued::set_slot;
+use crate::operation::rehearsal::{self, MoveManifests};
+use crate::operation::request::work::Work;
+use crate::operation::status::Progress;
+use crate::operation::{checks, plan};
+use crate::transfer::{Failure, MOST_FAILURES, PassState, Transfer};
+use crate::world::views::quantity;
+use crate::world::words::listing;
+use crate::world::{Decision, Step, Verdict};
+use reseat_api::{CopyMode, CopyStatus, Duration, Phase, Reason};
+
+/// While the operation waits for its turn, the copy is brought up to date this often.
+const KEEP_WARM: Duration = Duration::seconds(30);
+
+pub fn decide(progress: Progress, work: &Work, proceed: impl FnOnce() -> Decision) -> Decision {
+    let Progress { inputs, operation } = progress;
+    let Some(copy) = operation.copy() else {
+        return start(progress, work);
+    };
+    if !copy.warm && work.policy.has_slot(operation) {
+        return set_slot(work.policy, operation, false);
+    }
+    let transfer = Transfer {
+        inputs,
+        operation,
+        copy,
+    };
+    warm_up(progress, work, transfer, proceed).unwrap_or_else(|failure| match failure {
+        Failure::MoverLost(why) if copy.failures < MOST_FAILURES => {
+            let message = format!("{why}; new movers go on from what has been copied");
+            back_to_copying(
+                progress,
+                Verdict::new(Reason::MoverFailed, message),
+                transfer.with_new_movers(),
+            )
+        }
+        failure => {
+            let Verdict {
+                reason, message, ..
+            } = failure.into();
+            progress.enter(
+                Phase::Cancelled,
+                reason,
+                format!("{message}; the pod and its volumes are as they were"),
+            )
+        }
+    })
+}
+
+fn start(progress: Progress, work: &Work) -> Decision {
+    if let Err(verdict) = checks::run_before_copy(work) {
+        return progress.hold(verdict);
+    }
+    let copy = CopyStatus {
+        mode: rehearsal::mode(work),
+        as_root: rehearsal::is_root_allowed(work),
+        from: rehearsal::source_node(work).map(Into::into),
+        to: match rehearsal::nodes(work)[..] {
+            [only] => Some(only.meta.name.to_string()),
+            _ => None,
+        },
+        updated_at: progress.inputs.now,
+        ..CopyStatus::default()
+    };
+    let claims = listing(work.targets.iter().map(|target| &*target.name));
+    let verdict = Verdict::new(
+        Reason::Started,
+        format!("preparing new volumes for {claims}"),
+    );
+    let started = progress.advance(Phase::Copying, verdict, |status| {
+        status.claims = rehearsal::pins_with_spares(work);
+        status.copy = Some(copy);
+    });
+    // The limits on copies span all operations.
+    started.exclusive()
+}
+
+fn warm_up(
+    progress: Progress,
+    work: &Work,
+    transfer: Transfer,
+    proceed: impl FnOnce() -> Decision,
+) -> Result<Decision, Failure> {
+    let copy = transfer.copy;
+    let manifests = MoveManifests {
+        work,
+        as_root: copy.as_root,
+        from: copy.from.as_deref(),
+    };
+    if let Some(next) = transfer.set_up(&manifests)? {
+        return Ok(progress.follow(next));
+    }
+    if copy.mode != CopyMode::Live {
+        return Ok(match copy.warm {
+            true => proceed(),
+            false => progress.follow(transfer.record(None, |copy| copy.warm = true)),
+        });
+    }
+    let rate = (work.policy.spec.move_rate.as_deref()).and_then(quantity::bytes);
+    let state = match copy.paired {
+        true => transfer.follow_pass(rate)?,
+        false => PassState::Done,
+    };
+    let next_pass =
+        || checks::may_begin(work).map(|()| progress.follow(transfer.start_pass(false)));
+    Ok(match (state, copy.warm) {
+        (PassState::Busy(next), _) => progress.follow(next),
+        (PassState::Running(ask), false) => ask,
+        (PassState::Done, false) => next_pass().unwrap_or_else(|paused| progress.hold(paused)),
+        (PassState::Unreachable(verdict, ask), false) => plan::await_movers(progress, verdict, ask),
+        // The movers may stay unreachable for minutes.
+        (PassState::Unreachable(verdict, _), true) => {
+            back_to_copying(progress, verdict, transfer.edited(|copy| copy.warm = false))
+        }
+        (state, true) => {
+            let (decision, is_due) = (
+                proceed(),
+                progress.inputs.now >= KEEP_WARM.after(copy.updated_at),
+            );
+            match (&decision.step, state) {
+                (Step::Wait(_), PassState::Running(ask)) => ask,
+                (Step::Wait(_), _) if is_due => next_pass().unwrap_or(decision),
+                _ => decision,
+            }
+        }
+    })
+}
+
+/// The pod goes back into traffic, and the slot is freed.
+fn back_to_copying(progress: Progress, verdict: Verdict, copy: CopyStatus) -> Decision {
+    progress.advance(Phase::Copying, verdict, |status| {
+        (status.drained_at, status.copy) = (None, Some(copy));
+    })
+}

@@ -1,0 +1,26 @@
+//! Rewrites the status of an operation that an earlier release committed, before anything acts on it.
+
+use crate::operation::plan::claim_for_volume;
+use crate::operation::status::Progress;
+use crate::rebind::fence;
+use crate::stored::plan::restore_without_manifest;
+use crate::world::Decision;
+
+pub fn decide(progress: Progress) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    if !operation.is_open() || operation.phase().is_before_commit() {
+        return None;
+    }
+    progress.record_if_changed(|status| {
+        for pin in &mut status.claims {
+            if let Some(volume) = restore_without_manifest(pin) {
+                let model = world.get(&operation.meta.namespace, &pin.name);
+                pin.replacement = Some(claim_for_volume(progress, &pin.name, model, volume));
+            }
+        }
+        // Releases up to 0.2.0 had no fence.
+        if operation.phase().is_removing() {
+            fence::set_to_replacements(status, operation);
+        }
+    })
+}

@@ -1,0 +1,82 @@
+//! An operation that can give a PVC neither the chosen PV nor the old one ends with its fence still set.
+//! Its PVs stay kept, and only an undo may touch its PVCs, until a person undoes or deletes it.
+
+use super::pod;
+use crate::operation::status::Progress;
+use crate::rebind::{self, fence};
+use crate::world::views::{Namespace, Operation, Pod};
+use crate::world::{Decision, Verdict, advice};
+use reseat_api::{Action, Duration, FenceEntry, OperationStatus, Phase, Reason};
+
+/// Whatever the policy says, a PV that nobody asked to replace is kept at least this long.
+const SHORTEST_KEEP: Duration = Duration::seconds(3600);
+
+pub fn keep_volumes_for_a_while(progress: Progress, status: &mut OperationStatus) {
+    status.keep_until = (status.keep_until).max(Some(SHORTEST_KEEP.after(progress.inputs.now)));
+}
+
+pub fn fail(progress: Progress, cause: &str) -> Decision {
+    let message = format!(
+        "{cause}; {}",
+        advice::after_failed_hand_over(progress.operation)
+    );
+    let verdict = Verdict::new(Reason::CannotHandOver, message);
+    progress.advance(Phase::Cancelled, verdict, |status| {
+        keep_volumes_for_a_while(progress, status);
+        fence::set_to_replacements(status, progress.operation);
+    })
+}
+
+/// A pod may have written to a wrong PVC, so it is not deleted.
+pub fn fail_on_wrong_claim(progress: Progress) -> Option<Decision> {
+    let cause = rebind::find_wrong_claim(progress.inputs.world, progress.operation)?;
+    Some(fail(progress, &cause))
+}
+
+/// None while the rollback can go on, or must first evict a pod from a PVC that it has deleted.
+pub fn fail_rollback(progress: Progress) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
+    // No PVC can be created in a namespace that is being deleted. Anywhere else, a replica that was to
+    // keep its data would start on an empty disk.
+    let may_give_up = || {
+        !matches!(spec.action, Action::Move | Action::Restore)
+            || (world.get::<Namespace>("", namespace))
+                .is_some_and(|namespace| namespace.meta.deleting)
+    };
+    let cause = match operation.status.denied && operation.meta.deleting && may_give_up() {
+        true => "it was cancelled while a write was denied".into(),
+        false => rebind::find_lost_volume(progress.inputs, operation)?.message,
+    };
+    let is_due =
+        |pod: &Pod| pod.meta.uid == spec.pod_uid || pod::is_squatter(world, operation, pod);
+    (!world.get(namespace, &spec.pod).is_some_and(is_due)).then(|| {
+        fail(
+            progress,
+            &format!("{cause}, so the old volumes cannot be put back"),
+        )
+    })
+}
+
+/// While an undo runs, the fence of the failed operation admits the same PVC as the undo's own. It is
+/// removed once the undo has handed the name over, but not if the undo rolls back.
+pub fn follow_undo(progress: Progress) -> Option<Decision> {
+    let (world, failed) = (progress.inputs.world, progress.operation);
+    if !failed.has_failed_hand_over() {
+        return None;
+    }
+    let update = |entry: &mut FenceEntry| {
+        let undos = (world.all::<Operation>(&failed.meta.namespace)).filter(|later| {
+            later.status.committed_at > failed.status.committed_at
+                && later.own_pin(&entry.claim).is_some()
+        });
+        let Some(undo) = undos.max_by_key(|undo| undo.status.committed_at) else {
+            return true;
+        };
+        if let Some(own) = (undo.status.fence.iter()).find(|own| own.claim == entry.claim) {
+            entry.volume = own.volume.clone();
+        }
+        undo.status.rolled_back || !matches!(undo.phase(), Phase::Recovering | Phase::Succeeded)
+    };
+    progress.record_if_changed(|status| status.fence.retain_mut(update))
+}

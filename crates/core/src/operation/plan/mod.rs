@@ -1,0 +1,141 @@
+//! The executor of a committed operation's [`Plan`].
+//!
+//! Each decision checks the plan's steps in order, and takes the first one that is not complete. The
+//! cluster shows what is complete, so no position is stored, and a step that was undone is done again.
+
+mod claims;
+mod cleanup;
+mod failure;
+mod last_pass;
+mod pod;
+mod rollback;
+mod rollback_cause;
+mod stalemate;
+mod wipe;
+
+pub use cleanup::remove_movers;
+pub use failure::{fail, follow_undo};
+pub use last_pass::{await_movers, needs_pod};
+pub use rollback::claim_for_volume;
+
+use crate::operation::hooks::Hooks;
+use crate::operation::status::{Progress, terms};
+use crate::stored::plan::Plan;
+use crate::transfer::Transfer;
+use crate::world::Decision;
+use crate::{owner, rebind};
+use reseat_api::{CopyStatus, HookPoint, Phase, Reason};
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    /// Reserve each chosen PV for its PVC's name.
+    ReserveVolumes,
+    /// Give the old PVs Retain, and mark them as replaced.
+    KeepVolumes,
+    /// Put reseat's finalizer on the PVCs that it is to create again.
+    HoldNames,
+    /// Put it on the pod too.
+    HoldPod,
+    /// This comes before the pod is evicted, or its successor would get the old disk.
+    DeleteClaims,
+    /// Evict the pod, and wait until its containers have stopped.
+    StopPod(&'a CopyStatus),
+    LastPass(&'a CopyStatus),
+    RemoveMovers,
+    /// Evict the pod, and wait until it is gone.
+    RemovePod,
+    /// Wait until only reseat's finalizer is left on the old PVCs.
+    AwaitClaims,
+    Wipe,
+    BeforeStartHooks,
+    /// Create the new PVCs, and wait until they are bound.
+    Rebind,
+}
+
+#[rustfmt::skip]
+fn steps(plan: Plan<'_>) -> Vec<Step<'_>> {
+    use Step::*;
+    let prepare = [ReserveVolumes, KeepVolumes, HoldNames, DeleteClaims];
+    match plan {
+        Plan::Replace => [&prepare[..], &[RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
+        Plan::WipeInPlace => [&prepare[..], &[RemovePod, AwaitClaims, Wipe, BeforeStartHooks, Rebind]].concat(),
+        Plan::LastPass(copy) => vec![KeepVolumes, HoldNames, HoldPod, DeleteClaims, StopPod(copy), LastPass(copy)],
+        Plan::HandOverCopy(_) => [&prepare[..], &[RemoveMovers, RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
+        Plan::Rollback => [&[RemoveMovers], &prepare[..], &[RemovePod, AwaitClaims, Rebind]].concat(),
+    }
+}
+
+pub fn execute(progress: Progress) -> Decision {
+    let plan = progress.operation.plan();
+    let change_of_plan = match plan {
+        Plan::Rollback => failure::fail_rollback(progress),
+        _ => rollback_cause::find(progress, plan).map(|cause| rollback::start(progress, cause)),
+    };
+    let decision = change_of_plan
+        .or_else(|| {
+            steps(plan)
+                .into_iter()
+                .find_map(|step| take(progress, step))
+        })
+        .unwrap_or_else(|| finish(progress));
+    decision.recheck_at(rollback_cause::deadline(progress, plan))
+}
+
+/// None if the step is complete.
+fn take(progress: Progress, step: Step) -> Option<Decision> {
+    let Progress { inputs, operation } = progress;
+    let transfer = |copy| Transfer {
+        inputs,
+        operation,
+        copy,
+    };
+    match step {
+        Step::ReserveVolumes => rebind::reserve_volumes(inputs, operation).map(Decision::act),
+        Step::KeepVolumes => claims::keep_volumes(progress),
+        Step::HoldNames => rebind::hold_names(inputs.world, operation),
+        Step::HoldPod => rebind::hold(pod::pinned(progress)?),
+        Step::DeleteClaims => claims::delete(progress),
+        Step::StopPod(copy) => {
+            last_pass::record_stop(progress, transfer(copy)).or_else(|| pod::stop(progress))
+        }
+        Step::LastPass(copy) => Some(last_pass::run(progress, transfer(copy))),
+        Step::RemoveMovers => remove_movers(progress),
+        Step::RemovePod => pod::remove(progress),
+        Step::AwaitClaims => {
+            claims::await_finalizers(progress).or_else(|| failure::fail_on_wrong_claim(progress))
+        }
+        Step::Wipe => wipe::run(progress),
+        Step::BeforeStartHooks => run_before_start_hooks(progress),
+        Step::Rebind => rebind::replace_claims(inputs, operation)
+            .or_else(|| rebind::await_binding(inputs, operation))
+            .map(|next| progress.follow(next)),
+    }
+}
+
+fn run_before_start_hooks(progress: Progress) -> Option<Decision> {
+    let Progress { inputs, operation } = progress;
+    let spec = &operation.spec;
+    let has_successor = || {
+        !spec.pod_uid.is_empty() || owner::of_operation(inputs.world, operation).wants(&spec.pod)
+    };
+    if operation.status.claims.is_empty() || !has_successor() {
+        return None;
+    }
+    let hooks = Hooks {
+        inputs,
+        operation,
+        policy: &*terms::policy(inputs.world, operation)?,
+        pod: None,
+        is_pod_dead: true,
+    };
+    Some(progress.hold_for_hook(hooks.holding(HookPoint::BeforeStart)?))
+}
+
+fn finish(progress: Progress) -> Decision {
+    let spec = &progress.operation.spec;
+    let message = match &*spec.pod_uid {
+        "" => "its claims have their volumes".into(),
+        _ => format!("pod {} is gone", spec.pod),
+    };
+    progress.enter(Phase::Recovering, Reason::Removed, message)
+}

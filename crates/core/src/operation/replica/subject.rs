@@ -1,0 +1,147 @@
+//! What an operation is about: a replica, or one claim by itself. Either may have no pod.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::consent::Consent;
+use super::targets::{own_claims, standalone_claims};
+use crate::owner::{self, AnyWorkload, Templates};
+use crate::world::views::{Claim, Meta, Owner, Pod};
+use crate::world::{Probe, Text, World};
+use reseat_api::{Action, OperationSpec};
+
+pub struct Subject<'a> {
+    world: &'a World,
+    pub namespace: Text,
+    /// The name of the replica's pod. Empty for a claim by itself.
+    pub replica: Text,
+    pub pod: Option<&'a Pod>,
+    pub owner: Option<Owner>,
+    pub workload: AnyWorkload<'a>,
+    /// The names of its own claims and, for a move or its undo, of its standalone ones. Without a pod, they need not exist.
+    pub claims: Vec<Text>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of_pod(world: &'a World, pod: &'a Pod) -> Self {
+        Self {
+            world,
+            namespace: pod.meta.namespace.clone(),
+            replica: pod.meta.name.clone(),
+            pod: Some(pod),
+            owner: pod.meta.owner.as_deref().cloned(),
+            workload: owner::of(world, pod),
+            claims: own_claims(world, pod)
+                .map(|it| it.meta.name.clone())
+                .collect(),
+        }
+    }
+
+    /// What `spec` names as it is now, whichever pod it has.
+    pub fn named(world: &'a World, namespace: &Text, spec: &OperationSpec) -> Self {
+        if let Some(pod) = world.get(namespace, &spec.pod) {
+            let mut subject = Self::of_pod(world, pod);
+            let is_meant = |claim: &&Claim| match spec.action {
+                Action::Move => {
+                    claim.request.modes.is_single_writer()
+                        || spec.claims.iter().any(|it| claim.meta.name == *it)
+                }
+                Action::Restore => (world.volumes_naming(namespace, &claim.meta.name))
+                    .any(|it| !it.is_bound_to(claim)),
+                Action::Delete | Action::Replace | Action::Expand => false,
+            };
+            let standalone = standalone_claims(world, pod).filter(is_meant);
+            subject
+                .claims
+                .extend(standalone.map(|it| it.meta.name.clone()));
+            return subject;
+        }
+        let templates = Templates::of_replica(world, namespace, &spec.pod);
+        let owner = templates.map(Templates::owner);
+        // A replica's claim is reached only through its replica, so that two operations never share it.
+        let is_alone = |claim: &&String| {
+            spec.pod.is_empty() && Templates::replica_of(world, namespace, claim).is_none()
+        };
+        Self {
+            world,
+            namespace: namespace.clone(),
+            replica: Text::from(&spec.pod),
+            pod: None,
+            workload: owner::named(world, namespace, owner.as_ref()),
+            owner,
+            claims: match templates {
+                Some(templates) => templates.claims(&spec.pod).collect(),
+                None => spec
+                    .claims
+                    .iter()
+                    .filter(is_alone)
+                    .map(Text::from)
+                    .collect(),
+            },
+        }
+    }
+
+    pub fn claim(&self, name: &str) -> Option<&'a Claim> {
+        self.world.get(&self.namespace, name)
+    }
+
+    /// The manifest of its pod, or of the one that its owner would create. Null for a PVC by itself.
+    pub fn pod_manifest(&self) -> Value {
+        let manifest = match (self.pod, self.workload.templates()) {
+            (Some(pod), _) => self.world.manifest(&Probe::manifest(pod)).cloned(),
+            (None, Some(templates)) => templates.pod_manifest(self.world, &self.replica),
+            (None, None) => None,
+        };
+        manifest.unwrap_or_default()
+    }
+
+    /// Its pod, or else the pod to come, or else a made-up pod with just its PVC and that PVC's labels.
+    pub fn stand_in(&self) -> Cow<'a, Pod> {
+        match (self.pod, self.workload.templates()) {
+            (Some(pod), _) => Cow::Borrowed(pod),
+            (None, Some(templates)) => Cow::Owned(templates.pod(&self.replica)),
+            (None, None) => {
+                let claim = self.claims.first().and_then(|name| self.claim(name));
+                let meta = claim.map(|it| it.meta.clone()).unwrap_or_default();
+                let meta = Meta {
+                    owner: None,
+                    ..meta
+                };
+                Cow::Owned(Pod {
+                    meta,
+                    claims: self.claims[..].into(),
+                    ..Pod::default()
+                })
+            }
+        }
+    }
+
+    pub fn consent(&self) -> Option<Consent<'a>> {
+        let stand_in = self.stand_in();
+        Consent::of(self.world, &stand_in.meta).filter(|_| !stand_in.meta.name.is_empty())
+    }
+
+    /// The pod that will take its place, as far as that is known. None if its owner wants none.
+    pub fn next_pod(&self) -> Option<Cow<'a, Pod>> {
+        if self.workload.why_no_successor(&self.replica, 0).is_some() {
+            return None;
+        }
+        match (self.pod, self.workload.templates()) {
+            // The pod also shows what admission adds to the template.
+            (Some(pod), templates) if templates.is_none_or(|it| !it.changes(pod)) => {
+                Some(Cow::Borrowed(pod))
+            }
+            (_, templates) => Some(Cow::Owned(templates?.pod(&self.replica))),
+        }
+    }
+}
+
+/// Such as "pod db-0".
+pub fn describe(spec: &OperationSpec) -> String {
+    match (&*spec.pod, &*spec.pod_uid) {
+        ("", _) => format!("claim {}", spec.claims.join(", ")),
+        (replica, "") => format!("replica {replica}"),
+        (pod, _) => format!("pod {pod}"),
+    }
+}

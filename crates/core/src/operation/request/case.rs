@@ -1,0 +1,76 @@
+//! An operation on a pod before its commit, with everything gathered that its checks look at.
+
+use std::ops::Deref;
+
+use super::work::Work;
+use crate::operation::group::Group;
+use crate::operation::group::roles::is_up;
+use crate::operation::hooks::Hooks;
+use crate::operation::replica::triggers;
+use crate::world::views::Pod;
+use reseat_api::{Action, keys};
+
+pub struct Case<'a> {
+    work: Work<'a>,
+    pub pod: &'a Pod,
+    pub group: Group<'a>,
+}
+
+impl<'a> Deref for Case<'a> {
+    type Target = Work<'a>;
+
+    fn deref(&self) -> &Work<'a> {
+        &self.work
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(work: Work<'a>, pod: &'a Pod) -> Self {
+        let mut group = Group::of(work.inputs.world, work.policy);
+        // A pod that is being scaled away has left the group, and may be its primary all the same.
+        if pod.meta.deleting && group.members.iter().all(|it| it.meta.uid != pod.meta.uid) {
+            group.members.push(pod);
+        }
+        Self { work, pod, group }
+    }
+
+    /// An undo is the remedy for a replica that is down, and takes nothing more from its group.
+    pub fn is_remedy(&self) -> bool {
+        self.operation.spec.action == Action::Restore && !is_up(self.inputs.world, self.pod)
+    }
+
+    pub fn is_primary_approved(&self) -> bool {
+        let entries = [self.policy.spec.primary_approval(), keys::PRIMARY_IN_FULL];
+        entries.iter().any(|it| self.operation.spec.approves(it))
+    }
+
+    pub fn is_automatic_replace(&self) -> bool {
+        self.operation.spec.trigger.is_automatic()
+            && !self.targets.is_empty()
+            && !self.operation.is_move()
+    }
+
+    /// Whether the pod is past hearing from: it cannot leave traffic, let go or answer a hook.
+    pub fn is_pod_dead(&self) -> bool {
+        let world = self.inputs.world;
+        let hosts = || {
+            world
+                .claims_of(self.pod)
+                .filter_map(|claim| triggers::host_of(world, claim))
+        };
+        match world.node_of(self.pod) {
+            Some(node) => node.is_out_of_service(),
+            None => self.pod.node.is_some() || hosts().any(|host| world.is_host_lost(&host)),
+        }
+    }
+
+    pub fn hooks(&self) -> Hooks<'a> {
+        Hooks {
+            inputs: self.inputs,
+            operation: self.operation,
+            policy: self.policy,
+            pod: Some(self.pod),
+            is_pod_dead: self.is_pod_dead(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Which of a subject's own claims an operation would delete.
+
+use super::{movable, restore};
+use crate::operation::replica::consent::Consent;
+use crate::operation::replica::subject::{Subject, describe};
+use crate::operation::replica::targets::Target;
+use crate::world::words::listing;
+use crate::world::{Inputs, Text, Verdict};
+use reseat_api::{Action, OperationSpec, Reason, ReplaceMode};
+
+/// The claims that `spec` would delete, or why it is refused.
+pub fn choose<'a>(
+    inputs: Inputs<'a>,
+    consent: Consent,
+    subject: &Subject<'a>,
+    spec: &OperationSpec,
+) -> Result<Vec<Target<'a>>, Verdict> {
+    let target = |name: &Text| Target::new(inputs.world, name, subject.claim(name));
+    let has_keep = |name: &str| subject.claim(name).is_some_and(|it| it.meta.has_keep());
+    let replaceable = || subject.claims.iter().filter(|name| !has_keep(name));
+    let (what, keep) = (
+        describe(spec),
+        subject.pod.is_some_and(|pod| pod.meta.has_keep()),
+    );
+    if spec.action == Action::Delete {
+        let replaces = consent.replace_mode(keep) == ReplaceMode::OnDelete;
+        return Ok(replaceable().filter(|_| replaces).map(target).collect());
+    }
+    consent.check(spec.action, &what, keep)?;
+    if spec.action == Action::Expand {
+        return Ok(Vec::new());
+    }
+    for wanted in &spec.claims {
+        if !subject.claims.iter().any(|name| name == wanted) {
+            let own = if subject.claims.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", listing(subject.claims.iter().map(|it| &**it)))
+            };
+            let message =
+                format!("claim {wanted} is not one of {what}'s own{own}, so it is never deleted");
+            return Err(Verdict::new(Reason::NotOwnClaim, message));
+        }
+        consent.check(spec.action, &format!("claim {wanted}"), has_keep(wanted))?;
+    }
+    let is_wanted =
+        |name: &&Text| spec.claims.is_empty() || spec.claims.iter().any(|it| *name == it);
+    let targets: Vec<Target> = replaceable().filter(is_wanted).map(target).collect();
+    if spec.action == Action::Move
+        && !(targets.is_empty() && subject.claims.iter().any(|it| has_keep(it)))
+    {
+        return movable::choose(inputs, subject, targets, spec);
+    }
+    if targets.is_empty() {
+        if let Some(kept) = subject.claims.first() {
+            consent.check(spec.action, &format!("claim {kept}"), true)?;
+        }
+        let message = format!(
+            "{what} has no claim of its own: none that its set makes for it alone, and no single-writer claim of its owner that only it mounts"
+        );
+        return Err(Verdict::new(Reason::NoOwnClaims, message));
+    }
+    if (spec.in_place || !spec.destination.is_empty()) && !subject.workload.keeps_names() {
+        let message = format!(
+            "the owner of {what} gives a successor's claims new names, so their volumes cannot be chosen"
+        );
+        return Err(Verdict::new(Reason::CannotHandOver, message));
+    }
+    match spec.action {
+        Action::Restore => restore::choose(inputs, consent, subject, targets, spec),
+        _ => Ok(targets),
+    }
+}

@@ -1,0 +1,242 @@
+//! What an operation would do, gathered anew for every decision until its commit. So consent that
+//! is withdrawn in time always counts.
+
+use std::cmp::Reverse;
+
+use super::choice;
+use crate::operation::hooks::Hooks;
+use crate::operation::replica::subject::{Subject, describe};
+use crate::operation::replica::targets::Target;
+use crate::operation::replica::triggers;
+use crate::operation::roll;
+use crate::world::views::{Operation, Policy};
+use crate::world::{Inputs, Verdict, World};
+use reseat_api::{Action, Duration, HookPoint, Phase, PinnedClaim, Reason, Trigger};
+
+pub struct Work<'a> {
+    pub inputs: Inputs<'a>,
+    pub operation: &'a Operation,
+    pub subject: Subject<'a>,
+    pub policy: &'a Policy,
+    pub targets: Vec<Target<'a>>,
+}
+
+/// The final phase that an operation must take instead of going on.
+pub struct Ending(pub Phase, pub Verdict);
+
+fn cancelled(reason: Reason, message: impl AsRef<str>) -> Ending {
+    Ending(Phase::Cancelled, Verdict::new(reason, message))
+}
+
+fn refused(reason: Reason, message: impl AsRef<str>) -> Ending {
+    Ending(Phase::Refused, Verdict::new(reason, message))
+}
+
+impl<'a> Work<'a> {
+    pub fn gather(inputs: Inputs<'a>, operation: &'a Operation) -> Result<Self, Ending> {
+        let (world, spec, namespace) = (inputs.world, &operation.spec, &operation.meta.namespace);
+        let what = describe(spec);
+        if is_called_off(operation) {
+            return Err(cancelled(
+                Reason::CancelRequested,
+                "cancelled before the commit; nothing was deleted",
+            ));
+        }
+        if let Some(verdict) = roll::why_stopped(world, operation) {
+            return Err(Ending(Phase::Cancelled, verdict));
+        }
+        let no_policy = || {
+            refused(
+                Reason::NoPolicy,
+                format!("no ReseatPolicy in namespace {namespace} selects {what}"),
+            )
+        };
+        if !world.has_policies(namespace) {
+            return Err(no_policy());
+        }
+        let subject = Subject::named(world, namespace, spec);
+        check_pod(&subject, operation)?;
+        let consent = subject.consent().ok_or_else(no_policy)?;
+        let (policy, pinned) = (consent.policy, &operation.status.policy);
+        world.depend_on(policy);
+        if operation.is_pinned() && (policy.meta.name != *pinned || !consent.is_for(inputs)) {
+            let message = format!("policy {pinned} no longer gives {what} to this instance");
+            return Err(refused(Reason::NoPolicy, message));
+        }
+        if spec.trigger != Trigger::Request
+            && !(subject.pod).is_some_and(|pod| triggers::stands(world, consent, pod, operation))
+        {
+            let message = format!(
+                "its trigger ({:?}) cleared before the commit; nothing was deleted",
+                spec.trigger
+            );
+            return Err(cancelled(Reason::TriggerCleared, message));
+        }
+        check_rivals(world, &subject, operation)?;
+        let mut targets = choice::choose(inputs, consent, &subject, spec)
+            .map_err(|why| Ending(Phase::Refused, why))?;
+        let action = match spec.action {
+            Action::Delete => Action::Replace,
+            action => action,
+        };
+        let mut hooks = policy
+            .spec
+            .hooks
+            .iter()
+            .filter(|it| it.at == HookPoint::BeforeStart);
+        let holds_start = hooks.any(|it| it.applies_to(action) && !it.is_approved(spec))
+            && (subject.pod.is_some() || subject.workload.wants(&subject.replica));
+        for target in &mut targets {
+            let copy = operation
+                .own_pin(&target.name)
+                .and_then(|pin| pin.copy.as_ref());
+            target.is_in_place = spec.in_place;
+            target.is_held_for_hooks = holds_start;
+            target.copy = copy.and_then(|it| world.exact("", &it.name, &it.uid));
+        }
+        let work = Self {
+            inputs,
+            operation,
+            subject,
+            policy,
+            targets,
+        };
+        if !work.is_as_pinned() {
+            let message = "the claims or kept volumes in question are no longer the ones it pinned; nothing was deleted";
+            return Err(refused(Reason::ClaimChanged, message));
+        }
+        Ok(work)
+    }
+
+    pub fn hooks_without_pod(&self) -> Hooks<'a> {
+        Hooks {
+            inputs: self.inputs,
+            operation: self.operation,
+            policy: self.policy,
+            pod: None,
+            is_pod_dead: true,
+        }
+    }
+
+    /// Whether it gives PVCs empty volumes.
+    pub fn empties(&self) -> bool {
+        matches!(self.operation.spec.action, Action::Delete | Action::Replace)
+            && !self.targets.is_empty()
+    }
+
+    pub fn keep_for(&self) -> Duration {
+        match self.operation.spec.in_place {
+            true => Duration::seconds(0),
+            false => (self.policy.spec.keep_volumes_for).min(self.inputs.settings.max_keep),
+        }
+    }
+
+    pub fn pins(&self) -> Vec<PinnedClaim> {
+        self.targets.iter().map(Target::pinned).collect()
+    }
+
+    fn is_as_pinned(&self) -> bool {
+        let (operation, pins) = (self.operation, self.pins());
+        let identity = |pin: &PinnedClaim| (pin.uid.clone(), pin.restore.clone());
+        // Without a fixed pod, only these keep a re-applied operation from a later claim.
+        let is_meant =
+            |pin: &PinnedClaim| pin.uid.is_empty() || operation.spec.claim_uids.contains(&pin.uid);
+        (self.subject.pod.is_some() && operation.spec.roll.is_none() || pins.iter().all(is_meant))
+            && (!operation.is_pinned()
+                || (pins.iter().map(identity)).eq(operation.status.claims.iter().map(identity)))
+    }
+}
+
+/// The names of the kept volumes that an undo would put back. None if it would be refused.
+pub fn volumes_restored_by(inputs: Inputs, undo: &Operation) -> Vec<String> {
+    let targets = Work::gather(inputs, undo).map_or(Vec::new(), |work| work.targets);
+    targets
+        .iter()
+        .filter_map(|it| Some(it.restore?.meta.name.to_string()))
+        .collect()
+}
+
+fn check_pod(subject: &Subject, operation: &Operation) -> Result<(), Ending> {
+    let (name, uid) = (&operation.spec.pod, &operation.spec.pod_uid);
+    match subject.pod.map_or("", |pod| &pod.meta.uid) {
+        // Only a pod shows whether its replica is the primary.
+        "" if uid.is_empty()
+            && operation.spec.action == Action::Replace
+            && subject.workload.wants(name) =>
+        {
+            Err(refused(
+                Reason::PodGone,
+                format!(
+                    "replica {name} has no pod just now; nothing was deleted, so ask again once it has"
+                ),
+            ))
+        }
+        found if found == uid => Ok(()),
+        _ if uid.is_empty() => Err(refused(
+            Reason::ClaimChanged,
+            format!(
+                "replica {name} has a pod now, which this request did not reckon with; nothing was deleted, so ask again"
+            ),
+        )),
+        _ => Err(refused(
+            Reason::PodGone,
+            format!("there is no pod {name} with UID {uid}; nothing was deleted"),
+        )),
+    }
+}
+
+fn is_called_off(operation: &Operation) -> bool {
+    operation.phase().is_before_commit() && operation.is_cancel_requested()
+}
+
+/// An automatic operation that has not started gives way to a person's.
+pub fn gives_way(world: &World, operation: &Operation) -> bool {
+    operation.spec.trigger.is_automatic()
+        && operation.phase() == Phase::Queued
+        && !world.has_slot(operation)
+}
+
+/// One operation is open per subject: the one that is furthest along, else the older.
+fn check_rivals(world: &World, subject: &Subject, operation: &Operation) -> Result<(), Ending> {
+    let rank = |op: &Operation| {
+        let progress = (
+            op.phase().precedence(),
+            world.has_slot(op),
+            !gives_way(world, op),
+            op.is_pinned(),
+        );
+        (progress, Reverse((op.meta.created, op.meta.name.clone())))
+    };
+    let spec = &operation.spec;
+    // In a roll it waits for the other one instead.
+    if roll::makes_way(world, operation) {
+        return Ok(());
+    }
+    let is_rival = |op: &&Operation| {
+        // An undo would find the volumes halfway, and take them for gone.
+        let is_at_work = spec.action == Action::Restore && op.phase().is_removing();
+        op.phase().holds_replica()
+            && (op.spec.pod_uid == spec.pod_uid || is_at_work)
+            && op.spec.subject() == spec.subject()
+            && !is_called_off(op)
+            && !roll::makes_way(world, op)
+    };
+    let mut rivals = (world.operations_on(&subject.namespace, &subject.replica)).filter(is_rival);
+    let Some(winner) = rivals.find(|rival| rank(rival) > rank(operation)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "operation {} is open on {}",
+        winner.meta.name,
+        describe(spec)
+    );
+    let advice = match winner.can_be_cancelled() {
+        _ if winner.status.rolled_back => "it is putting the old volumes back",
+        true => "wait for it or cancel it",
+        false => "it is past its commit, so ask again once it is Recovering",
+    };
+    Err(match spec.trigger {
+        Trigger::Request => refused(Reason::AnotherOperationOpen, format!("{message}; {advice}")),
+        _ => cancelled(Reason::Superseded, message),
+    })
+}
