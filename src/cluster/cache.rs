@@ -96,7 +96,7 @@ impl Cache {
     }
 
     pub async fn until_synced(&self, kinds: &[Kind]) {
-        (self.until(|it| kinds.iter().all(|kind| it.synced.contains(kind)))).await;
+        (self.until(|state| kinds.iter().all(|kind| state.synced.contains(kind)))).await;
     }
 
     /// Fails while a watch is broken. Nothing is written then.
@@ -107,7 +107,7 @@ impl Cache {
     }
 
     pub async fn until_current(&self) {
-        self.until(|it| it.in_doubt.is_empty()).await;
+        self.until(|state| state.in_doubt.is_empty()).await;
     }
 
     pub fn epoch(&self) -> u64 {
@@ -116,7 +116,7 @@ impl Cache {
 
     /// Resolves once `epoch` is over.
     pub async fn until_reset(&self, epoch: u64) {
-        self.until(|it| it.epoch != epoch).await;
+        self.until(|state| state.epoch != epoch).await;
     }
 
     async fn until(&self, holds: impl FnMut(&Standing) -> bool) {
@@ -124,14 +124,14 @@ impl Cache {
     }
 
     pub(super) fn doubt(&self, kind: Kind) {
-        (self.standing).send_if_modified(|it| it.in_doubt.insert(kind));
+        (self.standing).send_if_modified(|state| state.in_doubt.insert(kind));
     }
 
     pub(super) fn listed(&self, epoch: u64, kind: Kind) {
-        self.standing.send_modify(|it| {
-            if it.epoch == epoch {
-                it.synced.insert(kind);
-                it.in_doubt.remove(&kind);
+        self.standing.send_modify(|state| {
+            if state.epoch == epoch {
+                state.synced.insert(kind);
+                state.in_doubt.remove(&kind);
             }
         });
     }
@@ -145,9 +145,9 @@ impl Cache {
         }
         let is_selective = std::mem::take(&mut *world).pod_namespaces.is_some();
         world.pod_namespaces = is_selective.then(BTreeSet::new);
-        self.standing.send_modify(|it| {
-            it.epoch += 1;
-            it.in_doubt.append(&mut it.synced);
+        self.standing.send_modify(|state| {
+            state.epoch += 1;
+            state.in_doubt.append(&mut state.synced);
         });
         metrics::CACHE_RESETS.inc();
         tracing::warn!(

@@ -74,7 +74,8 @@ impl Controller {
 
     fn count_replicas(&self, world: &World) {
         let policies = world.all::<Policy>("");
-        for policy in policies.filter(|it| it.is_assigned_to(&self.settings.controller_id)) {
+        for policy in policies.filter(|policy| policy.is_assigned_to(&self.settings.controller_id))
+        {
             let (labels, status) = (
                 [&*policy.meta.namespace, &*policy.meta.name],
                 &policy.status,
@@ -102,7 +103,7 @@ impl Controller {
             metrics::OPERATIONS.with_label_values(&[phase, why]).inc();
             if let Some(copy) = operation
                 .copy()
-                .filter(|it| operation.is_copying() && !it.done)
+                .filter(|copy| operation.is_copying() && !copy.done)
             {
                 metrics::COPY_REMAINING_BYTES.add(
                     copy.total_bytes
@@ -137,7 +138,7 @@ impl Controller {
         }
         let operations: HashMap<&str, &Operation> = world
             .all::<Operation>("")
-            .map(|it| (&*it.meta.uid, it))
+            .map(|op| (&*op.meta.uid, op))
             .collect();
         for (key, verdict) in self.waits.lock().iter() {
             metrics::WAITS
@@ -151,9 +152,9 @@ impl Controller {
                 metrics::VOLUME_BYTES
                     .with_label_values(&[state])
                     .add(volume.bytes.min(1 << 56) as i64);
-                let namespace = volume.claim_ref.as_ref().map_or("", |it| &it.namespace);
+                let namespace = volume.claim_ref.as_ref().map_or("", |pvc| &pvc.namespace);
                 let operation = replaced_by(volume).and_then(|uid| operations.get(uid));
-                let policy = operation.map_or("", |it| policy_of(world, it));
+                let policy = operation.map_or("", |op| policy_of(world, op));
                 metrics::POLICY_VOLUMES
                     .with_label_values(&[namespace, policy, state])
                     .inc();
@@ -165,7 +166,7 @@ impl Controller {
 /// Empty once the policy is deleted: its series end, and what it left behind still counts.
 fn policy_of<'a>(world: &'a World, operation: &Operation) -> &'a str {
     let policy = world.get::<Policy>(&operation.meta.namespace, &operation.status.policy);
-    policy.map_or("", |it| &it.meta.name)
+    policy.map_or("", |policy| &policy.meta.name)
 }
 
 fn volume_state(reason: Reason) -> Option<&'static str> {

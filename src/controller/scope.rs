@@ -27,7 +27,7 @@ impl Controller {
             if missing.is_empty() {
                 return;
             }
-            while missing.iter().any(|it| self.is_awaited(it)) {
+            while missing.iter().any(|namespace| self.is_awaited(namespace)) {
                 lists.changed().await.ok();
             }
         }
@@ -70,11 +70,12 @@ impl Controller {
         let operations = world
             .all::<Operation>("")
             .filter(|op| op.is_assigned_to(id));
-        let guarded = (world.all::<Deployment>("")).filter(|d| guard::driver_of(d, id).is_some());
+        let guarded = (world.all::<Deployment>(""))
+            .filter(|deployment| guard::driver_of(deployment, id).is_some());
         // A volume is kept for a successor even when its policy and its operation are gone.
         let kept = (world.all::<Volume>(""))
-            .filter(|it| volume::is_kept(it) && it.is_assigned_to(id))
-            .filter_map(|it| Some(volume::claim_of_data(world, it)?.namespace));
+            .filter(|pv| volume::is_kept(pv) && pv.is_assigned_to(id))
+            .filter_map(|pv| Some(volume::claim_of_data(world, pv)?.namespace));
         (policies.map(|policy| &policy.meta))
             .chain(operations.map(|operation| &operation.meta))
             .chain(guarded.map(|deployment| &deployment.meta))
@@ -103,7 +104,9 @@ impl Controller {
             let objects = world
                 .objects(Kind::Pod, "")
                 .chain(world.objects(Kind::Claim, ""));
-            let stamped = objects.filter(|it| it.is_assigned_to(id)).map(Object::meta);
+            let stamped = objects
+                .filter(|object| object.is_assigned_to(id))
+                .map(Object::meta);
             let mut keep = self.needed(world);
             keep.extend(stamped.map(|meta| meta.namespace.clone()));
             for namespace in self.cache.wanted_namespaces() {

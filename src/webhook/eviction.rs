@@ -32,8 +32,8 @@ fn time_allowed(query: &str) -> Duration {
             .ok()
     });
     // A quarter is left for the way here and back.
-    seconds.map_or(LONGEST_WAIT, |it| {
-        LONGEST_WAIT.min(Duration::from_millis(750) * it)
+    seconds.map_or(LONGEST_WAIT, |seconds| {
+        LONGEST_WAIT.min(Duration::from_millis(750) * seconds)
     })
 }
 

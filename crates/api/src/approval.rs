@@ -45,7 +45,7 @@ impl User {
     ) -> Signature {
         let hooks = policies.into_iter().flat_map(|policy| &policy.hooks);
         let approvals = (hooks.filter(|hook| hook.name == name)).flat_map(|hook| &hook.approval);
-        let asked: Vec<&String> = approvals.flat_map(|it| &it.groups).collect();
+        let asked: Vec<&String> = approvals.flat_map(|approval| &approval.groups).collect();
         let groups = self.groups.iter().filter(|group| asked.contains(group));
         Signature {
             name: name.into(),
@@ -71,7 +71,10 @@ impl OperationSpec {
 impl Approval {
     /// Whether this signature counts towards it.
     pub fn accepts(&self, signature: &Signature, spec: &OperationSpec) -> bool {
-        let is_member = signature.groups.iter().any(|it| self.groups.contains(it));
+        let is_member = signature
+            .groups
+            .iter()
+            .any(|group| self.groups.contains(group));
         (self.groups.is_empty() || is_member)
             && !(self.not_requester && spec.requester() == Some(&signature.user))
     }
@@ -80,8 +83,8 @@ impl Approval {
         if self.groups.is_empty() && !self.not_requester {
             return true;
         }
-        let mut signatures =
-            (spec.approvals.iter()).filter(|it| it.name == name && self.accepts(it, spec));
+        let mut signatures = (spec.approvals.iter())
+            .filter(|signature| signature.name == name && self.accepts(signature, spec));
         // Of two people, at least one did not ask.
         signatures.next().is_some_and(|first| {
             !self.needs_two(spec) || signatures.any(|second| second.user != first.user)

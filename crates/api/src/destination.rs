@@ -33,14 +33,14 @@ impl Destination {
     pub const SIZE: &str = "^[1-9][0-9]{0,14}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$";
 
     pub fn class_of(&self, claim: &str) -> Option<&str> {
-        let own = self.claims.iter().find(|it| it.name == claim);
-        own.and_then(|it| it.class.as_deref())
+        let own = self.claims.iter().find(|choice| choice.name == claim);
+        own.and_then(|choice| choice.class.as_deref())
             .or(self.class.as_deref())
     }
 
     pub fn size_of(&self, claim: &str) -> Option<&str> {
-        let own = self.claims.iter().find(|it| it.name == claim);
-        own.and_then(|it| it.size.as_deref())
+        let own = self.claims.iter().find(|choice| choice.name == claim);
+        own.and_then(|choice| choice.size.as_deref())
             .or(self.size.as_deref())
     }
 

@@ -63,20 +63,20 @@ impl Hook {
 
     /// None for an approval.
     pub fn target(&self) -> Option<HookTarget> {
-        (self.http.as_ref().map(|it| it.target)).or(self.exec.as_ref().map(|it| it.target))
+        (self.http.as_ref().map(|http| http.target)).or(self.exec.as_ref().map(|exec| exec.target))
     }
 
     /// The timeout in force: a tenant's hook may not tie up a caller for longer.
     pub fn time_limit(&self) -> Duration {
-        let http = (self.http.as_ref()).map(|it| it.timeout.min(Duration::seconds(60)));
-        let exec = (self.exec.as_ref()).map(|it| it.timeout.min(Duration::seconds(24 * 3600)));
+        let http = (self.http.as_ref()).map(|http| http.timeout.min(Duration::seconds(60)));
+        let exec = (self.exec.as_ref()).map(|exec| exec.timeout.min(Duration::seconds(24 * 3600)));
         http.or(exec).unwrap_or_default()
     }
 
     /// Whether people have let it pass.
     pub fn is_approved(&self, spec: &OperationSpec) -> bool {
         spec.approves(&self.name)
-            && (self.approval.as_ref()).is_none_or(|it| it.is_met(&self.name, spec))
+            && (self.approval.as_ref()).is_none_or(|approval| approval.is_met(&self.name, spec))
     }
 }
 

@@ -40,17 +40,17 @@ impl Window {
         let cron = (parser.build().parse(schedule))
             .map_err(|error| format!("the schedule {schedule:?} is not valid: {error}"))?;
         let since = now.checked_sub(self.duration.to_std());
-        let since = since.map_or(0, |it| it.as_second().max(0));
+        let since = since.map_or(0, |time| time.as_second().max(0));
         let since = Timestamp::from_second(since).unwrap_or_default();
         let next = cron.find_next_occurrence(&since.to_zoned(zone), false);
-        next.map(|it| it.timestamp())
+        next.map(|time| time.timestamp())
             .map_err(|_| format!("the schedule {schedule:?} names a time that never comes"))
     }
 }
 
 /// The earliest opening, or None if there are no windows. One that is not valid closes them all.
 pub fn opening(windows: &[Window], now: Timestamp) -> Result<Option<Timestamp>, String> {
-    let openings: Result<Vec<_>, _> = windows.iter().map(|it| it.opening(now)).collect();
+    let openings: Result<Vec<_>, _> = windows.iter().map(|window| window.opening(now)).collect();
     Ok(openings?.into_iter().min())
 }
 

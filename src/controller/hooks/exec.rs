@@ -75,16 +75,18 @@ async fn container(api: &Api, pod: &Ref, hook: &ExecHook) -> Result<String, Stri
 fn choose(pod: &Value, wanted: Option<&str>) -> Result<String, String> {
     let items = |lists: [&str; 2]| {
         lists
-            .map(|it| pod.pointer(it)?.as_array())
+            .map(|path| pod.pointer(path)?.as_array())
             .into_iter()
             .flatten()
             .flatten()
     };
     let containers = items(["/spec/containers", "/spec/initContainers"]);
-    let names: Vec<&str> = containers.filter_map(|it| it["name"].as_str()).collect();
+    let names: Vec<&str> = containers
+        .filter_map(|container| container["name"].as_str())
+        .collect();
     let default = pod["metadata"]["annotations"][keys::DEFAULT_CONTAINER].as_str();
     let name = (wanted
-        .or(default.filter(|it| names.contains(it)))
+        .or(default.filter(|name| names.contains(name)))
         .or(names.first().copied()))
     .unwrap_or_default();
     if !names.contains(&name) {
@@ -94,7 +96,9 @@ fn choose(pod: &Value, wanted: Option<&str>) -> Result<String, String> {
         ));
     }
     let mut statuses = items(["/status/containerStatuses", "/status/initContainerStatuses"]);
-    match statuses.any(|it| it["name"] == name && it["state"]["running"].is_null()) {
+    match statuses
+        .any(|container| container["name"] == name && container["state"]["running"].is_null())
+    {
         true => Err(format!("does not run its container {name} just now")),
         false => Ok(name.into()),
     }
@@ -120,11 +124,11 @@ async fn read(stream: Option<impl AsyncRead + Unpin>, output: &Mutex<Output>) {
 }
 
 fn outcome_of(status: &Status, pod: &str) -> HookOutcome {
-    let mut causes = (status.details.iter()).flat_map(|it| it.causes.iter().flatten());
+    let mut causes = (status.details.iter()).flat_map(|details| details.causes.iter().flatten());
     let code = match status.status.as_deref() {
         Some("Success") => Some(0),
-        _ => (causes.find(|it| it.reason.as_deref() == Some("ExitCode")))
-            .and_then(|it| it.message.as_ref()?.parse().ok()),
+        _ => (causes.find(|cause| cause.reason.as_deref() == Some("ExitCode")))
+            .and_then(|cause| cause.message.as_ref()?.parse().ok()),
     };
     match code {
         Some(code) => HookOutcome {
@@ -163,7 +167,7 @@ mod tests {
             ("", Some("d"), Err("has no container d, only a, b, c")),
         ] {
             let chosen = choose(&pod(default), wanted);
-            assert_eq!(chosen.as_deref().map_err(|it| &**it), expected);
+            assert_eq!(chosen.as_deref().map_err(|error| &**error), expected);
         }
     }
 }

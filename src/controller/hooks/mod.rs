@@ -34,7 +34,7 @@ impl Controller {
         }
         let neighbours = calls
             .values()
-            .filter(|(it, _)| it.namespace == key.namespace);
+            .filter(|(caller, _)| caller.namespace == key.namespace);
         if calls.len() >= MOST_CALLS
             || neighbours.count() >= MOST_CALLS_PER_NAMESPACE
             || !self.leadership.is_leader()
@@ -70,8 +70,8 @@ impl Controller {
 }
 
 fn forget_needless(calls: &mut Calls, world: &mut World) {
-    calls.retain(|key, (it, task)| {
-        let operation = world.exact::<Operation>(&it.namespace, &it.name, &it.uid);
+    calls.retain(|key, (caller, task)| {
+        let operation = world.exact::<Operation>(&caller.namespace, &caller.name, &caller.uid);
         let is_needed = !task.is_finished() && operation.is_some_and(Operation::has_work_left);
         if !is_needed {
             task.abort();

@@ -44,8 +44,11 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let (world, id) = (inputs.world, &inputs.settings.controller_id);
     let guard_name = name_for(name);
     let namesake = world.get::<Budget>(namespace, &guard_name);
-    let deployment = (world.get::<Deployment>(namespace, name)).filter(|d| !d.meta.deleting);
-    let Some((deployment, driver)) = deployment.and_then(|d| Some((d, driver_of(d, id)?))) else {
+    let deployment =
+        (world.get::<Deployment>(namespace, name)).filter(|deployment| !deployment.meta.deleting);
+    let Some((deployment, driver)) =
+        deployment.zip(deployment.and_then(|deployment| driver_of(deployment, id)))
+    else {
         let leftover = namesake.filter(|budget| is_guard_of(budget, id) && !budget.meta.deleting);
         return leftover.map_or(Decision::DONE, |guard| {
             Decision::act(Effect::Delete(guard.pin()))
@@ -54,7 +57,8 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     if !world.has_pods_of(namespace) {
         return Decision::DONE;
     }
-    let ours = namesake.filter(|b| is_guard_of(b, id) || b.meta.is_owned_by(&deployment.meta.uid));
+    let ours =
+        namesake.filter(|pdb| is_guard_of(pdb, id) || pdb.meta.is_owned_by(&deployment.meta.uid));
     let pods: Vec<&Pod> = (world.pods_matching(&deployment.meta.namespace, &deployment.selector))
         .filter(|pod| !pod.is_finished())
         .collect();
@@ -101,12 +105,13 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
 
 /// A lone replica can never be evicted under its guard, so it is guarded only for its own node.
 fn is_needed(world: &World, deployment: &Deployment, driver: &str, pods: &[&Pod]) -> bool {
-    let mut attachments = (world.all::<Attachment>("")).filter(|a| a.spec.attacher == driver);
+    let mut attachments =
+        (world.all::<Attachment>("")).filter(|attachment| attachment.spec.attacher == driver);
     match deployment.replicas {
         0 => false,
-        1 => attachments.any(|a| {
+        1 => attachments.any(|attachment| {
             pods.iter()
-                .any(|pod| pod.node.as_ref() == Some(&a.spec.node_name))
+                .any(|pod| pod.node.as_ref() == Some(&attachment.spec.node_name))
         }),
         _ => attachments.next().is_some(),
     }
@@ -127,7 +132,8 @@ fn overlapping<'a>(
     };
     (world.all::<Budget>(&deployment.meta.namespace)).find(|other| {
         let mut labels = pods.iter().map(|pod| &pod.meta.labels);
-        !yields(other) && (other.covers(&deployment.pod_labels) || labels.any(|l| other.covers(l)))
+        !yields(other)
+            && (other.covers(&deployment.pod_labels) || labels.any(|labels| other.covers(labels)))
     })
 }
 

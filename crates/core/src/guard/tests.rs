@@ -66,6 +66,6 @@ fn a_guard_stands_for_exactly_as_long_as_it_is_needed_and_alone() {
         ("another PDB came later", guarded(2).patch(Kind::Budget, "own", covering()), lift),
         ("a stranger has its name", driver(2).patch(Kind::Budget, GUARD, json!({})), "waits: GuardOverlap"),
     ] {
-        assert_eq!(cluster.decide(|it| super::decide(it, NAMESPACE, "csi")).outcome(), expected, "{name}");
+        assert_eq!(cluster.decide(|inputs| super::decide(inputs, NAMESPACE, "csi")).outcome(), expected, "{name}");
     }
 }

@@ -27,7 +27,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     let operation = operation_on(world, pod);
     let phase = operation.map(Operation::phase);
     // In a rollback, the pod's eviction may be denied for a long time.
-    let is_rolling_back = operation.is_some_and(|it| it.status.rolled_back);
+    let is_rolling_back = operation.is_some_and(|op| op.status.rolled_back);
     let is_leaving = pod.meta.deleting
         || matches!(phase, Some(Phase::Draining | Phase::Removing)) && !is_rolling_back;
     if pod.is_gated_out() && !is_leaving && !pod.is_finished() {
@@ -91,7 +91,7 @@ fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
     let is_leaving = |name: &String| {
         world
             .get::<Claim>(&pod.meta.namespace, name)
-            .is_some_and(|it| it.meta.deleting)
+            .is_some_and(|pvc| pvc.meta.deleting)
     };
     let spec = [Trigger::Label, Trigger::NodeLost, Trigger::NodeRetired]
         .into_iter()

@@ -107,7 +107,7 @@ fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> 
         ("BudgetAvailable", budget),
     ]
     .into_iter()
-    .chain(hooks.map(|it| (runnable::CONDITION, it)))
+    .chain(hooks.map(|state| (runnable::CONDITION, state)))
     .map(|(kind, state)| {
         condition(
             &policy.status.conditions,

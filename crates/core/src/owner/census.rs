@@ -22,7 +22,7 @@ pub fn missing(world: &World, policy: &Policy, owner: &Owner) -> Vec<String> {
     let owned = |pod| {
         (world
             .claims_of(pod)
-            .filter(|it| it.meta.is_owned_by(&owner.uid)))
+            .filter(|pvc| pvc.meta.is_owned_by(&owner.uid)))
         .count()
     };
     let per_pod = pods.iter().copied().map(owned).max().unwrap_or(0).max(1);
@@ -54,8 +54,11 @@ pub fn take(
             short_since: short.map(|seen| seen.short_since.unwrap_or(now)),
         }
     };
-    let seen = owners.iter().filter_map(|it| it.uncounted()).map(count);
-    let told = owners.iter().filter_map(|it| it.to_remember());
+    let seen = owners
+        .iter()
+        .filter_map(|owner| owner.uncounted())
+        .map(count);
+    let told = owners.iter().filter_map(|owner| owner.to_remember());
     let told = told.map(|(owner, replicas)| SeenOwner {
         owner: owner.pinned(),
         replicas,

@@ -135,8 +135,9 @@ pub fn offers_undo(world: &World, operation: &Operation) -> bool {
         || operation.is_move()
         || operation.spec.action == reseat_api::Action::Restore
         || of_operation(world, operation).keeps_names();
-    let mut hooks = operation.status.terms.iter().flat_map(|it| &it.hooks);
-    let is_invalid = hooks.any(|it| it.invalidates_volume && it.applies_to(operation.action()));
+    let mut hooks = operation.status.terms.iter().flat_map(|terms| &terms.hooks);
+    let is_invalid =
+        hooks.any(|hook| hook.invalidates_volume && hook.applies_to(operation.action()));
     operation.status.keep_until.is_some() && has_same_names && !is_invalid
 }
 
@@ -150,7 +151,7 @@ pub fn namesake<'a>(world: &'a World, namespace: &Text, owner: Option<&Owner>) -
         Some(owner) => {
             let mut owners =
                 live_pods_of(world, namespace, owner).filter_map(|pod| pod.meta.owner.as_deref());
-            let later = owners.find(|it| it.uid != owner.uid);
+            let later = owners.find(|other| other.uid != owner.uid);
             named(world, namespace, later.or(Some(owner)))
         }
         None => named(world, namespace, None),
@@ -162,7 +163,7 @@ pub fn namesake<'a>(world: &'a World, namespace: &Text, owner: Option<&Owner>) -
 pub fn of_group<'a>(world: &'a World, policy: &Policy, pods: &[&Pod]) -> Vec<AnyWorkload<'a>> {
     let namespace = &policy.meta.namespace;
     let seen: Vec<Owner> = (policy.status.owners.iter())
-        .map(|it| Owner::from(&it.owner))
+        .map(|seen| Owner::from(&seen.owner))
         .collect();
     let current = pods.iter().filter_map(|pod| pod.meta.owner.as_deref());
     let owners: BTreeMap<(&str, &str), &Owner> = (seen.iter().chain(current))
@@ -203,7 +204,7 @@ pub fn live_pods_of<'a>(
 ) -> impl Iterator<Item = &'a Pod> + use<'a> {
     let owner = owner.clone();
     (world.all::<Pod>(namespace)).filter(move |pod| {
-        let is_its = (pod.meta.owner.as_ref()).is_some_and(|it| is_namesake(it, &owner));
+        let is_its = (pod.meta.owner.as_ref()).is_some_and(|other| is_namesake(other, &owner));
         is_its && !pod.meta.deleting && !pod.is_finished()
     })
 }

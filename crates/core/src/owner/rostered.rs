@@ -50,8 +50,8 @@ impl<'a> Rostered<'a> {
 
     /// Only an OrderedReady set makes one pod wait for another.
     fn in_order(&self, pod: &str, pick: impl FnOnce(Names<'a>, usize) -> Names<'a>) -> Names<'a> {
-        let roster = self.roster().filter(|it| it.ordered);
-        match roster.and_then(|it| Some((it.pods(), it.position_of(pod)?))) {
+        let roster = self.roster().filter(|roster| roster.ordered);
+        match roster.and_then(|roster| Some((roster.pods(), roster.position_of(pod)?))) {
             Some((names, position)) => pick(names, position),
             None => Box::new(std::iter::empty()),
         }
@@ -65,7 +65,7 @@ impl<'a> Rostered<'a> {
             user.meta.name != pod.meta.name && kind == Some(self.kind)
         };
         self.roster()
-            .is_some_and(|it| it.shared_claims.contains(claim))
+            .is_some_and(|roster| roster.shared_claims.contains(claim))
             || (self.world.pods_mounting(&self.namespace, claim)).any(is_another_replica)
     }
 }
@@ -106,14 +106,14 @@ impl<'a> Workload<'a> for Rostered<'a> {
 
     fn template_of(&self, pod: &str, claim: &str) -> Option<&'a Claim> {
         let name = prefix(pod, claim)?;
-        (self.roster()?.claim_templates.iter()).find(|it| it.meta.name == name)
+        (self.roster()?.claim_templates.iter()).find(|template| template.meta.name == name)
     }
 
     fn wants(&self, pod: &str) -> bool {
         self.is_unread()
             || self
                 .roster()
-                .is_some_and(|it| it.position_of(pod).is_some())
+                .is_some_and(|roster| roster.position_of(pod).is_some())
     }
 
     fn why_no_successor(&self, pod: &str, _: usize) -> Option<&'static str> {

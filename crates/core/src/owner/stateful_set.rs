@@ -86,8 +86,8 @@ impl<'a> Workload<'a> for Set<'a> {
     }
 
     fn pods(&self) -> Vec<&'a Pod> {
-        let names =
-            (self.set.into_iter()).flat_map(|set| set.ordinals.clone().map(|it| set.pod_name(it)));
+        let names = (self.set.into_iter())
+            .flat_map(|set| set.ordinals.clone().map(|ordinal| set.pod_name(ordinal)));
         let mut absent = 0;
         (names.map(|name| self.world.get::<Pod>(&self.namespace, &name)))
             .take_while(|pod| {

@@ -38,7 +38,7 @@ impl<'a> Templates<'a> {
 
     pub fn claims(self, pod: &str) -> impl Iterator<Item = Text> {
         (self.0.claim_templates.iter())
-            .map(move |it| Text::from(&format!("{}-{pod}", it.meta.name)))
+            .map(move |template| Text::from(&format!("{}-{pod}", template.meta.name)))
     }
 
     /// Whether a pod of this name is made from today's template, rather than as it was before.
@@ -90,9 +90,9 @@ impl<'a> Templates<'a> {
             .into_iter()
             .flatten();
         let is_overridden = |volume: &Value| {
-            (self.0.claim_templates.iter()).any(|it| volume["name"] == *it.meta.name)
+            (self.0.claim_templates.iter()).any(|template| volume["name"] == *template.meta.name)
         };
-        volumes.extend(others.filter(|it| !is_overridden(it)).cloned());
+        volumes.extend(others.filter(|volume| !is_overridden(volume)).cloned());
         let mut owner = json!(self.owner().pinned());
         owner["controller"] = true.into();
         let mut pod = spec["template"].clone();
@@ -120,7 +120,9 @@ impl<'a> Templates<'a> {
         let spec = &world.manifest(&self.probe())?["spec"];
         let name = &*self.0.template_of(pod, claim)?.meta.name;
         let mut templates = spec["volumeClaimTemplates"].as_array()?.iter();
-        let mut claim = templates.find(|it| it["metadata"]["name"] == name)?.clone();
+        let mut claim = templates
+            .find(|template| template["metadata"]["name"] == name)?
+            .clone();
         let labels = spec["selector"]
             .get("matchLabels")
             .cloned()

@@ -85,7 +85,7 @@ impl Effect {
             (Self::DeleteNow(_), _) => {
                 return Ok(object
                     .deleted()
-                    .filter(|it| !it.meta().finalizers.is_empty()));
+                    .filter(|object| !object.meta().finalizers.is_empty()));
             }
             (Self::SetTolerations(_, all), Object::Pod(it)) => {
                 Arc::make_mut(it).placement.set_tolerations(all)
@@ -118,7 +118,7 @@ impl Effect {
             (Self::PutGuard(_, guard), Object::Budget(it)) => put_guard(Arc::make_mut(it), guard),
             (Self::Nudge(_, at), object) => {
                 let meta = object.meta_mut();
-                let value = at.map(|it| it.to_string());
+                let value = at.map(|time| time.to_string());
                 meta.annotations = edited(&meta.annotations, &[(keys::HAND_OVER, value)]);
             }
             (Self::CallHook(_) | Self::Order(..), _) => {}
@@ -135,7 +135,7 @@ impl Object {
         // Kubernetes gives every live claim this finalizer, so the models need not.
         let is_live_claim = self.kind() == Kind::Claim && !self.meta().deleting;
         let mut finalizers = self.meta().finalizers.to_vec();
-        if is_live_claim && finalizers.iter().all(|it| it != keys::CLAIM_PROTECTION) {
+        if is_live_claim && finalizers.iter().all(|name| name != keys::CLAIM_PROTECTION) {
             finalizers.insert(0, keys::CLAIM_PROTECTION.into());
         }
         self.meta_mut().deleting = true;
@@ -144,7 +144,7 @@ impl Object {
 
     /// What is left of it once the finalizers that `goes` picks are removed.
     pub fn without_finalizers(self, goes: impl Fn(&str) -> bool) -> Option<Self> {
-        let staying = self.meta().finalizers.iter().filter(|it| !goes(it));
+        let staying = self.meta().finalizers.iter().filter(|name| !goes(name));
         let staying = staying.cloned().collect();
         self.with_finalizers(staying)
     }
@@ -228,7 +228,7 @@ mod tests {
             let mut claim = Claim::default();
             claim.meta.finalizers = [OURS.into()].into();
             let claim = delete(claim.into()).unwrap();
-            let claim = claim.without_finalizers(|it| it == first).unwrap();
+            let claim = claim.without_finalizers(|name| name == first).unwrap();
             let claim = delete(claim).unwrap();
             assert!(claim.meta().deleting);
             assert_eq!(*claim.meta().finalizers, [last]);

@@ -25,7 +25,7 @@ impl LocationIndex {
         };
         let (path, inside) = (&*place.path, format!("{}/", place.path));
         let mut found: Vec<_> = from(&inside, &Site::AnyHost)
-            .take_while(|(it, _)| it.path.starts_with(&inside))
+            .take_while(|(other, _)| other.path.starts_with(&inside))
             .collect();
         let ends = path
             .match_indices('/')
@@ -37,11 +37,11 @@ impl LocationIndex {
             let own = Some(&place.site).filter(|_| !is_anywhere);
             for site in own.into_iter().chain([&Site::AnyHost]) {
                 let is_there =
-                    |it: &Location| it.path == around && (is_anywhere || it.site == *site);
-                found.extend(from(around, site).take_while(|(it, _)| is_there(it)));
+                    |other: &Location| other.path == around && (is_anywhere || other.site == *site);
+                found.extend(from(around, site).take_while(|(other, _)| is_there(other)));
             }
         }
-        let overlapping = found.into_iter().filter(|(it, _)| it.overlaps(place));
+        let overlapping = found.into_iter().filter(|(other, _)| other.overlaps(place));
         overlapping.map(|(_, name)| name).collect()
     }
 }

@@ -15,15 +15,15 @@ pub struct Heard {
 
 impl super::World {
     pub fn hear(&mut self, order: &Order, answer: Answer, at: jiff::Timestamp) {
-        let is_alike = |it: &&Heard| {
-            it.pass == order.pass.number
-                && std::mem::discriminant(&it.answer) == std::mem::discriminant(&answer)
+        let is_alike = |heard: &&Heard| {
+            heard.pass == order.pass.number
+                && std::mem::discriminant(&heard.answer) == std::mem::discriminant(&answer)
         };
         let operation = super::Text::from(&order.operation);
         if self
             .mover_answers
             .get(&operation)
-            .is_some_and(|it| it.pass > order.pass.number)
+            .is_some_and(|heard| heard.pass > order.pass.number)
         {
             return;
         }
@@ -31,7 +31,7 @@ impl super::World {
             .mover_answers
             .get(&operation)
             .filter(is_alike)
-            .map_or(at, |it| it.since);
+            .map_or(at, |heard| heard.since);
         let pass = order.pass.number;
         self.mover_answers.insert(
             operation,

@@ -36,11 +36,12 @@ impl Change {
 
     /// The name of the class, if this gives the volumes of one another node key.
     pub fn rekeyed_class(&self) -> Option<&Text> {
-        let [old, new] = [&self.old, &self.new].map(|it| Class::within(it.as_ref()?)?.node_key());
+        let [old, new] =
+            [&self.old, &self.new].map(|side| Class::within(side.as_ref()?)?.node_key());
         self.sides()
             .next()
             .filter(|_| old != new)
-            .map(|it| &it.meta().name)
+            .map(|side| &side.meta().name)
     }
 }
 

@@ -30,7 +30,7 @@ pub fn copied(copy: &CopyStatus) -> Option<(f64, String)> {
     let mut text = format!("{} of {}", size(done), size(total));
     if let Some(rate) = (copy.pass_sent_bytes.saturating_mul(1000))
         .checked_div(copy.pass_millis)
-        .filter(|it| *it > 0)
+        .filter(|count| *count > 0)
     {
         let left = Duration::seconds(((total - done) / rate).min(u32::MAX.into()));
         let epoch = Timestamp::UNIX_EPOCH;

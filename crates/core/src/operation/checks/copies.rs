@@ -68,7 +68,7 @@ pub fn pause_would_fit(work: &Work) -> Result<(), Verdict> {
     let seconds = work
         .operation
         .copy()
-        .map_or(0, |it| it.catch_up_millis / 1000);
+        .map_or(0, |copy| copy.catch_up_millis / 1000);
     if policy.move_rate.is_some() || Duration::seconds(seconds) <= policy.max_move_pause {
         return Ok(());
     }

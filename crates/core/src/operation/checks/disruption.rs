@@ -14,7 +14,7 @@ pub fn budget_allows(case: &Case) -> Result<(), Verdict> {
         slots.take_while(|slot| meta.uid != slot.uid).any(|slot| {
             let holder = world.exact::<Operation>(&meta.namespace, &slot.operation, &slot.uid);
             peer.meta.name == slot.pod
-                && holder.is_none_or(|it| it.is_open() && peer.meta.uid == it.spec.pod_uid)
+                && holder.is_none_or(|op| op.is_open() && peer.meta.uid == op.spec.pod_uid)
         })
     };
     route_without(world, case.pod, is_leaving).map(drop)

@@ -13,7 +13,8 @@ pub fn no_old_volume_is_reserved(work: &Work) -> Result<(), Verdict> {
         .targets
         .iter()
         .filter(|target| target.restore.is_none() && !work.operation.is_move());
-    let mut named = replaced.flat_map(|it| world.volumes_naming(&work.subject.namespace, &it.name));
+    let mut named =
+        replaced.flat_map(|target| world.volumes_naming(&work.subject.namespace, &target.name));
     let would_be_bound = |volume: &&Volume| {
         volume.claim_uid().is_none()
             && volume
@@ -53,9 +54,13 @@ pub fn check_received(
 ) -> Result<(), Verdict> {
     for claim in new_claims(world, operation, successor) {
         // An operation marks the volume of a claim that it is about to delete, or to give back.
-        let is_operated_on = |volume: &Volume| matches!(volume.replaced(), Some(it) if it.reserved_by.is_some() || claim.meta.uid == it.claim_uid);
-        let volume = world.volume_of(claim).filter(|it| !is_operated_on(it));
-        let Some(volume) = volume.filter(|it| volume::holds_old_data(world, it)) else {
+        let is_operated_on = |volume: &Volume| {
+            (volume.replaced()).is_some_and(|replaced| {
+                replaced.reserved_by.is_some() || claim.meta.uid == replaced.claim_uid
+            })
+        };
+        let volume = world.volume_of(claim).filter(|pv| !is_operated_on(pv));
+        let Some(volume) = volume.filter(|pv| volume::holds_old_data(world, pv)) else {
             continue;
         };
         let cause = volume::sharers(world, volume)

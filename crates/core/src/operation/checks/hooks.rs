@@ -8,18 +8,19 @@ use reseat_api::{HookPoint, HookState, HookStatus, Reason};
 /// `switches_over` adds the policy's switchover to the hooks.
 pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Verdict> {
     let (inputs, operation, policy) = (work.inputs, work.operation, work.policy);
-    let holds_start = work.targets.iter().any(|it| it.is_held_for_hooks);
+    let holds_start = work.targets.iter().any(|target| target.is_held_for_hooks);
     let has_passed = |name| {
         operation
             .hook(name)
-            .is_some_and(|it| it.state == HookState::Passed)
+            .is_some_and(|hook| hook.state == HookState::Passed)
     };
     let due: Vec<_> = (hooks.due())
-        .filter(|it| {
-            (it.at != HookPoint::BeforeStart || holds_start) && !(it.once && has_passed(&it.name))
+        .filter(|hook| {
+            (hook.at != HookPoint::BeforeStart || holds_start)
+                && !(hook.once && has_passed(&hook.name))
         })
         .collect();
-    if (switches_over || due.iter().any(|it| it.exec.is_some()))
+    if (switches_over || due.iter().any(|hook| hook.exec.is_some()))
         && runnable::may_exec(inputs, policy) == Some(false)
     {
         return Err(Verdict::new(
@@ -27,7 +28,8 @@ pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Ve
             runnable::why_forbidden(inputs, policy),
         ));
     }
-    let on_peer = (due.iter()).find(|it| it.at == HookPoint::BeforeStart && it.target().is_some());
+    let on_peer =
+        (due.iter()).find(|hook| hook.at == HookPoint::BeforeStart && hook.target().is_some());
     on_peer.filter(|_| hooks.peers().is_empty()).map_or(Ok(()), |hook| {
         let message = format!(
             "hook {0} runs on another Ready replica with the same owner or primary, and there is none; mend one, or skip it with: {1}",

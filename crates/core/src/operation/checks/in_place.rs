@@ -7,7 +7,7 @@ use crate::world::Verdict;
 use reseat_api::{Reason, keys};
 
 pub fn can_be_wiped(work: &Work) -> Result<(), Verdict> {
-    let mut targets = work.targets.iter().filter(|it| it.is_in_place);
+    let mut targets = work.targets.iter().filter(|target| target.is_in_place);
     targets.try_for_each(|target| check(work, target))
 }
 

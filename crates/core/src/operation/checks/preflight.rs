@@ -30,7 +30,7 @@ pub fn no_other_removal(work: &Work) -> Result<(), Verdict> {
         let shares_a_claim = || {
             work.targets
                 .iter()
-                .any(|it| other.own_pin(&it.name).is_some())
+                .any(|target| other.own_pin(&target.name).is_some())
         };
         let is_busy =
             other.phase().is_removing() || other.is_copying() && work.operation.copy().is_none();
@@ -92,7 +92,7 @@ pub fn no_other_pod_on_claims(work: &Work) -> Result<(), Verdict> {
 pub fn lower_ordinals_ready(case: &Case) -> Result<(), Verdict> {
     let (world, pod, workload) = (case.inputs.world, &case.pod.meta, &case.subject.workload);
     let is_up = |name: &String| {
-        (world.get::<Pod>(&pod.namespace, name)).is_some_and(|p| world.is_healthy(p))
+        (world.get::<Pod>(&pod.namespace, name)).is_some_and(|pod| world.is_healthy(pod))
     };
     let lower = workload.starts_before(&pod.name).find(|name| !is_up(name));
     let (Some(lower), Some(owner), true) = (lower, &pod.owner, workload.wants(&pod.name)) else {

@@ -9,14 +9,14 @@ pub fn is_open(case: &Case) -> Result<(), Verdict> {
     let (operation, now) = (case.operation, case.inputs.now);
     let spec = &operation.spec;
     let is_switching = case.policy.has_slot(operation)
-        && (operation.hook(Switchover::NAME)).is_some_and(|it| it.state == HookState::Passed);
+        && (operation.hook(Switchover::NAME)).is_some_and(|hook| hook.state == HookState::Passed);
     // To stop halfway would leave the application worse off than to finish.
     let has_started = !operation.phase().is_waiting() || operation.has_acted() || is_switching;
     if has_started
         || spec.action == Action::Restore
         || [keys::PAST_WINDOW, keys::BUDGET]
             .iter()
-            .any(|it| spec.approves(it))
+            .any(|approval| spec.approves(approval))
         || !is_up(case.inputs.world, case.pod)
     {
         return Ok(());

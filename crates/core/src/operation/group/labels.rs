@@ -57,7 +57,7 @@ pub fn role_named(name: &str) -> Option<Role> {
 }
 
 fn is_among(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|it| it.eq_ignore_ascii_case(word))
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]

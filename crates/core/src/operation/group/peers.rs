@@ -78,13 +78,14 @@ impl<'a> Peers<'a> {
         let own: Vec<(&Pod, &Service)> = services
             .filter(|service| role_named(&service.meta.name) != Some(Role::Replica))
             .filter_map(
-                |it| match self.singled_out(|labels| it.selects(labels))[..] {
-                    [pod] if !is_replica(&pod) => Some((pod, it)),
+                |service| match self.singled_out(|labels| service.selects(labels))[..] {
+                    [pod] if !is_replica(&pod) => Some((pod, service)),
                     _ => None,
                 },
             )
             .collect();
-        let named = (own.iter()).find(|(_, it)| role_named(&it.meta.name) == Some(Role::Primary));
+        let named =
+            (own.iter()).find(|(_, service)| role_named(&service.meta.name) == Some(Role::Primary));
         let sole = (own.first())
             .filter(|(first, _)| own.iter().all(|(pod, _)| pod.meta.uid == first.meta.uid));
         (named.or(sole).into_iter())

@@ -94,7 +94,10 @@ impl<'a> Roles<'a> {
 
     /// The replicas that are marked as primaries, or were when last seen.
     pub fn known_primaries(&self) -> Vec<String> {
-        let known = self.primaries.iter().filter(|(_, it)| it.is_certain());
+        let known = self
+            .primaries
+            .iter()
+            .filter(|(_, evidence)| evidence.is_certain());
         known.map(|(name, _)| name.to_string()).collect()
     }
 }

@@ -9,7 +9,8 @@ fn found(cluster: &Builder) -> String {
     let world = cluster.world();
     let policy = world.get::<Policy>(NAMESPACE, "db").unwrap();
     let roles = Roles::of(&world, policy, &Group::of(&world, policy));
-    let found = (roles.primaries.iter()).map(|(name, it)| format!("{name} {}", it.source()));
+    let found =
+        (roles.primaries.iter()).map(|(name, evidence)| format!("{name} {}", evidence.source()));
     found.collect::<Vec<_>>().join(", ")
 }
 
@@ -125,8 +126,8 @@ fn a_service_marks_the_replica_that_it_alone_singles_out() {
         (&["", "replica"], vec![("db-repl", pod("db-1"))], ""),
         (&["master", ""], vec![("debug", pod("db-1"))], "db-0 Label"),
     ] {
-        let cluster = (services.iter()).fold(with_roles(roles), |it, (name, selector)| {
-            it.patch(Kind::Service, name, json!({"spec": {"selector": selector}}))
+        let cluster = (services.iter()).fold(with_roles(roles), |cluster, (name, selector)| {
+            cluster.patch(Kind::Service, name, json!({"spec": {"selector": selector}}))
         });
         assert_eq!(found(&cluster), expected, "{roles:?} {services:?}");
     }

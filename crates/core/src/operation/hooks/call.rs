@@ -16,7 +16,7 @@ impl Hooks<'_> {
     /// The calls that a hook makes while it fails, until each callee has had a turn. Never empty.
     pub fn round_of_calls(&self, hook: &Hook) -> Vec<Result<Box<HookCall>, String>> {
         match self.callees(hook) {
-            Ok(callees) => callees.iter().map(|it| self.call(hook, it, 1)).collect(),
+            Ok(callees) => callees.iter().map(|pod| self.call(hook, pod, 1)).collect(),
             Err(why) => vec![Err(why)],
         }
     }
@@ -79,7 +79,7 @@ impl Hooks<'_> {
             }
             (_, Some(exec)) => {
                 address?;
-                let command = exec.command.iter().map(|it| self.expand(it)).collect();
+                let command = exec.command.iter().map(|word| self.expand(word)).collect();
                 HookRequest::Exec(ExecHook {
                     command,
                     ..exec.clone()
@@ -100,7 +100,7 @@ impl Hooks<'_> {
 
     /// The values are object names, so none can hold a variable, or need quoting in a path or a script.
     fn expand(&self, text: &str) -> String {
-        let ordinal = split_ordinal(self.replica()).map(|(_, it)| it.to_string());
+        let ordinal = split_ordinal(self.replica()).map(|(_, ordinal)| ordinal.to_string());
         text.replace("$(RESEAT_POD)", self.replica())
             .replace("$(RESEAT_NAMESPACE)", &self.operation.meta.namespace)
             .replace(

@@ -45,10 +45,14 @@ impl Hooks<'_> {
         let hooks: Vec<&Hook> = self.due().filter(|hook| hook.at == point).collect();
         // A pass must outlast the calls to the other questions.
         let validity = |hook: &Hook| {
-            let others = hooks.iter().filter(|it| !it.once && it.name != hook.name);
-            PASS_COUNTS_FOR + others.map(|it| self.call_time(it)).sum::<Duration>()
+            let others = hooks
+                .iter()
+                .filter(|other| !other.once && other.name != hook.name);
+            PASS_COUNTS_FOR + others.map(|other| self.call_time(other)).sum::<Duration>()
         };
-        hooks.iter().find_map(|it| self.hold(it, validity(it)))
+        hooks
+            .iter()
+            .find_map(|hook| self.hold(hook, validity(hook)))
     }
 
     /// How long its last call took, or how long the one in flight may take.
@@ -56,7 +60,9 @@ impl Hooks<'_> {
         let (world, key) = (self.inputs.world, record::key(self.operation, &hook.name));
         match world.hook_calls.contains_key(&key) {
             true => hook.time_limit().to_std(),
-            false => (world.hook_results.get(&key)).map_or(Duration::ZERO, |it| it.outcome.took),
+            false => {
+                (world.hook_results.get(&key)).map_or(Duration::ZERO, |last| last.outcome.took)
+            }
         }
     }
 
@@ -72,8 +78,9 @@ impl Hooks<'_> {
             .status
             .hooks
             .iter()
-            .find(|it| it.is_running())?;
-        let switchover = (self.policy.spec.primary.switchover.as_ref()).map(|it| it.as_hook());
+            .find(|hook| hook.is_running())?;
+        let switchover =
+            (self.policy.spec.primary.switchover.as_ref()).map(|switchover| switchover.as_hook());
         let mut hooks = self.due().chain(&switchover);
         self.holding_by(hooks.find(|hook| hook.name == running.name)?)
     }
@@ -84,10 +91,10 @@ impl Hooks<'_> {
         let places = all
             .iter()
             .enumerate()
-            .map(|(index, it)| ((it.at, index), it));
+            .map(|(index, hook)| ((hook.at, index), hook));
         let has_taken_effect = |hook: &Hook| {
             (operation.hook(&hook.name))
-                .is_some_and(|it| it.run.is_some() && it.state != HookState::Failed)
+                .is_some_and(|status| status.run.is_some() && status.state != HookState::Failed)
         };
         // An action may change the answer to the question that let it start.
         let last_action = (places.clone().filter(|(_, hook)| has_taken_effect(hook)))
@@ -134,8 +141,8 @@ impl Hooks<'_> {
             _ => {}
         }
         let attempt = status.attempts.saturating_add(1);
-        let call = self.callee(hook, last.map_or(0, |it| it.failures));
-        Some(match call.and_then(|it| self.call(hook, it, attempt)) {
+        let call = self.callee(hook, last.map_or(0, |last| last.failures));
+        Some(match call.and_then(|pod| self.call(hook, pod, attempt)) {
             Err(why) => self.wait(hook, status.failed(&why), None),
             Ok(call) if status.state == HookState::Passed => Hold {
                 report: None,
@@ -156,8 +163,8 @@ impl Hooks<'_> {
         if let Some(run) = status.run.as_ref().filter(|_| status.is_running()) {
             let pod = world.exact(&self.operation.meta.namespace, &run.pod.name, &run.pod.uid);
             let pod = pod.filter(|_| record::is_yet_to_start(world, self.operation, &status));
-            let until = Some(run.deadline).filter(|it| now < *it);
-            return Some(match pod.map(|it| self.call(hook, it, status.attempts)) {
+            let until = Some(run.deadline).filter(|deadline| now < *deadline);
+            return Some(match pod.map(|pod| self.call(hook, pod, status.attempts)) {
                 Some(Err(why)) => self.wait(hook, status.failed(&why), None),
                 call => Hold {
                     call: call.and_then(Result::ok),
@@ -243,7 +250,7 @@ impl Hooks<'_> {
     }
 
     fn subject_uid(&self) -> Text {
-        self.pod.map(|it| it.meta.uid.clone()).unwrap_or_default()
+        self.pod.map(|pod| pod.meta.uid.clone()).unwrap_or_default()
     }
 }
 

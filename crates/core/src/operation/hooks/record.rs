@@ -35,27 +35,32 @@ pub(super) fn of(inputs: Inputs, operation: &Operation, hook: &Hook) -> HookStat
 
 /// What the next write records. A hook that was only waited for is listed while it holds.
 pub fn all(inputs: Inputs, operation: &Operation) -> Vec<HookStatus> {
-    let updated = (operation.status.hooks.iter()).map(|it| update(inputs, operation, it.clone()));
-    let has_news = |it: &HookStatus| {
-        it.is_owed()
-            || it.attempts > 0
-            || matches!(it.state, HookState::Failed | HookState::Skipped)
+    let updated =
+        (operation.status.hooks.iter()).map(|hook| update(inputs, operation, hook.clone()));
+    let has_news = |hook: &HookStatus| {
+        hook.is_owed()
+            || hook.attempts > 0
+            || matches!(hook.state, HookState::Failed | HookState::Skipped)
     };
     updated.filter(has_news).collect()
 }
 
 /// Whether an action has ended, run late, been lost or been skipped. Nothing goes on before that is on record.
 pub fn is_behind(inputs: Inputs, operation: &Operation) -> bool {
-    let mut running = operation.status.hooks.iter().filter(|it| it.is_running());
-    running.any(|it| update(inputs, operation, it.clone()) != *it)
+    let mut running = operation
+        .status
+        .hooks
+        .iter()
+        .filter(|hook| hook.is_running());
+    running.any(|hook| update(inputs, operation, hook.clone()) != *hook)
 }
 
 /// The OnCancel hooks that an operation owes if it ends without success now.
 pub fn owed_on_cancel(operation: &Operation, hooks: &[Hook]) -> Vec<HookStatus> {
-    let is_owed = |it: &&Hook| it.at == HookPoint::OnCancel && operation.is_subject_to(it);
+    let is_owed = |hook: &&Hook| hook.at == HookPoint::OnCancel && operation.is_subject_to(hook);
     let owed = hooks
         .iter()
-        .filter(|it| operation.has_acted() && is_owed(it));
+        .filter(|hook| operation.has_acted() && is_owed(hook));
     owed.map(HookStatus::new).collect()
 }
 
@@ -65,7 +70,7 @@ pub(super) fn is_yet_to_start(world: &World, operation: &Operation, status: &Hoo
     (status.run.as_ref()).is_some_and(|run| run.leader_since == world.leading_since && !run.lost)
         && status.state == HookState::Running
         && world.hook_calls.get(&key) != Some(&status.attempts)
-        && (world.hook_results.get(&key)).is_none_or(|it| it.attempt != status.attempts)
+        && (world.hook_results.get(&key)).is_none_or(|last| last.attempt != status.attempts)
 }
 
 pub(super) fn key(operation: &Operation, hook: &str) -> HookKey {

@@ -21,7 +21,7 @@ fn at_hook(mut hook: Value) -> Builder {
 
 fn written(builder: &Builder) -> Option<OperationStatus> {
     match builder
-        .decide(|it| decide_operation(it, NAMESPACE, "ask"))
+        .decide(|inputs| decide_operation(inputs, NAMESPACE, "ask"))
         .step
     {
         Step::Act(Effect::SetOperationStatus(_, status), _) => Some(*status),
@@ -170,9 +170,11 @@ fn a_pass_lasts_longer_only_by_the_time_that_the_other_questions_take() {
             pod: world.get(NAMESPACE, "db-1"),
             is_pod_dead: false,
         };
-        let call = hooks.holding(HookPoint::BeforeDrain).and_then(|it| it.call);
+        let call = hooks
+            .holding(HookPoint::BeforeDrain)
+            .and_then(|hold| hold.call);
         assert_eq!(
-            call.is_some_and(|it| it.hook == "first"),
+            call.is_some_and(|call| call.hook == "first"),
             is_asked_again,
             "{age}"
         );

@@ -15,7 +15,7 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
     let (spec, subject, policy) = (&work.operation.spec, &work.subject, &work.policy.meta.name);
     let asked = spec
         .requester()
-        .map(|it| format!(", asked for by {it}"))
+        .map(|user| format!(", asked for by {user}"))
         .unwrap_or_default();
     let message = format!(
         "{:?} of {} under policy {policy}{asked}",
@@ -74,7 +74,7 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
             .filter(|_| !subject.workload.keeps_names())
         {
             let siblings = (inputs.world.all::<Pod>(&subject.namespace))
-                .filter(|it| it.meta.is_owned_by(&owner.uid));
+                .filter(|pod| pod.meta.is_owned_by(&owner.uid));
             status.siblings = siblings
                 .map(|sibling| sibling.meta.uid.to_string())
                 .collect();

@@ -19,15 +19,15 @@ pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
     // A claim cannot shrink again, so whoever must agree to the operation is asked first.
     let hooks = work.hooks_without_pod();
     let approval =
-        (hooks.due()).find(|it| it.at <= HookPoint::BeforeRemove && it.approval.is_some());
-    if let Some(hold) = approval.and_then(|it| hooks.holding_by(it)) {
+        (hooks.due()).find(|hook| hook.at <= HookPoint::BeforeRemove && hook.approval.is_some());
+    if let Some(hold) = approval.and_then(|hook| hooks.holding_by(hook)) {
         return Some(progress.hold_for_hook(hold));
     }
     let mut steps = operation
         .spec
         .expand
         .iter()
-        .filter_map(|it| expand(progress, work, it));
+        .filter_map(|expansion| expand(progress, work, expansion));
     steps.next().or_else(|| {
         (operation.spec.action == Action::Expand)
             .then(|| progress.enter(Phase::Succeeded, Reason::Expanded, "its volumes have grown"))
@@ -41,11 +41,11 @@ fn expand(
 ) -> Option<Decision> {
     let (world, operation, subject) = (work.inputs.world, work.operation, &work.subject);
     let is_meant = |uid: &str| {
-        operation.spec.claim_uids.iter().any(|it| it == uid)
-            && subject.claims.iter().any(|it| it == name)
+        operation.spec.claim_uids.iter().any(|pinned| pinned == uid)
+            && subject.claims.iter().any(|own| own == name)
     };
     let refuse = |reason, message: String| Some(progress.enter(Phase::Refused, reason, message));
-    let Some(claim) = subject.claim(name).filter(|it| is_meant(&it.meta.uid)) else {
+    let Some(claim) = subject.claim(name).filter(|pvc| is_meant(&pvc.meta.uid)) else {
         return refuse(
             Reason::ClaimChanged,
             format!("claim {name} is no longer the one that was to grow"),
@@ -63,7 +63,7 @@ fn expand(
     }
     world
         .volume_of(claim)
-        .is_none_or(|it| it.bytes < bytes)
+        .is_none_or(|pv| pv.bytes < bytes)
         .then(|| {
             progress.hold(Verdict::new(
                 Reason::Expanding,

@@ -23,8 +23,8 @@ pub fn await_turn(progress: Progress) -> Option<Decision> {
     }
     let verdict = roll::check_turn(world, operation).err();
     verdict
-        .filter(|it| it.reason == Reason::WaitingForTurn)
-        .map(|it| progress.hold(it))
+        .filter(|verdict| verdict.reason == Reason::WaitingForTurn)
+        .map(|verdict| progress.hold(verdict))
 }
 
 /// None while it has the replica's present pod, or if it ends anyway.
@@ -38,7 +38,7 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
     let is_wanted = owner::by_pod_name(world, namespace, &spec.pod).is_some();
     // An undo may be what lets a pod start. Anything else waits for the pod that is about to come.
     let is_between_pods = pod.is_none() && is_wanted && spec.action != Action::Restore;
-    let uid = pod.map(|it| it.meta.uid.clone()).unwrap_or_default();
+    let uid = pod.map(|pod| pod.meta.uid.clone()).unwrap_or_default();
     // Without a pod nothing shows whether it is the primary, or the last copy. Only a migration that was
     // planned for a scaled-down replica empties one.
     let was_planned_so = spec.pod_uid.is_empty() && !spec.destination.is_empty();
@@ -50,7 +50,7 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
         return None;
     }
     // A sender would keep the volume from a pod on another node, and a deleted claim from going.
-    let node = pod.and_then(|it| it.node.as_deref());
+    let node = pod.and_then(|pod| pod.node.as_deref());
     let has_claims = operation
         .planned_claims()
         .all(|claim| claim.is_untouched(world));
@@ -58,7 +58,7 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
         copy.mode == CopyMode::Unused
             || !is_wanted
             || !has_claims
-            || node.is_some_and(|it| copy.from.as_deref() != Some(it))
+            || node.is_some_and(|node| copy.from.as_deref() != Some(node))
     }) {
         return None;
     }
@@ -69,7 +69,7 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
         progress.advance(operation.waiting_phase(), waiting, |status| {
             status.drained_at = None
         })
-    } else if let Some(policy) = policy.filter(|it| it.has_slot(operation)) {
+    } else if let Some(policy) = policy.filter(|policy| policy.has_slot(operation)) {
         set_slot(policy, operation, false)
     } else if is_between_pods || operation.copy().is_some() && node.is_none() {
         return Some(progress.hold(roll::check_turn(world, operation).err().unwrap_or(waiting)));

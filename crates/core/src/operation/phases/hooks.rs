@@ -35,7 +35,7 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
         .status
         .hooks
         .iter()
-        .filter(|it| it.is_owed())
+        .filter(|hook| hook.is_owed())
         .collect();
     let running = owed.iter().find(|hook| hook.is_running());
     let first = running.or(owed.first())?;
@@ -49,7 +49,7 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
         pod: (inputs.world).get::<Pod>(&operation.meta.namespace, operation.replica()),
         is_pod_dead: false,
     });
-    let Some(hold) = hooks.and_then(|it| it.holding(HookPoint::OnCancel)) else {
+    let Some(hold) = hooks.and_then(|hooks| hooks.holding(HookPoint::OnCancel)) else {
         let verdict = match first.is_outcome_unknown() {
             // A later operation commits despite such an action only if it replaces its lost pod.
             true => (!is_overtaken || first.at > HookPoint::BeforeRemove)
@@ -91,5 +91,5 @@ pub fn on_cancel(progress: Progress) -> Option<Decision> {
 fn is_overtaken(Progress { inputs, operation }: Progress) -> bool {
     let since = (operation.status.committed_at).or(operation.status.phase_since);
     let (namespace, replica) = (&operation.meta.namespace, operation.replica().into());
-    (inputs.world.operations_on(namespace, &replica)).any(|it| it.status.committed_at > since)
+    (inputs.world.operations_on(namespace, &replica)).any(|op| op.status.committed_at > since)
 }

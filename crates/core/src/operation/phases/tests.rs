@@ -53,7 +53,7 @@ fn recovering(seconds: i64) -> Builder {
 fn assert_outcomes<const N: usize>(cases: [(&str, Builder, &str); N]) {
     for (name, builder, expected) in cases {
         let outcome = match builder
-            .decide(|it| decide_operation(it, NAMESPACE, "ask"))
+            .decide(|inputs| decide_operation(inputs, NAMESPACE, "ask"))
             .step
         {
             Step::Act(Effect::SetOperationStatus(_, status), _) => {
@@ -163,9 +163,9 @@ fn peers_that_fell_since_the_commit_hold_the_operation() {
 #[rustfmt::skip]
 fn the_budget_counts_replicas_that_have_lost_their_labels_or_their_pod() {
     let unlabelled = || Builder::database(3).patch(Kind::Pod, "db-2", json!({"metadata": {"labels": null}}));
-    let custom = || ["db-0", "db-1", "db-2"].iter().fold(Builder::database(3).without(Kind::StatefulSet, "db"), |it, pod| {
+    let custom = || ["db-0", "db-1", "db-2"].iter().fold(Builder::database(3).without(Kind::StatefulSet, "db"), |cluster, pod| {
         let owner = owned_by("example.com/v1", "Cache", "cache");
-        it.patch(Kind::Pod, pod, owner.clone()).patch(Kind::Claim, &format!("data-{pod}"), owner)
+        cluster.patch(Kind::Pod, pod, owner.clone()).patch(Kind::Claim, &format!("data-{pod}"), owner)
     });
     let short_for = |seconds| custom().without(Kind::Pod, "db-2").patch(Kind::Policy, "db", json!({"status": {"owners": [{
         "owner": {"apiVersion": "example.com/v1", "kind": "Cache", "name": "db", "uid": "cache"},

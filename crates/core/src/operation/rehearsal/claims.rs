@@ -42,14 +42,14 @@ impl<'t, 'a> NextClaim<'t, 'a> {
         let template = subject.workload.template_of(&subject.replica, &target.name);
         let model = template
             .or(target.claim)
-            .map(|it| it.request.clone())
+            .map(|pvc| pvc.request.clone())
             .unwrap_or_default();
         let present = target.claim.map(|claim| &claim.request);
         let (request, is_handed_over) = match target.restore.or(target.wiped()) {
             // On its way back, a claim asks for what it asked for before.
             Some(volume) if spec.action == Action::Move => {
                 let kept = for_kept(world, volume, present.unwrap_or(&model));
-                let bytes = present.map_or(kept.bytes, |it| it.bytes.min(volume.bytes));
+                let bytes = present.map_or(kept.bytes, |request| request.bytes.min(volume.bytes));
                 (VolumeRequest { bytes, ..kept }, true)
             }
             Some(volume) => (for_kept(world, volume, present.unwrap_or(&model)), true),
@@ -60,7 +60,8 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             None => {
                 let asked = destination.size_of(&target.name).and_then(quantity::bytes);
                 // A claim that was expanded must not come back too small for its data.
-                let bytes = asked.unwrap_or(model.bytes.max(present.map_or(0, |it| it.bytes)));
+                let bytes =
+                    asked.unwrap_or(model.bytes.max(present.map_or(0, |request| request.bytes)));
                 let usual = (model.class.clone())
                     .or_else(|| Some(world.default_class()?.meta.name.clone()))
                     .unwrap_or_default();
@@ -97,7 +98,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             claim: Claim {
                 meta,
                 request,
-                volume: target.chosen().map(|it| it.meta.name.clone()),
+                volume: target.chosen().map(|pv| pv.meta.name.clone()),
             },
             node: destination
                 .node
@@ -149,14 +150,14 @@ impl<'t, 'a> NextClaim<'t, 'a> {
 fn for_copy(destination: &Destination, target: &Target, present: &VolumeRequest) -> VolumeRequest {
     let old_class = target
         .volume
-        .map(|it| it.class.clone())
+        .map(|pv| pv.class.clone())
         .or(present.class.clone())
         .unwrap_or_default();
     let class = destination
         .class_of(&target.name)
         .map_or(old_class.clone(), Into::into);
     // A block volume is copied whole, and may be larger than its claim.
-    let least = target.volume.filter(|it| it.block).map_or(0, |it| it.bytes);
+    let least = target.volume.filter(|pv| pv.block).map_or(0, |pv| pv.bytes);
     let asked = destination.size_of(&target.name).and_then(quantity::bytes);
     VolumeRequest {
         bytes: asked.unwrap_or(present.bytes.max(least)),

@@ -16,7 +16,7 @@ pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
     let claims = claims.iter().flat_map(|next| of_claim(&work, next));
     let subject = &work.subject;
     let is_left_out = |name: &&Text| {
-        subject.claim(name).is_none() && work.targets.iter().all(|it| it.name != **name)
+        subject.claim(name).is_none() && work.targets.iter().all(|target| target.name != **name)
     };
     let left_out = (subject.claims.iter().filter(is_left_out)).map(|name| format!("claim {name} does not exist and is not restored, so it starts EMPTY; --volume puts one back"));
     claims
@@ -33,8 +33,8 @@ fn destination(work: &Work) -> Option<String> {
     let is_known = !work.inputs.world.is_blind_to_nodes;
     let mut nodes = (is_open && is_known).then(|| super::nodes(work))?;
     let spares = super::search::place(work, &NextClaim::all(work)).ok()?;
-    nodes.retain(|node| spares.iter().all(|(_, it)| it.is_reachable_from(node)));
-    let names = listing(nodes.iter().map(|it| &*it.meta.name));
+    nodes.retain(|node| spares.iter().all(|(_, pv)| pv.is_reachable_from(node)));
+    let names = listing(nodes.iter().map(|node| &*node.meta.name));
     let place = match nodes.len() {
         0 => "a node that an autoscaler has yet to add".into(),
         1 => format!("node {names}"),
@@ -75,7 +75,7 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
             words::size(new.bytes),
             old.class.as_deref().unwrap_or_default(),
         );
-        match template.map(|it| it.request.bytes) {
+        match template.map(|pvc| pvc.request.bytes) {
             _ if old.bytes != new.bytes => told.push(format!(
                 "claim {name} has {size} instead of {}",
                 words::size(old.bytes)
@@ -94,7 +94,7 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
         }
         if old.attributes_class != new.attributes_class {
             let [new, old] =
-                [new, old].map(|it| it.attributes_class.as_deref().unwrap_or_default());
+                [new, old].map(|request| request.attributes_class.as_deref().unwrap_or_default());
             told.push(format!(
                 "claim {name} has the VolumeAttributesClass {new:?} instead of {old:?}"
             ));
@@ -114,5 +114,6 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
 fn images(pod: &Value) -> impl Iterator<Item = (&str, &str)> {
     let lists = ["initContainers", "containers"].map(|list| pod["spec"][list].as_array());
     let containers = lists.into_iter().flatten().flatten();
-    containers.filter_map(|it| Some((it["name"].as_str()?, it["image"].as_str()?)))
+    containers
+        .filter_map(|container| Some((container["name"].as_str()?, container["image"].as_str()?)))
 }

@@ -58,10 +58,10 @@ fn judge(work: &Work, writes: &[Probe], total: Option<&Probe>) -> Result<(), Str
 
 /// One claim as large as all the new ones, where several grow: each may fit a quota by itself.
 fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
-    let grows = |it: &&NextClaim| {
-        it.target
+    let grows = |pvc: &&NextClaim| {
+        pvc.target
             .claim
-            .is_none_or(|old| old.request.bytes < it.claim.request.bytes)
+            .is_none_or(|old| old.request.bytes < pvc.claim.request.bytes)
     };
     let first = next
         .iter()
@@ -69,9 +69,9 @@ fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
         .nth(1)
         .and(next.first())
         .filter(|_| !work.operation.is_move())?;
-    let bytes = (next.iter()).try_fold(0u64, |sum, it| {
-        sum.checked_add(it.claim.request.bytes)
-            .filter(|_| it.class() == first.class())
+    let bytes = (next.iter()).try_fold(0u64, |sum, pvc| {
+        sum.checked_add(pvc.claim.request.bytes)
+            .filter(|_| pvc.class() == first.class())
     })?;
     let mut manifest = manifest::of(work.inputs.world, &work.subject, first);
     manifest["spec"]["resources"]["requests"]["storage"] = quantity::of_bytes(bytes).into();
@@ -107,7 +107,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     let (world, subject) = (work.inputs.world, &work.subject);
     let claims = work.targets.iter().filter_map(|target| target.claim);
     let mut writes = moving::writes(work);
-    writes.extend(claims.map(|it| Probe::on(it, |meta| Question::Delete(meta.uid.clone()))));
+    writes.extend(claims.map(|pvc| Probe::on(pvc, |meta| Question::Delete(meta.uid.clone()))));
     writes.extend(subject.pod.map(|pod| {
         Probe::on(pod, |meta| match disruption::route(world, pod) {
             Ok(Route::Delete) => Question::Delete(meta.uid.clone()),
@@ -119,7 +119,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
         (subject.workload.templates()).filter(|_| subject.workload.wants(&subject.replica));
     for next in next
         .iter()
-        .filter(|it| it.is_handed_over || templates.is_some())
+        .filter(|pvc| pvc.is_handed_over || templates.is_some())
     {
         writes.push(claim_creation(
             work,
@@ -127,7 +127,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
             manifest::of(world, subject, next),
         ));
     }
-    let pod = templates.and_then(|it| it.pod_manifest(world, &subject.replica));
+    let pod = templates.and_then(|templates| templates.pod_manifest(world, &subject.replica));
     writes.extend(pod.map(|pod| creation(work, Kind::Pod, pod)));
     writes
 }

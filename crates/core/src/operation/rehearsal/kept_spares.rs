@@ -20,8 +20,8 @@ pub fn advice(
     is_contested: bool,
 ) -> Option<String> {
     let world = work.inputs.world;
-    let is_of_use = |volume: &Volume| next.iter().any(|it| volume.serves(&it.claim));
-    let mut kept: Vec<(Return, Volume)> = (world.all::<Volume>("").filter(|it| is_kept(it)))
+    let is_of_use = |volume: &Volume| next.iter().any(|pvc| volume.serves(&pvc.claim));
+    let mut kept: Vec<(Return, Volume)> = (world.all::<Volume>("").filter(|pv| is_kept(pv)))
         .filter_map(|volume| {
             let offered = Volume {
                 claim_ref: None,
@@ -37,10 +37,10 @@ pub fn advice(
         })
         .collect();
     kept.sort_by_key(|(way, volume)| (*way, volume.bytes));
-    let ways: BTreeMap<_, _> = kept.iter().map(|(way, it)| (&it.meta.name, *way)).collect();
+    let ways: BTreeMap<_, _> = kept.iter().map(|(way, pv)| (&pv.meta.name, *way)).collect();
     // Spares come first, so that no undo is given up for nothing.
     let pool: Vec<&Volume> = (world.all::<Volume>(""))
-        .filter(|it| !is_contested && is_of_use(it) && !holds_old_data(world, it))
+        .filter(|pv| !is_contested && is_of_use(pv) && !holds_old_data(world, pv))
         .chain(kept.iter().map(|(_, volume)| volume))
         .collect();
     let mut choices: Vec<Vec<&Volume>> = (nodes.iter())
@@ -48,22 +48,22 @@ pub fn advice(
         .map(|spares| {
             spares
                 .into_iter()
-                .map(|(_, it)| it)
-                .filter(|it| is_kept(it))
+                .map(|(_, pv)| pv)
+                .filter(|pv| is_kept(pv))
                 .collect()
         })
         .collect();
     let unwiped = |choice: &[&Volume]| {
         let is_unwiped =
-            |it: &&&Volume| ways.get(&it.meta.name) == Some(&Return::OnlyIfItsClassWipes);
-        choice.iter().find(is_unwiped).map(|it| it.class.clone())
+            |pv: &&&Volume| ways.get(&pv.meta.name) == Some(&Return::OnlyIfItsClassWipes);
+        choice.iter().find(is_unwiped).map(|pv| pv.class.clone())
     };
-    choices.retain(|it| !it.is_empty());
-    choices.sort_by_key(|it| (unwiped(it).is_some(), it.len()));
+    choices.retain(|choice| !choice.is_empty());
+    choices.sort_by_key(|choice| (unwiped(choice).is_some(), choice.len()));
     choices.dedup();
     let best = choices.first()?;
     let each = |choice: &[&Volume], lead: &str, between: &str| {
-        Vec::from_iter(choice.iter().map(|it| format!("{lead}{}", it.meta.name))).join(between)
+        Vec::from_iter(choice.iter().map(|pv| format!("{lead}{}", pv.meta.name))).join(between)
     };
     let condition = unwiped(best).map(|class| {
         format!(
@@ -74,7 +74,7 @@ pub fn advice(
     });
     Some(format!(
         "; or give up the undo of a kept volume ({}){}: {}",
-        listing(choices.iter().map(|it| each(it, "", " with "))),
+        listing(choices.iter().map(|choice| each(choice, "", " with "))),
         condition.unwrap_or_default(),
         each(best, "reseat drop pv/", " && ")
     ))

@@ -22,11 +22,12 @@ const NOT_CARRIED_OVER: [&str; 5] = [
 pub fn of(world: &World, subject: &Subject, next: &NextClaim) -> Value {
     let (meta, request) = (&next.claim.meta, &next.claim.request);
     let templates = subject.workload.templates();
-    let template = templates.and_then(|it| it.claim_manifest(world, &subject.replica, &meta.name));
+    let template = templates
+        .and_then(|templates| templates.claim_manifest(world, &subject.replica, &meta.name));
     let template = template.unwrap_or_default();
     let old = next.target.claim.filter(|_| next.is_handed_over);
-    let metadata =
-        &(old.and_then(|it| world.manifest(&Probe::manifest(it)))).unwrap_or(&template)["metadata"];
+    let metadata = &(old.and_then(|pvc| world.manifest(&Probe::manifest(pvc))))
+        .unwrap_or(&template)["metadata"];
 
     let mut annotations = carried_over(&metadata["annotations"]);
     annotations.extend(

@@ -60,11 +60,11 @@ pub fn manifest_changes(inputs: Inputs, operation: &Operation) -> Vec<ManifestCh
 /// Whether a person set `volumeName`, and not the volume binder or an earlier hand-over.
 fn names_its_volume(world: &World, claim: &Claim) -> bool {
     let manifest = world.manifest(&Probe::manifest(claim));
-    let entries = manifest.and_then(|it| it["metadata"]["managedFields"].as_array());
-    entries.into_iter().flatten().any(|it| {
-        it["fieldsV1"]["f:spec"]["f:volumeName"].is_object()
+    let entries = manifest.and_then(|pvc| pvc["metadata"]["managedFields"].as_array());
+    entries.into_iter().flatten().any(|entry| {
+        entry["fieldsV1"]["f:spec"]["f:volumeName"].is_object()
             && !matches!(
-                it["manager"].as_str(),
+                entry["manager"].as_str(),
                 Some("kube-controller-manager" | keys::MANAGER)
             )
     })
@@ -73,7 +73,7 @@ fn names_its_volume(world: &World, claim: &Claim) -> bool {
 fn lines(claim: &Claim, new: &VolumeRequest, is_volume_named: bool) -> Vec<String> {
     let old = &claim.request;
 
-    let text = |it: &Option<Text>| it.as_ref().map(ToString::to_string);
+    let text = |value: &Option<Text>| value.as_ref().map(ToString::to_string);
     let block = |is_there: bool| is_there.then(|| "...".to_owned());
     let fields = [
         ("storageClassName", text(&old.class), text(&new.class)),

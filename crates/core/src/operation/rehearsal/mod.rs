@@ -125,7 +125,7 @@ pub fn pins(work: &Work) -> Vec<PinnedClaim> {
         }
         PinnedClaim {
             spare: spare
-                .or(next.target.wiped().map(|it| &it.meta))
+                .or(next.target.wiped().map(|pv| &pv.meta))
                 .map(|spare| spare.pinned()),
             replacement: next
                 .is_handed_over

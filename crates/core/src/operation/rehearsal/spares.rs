@@ -55,7 +55,7 @@ fn is_ahead(world: &World, other: &Operation, operation: &Operation) -> bool {
     let is_queued_ahead = || {
         [other, operation]
             .iter()
-            .all(|it| it.phase() == Phase::Queued)
+            .all(|op| op.phase() == Phase::Queued)
             && age(other) < age(operation)
             && is_next()
     };
@@ -72,7 +72,7 @@ fn taken_by(world: &World, rival: &Operation, pool: &[&Volume], wanted: &[&Node]
     for pin in &rival.status.claims {
         let claim = subject.claim(&pin.name);
         let is_served =
-            claim.is_some_and(|it| it.meta.uid != pin.uid && world.volume_of(it).is_some());
+            claim.is_some_and(|pvc| pvc.meta.uid != pin.uid && world.volume_of(pvc).is_some());
         match pin.chosen() {
             Some(volume) => taken.push(Text::from(&volume.name)),
             None if is_served => {}
@@ -83,11 +83,11 @@ fn taken_by(world: &World, rival: &Operation, pool: &[&Volume], wanted: &[&Node]
     let next: Vec<NextClaim> = targets.iter().map(next).collect();
     let competes = next
         .iter()
-        .any(|it| pool.iter().any(|volume| volume.serves(&it.claim)));
+        .any(|pvc| pool.iter().any(|volume| volume.serves(&pvc.claim)));
     if let Some(pod) = subject.next_pod().filter(|_| competes) {
         let claims = NextClaim::with_unchanged(world, &subject, &pod, &next);
         let mut nodes = placement::admitted(&placement::candidates(world, &pod, &claims));
-        nodes.retain(|node| wanted.iter().any(|it| it.meta.name == node.meta.name));
+        nodes.retain(|node| wanted.iter().any(|other| other.meta.name == node.meta.name));
         let spares = take(world, pool, &next, &nodes).into_iter().flatten();
         taken.extend(spares.map(|(_, volume)| volume.meta.name.clone()));
     }

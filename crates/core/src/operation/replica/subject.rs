@@ -33,7 +33,7 @@ impl<'a> Subject<'a> {
             owner: pod.meta.owner.as_deref().cloned(),
             workload: owner::of(world, pod),
             claims: own_claims(world, pod)
-                .map(|it| it.meta.name.clone())
+                .map(|pvc| pvc.meta.name.clone())
                 .collect(),
         }
     }
@@ -45,16 +45,16 @@ impl<'a> Subject<'a> {
             let is_meant = |claim: &&Claim| match spec.action {
                 Action::Move => {
                     claim.request.modes.is_single_writer()
-                        || spec.claims.iter().any(|it| claim.meta.name == *it)
+                        || spec.claims.iter().any(|name| claim.meta.name == *name)
                 }
                 Action::Restore => (world.volumes_naming(namespace, &claim.meta.name))
-                    .any(|it| !it.is_bound_to(claim)),
+                    .any(|pv| !pv.is_bound_to(claim)),
                 Action::Delete | Action::Replace | Action::Expand => false,
             };
             let standalone = standalone_claims(world, pod).filter(is_meant);
             subject
                 .claims
-                .extend(standalone.map(|it| it.meta.name.clone()));
+                .extend(standalone.map(|pvc| pvc.meta.name.clone()));
             return subject;
         }
         let templates = Templates::of_replica(world, namespace, &spec.pod);
@@ -103,7 +103,7 @@ impl<'a> Subject<'a> {
             (None, Some(templates)) => Cow::Owned(templates.pod(&self.replica)),
             (None, None) => {
                 let claim = self.claims.first().and_then(|name| self.claim(name));
-                let meta = claim.map(|it| it.meta.clone()).unwrap_or_default();
+                let meta = claim.map(|pvc| pvc.meta.clone()).unwrap_or_default();
                 let meta = Meta {
                     owner: None,
                     ..meta
@@ -129,7 +129,7 @@ impl<'a> Subject<'a> {
         }
         match (self.pod, self.workload.templates()) {
             // The pod also shows what admission adds to the template.
-            (Some(pod), templates) if templates.is_none_or(|it| !it.changes(pod)) => {
+            (Some(pod), templates) if templates.is_none_or(|templates| !templates.changes(pod)) => {
                 Some(Cow::Borrowed(pod))
             }
             (_, templates) => Some(Cow::Owned(templates?.pod(&self.replica))),

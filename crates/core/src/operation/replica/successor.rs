@@ -30,8 +30,8 @@ pub fn find<'a>(world: &'a World, operation: &'a Operation) -> Search<'a> {
                 .map_or(Search::NoneDue(why), Search::Found),
         };
     }
-    let recorded =
-        (status.successor.as_ref()).and_then(|it| world.exact::<Pod>(namespace, &it.name, &it.uid));
+    let recorded = (status.successor.as_ref())
+        .and_then(|successor| world.exact::<Pod>(namespace, &successor.name, &successor.uid));
     // A claim that keeps its name tells its next pod, even one of a later ReplicaSet.
     let handed_over = Vec::from_iter(
         operation
@@ -57,7 +57,7 @@ pub fn find<'a>(world: &'a World, operation: &'a Operation) -> Search<'a> {
     let is_taken = |pod: &Pod| {
         let mut successors =
             (world.all::<Operation>(namespace)).flat_map(|op| &op.status.successor);
-        successors.any(|it| pod.meta.uid == it.uid)
+        successors.any(|successor| pod.meta.uid == successor.uid)
     };
     let candidates = new.into_iter().filter(|pod| !is_taken(pod));
     (candidates.max_by_key(|pod| world.is_healthy(pod))).map_or(Search::NotYet, Search::Found)

@@ -93,7 +93,8 @@ pub fn standalone_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<It
 
 /// What a move of the whole pod takes along. A claim that many may write is moved only if it is named.
 pub fn movable_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
-    let standalone = standalone_claims(world, pod).filter(|it| it.request.modes.is_single_writer());
+    let standalone =
+        standalone_claims(world, pod).filter(|pvc| pvc.request.modes.is_single_writer());
     own_claims(world, pod).chain(standalone)
 }
 

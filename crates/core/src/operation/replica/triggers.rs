@@ -48,7 +48,7 @@ pub fn wanted(
             let is_drained =
                 (world.node_of(pod)).is_some_and(|node| is_draining(node, consent.policy));
             let replaces = replace_mode == ReplaceMode::OnDelete
-                && own_claims(world, pod).any(|c| !c.meta.has_keep());
+                && own_claims(world, pod).any(|pvc| !pvc.meta.has_keep());
             let has_work = pod.gated || consent.policy.spec.hooks_into_deletion() || replaces;
             (is_drained && has_work).then_some((Action::Delete, Vec::new()))?
         }
@@ -169,8 +169,8 @@ pub fn blocker<'a>(world: &'a World, pod: &'a Pod, spec: &OperationSpec) -> Opti
     // A standalone claim outlives its pod's name.
     let namespace = &pod.meta.namespace;
     let moves = (spec.action == Action::Move).then(|| world.all::<Operation>(namespace));
-    let on_claims = (moves.into_iter().flatten()).filter(|it| {
-        it.spec
+    let on_claims = (moves.into_iter().flatten()).filter(|op| {
+        op.spec
             .claims
             .iter()
             .any(|claim| spec.claims.contains(claim))

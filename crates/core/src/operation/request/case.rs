@@ -28,7 +28,12 @@ impl<'a> Case<'a> {
     pub fn new(work: Work<'a>, pod: &'a Pod) -> Self {
         let mut group = Group::of(work.inputs.world, work.policy);
         // A pod that is being scaled away has left the group, and may be its primary all the same.
-        if pod.meta.deleting && group.members.iter().all(|it| it.meta.uid != pod.meta.uid) {
+        if pod.meta.deleting
+            && group
+                .members
+                .iter()
+                .all(|member| member.meta.uid != pod.meta.uid)
+        {
             group.members.push(pod);
         }
         Self { work, pod, group }
@@ -41,7 +46,9 @@ impl<'a> Case<'a> {
 
     pub fn is_primary_approved(&self) -> bool {
         let entries = [self.policy.spec.primary_approval(), keys::PRIMARY_IN_FULL];
-        entries.iter().any(|it| self.operation.spec.approves(it))
+        entries
+            .iter()
+            .any(|entry| self.operation.spec.approves(entry))
     }
 
     pub fn is_automatic_replace(&self) -> bool {

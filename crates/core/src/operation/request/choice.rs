@@ -16,7 +16,7 @@ pub fn choose<'a>(
     spec: &OperationSpec,
 ) -> Result<Vec<Target<'a>>, Verdict> {
     let target = |name: &Text| Target::new(inputs.world, name, subject.claim(name));
-    let has_keep = |name: &str| subject.claim(name).is_some_and(|it| it.meta.has_keep());
+    let has_keep = |name: &str| subject.claim(name).is_some_and(|pvc| pvc.meta.has_keep());
     let replaceable = || subject.claims.iter().filter(|name| !has_keep(name));
     let (what, keep) = (
         describe(spec),
@@ -35,7 +35,7 @@ pub fn choose<'a>(
             let own = if subject.claims.is_empty() {
                 String::new()
             } else {
-                format!(" ({})", listing(subject.claims.iter().map(|it| &**it)))
+                format!(" ({})", listing(subject.claims.iter().map(|name| &**name)))
             };
             let message =
                 format!("claim {wanted} is not one of {what}'s own{own}, so it is never deleted");
@@ -44,10 +44,10 @@ pub fn choose<'a>(
         consent.check(spec.action, &format!("claim {wanted}"), has_keep(wanted))?;
     }
     let is_wanted =
-        |name: &&Text| spec.claims.is_empty() || spec.claims.iter().any(|it| *name == it);
+        |name: &&Text| spec.claims.is_empty() || spec.claims.iter().any(|wanted| *name == wanted);
     let targets: Vec<Target> = replaceable().filter(is_wanted).map(target).collect();
     if spec.action == Action::Move
-        && !(targets.is_empty() && subject.claims.iter().any(|it| has_keep(it)))
+        && !(targets.is_empty() && subject.claims.iter().any(|name| has_keep(name)))
     {
         return movable::choose(inputs, subject, targets, spec);
     }

@@ -27,10 +27,10 @@ pub fn choose<'a>(
         ));
     }
     // A claim that has never been bound holds nothing to take along.
-    let is_empty = |it: &Target| it.claim.is_none_or(|claim| claim.volume.is_none());
+    let is_empty = |target: &Target| target.claim.is_none_or(|claim| claim.volume.is_none());
     if let Some(empty) = targets
         .iter()
-        .find(|it| is_empty(it))
+        .find(|target| is_empty(target))
         .filter(|_| !spec.claims.is_empty())
     {
         return cannot(format!(
@@ -38,7 +38,7 @@ pub fn choose<'a>(
             empty.name
         ));
     }
-    targets.retain(|it| !is_empty(it));
+    targets.retain(|target| !is_empty(target));
     if targets.is_empty() {
         let message = format!(
             "{what} has no bound claim to itself; to move a claim that many pods may write, name it"
@@ -49,7 +49,10 @@ pub fn choose<'a>(
         host_paths::check_source(inputs.world, subject, volume)?;
     }
 
-    for (target, claim) in targets.iter().filter_map(|it| Some((it, it.claim?))) {
+    for (target, claim) in targets
+        .iter()
+        .filter_map(|target| Some((target, target.claim?)))
+    {
         let name = &target.name;
         let asked = spec.destination.size_of(name).and_then(quantity::bytes);
         let is_owners = subject
@@ -63,7 +66,7 @@ pub fn choose<'a>(
         }
         if let Some(old) = target
             .volume
-            .filter(|it| it.block && asked.is_some_and(|size| size < it.bytes))
+            .filter(|pv| pv.block && asked.is_some_and(|size| size < pv.bytes))
         {
             let message = format!(
                 "claim {name} is a block volume of {}, which cannot be copied to a smaller one",

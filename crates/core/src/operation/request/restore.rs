@@ -30,14 +30,14 @@ pub fn choose<'a>(
     let is_named = |volume: &Volume| spec.volumes.iter().any(|name| volume.meta.name == *name);
     let what = describe(spec);
     if let Some(name) =
-        (spec.volumes.iter()).find(|name| all.iter().all(|(it, _)| it.meta.name != **name))
+        (spec.volumes.iter()).find(|name| all.iter().all(|(pv, _)| pv.meta.name != **name))
     {
         let others = if all.is_empty() {
             String::new()
         } else {
             format!(
                 ", only {}",
-                listing(all.iter().map(|(it, _)| &*it.meta.name))
+                listing(all.iter().map(|(pv, _)| &*pv.meta.name))
             )
         };
         return Err(nothing(format!(
@@ -54,7 +54,7 @@ pub fn choose<'a>(
     let mut chosen = Vec::new();
     for target in targets {
         let (named, others): (Vec<Kept>, Vec<Kept>) =
-            kept(&target).into_iter().partition(|(it, _)| is_named(it));
+            kept(&target).into_iter().partition(|(pv, _)| is_named(pv));
         if let [(first, _), (second, _), ..] = &named[..] {
             let (first, second, claim) = (&first.meta.name, &second.meta.name, &target.name);
             return Err(nothing(format!(

@@ -27,8 +27,9 @@ pub fn need(case: &Case) -> Need {
     let roles = Roles::of(world, case.policy, &case.group);
     let mut peers = (case.group.members.iter()).filter(|pod| roles.are_peers(case.pod, pod));
     let is_primary = roles.primary(name).is_some();
-    let ran = (operation.hook(&hook.name)).filter(|it| it.run.is_some());
-    let passed_at = (ran.filter(|it| it.state == HookState::Passed)).and_then(|it| it.ended_at);
+    let ran = (operation.hook(&hook.name)).filter(|status| status.run.is_some());
+    let passed_at =
+        (ran.filter(|status| status.state == HookState::Passed)).and_then(|status| status.ended_at);
     // One that failed halfway may have left nobody in the lead, and this replica with the newest data.
     if passed_at.is_none() && (is_primary || ran.is_none()) {
         let can_run = is_primary

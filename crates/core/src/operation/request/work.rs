@@ -83,8 +83,8 @@ impl<'a> Work<'a> {
             .spec
             .hooks
             .iter()
-            .filter(|it| it.at == HookPoint::BeforeStart);
-        let holds_start = hooks.any(|it| it.applies_to(action) && !it.is_approved(spec))
+            .filter(|hook| hook.at == HookPoint::BeforeStart);
+        let holds_start = hooks.any(|hook| hook.applies_to(action) && !hook.is_approved(spec))
             && (subject.pod.is_some() || subject.workload.wants(&subject.replica));
         for target in &mut targets {
             let copy = operation
@@ -92,7 +92,7 @@ impl<'a> Work<'a> {
                 .and_then(|pin| pin.copy.as_ref());
             target.is_in_place = spec.in_place;
             target.is_held_for_hooks = holds_start;
-            target.copy = copy.and_then(|it| world.exact("", &it.name, &it.uid));
+            target.copy = copy.and_then(|pv| world.exact("", &pv.name, &pv.uid));
         }
         let work = Self {
             inputs,
@@ -152,7 +152,7 @@ pub fn volumes_restored_by(inputs: Inputs, undo: &Operation) -> Vec<String> {
     let targets = Work::gather(inputs, undo).map_or(Vec::new(), |work| work.targets);
     targets
         .iter()
-        .filter_map(|it| Some(it.restore?.meta.name.to_string()))
+        .filter_map(|target| Some(target.restore?.meta.name.to_string()))
         .collect()
 }
 

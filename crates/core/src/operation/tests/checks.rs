@@ -107,7 +107,7 @@ fn automation_waits_for_the_node_spares_the_last_copy_and_keeps_to_its_hourly_li
         .patch(Kind::Pod, "db-0", unready()).patch(Kind::Pod, "db-2", unready());
     let instance = |cluster: Builder, data: Value| cluster.patch(Kind::Instance, "reseat-default", json!({"metadata": {"namespace": "reseat-system"}, "data": data}));
     let after = |cluster, count: usize, seconds| {
-        let ledger: Value = (0..count).map(|it| json!({"uid": it.to_string(), "at": ago(seconds)})).collect();
+        let ledger: Value = (0..count).map(|uid| json!({"uid": uid.to_string(), "at": ago(seconds)})).collect();
         instance(cluster, json!({"automatic": ledger.to_string()}))
     };
     let asked = || replacing("on-request").asked_to("Replace");

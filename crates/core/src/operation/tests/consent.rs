@@ -27,7 +27,7 @@ fn data_is_replaced_only_with_the_consent_of_one_policy_the_pod_and_the_claim() 
 #[test]
 #[rustfmt::skip]
 fn a_delete_takes_the_claims_only_under_on_delete() {
-    let pinned = |cluster: &Builder| match cluster.decide(|it| decide_operation(it, NAMESPACE, "ask")).step {
+    let pinned = |cluster: &Builder| match cluster.decide(|inputs| decide_operation(inputs, NAMESPACE, "ask")).step {
         Step::Act(Effect::SetOperationStatus(_, status), _) => format!("{:?} {}", status.phase, status.claims.len()),
         other => format!("{other:?}"),
     };

@@ -6,7 +6,7 @@ use crate::testing::outcome::describe;
 
 fn answer(uid: Option<&str>) -> impl Fn(&Builder) -> String {
     move |cluster| match cluster
-        .decide(|it| decide_eviction(it, NAMESPACE, "db-1", uid))
+        .decide(|inputs| decide_eviction(inputs, NAMESPACE, "db-1", uid))
         .0
     {
         Answer::Allow => "allow".into(),

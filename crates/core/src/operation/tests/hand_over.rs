@@ -66,7 +66,7 @@ fn new_claim(change: Value) -> Builder {
 
 fn next_step(cluster: &Builder) -> String {
     match cluster
-        .decide(|it| decide_operation(it, NAMESPACE, "ask"))
+        .decide(|inputs| decide_operation(inputs, NAMESPACE, "ask"))
         .step
     {
         Step::Act(Effect::SetOperationStatus(_, status), _) => {
@@ -235,7 +235,7 @@ fn a_spare_that_is_replaced_in_its_turn_is_no_spare_any_more() {
     let mark =
         crate::volume::mark_replaced(&world, volume.unwrap(), operation.unwrap(), "uid-data-db-1");
 
-    let is_removed = |it: &VolumeEdit| it.annotations.contains(&(keys::SPARE_FOR, None));
+    let is_removed = |edit: &VolumeEdit| edit.annotations.contains(&(keys::SPARE_FOR, None));
     assert!(matches!(&mark, Effect::EditVolume(_, edit) if is_removed(edit)));
 }
 

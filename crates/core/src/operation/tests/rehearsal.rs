@@ -31,7 +31,7 @@ fn size(size: &str) -> Value {
 /// db-1 also mounts a local volume that is not its own.
 fn with_log(cluster: Builder) -> Builder {
     let volumes = ["data-db-1", "log"]
-        .map(|it| json!({"name": it, "persistentVolumeClaim": {"claimName": it}}));
+        .map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
     let bound =
         json!({"spec": {"claimRef": {"namespace": NAMESPACE, "name": "log", "uid": "uid-log"}}});
     let shared = json!({"spec": {"template": {"spec": {"volumes": [volumes[1]]}}}});

@@ -8,7 +8,7 @@ const NONE: &str = "opens none";
 
 fn opened(cluster: &Builder) -> String {
     let outcome = cluster
-        .decide(|it| decide_pod(it, NAMESPACE, "db-1"))
+        .decide(|inputs| decide_pod(inputs, NAMESPACE, "db-1"))
         .outcome();
     if outcome.starts_with("opens") {
         outcome
@@ -122,7 +122,7 @@ fn a_volumes_host_follows_its_class_in_whichever_order_they_arrive() {
             .unwrap()
             .host
             .clone()
-            .map(|it| it.value)
+            .map(|host| host.value)
     };
     let mut world = World::default();
 

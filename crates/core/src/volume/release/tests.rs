@@ -59,7 +59,7 @@ fn paused(cluster: Builder) -> Builder {
 #[track_caller]
 fn assert_outcomes<const N: usize>(rows: [(&str, Builder, &str); N]) {
     for (name, cluster, expected) in rows {
-        let decision = cluster.decide(|it| crate::volume::decide(it, "pv-0"));
+        let decision = cluster.decide(|inputs| crate::volume::decide(inputs, "pv-0"));
         assert_eq!(decision.outcome(), expected, "{name}");
     }
 }

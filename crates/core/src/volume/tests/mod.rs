@@ -98,9 +98,9 @@ fn marking(builder: &Builder, key: &str) -> (Option<String>, String) {
     let Effect::EditVolume(_, edit) = effect else {
         panic!("{effect:?}");
     };
-    let mark = edit.annotations.into_iter().find(|it| it.0 == key);
+    let mark = edit.annotations.into_iter().find(|edit| edit.0 == key);
     (
-        mark.and_then(|it| it.1),
+        mark.and_then(|edit| edit.1),
         edit.reclaim_policy.unwrap().to_string(),
     )
 }

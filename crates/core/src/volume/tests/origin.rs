@@ -26,7 +26,7 @@ fn a_volume_goes_back_only_to_the_claim_and_namespace_that_lost_it() {
         builder.decide(|inputs| {
             assert_eq!(displaced_from(inputs, NAMESPACE, "data-db-1").len(), usize::from(is_listed), "{name}");
             let answer = check_restorable(inputs, volume(inputs.world, "old"), NAMESPACE, "data-db-1");
-            assert_eq!(answer.map_or_else(|it| it.reason.as_str(), |_| "yes"), expected, "{name}");
+            assert_eq!(answer.map_or_else(|verdict| verdict.reason.as_str(), |_| "yes"), expected, "{name}");
         });
     }
 }

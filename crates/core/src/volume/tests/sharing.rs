@@ -46,7 +46,7 @@ fn two_volumes_share_storage_if_one_lies_in_the_other() {
     for (name, second_node, first, second, expected) in cases {
         let builder = Builder::default().volume("first", "a").volume("second", second_node);
         let world = placed(placed(builder, "first", first), "second", second).world();
-        let shares = ["first", "second"].map(|it| check_alone(&world, volume(&world, it)).is_err());
+        let shares = ["first", "second"].map(|name| check_alone(&world, volume(&world, name)).is_err());
         assert_eq!(shares, [expected; 2], "{name}");
     }
 }
