@@ -33,24 +33,37 @@ pub fn fail_on_wrong_claim(progress: Progress) -> Option<Decision> {
     Some(fail(progress, &cause))
 }
 
-/// None while the rollback can go on, or must first evict a pod from a PVC that it has deleted.
-pub fn fail_rollback(progress: Progress) -> Option<Decision> {
+/// For an operation that is deleted while the API server denies its rollback.
+pub fn abandon_denied_rollback(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
-    let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
     // No PVC can be created in a namespace that is being deleted. Anywhere else, a replica that was to
     // keep its data would start on an empty disk.
-    let may_give_up = || {
-        !matches!(spec.action, Action::Move | Action::Restore)
-            || (world.get::<Namespace>("", namespace))
+    let may_abandon = || {
+        !matches!(operation.spec.action, Action::Move | Action::Restore)
+            || (world.get::<Namespace>("", &operation.meta.namespace))
                 .is_some_and(|namespace| namespace.meta.deleting)
     };
-    let cause = match operation.status.denied && operation.meta.deleting && may_give_up() {
-        true => "it was cancelled while a write was denied".into(),
-        false => rebind::find_lost_volume(progress.inputs, operation)?.message,
+    (operation.status.denied && operation.meta.deleting && may_abandon())
+        .then(|| fail_rollback(progress, "it was cancelled while a write was denied"))?
+}
+
+pub fn fail_on_lost_volume(progress: Progress) -> Option<Decision> {
+    fail_rollback(
+        progress,
+        &rebind::find_lost_volume(progress.inputs, progress.operation)?.message,
+    )
+}
+
+/// None while a pod is still on a PVC that the operation has deleted. That pod is evicted first.
+fn fail_rollback(progress: Progress, cause: &str) -> Option<Decision> {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let is_due = |pod: &Pod| {
+        pod.meta.uid == operation.spec.pod_uid || pod::is_squatter(world, operation, pod)
     };
-    let is_due =
-        |pod: &Pod| pod.meta.uid == spec.pod_uid || pod::is_squatter(world, operation, pod);
-    (!world.get(namespace, &spec.pod).is_some_and(is_due)).then(|| {
+    (!world
+        .get(&operation.meta.namespace, &operation.spec.pod)
+        .is_some_and(is_due))
+    .then(|| {
         fail(
             progress,
             &format!("{cause}, so the old volumes cannot be put back"),

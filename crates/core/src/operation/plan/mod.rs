@@ -41,7 +41,10 @@ enum Step<'a> {
     /// Evict the pod, and wait until its containers have stopped.
     StopPod(&'a CopyStatus),
     LastPass(&'a CopyStatus),
+    /// This also ends the loan of an old PV to a cold sender.
     RemoveMovers,
+    /// Fail if an old PV cannot be put back.
+    CheckOldVolumes,
     /// Evict the pod, and wait until it is gone.
     RemovePod,
     /// Wait until only reseat's finalizer is left on the old PVCs.
@@ -61,14 +64,14 @@ fn steps(plan: Plan<'_>) -> Vec<Step<'_>> {
         Plan::WipeInPlace => [&prepare[..], &[RemovePod, AwaitClaims, Wipe, BeforeStartHooks, Rebind]].concat(),
         Plan::LastPass(copy) => vec![KeepVolumes, HoldNames, HoldPod, DeleteClaims, StopPod(copy), LastPass(copy)],
         Plan::HandOverCopy(_) => [&prepare[..], &[RemoveMovers, RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
-        Plan::Rollback => [&[RemoveMovers], &prepare[..], &[RemovePod, AwaitClaims, Rebind]].concat(),
+        Plan::Rollback => [&[RemoveMovers, CheckOldVolumes], &prepare[..], &[RemovePod, AwaitClaims, Rebind]].concat(),
     }
 }
 
 pub fn execute(progress: Progress) -> Decision {
     let plan = progress.operation.plan();
     let change_of_plan = match plan {
-        Plan::Rollback => failure::fail_rollback(progress),
+        Plan::Rollback => failure::abandon_denied_rollback(progress),
         _ => rollback_cause::find(progress, plan).map(|cause| rollback::start(progress, cause)),
     };
     let decision = change_of_plan
@@ -100,6 +103,7 @@ fn take(progress: Progress, step: Step) -> Option<Decision> {
         }
         Step::LastPass(copy) => Some(last_pass::run(progress, transfer(copy))),
         Step::RemoveMovers => remove_movers(progress),
+        Step::CheckOldVolumes => failure::fail_on_lost_volume(progress),
         Step::RemovePod => pod::remove(progress),
         Step::AwaitClaims => {
             claims::await_finalizers(progress).or_else(|| failure::fail_on_wrong_claim(progress))
