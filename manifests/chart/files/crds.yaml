@@ -1096,8 +1096,16 @@ spec:
             description: How far the operation is, and the exact objects it may touch.
             nullable: true
             properties:
+              absent:
+                description: "What it waits for to come back: its Policy, or an Owner that wants its replica."
+                enum:
+                - Owner
+                - Policy
+                - null
+                nullable: true
+                type: string
               absentSince:
-                description: Since when it has waited for its policy, or for an owner that wants its replica.
+                description: Since when it has waited for that.
                 nullable: true
                 type: string
               approvalsAnnounced:
@@ -1894,6 +1902,9 @@ spec:
                 description: >-
                   Set once the trigger of a cancelled or refused operation has cleared, so that
                   it may fire again.
+                type: boolean
+              wipeBegun:
+                description: Set once a wipe in place has begun. From then on it cannot roll back.
                 type: boolean
             type: object
         required:
