@@ -1,5 +1,5 @@
 //! The time to create a pod that gets stamped: by reseat's webhook, by the API server's in-process
-//! MutatingAdmissionPolicy, and not at all. The three take turns, so they share any noise.
+//! MutatingAdmissionPolicy, and not at all. The three take turns, so noise affects them equally.
 
 use std::time::Instant;
 

@@ -1,5 +1,5 @@
-//! How the time of `reseat audit` grows with the number of claims. They are all in one namespace,
-//! where a check that searches for each of them would show.
+//! How the time of `reseat audit` grows with the number of PVCs. They are all in one namespace,
+//! so that a check with quadratic cost would show.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -15,16 +15,16 @@ use crate::report::{Report, Target, median};
 use crate::workload::{in_parallel, large_pod};
 
 const REPLICAS: usize = 4;
-const CLAIMS_PER_NODE: usize = 40;
+const PVCS_PER_NODE: usize = 40;
 const RUNS: usize = 5;
 
-/// `BENCH_CLAIMS` sets another size than 10,000.
+/// `BENCH_CLAIMS` overrides the default of 10,000 PVCs.
 pub fn run(report: &mut Report) -> Result<()> {
-    let most: usize = std::env::var("BENCH_CLAIMS").map_or(Ok(10_000), |it| it.parse())?;
+    let largest: usize = std::env::var("BENCH_CLAIMS").map_or(Ok(10_000), |text| text.parse())?;
     let (t, mut present, mut times) = (inert_fixture()?, 0usize, Vec::new());
-    let sizes = [most / 4, most].map(|it| it.next_multiple_of(REPLICAS));
+    let sizes = [largest / 4, largest].map(|size| size.next_multiple_of(REPLICAS));
     for claims in sizes {
-        let nodes = present.div_ceil(CLAIMS_PER_NODE)..claims.div_ceil(CLAIMS_PER_NODE);
+        let nodes = present.div_ceil(PVCS_PER_NODE)..claims.div_ceil(PVCS_PER_NODE);
         in_parallel(nodes, |n| Ok(t.try_create(t.node(&format!("node-{n}")))?))?;
         in_parallel(present / REPLICAS..claims / REPLICAS, |n| add_group(&t, n))?;
         present = claims;
@@ -66,10 +66,10 @@ fn time(command: &mut Command) -> Result<f64> {
     ))
 }
 
-/// A StatefulSet whose copies share a node, with its Service and budget. Every other one has a policy.
+/// A StatefulSet whose replicas share a node, with its Service and PodDisruptionBudget. Every other one has a policy.
 fn add_group(t: &Fixture, group: usize) -> Result<()> {
     let app = format!("db{group}");
-    let node = format!("node-{}", group * REPLICAS / CLAIMS_PER_NODE);
+    let node = format!("node-{}", group * REPLICAS / PVCS_PER_NODE);
     let set = t.try_create(t.stateful_set(&app, REPLICAS))?;
     let owner = json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "name": app, "uid": set.uid(), "controller": true});
     t.try_create(
@@ -82,11 +82,11 @@ fn add_group(t: &Fixture, group: usize) -> Result<()> {
     }
     for ordinal in 0..REPLICAS {
         let name = format!("{app}-{ordinal}");
-        let claim = t.try_create(
+        let pvc = t.try_create(
             t.claim(&format!("data-{name}"))
                 .with_spec(json!({"volumeName": name})),
         )?;
-        let reference = json!({"namespace": t.namespace, "name": claim.name(), "uid": claim.uid()});
+        let reference = json!({"namespace": t.namespace, "name": pvc.name(), "uid": pvc.uid()});
         t.cluster.api.create(
             &t.local_volume(&name, &t.namespace, &node)
                 .with_spec(json!({"claimRef": reference})),

@@ -1,4 +1,4 @@
-//! Much at once, beside the same writes sent directly with the same concurrency.
+//! Many operations at once, compared with the same writes sent directly with the same concurrency.
 
 use std::sync::mpsc;
 use std::time::Instant;
@@ -32,13 +32,13 @@ pub fn replacements(report: &mut Report) -> Result<()> {
         (0..GROUPS).map(|n| t.get(kind, &name(n))).collect()
     };
     let time_directly = |ordinal: usize, replace: &(dyn Fn(&Value) -> Result<()> + Sync)| {
-        let (pods, claims) = (
+        let (pods, pvcs) = (
             replicas(ordinal, POD, ""),
             replicas(ordinal, CLAIM, "data-"),
         );
         let started = Instant::now();
         in_parallel(0..GROUPS, |n| replace(&pods[n]))?;
-        in_parallel(0..GROUPS, |n| touch_successor(&t, &pods[n], &claims[n]))?;
+        in_parallel(0..GROUPS, |n| touch_successor(&t, &pods[n], &pvcs[n]))?;
         successors.await_all(&pods)?;
         anyhow::Ok(started.elapsed().as_secs_f64())
     };
@@ -80,20 +80,20 @@ pub fn replacements(report: &mut Report) -> Result<()> {
 }
 
 fn keep_and_replace(t: &Fixture, pod: &Value) -> Result<()> {
-    let claim = t.get(CLAIM, &format!("data-{}", pod.name()));
+    let pvc = t.get(CLAIM, &format!("data-{}", pod.name()));
     let retain = json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}});
     t.try_patch(
         VOLUME,
-        claim.volume(),
+        pvc.volume(),
         retain.with_annotation("bench/kept", "true"),
     )?;
     replace_by_hand(t, pod)
 }
 
-/// A StatefulSet does not watch claims. If the successor came before the old claim had gone, only a
-/// change to it brings the new claim. reseat's phase label is such a change.
-fn touch_successor(t: &Fixture, pod: &Value, claim: &Value) -> Result<()> {
-    t.await_gone(claim);
+/// A StatefulSet does not watch PVCs. If it created the successor before the old PVC was gone, it
+/// creates the new PVC only when that pod changes. reseat's phase label is such a change.
+fn touch_successor(t: &Fixture, pod: &Value, pvc: &Value) -> Result<()> {
+    t.await_gone(pvc);
     let touch = json!({}).with_label("bench/phase", "last");
     match t.try_patch(POD, pod.name(), touch) {
         Err(error) if error.code != 404 => Err(error.into()),

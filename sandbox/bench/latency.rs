@@ -1,5 +1,5 @@
-//! From the request to the successor's readiness, beside a script that deletes the claim and evicts
-//! the pod. The two take turns on one StatefulSet each.
+//! The time from the request until the successor is Ready, compared with a script that deletes the
+//! PVC and evicts the pod. The two take turns on one StatefulSet each.
 
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
@@ -32,7 +32,7 @@ impl Successors {
         Ok(Self { changes, _watch })
     }
 
-    /// Waits until each of `pods` has a Ready namesake that is newer than it.
+    /// Waits until each of `pods` has a Ready successor.
     pub fn await_all(&self, pods: &[Value]) -> Result<()> {
         let mut awaited: Vec<&Value> = pods.iter().collect();
         while !awaited.is_empty() {
@@ -61,7 +61,7 @@ pub fn run(report: &mut Report) -> Result<()> {
     for round in 0..2 * ROUNDS {
         let turn = round % 2;
         let pod = t.get(POD, &format!("{}-{}", sets[turn], round / 2 % 3));
-        let claim = t.get(CLAIM, &format!("data-{}", pod.name()));
+        let pvc = t.get(CLAIM, &format!("data-{}", pod.name()));
         let started = Instant::now();
         match turn {
             0 => drop(t.label(POD, pod.name(), TO_REPLACE, "true")),
@@ -70,8 +70,8 @@ pub fn run(report: &mut Report) -> Result<()> {
         successors.await_all(std::slice::from_ref(&pod))?;
         times[turn].push(started.elapsed().as_secs_f64());
         ensure!(
-            t.current(&claim).is_none(),
-            "{} came back on its old claim",
+            t.current(&pvc).is_none(),
+            "{} restarted on its old PVC",
             pod.name()
         );
         t.operations_on(&pod)

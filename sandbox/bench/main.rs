@@ -31,12 +31,12 @@ use report::Report;
 
 #[derive(Parser)]
 struct Args {
-    /// Left out, all of them run, which takes about an hour
+    /// The default is all of them, which takes about an hour
     scenarios: Vec<Scenario>,
     /// Draw the latest result of each scenario into this SVG file, and run nothing
     #[arg(long)]
     chart: Option<PathBuf>,
-    /// Be the do-nothing webhook, with the certificate in this folder
+    /// Serve the minimal webhook, with the certificate in this folder
     #[arg(long, hide = true)]
     peer: Option<PathBuf>,
     /// Passed by cargo bench
@@ -79,7 +79,7 @@ fn main() -> Result<()> {
         match scenario {
             Scenario::Admission => admission::run(&mut report),
             Scenario::Throughput => throughput::run(&mut report),
-            Scenario::Memory => memory::beside_the_peer(&mut report),
+            Scenario::Memory => memory::run(&mut report),
             Scenario::Scale => scale::run(&mut report),
             Scenario::Audit => audit::run(&mut report),
             Scenario::Latency => latency::run(&mut report),

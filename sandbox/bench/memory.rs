@@ -23,7 +23,7 @@ pub fn inert_fixture() -> Result<Fixture> {
     Ok(crate::setup(cluster).without_reseat().start())
 }
 
-pub fn beside_the_peer(report: &mut Report) -> Result<()> {
+pub fn run(report: &mut Report) -> Result<()> {
     let t = inert_fixture()?;
     populate(&t, 0..MANAGED, Population::Managed)?;
     let (reseat, peer) = (start(&t, MANAGED)?, start_peer(&t)?);
@@ -39,24 +39,24 @@ pub fn beside_the_peer(report: &mut Report) -> Result<()> {
     let alone = compare("The same through a relist")?;
     peer.kill();
 
-    // This one sees every bystander arrive, as well as a start and a relist.
+    // The peak covers the creation of the unmanaged pods, a start and a relist.
     let reseat = start(&t, MANAGED)?;
-    populate(&t, MANAGED..5 * MANAGED, Population::Bystanders)?;
-    let while_arriving = peak_mib(&reseat)?;
+    populate(&t, MANAGED..5 * MANAGED, Population::Unmanaged)?;
+    let during_creation = peak_mib(&reseat)?;
     let reseat = start(&t, MANAGED)?;
     force_relist(&t, &reseat, MANAGED)?;
-    let crowded = peak_mib(&reseat)?.max(while_arriving);
+    let with_unmanaged = peak_mib(&reseat)?.max(during_creation);
     report.compare(
         "The same beside 40,000 other pods",
         "MiB",
-        crowded,
+        with_unmanaged,
         alone,
         Target::AtMost(1.1),
     );
     Ok(())
 }
 
-/// A new reseat that has been through every object once.
+/// Starts a new reseat, and waits until it has reconciled every object once.
 pub fn start(t: &Fixture, pods: usize) -> Result<Arc<Reseat>> {
     t.kill_reseat();
     let reseat = t.start_reseat(&[]);
@@ -89,13 +89,13 @@ fn force_relist(t: &Fixture, reseat: &Reseat, pods: usize) -> Result<()> {
     until("reseat has listed everything again", || {
         let earlier = pages();
         t.linger();
-        // A page holds fewer than 200 of these pods, and at most 1,000 claims.
-        let is_whole = earlier[0] * 200.0 >= pods as f64 && earlier[1] * 1000.0 >= pods as f64;
-        Ok(is_whole && earlier == pages())
+        // A page holds fewer than 200 of these pods, and at most 1,000 PVCs.
+        let is_complete = earlier[0] * 200.0 >= pods as f64 && earlier[1] * 1000.0 >= pods as f64;
+        Ok(is_complete && earlier == pages())
     })
 }
 
-/// kube-controller-manager with only the controller that, like reseat, watches pods and claims.
+/// kube-controller-manager with only the controller that, like reseat, watches pods and PVCs.
 fn start_peer(t: &Fixture) -> Result<Process> {
     let (cluster, scratch) = (&t.cluster, t.cluster.scratch());
     let mut command = scratch.command(cluster.programs().path("kube-controller-manager"));
@@ -108,12 +108,12 @@ fn start_peer(t: &Fixture) -> Result<Process> {
         "--leader-elect=false",
         "--secure-port=0",
     ]);
-    // It works through every claim after a list, at this many requests a second.
+    // It processes every PVC after a list, at this many requests a second.
     command.args(["--kube-api-qps=1000", "--kube-api-burst=2000"]);
     scratch.spawn("peer", &mut command)
 }
 
-/// The peer lets a deleted claim go only once its caches are current.
+/// The peer removes the finalizer of a deleted PVC only once its caches are current.
 fn await_peer(t: &Fixture) -> Result<()> {
     let probe = t.create(
         t.claim("")

@@ -1,4 +1,4 @@
-//! The least that a webhook on axum and rustls can do: read the review's UID, return a fixed patch.
+//! A minimal webhook on axum and rustls: it reads the review's UID and returns a fixed patch.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! That a roll costs the same for each replica at any size: in planning time, and in writes.
+//! Checks that a roll's planning time and writes per replica do not grow with its size.
 
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ use crate::report::{Report, Target, median};
 
 /// How many replicas are really replaced in a roll of each size.
 const SAMPLE: usize = 10;
-const MOST_WRITES: f64 = 40.0;
+const MAX_WRITES: f64 = 40.0;
 
 pub fn run(report: &mut Report) -> Result<()> {
     let t = crate::setup(Cluster::start()?).nodes(6).start();
@@ -23,8 +23,8 @@ pub fn run(report: &mut Report) -> Result<()> {
         // In steps, each of which ends within the fixture's deadline.
         for count in (from + 50..=replicas).step_by(50) {
             t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": count}}));
-            t.until(STATEFUL_SET, "db", "has grown", |it| {
-                it["status"]["readyReplicas"] == count
+            t.until(STATEFUL_SET, "db", "has grown", |set| {
+                set["status"]["readyReplicas"] == count
             });
         }
         let seconds = median(&[(); 5].map(|()| time_plan(&t)));
@@ -35,7 +35,7 @@ pub fn run(report: &mut Report) -> Result<()> {
             &work,
             "writes",
             writes_per_replica(&t, replicas),
-            MOST_WRITES,
+            MAX_WRITES,
             Target::AtMost(1.0),
         );
     }
@@ -60,7 +60,7 @@ fn writes_per_replica(t: &Fixture, replicas: usize) -> f64 {
     let count = |test: &dyn Fn(&str) -> bool| {
         t.list(OPERATION)
             .iter()
-            .filter(|it| test(it.reason()))
+            .filter(|op| test(op.reason()))
             .count()
     };
     let writes = || {
@@ -68,7 +68,7 @@ fn writes_per_replica(t: &Fixture, replicas: usize) -> f64 {
         t.reseat().writes() as f64
     };
     let await_count = |reason: &str, wanted: usize| {
-        while count(&|it| it == reason) < wanted {
+        while count(&|found| found == reason) < wanted {
             t.linger();
         }
     };
@@ -81,7 +81,7 @@ fn writes_per_replica(t: &Fixture, replicas: usize) -> f64 {
     await_count("Completed", SAMPLE);
     t.cli("pause sts/db").ok();
     await_count("Paused", 1);
-    let (replaced, done) = (writes(), count(&|it| it == "Completed"));
+    let (replaced, done) = (writes(), count(&|reason| reason == "Completed"));
     t.cli("cancel sts/db").ok();
     t.kubectl("delete podoperations --all").ok();
     // The command itself creates each operation.

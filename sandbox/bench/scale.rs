@@ -1,4 +1,4 @@
-//! How start-up and memory grow with the number of managed pods, and whose work the start-up is.
+//! How start-up and memory grow with the number of managed pods, and which process uses the CPU.
 
 use std::time::Instant;
 

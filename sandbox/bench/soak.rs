@@ -1,5 +1,5 @@
-//! Twenty minutes of mixed operations, with a look at memory, tasks and open files every minute.
-//! Final operations are deleted as they end, which reseat itself does only after a day.
+//! Twenty minutes of mixed operations, sampling memory, tasks and open files every minute.
+//! Finished operations are deleted as they end, which reseat itself does only after a day.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -51,7 +51,7 @@ pub fn run(report: &mut Report) -> Result<()> {
         }
         anyhow::Ok(())
     })?;
-    // Kept volumes build up for the first minutes, so the second quarter is the baseline.
+    // Kept PVs accumulate for the first minutes, so the second quarter is the baseline.
     for (series, (what, unit)) in samples.iter().zip([
         ("memory", "MiB"),
         ("tasks", "tasks"),
@@ -72,23 +72,23 @@ pub fn run(report: &mut Report) -> Result<()> {
 /// A replacement, its undo, a deletion and a cancelled request, on one replica.
 fn mix(t: &Fixture, group: &str, round: usize) {
     let name = format!("{group}-{}", round % 3);
-    let see_through = |operation: serde_json::Value, phase| {
+    let await_and_delete = |operation: serde_json::Value, phase| {
         t.await_phase(&operation, phase);
         t.delete(OPERATION, operation.name());
     };
     let label = |key| t.await_operation(&t.label(POD, &name, key, "true"));
-    see_through(label(TO_REPLACE), "Succeeded");
-    see_through(
+    await_and_delete(label(TO_REPLACE), "Succeeded");
+    await_and_delete(
         t.create(t.operation("Restore", &t.get(POD, &name))),
         "Succeeded",
     );
-    see_through(label(TO_DELETE), "Succeeded");
+    await_and_delete(label(TO_DELETE), "Succeeded");
     t.patch(POLICY, group, json!({"spec": {"paused": true}}));
     t.until(POLICY, group, "is seen to be paused", |policy| {
         !policy.is("Ready")
     });
     let held = label(TO_REPLACE);
     t.unlabel(POD, &name, TO_REPLACE);
-    see_through(held, "Cancelled");
+    await_and_delete(held, "Cancelled");
     t.patch(POLICY, group, json!({"spec": {"paused": false}}));
 }

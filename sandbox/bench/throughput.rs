@@ -1,4 +1,4 @@
-//! Reviews a second over TLS, beside the do-nothing [`peer`](crate::peer). The load comes from this
+//! Reviews a second over TLS, compared with the minimal [`peer`](crate::peer). The load comes from this
 //! process and shares the cores, so each server's own processor time per review is printed too.
 
 use std::net::SocketAddr;

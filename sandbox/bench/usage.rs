@@ -1,4 +1,4 @@
-//! What a process uses, read from Linux's /proc, and what reseat says it has asked of the API.
+//! A process's resource usage from Linux's /proc, and reseat's own count of its API requests.
 
 use std::collections::BTreeMap;
 use std::fs;

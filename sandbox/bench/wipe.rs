@@ -1,5 +1,5 @@
-//! The agent on a million small files, beside `rm -rf` on an equal tree. The agent's time is from
-//! its start to its receipt, so it includes its talk with the API server.
+//! The agent on a million small files, compared with `rm -rf` on an equal tree. The agent's time is from
+//! its start to its receipt, so it includes its requests to the API server.
 
 use std::fs;
 use std::path::Path;
@@ -61,7 +61,7 @@ pub fn run(report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-/// Folders of 100-byte files, written out so that neither side pays for the other's write-back.
+/// Folders of 100-byte files, flushed so that no measurement includes the write-back.
 fn fill(tree: &Path, folders: usize) -> Result<()> {
     in_parallel(0..folders, |n| {
         let folder = tree.join(format!("folder-{n}"));

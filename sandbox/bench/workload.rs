@@ -1,4 +1,4 @@
-//! The objects that the scenarios work on, and a way to make many at once.
+//! The objects that the scenarios work on, and a way to create many at once.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -60,10 +60,10 @@ pub fn large_pod(t: &Fixture, name: &str, app: &str) -> Value {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Population {
-    /// Stamped pods, each with a claim, under policies.
+    /// Stamped pods, each with a PVC, under policies.
     Managed,
     /// Pods alone, in namespaces with no policy.
-    Bystanders,
+    Unmanaged,
 }
 
 fn namespace_of(pod: usize) -> String {
@@ -89,7 +89,7 @@ pub fn populate(t: &Fixture, pods: Range<usize>, population: Population) -> Resu
         let (name, app) = name_of(n);
         let pod =
             large_pod(t, &name, &app).with_spec(json!({"nodeName": t.nodes[n % t.nodes.len()]}));
-        if population == Population::Bystanders {
+        if population == Population::Unmanaged {
             return create_in(t, n, pod);
         }
         if n % PODS_PER_POLICY == 0 {
@@ -100,20 +100,20 @@ pub fn populate(t: &Fixture, pods: Range<usize>, population: Population) -> Resu
                 .with_label(CONTROLLER_ID, &t.controller_id)
                 .with_label(REPLACE, "never")
         };
-        let claim = t.claim(&format!("data-{name}")).with_label("app", &app);
+        let pvc = t.claim(&format!("data-{name}")).with_label("app", &app);
         create_in(
             t,
             n,
-            stamped(claim.with_spec(json!({"volumeName": format!("disk-{n}")}))),
+            stamped(pvc.with_spec(json!({"volumeName": format!("disk-{n}")}))),
         )?;
         create_in(t, n, stamped(pod))
     })
 }
 
-/// A volume for the claim of each of these pods.
+/// A PV for the PVC of each of these pods.
 pub fn add_volumes(t: &Fixture, pods: Range<usize>) -> Result<()> {
     in_parallel(pods, |n| {
-        let claim = json!({"namespace": namespace_of(n), "name": format!("data-{}", name_of(n).0), "uid": format!("{n:036}")});
+        let claim_ref = json!({"namespace": namespace_of(n), "name": format!("data-{}", name_of(n).0), "uid": format!("{n:036}")});
         let volume = t.local_volume(
             &format!("disk-{n}"),
             &t.namespace,
@@ -121,21 +121,21 @@ pub fn add_volumes(t: &Fixture, pods: Range<usize>) -> Result<()> {
         );
         Ok(t.cluster
             .api
-            .create(&volume.with_spec(json!({"claimRef": claim})))?)
+            .create(&volume.with_spec(json!({"claimRef": claim_ref})))?)
     })
 }
 
-/// A volume whose claim is gone. The cluster marks it Released if it has a controller manager.
+/// A PV whose PVC is gone. The cluster marks it Released if it has a controller manager.
 pub fn released_volume(t: &Fixture, name: &str, class: &str) -> Value {
-    let claim = json!({"namespace": t.namespace, "name": format!("claim-of-{name}"), "uid": format!("uid-of-{name}")});
+    let claim_ref = json!({"namespace": t.namespace, "name": format!("claim-of-{name}"), "uid": format!("uid-of-{name}")});
     t.local_volume(name, class, &t.nodes[0])
-        .with_spec(json!({"claimRef": claim}))
+        .with_spec(json!({"claimRef": claim_ref}))
 }
 
-/// Deletes a pod's claim and evicts the pod, as an operator's script would.
+/// Deletes a pod's PVC and evicts the pod, as an operator's script would.
 pub fn replace_by_hand(t: &Fixture, pod: &Value) -> Result<()> {
-    let claim = t.path(CLAIM, &format!("data-{}", pod.name()));
-    t.cluster.api.delete(&claim)?;
+    let pvc = t.path(CLAIM, &format!("data-{}", pod.name()));
+    t.cluster.api.delete(&pvc)?;
     t.evict(pod.name())?;
     Ok(())
 }

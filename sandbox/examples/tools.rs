@@ -9,7 +9,7 @@ fn main() -> Result<()> {
         helm()?,
         conda_tool("actionlint", "actionlint=1.7.12")?,
     ];
-    let folders = programs.iter().filter_map(|it| it.parent());
+    let folders = programs.iter().filter_map(|program| program.parent());
     println!("{}", std::env::join_paths(folders)?.display());
     Ok(())
 }

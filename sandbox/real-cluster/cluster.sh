@@ -1,5 +1,5 @@
 #!/bin/bash
-# A four-node Kubernetes cluster with real kubelets and containers, sealed in Linux namespaces.
+# A four-node Kubernetes cluster with real kubelets and containers, isolated in Linux namespaces.
 #
 #   cluster.sh check         say what this host lacks
 #   cluster.sh up            start a fresh cluster; returns when all nodes are Ready
@@ -29,10 +29,10 @@ check() {
 
 # Prints the process that `up` started, if the id still belongs to it.
 cluster_pid() {
-  local pid born
-  [ -f "$state/pid" ] && read -r pid born <"$state/pid" && [ "$(born "$pid")" = "$born" ] && echo "$pid"
+  local pid started
+  [ -f "$state/pid" ] && read -r pid started <"$state/pid" && [ "$(start_time "$pid")" = "$started" ] && echo "$pid"
 }
-born() { awk '{print $22}' "/proc/$1/stat" 2>/dev/null; }
+start_time() { awk '{print $22}' "/proc/$1/stat" 2>/dev/null; }
 child_of() { awk '{print $1}' "/proc/$1/task/$1/children"; }
 stopped() { ! cluster_pid; }
 settled() { [ -e "$state/ready" ] || stopped; }
@@ -50,7 +50,7 @@ up() {
   mkdir -m 700 "$pki"
   for image in "${images[@]}"; do "$here/image.sh" "$image" "$state/$image.tar"; done
   setsid "$here/control-plane.sh" </dev/null >"$state/log/control-plane.log" 2>&1 &
-  echo "$! $(born $!)" >"$state/pid"
+  echo "$! $(start_time $!)" >"$state/pid"
   (await 400 settled) || true
   [ ! -e "$state/ready" ] || return 0
   tail -20 "$state/log/control-plane.log" >&2
@@ -69,7 +69,7 @@ detach() { # FILE
 
 down() {
   local pid init folder file
-  # The end of a PID namespace's first process ends all the rest; mounts and networks go with them.
+  # Killing a PID namespace's first process kills the rest, which removes their mounts and networks.
   if pid=$(cluster_pid); then
     init=$(child_of "$pid")
     kill -9 "${init:-$pid}"

@@ -62,7 +62,7 @@ mount_sys() {
   mount -t sysfs sysfs /sys
   if $unified; then
     mount -t cgroup2 cgroup2 /sys/fs/cgroup
-    # A cgroup hands controllers down only while it holds no process itself.
+    # A cgroup delegates controllers only while it holds no process itself.
     mkdir /sys/fs/cgroup/daemons
     echo $$ >/sys/fs/cgroup/daemons/cgroup.procs
     sed -E 's/[^ ]+/+&/g' /sys/fs/cgroup/cgroup.controllers >/sys/fs/cgroup/cgroup.subtree_control

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The cluster's first process: seals itself in, then starts the control plane and the nodes.
+# The cluster's first process: enters new namespaces, then starts the control plane and the nodes.
 # cluster.sh runs it. It calls itself once for each layer of namespaces.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
@@ -8,9 +8,9 @@ source "$(dirname "$0")/common.sh"
 case ${1:-} in
 '')
   enter_cgroups "reseat-cluster-$$" >"$state/cgroups"
-  exec unshare --net --mount --propagation private --uts --ipc --cgroup "$0" sealed
+  exec unshare --net --mount --propagation private --uts --ipc --cgroup "$0" isolated
   ;;
-sealed)
+isolated)
   mount_sys
   exec unshare --pid --fork --kill-child --mount-proc "$0" init
   ;;
@@ -76,7 +76,7 @@ start_controllers() {
   kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 >"$state/log/scheduler.log" 2>&1 &
 }
 
-# No pod, so that no drain takes it away.
+# CoreDNS is not a pod, so that no drain evicts it.
 start_dns() {
   cat >"$state/Corefile" <<END
 . {

@@ -8,9 +8,9 @@ number=$1
 name=node$number
 home=$state/$name
 
-if [ "${2:-}" != sealed ]; then
+if [ "${2:-}" != isolated ]; then
   enter_cgroups "$name" >/dev/null
-  exec unshare --mount --propagation private --uts --cgroup "$0" "$number" sealed
+  exec unshare --mount --propagation private --uts --cgroup "$0" "$number" isolated
 fi
 
 hostname "$name"

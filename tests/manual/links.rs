@@ -19,7 +19,8 @@ fn resolves(base: &Path, this_page: &Path, target: &str) -> bool {
         "" => this_page.to_owned(),
         _ => base.join(file),
     };
-    let has_anchor = || prose(&read(&path)).any(|it| it.starts_with('#') && anchor(it) == wanted);
+    let has_anchor =
+        || prose(&read(&path)).any(|line| line.starts_with('#') && anchor(line) == wanted);
     path.exists() && (wanted.is_empty() || has_anchor())
 }
 
@@ -31,12 +32,15 @@ fn every_relative_link_resolves() {
         vec![root().join("README.md")],
     ]
     .concat();
-    pages.retain(|it| it.extension().is_some_and(|it| it == "md"));
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
     let mut broken = Vec::new();
     for page in &pages {
         for line in prose(&read(page)) {
-            let targets = line.split("](").skip(1).filter_map(|it| it.split_once(')'));
-            for (target, _) in targets.filter(|(it, _)| !it.contains("://")) {
+            let targets = line
+                .split("](")
+                .skip(1)
+                .filter_map(|rest| rest.split_once(')'));
+            for (target, _) in targets.filter(|(target, _)| !target.contains("://")) {
                 if !resolves(page.parent().unwrap(), page, target) {
                     broken.push(format!("{}: {target}", page.display()));
                 }
@@ -53,8 +57,8 @@ fn every_page_that_code_or_a_manifest_names_exists() {
     for file in folders.into_iter().flat_map(files) {
         let text = fs::read_to_string(&file).unwrap_or_default();
         let words = text.split(|c: char| !c.is_alphanumeric() && !"/.#-".contains(c));
-        let names = words.filter(|it| it.starts_with("docs/") && it.contains(".md"));
-        for name in names.map(|it| it.trim_end_matches('.')) {
+        let names = words.filter(|word| word.starts_with("docs/") && word.contains(".md"));
+        for name in names.map(|name| name.trim_end_matches('.')) {
             if !resolves(root(), &file, name) {
                 broken.push(format!("{}: {name}", file.display()));
             }

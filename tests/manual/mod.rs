@@ -1,4 +1,4 @@
-//! The manual is checked against the tree and the program.
+//! Checks the docs against the repository and the binary.
 
 mod links;
 mod tutorial;
@@ -18,9 +18,15 @@ fn read(path: impl AsRef<Path>) -> String {
 /// The files beneath a folder of the repository.
 fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join(folder)).unwrap();
-    let paths = entries.map(|it| it.unwrap().path());
+    let paths = entries.map(|entry| entry.unwrap().path());
     paths
-        .flat_map(|it| if it.is_dir() { files(it) } else { vec![it] })
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(path)
+            } else {
+                vec![path]
+            }
+        })
         .collect()
 }
 
@@ -30,17 +36,17 @@ fn the_reference_has_every_reason_and_key() {
     let (_, reasons) = reasons.split_once("\nreasons! {").unwrap();
     let (reasons, _) = reasons.split_once('}').unwrap();
     let reasons = (reasons.lines())
-        .filter(|it| !it.trim_start().starts_with("//"))
-        .flat_map(|it| it.split(|c: char| !c.is_alphanumeric()))
-        .filter(|it| it.starts_with(char::is_uppercase));
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| word.starts_with(char::is_uppercase));
     let keys = read("crates/api/src/keys.rs");
-    let keys = (keys.split('"')).filter_map(|it| it.strip_prefix("reseat.dev/"));
+    let keys = (keys.split('"')).filter_map(|text| text.strip_prefix("reseat.dev/"));
     let missing: Vec<_> = (reasons.chain(keys))
-        .filter(|it| !it.is_empty())
-        .filter(|it| {
+        .filter(|name| !name.is_empty())
+        .filter(|name| {
             !["`", "/"]
                 .iter()
-                .any(|start| reference.contains(&format!("{start}{it}`")))
+                .any(|start| reference.contains(&format!("{start}{name}`")))
         })
         .collect();
     assert!(missing.is_empty(), "not in the reference: {missing:?}");

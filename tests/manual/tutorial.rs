@@ -1,4 +1,4 @@
-//! Types the tutorial's commands into one shell, on the cluster that `cargo demo --keep` leaves.
+//! Runs the tutorial's commands in one shell, on the cluster that `cargo demo --keep` leaves.
 
 use std::process::Command;
 
@@ -13,13 +13,13 @@ const END: &str = "\n-- exit ";
 /// A person does not type fast enough to ask about an operation before its checks have run.
 const AWAIT_CHECKS: &str = "while kubectl get podop -o 'jsonpath={range .items[*]}[{.status.reason}]{end}' | grep -qE '\\[(Opened)?\\]'; do sleep 0.1; done\n";
 
-/// The commands of the `console` blocks, each with the lines that it is shown to print.
+/// The commands of the `console` blocks, each with the output that the page shows.
 fn steps(page: &str) -> Vec<(&str, Vec<&str>)> {
     let blocks = page
         .split("```")
-        .filter_map(|it| it.strip_prefix("console"));
+        .filter_map(|block| block.strip_prefix("console"));
     let mut steps: Vec<(_, Vec<_>)> = Vec::new();
-    for line in blocks.flat_map(str::lines).filter(|it| !it.is_empty()) {
+    for line in blocks.flat_map(str::lines).filter(|line| !line.is_empty()) {
         match line.strip_prefix("$ ") {
             Some(command) => steps.push((command, Vec::new())),
             None => steps.last_mut().unwrap().1.push(line),
@@ -31,8 +31,10 @@ fn steps(page: &str) -> Vec<(&str, Vec<&str>)> {
 /// Whether `output` has the lines in this order, however it is spaced. `…` stands for anything.
 fn shows(output: &str, lines: &[&str]) -> bool {
     let output = unwrapped(output);
-    let mut parts = lines.iter().flat_map(|it| it.split('…')).map(unwrapped);
-    let rest = parts.try_fold(output.as_str(), |rest, it| Some(rest.split_once(&it)?.1));
+    let mut parts = lines.iter().flat_map(|line| line.split('…')).map(unwrapped);
+    let rest = parts.try_fold(output.as_str(), |rest, part| {
+        Some(rest.split_once(&part)?.1)
+    });
     rest.is_some()
 }
 
@@ -49,26 +51,28 @@ fn demo() -> PathBuf {
 }
 
 #[test]
-fn its_commands_print_what_it_shows() {
+fn each_command_prints_what_the_tutorial_shows() {
     let scratch = Scratch::new().unwrap();
     let mut command = Command::new(demo());
     command.args(["--keep", "--reseat", RESEAT]);
     let demo = scratch.spawn("demo", &mut command).unwrap();
     while !demo.log().contains("== Your turn") {
         let so_far = demo.log();
-        eventually("the demo goes on", || {
+        eventually("the demo prints more", || {
             demo.check_running().unwrap();
             demo.log() != so_far || so_far.contains("== Your turn")
         });
     }
     let log = eventually("the demo has printed its variables", || {
-        Some(demo.log()).filter(|it| it.contains("docs/tutorial.md"))
+        Some(demo.log()).filter(|log| log.contains("docs/tutorial.md"))
     });
 
     let page = read("docs/tutorial.md");
     let steps = steps(&page);
     assert!(steps.len() > 10);
-    let exports = log.lines().filter(|it| it.trim().starts_with("export "));
+    let exports = log
+        .lines()
+        .filter(|line| line.trim().starts_with("export "));
     let commands = steps.iter().map(|(command, _)| {
         let pause = command.starts_with("reseat why").then_some(AWAIT_CHECKS);
         format!("{}{command}\nprintf '{END}%s\\0' $?", pause.unwrap_or(""))

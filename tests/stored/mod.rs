@@ -1,19 +1,23 @@
-//! What each release stores in a cluster, and that this one resumes from it. The files are never
+//! This release resumes from what each earlier release stored in a cluster. The files are never
 //! edited: a release that stores something else adds a folder of its own.
 
+mod capture;
+mod resume;
 mod scene;
+mod snapshot;
 
 use std::collections::BTreeSet;
 
 use self::scene::Scene;
 use crate::support::*;
 use crate::volumes::agent::{Host, folder_of, is_empty};
-use crate::volumes::{ago, class, volume};
+use crate::volumes::{class, volume};
 
-const FIRST: &str = "v0.1.0";
-const LATEST: &str = "v0.2.0";
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
+const V0_1_0: &str = "v0.1.0";
+const V0_2_0: &str = "v0.2.0";
 
-/// It ends with a new claim, and with the old volume kept so well that an undo brings it back.
+/// The operation succeeds with a new PV, and an undo brings the old PV back.
 fn assert_finishes_from(release: &'static str, phase: &str) {
     let mut scene = Scene::new(release);
     let (operation, old) = scene.resume(phase);
@@ -27,80 +31,53 @@ fn assert_finishes_from(release: &'static str, phase: &str) {
     let undo = t.create(t.operation("Restore", &t.get(POD, "db-1")));
     t.await_phase(&undo, "Succeeded");
     assert_eq!(t.get(CLAIM, "data-db-1").volume(), old.volume());
-    t.until(VOLUME, old.volume(), "has its own policy again", |it| {
-        it.text("/spec/persistentVolumeReclaimPolicy") == "Delete"
+    t.until(VOLUME, old.volume(), "has its reclaim policy again", |pv| {
+        pv.text("/spec/persistentVolumeReclaimPolicy") == "Delete"
     });
 }
 
 #[test]
 fn a_queued_operation_resumes() {
-    assert_finishes_from(FIRST, "queued");
-    assert_finishes_from(LATEST, "queued");
+    assert_finishes_from(V0_1_0, "queued");
+    assert_finishes_from(V0_2_0, "queued");
 }
 
 #[test]
 fn an_interrupted_operation_resumes() {
-    assert_finishes_from(FIRST, "interrupted");
+    assert_finishes_from(V0_1_0, "interrupted");
 }
 
 #[test]
 fn a_draining_operation_resumes() {
-    assert_finishes_from(FIRST, "draining");
-    assert_finishes_from(LATEST, "draining");
+    assert_finishes_from(V0_1_0, "draining");
+    assert_finishes_from(V0_2_0, "draining");
 }
 
 #[test]
 fn a_removing_operation_resumes() {
-    assert_finishes_from(FIRST, "removing");
-    assert_finishes_from(LATEST, "removing");
+    assert_finishes_from(V0_1_0, "removing");
+    assert_finishes_from(V0_2_0, "removing");
 }
 
 #[test]
 fn a_recovering_operation_resumes() {
-    assert_finishes_from(FIRST, "recovering");
-    assert_finishes_from(LATEST, "recovering");
-}
-
-/// Release 0.1.0 left the new claim of a Restore to the StatefulSet.
-#[test]
-fn a_removing_restore_resumes() {
-    let mut scene = Scene::new(FIRST);
-    let (_, old) = scene.resume("succeeded");
-    scene.await_free_slot();
-    let t = &scene.t;
-    t.kill_reseat();
-    let (claim, undo) = (
-        t.get(CLAIM, "data-db-1"),
-        t.create(t.operation("Restore", &t.get(POD, "db-1"))),
-    );
-    let pinned = |it: &Value| json!({"name": it.name(), "uid": it.uid()});
-    let volumes = json!({"volume": pinned(&t.get(VOLUME, claim.volume())), "restore": pinned(&t.get(VOLUME, old.volume()))});
-    let status = json!({"claims": [pinned(&claim).with(volumes)], "committedAt": ago(0)});
-    t.patch_status(
-        OPERATION,
-        undo.name(),
-        scene.load("removing")["status"].take().with(status),
-    );
-
-    t.start_reseat(&[]);
-
-    t.await_phase(&undo, "Succeeded");
-    assert_eq!(t.get(CLAIM, "data-db-1").volume(), old.volume());
+    assert_finishes_from(V0_1_0, "recovering");
+    assert_finishes_from(V0_2_0, "recovering");
 }
 
 #[test]
 fn a_hand_over_resumes() {
-    let mut scene = Scene::new(LATEST);
+    let mut scene = Scene::new(V0_2_0);
     let (_, old) = scene.resume("succeeded");
     scene.await_free_slot();
     scene.t.kill_reseat();
-    let claim = scene.t.get(CLAIM, "data-db-1");
-    scene.words.extend([
-        ("$NEW_CLAIM", claim.uid().into()),
-        ("$NEW_DISK", claim.volume().into()),
+    let pvc = scene.t.get(CLAIM, "data-db-1");
+    scene.placeholders.extend([
+        ("$NEW_CLAIM", pvc.uid().into()),
+        ("$NEW_DISK", pvc.volume().into()),
         (
             "$NEW_VOLUME",
-            scene.t.get(VOLUME, claim.volume()).uid().into(),
+            scene.t.get(VOLUME, pvc.volume()).uid().into(),
         ),
     ]);
     let t = &scene.t;
@@ -115,8 +92,8 @@ fn a_hand_over_resumes() {
 
 #[test]
 fn a_migration_finishes_from_its_record() {
-    let mut scene = Scene::new(LATEST);
-    let (pod, claim) = scene.deploy();
+    let mut scene = Scene::new(V0_2_0);
+    let (pod, pvc) = scene.deploy();
     let t = &scene.t;
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
     let (set, record) = (t.get(STATEFUL_SET, "db"), t.create(scene.load("migration")));
@@ -130,18 +107,18 @@ fn a_migration_finishes_from_its_record() {
 
     assert!(t.survives(&pod) && t.current(&record).is_none());
     let size = "/spec/resources/requests/storage";
-    assert_eq!(t.current(&claim).unwrap().text(size), "2Gi");
+    assert_eq!(t.current(&pvc).unwrap().text(size), "2Gi");
 }
 
 #[test]
-fn moves_rolls_and_hooks_are_stored_whole_and_can_be_read() {
-    let mut scene = Scene::new(LATEST);
+fn moves_rolls_and_hooks_keep_every_field_and_can_be_read() {
+    let mut scene = Scene::new(V0_2_0);
     scene.deploy();
     let mut names = scene.names();
-    names.retain(|it| {
+    names.retain(|name| {
         ["move-", "roll-", "hooks-"]
             .iter()
-            .any(|kind| it.starts_with(kind))
+            .any(|prefix| name.starts_with(prefix))
     });
     for name in &names {
         let stored = scene.load(name);
@@ -163,50 +140,50 @@ fn moves_rolls_and_hooks_are_stored_whole_and_can_be_read() {
 }
 
 #[test]
-fn a_succeeded_operations_volume_can_be_put_back() {
-    assert_finishes_from(FIRST, "succeeded");
-    assert_finishes_from(LATEST, "succeeded");
+fn a_succeeded_operation_can_be_undone() {
+    assert_finishes_from(V0_1_0, "succeeded");
+    assert_finishes_from(V0_2_0, "succeeded");
 }
 
 #[test]
-fn cancelled_and_refused_operations_stay_so_and_lose_their_slots() {
+fn cancelled_and_refused_operations_keep_their_status_and_free_their_slots() {
     for phase in ["cancelled", "refused"] {
-        let mut scene = Scene::new(FIRST);
-        let (operation, claim) = scene.resume(phase);
+        let mut scene = Scene::new(V0_1_0);
+        let (operation, pvc) = scene.resume(phase);
 
         scene.await_free_slot();
 
         let now = scene.t.current(&operation).unwrap();
         assert_eq!(now["status"], scene.load(phase)["status"]);
-        assert!(scene.t.survives(&claim));
+        assert!(scene.t.survives(&pvc));
     }
 }
 
 #[test]
-fn a_half_wiped_volume_is_wiped_to_the_end_and_a_wiped_one_needs_no_agent() {
-    let mut scene = Scene::new(FIRST);
+fn an_interrupted_wipe_finishes_and_a_finished_one_needs_no_agent() {
+    let mut scene = Scene::new(V0_1_0);
     let class = class(&scene.t, "wipe");
     let wiped = volume(&scene.t, "wiped", &class);
     let wiped = scene.t.create(wiped);
-    (scene.words).extend([("$VOLUME", wiped.uid().into()), ("$CLAIM", "a-uid".into())]);
+    (scene.placeholders).extend([("$VOLUME", wiped.uid().into()), ("$CLAIM", "a-uid".into())]);
     let (t, host) = (&scene.t, Host::of(&scene.t));
     t.patch(VOLUME, wiped.name(), scene.load("wiped-volume"));
     let half = host.volume("half", &class);
     let half = t.create(half.with(scene.load("half-wiped-volume")));
-    let is_offered = |it: &Value| it["spec"]["claimRef"].is_null() && it.phase() == "Available";
+    let is_available = |pv: &Value| pv["spec"]["claimRef"].is_null() && pv.phase() == "Available";
 
     t.start_reseat(&[]);
-    t.until(VOLUME, wiped.name(), "is offered", is_offered);
-    assert!(!is_offered(&t.get(VOLUME, half.name())));
+    t.until(VOLUME, wiped.name(), "is Available", is_available);
+    assert!(!is_available(&t.get(VOLUME, half.name())));
 
     let _agent = host.start_agent();
-    t.until(VOLUME, half.name(), "is offered", is_offered);
+    t.until(VOLUME, half.name(), "is Available", is_available);
     assert!(is_empty(folder_of(&half)));
 }
 
 #[test]
-fn a_pause_and_the_count_of_automatic_replacements_still_hold() {
-    let mut scene = Scene::new(FIRST);
+fn a_pause_and_the_count_of_automatic_replacements_still_apply() {
+    let mut scene = Scene::new(V0_1_0);
     let (pod, _) = scene.deploy();
     let t = &scene.t;
     let instance = t.create(scene.load("instance"));
@@ -229,16 +206,23 @@ fn shape(value: &Value) -> BTreeSet<String> {
         leaves.map(|leaf| format!("/{key}{leaf}")).collect()
     };
     match value {
-        Value::Object(map) => map.iter().flat_map(|(key, it)| below(key, it)).collect(),
-        Value::Array(items) => items.iter().take(1).flat_map(|it| below("0", it)).collect(),
+        Value::Object(map) => map
+            .iter()
+            .flat_map(|(key, item)| below(key, item))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .take(1)
+            .flat_map(|item| below("0", item))
+            .collect(),
         _ => [String::new()].into(),
     }
 }
 
 #[test]
 fn this_release_writes_the_fields_of_the_latest_files() {
-    let mut scene = Scene::new(LATEST);
-    let (pod, claim) = scene.deploy();
+    let mut scene = Scene::new(V0_2_0);
+    let (pod, pvc) = scene.deploy();
     let t = &scene.t;
     t.start_reseat(&[]);
     t.enforce(scene.load("policy"));
@@ -249,14 +233,21 @@ fn this_release_writes_the_fields_of_the_latest_files() {
     let changes = history.changes();
     for name in "policy queued draining removing recovering succeeded".split(' ') {
         let stored = &scene.load(name)["status"];
-        let mut written = changes.iter().map(|it| &it.object["status"]);
-        let is_alike = |it: &Value| it["phase"] == stored["phase"] && shape(it) == shape(stored);
-        assert!(written.any(is_alike), "nothing is written like {name}");
+        let mut written = changes.iter().map(|change| &change.object["status"]);
+        let has_same_fields =
+            |status: &Value| status["phase"] == stored["phase"] && shape(status) == shape(stored);
+        assert!(
+            written.any(has_same_fields),
+            "no status has the fields of {name}"
+        );
     }
-    let marks = |volume: &Value| -> Vec<String> {
+    let reseat_annotations = |volume: &Value| -> Vec<String> {
         let keys = shape(&volume["metadata"]["annotations"]).into_iter();
         keys.filter(|key| key.starts_with("/reseat.dev/")).collect()
     };
-    let kept = t.get(VOLUME, claim.volume());
-    assert_eq!(marks(&kept), marks(&scene.load("kept-volume")));
+    let kept = t.get(VOLUME, pvc.volume());
+    assert_eq!(
+        reseat_annotations(&kept),
+        reseat_annotations(&scene.load("kept-volume"))
+    );
 }

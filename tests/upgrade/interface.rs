@@ -1,4 +1,4 @@
-//! Every flag, CRD field, metric and JSON field of the released program is still there.
+//! Every flag, CRD field, metric and JSON field of the released binary still exists.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -14,61 +14,66 @@ use crate::hand_over::run;
 type Names = BTreeSet<String>;
 
 #[track_caller]
-fn assert_none_is_lost(old: &Names, new: &Names, one_of_them: &str) {
-    assert!(old.contains(one_of_them), "no {one_of_them} in {old:#?}");
+fn assert_none_is_lost(old: &Names, new: &Names, example: &str) {
+    assert!(old.contains(example), "no {example} in {old:#?}");
     let lost: Vec<_> = old.difference(new).collect();
-    assert!(lost.is_empty(), "these are gone: {lost:#?}");
+    assert!(lost.is_empty(), "these were removed: {lost:#?}");
 }
 
-fn printed(program: &Path, arguments: &[&str]) -> String {
+fn output_of(program: &Path, arguments: &[&str]) -> String {
     Ran::from(Command::new(program).args(arguments).env("COLUMNS", "999")).ok()
 }
 
 fn matches(pattern: &str, text: &str) -> Vec<String> {
     let pattern = Regex::new(pattern).unwrap();
-    (pattern.captures_iter(text).map(|it| it[1].into())).collect()
+    (pattern.captures_iter(text).map(|found| found[1].into())).collect()
 }
 
-/// Each verb with each of its flags and variables.
+/// Each command with each of its flags and environment variables.
 fn flags(program: &Path) -> Names {
-    let mut verbs = matches(r"(?m)^  ([a-z]+)  ", &printed(program, &["--help"]));
-    verbs.retain(|verb| verb != "help");
-    let of = |verb: &String| {
-        let help = printed(program, &[verb, "--help"]);
+    let mut commands = matches(r"(?m)^  ([a-z]+)  ", &output_of(program, &["--help"]));
+    commands.retain(|command| command != "help");
+    let flags_of = |command: &String| {
+        let help = output_of(program, &[command, "--help"]);
         let patterns = [
             r"(?m)^ +(-\w),",
             r"(?m)^ +(?:-\w, )?(--[-\w]+)",
             r"env: (\w+)",
         ];
-        let names = patterns.iter().flat_map(|it| matches(it, &help));
-        names.map(|it| format!("{verb} {it}")).collect::<Vec<_>>()
+        let names = patterns.iter().flat_map(|pattern| matches(pattern, &help));
+        names
+            .map(|name| format!("{command} {name}"))
+            .collect::<Vec<_>>()
     };
-    verbs.iter().flat_map(of).collect()
+    commands.iter().flat_map(flags_of).collect()
 }
 
-/// The path of each leaf, with what `leaf` says of it. All items of a list share a path.
-fn leaves(path: &str, value: &Value, leaf: fn(&str, &Value) -> Option<String>) -> Names {
+/// The path of each leaf, followed by its description. All items of a list share a path.
+fn leaves(path: &str, value: &Value, describe: fn(&str, &Value) -> Option<String>) -> Names {
     match value {
         Value::Object(map) => (map.iter())
-            .flat_map(|(key, it)| leaves(&format!("{path}/{key}"), it, leaf))
+            .flat_map(|(key, item)| leaves(&format!("{path}/{key}"), item, describe))
             .collect(),
         Value::Array(items) if !items.is_empty() => {
-            (items.iter().flat_map(|it| leaves(path, it, leaf))).collect()
+            (items.iter().flat_map(|item| leaves(path, item, describe))).collect()
         }
-        _ => (leaf(path, value).iter())
-            .map(|it| format!("{path} {it}"))
+        _ => (describe(path, value).iter())
+            .map(|text| format!("{path} {text}"))
             .collect(),
     }
 }
 
 fn crd_fields(program: &Path) -> Names {
     let crds: Vec<Value> =
-        serde_saphyr::from_multiple(&printed(program, &["manifests", "--crds"])).unwrap();
-    let promised = |path: &str, value: &Value| {
+        serde_saphyr::from_multiple(&output_of(program, &["manifests", "--crds"])).unwrap();
+    let public_value = |path: &str, value: &Value| {
         let keys = ["/type", "/enum", "/default", "/shortNames", "/jsonPath"];
-        (keys.iter().any(|it| path.ends_with(it))).then(|| value.to_string())
+        (keys.iter().any(|key| path.ends_with(key))).then(|| value.to_string())
     };
-    (crds.iter().flat_map(|it| leaves(it.name(), it, promised))).collect()
+    (crds
+        .iter()
+        .flat_map(|crd| leaves(crd.name(), crd, public_value)))
+    .collect()
 }
 
 /// Each series by its name and the names of its labels.
@@ -76,7 +81,10 @@ fn metrics(t: &Fixture) -> Names {
     let page = t.reseat().get("/metrics").body;
     let values = Regex::new(r#"="[^"]*""#).unwrap();
     let series = matches(r"(?m)^(\w+(\{.*\})?) \S+$", &page);
-    (series.iter().map(|it| values.replace_all(it, "").into())).collect()
+    (series
+        .iter()
+        .map(|line| values.replace_all(line, "").into()))
+    .collect()
 }
 
 /// Uses every command that prints JSON, and returns their fields and the metrics.
@@ -106,22 +114,22 @@ fn exercise(t: &Fixture) -> (Names, Names) {
         Value::Bool(_) => Some("boolean".into()),
         _ => Some("empty".into()),
     };
-    let fields = |it: &Value| {
-        let name = format!("{} {}", it.text("/apiVersion"), it.text("/kind"));
-        leaves(&name, it, kind_of_value)
+    let fields = |report: &Value| {
+        let name = format!("{} {}", report.text("/apiVersion"), report.text("/kind"));
+        leaves(&name, report, kind_of_value)
     };
     (reports.iter().flat_map(fields).collect(), metrics)
 }
 
 #[test]
-#[ignore = "needs the released program: .ci/long upgrade"]
-fn every_flag_and_variable_is_still_there() {
+#[ignore = "needs a released binary: .ci/long upgrade"]
+fn every_flag_and_variable_still_exists() {
     let [old, new] = [&*released(), RESEAT.as_ref()].map(flags);
     assert_none_is_lost(&old, &new, "run --max-keep");
 }
 
 #[test]
-#[ignore = "needs the released program: .ci/long upgrade"]
+#[ignore = "needs a released binary: .ci/long upgrade"]
 fn every_field_of_the_custom_resources_keeps_its_type_values_and_default() {
     let [old, new] = [&*released(), RESEAT.as_ref()].map(crd_fields);
     let short_name = r#"podoperations.reseat.dev/spec/names/shortNames "podop""#;
@@ -129,8 +137,8 @@ fn every_field_of_the_custom_resources_keeps_its_type_values_and_default() {
 }
 
 #[test]
-#[ignore = "needs the released program: .ci/long upgrade"]
-fn every_metric_and_json_field_is_still_there() {
+#[ignore = "needs a released binary: .ci/long upgrade"]
+fn every_metric_and_json_field_still_exists() {
     let (old_fields, old_metrics) = exercise(&released_fixture());
     let (new_fields, new_metrics) = exercise(&fixture());
 

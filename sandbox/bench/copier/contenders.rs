@@ -23,8 +23,8 @@ fn address() -> IpAddr {
     Ipv4Addr::from(127 << 24 | process << 8 | TAKEN.fetch_add(1, Relaxed)).into()
 }
 
-fn until_it_listens(process: &Process, at: IpAddr) -> Result<()> {
-    wait::until("it listens", || {
+fn await_listening(process: &Process, at: IpAddr) -> Result<()> {
+    wait::until("the process listens", || {
         process.check_running()?;
         Ok(TcpStream::connect((at, PORT)).is_ok())
     })
@@ -48,7 +48,7 @@ impl Movers {
             command.arg(format!("--listen={at}"));
             command.arg(format!("--volume=data={}", folder.display()));
             let process = scratch.spawn(role, &mut command)?;
-            until_it_listens(&process, at).map(|()| process)
+            await_listening(&process, at).map(|()| process)
         };
         let (sender, receiver) = (address(), address());
         let pass = Pass {
@@ -92,13 +92,13 @@ impl Movers {
         }
         let seconds = started.elapsed().as_secs_f64();
         // The lists only grow until the next pass starts.
-        for (most, process) in self.spilled_mib.iter_mut().zip(&self.processes) {
-            *most = most.max(memory_files_mib(process)?);
+        for (peak, process) in self.spilled_mib.iter_mut().zip(&self.processes) {
+            *peak = peak.max(memory_files_mib(process)?);
         }
         Ok(seconds)
     }
 
-    /// Of the sender and of the receiver, with the lists that they keep outside their own pages.
+    /// The peak memory of the sender and of the receiver, including the lists in their memfd files.
     pub fn peaks_mib(&self) -> Result<[f64; 2]> {
         let peak = |end: usize| anyhow::Ok(peak_mib(&self.processes[end])? + self.spilled_mib[end]);
         Ok([peak(0)?, peak(1)?])
@@ -109,14 +109,15 @@ fn memory_files_mib(process: &Process) -> Result<f64> {
     let mut bytes = 0;
     for entry in fs::read_dir(format!("/proc/{}/fd", process.id()))? {
         let path = entry?.path();
-        if fs::read_link(&path).is_ok_and(|it| it.to_string_lossy().starts_with("/memfd:")) {
+        if fs::read_link(&path).is_ok_and(|target| target.to_string_lossy().starts_with("/memfd:"))
+        {
             bytes += path.metadata()?.blocks() * 512;
         }
     }
     Ok(bytes as f64 / f64::from(1 << 20))
 }
 
-/// It speaks plain TCP, so it pays for no encryption.
+/// rsync uses plain TCP, so it spends no time on encryption.
 pub struct Rsync<'a> {
     scratch: &'a Scratch,
     at: IpAddr,
@@ -139,7 +140,7 @@ impl<'a> Rsync<'a> {
         command.args([format!("--address={at}"), format!("--port={PORT}")]);
         command.arg(format!("--config={}", config.display()));
         let _daemon = scratch.spawn("rsync", &mut command)?;
-        until_it_listens(&_daemon, at)?;
+        await_listening(&_daemon, at)?;
         Ok(Self {
             scratch,
             at,

@@ -1,5 +1,5 @@
-//! Two movers beside rsync, over loopback and on the file system of the temporary folder. It needs
-//! rsync 3 and 20 GiB there, and no cluster. The contenders take turns.
+//! Compares two movers with rsync, over loopback and on the file system of the temporary folder. It needs
+//! rsync 3 and 20 GiB there, and no cluster. The two take turns.
 
 mod contenders;
 mod trees;
@@ -49,19 +49,19 @@ fn first_copy(
     limit: f64,
 ) -> Result<()> {
     let [old, our_copy, their_copy] =
-        ["old", "ours", "theirs"].map(|it| scratch.path().join(it).join(tree));
+        ["old", "ours", "theirs"].map(|folder| scratch.path().join(folder).join(tree));
     let (mut ours, mut theirs) = (vec![], vec![]);
     for round in 0..rounds {
-        let make_ready = |copy: &Path| {
+        let prepare = |copy: &Path| {
             if round > 0 {
                 fs::remove_dir_all(copy)?;
             }
             trees::read(&old)?;
             trees::sync(&old)
         };
-        make_ready(&our_copy)?;
+        prepare(&our_copy)?;
         ours.push(Movers::start(scratch, &old, &our_copy)?.last_pass()?);
-        make_ready(&their_copy)?;
+        prepare(&their_copy)?;
         let steps = [
             rsync.copy(&old, tree, &[])?,
             trees::sync(&old)?,
@@ -81,7 +81,7 @@ fn first_copy(
     Ok(())
 }
 
-/// Each contender starts from a true copy, and meets a change of the same size.
+/// The movers and rsync each start from a complete copy, and then copy the same changes.
 fn last_pass(
     report: &mut Report,
     scratch: &Scratch,
@@ -89,7 +89,7 @@ fn last_pass(
     within: &str,
     touched: u64,
 ) -> Result<()> {
-    let [old, our_copy] = ["old", "ours"].map(|it| scratch.path().join(it));
+    let [old, our_copy] = ["old", "ours"].map(|folder| scratch.path().join(folder));
     let mut random = fastrand::Rng::with_seed(touched);
     let (mut ours, mut quick) = (vec![], vec![]);
     for round in 0..ROUNDS {
@@ -108,10 +108,10 @@ fn last_pass(
         );
     }
     trees::change(&old, touched, &mut random)?;
-    let thorough = rsync.copy(&old, "", &["--delete", "--checksum"])?;
+    let with_checksum = rsync.copy(&old, "", &["--delete", "--checksum"])?;
     for (peer, theirs, limit) in [
         ("rsync", median(&quick), 1.0),
-        ("--checksum", thorough, 0.1),
+        ("--checksum", with_checksum, 0.1),
     ] {
         let work = format!("Last pass, {within}, beside {peer}");
         report.compare(&work, "s", median(&ours), theirs, Target::AtMost(limit));
@@ -121,7 +121,7 @@ fn last_pass(
 
 fn memory(report: &mut Report, what: &str, fill: fn(&Path) -> Result<()>) -> Result<()> {
     let scratch = Scratch::new()?;
-    let [old, new] = ["old", "new"].map(|it| scratch.path().join(it));
+    let [old, new] = ["old", "new"].map(|folder| scratch.path().join(folder));
     fill(&old)?;
     let mut movers = Movers::start(&scratch, &old, &new)?;
     let (first, last) = (movers.warm_pass()?, movers.last_pass()?);

@@ -16,7 +16,7 @@ const SMALL_FILES: u64 = 200_000;
 /// What a database writes at once.
 const PAGE: u64 = 8 << 10;
 
-fn noise(random: &mut Rng, length: u64) -> Vec<u8> {
+fn random_bytes(random: &mut Rng, length: u64) -> Vec<u8> {
     let mut bytes = vec![0; length as usize];
     random.fill(&mut bytes);
     bytes
@@ -33,9 +33,9 @@ fn fill(tree: &Path, files: u64, size: impl Fn(&mut Rng) -> u64) -> Result<()> {
             fs::create_dir_all(numbered(tree, n).with_file_name(""))?;
         }
         let size = size(&mut random);
-        fs::write(numbered(tree, n), noise(&mut random, size))?;
+        fs::write(numbered(tree, n), random_bytes(&mut random, size))?;
     }
-    come_to_rest(tree)
+    settle(tree)
 }
 
 pub fn large(tree: &Path) -> Result<()> {
@@ -56,18 +56,18 @@ pub fn sparse(tree: &Path) -> Result<()> {
     let (file, mut random) = (File::create(tree.join("sparse"))?, Rng::with_seed(0));
     file.set_len(1 << 40)?;
     for gib in 0..1024 {
-        file.write_all_at(&noise(&mut random, 1 << 20), gib << 30)?;
+        file.write_all_at(&random_bytes(&mut random, 1 << 20), gib << 30)?;
     }
-    come_to_rest(tree)
+    settle(tree)
 }
 
-/// Rewrites 1% of the small files, and 1% of the large files' bytes as pages that are strewn over
+/// Rewrites 1% of the small files, and 1% of the large files' bytes as pages that are spread over
 /// the first `touched` of them.
 pub fn change(old: &Path, touched: u64, random: &mut Rng) -> Result<()> {
     for hundred in 0..SMALL_FILES / 100 {
         let path = numbered(&old.join("small"), hundred * 100 + random.u64(..100));
         let file = File::options().write(true).open(path)?;
-        file.write_all_at(&noise(random, file.metadata()?.len()), 0)?;
+        file.write_all_at(&random_bytes(random, file.metadata()?.len()), 0)?;
     }
     for n in 0..touched {
         let file = File::options()
@@ -76,10 +76,10 @@ pub fn change(old: &Path, touched: u64, random: &mut Rng) -> Result<()> {
         let mut pages: Vec<u64> = (0..LARGE_SIZE / PAGE).collect();
         random.shuffle(&mut pages);
         for page in &pages[..pages.len() * LARGE_FILES as usize / touched as usize / 100] {
-            file.write_all_at(&noise(random, PAGE), page * PAGE)?;
+            file.write_all_at(&random_bytes(random, PAGE), page * PAGE)?;
         }
     }
-    come_to_rest(old)
+    settle(old)
 }
 
 /// The seconds that it takes to write out the file system.
@@ -89,13 +89,14 @@ pub fn sync(folder: &Path) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
-/// Neither side pays for this write-back, and both can trust the files' times.
-fn come_to_rest(tree: &Path) -> Result<()> {
+/// Waits until the modification times are old enough to be trusted, and flushes the files so that
+/// no measurement includes the write-back.
+fn settle(tree: &Path) -> Result<()> {
     std::thread::sleep(Duration::from_millis(2100));
     sync(tree).map(drop)
 }
 
-/// Brings the tree into the page cache, so that whoever goes first is not at a loss.
+/// Brings the tree into the page cache, so that the first copy has no disadvantage.
 pub fn read(tree: &Path) -> Result<()> {
     let folders = fs::read_dir(tree)?.collect::<Result<Vec<_>, _>>()?;
     in_parallel(0..folders.len(), |n| {

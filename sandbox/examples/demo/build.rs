@@ -28,7 +28,7 @@ pub fn reseat() -> Result<PathBuf> {
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
     (messages
         .flatten()
-        .filter(|it| it["target"]["name"] == "reseat"))
-    .find_map(|it| it["executable"].as_str().map(PathBuf::from))
+        .filter(|message| message["target"]["name"] == "reseat"))
+    .find_map(|message| message["executable"].as_str().map(PathBuf::from))
     .context("cargo did not say where it put reseat")
 }

@@ -1,4 +1,4 @@
-//! `--keep`: the cluster is handed to the reader, as docs/tutorial.md expects it.
+//! `--keep`: leaves the cluster running, in the state that docs/tutorial.md expects.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -19,10 +19,10 @@ pub fn play(t: &Fixture, reseat: &Path) -> Result<()> {
     let (sender, changes) = mpsc::channel();
     let report = move |change| drop(sender.send(change));
     let _watch = Watch::start(&t.cluster.api, &t.collection(CLAIM), report)?;
-    (changes.try_iter()).try_for_each(|it| link(t, &disks, &it))?;
+    (changes.try_iter()).try_for_each(|change| link(t, &disks, &change))?;
 
     let (kubectl, reseat) = (t.cluster.programs().path("kubectl"), reseat.canonicalize()?);
-    let [kubectl, reseat] = [&kubectl, &reseat].map(|it| it.parent().unwrap_or(it).display());
+    let [kubectl, reseat] = [&kubectl, &reseat].map(|path| path.parent().unwrap_or(path).display());
     title("Your turn");
     say("The cluster runs until Ctrl-C. Paste this into another terminal:");
     println!();
@@ -32,19 +32,21 @@ pub fn play(t: &Fixture, reseat: &Path) -> Result<()> {
     println!();
     say("Then try `reseat status`, or follow docs/tutorial.md.");
 
-    changes.iter().try_for_each(|it| link(t, &disks, &it))
+    changes
+        .iter()
+        .try_for_each(|change| link(t, &disks, &change))
 }
 
-/// No container runs, so a link named after each claim shows what its pod would see.
+/// No container runs, so a link named after each PVC shows what its pod would see.
 fn link(t: &Fixture, disks: &Path, change: &Change) -> Result<()> {
-    let claim = &change.object;
-    let link = disks.join(claim.name());
+    let pvc = &change.object;
+    let link = disks.join(pvc.name());
     if link.is_symlink() {
         fs::remove_file(&link)?;
     }
     if !change.deleted
-        && !claim.volume().is_empty()
-        && let Some(volume) = t.find(VOLUME, claim.volume())
+        && !pvc.volume().is_empty()
+        && let Some(volume) = t.find(VOLUME, pvc.volume())
     {
         symlink(t.storage_of(&volume), link)?;
     }

@@ -1,4 +1,4 @@
-//! `cargo demo`: the real reseat binary at work on a real control plane, scene by scene.
+//! `cargo demo`: runs the reseat binary through several scenes on a real control plane.
 //!
 //! Each scene checks what it shows, so the demo fails if reseat does not do what it says.
 

@@ -1,4 +1,4 @@
-//! What Prometheus would have seen.
+//! Shows some of the metrics that Prometheus would scrape.
 
 use reseat_sandbox::Fixture;
 

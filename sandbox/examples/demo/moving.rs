@@ -1,4 +1,4 @@
-//! A replica whose data nobody else has takes it along.
+//! Moves the data of a replica that has no peers.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -18,7 +18,7 @@ pub fn play(t: &Fixture) {
     let table = |number: usize| format!("row of table {number}\n").repeat(20_000);
     let name = |number| format!("table-{number}");
     let fill = || {
-        (0..50).try_for_each(|it| fs::write(old.join(name(it)), table(it)))?;
+        (0..50).try_for_each(|number| fs::write(old.join(name(number)), table(number)))?;
         symlink(name(0), old.join("current"))
     };
     fill().expect("the volume's folder is writable");
@@ -30,7 +30,7 @@ pub fn play(t: &Fixture) {
     let nodes = t.list(NODE);
     let mut names = nodes.iter().map(Object::name);
     let node = names
-        .find(|it| *it != pod.node())
+        .find(|name| *name != pod.node())
         .expect("there are several nodes");
 
     reseat(t, &format!("move lone-0 --to-node {node} --yes --wait"));
@@ -40,7 +40,8 @@ pub fn play(t: &Fixture) {
         new != old && t.get(POD, "lone-0").node() == node,
         &format!("lone-0 runs on {node}, on a new volume"),
     );
-    let is_same = |it| fs::read_to_string(new.join(name(it))).is_ok_and(|text| text == table(it));
+    let is_same =
+        |number| fs::read_to_string(new.join(name(number))).is_ok_and(|text| text == table(number));
     check(
         (0..50).all(is_same) && new.join("current").is_symlink(),
         "every file is there, byte for byte",

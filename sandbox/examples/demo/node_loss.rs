@@ -1,4 +1,4 @@
-//! Lose one node and its replica heals; lose them all and nothing is deleted.
+//! When one node is lost, its replica is replaced. When all are lost, nothing is deleted.
 
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;
@@ -10,7 +10,7 @@ use crate::screen::{check, follow, reseat, say, title};
 
 pub fn lose_one(t: &Fixture) {
     title("A node dies, and its disk with it");
-    let (pod, claim) = (t.get(POD, "db-2"), t.get(CLAIM, "data-db-2"));
+    let (pod, pvc) = (t.get(POD, "db-2"), t.get(CLAIM, "data-db-2"));
 
     follow(t, || {
         say(&format!(
@@ -22,13 +22,13 @@ pub fn lose_one(t: &Fixture) {
 
     reseat(t, "status");
     let moved = t.await_successor(&pod).node() != pod.node();
-    let fresh = t.get(CLAIM, "data-db-2").volume() != claim.volume();
+    let fresh = t.get(CLAIM, "data-db-2").volume() != pvc.volume();
     check(moved && fresh, "db-2 runs on another node, on a new volume");
 }
 
 pub fn lose_all(t: &Fixture) {
     title("Every node vanishes");
-    let (nodes, claims) = (t.list(NODE), t.list(CLAIM));
+    let (nodes, pvcs) = (t.list(NODE), t.list(CLAIM));
     say("That looks like an outage, and the disks may well come back.");
     for node in &nodes {
         t.set_node_ready(node.name(), false);
@@ -37,21 +37,21 @@ pub fn lose_all(t: &Fixture) {
         t.lose_node(node.name());
     }
 
-    eventually("reseat has stopped short of every replica", || {
+    eventually("every operation is blocked", || {
         let operations = t.list(OPERATION);
-        let stopped = operations
+        let blocked = operations
             .iter()
-            .filter(|it| matches!(it.reason(), "BudgetExceeded" | "LastCopy"));
-        stopped.count() == claims.len()
+            .filter(|op| matches!(op.reason(), "BudgetExceeded" | "LastCopy"));
+        blocked.count() == pvcs.len()
     });
     reseat(t, "why db-0");
     check(
-        claims.iter().all(|it| t.survives(it)),
+        pvcs.iter().all(|pvc| t.survives(pvc)),
         "no claim was deleted",
     );
 
     say("The nodes return.");
-    // All register before any takes pods: a lone straggler would rightly be given up for lost.
+    // All register before any is schedulable. Otherwise reseat would treat the last one as lost.
     for node in &nodes {
         t.create(
             t.node(node.name())
@@ -64,12 +64,12 @@ pub fn lose_all(t: &Fixture) {
     for pod in ["db-0", "db-1", "db-2"] {
         t.await_ready(pod);
     }
-    eventually("the operations are called off", || {
-        t.list(OPERATION).iter().all(|it| it.is("Complete"))
+    eventually("the operations are cancelled", || {
+        t.list(OPERATION).iter().all(|op| op.is("Complete"))
     });
     reseat(t, "status");
     check(
-        claims.iter().all(|it| t.survives(it)),
+        pvcs.iter().all(|pvc| t.survives(pvc)),
         "every replica is back on its data",
     );
 }

@@ -1,4 +1,4 @@
-//! The main job: label a pod, and its replica comes back on a fresh disk.
+//! Labels a pod, which reseat then restarts on a new PV.
 
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;
@@ -7,12 +7,12 @@ use reseat_sandbox::fixture::TO_REPLACE;
 
 use crate::screen::{check, follow, kubectl, reseat, say, title};
 
-/// Returns the name of the volume that db-1 had before.
+/// Returns the name of the PV that db-1 had before.
 pub fn play(t: &Fixture) -> String {
     title("db-1's disk has gone bad: ask for a new one");
     let old = t.get(CLAIM, "data-db-1").volume().to_owned();
     let mut peers = [t.list(POD), t.list(CLAIM)].concat();
-    peers.retain(|it| !it.name().ends_with("db-1"));
+    peers.retain(|peer| !peer.name().ends_with("db-1"));
 
     reseat(t, "plan --pod db-1");
     say("reseat replace db-1 would ask for that, and so does a label.");
@@ -23,10 +23,10 @@ pub fn play(t: &Fixture) -> String {
     reseat(t, "status");
     let new = t.get(CLAIM, "data-db-1").volume().to_owned();
     check(new != old, &format!("new volume  {new}"));
-    let kept = t.until(VOLUME, &old, "is Released", |it| it.phase() == "Released");
+    let kept = t.until(VOLUME, &old, "is Released", |pv| pv.phase() == "Released");
     let retained = kept.text("/spec/persistentVolumeReclaimPolicy") == "Retain";
     check(retained, &format!("old volume  {old}, kept for undo"));
-    let untouched = peers.iter().all(|it| t.survives(it));
+    let untouched = peers.iter().all(|peer| t.survives(peer));
     check(
         untouched,
         "db-0 and db-2 are the same pods on the same claims",

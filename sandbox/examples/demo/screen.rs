@@ -1,4 +1,4 @@
-//! What the scenes print with: headings, commands with their output, and an operation's progress.
+//! Prints headings, commands with their output, and an operation's progress.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -22,10 +22,10 @@ pub fn say(text: &str) {
     }
 }
 
-/// States a fact, and ends the demo if it is not one.
+/// Prints a fact, or ends the demo if it is false.
 #[track_caller]
 pub fn check(holds: bool, fact: &str) {
-    assert!(holds, "not so: {fact}");
+    assert!(holds, "check failed: {fact}");
     println!("   {} {fact}", style("ok").green());
 }
 
@@ -50,7 +50,7 @@ pub fn reseat(t: &Fixture, arguments: &str) {
     }
     println!();
     assert!(
-        child.wait().is_ok_and(|it| it.success()),
+        child.wait().is_ok_and(|status| status.success()),
         "reseat {arguments} failed"
     );
 }
@@ -72,11 +72,13 @@ pub fn follow(t: &Fixture, start: impl FnOnce()) {
         let operation: &Value = &change.object;
         let (phase, reason) = (operation.phase(), operation.reason());
         let step = format!("{phase:<12}{reason}");
-        if phase.is_empty() || step == shown || earlier.iter().any(|it| it.uid() == operation.uid())
+        if phase.is_empty()
+            || step == shown
+            || earlier.iter().any(|old| old.uid() == operation.uid())
         {
             continue;
         }
-        // On a lost node the dead pod may have had one; the pod that takes its name gets its own.
+        // Skip the operation on the lost node's old pod. Its successor gets a new operation.
         if reason == "PodGone" && operation.text("/spec/trigger") == "NodeLost" {
             continue;
         }

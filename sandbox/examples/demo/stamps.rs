@@ -1,4 +1,4 @@
-//! A policy and a StatefulSet, whose pods and claims the webhook stamps.
+//! A policy and a StatefulSet, whose pods and PVCs the webhook stamps.
 
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;
@@ -10,13 +10,13 @@ use crate::screen::{check, kubectl, reseat, say, title};
 
 pub fn play(t: &Fixture) {
     title("A policy, and three replicas on node-local disks");
-    let terms = json!({
+    let spec = json!({
         "replace": "on-node-loss",
         "nodeLossAfter": "3s",
         "settleFor": "1s",
         "trafficGate": true,
     });
-    let policy = t.policy("db", terms);
+    let policy = t.policy("db", spec);
     say(&serde_saphyr::to_string(&policy).expect("JSON is YAML"));
     t.enforce(policy);
     let pods = t.deploy(t.stateful_set("db", 3));
@@ -26,7 +26,7 @@ pub fn play(t: &Fixture) {
     let objects = [pods, t.list(CLAIM)].concat();
     let stamped = objects
         .iter()
-        .all(|it| it.label(REPLACE) == Some("on-node-loss"));
+        .all(|object| object.label(REPLACE) == Some("on-node-loss"));
     check(
         stamped,
         "every pod and claim is stamped with what may happen to it",

@@ -1,4 +1,4 @@
-//! A replacement is taken back.
+//! Undoes a replacement.
 
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::Object;

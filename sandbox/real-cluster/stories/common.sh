@@ -8,7 +8,7 @@ manifests=$here/../../manifests
 # In seconds, for each wait. It only ends a failing run, so it allows for a very busy host.
 patience=300
 export HELM_CACHE_HOME=$state/helm HELM_CONFIG_HOME=$state/helm HELM_DATA_HOME=$state/helm
-# What a story starts in the background is outside the cluster's processes, and would outlive them.
+# A story's background jobs are outside the cluster's PID namespace, so `cluster.sh down` would not kill them.
 trap 'jobs -pr | xargs -r kill' EXIT
 
 step() { printf '\n== [%3ds] %s\n' $SECONDS "$*"; }
@@ -30,7 +30,7 @@ field() { kubectl get "$1" -o "jsonpath={$2}"; }
 volume_of() { field "pvc/data-$1" .spec.volumeName; }
 operations_open() { kubectl get podop -o 'jsonpath={range .items[*]}{.status.phase}{"."}{end}' | sed 's/Succeeded\.//g'; }
 
-# Installs reseat, or brings it to these flags.
+# Installs or upgrades reseat with these flags.
 chart() { # HELM-FLAGS...
   kubectl apply -f "$manifests/namespace.yaml" -f "$manifests/agent/namespace.yaml"
   helm upgrade --install reseat "$manifests/chart" --namespace reseat-system --wait --timeout "${patience}s" \

@@ -6,7 +6,7 @@
 source "$story/../writer.sh"
 app=${story##*/}
 pods=("$app"-{0..2})
-waiting_for_it=(--yes --wait --timeout "$((3 * patience))s")
+wait_flags=(--yes --wait --timeout "$((3 * patience))s")
 
 patch_policy() { kubectl patch reseatpolicy "$app" --type merge -p "{\"spec\": $1}"; }
 node_of() { field "pod/$1" .spec.nodeName; }
@@ -15,10 +15,10 @@ has_left() { [ "$(volume_of "$1")" != "$2" ]; } # POD VOLUME
 labelled_primary() { kubectl get pods --selector role=primary -o 'jsonpath={.items[*].metadata.name}'; }
 switchovers() { kubectl get podop -o 'jsonpath={.items[*].status.hooks[?(@.name=="switchover")].name}' | wc -w; }
 
-# An operation on a lost node's pod gives way to one on its Pending successor, and ends as Refused.
+# An operation on a lost node's pod ends as Refused, and the Pending successor gets a new one.
 unfinished() { kubectl get podop -o 'jsonpath={range .items[*]}{.status.phase}{"/"}{.status.reason}{"\n"}{end}' | sed '/^Succeeded/d; /^Refused.PodGone/d'; }
 
-# What a user does, and then the workload. It starts away from node1, which cannot be lost.
+# Installs the recipe as a user would, and starts the workload. It avoids node1, which hosts the control plane.
 start_recipe() { # POD-LABELS
   local node number
   # shellcheck disable=SC2119 # It needs no flags.
@@ -61,7 +61,7 @@ survived() {
 replace_one() { # POD
   local old
   old=$(volume_of "$1")
-  reseat replace "$1" "${waiting_for_it[@]}"
+  reseat replace "$1" "${wait_flags[@]}"
   has_left "$1" "$old" || fail "$1 is still on $old"
 }
 
@@ -79,7 +79,7 @@ rebuilt_away_from() { # POD VOLUME
   [ "$(node_of "$1")" != "${2%%-*}" ] || fail "$1 is still on ${2%%-*}"
 }
 
-# Its cable is pulled, and its Node deleted as a cloud controller would. It returns once the pod is rebuilt.
+# Disconnects the node and deletes its Node, as a cloud controller would. Reconnects it once the pod is replaced.
 lose_node_of() { # POD
   local old node
   old=$(volume_of "$1")
@@ -93,9 +93,9 @@ lose_node_of() { # POD
   ip link set "veth${node#node}" up
   # A kubelet registers only when it starts.
   kubectl create -f "$state/lost-node.json"
-  await "$patience" heard_from "$node" "$(date -u +%FT%T)"
+  await "$patience" lease_renewed_after "$node" "$(date -u +%FT%T)"
 }
-heard_from() { [[ $(kubectl get lease "$1" --namespace kube-node-lease -o 'jsonpath={.spec.renewTime}') > $2 ]]; }
+lease_renewed_after() { [[ $(kubectl get lease "$1" --namespace kube-node-lease -o 'jsonpath={.spec.renewTime}') > $2 ]]; }
 
 retire_node_of() { # POD
   local old node

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # An application's client, and the record of what the application acknowledged to it. It runs outside
-# any pod, so that no drain or lost node takes the record along. The story defines two functions:
+# any pod, so that the record survives drains and lost nodes. The story defines two functions:
 #
 #   write NUMBER    stores the number; succeeds only if the application acknowledged that
 #   stored_on POD   prints the numbers that this replica holds, one a line
@@ -32,7 +32,7 @@ checkpoint() {
   cut -d' ' -f1 "$acknowledged" | sort >"$due"
 }
 
-# In seconds, the longest time without an acknowledged write since that many had been.
+# In seconds, the longest gap between acknowledged writes after the first COUNT.
 longest_pause() { # COUNT
   tail -n "+$1" "$acknowledged" | awk 'NR > 1 && $2 - last > most {most = $2 - last} {last = $2} END {printf "%.1f\n", most / 1e6}'
 }

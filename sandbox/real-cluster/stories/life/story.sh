@@ -31,7 +31,7 @@ kubectl apply --server-side -f "$story/policy.yaml"
 await $patience prints default admission_stamp app=db
 kubectl create -f "$story/workload.yaml"
 kubectl rollout status statefulset/db --timeout "${patience}s"
-# Another user's, in a folder that only that user may change: the agent's capabilities must do.
+# The file belongs to another user, in a private folder, to check that the agent has enough capabilities.
 kubectl exec db-0 -- sh -c 'mkdir -m 1700 /data/orders && echo precious >/data/orders/1 && chown -R 999 /data/orders'
 first=$(volume_of db-0)
 peer=$(field pod/db-1 .metadata.uid)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # What a plain copy gets wrong: writes through a shared memory map, files of many owners and kinds,
-# a claim that has to follow a drain, a raw disk, and a volume that allows no second mount.
+# a PVC on a drained node, a raw disk, and a volume that allows no second mount.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../common.sh"

@@ -1,4 +1,4 @@
-# A Deployment that runs as root on a claim of its own.
+# A Deployment that runs as root on a PVC of its own.
 apiVersion: v1
 kind: Service
 metadata: {name: ledger}
@@ -43,7 +43,7 @@ spec:
         - {name: scripts, configMap: {name: scripts}}
         - {name: programs, hostPath: {path: /run/programs}}
 ---
-# A replica on a raw disk. It writes its last words as it stops, so only the last pass can carry them.
+# A replica on a raw disk. It writes while it stops, so only the last pass can copy that write.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {name: block}

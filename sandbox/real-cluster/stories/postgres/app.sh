@@ -9,7 +9,7 @@ sql() { timeout "${seconds:-60}" psql --host "$service" --no-psqlrc --no-align -
 write() { seconds=0.5 prints "INSERT 0 1" sql "insert into writes values ($1)"; }
 stored_on() { sql "select number from writes"; }
 
-# The restricted profile allows no hostPath, so the programs come as a second, read-only claim.
+# The restricted profile allows no hostPath, so the programs come as a second, read-only PVC.
 programs_volume() { # NAMESPACE
   cat <<END
 apiVersion: v1
@@ -41,7 +41,7 @@ start_postgres() { # CLAIM-SIZE
   await "$patience" sql "create table if not exists writes (number bigint primary key)"
 }
 
-# A claim, because the namespace would refuse a bare pod.
+# A PVC, because the namespace would refuse a bare pod.
 admission_stamp_restricted() {
   kubectl create --dry-run=server -f - -o 'jsonpath={.metadata.labels.reseat\.dev/controller-id}' <<END
 apiVersion: v1
