@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use regex::Regex;
-use reseat_sandbox::proxy::{Call, Fate, Moment, Proxy, Trap};
+use reseat_sandbox::proxy::{Call, Handling, Moment, Proxy, Trap};
 
 use super::snapshot::{self, Snapshot, files_in};
 use crate::hand_over::{ask, run};
@@ -167,9 +167,9 @@ impl Run {
     }
 
     fn kill_at(&self, trap: Trap) {
-        trap.await_sprung();
+        trap.await_caught();
         self.t.kill_reseat();
-        trap.decide(Fate::HangUp);
+        trap.decide(Handling::HangUp);
     }
 
     fn kill_at_status(&self, command: &str, field: &str, value: &'static str) {

@@ -100,7 +100,7 @@ fn exercise(t: &Fixture) -> (Names, Names) {
         "status",
         "why db-1",
         "plan --pod db-1",
-        &format!("plan --node {}", pods[0].node()),
+        &format!("plan --node {}", t.get(POD, "db-0").node()),
     ] {
         reports.push(report(t, command));
     }

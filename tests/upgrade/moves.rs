@@ -11,7 +11,8 @@ use crate::hand_over::{ask, assert_in_use_again, assert_kept, disk};
 fn a_move_or_its_rollback_finishes() {
     let mut t = released_fixture();
     let file = |t: &Fixture, pod: &str| t.storage_of_claim(&format!("data-{pod}")).join("rows");
-    let started = ["Copying", "Removing", "RollingBack"].map(|phase| {
+    // The rollback comes first, because at most two moves copy on one node.
+    let started = ["RollingBack", "Copying", "Removing"].map(|phase| {
         let app = phase.to_lowercase();
         let hooks = (phase == "Copying").then(|| [approval("go", "BeforeDrain")]);
         t.enforce(t.policy(&app, json!({"move": "on-request", "hooks": hooks})));
