@@ -153,7 +153,8 @@ fn with_the_webhook_down_the_command_still_signs_and_nothing_can_be_forged() {
 }
 
 #[test]
-fn a_label_does_not_say_who_asked_so_two_must_approve() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_label_does_not_say_who_asked_so_two_must_approve() {
     let t = fixture();
     let (_, [ann, bob, _], _) = guarded(&t);
     let operation = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "ApprovalNeeded");

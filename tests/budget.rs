@@ -28,7 +28,8 @@ fn three_requests_at_once_take_one_replica_at_a_time_and_no_old_volume_binds_aga
 }
 
 #[test]
-fn a_percentage_is_rounded_down() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_percentage_is_rounded_down() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"maxUnavailable": "50%", "drainFor": "1h"})));
     let pods = t.deploy(t.stateful_set("db", 5));
@@ -121,7 +122,8 @@ fn the_slot_is_held_until_the_successor_has_settled() {
 }
 
 #[test]
-fn settling_starts_over_when_the_successor_turns_unready() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_settling_starts_over_when_the_successor_turns_unready() {
     let t = fixture();
     let pods = database(&t, json!({"settleFor": "1h"}));
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -141,7 +143,8 @@ fn settling_starts_over_when_the_successor_turns_unready() {
 }
 
 #[test]
-fn a_paused_policy_holds_its_operations_and_no_other_groups() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_paused_policy_holds_its_operations_and_no_other_groups() {
     let t = fixture();
     let pods = database(&t, json!({"paused": true}));
     t.enforce(t.policy("queue", json!({"replace": "on-request"})));

@@ -133,7 +133,8 @@ fn the_terms_and_the_slot_of_a_deleted_policy_survive_it() {
 }
 
 #[test]
-fn a_reverted_scale_down_does_not_end_the_operation() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_reverted_scale_down_does_not_end_the_operation() {
     let t = fixture();
     let pods = database(&t, with_approval(json!({})));
     let (operation, _) = replace_with_unready(&t, &pods[2]);
@@ -187,7 +188,8 @@ fn a_lasting_scale_down_frees_the_slot_and_restarts_the_keep_time() {
 }
 
 #[test]
-fn a_volume_waits_for_its_successor_without_an_operation_or_a_policy() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_volume_waits_for_its_successor_without_an_operation_or_a_policy() {
     let t = fixture();
     let pods = database(&t, with_approval(json!({})));
     let (operation, old) = replace_with_unready(&t, &pods[1]);
@@ -236,7 +238,8 @@ fn peers_that_fail_when_the_successor_joins_hold_the_operation() {
 }
 
 #[test]
-fn a_peer_that_was_already_down_or_awaits_replacement_holds_nothing() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_peer_that_was_already_down_or_awaits_replacement_holds_nothing() {
     let t = fixture();
     let pods = database(&t, json!({"maxUnavailable": 2}));
     t.set_healthy(&pods[2], false);
@@ -275,7 +278,8 @@ fn a_peer_in_quarantine_counts_as_down() {
 }
 
 #[test]
-fn a_peer_that_fails_ends_a_drain_delay_or_a_hold_at_once() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_peer_that_fails_ends_a_drain_delay_or_a_hold_at_once() {
     for (finalizers, reason) in [(json!([]), "DrainDelay"), (json!([HOLD]), "Held")] {
         let t = fixture();
         let pods = database(&t, json!({"trafficGate": true, "drainFor": "1h"}));

@@ -1,4 +1,7 @@
 //! reseat's behaviour on a real control plane: one binary, a module per behaviour.
+//!
+//! A slow variant of a behaviour that another test covers is named `story_...` and ignored.
+//! `.ci/long stories` runs those.
 
 mod support;
 

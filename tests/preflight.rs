@@ -86,7 +86,8 @@ fn a_disruption_budget_is_asked_before_the_gate_closes() {
 }
 
 #[test]
-fn a_disruption_budget_holds_where_the_policy_would_allow_more() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_disruption_budget_holds_where_the_policy_would_allow_more() {
     let t = fixture();
     let pods = database(&t, json!({"maxUnavailable": 3, "trafficGate": true}));
     t.create(t.pdb("db", json!({"maxUnavailable": 1})));
@@ -161,7 +162,8 @@ fn a_replica_that_still_serves_while_it_drains_has_used_up_the_disruption_budget
 }
 
 #[test]
-fn groups_that_share_a_disruption_budget_do_not_close_their_gates_together() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_groups_that_share_a_disruption_budget_do_not_close_their_gates_together() {
     let t = fixture();
     let (groups, shared) = (["east", "west", "north"], json!({"tier": "shared"}));
     for group in groups {

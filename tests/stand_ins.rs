@@ -123,7 +123,8 @@ fn kubectl_drain_empties_a_node_and_a_job_completes() {
 }
 
 #[test]
-fn the_cluster_enforces_roles_and_outlives_its_api_server() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_cluster_enforces_roles_and_outlives_its_api_server() {
     let t = private_setup().without_crds().start();
     let class = t.create_static_pool(1);
     let pods = t.deploy(t.stateful_set_on("db", 1, &class, &["data"]));

@@ -75,7 +75,8 @@ fn the_commands_in_plans_status_and_events_complete_an_operation() {
 }
 
 #[test]
-fn the_commands_for_automation_and_a_cancelled_drain_work() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_commands_for_automation_and_a_cancelled_drain_work() {
     let t = setup().flags(&["--max-automatic-per-hour=0"]).start();
     let pods = database(&t, json!({"replace": "on-node-retire"}));
     t.label(NODE, pods[0].node(), "reseat.dev/retire", "true");

@@ -159,7 +159,8 @@ fn an_operation_waits_for_the_reason_that_the_plan_gave() {
 }
 
 #[test]
-fn a_policy_file_is_planned_with_nothing_installed() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_policy_file_is_planned_with_nothing_installed() {
     let t = private_setup().without_crds().nodes(1).start();
     t.deploy(t.stateful_set("db", 2));
     t.deploy(t.stateful_set("cache", 1));
@@ -239,7 +240,8 @@ fn a_reboot_is_not_blocked_by_a_gated_pod_that_waits_for_its_node() {
 }
 
 #[test]
-fn the_plan_of_a_node_loss_is_correct_while_a_roll_is_open() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_plan_of_a_node_loss_is_correct_while_a_roll_is_open() {
     let t = setup().nodes(4).start();
     let hooks = [approval("dba", "BeforeDrain")];
     let spec = json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "maxUnavailable": 2, "hooks": hooks});

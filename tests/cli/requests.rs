@@ -21,7 +21,8 @@ fn replace_and_undo_wait_until_the_replica_is_back() {
 }
 
 #[test]
-fn a_named_pvc_limits_the_replacement_and_delete_keeps_them_all() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_named_pvc_limits_the_replacement_and_delete_keeps_them_all() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     t.deploy(t.stateful_set_on("db", 2, &t.namespace, &["data", "wal"]));
@@ -121,7 +122,8 @@ fn cancel_ends_a_wait_and_after_the_commit_is_too_late() {
 }
 
 #[test]
-fn approve_overrides_the_budget() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_approve_overrides_the_budget() {
     let t = fixture();
     let pods = database(&t, json!({}));
     t.set_healthy(&pods[2], false);

@@ -108,7 +108,8 @@ fn plan_and_status_say_how_the_primary_was_found() {
 }
 
 #[test]
-fn a_roll_takes_the_primary_last_and_waits_for_its_role_to_move() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_roll_takes_the_primary_last_and_waits_for_its_role_to_move() {
     let t = fixture();
     let pods = led_database(&t, json!({}));
 

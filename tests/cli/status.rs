@@ -42,7 +42,8 @@ fn status_shows_replicas_operations_and_kept_volumes() {
 }
 
 #[test]
-fn status_and_why_say_how_to_restore_each_kept_pv() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_status_and_why_say_how_to_restore_each_kept_pv() {
     let t = fixture();
     database(&t, json!({}));
     let begin = |action| t.create(t.operation(action, &t.get(POD, "db-1")));

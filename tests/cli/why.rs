@@ -142,7 +142,8 @@ fn a_volume_that_is_reserved_for_another_pvc_is_no_spare() {
 }
 
 #[test]
-fn a_successor_that_crashes_or_cannot_be_created_is_named_whatever_is_asked_about() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_successor_that_crashes_or_cannot_be_created_is_named_whatever_is_asked_about() {
     let t = fixture();
     let pods = database(&t, json!({}));
     assert_says(

@@ -78,7 +78,8 @@ fn in_each_phase(disrupt: fn(&Fixture, &Value, &Value), check: fn(EndState)) {
 }
 
 #[test]
-fn a_namespace_can_be_deleted_in_every_phase() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_namespace_can_be_deleted_in_every_phase() {
     in_each_phase(
         |t, operation, _| {
             t.delete(NAMESPACE, &t.namespace);
@@ -97,7 +98,8 @@ fn a_namespace_can_be_deleted_in_every_phase() {
 }
 
 #[test]
-fn a_deleted_policy_stops_an_operation_only_before_its_commit() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_deleted_policy_stops_an_operation_only_before_its_commit() {
     in_each_phase(
         |t, _, _| t.delete(POLICY, "db"),
         |end| {
@@ -120,7 +122,8 @@ fn a_deleted_operation_does_all_of_its_removal_or_none() {
 }
 
 #[test]
-fn no_successor_is_expected_of_a_deleted_stateful_set() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_no_successor_is_expected_of_a_deleted_stateful_set() {
     in_each_phase(
         |t, _, _| {
             t.delete(STATEFUL_SET, "db");
@@ -134,7 +137,8 @@ fn no_successor_is_expected_of_a_deleted_stateful_set() {
 }
 
 #[test]
-fn a_replica_that_is_scaled_away_keeps_its_pvc_unless_it_was_committed() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_replica_that_is_scaled_away_keeps_its_pvc_unless_it_was_committed() {
     in_each_phase(
         |t, _, _| {
             t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 1}}));

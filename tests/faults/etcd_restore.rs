@@ -94,7 +94,8 @@ fn the_controller_the_agent_and_waiting_commands_follow_a_restore() {
 }
 
 #[test]
-fn a_restore_is_noticed_although_the_revision_has_overtaken_the_old_one() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_restore_is_noticed_although_the_revision_has_overtaken_the_old_one() {
     let t = private_setup().flags(&["--webhook-url="]).start();
     let pods = database(&t, json!({}));
     let claims = t.list(CLAIM);
@@ -119,7 +120,8 @@ fn a_restore_is_noticed_although_the_revision_has_overtaken_the_old_one() {
 }
 
 #[test]
-fn a_commit_that_was_undone_removes_nothing_although_no_watch_breaks() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_commit_that_was_undone_removes_nothing_although_no_watch_breaks() {
     let t = rig::bare(private_setup());
     let rig = Rig::start(&t, &[]);
     let hook = json!({"name": "go", "at": "BeforeRemove", "approval": {}});

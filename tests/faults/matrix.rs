@@ -144,7 +144,8 @@ fn story_a_sample_of_faults_changes_the_outcome_of_no_flow() {
 }
 
 #[test]
-fn watches_that_go_silent_in_a_replacement_are_opened_again() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_watches_that_go_silent_in_a_replacement_are_opened_again() {
     let t = rig::bare(setup());
     let mut runner = Runner::new(flow("replace"), &t);
     let clean = runner.run_clean();

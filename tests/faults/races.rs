@@ -209,7 +209,8 @@ fn killed_while_answering_an_eviction_reseat_allows_it_and_keeps_the_pvc() {
 }
 
 #[test]
-fn a_gate_reopens_if_the_policy_is_deleted_before_the_operation_ends() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_gate_reopens_if_the_policy_is_deleted_before_the_operation_ends() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({"trafficGate": true, "drainFor": "1h"}));

@@ -4,7 +4,8 @@
 use super::*;
 
 #[test]
-fn a_trap_catches_and_holds_a_request_whose_sender_has_exited() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_trap_catches_and_holds_a_request_whose_sender_has_exited() {
     let t = rig::bare(setup());
     let rig = Rig::start(&t, &[]);
     let pods = rig.pair(&["data"], json!({}));

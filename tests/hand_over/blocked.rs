@@ -115,7 +115,8 @@ fn undo_under_way(t: &Fixture) -> (Value, String) {
 }
 
 #[test]
-fn if_the_chosen_volume_is_deleted_the_replica_gets_the_one_it_had() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_if_the_chosen_volume_is_deleted_the_replica_gets_the_one_it_had() {
     let t = fixture();
     let (undo, chosen) = undo_under_way(&t);
     let own = disk(&t, "db-0");
@@ -169,7 +170,8 @@ fn a_pvc_loses_its_finalizer_when_its_operation_is_removed_by_force() {
 }
 
 #[test]
-fn deleting_the_namespace_during_a_hand_over_keeps_both_pvs() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_deleting_the_namespace_during_a_hand_over_keeps_both_pvs() {
     let t = fixture();
     let (_, chosen) = undo_under_way(&t);
     let (own, namespace) = (disk(&t, "db-0"), t.get(NAMESPACE, &t.namespace));

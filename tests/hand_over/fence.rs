@@ -94,7 +94,8 @@ fn the_webhook_steers_the_owners_pvc_through_the_fence() {
 }
 
 #[test]
-fn with_reseat_down_an_undo_gets_no_pvc_from_a_template_that_has_changed() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_with_reseat_down_an_undo_gets_no_pvc_from_a_template_that_has_changed() {
     for template in [sized("2Gi"), json!({"storageClassName": "other"})] {
         let (t, proxy) = proxied();
         let old = replace_and_change(&t, template);

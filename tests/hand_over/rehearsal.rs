@@ -56,7 +56,8 @@ fn the_plan_shows_a_new_class_a_data_source_and_a_new_image() {
 }
 
 #[test]
-fn a_template_that_selects_another_node_pool_needs_a_node_there() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_template_that_selects_another_node_pool_needs_a_node_there() {
     let t = fixture();
     on_delete(&t);
     change_pod_template(&t, json!({"nodeSelector": {"pool": "new"}}));
@@ -133,7 +134,8 @@ fn a_quota_counts_the_successor_in_place_of_the_old_pod_and_pvc() {
 }
 
 #[test]
-fn pvcs_that_grow_must_fit_a_quota_together() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_pvcs_that_grow_must_fit_a_quota_together() {
     let t = fixture();
     single_replica(
         &t,
@@ -159,7 +161,8 @@ fn pvcs_that_grow_must_fit_a_quota_together() {
 }
 
 #[test]
-fn a_pod_security_level_that_refuses_the_successor_is_named() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_pod_security_level_that_refuses_the_successor_is_named() {
     let t = fixture();
     single_replica(&t, set(&t));
     const LEVEL: &str = "pod-security.kubernetes.io/enforce";
@@ -195,7 +198,8 @@ fn a_policy_that_denies_the_pvcs_deletion_is_found_before_the_commit() {
 }
 
 #[test]
-fn a_webhook_that_would_fail_the_eviction_is_found_before_the_commit() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_webhook_that_would_fail_the_eviction_is_found_before_the_commit() {
     let t = fixture();
     single_replica(&t, set(&t));
     let kind = Kind::new(

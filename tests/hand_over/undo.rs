@@ -30,7 +30,8 @@ fn an_undo_works_after_the_template_has_grown_and_warns_of_later_writes() {
 }
 
 #[test]
-fn after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
     let t = fixture();
     let pool = t.create_static_pool(1);
     single_replica(&t, set(&t));
@@ -59,7 +60,8 @@ fn after_a_change_of_class_the_pod_follows_its_volume_and_no_spare_is_taken() {
 }
 
 #[test]
-fn a_scale_down_in_the_middle_leaves_the_pvc_on_the_old_volume() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_scale_down_in_the_middle_leaves_the_pvc_on_the_old_volume() {
     let (t, old) = replaced();
     t.set_fault(Fault::SlowToStop, "db-0", true);
     let undo = t.await_reason(&ask(&t, "undo db-0"), "PodTerminating");
@@ -97,7 +99,8 @@ fn an_undo_needs_neither_a_pod_nor_a_pvc() {
 }
 
 #[test]
-fn a_pvc_that_outlives_its_set_gets_its_volume_back() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_pvc_that_outlives_its_set_gets_its_volume_back() {
     let (t, old) = replaced();
     let pod = t.get(POD, "db-0");
     t.delete(STATEFUL_SET, "db");
@@ -109,7 +112,8 @@ fn a_pvc_that_outlives_its_set_gets_its_volume_back() {
 }
 
 #[test]
-fn an_undo_without_a_pod_that_is_applied_again_changes_no_later_pvc() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_undo_without_a_pod_that_is_applied_again_changes_no_later_pvc() {
     let (t, first) = replaced();
     let second = disk(&t, "db-0");
     scale(&t, 0);
@@ -142,7 +146,8 @@ fn any_kept_volume_can_be_named() {
 }
 
 #[test]
-fn a_bad_roll_is_stopped_and_undone_as_a_whole() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_bad_roll_is_stopped_and_undone_as_a_whole() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let disks = || ["db-0", "db-1", "db-2"].map(|pod| disk(&t, pod));
@@ -167,7 +172,8 @@ fn a_bad_roll_is_stopped_and_undone_as_a_whole() {
 }
 
 #[test]
-fn a_replica_that_is_down_waits_for_no_budget_and_one_that_serves_does() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_replica_that_is_down_waits_for_no_budget_and_one_that_serves_does() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let old = disk(&t, "db-0");
@@ -202,7 +208,8 @@ fn only_an_undo_can_be_approved_past_a_pause() {
 }
 
 #[test]
-fn an_undo_waits_before_the_commit_while_the_old_node_is_cordoned_or_runs_a_peer() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_undo_waits_before_the_commit_while_the_old_node_is_cordoned_or_runs_a_peer() {
     let t = setup().nodes(2).start();
     let apart = json!({"labelSelector": {"matchLabels": {"app": "db"}}, "topologyKey": HOSTNAME});
     let rule = json!({"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}}});
@@ -256,7 +263,8 @@ fn the_pvc_keeps_its_labels_annotations_and_owner() {
 }
 
 #[test]
-fn a_pv_stays_kept_if_its_pvc_is_deleted_before_the_undo_succeeds() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_pv_stays_kept_if_its_pvc_is_deleted_before_the_undo_succeeds() {
     let t = fixture();
     single_replica(
         &t,
@@ -309,7 +317,8 @@ fn the_undo_of_a_roll_takes_serving_replicas_in_turn_and_can_be_cancelled_as_one
 }
 
 #[test]
-fn the_plan_names_a_missing_pvc_that_the_undo_leaves_out() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_plan_names_a_missing_pvc_that_the_undo_leaves_out() {
     let t = fixture();
     single_replica(
         &t,

@@ -46,7 +46,8 @@ fn before_start_runs_once_on_a_peer_while_the_successor_is_held_back_and_undo_wa
 }
 
 #[test]
-fn before_start_runs_after_a_node_loss_too_but_not_without_a_peer() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_before_start_runs_after_a_node_loss_too_but_not_without_a_peer() {
     let (t, console) = with_exec();
     let hooks = [action("rejoin", "BeforeStart", on_peer("1h"))];
     t.enforce(t.policy(
@@ -216,7 +217,8 @@ fn leave_and_return() -> Vec<Value> {
 }
 
 #[test]
-fn a_replica_that_an_action_took_out_counts_as_down_until_it_is_back() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_replica_that_an_action_took_out_counts_as_down_until_it_is_back() {
     let (t, console) = with_exec();
     let dba = json!({"name": "dba", "at": "BeforeRemove", "approval": {}});
     let hooks = [leave_and_return(), vec![dba]].concat();
@@ -239,7 +241,8 @@ fn a_replica_that_an_action_took_out_counts_as_down_until_it_is_back() {
 }
 
 #[test]
-fn on_cancel_does_not_undo_the_action_of_an_operation_that_took_over() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_on_cancel_does_not_undo_the_action_of_an_operation_that_took_over() {
     let (t, console) = with_exec();
     let pod = database(&t, json!({"hooks": leave_and_return()})).remove(0);
     console.always("leave", passes());
@@ -255,7 +258,8 @@ fn on_cancel_does_not_undo_the_action_of_an_operation_that_took_over() {
 }
 
 #[test]
-fn an_on_cancel_hook_that_cannot_reach_a_lost_pod_does_not_hold_its_replacement() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_on_cancel_hook_that_cannot_reach_a_lost_pod_does_not_hold_its_replacement() {
     let (t, console) = with_exec();
     let spec =
         json!({"replace": "on-node-loss", "nodeLossAfter": "0s", "hooks": leave_and_return()});

@@ -95,7 +95,8 @@ fn retries_back_off() {
 }
 
 #[test]
-fn slow_hooks_delay_no_other_operation_and_pass_when_they_answer() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_slow_hooks_delay_no_other_operation_and_pass_when_they_answer() {
     /// One more than the operations that reseat decides at a time.
     const SLOW: usize = 17;
     let (t, app) = (fixture(), App::new());

@@ -58,7 +58,8 @@ fn every_example_applies_as_it_is() {
 }
 
 #[test]
-fn the_sidecar_is_asked_at_all_three_points() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_sidecar_is_asked_at_all_three_points() {
     let (t, app) = (fixture(), App::new());
     let idle = r#"{"connections": {"open": 0}}"#;
     app.answer("db-1", Answer::http(200, ""));

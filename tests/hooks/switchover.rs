@@ -49,7 +49,8 @@ fn a_switchover_without_effect_is_not_repeated_and_frees_the_slot() {
 }
 
 #[test]
-fn a_switchover_that_fails_halfway_and_leaves_no_primary_holds_the_operation() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_switchover_that_fails_halfway_and_leaves_no_primary_holds_the_operation() {
     let (t, console) = with_exec();
     let pods = switching(&t, "1h");
     let operation = t.request(POD, "db-0", TO_REPLACE);
@@ -69,7 +70,8 @@ fn a_switchover_that_fails_halfway_and_leaves_no_primary_holds_the_operation() {
 }
 
 #[test]
-fn a_switchover_that_fails_is_retried_only_while_the_window_is_open() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_switchover_that_fails_is_retried_only_while_the_window_is_open() {
     let (t, console) = with_exec();
     switching(&t, "1h");
     let operation = t.request(POD, "db-0", TO_REPLACE);

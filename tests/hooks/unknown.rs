@@ -133,7 +133,8 @@ fn neither_on_cancel_hooks_nor_a_later_operation_start_beside_it() {
 }
 
 #[test]
-fn a_switchover_is_not_repeated_and_must_still_leave_a_primary() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_switchover_is_not_repeated_and_must_still_leave_a_primary() {
     let (t, console) = with_exec();
     let exec = json!({"command": ["promote"], "timeout": "3s"});
     led_database(&t, json!({"primary": {"switchover": {"exec": exec}}}));
@@ -150,7 +151,8 @@ fn a_switchover_is_not_repeated_and_must_still_leave_a_primary() {
 }
 
 #[test]
-fn a_plan_does_not_report_a_running_action_as_lost() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_plan_does_not_report_a_running_action_as_lost() {
     let (t, console) = with_exec();
     database(
         &t,

@@ -191,7 +191,8 @@ fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
 }
 
 #[test]
-fn prometheus_refuses_a_reseat_whose_certificate_is_from_another_authority() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_prometheus_refuses_a_reseat_whose_certificate_is_from_another_authority() {
     let t = fixture();
     announce_reseat(&t);
     let prometheus = Prometheus::start(&t, t.cluster.identity().ca.as_bytes());

@@ -125,7 +125,8 @@ fn a_class_that_can_expand_restarts_nothing_and_no_pvc_is_collected() {
 }
 
 #[test]
-fn with_no_flags_each_pvc_is_moved_or_expanded_to_match_its_changed_template() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_with_no_flags_each_pvc_is_moved_or_expanded_to_match_its_changed_template() {
     let t = fixture();
     let fast = fast(&t);
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
@@ -210,7 +211,8 @@ fn a_migration_that_would_be_refused_leaves_the_set_alone() {
 }
 
 #[test]
-fn one_undo_reverts_a_migration_that_was_rolled_back_and_run_again() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_one_undo_reverts_a_migration_that_was_rolled_back_and_run_again() {
     let t = fixture();
     allow(&t);
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);

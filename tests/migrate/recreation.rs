@@ -74,7 +74,8 @@ fn kill_after(t: &Fixture, command: &str, method: &'static str, resource: &'stat
 }
 
 #[test]
-fn a_migrate_command_killed_at_any_write_loses_nothing_and_can_be_rerun() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_migrate_command_killed_at_any_write_loses_nothing_and_can_be_rerun() {
     let t = fixture();
     t.patch(CLASS, &t.namespace, json!({"allowVolumeExpansion": true}));
     allow(&t);

@@ -28,7 +28,8 @@ fn a_cancelled_or_deleted_move_leaves_nothing() {
 }
 
 #[test]
-fn a_half_written_static_volume_is_not_offered_again() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_half_written_static_volume_is_not_offered_again() {
     let t = setup().nodes(2).start();
     let pool = t.create_static_pool(1);
     allow_moves(&t, awaiting_approval());
@@ -146,7 +147,8 @@ fn a_mover_that_would_be_denied_holds_the_move_in_the_queue() {
 }
 
 #[test]
-fn losing_the_target_node_ends_the_move() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_losing_the_target_node_ends_the_move() {
     let t = fixture();
     let (pod, data) = single_replica(&t, awaiting_approval());
     let operation = t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");

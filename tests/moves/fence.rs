@@ -22,7 +22,8 @@ fn a_shrinking_move_survives_a_kill_as_the_old_pvc_disappears() {
 }
 
 #[test]
-fn the_rollback_of_a_growing_migration_survives_the_same_kill() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_the_rollback_of_a_growing_migration_survives_the_same_kill() {
     let (t, proxy) = proxied();
     let (pod, data) = single_replica(&t, json!({}));
     let old = disk(&t, "db-0");

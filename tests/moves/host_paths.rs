@@ -54,7 +54,8 @@ fn with_no_pod_to_show_the_node_a_move_is_refused_until_the_pv_names_it() {
 }
 
 #[test]
-fn a_move_to_such_a_pv_waits_if_the_successor_could_start_on_another_node() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_move_to_such_a_pv_waits_if_the_successor_could_start_on_another_node() {
     let t = fixture();
     deployment(&t, json!({}));
     let class = t.create(t.static_class(&t.scoped("paths")));
@@ -71,7 +72,8 @@ fn a_move_to_such_a_pv_waits_if_the_successor_could_start_on_another_node() {
 }
 
 #[test]
-fn a_pod_that_could_return_to_another_nodes_folder_is_neither_moved_nor_undone() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_pod_that_could_return_to_another_nodes_folder_is_neither_moved_nor_undone() {
     let t = fixture();
     deployment_on_a_host_path(&t, json!({HOSTNAME: t.nodes[2]}));
     let select = |node: Value| {

@@ -39,7 +39,8 @@ fn a_cancelled_move_rolls_back() {
 }
 
 #[test]
-fn a_move_rolls_back_when_a_mover_is_killed() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_move_rolls_back_when_a_mover_is_killed() {
     for end in ["sender", "receiver"] {
         assert_rolls_back(json!({}), "", end, |t, _| {
             t.mover_process(&t.await_mover(end)).kill()
@@ -48,7 +49,8 @@ fn a_move_rolls_back_when_a_mover_is_killed() {
 }
 
 #[test]
-fn a_move_rolls_back_when_the_target_node_is_lost() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_move_rolls_back_when_the_target_node_is_lost() {
     assert_rolls_back(json!({}), "", "is lost", |t, operation| {
         t.lose_node(operation.text("/status/copy/to"))
     });

@@ -62,7 +62,8 @@ fn an_undo_returns_to_the_old_volume_and_warns_of_the_writes_since() {
 }
 
 #[test]
-fn some_pvcs_of_one_replica_change_class_and_size_while_its_peers_serve() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_some_pvcs_of_one_replica_change_class_and_size_while_its_peers_serve() {
     let t = fixture();
     let fast = t.create(t.class(&t.scoped("fast")));
     allow_moves(&t, json!({"trafficGate": true}));
@@ -117,7 +118,8 @@ fn a_deployments_pvc_keeps_its_name_labels_and_annotations() {
 }
 
 #[test]
-fn a_scaled_down_replica_moves_without_a_pod() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_scaled_down_replica_moves_without_a_pod() {
     let t = fixture();
     let (pod, data) = single_replica(&t, json!({}));
     scale(&t, 0);
@@ -164,7 +166,8 @@ fn a_pvc_by_itself_moves_if_a_policy_selects_it() {
 }
 
 #[test]
-fn a_volume_for_one_pod_is_mounted_again_only_once_the_pod_has_stopped() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_volume_for_one_pod_is_mounted_again_only_once_the_pod_has_stopped() {
     let t = fixture();
     allow_moves(&t, json!({}));
     let modes = json!({"accessModes": ["ReadWriteOncePod"]});
@@ -241,7 +244,8 @@ fn a_static_pool_gives_a_spare_on_another_node() {
 }
 
 #[test]
-fn a_zone_can_be_chosen() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_zone_can_be_chosen() {
     let t = fixture();
     let (pod, data) = single_replica(&t, json!({}));
     let (node, zone) = (other_node(&t, &pod), t.scoped("north"));

@@ -66,7 +66,8 @@ fn draining_a_retired_node_rebuilds_each_of_its_replicas_elsewhere_once() {
 }
 
 #[test]
-fn two_nodes_drained_at_once_stay_within_the_budget_and_the_pdb() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_two_nodes_drained_at_once_stay_within_the_budget_and_the_pdb() {
     let t = setup().nodes(5).start();
     let pods = replicas(&t, 3, json!({"trafficGate": true, "settleFor": "1s"}));
     t.create(t.pdb("db", json!({"maxUnavailable": 1})));

@@ -42,7 +42,8 @@ fn the_gate_holds_delay_and_own_hooks_of_a_dead_pod_are_skipped() {
 
 /// The one test that waits for Kubernetes' own collector of pods without a node.
 #[test]
-fn deleting_the_node_is_enough_to_start_the_replacement() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_deleting_the_node_is_enough_to_start_the_replacement() {
     let t = fixture();
     t.enforce(t.policy(
         "db",
@@ -117,7 +118,8 @@ fn a_lost_nodes_volume_is_removed_after_its_keep_time_only_if_its_class_opted_in
 }
 
 #[test]
-fn a_kept_volume_outlasts_its_node_and_forgets_the_loss_if_the_node_returns() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_kept_volume_outlasts_its_node_and_forgets_the_loss_if_the_node_returns() {
     const GONE_AT: &str = "reseat.dev/node-gone-at";
     let t = fixture();
     t.annotate(CLASS, &t.namespace, CONTROLLER_ID, &t.controller_id);

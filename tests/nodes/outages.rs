@@ -62,7 +62,8 @@ fn every_node_not_ready_deletes_nothing_and_neither_does_a_restart_amid_it() {
 }
 
 #[test]
-fn losing_every_node_deletes_nothing_and_the_replicas_return_with_them() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_losing_every_node_deletes_nothing_and_the_replicas_return_with_them() {
     let t = fixture();
     let pods = replicas(&t, 3, json!({"nodeLossAfter": "1h"}));
     let claims = t.list(CLAIM);

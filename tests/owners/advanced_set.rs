@@ -33,7 +33,8 @@ fn reserved_ordinals_are_not_missed_and_an_ordered_set_waits_for_those_before() 
 }
 
 #[test]
-fn a_pvc_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_pvc_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");
@@ -57,7 +58,8 @@ fn a_pvc_that_only_has_a_replicas_name_is_not_its_own_even_after_a_restart() {
 }
 
 #[test]
-fn a_new_pvc_follows_todays_template_or_the_request_and_keeps_its_owner() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_new_pvc_follows_todays_template_or_the_request_and_keeps_its_owner() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");

@@ -39,7 +39,8 @@ fn reseat_creates_the_one_new_pvc_and_leaves_the_others() {
 }
 
 #[test]
-fn a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");
@@ -68,7 +69,8 @@ fn a_node_pool_that_has_lost_its_only_pod_is_still_missed_after_a_restart() {
 /// The reconciler of a `Kafka` resource takes every finalizer off a claim that it patches, and
 /// creates a claim that it misses.
 #[test]
-fn a_move_rolls_back_when_the_operator_recreates_the_pvc() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_move_rolls_back_when_the_operator_recreates_the_pvc() {
     let t = fixture();
     let _operators = Operators::start(&t);
     allow_all(&t, "db");

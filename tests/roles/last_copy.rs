@@ -105,7 +105,8 @@ fn confirming_a_roll_or_a_migration_approves_the_only_copy_that_it_shows() {
 }
 
 #[test]
-fn a_replica_that_becomes_the_only_copy_after_the_plan_was_confirmed_waits() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_replica_that_becomes_the_only_copy_after_the_plan_was_confirmed_waits() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request", "paused": true})));
     let pods = t.deploy(t.stateful_set("db", 2));

@@ -124,7 +124,8 @@ fn a_primary_that_lost_its_node_and_its_label_waits_for_the_failover() {
 }
 
 #[test]
-fn a_label_left_on_a_broken_pod_does_not_count_once_another_has_taken_over() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_label_left_on_a_broken_pod_does_not_count_once_another_has_taken_over() {
     let t = fixture();
     let pods = led_database(&t, json!({}));
     t.set_healthy(&pods[0], false);
@@ -146,7 +147,8 @@ fn a_delete_takes_the_primary_unless_it_would_empty_it() {
 }
 
 #[test]
-fn a_restore_waits_for_a_primary_that_serves_but_not_for_one_that_is_down() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_restore_waits_for_a_primary_that_serves_but_not_for_one_that_is_down() {
     let t = fixture();
     led_database(&t, json!({"trafficGate": true}));
     t.await_phase(&t.request(POD, "db-1", TO_REPLACE), "Succeeded");
@@ -159,7 +161,8 @@ fn a_restore_waits_for_a_primary_that_serves_but_not_for_one_that_is_down() {
 }
 
 #[test]
-fn of_several_requests_the_primarys_goes_last() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_of_several_requests_the_primarys_goes_last() {
     let t = fixture();
     let pods = led_database(&t, json!({"paused": true}));
     let requests = [&pods[0], &pods[2]].map(|pod| t.create(t.operation("Delete", pod)));
@@ -177,7 +180,8 @@ fn of_several_requests_the_primarys_goes_last() {
 }
 
 #[test]
-fn a_primary_that_is_ready_again_before_it_has_its_label_still_waits() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_primary_that_is_ready_again_before_it_has_its_label_still_waits() {
     let t = fixture();
     let pods = led_database(&t, json!({}));
     t.label(POD, "db-1", "role", "replica");

@@ -83,7 +83,8 @@ fn sets_that_one_primary_serves_are_copies_and_fail_over_to_each_other() {
 }
 
 #[test]
-fn another_shards_primary_is_no_failover() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_another_shards_primary_is_no_failover() {
     let t = fixture();
     deploy_sets(&t, json!({}), &[("a", 2), ("b", 2)]);
     assign_roles(&t, &["a-0", "b-0"], &["a-1", "b-1"]);
@@ -118,7 +119,8 @@ fn a_switchover_and_a_peer_hook_stay_within_their_shard() {
 }
 
 #[test]
-fn a_failure_in_another_shard_spends_the_budget_but_is_not_blamed_on_a_successor() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_failure_in_another_shard_spends_the_budget_but_is_not_blamed_on_a_successor() {
     let t = fixture();
     deploy_sets(&t, json!({"settleFor": "1h"}), &[("a", 2), ("b", 2)]);
     let first = t.await_reason(&t.request(POD, "a-0", TO_REPLACE), "Settling");

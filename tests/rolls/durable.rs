@@ -17,7 +17,8 @@ fn remove_hooks(t: &Fixture) {
 }
 
 #[test]
-fn a_roll_follows_a_restarted_pod_and_skips_a_pvc_with_the_keep_annotation() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_roll_follows_a_restarted_pod_and_skips_a_pvc_with_the_keep_annotation() {
     let t = fixture();
     let pods = held_after_the_first(&t);
     let [second, third] = [1, 2].map(|at| t.await_operation(&pods[at]));
@@ -95,7 +96,8 @@ fn deleting_one_operation_stops_the_roll() {
 }
 
 #[test]
-fn a_partly_created_roll_never_starts_and_is_created_again() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_partly_created_roll_never_starts_and_is_created_again() {
     let t = fixture();
     let pods = database(&t, json!({}));
     let member = json!({"roll": {"run": "cut-short", "size": 3}, "claimUIDs": [t.get(CLAIM, "data-db-0").uid()]});
@@ -143,7 +145,8 @@ fn a_chain_of_the_first_release_is_followed_and_can_be_undone() {
 }
 
 #[test]
-fn a_paused_roll_holds_up_no_other_request_and_resumes_only_what_it_had() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_paused_roll_holds_up_no_other_request_and_resumes_only_what_it_had() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request", "paused": true})));
     let pods = t.deploy(t.stateful_set_on("db", 2, &t.namespace, &["data", "wal"]));

@@ -3,7 +3,8 @@
 use super::*;
 
 #[test]
-fn a_replica_takes_at_most_forty_writes() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_replica_takes_at_most_forty_writes() {
     const REPLICAS: usize = 10;
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));

@@ -65,7 +65,8 @@ fn a_roll_stops_at_a_replica_that_does_not_recover_whatever_the_budget() {
 }
 
 #[test]
-fn a_broken_replica_goes_first_and_cancel_ends_the_rest() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_broken_replica_goes_first_and_cancel_ends_the_rest() {
     let t = fixture();
     let pods = database(&t, json!({"hooks": [approval("next", "AfterReady")]}));
     t.set_healthy(&pods[2], false);

@@ -133,7 +133,8 @@ fn a_leader_cut_off_from_the_api_server_steps_down_before_the_standby_steps_up()
 }
 
 #[test]
-fn a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
     let t = idle_fixture();
     let (leader, standby) = pair(&t, &[]);
     database(&t, json!({}));
@@ -155,7 +156,8 @@ fn a_frozen_leader_that_wakes_after_the_takeover_writes_nothing() {
 }
 
 #[test]
-fn a_leader_that_can_write_everything_but_its_lease_stops_until_it_can_renew() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_a_leader_that_can_write_everything_but_its_lease_stops_until_it_can_renew() {
     let t = idle_fixture();
     let leader = t.start_reseat(&[NO_WEBHOOKS]);
     let pods = database(&t, json!({}));

@@ -102,7 +102,8 @@ fn the_old_pair_is_served_until_the_new_one_is_complete() {
 }
 
 #[test]
-fn no_admission_fails_while_the_replicas_get_files_of_a_new_authority_one_by_one() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_no_admission_fails_while_the_replicas_get_files_of_a_new_authority_one_by_one() {
     let (t, old, new) = (idle_fixture(), Authority::lasting(9), Authority::lasting(9));
     let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let replicas = folders.each_ref().map(|folder| {

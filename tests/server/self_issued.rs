@@ -161,7 +161,8 @@ fn no_admission_fails_while_the_leaf_and_then_the_authority_are_rotated() {
 }
 
 #[test]
-fn no_admission_fails_when_the_secret_is_deleted_to_replace_every_key() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_no_admission_fails_when_the_secret_is_deleted_to_replace_every_key() {
     let t = idle_fixture();
     let replicas = two_replicas(&t);
     load::register(&t, &[&replicas[0], &replicas[1]]);

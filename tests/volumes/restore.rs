@@ -38,7 +38,8 @@ fn an_undo_brings_the_volume_back_and_can_itself_be_undone() {
 }
 
 #[test]
-fn of_several_kept_volumes_the_latest_comes_back() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_of_several_kept_volumes_the_latest_comes_back() {
     let (t, first) = replaced_replica();
     let second = disk(&t);
     complete(&t, "Replace");
@@ -77,7 +78,8 @@ fn an_undo_takes_over_from_a_replacement_whose_successor_never_became_ready() {
 }
 
 #[test]
-fn an_undo_works_when_the_new_pvc_never_bound() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_undo_works_when_the_new_pvc_never_bound() {
     let t = fixture();
     let broken = t.class(&t.scoped("broken"));
     t.create(broken.clone());
@@ -97,7 +99,8 @@ fn an_undo_works_when_the_new_pvc_never_bound() {
 }
 
 #[test]
-fn an_undo_needs_no_spare_volume() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_undo_needs_no_spare_volume() {
     let t = setup().nodes(2).start();
     let pool = t.create_static_pool(1);
     single_replica(&t, &pool, json!({}));
@@ -108,7 +111,8 @@ fn an_undo_needs_no_spare_volume() {
 }
 
 #[test]
-fn an_undo_needs_neither_the_operation_nor_the_process_that_replaced() {
+#[ignore = "slow: `.ci/long stories` runs it"]
+fn story_an_undo_needs_neither_the_operation_nor_the_process_that_replaced() {
     let t = fixture();
     single_replica(&t, &t.namespace, json!({}));
     let old = disk(&t);
