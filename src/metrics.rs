@@ -57,7 +57,7 @@ metrics! {
         "api_requests_total", "Requests to the API server; code 0 is no answer.", &["verb", "resource", "code"]);
     CACHED_OBJECTS: IntGaugeVec = gauges("cached_objects", "Objects held in memory.", &["resource"]);
     CACHE_RESETS: IntCounter = IntCounter::with_opts(
-        opts("cache_resets_total", "Times that the cluster went back in time, and everything was listed again."));
+        opts("cache_resets_total", "Times that a restore of etcd was detected, and everything was listed again."));
     UNDECODABLE_OBJECTS: IntGaugeVec =
         gauges("undecodable_objects", "Objects that reseat cannot read.", &["resource"]);
     TASKS: IntGauge = IntGauge::with_opts(opts("tasks", "Asynchronous tasks that are alive."));
@@ -66,9 +66,9 @@ metrics! {
         opts("certificate_expiry_timestamp_seconds", "When the certificate being served expires."));
     AUTOMATION_HALTED: IntGauge = IntGauge::with_opts(
         opts("automation_halted", "1 while --max-automatic-per-hour holds an operation back."));
-    VOLUMES: IntGaugeVec = gauges("volumes", "Released volumes in reseat's care.", &["state"]);
+    VOLUMES: IntGaugeVec = gauges("volumes", "Released volumes that reseat manages.", &["state"]);
     VOLUME_BYTES: IntGaugeVec =
-        gauges("volume_bytes", "Capacity of the released volumes in reseat's care.", &["state"]);
+        gauges("volume_bytes", "Capacity of the released volumes that reseat manages.", &["state"]);
     VOLUMES_RELEASED: IntCounterVec =
         counters("volumes_released_total", "Volumes offered again or removed.", &["mode"]);
     RELEASED_BYTES: IntCounterVec =
@@ -77,10 +77,10 @@ metrics! {
         counters("observed_effects_total", "Writes left out under --observe-only.", &["effect"]);
     HOOK_CALLS: IntCounterVec = counters("hook_calls_total", "Calls of http and exec hooks.", &["result"]);
     COPY_PASSES: IntCounterVec =
-        counters("copy_passes_total", "Passes that movers have finished. A last one ends in a digest.", &["pass"]);
+        counters("copy_passes_total", "Passes that movers have finished. The last pass also verifies the copy.", &["pass"]);
     COPY_SENT_BYTES: IntCounter = IntCounter::with_opts(opts("copy_sent_bytes_total", "Bytes that movers have sent."));
     COPY_REMAINING_BYTES: IntGauge =
-        IntGauge::with_opts(opts("copy_remaining_bytes", "Bytes that the running passes have yet to get through."));
+        IntGauge::with_opts(opts("copy_remaining_bytes", "Bytes that the running passes still have to process."));
     MOVE_PAUSE: Histogram = Histogram::with_opts(
         buckets("move_pause_seconds", "Time from a moved pod's stop until a successor was Ready.", SLOW));
     WIPES: IntCounterVec = counters("wipes_total", "The agent's attempts to wipe a volume.", &["result"]);

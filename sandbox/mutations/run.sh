@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Removes one guard from a scratch copy of the source, and checks that a test notices.
 #
-#   sandbox/mutations/run.sh fresh-read --lib simulation
+#   sandbox/mutations/run.sh fresh-read -p reseat-simulator
 #   sandbox/mutations/run.sh retain-first --test cluster replace
 #
 # The first argument names a patch in this folder, and the rest go to `cargo test`. The exit status

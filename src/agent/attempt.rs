@@ -221,7 +221,7 @@ impl Agent {
         match self.annotate(about.clone(), wipe_failed(cause)).await {
             Ok(()) => self.writer.publish(&Notice { about, verdict }).await,
             Err(error) if error.is_stale() => {}
-            Err(error) => tracing::warn!(volume, %error, "cannot report that"),
+            Err(error) => tracing::warn!(volume, %error, "cannot record the wipe error"),
         }
     }
 

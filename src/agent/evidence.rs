@@ -38,7 +38,9 @@ pub fn check(volume: &Volume, seen: &DiskInfo) -> Result<(), String> {
         (Some(_), Medium::Device { .. }) => "leads to another device than before",
         (None, Medium::Device { .. }) => "may lead to another device since the node rebooted",
         (Some(_), _) => "is not the folder or file system that was there before",
-        (None, _) => "shows no sign of the PV's data, and may be a bare mount point",
+        (None, _) => {
+            "shows no sign of the PV's data, and may be the mount point of an unmounted disk"
+        }
     };
     let remedy = match seen.medium {
         Medium::Device { .. } => {
@@ -47,7 +49,7 @@ pub fn check(volume: &Volume, seen: &DiskInfo) -> Result<(), String> {
         _ => "If a disk belongs there, mount it",
     };
     Err(format!(
-        "{:?} {problem}. Look at it on the node. {remedy}. If it is right as it is, have it wiped: kubectl annotate pv {} --overwrite {}={}",
+        "{:?} {problem}. Look at it on the node. {remedy}. If it is the right one, allow the wipe: kubectl annotate pv {} --overwrite {}={}",
         volume.path.as_deref().unwrap_or_default(),
         volume.meta.name,
         keys::DISK,

@@ -96,7 +96,7 @@ fn print_policies(suggestions: &[Suggestion], output: Output) -> Result<()> {
         ));
     }
     let mut text = String::from(match suggestions.is_empty() {
-        true => "# No workload with claims lacks a policy.\n",
+        true => "# Every workload with PVCs has a policy.\n",
         false => "# These policies act only when a person asks.\n",
     });
     for suggestion in suggestions {
@@ -155,7 +155,9 @@ impl Report for Audit {
         if self.ignored > 0 {
             let (findings, key) = (words::count(self.ignored, "finding"), keys::AUDIT_IGNORE);
             page.gap();
-            page.note(&format!("{findings} left out by the annotation {key}."));
+            page.note(&format!(
+                "{findings} ignored because of the annotation {key}."
+            ));
         }
         if !self.installed && !self.findings.is_empty() {
             page.gap();

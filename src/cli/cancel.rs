@@ -32,13 +32,11 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
     cancelled.iter().try_for_each(|operation| {
         let (name, subject) = (&operation.meta.name, describe_subject(&operation.spec));
         terminal::say(&if operation.phase().is_before_commit() {
-            format!("Operation {name} is cancelled; {subject} and its claims stay.")
+            format!("Operation {name} is cancelled; {subject} and its PVCs are unchanged.")
         } else if operation.spec.in_place {
-            format!("Operation {name} turns back, unless its wipe has just begun.")
+            format!("Operation {name} rolls back, unless its wipe has already started.")
         } else {
-            format!(
-                "Operation {name} turns back; {subject} keeps its old volumes, or gets them again."
-            )
+            format!("Operation {name} rolls back; {subject} will use its old volumes.")
         })
     })
 }
@@ -79,7 +77,7 @@ fn explain_not_cancelled(session: &Session, world: &World, operation: &Operation
     }
     if status.rolled_back {
         return terminal::say(&format!(
-            "Operation {name} has already turned back: {}",
+            "Operation {name} has already rolled back: {}",
             status.message
         ));
     }
@@ -87,11 +85,11 @@ fn explain_not_cancelled(session: &Session, world: &World, operation: &Operation
         phase if phase.is_open() => {
             format!("has passed its commit and is {}", status.phase.as_str())
         }
-        _ => "is over".into(),
+        _ => "has finished".into(),
     };
     let undo = session.with_namespace(&format!("reseat undo {}", operation.spec.subject()));
     let undo = owner::offers_undo(world, operation)
-        .then(|| format!("; `{undo}` puts the old volumes back"));
+        .then(|| format!("; `{undo}` restores the old volumes"));
     refuse!(
         "too late: operation {name} {state}{}",
         undo.unwrap_or_default()

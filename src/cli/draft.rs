@@ -17,10 +17,10 @@ pub struct NewVolumes {
     /// Put the new volumes on this node
     #[arg(long, value_name = "NODE", value_parser = target::of(&[Kind::Node]))]
     to_node: Option<Target>,
-    /// Their StorageClass [default: for a move the claim's, else its template's]
+    /// StorageClass of the new volumes [default: the PVC's for a move, otherwise its template's]
     #[arg(long, value_name = "NAME", value_parser = target::name)]
     class: Option<String>,
-    /// Their size, such as 500Gi [default: the claim's; for a replacement, at least its template's]
+    /// Size of the new volumes, such as 500Gi [default: the PVC's; for a replacement, at least its template's]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     size: Option<String>,
 }
@@ -41,10 +41,10 @@ pub struct CopyOptions {
     /// Put the new volumes in this zone
     #[arg(long, value_name = "ZONE", value_parser = zone, conflicts_with = "to_node")]
     to_zone: Option<String>,
-    /// Read every file again once the pod has stopped, whatever its times say
+    /// Read every file again once the pod has stopped, even if its timestamps are unchanged
     #[arg(long)]
     rehash: bool,
-    /// Copy only once the pod has stopped, for a volume that allows no second mount
+    /// Copy only once the pod has stopped, for a volume that cannot be mounted twice
     #[arg(long)]
     cold: bool,
 }
@@ -163,8 +163,8 @@ async fn only_pod_of(session: &Session, world: &World, name: &str) -> Result<Tar
                 name: pod.meta.name.to_string(),
             });
         }
-        [] => "name its claim as pvc/NAME",
-        _ => "a claim is moved only while one pod uses it, so scale it to 1",
+        [] => "name its PVC as pvc/NAME",
+        _ => "a PVC cannot be moved while several pods use it, so scale the Deployment to 1",
     };
     bail!(
         "Deployment {name} has {}; {advice}",
@@ -195,7 +195,7 @@ fn replica_of(
     let advice = match world.object(Kind::StatefulSet, namespace, name) {
         Some(_) if action == Action::Move => format!("name one replica, such as {name}-0"),
         Some(_) => format!("for the last roll of that StatefulSet, write sts/{name}"),
-        None => "if its StatefulSet was deleted, create that again with replicas: 0 first".into(),
+        None => "if its StatefulSet was deleted, first recreate it with replicas: 0".into(),
     };
     replica.ok_or_else(|| anyhow!("{missing}; {advice}"))
 }

@@ -28,7 +28,7 @@ pub struct Args {
     /// The kept volume, as `reseat volumes` lists it
     #[arg(value_name = "pv/NAME", value_parser = target::of(&[Kind::Volume]))]
     target: Target,
-    /// Only show what would go
+    /// Only show what would be dropped
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let (name, dry_run) = (&args.target.name, args.dry_run);
     let (question, output) = (args.question, args.output);
     if !(output.is_text() || dry_run || question.is_skipped()) {
-        let message = "-o json and -o yaml show nothing to agree to, so they need --yes";
+        let message = "-o json and -o yaml show no confirmation prompt, so they need --yes";
         return Err(Stop::Usage(message.into()).into());
     }
     for _ in 0..ATTEMPTS {
@@ -86,10 +86,10 @@ fn refusal(name: &str, verdict: &Verdict) -> Stop {
     let (reason, message) = (verdict.reason, &verdict.message);
     Stop::Refused(match reason {
         Reason::KeepExpired => {
-            format!("volume {name} is not kept; to see what becomes of it: reseat why pv/{name}")
+            format!("volume {name} is not kept; to see its state: reseat why pv/{name}")
         }
         _ => format!(
-            "refused ({}): volume {name} would stay all the same: {message}",
+            "refused ({}): volume {name} would be kept anyway: {message}",
             reason.as_str()
         ),
     })
@@ -122,7 +122,7 @@ impl Report for Dropping {
             None => "now".into(),
         };
         let end = format!(
-            "Its keep ends {when}. The volume is then {}.",
+            "reseat stops keeping it {when}. The volume is then {}.",
             self.afterwards
         );
         page.item(Tone::Warn, &end);

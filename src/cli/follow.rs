@@ -21,11 +21,11 @@ use reseat_core::world::views::{Operation, View};
 use reseat_core::world::{Change, Kind, advice, words};
 
 const BAR_WIDTH: usize = 20;
-const STILL_RUNNING: &str = "the work carries on in the cluster";
+const STILL_RUNNING: &str = "the operation continues in the cluster";
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct WaitLimit {
-    /// Stop waiting after this long, such as 10m, and exit with 4; the work carries on
+    /// Stop waiting after this long, such as 10m, and exit with 4; the operation continues
     #[arg(long, value_name = "DURATION", allow_hyphen_values = true)]
     pub timeout: Option<Duration>,
 }
@@ -91,7 +91,7 @@ impl Follow<'_> {
             page.command("  ", &self.session.with_namespace("reseat status --watch"));
             if operations.iter().any(|op| advice::cancel(op).is_some()) {
                 let cancel = format!("reseat cancel {}", self.subject);
-                page.note("To call it off before its commit:");
+                page.note("To cancel it before its commit:");
                 page.command("  ", &self.session.with_namespace(&cancel));
             }
         })
@@ -146,7 +146,7 @@ impl Follow<'_> {
             {
                 let end = match epoch {
                     0 => "was deleted",
-                    _ => "is gone: the cluster went back in time, as after a restore of etcd",
+                    _ => "no longer exists; etcd appears to have been restored from a backup",
                 };
                 refuse!("operation {} {end}", gone.meta.name);
             }

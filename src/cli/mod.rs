@@ -69,7 +69,7 @@ enum Command {
     /// Wipe this node's released volumes
     #[command(after_long_help = include_str!("help/agent.txt"))]
     Agent(agent::Args),
-    /// Be one end of a copy. The controller runs this in a pod
+    /// Send or receive a volume's data. The controller runs this in a pod
     Mover(mover::Args),
     /// Print the install YAML
     Manifests(manifests::Args),
@@ -85,7 +85,7 @@ enum Verb {
     Audit(Scoped<audit::Args>),
     /// Show each group's replicas, volumes, budget and operations
     Status(Scoped<status::Args>),
-    /// Say what holds up a pod, claim, volume or node, and how to free it
+    /// Explain what blocks a pod, PVC, PV or node, and how to unblock it
     #[command(after_long_help = include_str!("help/why.txt"))]
     Why(Scoped<why::Args>),
     /// Show what would happen to a pod or a node, and to its data
@@ -97,12 +97,12 @@ enum Verb {
     Move(Scoped<request::MoveArgs>),
     /// Take a pod through the deletion lifecycle
     Delete(Scoped<request::DeleteArgs>),
-    /// Put kept volumes back
+    /// Restore kept volumes
     #[command(after_long_help = include_str!("help/undo.txt"))]
     Undo(Scoped<undo::Args>),
     /// List the volumes that are kept for undo, or wait to be wiped
     Volumes(Scoped<volumes::Args>),
-    /// End a volume's keep early, and give up its undo
+    /// Stop keeping a volume; it can then no longer be restored
     #[command(after_long_help = include_str!("help/drop.txt"))]
     Drop(Scoped<drop::Args>),
     /// Replace every replica of a StatefulSet, one after another
@@ -111,16 +111,16 @@ enum Verb {
     /// Change a StatefulSet's storage class or size, in its template and on every replica
     #[command(after_long_help = include_str!("help/migrate.txt"))]
     Migrate(Scoped<migrate::Args>),
-    /// Call off an operation before its commit, or a move before its hand-over
+    /// Cancel an operation before its commit, or a move before its PVC is rebound
     Cancel(Scoped<cancel::Args>),
-    /// Let an operation past its budget, a hook or another check
+    /// Override an operation's budget, a hook or another check
     #[command(after_long_help = include_str!("help/approve.txt"))]
     Approve(Scoped<approve::Args>),
     /// Hold the operations of a policy or a roll, or all of them, before their commit
     Pause(Scoped<pause::Args>),
-    /// Lift a pause
+    /// Resume after a pause
     Resume(Scoped<pause::Args>),
-    /// Stop reseat and remove what it left on pods, claims and volumes
+    /// Stop reseat and remove what it added to pods, PVCs and PVs
     #[command(after_long_help = include_str!("help/uninstall.txt"))]
     Uninstall(Scoped<uninstall::Args>),
 }

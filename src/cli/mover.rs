@@ -22,7 +22,7 @@ pub struct Args {
     /// The operation's UID, which the mover tells the controller
     #[arg(long, value_name = "UID")]
     operation: String,
-    /// The only key that may give orders
+    /// The controller's key; requests with any other key are rejected
     #[arg(long, value_name = "FINGERPRINT")]
     controller_key: reseat_copier::Fingerprint,
     /// The address to listen on

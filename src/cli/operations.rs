@@ -27,9 +27,7 @@ pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Resul
     };
     let users = world.pods_mounting(&namespace, &name);
     let pod = users.max_by_key(|pod| (is_owner(pod), !pod.is_finished(), !pod.meta.deleting));
-    pod.ok_or_else(|| {
-        anyhow!("no pod mounts claim {name}, and reseat acts on claims only through their pods")
-    })
+    pod.ok_or_else(|| anyhow!("no pod mounts PVC {name}, and this command needs one"))
 }
 
 /// The target's operations: open ones first, then newest first. Fails if there are none.

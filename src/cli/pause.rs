@@ -53,7 +53,7 @@ async fn set_roll(session: &Session, set: &str, paused: bool) -> Result<String> 
     let members = record::in_progress(&world, &session.namespace, set);
     let Some(first) = members.first() else {
         bail!(
-            "no roll of {set} is under way; to go on with one that has stopped: {}",
+            "no roll of {set} is in progress; to resume one that has stopped: {}",
             session.with_namespace(&format!("reseat roll {set} --resume"))
         );
     };

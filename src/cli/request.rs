@@ -205,7 +205,7 @@ pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) 
         output.show(plan)?;
         terminal::write("\n")?;
     } else if !question.is_skipped() {
-        let message = "-o json and -o yaml show no plan to agree to, so they need --yes";
+        let message = "-o json and -o yaml show no plan to confirm, so they need --yes";
         bail!(Stop::Usage(message.into()));
     }
     let text = match plan.outcome {

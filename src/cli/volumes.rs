@@ -30,7 +30,7 @@ fn row(inventory: &Inventory, held: &Held, is_wide: bool) -> Vec<String> {
         (State::Kept, Some(until)) if inventory.now < until => {
             format!("kept for {}", words::span(inventory.now, until))
         }
-        (State::Kept, _) => "kept past its time".into(),
+        (State::Kept, _) => "kept past its expiry".into(),
         (State::WipePending, _) => "to be wiped".into(),
         (State::Wiping, _) => "being wiped".into(),
         (State::Released, _) => "released".into(),
@@ -99,7 +99,7 @@ impl Report for Inventory {
         }
         if self.volumes.iter().any(|held| held.state == State::Kept) {
             page.gap();
-            page.note("To end a keep early: reseat drop pv/NAME");
+            page.note("To stop keeping a volume: reseat drop pv/NAME");
         }
         page.footer(Tone::Warn, &self.warnings, &self.unread);
     }

@@ -88,7 +88,7 @@ impl Report for Why {
             draw_fixes(&finding.fixes, page);
         }
         if self.findings.is_empty() {
-            page.wrap("", Tone::Good, "Nothing holds it up.");
+            page.wrap("", Tone::Good, "Nothing blocks it.");
         }
         page.unread(&self.unread);
     }

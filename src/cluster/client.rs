@@ -45,7 +45,7 @@ pub enum ApiError {
     /// Returned by the writer without a request, because the cache may have missed events.
     #[error("nothing is written until {0} have been listed again")]
     NotCurrent(&'static str),
-    #[error("the cluster went back in time, as after a restore of etcd; try again")]
+    #[error("etcd appears to have been restored from a backup; try again")]
     Restored,
 }
 

@@ -111,7 +111,7 @@ impl Election {
             Ok(())
         };
         if let Err(error) = within(ROUND_DEADLINE, release).await {
-            tracing::warn!(%error, "cannot release the Lease; it will run out");
+            tracing::warn!(%error, "cannot release the Lease; it will expire");
         }
     }
 

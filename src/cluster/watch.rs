@@ -217,7 +217,7 @@ impl Watcher<'_> {
             "{}&watch=true&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={version}",
             self.query.path(self.kind)
         );
-        let silent = |_| ApiError::Unreachable("the watch fell silent".into());
+        let silent = |_| ApiError::Unreachable("the watch timed out".into());
         let opening = self.api().open("watch", self.kind.plural(), &path, None);
         let mut body = (timeout_at(Instant::now() + GRACE, opening).await).map_err(silent)??;
         if Instant::now() > from.expires {

@@ -1,7 +1,7 @@
 //! The running controller: watches always, and the reconcilers while this replica leads.
 //!
-//! A change in the cache queues the keys that subscribed to it. A worker takes a key, and the [`driver`] decides and
-//! performs effects until the key waits or is done.
+//! A change in the cache queues the keys that subscribed to it. A worker takes a key, and the [`driver`]
+//! decides and performs effects until the key waits or is done.
 
 mod driver;
 pub mod hooks;
@@ -105,7 +105,7 @@ impl Controller {
         (!self.is_ready()).then(|| format!("caches not synced: {kinds}"))
     }
 
-    /// Whether some replica is there to act on what the webhook sets in motion.
+    /// Whether there is a leader to carry out what the webhook starts.
     pub fn is_leader_alive(&self) -> bool {
         self.leadership.is_leader_alive()
     }
@@ -182,7 +182,7 @@ impl Controller {
     async fn end_term(&self, workers: &mut JoinSet<()>) {
         if self.queues.is_open() {
             workers.shutdown().await;
-            self.hang_up();
+            self.abort_hook_calls();
             self.queues.close();
             self.waits.lock().clear();
             tracing::info!("reconcilers stopped");

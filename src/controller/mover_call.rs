@@ -1,4 +1,4 @@
-//! The controller's calls to movers, and the key that they obey.
+//! The controller's calls to movers, and the key that authenticates those calls.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ impl Controller {
             .ok()
     }
 
-    /// The effect as it is sent: a mover is told whom to obey.
+    /// The effect as it is sent. A mover gets the fingerprint of the controller's key.
     pub(super) fn sign<'a>(&self, effect: &'a Effect) -> Option<Cow<'a, Effect>> {
         let mut signed = Cow::Borrowed(effect);
         if matches!(effect, Effect::CreateMover { .. })

@@ -32,7 +32,7 @@ struct State<K> {
 
 #[derive(Default)]
 struct Entry {
-    /// In `due`, or bound for it as soon as its worker is done.
+    /// In `due`, or added to it as soon as its worker is done.
     due: bool,
     running: bool,
     timer: Option<Instant>,

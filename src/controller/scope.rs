@@ -1,5 +1,5 @@
 //! Whose pods are held in memory: those of namespaces where this instance has a policy, an
-//! operation, a kept volume or a guard, or still has stamps to remove. All others cost nothing.
+//! operation, a kept PV or a guard, or still has stamps to remove. All others cost nothing.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -22,7 +22,7 @@ impl Controller {
         self.cache.until_synced(&Kind::ALL).await;
         let mut lists = self.cache.pod_lists();
         loop {
-            // It looks at every volume, so it is not repeated for each namespace.
+            // It looks at every PV, so it is not repeated for each namespace.
             let missing = self.widen_scope();
             if missing.is_empty() {
                 return;
@@ -72,7 +72,7 @@ impl Controller {
             .filter(|op| op.is_assigned_to(id));
         let guarded = (world.all::<Deployment>(""))
             .filter(|deployment| guard::driver_of(deployment, id).is_some());
-        // A volume is kept for a successor even when its policy and its operation are gone.
+        // A PV is kept for a successor even when its policy and its operation are gone.
         let kept = (world.all::<Volume>(""))
             .filter(|pv| volume::is_kept(pv) && pv.is_assigned_to(id))
             .filter_map(|pv| Some(volume::claim_of_data(world, pv)?.namespace));
@@ -97,7 +97,7 @@ impl Controller {
             .collect()
     }
 
-    /// Lets go of what is no longer needed.
+    /// Drops the pods, scales and subscriptions that are no longer needed.
     fn sweep(&self) {
         let id = &self.settings.controller_id;
         self.cache.amend(|world| {

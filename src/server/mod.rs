@@ -166,7 +166,7 @@ impl Replica {
             Some(ended) = self.others.join_next() => ended,
             Some(ended) = self.listener.join_next() => ended.map(|()| anyhow!("the listener ended")),
         };
-        ended.unwrap_or_else(|panic| Error::from(panic).context("a part of reseat died"))
+        ended.unwrap_or_else(|panic| Error::from(panic).context("a task of reseat failed"))
     }
 
     async fn stop(mut self, failure: Option<&Error>, behind_service: bool) {

@@ -43,7 +43,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     if namespace.is_empty() || namespace.len() > 63 || name.len() > 253 {
         return Reply::default();
     }
-    // A rehearsal's. It would be let through anyway, after reads that cost time.
+    // This is reseat's own dry run. It would be allowed anyway, so the reads are skipped.
     if review.is_dry_run() && review.evicted_uid().is_some() {
         return Reply::default();
     }
@@ -109,7 +109,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     }
 }
 
-/// Any replica may do this, leader or not: the name is derived, so there is never a twin.
+/// Any replica may do this, leader or not: the name is derived, so there is never a duplicate.
 async fn open(controller: &Controller, effect: &Effect, review: &Review<'_>) {
     let (writer, operation) = (Writer::new(controller.cache()), &**effect.target().2);
     match writer.perform(effect).await {

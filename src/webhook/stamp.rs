@@ -43,7 +43,7 @@ pub fn patch(
         {
             edits.push((key, None));
             warnings.push(format!(
-                "reseat removed the label {key}: on a new object it would hit every successor in turn; label the object once it exists"
+                "reseat removed the label {key}: in a template it would also apply to every successor; label the object after it is created"
             ));
         }
     }

@@ -70,7 +70,7 @@ impl NewRequest<'_> {
                     && !(world.claims_of(pod)).any(|pvc| is_own_claim(world, pod, pvc))
             };
             if world.get(namespace, name).is_some_and(has_none) {
-                return Err(Obstacle(format!("{what} has no claim of its own")));
+                return Err(Obstacle(format!("{what} has no PVC of its own")));
             }
         }
         self.check_running(consent)
@@ -104,9 +104,9 @@ impl NewRequest<'_> {
                 keys::TO_REPLACE
             ),
             (None, _) => {
-                format!("{what} is not the own claim of a pod that a ReseatPolicy selects")
+                format!("{what} does not belong to a pod that a ReseatPolicy selects")
             }
-            (_, None) => format!("{what} is no pod's own"),
+            (_, None) => format!("{what} does not belong to a pod"),
             (Some(consent), Some(Pod { meta, .. })) => {
                 consent.check(action, &format!("pod {}", meta.name), meta.has_keep())?;
                 consent.check(action, &what, new.has_keep())?;

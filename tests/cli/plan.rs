@@ -190,7 +190,7 @@ fn story_a_policy_file_is_planned_with_nothing_installed() {
     for command in ["status", "replace db-0 -y", "cancel db-0", "pause db"] {
         assert_says(&exits(1, t.cli(command)), "reseat's CRDs are missing");
     }
-    assert_says(&t.cli("why db-0").ok(), "Nothing holds it up");
+    assert_says(&t.cli("why db-0").ok(), "Nothing blocks it");
 }
 
 #[test]

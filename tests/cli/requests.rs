@@ -80,12 +80,12 @@ fn a_timeout_or_ctrl_c_leaves_the_operation_running() {
     let pods = database(&t, json!({"hooks": [approval("dba", "BeforeRemove")]}));
 
     let said = exits(4, t.cli("replace db-0 -y --timeout 1s"));
-    assert_says(&said, "carries on");
+    assert_says(&said, "continues in the cluster");
     let waiting = spawn(&t, "replace db-1 -y --wait");
     let second = t.await_operation(&pods[1]);
     waiting.signal(Signal::INT);
     assert_eq!(waiting.wait().code(), Some(130));
-    assert_says(&waiting.log(), "interrupted: the work carries on");
+    assert_says(&waiting.log(), "interrupted: the operation continues");
 
     t.cli("approve db-1 --hook dba").ok();
     t.cli("approve db-0 --hook dba").ok();

@@ -148,7 +148,7 @@ fn story_a_successor_that_crashes_or_cannot_be_created_is_named_whatever_is_aske
     let pods = database(&t, json!({}));
     assert_says(
         &t.cli("why sts/db").ok(),
-        "has 3 of 3 replicas Ready\nNothing holds it up",
+        "has 3 of 3 replicas Ready\nNothing blocks it",
     );
     t.spoil_successors(&pods[1]);
     let operation = t.await_reason(&t.request(POD, "db-1", TO_REPLACE), "SuccessorNotReady");

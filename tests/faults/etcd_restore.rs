@@ -80,7 +80,7 @@ fn the_controller_the_agent_and_waiting_commands_follow_a_restore() {
 
     let waiting = waiting.unwrap();
     assert_eq!(waiting.wait().code(), Some(3));
-    assert!(waiting.log().contains("is gone: the cluster went back"));
+    assert!(waiting.log().contains("no longer exists; etcd appears"));
     eventually("status shows the new request", || {
         status.log().contains("BudgetExceeded")
     });

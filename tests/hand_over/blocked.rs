@@ -38,7 +38,7 @@ fn if_the_pvc_may_not_be_deleted_cancel_leaves_everything_as_it_was() {
     let _denial = Denial::late(&t, "DELETE", "persistentvolumeclaims", "false");
     let operation = denied_after_commit(&t, "--size 2Gi");
 
-    assert_says(&t.cli("cancel db-0").ok(), "turns back");
+    assert_says(&t.cli("cancel db-0").ok(), "rolls back");
 
     assert_rolled_back(&t, &operation, claim.volume());
     assert!(t.survives(&pod) && t.survives(&claim));

@@ -167,7 +167,7 @@ fn story_a_bad_roll_is_stopped_and_undone_as_a_whole() {
     t.await_phase(&t.await_operation(&pods[2]), "Cancelled");
     assert_says(
         &exits(3, t.cli("undo sts/db --yes")),
-        "no volume to put back",
+        "no volume to restore",
     );
 }
 

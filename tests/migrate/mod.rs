@@ -141,7 +141,7 @@ fn story_with_no_flags_each_pvc_is_moved_or_expanded_to_match_its_changed_templa
     assert_says(&refusal, "belongs to ConfigMap operator");
     assert_says(
         &exits(2, t.cli("migrate sts/db --size 2Gi")),
-        "say with --template",
+        "use --template",
     );
     set["spec"]["volumeClaimTemplates"][1]["spec"]["resources"] = sized("2Gi")["resources"].take();
     recreate(&t, with_template(set, json!({"storageClassName": fast})));

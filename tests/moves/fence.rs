@@ -101,7 +101,7 @@ fn a_pvc_that_gets_past_the_fence_ends_the_move_with_every_volume_kept_until_an_
     assert_holds(&t, DATA, &written);
     assert_says(&t.cli("why db-0").ok(), "reseat undo db-0");
     let uninstall = format!("uninstall --controller-id {} --yes", t.controller_id);
-    assert_says(&exits(3, t.cli(&uninstall)), "only the fence");
+    assert_says(&exits(3, t.cli(&uninstall)), "only its fence");
     let again = t.await_reason(&ask(&t, "move db-0"), "CannotHandOver");
     assert_eq!(again.phase(), "Queued");
     t.cli("cancel db-0").ok();

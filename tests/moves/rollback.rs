@@ -33,7 +33,7 @@ fn assert_rolls_back(
 fn a_cancelled_move_rolls_back() {
     for flags in ["", "--cold"] {
         assert_rolls_back(json!({}), flags, "cancelled", |t, _| {
-            assert_says(&t.cli("cancel db-0").ok(), "turns back")
+            assert_says(&t.cli("cancel db-0").ok(), "rolls back")
         });
     }
 }

@@ -64,7 +64,7 @@ fn a_roll_is_paused_and_resumed_as_one_and_status_shows_its_progress() {
     let t = fixture();
     assert_says(
         &exits(1, t.cli("pause sts/db")),
-        "no roll of db is under way",
+        "no roll of db is in progress",
     );
     let pods = held_after_the_first(&t);
 
@@ -127,7 +127,7 @@ fn a_chain_of_the_first_release_is_followed_and_can_be_undone() {
     }
     let following = spawn(&t, "roll db");
     eventually("it follows the roll", || {
-        following.log().contains("under way")
+        following.log().contains("in progress")
     });
 
     t.cli("resume db").ok();

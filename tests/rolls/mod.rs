@@ -41,7 +41,7 @@ fn a_roll_stops_at_a_replica_that_does_not_recover_whatever_the_budget() {
     let last = t.await_reason(&t.await_operation(&pods[2]), "WaitingForTurn");
     let following = spawn(&t, "roll db");
     eventually("it follows the roll", || {
-        following.log().contains("under way")
+        following.log().contains("in progress")
     });
 
     // An undo of one replica ends the roll.

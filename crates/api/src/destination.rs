@@ -23,7 +23,7 @@ pub struct Destination {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 24), pattern(Destination::SIZE))]
     pub size: Option<String>,
-    /// Another class or size for single claims.
+    /// Another class or size for single PVCs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
     pub claims: Vec<ClaimChoice>,
@@ -51,7 +51,7 @@ impl Destination {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimChoice {
-    /// The claim's name.
+    /// The PVC's name.
     #[schemars(length(max = 253), pattern(NAME))]
     pub name: String,
     /// Its StorageClass.
@@ -66,7 +66,7 @@ pub struct ClaimChoice {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Expansion {
-    /// The claim's name.
+    /// The PVC's name.
     #[schemars(length(max = 253), pattern(NAME))]
     pub name: String,
     /// The size that it grows to.

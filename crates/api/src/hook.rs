@@ -38,7 +38,7 @@ pub struct Hook {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 5))]
     pub actions: Vec<Action>,
-    /// An action, not a question: its pass is recorded, and it never runs beside itself. If its
+    /// An action, not a question: its pass is recorded, and it never runs twice at the same time. If its
     /// outcome is unknown and it may still be running, the operation waits for a person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub once: bool,

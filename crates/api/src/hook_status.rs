@@ -116,12 +116,12 @@ impl HookStatus {
         }
     }
 
-    /// An action that may be at work just now.
+    /// An action that may be running now.
     pub fn is_running(&self) -> bool {
         matches!(self.state, HookState::Running | HookState::Overdue) || self.is_outcome_unknown()
     }
 
-    /// An action that may be at work, and whose end reseat will not hear of.
+    /// An action that may be running, and whose result reseat will never get.
     pub fn is_outcome_unknown(&self) -> bool {
         !matches!(self.state, HookState::Passed | HookState::Skipped)
             && self.run.as_ref().is_some_and(|run| run.lost)

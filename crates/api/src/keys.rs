@@ -4,7 +4,7 @@ pub const PREFIX: &str = "reseat.dev/";
 /// The field manager of reseat's own writes.
 pub const MANAGER: &str = "reseat";
 
-/// A label on pods, claims and guards; an annotation on classes, volumes and Deployments.
+/// A label on pods, PVCs and guards; an annotation on classes, volumes and Deployments.
 pub const CONTROLLER_ID: &str = "reseat.dev/controller-id";
 pub const REPLACE: &str = "reseat.dev/replace";
 pub const TO_DELETE: &str = "reseat.dev/to-delete";
@@ -18,19 +18,19 @@ pub const HOLD_PREFIX: &str = "hold.reseat.dev/";
 /// The condition type of the traffic gate.
 pub const GATE: &str = "reseat.dev/traffic";
 pub const OPERATION_FINALIZER: &str = "reseat.dev/operation";
-/// On a claim, the finalizer that holds its name during a hand-over. On a pod, the one that
-/// keeps a drain waiting for a move's last pass. On a StatefulSet or a new claim, the annotation
+/// On a PVC, the finalizer that holds its name during a hand-over. On a pod, the one that
+/// keeps a drain waiting for a move's last pass. On a StatefulSet or a new PVC, the annotation
 /// that makes its controller look again afterwards.
 pub const HAND_OVER: &str = "reseat.dev/hand-over";
-/// A label on a claim: the UID of an operation that has turned back, and must not delete it.
+/// A label on a PVC: the UID of an operation that has begun to roll back, and must not delete it.
 pub const SPARED_BY: &str = "reseat.dev/spared-by";
-/// A label on a claim that names no volume: the UID of the operation whose fence it passes.
+/// A label on a PVC that names no volume: the UID of the operation whose fence it passes.
 pub const CREATED_BY: &str = "reseat.dev/created-by";
 /// On a spare volume: the UID of the operation that has reserved it.
 pub const SPARE_FOR: &str = "reseat.dev/spare-for";
-/// A label on what a Move makes: `sender` or `receiver` on a pod, `staging` or `source` on a claim.
+/// A label on what a Move makes: `sender` or `receiver` on a pod, `staging` or `source` on a PVC.
 pub const MOVER: &str = "reseat.dev/mover";
-/// On a volume that a Move writes to: `OPERATION/CLAIM`, the UIDs of the Move and its staging claim.
+/// On a volume that a Move writes to: `OPERATION/CLAIM`, the UIDs of the Move and its staging PVC.
 pub const COPY_FOR: &str = "reseat.dev/copy-for";
 // Entries in `spec.approved`. No hook can have such a name.
 pub const PAST_PAUSE: &str = "reseat.dev/pause";
@@ -65,13 +65,13 @@ pub const RELEASER_ID: &str = "reclaimable-pv-releaser.kubernetes.io/controller-
 pub const REPLACED_AT: &str = "reseat.dev/replaced-at";
 pub const REPLACED_BY: &str = "reseat.dev/replaced-by";
 pub const REPLACED_CLAIM: &str = "reseat.dev/replaced-claim";
-/// The deleted claim's `NAMESPACE/NAME`, which outlasts an edit of the `claimRef`.
+/// The deleted PVC's `NAMESPACE/NAME`, which outlasts an edit of the `claimRef`.
 pub const REPLACED_FROM: &str = "reseat.dev/replaced-from";
 /// The UID of that namespace.
 pub const REPLACED_NAMESPACE: &str = "reseat.dev/replaced-namespace";
 /// The `NAMESPACE/NAME` of the last other PVC that has had it, and may have written to it.
 pub const LENT_TO: &str = "reseat.dev/lent-to";
-/// The names of all claims whose volumes the same operation displaced.
+/// The names of all PVCs whose volumes the same operation displaced.
 pub const REPLACED_TOGETHER: &str = "reseat.dev/replaced-together";
 /// The pod, its owner and its `settleFor`, as JSON.
 pub const REPLACED_REPLICA: &str = "reseat.dev/replaced-replica";
@@ -121,7 +121,7 @@ pub const GUARD_DRIVER: &str = "reseat.dev/guard-driver";
 
 // Kubernetes' own.
 pub const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
-/// The finalizer that holds a deleted claim while a pod uses it.
+/// The finalizer that holds a deleted PVC while a pod uses it.
 pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 pub const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";

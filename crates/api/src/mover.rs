@@ -13,10 +13,10 @@ pub enum End {
     Receiver,
 }
 
-/// "See to it that this pass runs, and say how it stands." Giving it again changes nothing.
+/// Starts a pass unless it has been started, and asks for its progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
-    /// The operation's UID. A mover proves itself by telling it, so it is never sent.
+    /// The operation's UID. A mover authenticates itself with it, so it is never sent to one.
     pub operation: String,
     pub sender: IpAddr,
     pub receiver: IpAddr,
@@ -38,7 +38,7 @@ pub struct Pass {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
     Running(Tally),
-    /// `digest` is there after a last pass, and both movers have told the same one.
+    /// `digest` is there after a last pass, and both movers have reported the same one.
     Done {
         tally: Tally,
         digest: Option<String>,
@@ -53,7 +53,7 @@ pub enum Answer {
         end: End,
         why: String,
     },
-    /// This mover obeys another key, or is not the operation's.
+    /// This mover expects another key, or is not the operation's.
     Stranger(End),
 }
 

@@ -56,7 +56,7 @@ use super::{Destination, Expansion, OperationStatus};
     {"rule": "has(self.roll) || !has(self.podUID) || !has(self.claimUIDs)", "message": "claimUIDs is only for an operation without a podUID, or in a roll"},
 ]))]
 pub struct OperationSpec {
-    /// The replica's pod name, in this namespace. Left out, the operation is about its one claim.
+    /// The replica's pod name, in this namespace. Left out, the operation is about its one PVC.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(max = 253), pattern(NAME))]
     pub pod: String,
@@ -65,10 +65,10 @@ pub struct OperationSpec {
     #[serde(rename = "podUID", default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(min = 1, max = 64))]
     pub pod_uid: String,
-    /// Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own claims),
-    /// Move (the same, with their data copied), Expand (only grow the claims in `expand`) or Restore (put back the volumes that the last operation on this replica displaced).
+    /// Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own PVCs),
+    /// Move (the same, with their data copied), Expand (only grow the PVCs in `expand`) or Restore (put back the volumes that the last operation on this replica displaced).
     pub action: Action,
-    /// Limits Replace, Move or Restore to these claims. Left out, it means all of the pod's own.
+    /// Limits Replace, Move or Restore to these PVCs. Left out, it means all of the pod's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 253), pattern(NAME)))]
     pub claims: Vec<String>,
@@ -77,12 +77,12 @@ pub struct OperationSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 253), pattern(NAME)))]
     pub volumes: Vec<String>,
-    /// Without a podUID and in a roll, the UIDs of the claims that it may delete.
+    /// Without a podUID and in a roll, the UIDs of the PVCs that it may delete.
     #[serde(rename = "claimUIDs", default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 64)))]
     pub claim_uids: Vec<String>,
     /// What the new volumes are to be. What it leaves out comes, for Replace, from the claim template,
-    /// and for Move from the claim.
+    /// and for Move from the PVC.
     #[serde(default, skip_serializing_if = "Destination::is_empty")]
     pub destination: Destination,
     /// For Move: read every file again once the pod has stopped, whatever its times say.
@@ -94,7 +94,7 @@ pub struct OperationSpec {
     /// For Replace: have the agent wipe the volumes, and use them again. There is no undo.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_place: bool,
-    /// Claims of the replica to grow where they are, before anything else is done.
+    /// PVCs of the replica to grow where they are, before anything else is done.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64))]
     pub expand: Vec<Expansion>,
@@ -102,12 +102,12 @@ pub struct OperationSpec {
     /// its turn, reseat sets podUID to the replica's present pod.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub roll: Option<RollMember>,
-    /// What opened the operation. Until its commit, any trigger but Request must keep standing in
-    /// the cluster, or the operation is cancelled.
+    /// What opened the operation. Until its commit, any trigger but Request must still apply, or the
+    /// operation is cancelled.
     #[serde(default)]
     pub trigger: Trigger,
-    /// Call the operation off. From the Removing phase on, it has an effect only while the API
-    /// server denies the operation's next write, or until a Move hands over its first claim.
+    /// Cancel the operation. From the Removing phase on, it has an effect only while the API
+    /// server denies the operation's next write, or until a Move hands over its first PVC.
     #[serde(default)]
     pub cancel: bool,
     /// Names of hooks that a person lets pass, `budget` to go ahead although too much is down, and
@@ -145,7 +145,7 @@ pub struct RollMember {
 }
 
 impl OperationSpec {
-    /// A person's request for all of this pod's claims.
+    /// A person's request for all of this pod's PVCs.
     pub fn new(action: Action, pod: &str, pod_uid: &str) -> Self {
         Self {
             pod: pod.into(),
@@ -168,7 +168,7 @@ impl OperationSpec {
         }
     }
 
-    /// Its pod or its claim, as reseat's commands take it.
+    /// Its pod or its PVC, as reseat's commands take it.
     pub fn subject(&self) -> String {
         match (&*self.pod, self.claims.first()) {
             ("", Some(claim)) => format!("pvc/{claim}"),

@@ -44,7 +44,7 @@ pub struct OperationStatus {
     /// The node the pod ran on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
-    /// The claims that it deletes, with their volumes.
+    /// The PVCs that it deletes, with their volumes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<PinnedClaim>,
     /// The PVC names that it is handing over. The admission policy reseat-ID-fence refuses any other PVC of such a name.
@@ -68,10 +68,10 @@ pub struct OperationStatus {
     /// Set while the API server denies its next write. Then it can be cancelled although it has committed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub denied: bool,
-    /// Set once it has turned back after its commit: its claims get their old volumes again.
+    /// Set once it has begun to roll back after its commit: its PVCs get their old volumes again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rolled_back: bool,
-    /// Why it turned back.
+    /// Why it rolled back.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cause: String,
     /// Set once a wipe in place has begun. From then on it cannot roll back.
@@ -80,7 +80,7 @@ pub struct OperationStatus {
     /// How far a Move's copy is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy: Option<super::CopyStatus>,
-    /// The UID of a later pod of the same name that came to sit on a pinned claim, and is evicted too.
+    /// The UID of a later pod of the same name that was scheduled with a pinned PVC, and is evicted too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "squatterUID")]
     pub squatter_uid: Option<String>,
@@ -136,9 +136,9 @@ pub struct PinnedOwner {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PinnedClaim {
-    /// The claim's name.
+    /// The PVC's name.
     pub name: String,
-    /// The claim's UID, or empty if there was none. No claim that is not listed is ever deleted.
+    /// The PVC's UID, or empty if there was none. No PVC that is not listed is ever deleted.
     pub uid: String,
     /// The volume bound to it, which is kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -152,7 +152,7 @@ pub struct PinnedClaim {
     /// For Move, the volume that the data is copied to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy: Option<PinnedObject>,
-    /// In a hand-over, the claim that reseat creates in its place, ready for kubectl create.
+    /// In a hand-over, the PVC that reseat creates in its place, ready for kubectl create.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub replacement: Option<serde_json::Value>,
@@ -164,7 +164,7 @@ impl PinnedClaim {
         self.spare.is_some() && self.spare == self.volume
     }
 
-    /// The volume that gets the claim's name, if one was chosen.
+    /// The volume that gets the PVC's name, if one was chosen.
     pub fn chosen(&self) -> Option<&PinnedObject> {
         self.restore
             .as_ref()

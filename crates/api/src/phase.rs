@@ -31,7 +31,7 @@ impl Phase {
         matches!(self, Self::Queued | Self::Copying)
     }
 
-    /// It deletes claims and pods, on its way forward or back.
+    /// It deletes PVCs and pods, on its way forward or back.
     pub fn is_removing(self) -> bool {
         matches!(self, Self::Removing | Self::RollingBack)
     }

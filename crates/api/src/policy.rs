@@ -50,12 +50,12 @@ pub struct PolicySpec {
     #[serde(default = "default_controller_id")]
     #[schemars(length(max = 40), pattern("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))]
     pub controller_id: String,
-    /// When a pod's own claims are replaced. Each step includes those before it: never; on-request
+    /// When a pod's own PVCs are replaced. Each step includes those before it: never; on-request
     /// (someone asks); on-node-loss (the node holding them is lost); on-node-retire (that node is
     /// being retired); on-delete (whenever the pod goes through the deletion lifecycle).
     #[serde(default)]
     pub replace: ReplaceMode,
-    /// When a pod's claims are given new volumes with the same data: never; on-request (someone
+    /// When a pod's PVCs are given new volumes with the same data: never; on-request (someone
     /// asks); on-node-retire (also when the node holding them is being retired, instead of replacing them).
     #[serde(default, rename = "move")]
     pub move_mode: MoveMode,

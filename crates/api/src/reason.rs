@@ -34,10 +34,10 @@ reasons! {
     // Hooks, windows and approvals.
     normal: HookBeforeStart, SwitchingOver, OutsideWindow, Approved;
     warning: HookCannotRun, HookOutcomeUnknown, InvalidWindow;
-    // What an operation follows is away, or its peers are.
+    // An operation's owner, policy or peers are missing.
     normal: OwnerAbsent, PolicyAbsent;
     warning: PeersDown;
-    // The successor would not come.
+    // The successor could not start.
     warning: NoNodeForSuccessor, NoStorageClass, NoCapacity, RehearsalFailed;
     // A hand-over.
     normal: RolledBack;
@@ -46,7 +46,7 @@ reasons! {
     normal: WaitingToCopy, MoverPending, Copying, LastPass, Verified;
     warning: CannotMove, MoverStuck, MoverUnreachable, MoverFailed, CopyFailed, DoesNotFit,
         PauseTooLong;
-    // A claim grows where it is.
+    // A PVC is expanded.
     normal: Expanding, Expanded;
     // An operation is cancelled.
     normal: CancelRequested, TriggerCleared, Superseded, RollStopped;

@@ -71,7 +71,7 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
                 return Err(failed(Cause::Disconnected, &message));
             }
             Report::Digest(_) => {
-                let message = "the two movers tell different digests";
+                let message = "the two movers report different digests";
                 return Err(failed(Cause::Corrupted, message));
             }
             _ => return Err(receiver.unexpected_reply()),
@@ -114,7 +114,7 @@ impl Line {
     }
 
     fn unexpected_reply(&self) -> Answer {
-        unreachable(self.end, io::Error::other("its answer makes no sense"))
+        unreachable(self.end, io::Error::other("it sent an unexpected reply"))
     }
 }
 

@@ -76,5 +76,5 @@ impl<J: Send> Pool<J> {
 /// Turns a panic into a failure. Otherwise the pass would appear to run forever.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Failure::disconnected("a mover met a bug; see its log")))
+        .unwrap_or_else(|_| Err(Failure::disconnected("a mover panicked; see its log")))
 }

@@ -1,7 +1,7 @@
-//! Whether this node's agent should wipe a volume now, as far as the API server can say.
+//! Whether this node's agent should wipe a PV now, as far as the API server can say.
 //!
-//! The controller's order is only a request. Everything behind it is judged again here, because the
-//! order may be old, and because whoever can annotate a volume could have written it.
+//! The controller's order is only a request. Its conditions are checked again here, because the
+//! order may be old, and because whoever can annotate a PV could have written it.
 
 use std::path::PathBuf;
 
@@ -39,11 +39,11 @@ pub enum Plan {
 #[derive(Debug, PartialEq)]
 pub struct Job {
     pub volume: Ref,
-    /// The claim whose data goes.
+    /// The PVC whose data is wiped.
     pub claim: ClaimRef,
     pub claim_uid: Text,
     pub place: NamedPath,
-    /// Every other volume with a path that this node may have.
+    /// Every other PV with a path that this node may have.
     pub neighbours: Vec<NamedPath>,
 }
 
@@ -86,7 +86,7 @@ pub fn decide(world: &World, me: &Identity, name: &str, now: Timestamp) -> Plan 
     })
 }
 
-/// The volume, if this agent would wipe it one day, and a PVC has it or could bind it.
+/// The PV, if this agent would wipe it one day, and a PVC has it or could bind it.
 pub fn observed<'a>(world: &'a World, me: &Identity, name: &str) -> Option<&'a Volume> {
     let (volume, node) = (world.get::<Volume>("", name)?, world.get("", &me.node)?);
     let is_observed = matches!(volume.phase, VolumePhase::Available | VolumePhase::Bound)
@@ -98,7 +98,7 @@ pub fn observed<'a>(world: &'a World, me: &Identity, name: &str) -> Option<&'a V
 }
 
 impl Job {
-    /// The volume as it is now, while it still carries this job's mark and nothing can bind it.
+    /// The PV as it is now, while it still carries this job's mark and nothing can bind it.
     pub fn marked<'a>(&self, world: &'a World) -> Option<&'a Volume> {
         let volume: &Volume = world.exact("", &self.volume.name, &self.volume.uid)?;
         (volume.claim_uid() == Some(&self.claim_uid) && volume.state().wipe == Wipe::Running)
@@ -122,14 +122,14 @@ fn obstacle(world: &World, node: &Node, claim: &ClaimRef, claim_uid: &str) -> Op
     let ClaimRef {
         namespace, name, ..
     } = claim;
-    // For a wipe in place reseat holds the name of a deleted claim that no pod uses any more.
+    // For a wipe in place reseat holds the name of a deleted PVC that no pod uses any more.
     let is_only_a_name = world
         .exact(namespace, name, claim_uid)
         .is_some_and(Claim::is_only_held);
     if world.exists(Kind::Claim, namespace, name, claim_uid) && !is_only_a_name {
         return Some(format!("its claim {namespace}/{name} still exists"));
     }
-    // One that cannot be read might share the path, or use the claim.
+    // One that cannot be read might share the path, or use the PVC.
     let mut relevant = world
         .objects(Kind::Volume, "")
         .chain(world.objects(Kind::Pod, namespace));
@@ -140,7 +140,7 @@ fn obstacle(world: &World, node: &Node, claim: &ClaimRef, claim_uid: &str) -> Op
             object.meta().name
         ));
     }
-    // A successor names the same claim. Only a pod that ran before the new one existed has the old.
+    // A successor names the same PVC. Only a pod that ran before the new one existed has the old.
     let namesake = world
         .get::<Claim>(namespace, name)
         .filter(|claim| claim.meta.uid != claim_uid)

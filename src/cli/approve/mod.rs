@@ -20,7 +20,7 @@ pub struct Args {
     /// The pod; or pvc/NAME, or podop/NAME
     #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Operation]))]
     target: Target,
-    /// Go ahead although too much of the group is down; a PodDisruptionBudget still holds
+    /// Proceed although too many replicas are down; a PodDisruptionBudget still applies
     #[arg(long)]
     budget: bool,
     /// Empty it although it is the primary; its replicas may then lose their data too
@@ -38,10 +38,10 @@ pub struct Args {
     /// Go ahead although none of the policy's windows is open
     #[arg(long)]
     window: bool,
-    /// Pass this hook; may be repeated. With no flag: whatever it waits for, after asking
+    /// Approve this hook; may be repeated. With no flags, approve whatever the operation waits for
     #[arg(long = "hook", value_name = "NAME", value_parser = target::name)]
     hooks: Vec<String>,
-    /// Run this action again; its outcome is unknown, and you have seen that it has stopped
+    /// Run a hook whose outcome is unknown again; first check that it has stopped
     #[arg(long, value_name = "NAME", value_parser = target::name, conflicts_with = "hooks")]
     rerun: Option<String>,
     #[command(flatten)]
@@ -62,7 +62,7 @@ enum Approval {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     if args.hooks.iter().any(|name| name == keys::BUDGET) {
-        return Err(Stop::Usage("the budget is no hook; pass --budget".into()).into());
+        return Err(Stop::Usage("the budget is not a hook; pass --budget".into()).into());
     }
     let mut approvals: Vec<_> = args.hooks.into_iter().map(Approval::Hook).collect();
     approvals.extend(args.budget.then_some(Approval::Budget));
@@ -87,19 +87,22 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             }
         };
         let operation = match candidates.iter().find(is_chosen) {
-            None if chosen.is_some() => bail!("the operation was deleted meanwhile"),
+            None if chosen.is_some() => bail!("the operation was deleted in the meantime"),
             found => *found.unwrap_or(&candidates[0]),
         };
         let is_first_attempt = chosen.replace(operation.meta.uid.clone()).is_none();
         let (name, status) = (&operation.meta.name, &operation.status);
         if !operation.has_work_left() {
-            refuse!("too late: operation {name} is over ({:?})", status.phase);
+            refuse!(
+                "too late: operation {name} has finished ({:?})",
+                status.phase
+            );
         }
         let is_implied = approvals.is_empty();
         if is_implied {
             let Some(awaited) = awaited(operation) else {
                 refuse!(
-                    "operation {name} waits for no approval now; to give one ahead, pass --budget, --primary, --last-copy or --hook NAME"
+                    "operation {name} is not waiting for an approval; to approve in advance, pass --budget, --primary, --last-copy or --hook NAME"
                 );
             };
             // Only the user knows whether the hook finished (--hook) or must run again (--rerun).
@@ -183,7 +186,7 @@ async fn confirm_risk(
     let risks = Risks::of(&survey, operation).unwrap_or_default();
     let (action, pod) = (operation.spec.action, &operation.spec.pod);
     terminal::print(|page| {
-        page.heading(&format!("At stake in the {action:?} of pod {pod}"));
+        page.heading(&format!("Risks of the {action:?} of pod {pod}"));
         risks.draw(page);
     })?;
     match risks.is_only_copy {
@@ -221,12 +224,12 @@ impl Approval {
 
     fn describe(&self) -> String {
         match self {
-            Self::Budget => "going over the budget".into(),
+            Self::Budget => "exceeding the budget".into(),
             Self::Primary => "emptying the primary".into(),
             Self::LastCopy => "emptying the only copy".into(),
             Self::Rerun(name) => format!("running hook {name} again"),
-            Self::Pause => "going past the policy's pause".into(),
-            Self::Rehearsal => "going past the rehearsal".into(),
+            Self::Pause => "overriding the policy's pause".into(),
+            Self::Rehearsal => "overriding the rehearsal".into(),
             Self::Window => "starting outside a window".into(),
             Self::Hook(name) => format!("hook {name}"),
         }
@@ -271,7 +274,7 @@ fn check_not_too_late(
             _ => refuse!("operation {op_name} has no hook {name} whose outcome is unknown"),
         },
         Approval::Pause if operation.spec.action != Action::Restore => {
-            refuse!("only an undo can be let past a pause; lift it with reseat resume");
+            refuse!("only an undo can override a pause; run reseat resume instead");
         }
         Approval::Pause | Approval::Rehearsal | Approval::Window => phase.is_before_commit(),
         Approval::Hook(name) if operation.hook(name).is_some_and(|hook| hook.is_owed()) => true,

@@ -17,8 +17,7 @@ impl Risks {
         let (world, spec) = (&survey.world, &operation.spec);
         let name = &spec.pod;
         if !operation.phase().is_before_commit() {
-            let slot =
-                "Its slot is then free for the next operation, although those peers are down.";
+            let slot = "The next operation can then start, although those peers are down.";
             return Some(Self {
                 facts: vec![operation.status.message.clone(), slot.into()],
                 is_only_copy: false,
@@ -43,7 +42,7 @@ impl Risks {
         if claims.is_empty() || operation.is_move() {
             facts.push(format!("{name} restarts, and keeps its data."));
         } else if spec.action == Action::Restore {
-            facts.push(format!("{pvc_names} goes back to older data."));
+            facts.push(format!("{pvc_names} is restored to older data."));
             let risk = "Its replicas may follow, and lose every later write.";
             facts.extend(role.map(|_| risk.into()));
         } else {
@@ -51,7 +50,7 @@ impl Risks {
             let peers: Vec<&str> = peers.iter().map(|peer| &*peer.meta.name).collect();
             is_only_copy = peers.is_empty();
             facts.push(match is_only_copy {
-                true => format!("It is the only copy: ALL DATA on {pvc_names} goes."),
+                true => format!("It is the only copy: ALL DATA on {pvc_names} will be lost."),
                 false => format!(
                     "{pvc_names} is emptied. Ready copies: {}.",
                     peers.join(", ")

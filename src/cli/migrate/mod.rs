@@ -28,7 +28,7 @@ pub struct Args {
     /// The new size, such as 500Gi [default: the template's]
     #[arg(long, value_name = "SIZE", value_parser = draft::size)]
     size: Option<String>,
-    /// Give new volumes no data, for an application that refills them from its peers
+    /// Leave the new volumes empty, for an application that refills them from its peers
     #[arg(long)]
     empty: bool,
     #[command(flatten)]
@@ -111,7 +111,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             .iter()
             .try_for_each(|reason| options.say(&format!("Skipped: {reason}.")))?;
         options.say(&format!(
-            "There is nothing to do: the claims of {name} fit their templates."
+            "There is nothing to do: the PVCs of {name} already match their templates."
         ))?;
         return follow.run(operations).await;
     }

@@ -55,9 +55,8 @@ pub async fn read_record(session: &Session, set: &str) -> Result<Option<Record>>
             command,
         })
     };
-    let invalid = || {
-        format!("ConfigMap {name} should hold StatefulSet {set}, and does not; mend or delete it")
-    };
+    let invalid =
+        || format!("ConfigMap {name} does not hold a valid StatefulSet {set}; fix or delete it");
     found
         .map(|config_map| parse(config_map).with_context(invalid))
         .transpose()
@@ -76,7 +75,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     let (namespace, name) = (&meta.namespace, &meta.name);
     if let Some(owner) = &meta.owner {
         refuse!(
-            "StatefulSet {name} belongs to {} {}, which would put its own templates back. Change the storage there, have it create the set again (kubectl delete sts {name} --cascade=orphan, if it does not by itself), then run: {}",
+            "StatefulSet {name} belongs to {} {}, which would revert the templates. Change the storage there, let it recreate the StatefulSet (kubectl delete sts {name} --cascade=orphan, if it does not by itself), then run: {}",
             owner.kind,
             owner.name,
             session.with_namespace(&format!("reseat migrate sts/{name}"))
@@ -84,7 +83,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     }
     if let Some(finalizer) = meta.finalizers.first() {
         refuse!(
-            "StatefulSet {name} has the finalizer {finalizer}, whose controller would take its deletion for a real one"
+            "StatefulSet {name} has the finalizer {finalizer}, whose controller would treat the recreation as a real deletion"
         );
     }
     let live = get(session, SET, name)
@@ -95,7 +94,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
         && set["status"]["currentRevision"] != set["status"]["updateRevision"]
     {
         refuse!(
-            "StatefulSet {name} is held halfway through an update by its partition, and a new set would forget the old revision; finish that first"
+            "StatefulSet {name} has an unfinished partitioned update, and recreating it would lose the old revision; finish the update first"
         );
     }
     change.apply_to(&mut set);
@@ -112,7 +111,7 @@ pub async fn rehearse(session: &Session, change: &Change) -> Result<Value> {
     };
     match rehearsal.await {
         Err(error) if error.code().is_some() => {
-            refuse!("StatefulSet {name} could not be created again: {error}")
+            refuse!("StatefulSet {name} could not be recreated: {error}")
         }
         outcome => Ok(outcome.map(|()| set)?),
     }
@@ -151,21 +150,25 @@ async fn delete_without_pods(session: &Session, set: &Value, name: &str) -> Resu
         api.merge(SET, namespace, name, &retain).await?;
         generation += 1;
     }
-    wait_for("its controller to catch up", async || {
-        let live = get(session, SET, name).await?.unwrap_or_default();
-        if live["metadata"]["uid"] != *uid || live["metadata"]["generation"] != generation {
-            bail!("StatefulSet {name} was changed meanwhile");
-        }
-        if live["status"]["observedGeneration"] != generation {
-            return Ok(false);
-        }
-        let unchanged = json!({"uid": uid, "resourceVersion": live["metadata"]["resourceVersion"]});
-        let options = json!({"propagationPolicy": "Orphan", "preconditions": unchanged});
-        match api.delete(SET, namespace, name, &options).await {
-            Err(error) if error.is_stale() => Ok(false),
-            outcome => Ok(outcome.map(|()| true)?),
-        }
-    })
+    wait_for(
+        "the StatefulSet controller to observe the change",
+        async || {
+            let live = get(session, SET, name).await?.unwrap_or_default();
+            if live["metadata"]["uid"] != *uid || live["metadata"]["generation"] != generation {
+                bail!("StatefulSet {name} was changed meanwhile");
+            }
+            if live["status"]["observedGeneration"] != generation {
+                return Ok(false);
+            }
+            let unchanged =
+                json!({"uid": uid, "resourceVersion": live["metadata"]["resourceVersion"]});
+            let options = json!({"propagationPolicy": "Orphan", "preconditions": unchanged});
+            match api.delete(SET, namespace, name, &options).await {
+                Err(error) if error.is_stale() => Ok(false),
+                outcome => Ok(outcome.map(|()| true)?),
+            }
+        },
+    )
     .await
 }
 
@@ -173,7 +176,7 @@ async fn delete_without_pods(session: &Session, set: &Value, name: &str) -> Resu
 /// reverts the change to its retention policy.
 async fn finish(session: &Session, set: &Value, name: &str) -> Result<()> {
     let (api, namespace) = (&session.api, &session.namespace);
-    wait_for("the old set to go", async || {
+    wait_for("the old StatefulSet to be deleted", async || {
         Ok(!(get(session, SET, name).await?).is_some_and(|set| is_terminating(&set)))
     })
     .await?;
@@ -223,7 +226,7 @@ async fn has_adopted_pods(session: &Session, name: &str) -> Result<bool> {
     let world = session.read(&reads).await?;
     let set = world
         .get::<StatefulSet>(namespace, name)
-        .context("the set has gone again")?;
+        .context("the StatefulSet was deleted again")?;
     let labels = &set.pod_template.meta.labels;
     let is_orphan = |pod: &Pod| {
         set.wants(&pod.meta.name)
@@ -247,13 +250,13 @@ pub async fn finish_interrupted(
     let live = get(session, SET, name).await?;
     if live.as_ref().is_none_or(is_terminating) {
         let found = format!(
-            "An earlier run deleted StatefulSet {name}, and put it on record in ConfigMap {}.",
+            "An earlier run deleted StatefulSet {name}, and saved it in ConfigMap {}.",
             record_name(name)
         );
         if dry_run {
             refuse!("{found} Run this without --dry-run to create it again");
         }
-        question.ask(&format!("{found} Create it again from there?"))?;
+        question.ask(&format!("{found} Recreate it from there?"))?;
     }
     match dry_run {
         true => Ok(()),

@@ -40,13 +40,13 @@ impl Change {
         let names: Vec<&str> = all.clone().map(|pvc| &*pvc.meta.name).collect();
         ensure!(
             !names.is_empty(),
-            "StatefulSet {} has no claim template; reseat move takes a claim by itself",
+            "StatefulSet {} has no claim template; use reseat move for a single PVC",
             set.meta.name
         );
         ensure!(
             names.len() == 1 || !templates.is_empty() || wanted.size.is_none(),
             Stop::Usage(format!(
-                "StatefulSet {} has the claim templates {}; say with --template which get that size",
+                "StatefulSet {} has the claim templates {}; use --template to choose which to resize",
                 set.meta.name,
                 names.join(", ")
             ))

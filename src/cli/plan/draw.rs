@@ -68,9 +68,12 @@ fn draw_hook_checks(plan: &Plan, page: &mut Page) {
     let Some(checks) = &plan.hook_checks else {
         return;
     };
-    page.heading("Hooks, asked just now");
+    page.heading("Hook results");
     if checks.is_empty() {
-        page.item(Tone::Plain, "The policy has no questions for this request.");
+        page.item(
+            Tone::Plain,
+            "The policy has no read-only hooks for this request.",
+        );
     }
     for check in checks {
         let pod = check.pod.as_deref().unwrap_or_default();
@@ -147,7 +150,7 @@ impl Report for Plan {
                     change.claim
                 ),
                 None => format!(
-                    "To change in the manifest of claim {claim}, which will not apply as it is"
+                    "To change in the manifest of claim {claim}, which will otherwise fail to apply"
                 ),
             });
             for line in &change.lines {

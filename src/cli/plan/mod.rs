@@ -28,7 +28,7 @@ enum PlannedAction {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PlannedEvent {
-    /// It is labelled reseat.dev/retire=true and drained, never to return
+    /// It is labelled reseat.dev/retire=true and drained permanently
     Retire,
     /// It is only drained, as for a reboot
     Drain,
@@ -58,7 +58,7 @@ pub struct Args {
     /// For an undo, this kept volume [default: the latest]
     #[arg(long = "volume", value_name = "PV", value_parser = target::of(&[Kind::Volume]), conflicts_with = "node")]
     volumes: Vec<Target>,
-    /// Ask the policy's questions now, with your credentials; actions are never run
+    /// Run the policy's read-only hooks now, with your credentials; hooks marked once never run
     #[arg(long, conflicts_with = "node")]
     check_hooks: bool,
     /// Plan for every pod on this node, in all namespaces unless -n names one

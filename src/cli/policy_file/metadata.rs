@@ -29,14 +29,14 @@ pub fn check(metadata: &Value) -> Result<()> {
         let is_valid = key.is_match(name) && word.is_match(value.as_str().unwrap_or_default());
         ensure!(
             is_valid,
-            "metadata.labels has {name:?}: {value}, which is no valid label"
+            "metadata.labels has {name:?}: {value}, which is not a valid label"
         );
     }
     for (name, _) in fields(&metadata["annotations"]) {
         let is_valid = key.is_match(&name.to_lowercase());
         ensure!(
             is_valid,
-            "metadata.annotations has {name:?}, which is no valid key"
+            "metadata.annotations has {name:?}, which is not a valid key"
         );
     }
     Ok(())

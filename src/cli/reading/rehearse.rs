@@ -17,7 +17,7 @@ const FENCE_RESOURCES: [&str; 2] = [
 ];
 const DRY_RUNS: &str = "dry runs";
 const ASSUMED: &str =
-    "nothing denies the removal or the successor; reseat makes them before each commit";
+    "admission allows the deletion and the successor; reseat checks both before each commit";
 
 pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Operation]) {
     if operations.len() > MAX_REHEARSED {

@@ -86,7 +86,7 @@ pub async fn with_cache(
     let world = &survey.world;
     let scales = (world.all::<Policy>("")).flat_map(|policy| Group::scale_reads(world, policy));
     if let Err(error) = cache.refresh(&scales.collect::<Vec<_>>()).await {
-        let assumed = "no replica of an owner other than a StatefulSet is missing";
+        let assumed = "owners other than StatefulSets have all their replicas";
         survey.note("scale", cause(&error), assumed);
     }
     update_from_cache(&mut survey, cache, drafts);
@@ -194,8 +194,8 @@ fn record_failure(survey: &mut Survey, kind: Kind, error: ApiError) {
         Kind::Node => "every node is Ready",
         Kind::Class => "every class makes volumes on demand",
         Kind::Capacity => "every class has room",
-        Kind::StatefulSet => "no pod has claims of its own",
-        Kind::Service => "none marks a primary",
+        Kind::StatefulSet => "no pod has PVCs of its own",
+        Kind::Service => "no Service selects a primary",
         Kind::Instance => "reseat is not paused",
         _ => "the cluster has none",
     };

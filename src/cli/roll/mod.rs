@@ -28,7 +28,7 @@ pub struct Args {
     /// Have the agent wipe each volume and use it again; there is NO UNDO
     #[arg(long)]
     in_place: bool,
-    /// Go on with a roll that stopped, leaving out the replicas that it has replaced
+    /// Resume a roll that stopped, skipping the replicas that it has replaced
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
@@ -83,9 +83,9 @@ impl RollOptions {
             return request::survey(session).await.map(Some);
         }
         if self.dry_run || self.detach {
-            refuse!("a roll of {name} is under way");
+            refuse!("a roll of {name} is in progress");
         }
-        self.say(&format!("A roll of {name} is under way; following it."))?;
+        self.say(&format!("A roll of {name} is in progress; following it."))?;
         self.follow(session, name)
             .run(open.into_iter().cloned().collect())
             .await?;
@@ -156,9 +156,9 @@ fn stopped_roll<'a>(world: &'a World, set: &StatefulSet) -> Result<Vec<&'a Opera
         Some(op) if op.spec.action == Action::Restore => {
             bail!("the last roll of {name} was undone; begin a new one, without --resume")
         }
-        Some(op) if record::is_migration(op) => bail!(
-            "the last roll of {name} was a migration; run reseat migrate again to go on with it"
-        ),
+        Some(op) if record::is_migration(op) => {
+            bail!("the last roll of {name} was a migration; run reseat migrate again to resume it")
+        }
         Some(_) => Ok(last),
     }
 }

@@ -149,7 +149,9 @@ impl Status {
             };
             (namespace.is_empty() || claim.namespace == namespace).then(|| {
                 let (name, claim) = (&volume.meta.name, &claim.name);
-                format!("volume {name} of claim {claim} cannot be put back or expire: {cause}")
+                format!(
+                    "volume {name} of claim {claim} can neither be restored nor expire: {cause}"
+                )
             })
         });
         Self {
@@ -215,7 +217,7 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         (verdict.reason == Reason::PolicyConflict).then_some(verdict.message)
     });
     let pause =
-        (policy.spec.paused).then(|| format!("paused; to lift that: {}", advice::resume(policy)));
+        (policy.spec.paused).then(|| format!("paused; to resume: {}", advice::resume(policy)));
     let empty = (group.size == 0)
         .then(|| format!("its selector ({}) matches no replica", policy.spec.selector));
     let unmatched = (policy.spec.primary.selector.as_ref())

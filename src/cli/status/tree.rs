@@ -146,7 +146,7 @@ fn draw_kept(page: &mut Page, lead: &str, width: usize, kept: &Kept, now: Timest
     let time = match now < kept.keep_until {
         _ if page.wide => format!("kept until {}", words::time(kept.keep_until)),
         true => format!("kept for {}", words::span(now, kept.keep_until)),
-        false => "kept past its time".into(),
+        false => "kept past its expiry".into(),
     };
     let note = format!("  {time}{}", wide(page, on_node(kept.node.as_deref())));
     let lead = format!("{lead}{}", pad(&kept.claim, width));

@@ -122,7 +122,7 @@ impl Question {
     }
 
     pub fn check_can_ask(self) -> Result<()> {
-        let message = "there is no terminal to ask on, so nothing was done; pass --yes to go ahead";
+        let message = "there is no terminal for the confirmation prompt, so nothing was done; pass --yes to proceed";
         anyhow::ensure!(
             self.yes || stdin().is_terminal(),
             Stop::Usage(message.into())

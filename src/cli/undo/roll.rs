@@ -51,7 +51,7 @@ pub async fn run(
         })
         .count();
     if undos.is_empty() && templates.is_none() {
-        refuse!("the last roll of {name} has no volume to put back");
+        refuse!("the last roll of {name} has no volume to restore");
     }
     for mut operation in rolled
         .into_iter()
@@ -118,7 +118,7 @@ async fn stop_roll(session: &Session, set: &Target, options: &RequestOptions) ->
             false => session.with_namespace(&format!("reseat roll {} --resume", set.name)),
         };
         terminal::say(&format!(
-            "The rest of the roll is cancelled. To go on with it instead: {resume}"
+            "The rest of the roll is cancelled. To resume it instead: {resume}"
         ))?;
     }
     // An undo records the UID of the replica's pod, so wait for successors that do not exist yet.

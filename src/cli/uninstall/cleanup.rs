@@ -115,12 +115,12 @@ pub fn summary(effects: &[Effect]) -> Vec<String> {
     let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     for effect in effects {
         let sort = match (effect, effect.target().0) {
-            (Effect::SetFinalizers(..), Kind::Pod) => ("take the finalizer off", "pod"),
-            (Effect::SetFinalizers(..), Kind::Claim) => ("take the finalizer off", "claim"),
-            (Effect::SetFinalizers(..), _) => ("take the finalizer off", "operation"),
+            (Effect::SetFinalizers(..), Kind::Pod) => ("remove the finalizer from", "pod"),
+            (Effect::SetFinalizers(..), Kind::Claim) => ("remove the finalizer from", "claim"),
+            (Effect::SetFinalizers(..), _) => ("remove the finalizer from", "operation"),
             (Effect::Nudge(..), Kind::Claim) => ("remove its annotation from", "claim"),
             (Effect::Nudge(..), _) => ("remove its annotation from", "StatefulSet"),
-            (_, Kind::Operation) => ("call off", "open operation"),
+            (_, Kind::Operation) => ("cancel", "open operation"),
             (Effect::SetGate(..), _) => ("open the traffic gate of", "pod"),
             (_, Kind::Pod) => ("remove its labels from", "pod"),
             (_, Kind::Claim) => ("remove its labels from", "claim"),

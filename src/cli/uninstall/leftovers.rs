@@ -121,7 +121,7 @@ impl Report for Leftovers {
         let done = format!("Nothing waits for reseat {} any more.", self.controller_id);
         page.wrap("", Tone::Good, &done);
         if !self.volumes.is_empty() {
-            page.heading("Volumes that still hold old data, and that nothing will expire now");
+            page.heading("Volumes that still hold old data, and will no longer expire");
         }
         for left in &self.volumes {
             let (volume, size) = (
@@ -153,7 +153,7 @@ impl Report for Leftovers {
         for GatedPod { namespace, name } in &self.gated_pods {
             page.line(&[(Tone::Plain, &format!("  {namespace}/{name}"))]);
         }
-        page.heading("Now remove the installation, the way it came");
+        page.heading("Now remove reseat with the tool that installed it");
         let helm = format!("helm uninstall reseat -n {}", self.namespace);
         page.command("  ", &helm);
         // The plain YAML describes only the default instance. Deleting it for another instance

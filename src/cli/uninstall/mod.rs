@@ -105,13 +105,13 @@ fn check_none_committed(world: &World, id: &str) -> Result<()> {
         && let Some(cancel) = advice::cancel(operation)
     {
         refuse!(
-            "operation {} is copying, and only reseat can tidy up after it; wait for it, or call it off: {cancel}",
+            "operation {} is copying, and only reseat can clean up after it; wait for it, or cancel it: {cancel}",
             operation.meta.name
         );
     }
     if let Some(Operation { meta, status, .. }) = own().find(|op| op.has_failed_hand_over()) {
         refuse!(
-            "only the fence of operation {} keeps a pod off an empty volume: {}",
+            "operation {} failed to rebind a PVC, and only its fence stops a pod from starting on an empty volume: {}",
             meta.name,
             status.message
         );
@@ -125,7 +125,7 @@ fn check_none_committed(world: &World, id: &str) -> Result<()> {
         return Ok(());
     };
     refuse!(
-        "operation {} is past its commit ({:?}), and only reseat can finish it; wait for it, or see what holds it: reseat why {} -n {}",
+        "operation {} is past its commit ({:?}), and only reseat can finish it; wait for it, or see what blocks it: reseat why {} -n {}",
         meta.name,
         status.phase,
         spec.subject(),
@@ -193,5 +193,7 @@ async fn clean_up(cache: &Arc<Cache>, id: &str) -> Result<()> {
             }
         }
     }
-    bail!("what is removed keeps coming back; is another replica of reseat {id} still running?")
+    bail!(
+        "reseat's labels and finalizers keep reappearing; is another replica of reseat {id} still running?"
+    )
 }

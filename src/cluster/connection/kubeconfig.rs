@@ -200,7 +200,7 @@ impl Entry {
         let user = user.context("the user is no longer in it")?;
         json_patch::merge(&mut user["user"], patch);
 
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is no file")?)?;
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is not a file")?)?;
         file.write_all(serde_saphyr::to_string_multiple(&documents)?.as_bytes())?;
         fchown(&file, Some(before.uid()), Some(before.gid()))?;
         file.as_file().set_permissions(before.permissions())?;

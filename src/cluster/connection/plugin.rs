@@ -23,7 +23,7 @@ fn output(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
         stdin().is_terminal() && plugin.interactive_mode != Some(ExecInteractiveMode::Never);
     ensure!(
         is_interactive || plugin.interactive_mode != Some(ExecInteractiveMode::Always),
-        "its interactiveMode is Always, and standard input is no terminal"
+        "its interactiveMode is Always, and standard input is not a terminal"
     );
     let mut request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": is_interactive}});
     if let Some(cluster) = &plugin.cluster {

@@ -25,11 +25,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TLS_LIMITS: [(&str, &str); 3] = [
     (
         "UnsupportedCertVersion",
-        "a certificate is of X.509 version 1, which kubectl accepts and reseat does not; have it issued again as version 3, which any extension makes it",
+        "a certificate is of X.509 version 1, which kubectl accepts and reseat does not; reissue it as version 3, by adding any extension",
     ),
     (
         "CaUsedAsEndEntity",
-        "the server's certificate is marked as an authority, which kubectl accepts and reseat does not; have it issued again with CA:FALSE",
+        "the server's certificate is marked as an authority, which kubectl accepts and reseat does not; reissue it with CA:FALSE",
     ),
     (
         "failed to parse private key",

@@ -55,7 +55,7 @@ impl Controller {
             });
             controller.queues.add(key);
         });
-        // An earlier attempt is left only if its pod has gone without a word.
+        // An earlier attempt is left only if its pod disappeared without closing the connection.
         if let Some((_, earlier)) = calls.insert(name, (operation, task.abort_handle())) {
             earlier.abort();
         }
@@ -63,7 +63,7 @@ impl Controller {
     }
 
     /// Only the leader runs hooks.
-    pub(super) fn hang_up(&self) {
+    pub(super) fn abort_hook_calls(&self) {
         (self.hook_calls.lock().drain()).for_each(|(_, (_, task))| task.abort());
         self.cache.amend(|world| world.hook_calls.clear());
     }

@@ -29,7 +29,8 @@ pub fn names(path: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Rejects a path that is too long, or that has a NUL byte or an empty, `.` or `..` component.
 pub fn check(path: &[u8]) -> Result {
     if path.len() > MAX_LENGTH || names(path).count() > MAX_DEPTH {
-        let predicate = format!("lies deeper than {MAX_DEPTH} folders or {MAX_LENGTH} bytes");
+        let predicate =
+            format!("has a path of more than {MAX_DEPTH} folders or {MAX_LENGTH} bytes");
         return Err(Failure::of_file(Cause::Unwritable, predicate));
     }
     if path.contains(&0) || names(path).any(|name| matches!(name, b"" | b"." | b"..")) {

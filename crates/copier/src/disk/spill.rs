@@ -67,6 +67,6 @@ impl Spill {
 }
 
 fn failed(error: impl std::fmt::Display) -> Failure {
-    let sentence = format!("a mover cannot keep its lists: {error}");
+    let sentence = format!("a mover cannot store its file lists in memory: {error}");
     Failure::new(Cause::Unwritable, sentence)
 }

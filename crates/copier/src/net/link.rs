@@ -188,7 +188,7 @@ pub fn lost(error: io::Error) -> Failure {
             Cause::Corrupted,
             format!("data was corrupted between the movers: {error}"),
         ),
-        _ => Failure::disconnected(format!("the movers lost each other: {error}")),
+        _ => Failure::disconnected(format!("the connection between the movers failed: {error}")),
     }
 }
 

@@ -167,7 +167,7 @@ pub fn is_new(asked: Pass, seen: Option<Pass>, same_peer: bool) -> Result<bool, 
         return Ok(true);
     };
     let why = if seen.number > asked.number {
-        format!("was overtaken by pass {}", seen.number)
+        format!("was superseded by pass {}", seen.number)
     } else if seen.last != asked.last {
         "was started as another kind of pass".into()
     } else if !same_peer {

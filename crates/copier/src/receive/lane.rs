@@ -137,7 +137,7 @@ impl<'a> Lane<'a> {
         for (index, target) in self.receiver.targets.iter().enumerate() {
             if theirs.get(index) != Some(&ours[index].0) {
                 let name = &target.volume.name;
-                let sentence = format!("the copy of volume {name} has another digest than it");
+                let sentence = format!("volume {name} and its copy have different digests");
                 return Err(Failure::new(Cause::Corrupted, sentence));
             }
         }

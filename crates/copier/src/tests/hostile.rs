@@ -199,7 +199,7 @@ fn a_last_pass_fails_unless_both_ends_have_the_same_digest() {
     link.send_now(&Request::Flush).unwrap();
 
     let answer = format!("{:?}", link.receive::<Reply>());
-    assert!(answer.contains("another digest"), "{answer}");
+    assert!(answer.contains("different digests"), "{answer}");
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn an_answer_is_for_exactly_the_requested_pass() {
     pair.order.pass.last = true;
     assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "another kind");
     pair.order.pass.number = 1;
-    assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "overtaken");
+    assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "superseded");
     pair.order.pass.number = 2;
     pair.last();
     pair.order.receiver = pair.start(End::Receiver);

@@ -1,8 +1,8 @@
-//! The claim's reconciler: it keeps the stamps true and explains a request that nothing acts on.
+//! The PVC's reconciler: it keeps reseat's labels right, and reports a request label that has no effect.
 
 use super::replica::consent::Consent;
 use super::replica::targets::owning_pod;
-use super::stamps::{stamp_edits, strip_inborn_requests};
+use super::stamps::{stamp_edits, strip_requests_from_creation};
 use crate::rebind;
 use crate::world::views::{Claim, Operation, View};
 use crate::world::{Decision, Effect, Inputs, Verdict};
@@ -33,7 +33,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     if !Consent::manages(consent, claim, id) {
         return Decision::DONE;
     }
-    if let Some(decision) = consent.and_then(|_| strip_inborn_requests(claim)) {
+    if let Some(decision) = consent.and_then(|_| strip_requests_from_creation(claim)) {
         return decision;
     }
     let is_shared = owner.is_none()
@@ -63,7 +63,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     }
     if consent.is_some() && owner.is_none() && claim.meta.requests(keys::TO_REPLACE) {
         let message = format!(
-            "{} has no effect while the claim is no pod's own",
+            "{} has no effect while the claim does not belong to a pod",
             keys::TO_REPLACE
         );
         return Decision::wait(Verdict::new(Reason::NotOwnClaim, message).about(claim));

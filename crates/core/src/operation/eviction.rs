@@ -10,7 +10,7 @@ use reseat_api::mover::End;
 use reseat_api::{Duration, Phase, Trigger, keys};
 
 /// Drainers retry by name every few seconds, so a retry can arrive just after the operation's end.
-const SHIELD_AFTER_END: Duration = Duration::seconds(60);
+const PROTECT_SUCCESSOR_FOR: Duration = Duration::seconds(60);
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -37,16 +37,16 @@ pub fn decide(
             op.controller_id().is_none() || op.is_assigned_to(&inputs.settings.controller_id)
         })
         .collect();
-    let is_recent = |op: &Operation| op.is_open() || is_shielding(inputs, op);
+    let is_recent = |op: &Operation| op.is_open() || has_just_removed(inputs, op);
     let mut reads: Vec<Read> = operations
         .iter()
         .filter(|op| is_recent(op))
         .map(|op| Read::of(*op))
         .collect();
     let pod = world.get::<Pod>(&namespace, &name);
-    if let Some(operation) = pod.and_then(|pod| needing_mover(inputs, pod)) {
+    if let Some(operation) = pod.and_then(|pod| move_that_needs(inputs, pod)) {
         let message = format!(
-            "pod {name} is copying data for operation {}, and goes when that is done",
+            "pod {name} is copying data for operation {}, and is deleted when that is done",
             operation.meta.name
         );
         return (Answer::Retry(message), vec![Read::of(operation)]);
@@ -64,12 +64,15 @@ pub fn decide(
     reads.push(Read::one(Kind::Pod, &namespace, &name));
     let Some(pod) = pod else {
         // The successor may be created before the API server looks the name up.
-        return (shield(inputs, uid, operations.into_iter()), reads);
+        return (
+            protect_successor(inputs, uid, operations.into_iter()),
+            reads,
+        );
     };
     let Some(consent) = consent else {
         return (Answer::Allow, reads);
     };
-    // A drain evicts the moment it has cordoned, before any watch can tell.
+    // A drain evicts right after it cordons, so the cache may not show the cordon yet.
     reads.extend(pod.node.iter().map(|node| Read::one(Kind::Node, "", node)));
     if operations.iter().any(|op| op.phase().is_removing()) {
         reads.extend(
@@ -81,8 +84,9 @@ pub fn decide(
     (answer(inputs, consent, pod, uid, &operations), reads)
 }
 
-/// Before the commit a receiver may go: its node is no place for the data any more.
-fn needing_mover<'a>(inputs: Inputs<'a>, pod: &Pod) -> Option<&'a Operation> {
+/// The move that needs this mover. Before the commit a receiver may be evicted, since a node that is being
+/// drained should not get the data.
+fn move_that_needs<'a>(inputs: Inputs<'a>, pod: &Pod) -> Option<&'a Operation> {
     let owner = pod.meta.mover_of()?;
     let operation: &Operation = inputs
         .world
@@ -94,22 +98,22 @@ fn needing_mover<'a>(inputs: Inputs<'a>, pod: &Pod) -> Option<&'a Operation> {
     .then_some(operation)
 }
 
-fn is_shielding(inputs: Inputs, operation: &Operation) -> bool {
+fn has_just_removed(inputs: Inputs, operation: &Operation) -> bool {
     let ended = operation
         .status
         .phase_since
         .filter(|_| !operation.is_open());
     operation.status.committed_at.is_some()
-        && ended.is_none_or(|ended| inputs.now < SHIELD_AFTER_END.after(ended))
+        && ended.is_none_or(|ended| inputs.now < PROTECT_SUCCESSOR_FOR.after(ended))
 }
 
-/// Turns away an eviction by name alone if one of the `earlier` operations just removed that pod.
+/// Rejects an eviction that names no UID if one of the `earlier` operations just removed that pod.
 fn shield<'a>(
     inputs: Inputs,
     uid: Option<&str>,
     mut earlier: impl Iterator<Item = &'a Operation>,
 ) -> Answer {
-    let remover = earlier.find(|op| uid.is_none() && is_shielding(inputs, op));
+    let remover = earlier.find(|op| uid.is_none() && has_just_removed(inputs, op));
     remover.map_or(Answer::Allow, |op| {
         Answer::Gone(format!(
             "operation {} already removed pod {}; to evict its successor now, name the successor's UID",
@@ -133,10 +137,10 @@ fn answer(
         (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
     let current = operations
         .iter()
-        .filter(|op| op.is_open() && op.acts_on(pod) && !roll::makes_way(world, op))
+        .filter(|op| op.is_open() && op.acts_on(pod) && !roll::yields_to_others(world, op))
         .max_by_key(|op| op.phase().precedence());
     if let Some(operation) = current.filter(|_| is_draining) {
-        // reseat's own eviction is the one that names the UID after the claims were deleted.
+        // reseat's own eviction is the one that names the UID after the PVCs were deleted.
         let are_claims_deleted = operation
             .old_claims(world)
             .all(|(_, old)| old.meta.deleting);
@@ -156,7 +160,7 @@ fn answer(
     }
     if !is_draining {
         let earlier = operations.iter().copied().filter(|op| !op.acts_on(pod));
-        return shield(inputs, uid, earlier);
+        return protect_successor(inputs, uid, earlier);
     }
     if pod.meta.deleting || pod.is_finished() {
         return Answer::Allow;
@@ -175,11 +179,11 @@ fn answer(
             advice::delete_operation(&earlier.meta)
         )),
         Some(earlier) if earlier.phase() == Phase::Cancelled => Answer::Retry(format!(
-            "operation {} on pod {name} was cancelled; to go on with the drain: {}",
+            "operation {} on pod {name} was cancelled; to continue the drain: {}",
             earlier.meta.name,
             advice::delete_operation(&earlier.meta)
         )),
-        // reseat cannot do its part, so the drain goes on as it would without it.
+        // The operation was refused, so the drain proceeds as it would without reseat.
         Some(_) => Answer::Allow,
         None => {
             let message = format!(

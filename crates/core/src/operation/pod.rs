@@ -1,10 +1,10 @@
-//! The pod's reconciler: it opens operations, and keeps the gate and reseat's labels true.
+//! The pod's reconciler: it opens operations, and keeps the gate and reseat's labels right.
 
 use super::plan;
 use super::replica::consent::Consent;
 use super::replica::triggers;
-use super::request::work::gives_way;
-use super::stamps::{stamp_edits, strip_inborn_requests};
+use super::request::work::yields_to_request;
+use super::stamps::{stamp_edits, strip_requests_from_creation};
 use crate::rebind;
 
 use crate::world::views::{Claim, Node, Operation, Pod, View};
@@ -34,8 +34,8 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         return Decision::act(Effect::SetGate(pod.pin(), true)).confirmed_if(pod.is_gate_closed());
     }
     let request = consent.filter(|_| !pod.meta.deleting);
-    if let Some(decision) =
-        request.and_then(|consent| strip_inborn_requests(pod).or_else(|| open(world, consent, pod)))
+    if let Some(decision) = request
+        .and_then(|consent| strip_requests_from_creation(pod).or_else(|| open(world, consent, pod)))
     {
         return decision;
     }
@@ -43,7 +43,8 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         label,
         consent.map(|consent| (id, consent.replace_mode(pod.meta.has_keep()))),
     );
-    // The stamp goes last: after it, nobody would reopen the gate or take the phase off.
+    // The controller-id label is removed last. Without it, no instance would reopen the gate or remove the
+    // phase label.
     if consent.is_none() && phase.is_some() {
         edits.clear();
     }
@@ -58,7 +59,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     Decision::act(Effect::SetLabels(pod.pin(), edits)).confirmed_if(consent.is_none())
 }
 
-/// The open operation that acts on this very pod or, failing that, waits for it as its successor.
+/// The open operation that acts on exactly this pod or, failing that, waits for it as its successor.
 fn operation_on<'a>(world: &'a World, pod: &'a Pod) -> Option<&'a Operation> {
     let open = || {
         (world.operations_on(&pod.meta.namespace, &pod.meta.name))
@@ -83,11 +84,11 @@ fn open(world: &World, consent: Consent, pod: &Pod) -> Option<Decision> {
         let mut others = world.operations_on(&pod.meta.namespace, &pod.meta.name);
         others.all(|other| {
             !other.phase().holds_replica()
-                || super::roll::makes_way(world, other)
-                || (spec.trigger == Trigger::Label && gives_way(world, other))
+                || super::roll::yields_to_others(world, other)
+                || (spec.trigger == Trigger::Label && yields_to_request(world, other))
         })
     };
-    // A Deployment's next pod comes while the last one's move is still at work on its claim.
+    // A Deployment creates its next pod while the previous pod's PVC is still being moved.
     let is_leaving = |name: &String| {
         world
             .get::<Claim>(&pod.meta.namespace, name)

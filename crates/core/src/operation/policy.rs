@@ -31,7 +31,7 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     };
     let (mut slots, freed): (Vec<Slot>, Vec<Slot>) =
         policy.status.slots.iter().cloned().partition(is_held);
-    // One write frees slots or gives them back, so that none is ever taken in place of another.
+    // One write either frees slots or restores lost ones, so that no slot is swapped for another.
     slots.extend((without_slot(world, policy).filter(|_| freed.is_empty())).map(Operation::slot));
     let changes_slots = slots != policy.status.slots;
     let ask_again = policy

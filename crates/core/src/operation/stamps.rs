@@ -25,8 +25,8 @@ pub fn stamp_edits<'a>(
         .collect()
 }
 
-/// Does for a request label that got past the webhook what the webhook would have done.
-pub fn strip_inborn_requests(object: &impl View) -> Option<Decision> {
+/// Removes a request label that an object was created with, if the webhook did not.
+pub fn strip_requests_from_creation(object: &impl View) -> Option<Decision> {
     let key = object.meta().inborn_requests().next()?;
     let message = format!(
         "{key} was ignored and removed: it was set by whoever created the object, as a template would; to ask, use kubectl label"

@@ -1,5 +1,5 @@
 //! An owner without a `scale` subresource does not say how many pods it wants. The policy's status
-//! remembers how many it has had, so that a pod that goes is missed.
+//! remembers how many it has had, so that a deleted pod counts as missing.
 
 use jiff::Timestamp;
 
@@ -8,14 +8,14 @@ use crate::world::views::{Claim, Owner, Policy};
 use crate::world::{Scale, World};
 use reseat_api::{Duration, SeenOwner};
 
-/// An owner that has had fewer pods for this long, and no claim to spare, was scaled down.
+/// An owner that has had fewer pods for this long, and has no unused PVC, counts as scaled down.
 const FORGET_AFTER: Duration = Duration::seconds(600);
 
 /// The replicas that such an owner is taken to want, and that have no pod.
 pub fn missing(world: &World, policy: &Policy, owner: &Owner) -> Vec<String> {
     let pods: Vec<_> = live_pods_of(world, &policy.meta.namespace, owner).collect();
     let had = remembered(policy, owner).map_or(0, |seen| seen.replicas as usize);
-    // A pod that went before the policy came has left only its claims.
+    // A pod that was deleted before the policy existed has left only its PVCs.
     let is_known = world.scale(&policy.meta.namespace, owner) == Some(&Scale::Unknown);
     let left = idle_claims(world, policy, owner)
         .filter(|claim| is_known && policy.selects(&claim.meta.labels));

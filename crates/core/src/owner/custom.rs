@@ -1,5 +1,5 @@
 //! An owner of any other kind, such as a ReplicaSet or a CloneSet. Its `scale` subresource is all
-//! that is known of it, and its pods and claims get new names.
+//! that is known of it, and its pods and PVCs get new names.
 
 use super::{Workload, live_pods_of, numbered};
 use crate::world::views::{Claim, Owner, Pod};

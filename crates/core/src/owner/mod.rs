@@ -17,7 +17,7 @@ use crate::world::views::{
 };
 use crate::world::{Text, World, record};
 
-/// More missing replicas than this are not told apart, so that a huge `replicas` costs nothing.
+/// More missing replicas than this are not listed, so that a huge `replicas` costs nothing.
 const MOST_MISSING: usize = 1000;
 
 /// A pod's controlling owner, which may no longer exist. The defaults describe one that has no
@@ -28,12 +28,12 @@ pub trait Workload<'a> {
         false
     }
 
-    /// Whether a successor has the names of the pod and the claims that it follows.
+    /// Whether a successor has the names of the pod and the PVCs that it follows.
     fn keeps_names(&self) -> bool {
         false
     }
 
-    /// Whether it gives a successor the claims that it lacks. If not, reseat hands them over.
+    /// Whether it gives a successor the PVCs that it lacks. If not, reseat hands them over.
     fn creates_claims(&self) -> bool {
         true
     }
@@ -43,7 +43,7 @@ pub trait Workload<'a> {
         false
     }
 
-    /// The template that the claim of this name is made from for this pod.
+    /// The template that the PVC of this name is made from for this pod.
     fn template_of(&self, _pod: &str, _claim: &str) -> Option<&'a Claim> {
         None
     }
@@ -53,7 +53,7 @@ pub trait Workload<'a> {
         None
     }
 
-    /// Whether it wants a pod of this very name.
+    /// Whether it wants a pod of exactly this name.
     fn wants(&self, _pod: &str) -> bool {
         false
     }
@@ -81,12 +81,12 @@ pub trait Workload<'a> {
         Vec::new()
     }
 
-    /// Whether it is known to be deleted, or on its way out.
+    /// Whether it is known to be deleted or terminating.
     fn is_gone(&self) -> bool {
         false
     }
 
-    /// The owner, if it does not say how many replicas it wants. The [`census`] then stands in.
+    /// The owner, if it does not say how many replicas it wants. The [`census`] is used instead.
     fn uncounted(&self) -> Option<&Owner> {
         None
     }
@@ -104,7 +104,7 @@ pub fn of<'a>(world: &'a World, pod: &Pod) -> AnyWorkload<'a> {
     named(world, &pod.meta.namespace, pod.meta.owner.as_deref())
 }
 
-/// The very object that `owner` refers to.
+/// The exact object that `owner` refers to.
 pub fn named<'a>(world: &'a World, namespace: &Text, owner: Option<&Owner>) -> AnyWorkload<'a> {
     let Some(owner) = owner else {
         return Box::new(none::NoOwner);
@@ -129,7 +129,7 @@ pub fn of_operation<'a>(world: &'a World, operation: &Operation) -> AnyWorkload<
     namesake(world, &operation.meta.namespace, owner.as_ref())
 }
 
-/// Whether the volumes that it has replaced are kept, for claims whose names will come again.
+/// Whether its old PVs are kept, and the successor's PVCs have the same names.
 pub fn offers_undo(world: &World, operation: &Operation) -> bool {
     let has_same_names = operation.spec.pod_uid.is_empty()
         || operation.is_move()
@@ -181,13 +181,13 @@ pub fn of_group<'a>(world: &'a World, policy: &Policy, pods: &[&Pod]) -> Vec<Any
     sets.chain(others).collect()
 }
 
-/// The owner that has a replica of this pod's name, although it may have let go of the pod.
+/// The owner that has a replica of this pod's name, although it may have orphaned the pod.
 pub fn by_pod_name<'a>(world: &'a World, namespace: &str, pod: &str) -> Option<AnyWorkload<'a>> {
     let set = world.get::<StatefulSet>(namespace, split_ordinal(pod)?.0)?;
     set.wants(pod).then(|| stateful_set::Set::of(world, set))
 }
 
-/// The claims that a pod of this name would be given, for a replica that has no pod to ask.
+/// The PVCs that a pod of this name would be given, for a replica that has no pod to ask.
 pub fn claims_for(world: &World, namespace: &str, pod: &str) -> Vec<String> {
     let sets = world.all::<StatefulSet>(namespace);
     (sets.filter(|set| set.wants(pod)))
@@ -204,8 +204,8 @@ pub fn live_pods_of<'a>(
 ) -> impl Iterator<Item = &'a Pod> + use<'a> {
     let owner = owner.clone();
     (world.all::<Pod>(namespace)).filter(move |pod| {
-        let is_its = (pod.meta.owner.as_ref()).is_some_and(|other| is_namesake(other, &owner));
-        is_its && !pod.meta.deleting && !pod.is_finished()
+        let is_owned = (pod.meta.owner.as_ref()).is_some_and(|other| is_namesake(other, &owner));
+        is_owned && !pod.meta.deleting && !pod.is_finished()
     })
 }
 

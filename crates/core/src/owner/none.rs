@@ -1,4 +1,4 @@
-//! Pods that nothing will follow.
+//! Pods that are never recreated.
 
 use super::Workload;
 use super::custom::Custom;

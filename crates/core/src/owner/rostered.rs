@@ -1,5 +1,6 @@
 //! An Advanced StatefulSet or a StrimziPodSet. Its replicas keep their names, as a StatefulSet's
-//! do, but no watch covers it. Until its roster has been read, names alone have to tell. Every
+//! do, but no watch covers it. Until its roster (the pods that it wants) has been read, PVCs are matched by
+//! name alone. Every
 //! refusal and every commit reads it first.
 
 use super::{MOST_MISSING, Names, Workload, live_pods_of};
@@ -48,7 +49,7 @@ impl<'a> Rostered<'a> {
         })
     }
 
-    /// Only an OrderedReady set makes one pod wait for another.
+    /// Only an OrderedReady StatefulSet makes one pod wait for another.
     fn in_order(&self, pod: &str, pick: impl FnOnce(Names<'a>, usize) -> Names<'a>) -> Names<'a> {
         let roster = self.roster().filter(|roster| roster.ordered);
         match roster.and_then(|roster| Some((roster.pods(), roster.position_of(pod)?))) {
@@ -57,7 +58,7 @@ impl<'a> Rostered<'a> {
         }
     }
 
-    /// Any other pod on the claim, such as a backup's, only makes an operation wait.
+    /// Any other pod on the PVC, such as a backup's, only makes an operation wait.
     fn is_shared(&self, pod: &Pod, claim: &Text) -> bool {
         record::require_fresh(|| Read::all(Kind::Pod, &self.namespace));
         let is_another_replica = |user: &Pod| {
@@ -70,7 +71,7 @@ impl<'a> Rostered<'a> {
     }
 }
 
-/// Such as `data` for the claim `data-db-0` of the pod `db-0`.
+/// Such as `data` for the PVC `data-db-0` of the pod `db-0`.
 fn prefix<'c>(pod: &str, claim: &'c str) -> Option<&'c str> {
     claim.strip_suffix(pod)?.strip_suffix('-')
 }

@@ -1,4 +1,4 @@
-//! A StatefulSet: a replica is an ordinal, and its pod and claims always have the same names.
+//! A StatefulSet: a replica is an ordinal, and its pod and PVCs always have the same names.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ impl<'a> Set<'a> {
         Box::new(Self::new(world, &set.meta.namespace, Some(set)))
     }
 
-    /// Only an OrderedReady set makes one pod wait for another.
+    /// Only an OrderedReady StatefulSet makes one pod wait for another.
     fn in_order(&self, ordinals: impl FnOnce(&StatefulSet) -> Range<u32>) -> Names<'a> {
         match self.set.filter(|set| set.ordered) {
             Some(set) => Box::new(ordinals(set).map(|ordinal| set.pod_name(ordinal))),

@@ -17,7 +17,7 @@ impl<'a> Templates<'a> {
         world.get(namespace, split_ordinal(pod)?.0).map(Self)
     }
 
-    /// The replica that a claim of this name is made for.
+    /// The replica that a PVC of this name is made for.
     pub fn replica_of(world: &World, namespace: &str, claim: &str) -> Option<String> {
         let (_, ordinal) = split_ordinal(claim)?;
         world.all::<StatefulSet>(namespace).find_map(|set| {
@@ -115,7 +115,7 @@ impl<'a> Templates<'a> {
         Some(pod)
     }
 
-    /// The template of this claim, with the labels that the StatefulSet controller adds.
+    /// The template of this PVC, with the labels that the StatefulSet controller adds.
     pub fn claim_manifest(self, world: &World, pod: &str, claim: &str) -> Option<Value> {
         let spec = &world.manifest(&self.probe())?["spec"];
         let name = &*self.0.template_of(pod, claim)?.meta.name;

@@ -109,7 +109,7 @@ impl Transfer<'_> {
             Answer::Unreachable { end, why } => self.retry_call(heard, *end, why, ask)?,
             Answer::Stranger(end) => {
                 return Err(Failure::MoverLost(format!(
-                    "the {} obeys another key, as after a renewal of reseat's certificate",
+                    "the {} expects another key, as after a renewal of reseat's certificate",
                     end.as_str()
                 )));
             }
@@ -121,7 +121,7 @@ impl Transfer<'_> {
         if self.copy.last && digest.is_none() {
             return Err(Verdict::new(
                 Reason::CopyFailed,
-                "the movers told no digest",
+                "the movers reported no digest",
             ));
         }
         let verified = digest.map(|digest| {
@@ -129,7 +129,7 @@ impl Transfer<'_> {
             let size = words::size(tally.total_bytes);
             Verdict::new(
                 Reason::Verified,
-                format!("the copy of {files} with {size} is verified: digest {digest}"),
+                format!("verified {files} ({size}): digest {digest}"),
             )
         });
         Ok(self.record(verified, |copy| {

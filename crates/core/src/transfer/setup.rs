@@ -181,7 +181,7 @@ impl Transfer<'_> {
             || !volume::copy::is_for(volume, operation) && volume::holds_old_data(world, volume)
         {
             let message = format!(
-                "the new volume {} is no empty disk: it holds replaced data, or shares its storage with another volume",
+                "the new volume {} is not an empty disk: it holds replaced data, or shares its storage with another volume",
                 volume.meta.name
             );
             return Err(Verdict::new(Reason::StorageShared, message));

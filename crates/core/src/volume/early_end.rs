@@ -63,7 +63,7 @@ pub fn check(
             && (has_name(&op.spec.volumes) || has_name(&restored_by(inputs, op)))
     };
     if let Some(undo) = world.all(&claim.namespace).find(restores_volume) {
-        let message = format!("operation {} is to put it back", undo.meta.name);
+        let message = format!("operation {} is about to restore it", undo.meta.name);
         return Err(Verdict::new(Reason::VolumeReserved, message));
     }
     keep::check_storage_is_its_own(world, volume)?;

@@ -130,7 +130,8 @@ fn lock_again(
     origin: Option<ClaimRef>,
 ) -> Decision {
     let pvc = origin.unwrap_or_else(|| unknown_claim(inputs, replaced.claim_uid));
-    let message = format!("locked again: it holds the data of claim {pvc}, and is no empty disk");
+    let message =
+        format!("locked again: it holds the data of claim {pvc}, and is not an empty disk");
     (record_loan(volume, replaced).end_reservation())
         .binding(Binding::Lock(pvc))
         .announce(Verdict::new(Reason::VolumeLocked, message))

@@ -76,7 +76,7 @@ pub fn check_is(world: &World, volume: &Volume, node: &Node) -> Result<(), Verdi
             "is another machine than"
         }
         None if written_by(volume).is_none_or(|at| node.meta.created <= at) => return Ok(()),
-        _ => "has registered anew, and may be another machine than",
+        _ => "has registered again, and may be another machine than",
     };
     let name = &volume.meta.name;
     let message = format!(

@@ -100,7 +100,7 @@ pub fn check_restorable(
     }
     if volume.claim_uid() != Some(replaced.claim_uid) || !volume.names(namespace, claim) {
         let message = format!(
-            "volume {name} has been opened to another claim; it can be put back once no claim has it"
+            "volume {name} has been lent to another claim; it can be put back once no claim has it"
         );
         return Err(Verdict::new(Reason::VolumeBorrowed, message));
     }

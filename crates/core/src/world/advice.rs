@@ -13,8 +13,8 @@ pub fn on(command: &str, meta: &Meta) -> String {
     }
 }
 
-/// For objects that may come back under their names at once. Waiting, kubectl can take the
-/// successor for the one that it deleted, and never return.
+/// For objects that may come back under their names at once. If kubectl waits, it can mistake the successor
+/// for the object that it deleted, and never return.
 pub fn delete(objects: &str, namespace: &str) -> String {
     format!("kubectl delete {objects} -n {namespace} --wait=false")
 }
@@ -75,7 +75,7 @@ pub fn after_failed_hand_over(operation: &Operation) -> String {
         _ => operation.spec.subject(),
     };
     format!(
-        "its volumes stay kept. To put the old one back, run `reseat undo {subject} -n {}`. To go on without them: {}",
+        "its volumes stay kept. To put the old one back, run `reseat undo {subject} -n {}`. To continue without them: {}",
         operation.meta.namespace,
         delete_operation(&operation.meta)
     )

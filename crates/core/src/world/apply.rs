@@ -132,7 +132,7 @@ impl Effect {
 impl Object {
     /// What is left of it after a deletion: nothing, or itself as Terminating.
     pub fn deleted(mut self) -> Option<Self> {
-        // Kubernetes gives every live claim this finalizer, so the models need not.
+        // Kubernetes gives every live PVC this finalizer, so the models need not.
         let is_live_claim = self.kind() == Kind::Claim && !self.meta().deleting;
         let mut finalizers = self.meta().finalizers.to_vec();
         if is_live_claim && finalizers.iter().all(|name| name != keys::CLAIM_PROTECTION) {
@@ -150,7 +150,7 @@ impl Object {
     }
 
     /// A deleted object goes with its last finalizer, but a pod on a node waits for its kubelet, and
-    /// a bound volume for its claim.
+    /// a bound PV for its PVC.
     fn with_finalizers(mut self, finalizers: Box<[Text]>) -> Option<Self> {
         let is_held = match &self {
             _ if !finalizers.is_empty() => true,

@@ -79,7 +79,7 @@ impl<'a> Inputs<'a> {
             Some(Object::Instance(instance)) if instance.paused => Err(Verdict::new(
                 Reason::Paused,
                 format!(
-                    "the reseat instance {} is paused; to lift that: {}",
+                    "the reseat instance {} is paused; to resume: {}",
                     self.settings.controller_id,
                     advice::resume_instance(&self.settings.controller_id)
                 ),
@@ -87,7 +87,7 @@ impl<'a> Inputs<'a> {
             Some(Object::Undecodable(instance)) => Err(Verdict::new(
                 Reason::Undecodable,
                 format!(
-                    "ConfigMap {namespace}/{name} cannot be read ({}); mend or delete it",
+                    "ConfigMap {namespace}/{name} cannot be read ({}); fix or delete it",
                     instance.error
                 ),
             )),

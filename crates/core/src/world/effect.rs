@@ -17,7 +17,7 @@ pub enum Effect {
     SetOperationStatus(Ref, Box<OperationStatus>),
     /// Points an operation of a roll at its replica's present pod, or with an empty UID at none.
     FollowPod(Ref, Text),
-    /// Asks for a larger size on a claim.
+    /// Asks for a larger size on a PVC.
     Expand(Ref, u64),
     SetFinalizers(Ref, Vec<Text>),
     SetPolicyStatus(Ref, Box<PolicyStatus>),
@@ -39,9 +39,9 @@ pub enum Effect {
     },
     /// Deletes a mover that can do no harm, without waiting for its kubelet.
     DeleteNow(Ref),
-    /// A pod's whole list, to which one may only add.
+    /// The pod's whole list. Kubernetes allows only additions.
     SetTolerations(Ref, serde_json::Value),
-    /// Changes an annotation of an owner or a claim, so that its controller looks again at once.
+    /// Changes an annotation of an owner or a PVC, so that its controller looks again at once.
     /// None takes the annotation off.
     Nudge(Ref, Option<jiff::Timestamp>),
     EditVolume(Ref, VolumeEdit),
@@ -72,16 +72,16 @@ impl VolumeEdit {
     }
 }
 
-/// What becomes of a volume's `claimRef`.
+/// What becomes of a PV's `claimRef`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Binding {
     #[default]
     Unchanged,
-    /// Drop it: any claim may bind.
+    /// Drop it: any PVC may bind.
     Free,
-    /// Drop its UID: a claim of the same namespace and name may bind.
+    /// Drop its UID: a PVC of the same namespace and name may bind.
     Reserve,
-    /// Point it at this claim. With a UID no other can bind, and none at all if that one is gone.
+    /// Point it at this PVC. With a UID no other can bind, and none at all if that one is gone.
     Lock(ClaimRef),
 }
 

@@ -1,12 +1,12 @@
-//! Which machine a volume's data was written on, for the volumes whose Node has since gone or
-//! become another machine. Writing that on every volume beforehand would cost a write for each.
+//! Which machine a PV's data was written on, for the PVs whose Node has since gone or
+//! become another machine. Writing that on every PV beforehand would cost a write for each.
 
 use std::collections::BTreeMap;
 
 use super::views::{Node, Object, View, Volume};
 use super::{Change, Table, Text};
 
-/// By the volume's UID.
+/// By the PV's UID.
 #[derive(Clone, Debug, Default)]
 pub struct FormerMachines(BTreeMap<Text, Text>);
 

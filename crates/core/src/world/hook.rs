@@ -20,7 +20,7 @@ pub struct HookCall {
     /// That pod, or a peer.
     pub callee: Ref,
     pub request: HookRequest,
-    /// None for an action: to hang up would not stop it.
+    /// None for an action, because closing the connection would not stop it.
     pub time_limit: Option<Duration>,
 }
 

@@ -1,4 +1,4 @@
-//! Volumes by where their data lies.
+//! An index of PVs by the location of their storage.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ impl LocationIndex {
         self.0.extend(new.and_then(entry));
     }
 
-    /// The names of the volumes at this place, inside it or around it.
+    /// The names of the PVs at this place, inside it or around it.
     pub fn overlapping(&self, place: &Location) -> Vec<&Text> {
         let from = |path: &str, site: &Site| {
             let (path, site) = (path.into(), site.clone());

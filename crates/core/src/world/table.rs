@@ -3,7 +3,7 @@
 //! overrides a newer one and a deleted object never comes back.
 //!
 //! That holds within one history of the cluster. A restore of etcd begins another, in which the same
-//! numbers mean other things; [`Table::latest`] and [`Table::has_gone_back`] tell it by fresh reads.
+//! numbers mean other things; [`Table::latest`] and [`Table::has_gone_back`] detect that from fresh reads.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ impl Change {
         self.old.iter().chain(&self.new)
     }
 
-    /// The name of the class, if this gives the volumes of one another node key.
+    /// The name of the class, if this gives the PVs of one another node key.
     pub fn rekeyed_class(&self) -> Option<&Text> {
         let [old, new] =
             [&self.old, &self.new].map(|side| Class::within(side.as_ref()?)?.node_key());
@@ -99,7 +99,7 @@ impl Table {
         self.insert(object)
     }
 
-    /// Like [`Self::put`], for a namespace whose changes the watch has so far passed over.
+    /// Like [`Self::put`], for a namespace whose changes the watch has so far ignored.
     pub fn insert(&mut self, object: Object) -> Option<Change> {
         let meta = object.meta();
         let held = self.get(&meta.namespace, &meta.name);

@@ -118,7 +118,7 @@ pub fn with_set_on_record(
         reason: "MigrationInterrupted".into(),
         blocking: true,
         message: format!(
-            "reseat migrate has deleted it to change its claim templates; its pods and claims stay, and it is on record in ConfigMap {record}"
+            "reseat migrate has deleted it to change its claim templates; its pods and PVCs still exist, and it is saved in ConfigMap {record}"
         ),
         fixes: Vec::new(),
     };
@@ -131,6 +131,6 @@ pub fn with_set_on_record(
     });
     let finish = format!("reseat {command} -n {namespace}");
     why.findings
-        .insert(0, finding.fix("To create it again, and go on", finish));
+        .insert(0, finding.fix("To recreate it and continue", finish));
     why
 }

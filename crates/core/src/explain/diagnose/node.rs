@@ -88,7 +88,7 @@ fn drain_blockers(survey: &Survey, pod: &Pod) -> Vec<Finding> {
         );
         found.push(
             Finding::block(pod, "NoOwner", message)
-                .fix("To delete it for good", on("kubectl delete pod", meta)),
+                .fix("To delete it permanently", on("kubectl delete pod", meta)),
         );
     }
     found
@@ -100,11 +100,11 @@ fn suggest_pdb_fix(survey: &Survey, finding: Finding, budget: &Budget) -> Findin
         pods.filter(|pod| budget.covers(&pod.meta.labels) && !pod.is_ready() && !pod.is_finished());
     match (unready.next(), guard::deployment_of(budget)) {
         (Some(pod), _) => finding.fix(
-            "To mend the pod that uses up the budget",
+            "To see why the pod that uses up the budget is not Ready",
             on("reseat why", &pod.meta),
         ),
         (None, Some(deployment)) => finding.fix(
-            "It guards a storage driver; to give that a replica elsewhere",
+            "The budget protects a storage driver; to run a second replica of the driver",
             format!(
                 "kubectl scale deployment {deployment} --replicas 2 -n {}",
                 budget.meta.namespace

@@ -48,7 +48,7 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
         finding = finding.fix(purpose, command);
     }
     if let Some(cancel) = advice::cancel(operation).filter(|_| needs_person) {
-        finding = finding.fix("To call it off", cancel);
+        finding = finding.fix("To cancel it", cancel);
     }
     let successor = replica.filter(|_| reason == Some(Reason::SuccessorNotReady));
     let hooks =
@@ -88,7 +88,7 @@ fn fixes(
         return approve("To pass the hook", &format!("--hook {}", hook.name));
     }
     if operation.awaits_budget() {
-        return approve("To go ahead all the same", "--budget");
+        return approve("To proceed anyway", "--budget");
     }
     let has_pending_request = world
         .operations_on(namespace, &replica.into())
@@ -103,16 +103,14 @@ fn fixes(
             )
         });
     match reason {
-        Some(Reason::IsPrimary) => {
-            approve("If the role cannot move and its data may go", "--primary")
-        }
-        Some(Reason::LastCopy) => approve("If its data may go", "--last-copy"),
+        Some(Reason::IsPrimary) => approve(
+            "If a switchover is impossible and its data may be deleted",
+            "--primary",
+        ),
+        Some(Reason::LastCopy) => approve("If its data may be deleted", "--last-copy"),
         Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|roll| roll.is_paused()) => {
             let (set, _) = split_ordinal(name).unwrap_or_default();
-            vec![(
-                "To lift the pause",
-                here(format!("reseat resume sts/{set}")),
-            )]
+            vec![("To resume", here(format!("reseat resume sts/{set}")))]
         }
         Some(Reason::Expanding) => (operation.spec.expand.iter())
             .map(|expansion| {
@@ -128,9 +126,9 @@ fn fixes(
                 || advice::resume_instance(&status.controller_id),
                 advice::resume,
             );
-            let mut fixes = vec![("To lift the pause", resume)];
+            let mut fixes = vec![("To resume", resume)];
             if operation.spec.action == Action::Restore && paused.is_some() {
-                fixes.extend(approve("To let only this undo pass", "--pause"));
+                fixes.extend(approve("To allow only this undo", "--pause"));
             }
             fixes
         }
@@ -149,11 +147,11 @@ fn fixes(
         }
         Some(Reason::Held) => {
             let holds = (world.get(namespace, name).into_iter()).flat_map(Pod::holds);
-            let purpose = "If its controller will never let go";
+            let purpose = "If its controller will never remove the finalizer";
             (holds.map(|hold| (purpose, here(drop_finalizer(name, hold))))).collect()
         }
         Some(Reason::SuccessorNotReady) => [(
-            "To see what it lacks",
+            "To see why it is not Ready",
             here(format!("kubectl describe pod {replica}")),
         )]
         .into_iter()
@@ -162,9 +160,10 @@ fn fixes(
         Some(Reason::DisruptionBudget | Reason::MultipleBudgets) => {
             vec![("To see the budgets", here("kubectl get pdb".into()))]
         }
-        Some(Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed) => {
-            approve("If the successor will come all the same", "--rehearsal")
-        }
+        Some(Reason::NoNodeForSuccessor | Reason::NoCapacity | Reason::RehearsalFailed) => approve(
+            "If you know that the successor can start anyway",
+            "--rehearsal",
+        ),
         Some(Reason::MoverPending | Reason::MoverStuck) => (world.movers_of::<Pod>(operation))
             .filter(|mover| !mover.is_ready())
             .map(|mover| {
@@ -175,7 +174,7 @@ fn fixes(
             })
             .collect(),
         Some(Reason::MoverUnreachable) => vec![(
-            "To see what may be in the way",
+            "To see the NetworkPolicies that may block it",
             here("kubectl get networkpolicy".into()),
         )],
         Some(Reason::OutsideWindow | Reason::InvalidWindow) => {

@@ -46,7 +46,7 @@ pub fn missing_pod(survey: &Survey, namespace: &str, name: &str, is_busy: bool) 
             format!("it is OrderedReady, and creates no later pod until {first} is Ready");
         let finding = Finding::note(set, Reason::LowerOrdinalUnready.as_str(), message);
         return vec![finding.fix(
-            "To see what holds that one",
+            "To see why that pod is not Ready",
             format!("reseat why {first} -n {namespace}"),
         )];
     }

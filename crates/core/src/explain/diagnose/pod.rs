@@ -85,7 +85,7 @@ pub fn failing_container(pod: &Pod) -> Option<Finding> {
     };
     Some(match fault.is_crash() {
         true => finding("keeps crashing").fix(
-            "To see its last words",
+            "To see the logs of its last run",
             format!("{} -c {name} --previous", on("kubectl logs", &pod.meta)),
         ),
         false => {
@@ -129,7 +129,7 @@ fn problems(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
                     format!("its claim {name} does not exist"),
                 )
                 .fix(
-                    "If its owner makes the claim, to have it try again",
+                    "If its owner creates the PVC, to make the owner retry",
                     advice::delete_pod(meta),
                 ),
             ),
@@ -165,7 +165,7 @@ fn problems(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
             Finding::note(
                 pod,
                 "NotReady",
-                "its claims are in order, so the cause is in its containers or their mounts",
+                "its PVCs have no problem, so the cause is in its containers or their mounts",
             )
         }),
     };
@@ -184,7 +184,7 @@ pub fn dead_node(survey: &Survey, pod: &Pod) -> Option<Finding> {
         return Some(Finding::note(pod, Reason::NodeGone.as_str(), message));
     };
     (!node.ready && !node.is_out_of_service()).then(|| {
-        let message = "it does not answer, so its pods can neither end nor move, and its volumes do not count as lost";
+        let message = "it is not Ready, so its pods can neither terminate nor move, and its volumes do not count as lost";
         let taint = format!("kubectl taint node {name} {}=nodeshutdown:NoExecute", keys::OUT_OF_SERVICE);
         Finding::block(node, "NodeNotReady", message).fix("Only if the machine is powered off", taint)
     })

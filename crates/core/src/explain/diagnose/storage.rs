@@ -62,15 +62,15 @@ fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
     let name = &claim.meta.name;
     let is_deleted = world.volume_of(claim).is_some_and(|pv| !pv.is_retained());
     let purpose = match is_deleted {
-        true => "To let the claim go, and its data with it",
-        false => "To let the claim go",
+        true => "To finish deleting the PVC and its data",
+        false => "To finish deleting the PVC",
     };
     let mut found: Vec<Finding> = (users(world, claim).filter(|pod| pod.node.is_some()))
         .map(|pod| {
             let state = match pod.is_finished() {
-                _ if pod.meta.deleting => "is terminating, and until it is gone pins",
-                true => "has finished, but still pins",
-                false => "pins",
+                _ if pod.meta.deleting => "is terminating, but still uses",
+                true => "has finished, but still uses",
+                false => "uses",
             };
             let message = format!(
                 "pod {} {state} claim {name}, which is being deleted",
@@ -78,7 +78,10 @@ fn terminating(world: &World, claim: &Claim) -> Vec<Finding> {
             );
             let finding = Finding::block(pod, Reason::ClaimInUse.as_str(), message);
             match pod.meta.deleting {
-                true => finding.fix("To see what holds the pod", on("reseat why", &pod.meta)),
+                true => finding.fix(
+                    "To see why the pod is still terminating",
+                    on("reseat why", &pod.meta),
+                ),
                 false => finding.fix(purpose, advice::delete_pod(&pod.meta)),
             }
         })
@@ -107,7 +110,7 @@ fn unbound(world: &World, claim: &Claim) -> Finding {
         let size = words::size(claim.request.bytes);
         let missing = (world.get::<Class>("", class)).map_or(", which does not exist,", |_| "");
         let message = format!(
-            "class {class:?}{missing} has no free volume of {size} with its access modes, and makes none"
+            "class {class:?}{missing} has no free volume of {size} with its access modes, and does not provision volumes"
         );
         return Finding::block(claim, Reason::NoSpareVolume.as_str(), message)
             .fix("To see the pool", "kubectl get pv".into());
@@ -152,7 +155,7 @@ fn unreachable_volume(world: &World, claim: &Claim, volume: &Volume) -> Option<F
         }
         Some(node) if is_waiting && node.cordoned => {
             let finding = Finding::block(volume, "NodeCordoned", message("is cordoned"));
-            return Some(finding.fix("To let it back", on("kubectl uncordon", &node.meta)));
+            return Some(finding.fix("To uncordon the node", on("kubectl uncordon", &node.meta)));
         }
         Some(_) => return None,
     };
@@ -162,10 +165,10 @@ fn unreachable_volume(world: &World, claim: &Claim, volume: &Volume) -> Option<F
 /// Adds the command that discards the data. With kubectl, the PVC must be deleted before the pod,
 /// or the new pod would use the old PVC.
 pub(super) fn suggest_discarding(world: &World, claim: &Claim, finding: Finding) -> Finding {
-    const PURPOSE: &str = "To give that data up and start on an empty volume";
+    const PURPOSE: &str = "To discard that data and start on an empty volume";
     let Some(pod) = owning_pod(world, claim) else {
         return finding.fix(
-            "To give that data up",
+            "To discard that data",
             on("kubectl delete pvc", &claim.meta),
         );
     };
@@ -194,7 +197,7 @@ pub fn explain_volume(survey: &Survey, volume: &Volume) -> Answer {
             claim.meta.name
         );
         findings.push(Finding::block(volume, "VolumeInUse", message).fix(
-            "To let it go, with its data",
+            "To delete it and its data",
             on("kubectl delete pvc", &claim.meta),
         ));
     }
@@ -224,7 +227,7 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
     let installation = survey.installations.iter().find(manages_volume)?;
     let Step::Wait(notice) = volume::decide(survey.inputs(installation), &volume.meta.name).step
     else {
-        let message = "reseat is about to take it a step further";
+        let message = "reseat is about to update it";
         let busy = || Finding::note(volume, "InProgress", message);
         return Some(operation::absence(volume, installation).unwrap_or_else(busy));
     };
@@ -255,7 +258,7 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
         }
         Reason::Paused => {
             let id = &installation.settings.controller_id;
-            finding.fix("To lift the pause", advice::resume_instance(id))
+            finding.fix("To resume", advice::resume_instance(id))
         }
         _ => finding,
     };
@@ -308,7 +311,7 @@ pub(super) fn idle(world: &World, volume: &Volume) -> Option<Finding> {
     Some(
         match has_class && volume.path.is_some() && Reclaim::of(world, volume, &id) == Ok(None) {
             true => finding.fix(
-                "To have reseat wipe and offer every such volume of its class",
+                "To have reseat wipe and reuse every Released volume of its class",
                 format!(
                     "kubectl annotate sc {} {}={id} {}=wipe",
                     volume.class,

@@ -36,13 +36,13 @@ pub fn suggest_deleting_pv(world: &World, volume: &Volume, finding: Finding) -> 
     let purpose = match volume::sharers(world, volume).next() {
         _ if !volume.is_retained() => return finding,
         Some(other) if other.location() == volume.location() && !is_disk => {
-            "To forget this name for the storage; the other volume keeps the data"
+            "To delete this PV object; the other volume keeps the data"
         }
         Some(_) if is_static => return finding,
         None if is_disk => {
             "Only once you have emptied its disk, or it may be offered again with its data"
         }
-        _ => "To forget it; the disk is not erased",
+        _ => "To delete the PV object; the disk is not erased",
     };
     finding.fix(purpose, on("kubectl delete pv", &volume.meta))
 }
@@ -82,7 +82,7 @@ pub fn on_gone_node(volume: &Volume, host: &Host) -> Finding {
     };
     let finding = Finding::block(volume, Reason::NodeGone.as_str(), message);
     finding.fix(
-        "Only if the node never returns, to forget it; the disk is not erased",
+        "Only if the node never returns, to delete the PV object; the disk is not erased",
         command,
     )
 }

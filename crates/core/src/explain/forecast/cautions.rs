@@ -108,7 +108,7 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
             ", and it starts empty"
         };
         let message = format!(
-            "{name} is the only copy: no other Ready replica can refill it. ALL DATA on {} goes{start}. To take the data along, use reseat move.",
+            "{name} is the only copy: no other Ready replica can refill it. ALL DATA on {} is removed{start}. To keep the data, use reseat move.",
             claims.join(", ")
         );
         return Some((Risk::OnlyCopy, message));
@@ -118,7 +118,7 @@ fn risk(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, String)>
     let has_hook = (policy.spec.hooks.iter()).any(|hook| hook.applies_to(Action::Replace));
     (!has_primary && !has_hook).then(|| {
         let message = format!(
-            "no primary and no hook speaks for policy {}, so reseat cannot tell whether the other replicas hold this data. If they are shards, or would copy an empty primary, take the data along with reseat move instead.",
+            "policy {} has no known primary and no hook, so reseat cannot tell whether the other replicas hold this data. If they are shards, or would copy an empty primary, use reseat move instead.",
             policy.meta.name
         );
         (Risk::CopiesUnconfirmed, message)
@@ -134,7 +134,9 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
         CopyMode::Unused => return None,
         CopyMode::Live if operation.spec.rehash => "a restart plus the time to read all its data",
         CopyMode::Live => "a restart plus a last pass over what has just changed",
-        CopyMode::Cold => "a restart plus the whole copy, because its volume is not mounted twice",
+        CopyMode::Cold => {
+            "a restart plus the whole copy, because its volume cannot be copied while the pod runs"
+        }
     };
     let group = Group::of(world, policy);
     let roles = Roles::of(world, policy, &group);

@@ -116,7 +116,7 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
                 ),
                 true => format!("kept for undo for {time}, then {then}{caveat}"),
                 false => format!(
-                    "kept for {time}, then {then}; there is no undo if its owner gives the new claim another name"
+                    "kept for {time}, then {then}; there is no undo if its owner gives the new PVC another name"
                 ),
             };
             (DataOutcome::Kept, format!("{copied}{message}"))
@@ -151,7 +151,7 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
         {
             (
                 DataOutcome::Stranded,
-                "an old copy that no claim uses; it is lost with the node".into(),
+                "an old copy that no PVC uses; it is lost with the node".into(),
             )
         }
         _ if is_lost_with_node && old.host.is_none() && old.path.is_none() => (

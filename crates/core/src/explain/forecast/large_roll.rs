@@ -46,10 +46,10 @@ pub fn plan(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
     plan.unread.push(Unread {
         resource: "placement",
         cause: format!(
-            "worked out for {count} of {} replicas, some of each kind",
+            "simulated for a sample of {count} of {} replicas",
             operations.len()
         ),
-        assumed: "the others go as those do; reseat checks each before its commit",
+        assumed: "the other replicas behave the same; reseat checks each before its commit",
     });
     plan
 }
@@ -232,7 +232,7 @@ impl Plan {
             }
         }
         let message = format!(
-            "the pool has no Available volume left for {}, unless kept ones return to it in time",
+            "the pool has no Available volume left for {}, unless kept volumes are released to it in time",
             words::count(short.len(), "replica")
         );
         for pod in self

@@ -45,7 +45,7 @@ impl Migration<'_> {
                 Method::Fits => continue,
                 _ if is_kept => skipped.push(format!("claim {name} or its pod has the annotation reseat.dev/keep")),
                 _ if claim.volume.is_none() && self.action == Action::Move => skipped.push(format!(
-                    "claim {name} has no volume, so there is nothing to move; delete it and its pod, and the set makes it anew"
+                    "claim {name} has no volume, so there is nothing to move; delete it and its pod, and the StatefulSet recreates them"
                 )),
                 _ => {
                     let spec = specs.entry(ordinal).or_insert_with(|| OperationSpec::new(Action::Expand, &pod, ""));

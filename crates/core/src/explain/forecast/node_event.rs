@@ -51,7 +51,7 @@ impl Run<'_> {
             let (set, _) = split_ordinal(&spec.pod)?;
             (!later.is_open() && !roll::has_passed(later)).then(|| {
                 format!(
-                    "the roll of {set} stops; to go on with it afterwards: reseat roll {set} --resume -n {}",
+                    "the roll of {set} stops; to resume it afterwards: reseat roll {set} --resume -n {}",
                     meta.namespace
                 )
             })

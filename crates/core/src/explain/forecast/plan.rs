@@ -211,7 +211,7 @@ fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
         ),
         pod if pod.node.is_none() && !is_reboot && !pod.claims.is_empty() => blocked(
             "Stranded",
-            "it stays Pending: no other node takes it with its volumes, and no policy replaces them",
+            "it stays Pending: no other node can run it with its volumes, and no policy replaces them",
         ),
         _ => None,
     }

@@ -157,7 +157,7 @@ impl Model {
             claims: next.claims,
             repositories: old.repositories.clone(),
             placement: next.placement,
-            unschedulable: Some("no node takes it together with its volumes".into()),
+            unschedulable: Some("no node can run it with its volumes".into()),
             ..Pod::default()
         });
     }

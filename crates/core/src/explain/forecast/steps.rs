@@ -79,7 +79,7 @@ pub fn of_effect(
             let (action, message) = match order.pass.last {
                 false => (
                     "copy",
-                    "copy the data while the pod serves, until little is left",
+                    "copy the data while the pod runs, until few changes remain",
                 ),
                 true if operation.copy()?.mode == CopyMode::Live => {
                     ("last-pass", "copy what has changed, and verify the copy")
@@ -131,7 +131,7 @@ pub fn of_effect(
             if status.phase == Phase::Removing && operation.phase().is_before_commit() =>
         {
             let message = match operation.is_move() {
-                true => "commit: from here a cancel costs a restart",
+                true => "commit: cancelling after this point restarts the pod",
                 false if operation.spec.in_place => {
                     "commit: once the wipe has begun, it cannot be cancelled"
                 }
@@ -190,7 +190,7 @@ pub fn of_effect(
                     .find(|pin| *name == names::staging_name(operation, &pin.name))?
                     .name;
                 let message = match volume {
-                    None => format!("get {claim} a new volume with {size} of class {class}"),
+                    None => format!("provision a {size} volume of class {class} for {claim}"),
                     Some(spare) => format!("take spare volume {spare} for {claim}"),
                 };
                 return Some(Step {
@@ -242,7 +242,7 @@ pub fn of_wait(
             format!("wait {time} for the hourly limit on automatic replacements")
         }
         Reason::DrainDelay => format!("wait {time} for connections to drain"),
-        Reason::Settling => format!("wait {time} to see it stay Ready"),
+        Reason::Settling => format!("wait {time} to check that it stays Ready"),
         Reason::WaitingToCopy => format!("wait: {}", verdict.message),
         Reason::WaitingForSlot => format!("wait for a slot: {}", verdict.message),
         Reason::ApprovalNeeded | Reason::HookBeforeStart => {
@@ -283,14 +283,14 @@ pub fn of_start(
         _ if successor.claims.is_empty() => "",
         None => " on the same volumes",
         Some(pin) if pin.restore.is_some() => " on the restored data",
-        Some(pin) if pin.is_in_place() => " on what was wiped",
+        Some(pin) if pin.is_in_place() => " on the wiped volume",
         Some(pin) if pin.copy.is_some() => " on the copied data",
         Some(_)
             if world
                 .claims_of(successor)
                 .any(|pvc| pvc.request.source.is_some()) =>
         {
-            " on what its data source provides"
+            " on a volume filled from its data source"
         }
         Some(_) if pins.len() == 1 => " on a new, empty volume",
         Some(_) => " on new, empty volumes",

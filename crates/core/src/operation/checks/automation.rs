@@ -1,4 +1,4 @@
-//! Checks on operations that nobody asked for.
+//! Checks on automatic operations.
 
 use crate::operation::request::case::Case;
 use crate::world::views::{LedgerEntry, View};

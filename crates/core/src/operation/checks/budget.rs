@@ -25,7 +25,7 @@ pub fn replica_is_free(case: &Case) -> Result<(), Verdict> {
     });
     earlier.map_or(Ok(()), |slot| {
         let message = format!(
-            "operation {} is still at work on this replica",
+            "operation {} is still in progress on this replica",
             slot.operation
         );
         Err(Verdict::new(Reason::WaitingForSlot, message))
@@ -35,7 +35,7 @@ pub fn replica_is_free(case: &Case) -> Result<(), Verdict> {
 pub fn within_budget(case: &Case) -> Result<(), Verdict> {
     let (pod, budget) = (&case.pod.meta.name, case.group.budget());
     let others: Vec<_> = case.group.outages_besides(pod).collect();
-    if others.len() < budget || is_approved(case.operation) || case.is_remedy() {
+    if others.len() < budget || is_approved(case.operation) || case.is_undo_while_down() {
         return Ok(());
     }
     let down = listing(
@@ -52,7 +52,7 @@ pub fn within_budget(case: &Case) -> Result<(), Verdict> {
         true => Verdict::new(
             Reason::BudgetExceeded,
             format!(
-                "{message}; mend that, or override with: {}",
+                "{message}; fix that, or override with: {}",
                 advice::approve(case.operation, "--budget")
             ),
         ),
@@ -66,10 +66,10 @@ fn could_start(inputs: Inputs, operation: &Operation) -> bool {
 }
 
 /// Of the operations that could start, the lowest ordinal goes first and the primary last. Approved
-/// ones need no free slot, so they also let an earlier one commit before they start.
+/// operations need no free slot, so they wait until an earlier approved one has committed.
 pub fn check_turn(case: &Case) -> Result<(), Verdict> {
     let (inputs, policy) = (case.inputs, case.policy);
-    if case.is_remedy() {
+    if case.is_undo_while_down() {
         return Ok(());
     }
     let roles = Roles::of(inputs.world, policy, &case.group);

@@ -7,7 +7,7 @@ use crate::world::Verdict;
 use crate::world::views::Node;
 use reseat_api::{Duration, Reason};
 
-pub fn source_is_there(work: &Work) -> Result<(), Verdict> {
+pub fn source_is_readable(work: &Work) -> Result<(), Verdict> {
     let world = work.inputs.world;
     for target in &work.targets {
         let is_up = |node: &Node| node.ready && !node.is_out_of_service();
@@ -24,7 +24,7 @@ pub fn source_is_there(work: &Work) -> Result<(), Verdict> {
             Some(_) => continue,
         };
         let message = format!(
-            "claim {} {trouble}, so its data cannot be read; mend that, or cancel the move",
+            "claim {} {trouble}, so its data cannot be read; fix that, or cancel the move",
             target.name
         );
         return Err(Verdict::new(Reason::CannotMove, message));
@@ -73,7 +73,7 @@ pub fn pause_would_fit(work: &Work) -> Result<(), Verdict> {
         return Ok(());
     }
     let message = format!(
-        "a pass over what has changed takes longer than the maxMovePause of {}; it goes on trying, or raise that in policy {}",
+        "a pass over what has changed takes longer than the maxMovePause of {}; reseat retries, or you can raise that in policy {}",
         policy.max_move_pause, work.policy.meta.name
     );
     Err(Verdict::new(Reason::PauseTooLong, message))

@@ -5,7 +5,7 @@ use crate::world::Verdict;
 use crate::world::disruption::route_without;
 use crate::world::views::{Operation, Pod};
 
-/// A peer whose operation took its slot earlier still serves, but is as good as gone. Slots are
+/// A peer whose operation took its slot earlier still serves, but counts as evicted. Slots are
 /// taken by compare-and-swap, so two operations cannot both count on the same disruption.
 pub fn budget_allows(case: &Case) -> Result<(), Verdict> {
     let (world, meta) = (case.inputs.world, &case.operation.meta);

@@ -1,4 +1,4 @@
-//! A replacement promises an empty disk. A new PersistentVolume need not be one.
+//! A replacement must give the pod an empty disk, but a new PV can point at old data.
 
 use crate::operation::request::work::Work;
 use crate::volume;
@@ -6,7 +6,7 @@ use crate::world::views::{Claim, Operation, Pod, Volume};
 use crate::world::{Verdict, World};
 use reseat_api::Reason;
 
-/// A volume that is reserved for a claim's name is taken before any other, in every class.
+/// A PVC binds a PV that is reserved for its name before any other, whatever their classes.
 pub fn no_old_volume_is_reserved(work: &Work) -> Result<(), Verdict> {
     let world = work.inputs.world;
     let replaced = work
@@ -31,7 +31,7 @@ pub fn no_old_volume_is_reserved(work: &Work) -> Result<(), Verdict> {
     })
 }
 
-/// The successor's claims that should have got empty volumes.
+/// The successor's PVCs that should have got empty PVs.
 fn new_claims<'a>(
     world: &'a World,
     operation: &'a Operation,
@@ -53,7 +53,8 @@ pub fn check_received(
     successor: &Pod,
 ) -> Result<(), Verdict> {
     for claim in new_claims(world, operation, successor) {
-        // An operation marks the volume of a claim that it is about to delete, or to give back.
+        // Another operation may have marked this PV, because it is about to delete its PVC or has restored
+        // it.
         let is_operated_on = |volume: &Volume| {
             (volume.replaced()).is_some_and(|replaced| {
                 replaced.reserved_by.is_some() || claim.meta.uid == replaced.claim_uid

@@ -1,4 +1,4 @@
-//! A hook that cannot run must show before the commit, or it would keep a replica down.
+//! Checks that the hooks can run. After the commit, a hook that cannot run would keep the replica down.
 
 use crate::operation::hooks::{Hooks, others_on_replica, outcome_unknown, runnable};
 use crate::operation::request::work::Work;
@@ -32,7 +32,7 @@ pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Ve
         (due.iter()).find(|hook| hook.at == HookPoint::BeforeStart && hook.target().is_some());
     on_peer.filter(|_| hooks.peers().is_empty()).map_or(Ok(()), |hook| {
         let message = format!(
-            "hook {0} runs on another Ready replica with the same owner or primary, and there is none; mend one, or skip it with: {1}",
+            "hook {0} runs on another Ready replica with the same owner or primary, and there is none; fix one, or skip it with: {1}",
             hook.name,
             advice::approve(operation, &format!("--hook {}", hook.name))
         );
@@ -40,9 +40,9 @@ pub fn can_run(work: &Work, hooks: &Hooks, switches_over: bool) -> Result<(), Ve
     })
 }
 
-/// An earlier operation's action must not run beside this one's, nor its OnCancel hooks undo that.
-/// A dead pod does not wait for hooks that cannot reach it.
-pub fn none_owed(work: &Work, is_pod_dead: bool) -> Result<(), Verdict> {
+/// Waits for an earlier operation's actions and OnCancel hooks, which could interfere with this one's. If
+/// the pod is dead, hooks that cannot reach it do not count.
+pub fn none_left_by_other_operations(work: &Work, is_pod_dead: bool) -> Result<(), Verdict> {
     let (subject, operation) = (&work.subject, work.operation);
     let holds = |hook: &&HookStatus| match hook.is_running() {
         true => !(is_pod_dead && hook.is_outcome_unknown() && is_skipped_for_dead_pod(work, hook)),

@@ -1,4 +1,4 @@
-//! That the agent would wipe the volumes of a replacement in place.
+//! Checks that the agent would wipe the PVs of a replacement in place.
 
 use crate::operation::replica::targets::Target;
 use crate::operation::request::work::Work;

@@ -38,7 +38,7 @@ pub fn not_the_last_copy<'a>(work: &Work<'a>, group: &Group<'a>) -> Result<(), V
     Err(Verdict::new(Reason::LastCopy, message))
 }
 
-/// A lost node may return, so only a person's request gives its volumes up.
+/// A lost node may return, so its data counts as gone only if a person made the request.
 fn has_data_to_lose(work: &Work, target: &Target) -> bool {
     let world = work.inputs.world;
     // A pod on a node in service proves that the disk is there, whatever the labels say.

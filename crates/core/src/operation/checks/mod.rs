@@ -43,7 +43,7 @@ const CHECKS: &[Check] = &[
     },
     window::is_open,
     budget::replica_is_free,
-    |case| hooks::none_owed(case, case.is_pod_dead()),
+    |case| hooks::none_left_by_other_operations(case, case.is_pod_dead()),
     |case| preflight::no_other_removal(case),
     |case| preflight::no_failed_hand_over(case),
     budget::within_budget,
@@ -60,11 +60,11 @@ const CHECKS: &[Check] = &[
     backoff::has_elapsed,
 ];
 
-/// With no pod, nothing serves that the other checks would protect.
+/// The checks that are left out protect a running pod.
 pub fn run_without_pod(work: &Work) -> Result<(), Verdict> {
     may_begin(work)?;
     hooks::can_run(work, &work.hooks_without_pod(), false)?;
-    hooks::none_owed(work, false)?;
+    hooks::none_left_by_other_operations(work, false)?;
     preflight::no_other_removal(work)?;
     preflight::no_failed_hand_over(work)?;
     last_copy::not_the_last_copy(work, &Group::of(work.inputs.world, work.policy))?;
@@ -92,7 +92,7 @@ fn run_on_replica(work: &Work) -> Result<(), Verdict> {
     preflight::no_other_pod_on_claims(work)?;
     in_place::can_be_wiped(work)?;
     match work.operation.is_move() {
-        true => copies::source_is_there(work),
+        true => copies::source_is_readable(work),
         false => Ok(()),
     }
 }
@@ -100,7 +100,7 @@ fn run_on_replica(work: &Work) -> Result<(), Verdict> {
 /// A copy disturbs nobody, so the group's health matters only once it is warm.
 pub fn run_before_copy(work: &Work) -> Result<(), Verdict> {
     may_begin(work)?;
-    copies::source_is_there(work)?;
+    copies::source_is_readable(work)?;
     run_without_pod(work)?;
     copies::within_limits(work)
 }

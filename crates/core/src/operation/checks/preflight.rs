@@ -11,7 +11,7 @@ pub fn not_paused(work: &Work) -> Result<(), Verdict> {
     let is_undo = spec.action == Action::Restore;
     if work.policy.spec.paused && !(is_undo && spec.approves(keys::PAST_PAUSE)) {
         let (policy, resume) = (&work.policy.meta.name, advice::resume(work.policy));
-        let mut message = format!("policy {policy} is paused; to lift that: {resume}");
+        let mut message = format!("policy {policy} is paused; to resume: {resume}");
         if is_undo {
             message += &format!(
                 "; to let only this undo pass: {}",
@@ -23,10 +23,10 @@ pub fn not_paused(work: &Work) -> Result<(), Verdict> {
     work.inputs.check_not_paused()
 }
 
-/// An operation that has no pod takes no slot.
+/// Slots cannot ensure this, because an operation without a pod takes none.
 pub fn no_other_removal(work: &Work) -> Result<(), Verdict> {
-    let is_at_work = |other: &&Operation| {
-        // A standalone claim outlives its pod's name.
+    let is_in_progress = |other: &&Operation| {
+        // A standalone PVC outlives its pod's name.
         let shares_a_claim = || {
             work.targets
                 .iter()
@@ -39,9 +39,9 @@ pub fn no_other_removal(work: &Work) -> Result<(), Verdict> {
             && (other.spec.subject() == work.operation.spec.subject() || shares_a_claim())
     };
     let mut others = work.inputs.world.all(&work.subject.namespace);
-    others.find(is_at_work).map_or(Ok(()), |other| {
+    others.find(is_in_progress).map_or(Ok(()), |other| {
         let message = format!(
-            "operation {} is still at work on this replica",
+            "operation {} is still in progress on this replica",
             other.meta.name
         );
         Err(Verdict::new(Reason::WaitingForSlot, message))
@@ -69,7 +69,7 @@ pub fn no_failed_hand_over(work: &Work) -> Result<(), Verdict> {
     })
 }
 
-/// Any pod that names a claim, even a finished one, keeps it from being deleted.
+/// Any pod that names a PVC, even a finished one, keeps it from being deleted.
 pub fn no_other_pod_on_claims(work: &Work) -> Result<(), Verdict> {
     for claim in work.targets.iter().filter_map(|target| target.claim) {
         let mut users = (work.inputs.world).pods_mounting(&claim.meta.namespace, &claim.meta.name);
@@ -80,7 +80,7 @@ pub fn no_other_pod_on_claims(work: &Work) -> Result<(), Verdict> {
                 "also uses"
             };
             let message = format!(
-                "pod {} {state} claim {}, which cannot go while that pod exists; delete it first",
+                "pod {} {state} claim {}, which cannot be deleted while that pod exists; delete it first",
                 other.meta.name, claim.meta.name
             );
             return Err(Verdict::new(Reason::ClaimInUse, message));
@@ -99,7 +99,7 @@ pub fn lower_ordinals_ready(case: &Case) -> Result<(), Verdict> {
         return Ok(());
     };
     let message = format!(
-        "{} {} is OrderedReady and would not recreate {} while {lower} is not Ready; mend {lower} first",
+        "{} {} is OrderedReady and would not recreate {} while {lower} is not Ready; fix {lower} first",
         owner.kind, owner.name, pod.name
     );
     Err(Verdict::new(Reason::LowerOrdinalUnready, message))

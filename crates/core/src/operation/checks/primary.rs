@@ -9,8 +9,8 @@ use reseat_api::{Action, Reason};
 pub fn not_the_primary(case: &Case) -> Result<(), Verdict> {
     let (world, spec, pod) = (case.inputs.world, &case.operation.spec, case.pod);
     let empties = match spec.action {
-        // For a replica that is down, going back is the remedy.
-        Action::Restore => !case.is_remedy(),
+        // An undo is how a replica that is down gets repaired.
+        Action::Restore => !case.is_undo_while_down(),
         Action::Delete | Action::Replace => !case.targets.is_empty(),
         Action::Move | Action::Expand => false,
     };

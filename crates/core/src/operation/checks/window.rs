@@ -10,7 +10,7 @@ pub fn is_open(case: &Case) -> Result<(), Verdict> {
     let spec = &operation.spec;
     let is_switching = case.policy.has_slot(operation)
         && (operation.hook(Switchover::NAME)).is_some_and(|hook| hook.state == HookState::Passed);
-    // To stop halfway would leave the application worse off than to finish.
+    // Stopping halfway would be worse for the application than finishing.
     let has_started = !operation.phase().is_waiting() || operation.has_acted() || is_switching;
     if has_started
         || spec.action == Action::Restore
@@ -30,7 +30,7 @@ pub fn is_open(case: &Case) -> Result<(), Verdict> {
         Ok(_) => Ok(()),
         Err(why) => {
             let message = format!(
-                "{why}; mend policy {}, or go ahead with: {go_ahead}",
+                "{why}; fix policy {}, or go ahead with: {go_ahead}",
                 case.policy.meta.name
             );
             Err(Verdict::new(Reason::InvalidWindow, message))

@@ -1,5 +1,5 @@
-//! Which replicas may hold the same data. reseat cannot look inside a volume, so it goes by the
-//! shard, by what made the PVC and by the program that uses it.
+//! Which replicas may hold the same data. reseat cannot look inside a volume, so it compares the shard, the
+//! claim template and the container image.
 
 use super::Group;
 use super::roles::Roles;
@@ -7,11 +7,11 @@ use crate::operation::replica::targets::own_claims;
 use crate::world::World;
 use crate::world::views::Pod;
 
-/// What is kept on a claim, as far as can be told from outside.
+/// What identifies the kind of data on a PVC.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Contents<'a> {
-    /// The claim template's name. Only a StatefulSet's can be known, so any other owner stands for
-    /// its templates itself.
+    /// The claim template's name. For an owner other than a StatefulSet that is unknown, so the owner's UID
+    /// is used.
     template: Option<&'a str>,
     repository: Option<&'a str>,
 }

@@ -18,7 +18,7 @@ const FLAGS: [&str; 9] = [
     "primary",
     "leader",
 ];
-/// How the keys end whose value names a role.
+/// The suffixes of keys whose value is a role.
 const ROLE_KEYS: [&str; 2] = ["role", "component"];
 /// The last word of such a value, or of a Service's name.
 const PRIMARY_WORDS: [&str; 5] = ["primary", "master", "leader", "active", "rw"];

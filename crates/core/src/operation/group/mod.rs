@@ -73,7 +73,7 @@ impl<'a> Group<'a> {
             owners,
             policy,
         };
-        // A StatefulSet lets go of a pod that loses its labels, and cannot create another of that name.
+        // A StatefulSet orphans a pod that loses its labels, and cannot create another of that name.
         let is_down = |pod: &&&Pod| !world.is_healthy(pod) || pod.meta.owner.is_none();
         for pod in unselected.iter().filter(is_down) {
             group.size += 1;
@@ -118,11 +118,11 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Job pods are no replicas, and neither is a pod whose owner no longer wants it.
+/// A Job's pod is not a replica, and neither is a pod whose owner no longer wants it.
 fn is_replica(world: &World, pod: &Pod) -> bool {
     let is_live = !pod.meta.deleting && !pod.is_finished();
     let owner = owner::of(world, pod);
-    // A set that was created again adopts no pod that is terminating.
+    // A recreated StatefulSet does not adopt a terminating pod.
     let is_awaited = || owner::by_pod_name(world, &pod.meta.namespace, &pod.meta.name).is_some();
     owner.has_replicas() && (is_live || owner.wants(&pod.meta.name) || is_awaited())
 }

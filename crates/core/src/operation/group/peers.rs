@@ -98,10 +98,11 @@ impl<'a> Peers<'a> {
         pods.filter(|pod| has_mark(&pod.meta.labels)).collect()
     }
 
-    /// The pods that a mark sets apart. One that every one of several replicas carries marks none.
+    /// The pods that have a label or match a Service. None if all replicas do, since that identifies no
+    /// primary.
     fn singled_out(&self, has_mark: impl Fn(&Pairs) -> bool) -> Vec<&'a Pod> {
         let carriers = self.carriers(&has_mark);
-        // Asking the template also counts the pods that are missing just now.
+        // The pod template also covers pods that are missing at the moment.
         let sets: BTreeMap<_, &StatefulSet> = (carriers.iter())
             .filter_map(|pod| {
                 (self.world).stateful_set(&pod.meta.namespace, pod.meta.owner.as_ref()?)
@@ -117,20 +118,20 @@ impl<'a> Peers<'a> {
             return Vec::new();
         }
         let carriers = self.without_stale(carriers);
-        // Two of two, marked by the application, is what the middle of a switchover looks like.
+        // During a switchover, both of two replicas may have the label.
         match carriers.len() == self.pods.len() && carriers.len() > 2 {
             true => Vec::new(),
             false => carriers,
         }
     }
 
-    /// A pod that is down cannot take its own label off when the role moves on.
+    /// A pod that is down cannot remove its own label after a failover.
     fn without_stale(&self, carriers: Vec<&'a Pod>) -> Vec<&'a Pod> {
         self.only_one_up(&carriers)
             .map_or(carriers, |pod| vec![pod])
     }
 
-    /// Where several primaries are up they are shards, and none speaks for one that is down.
+    /// Several primaries that are up belong to different shards, so none has replaced one that is down.
     fn only_one_up(&self, pods: &[&'a Pod]) -> Option<&'a Pod> {
         let mut up = pods.iter().copied().filter(|pod| is_up(self.world, pod));
         up.next().filter(|_| up.next().is_none())

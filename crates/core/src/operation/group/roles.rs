@@ -44,7 +44,7 @@ impl<'a> Roles<'a> {
             })
             .map(|(pod, _)| shards.name_of(owner_name(pod)))
             .collect();
-        // Between a pod's deletion and its successor there is only the name to go by.
+        // Between a pod's deletion and its successor only the name is known.
         let missing = known.iter().filter(|name| {
             group.outages.contains_key(*name)
                 && world.get::<Pod>(&policy.meta.namespace, name).is_none()
@@ -132,7 +132,8 @@ fn find_primaries<'a>(
         }
         let is_sharded = shards.len() > 1;
         found.extend(shards.into_values().flat_map(among));
-        // A Service can single out a pod that is alone in its shard only beside the other shards' pods.
+        // If a pod is alone in its shard, only the other shards' pods show that a Service selects it in
+        // particular.
         if is_sharded {
             let is_by_service =
                 |(_, evidence): &(_, Evidence)| matches!(evidence, Evidence::Service(_));

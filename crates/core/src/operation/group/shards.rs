@@ -65,7 +65,7 @@ impl<'a> Shards<'a> {
         for &leader in leaders.keys() {
             shards.shard_of.entry(leader).or_insert(leader);
         }
-        // A StatefulSet with no known role may be a second shard, whose replicas the others may be.
+        // A StatefulSet with no known role may be a second shard, and the other replicas may belong to it.
         let is_placed = |(name, set): (&&str, &Option<&StatefulSet>)| {
             shards.shard_of.contains_key(name)
                 || set.is_some_and(|set| has_only_replicas(world, policy, set))

@@ -13,7 +13,7 @@ impl Hooks<'_> {
             .map_or(self.operation.replica(), |pod| &pod.meta.name)
     }
 
-    /// The calls that a hook makes while it fails, until each callee has had a turn. Never empty.
+    /// One call for each pod that the hook may call. Never empty.
     pub fn round_of_calls(&self, hook: &Hook) -> Vec<Result<Box<HookCall>, String>> {
         match self.callees(hook) {
             Ok(callees) => callees.iter().map(|pod| self.call(hook, pod, 1)).collect(),
@@ -21,7 +21,7 @@ impl Hooks<'_> {
         }
     }
 
-    /// Peers take turns.
+    /// After each failure it calls the next peer.
     pub(super) fn callee(&self, hook: &Hook, failures: u32) -> Result<&Pod, String> {
         let callees = self.callees(hook)?;
         Ok(callees[failures as usize % callees.len()])

@@ -1,8 +1,8 @@
-//! Which hook holds an operation at a point.
+//! Which hook an operation waits for. A question is a hook that only checks; an action has `once: true`.
 //!
 //! A question's pass counts for a few seconds, so the answer that lets an operation through is a
 //! recent one, however long other waits took. An action is recorded before it starts and after it
-//! has ended, so that it runs once and never beside itself. If its outcome is unknown, it is
+//! has ended, so that it runs once and never twice at the same time. If its outcome is unknown, it is
 //! repeated only once it is known to have ended, or a person says so.
 
 mod call;
@@ -24,7 +24,7 @@ const PASS_COUNTS_FOR: Duration = Duration::from_secs(15);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 
 pub struct Hold {
-    /// What must be on record before the call is made.
+    /// What must be recorded before the call is made.
     pub report: Option<(HookStatus, Verdict)>,
     pub call: Option<Box<HookCall>>,
 }
@@ -72,7 +72,7 @@ impl Hooks<'_> {
     }
 
     /// While an action runs, its operation keeps its slot and its phase, whatever the action causes.
-    pub fn at_work(&self) -> Option<Hold> {
+    pub fn running_action(&self) -> Option<Hold> {
         let running = self
             .operation
             .status
@@ -126,7 +126,7 @@ impl Hooks<'_> {
             .hook_results
             .get(&record::key(self.operation, &hook.name)))
         .filter(|last| last.subject == self.subject_uid());
-        // What follows these points cannot be put off again, so a pass stays one.
+        // Nothing else delays the operation after these points, so a pass does not expire.
         if status.state == HookState::Passed
             && matches!(hook.at, HookPoint::BeforeStart | HookPoint::OnCancel)
         {
@@ -255,7 +255,7 @@ impl Hooks<'_> {
 }
 
 impl Hold {
-    /// Whether the next write lets an action start, which no cache that lags may cause.
+    /// Whether the next write lets an action start.
     pub fn starts_action(&self, operation: &Operation) -> bool {
         self.report.as_ref().is_some_and(|(next, _)| {
             next.is_running()
@@ -278,7 +278,7 @@ pub fn others_on_replica<'a>(
     })
 }
 
-/// The wait for an action of `operation` that may still be running, with the ways out.
+/// The wait for an action of `operation` that may still be running, with the commands that end it.
 pub fn outcome_unknown(operation: &Operation, hook: &HookStatus) -> Verdict {
     let pod = hook.run.as_ref().map_or("", |run| &run.pod.name);
     let mut message = format!(
@@ -289,7 +289,7 @@ pub fn outcome_unknown(operation: &Operation, hook: &HookStatus) -> Verdict {
         message += &format!("; {}: {command}", purpose.to_lowercase());
     }
     if let Some(cancel) = advice::cancel(operation) {
-        message += &format!("; to call the operation off: {cancel}");
+        message += &format!("; to cancel the operation: {cancel}");
     }
     Verdict::new(Reason::HookOutcomeUnknown, message)
 }

@@ -33,7 +33,8 @@ pub(super) fn of(inputs: Inputs, operation: &Operation, hook: &Hook) -> HookStat
     )
 }
 
-/// What the next write records. A hook that was only waited for is listed while it holds.
+/// What the next write records. A hook that was never called is listed only while the operation waits for
+/// it.
 pub fn all(inputs: Inputs, operation: &Operation) -> Vec<HookStatus> {
     let updated =
         (operation.status.hooks.iter()).map(|hook| update(inputs, operation, hook.clone()));
@@ -45,7 +46,8 @@ pub fn all(inputs: Inputs, operation: &Operation) -> Vec<HookStatus> {
     updated.filter(has_news).collect()
 }
 
-/// Whether an action has ended, run late, been lost or been skipped. Nothing goes on before that is on record.
+/// Whether an action has ended, run late, been lost or been skipped. That is recorded before anything else
+/// happens.
 pub fn is_behind(inputs: Inputs, operation: &Operation) -> bool {
     let mut running = operation
         .status

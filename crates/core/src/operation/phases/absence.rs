@@ -57,7 +57,7 @@ pub fn wait(progress: Progress, absent: Absent, why: &str) -> Decision {
         };
         return progress.enter(phase, ending, format!("{why}; {outcome}"));
     }
-    let message = format!("{why}; unless that is taken back, the operation ends at {until:.0}");
+    let message = format!("{why}; unless that changes, the operation ends at {until:.0}");
     let verdict = Verdict::new(waiting, message).until(until);
     if since.is_some() && status.message == verdict.message {
         return progress.hold(verdict);

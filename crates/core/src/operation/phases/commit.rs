@@ -56,7 +56,7 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
         Some(_) => format!("removing {claims}, then pod {replica}"),
     };
     let record = |status: &mut OperationStatus| {
-        // A move may yet need the old volumes.
+        // A move may yet need the old PVs.
         let keeps = (!keep_for.is_zero() || work.operation.is_move()) && !work.targets.is_empty();
         status.committed_at = Some(inputs.now);
         status.keep_until = keeps.then(|| keep_for.after(inputs.now));

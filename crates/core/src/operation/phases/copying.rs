@@ -30,7 +30,7 @@ pub fn decide(progress: Progress, work: &Work, proceed: impl FnOnce() -> Decisio
     };
     warm_up(progress, work, transfer, proceed).unwrap_or_else(|failure| match failure {
         Failure::MoverLost(why) if copy.failures < MOST_FAILURES => {
-            let message = format!("{why}; new movers go on from what has been copied");
+            let message = format!("{why}; new movers continue from what has been copied");
             back_to_copying(
                 progress,
                 Verdict::new(Reason::MoverFailed, message),

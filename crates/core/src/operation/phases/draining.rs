@@ -12,7 +12,7 @@ use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{HookPoint, Reason};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
-    if let Some(hold) = case.hooks().at_work() {
+    if let Some(hold) = case.hooks().running_action() {
         return progress.hold_for_hook(hold);
     }
     match checks::run(case) {
@@ -30,7 +30,7 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
 fn finish(progress: Progress, case: &Case) -> Decision {
     match run_hooks(progress, case, HookPoint::BeforeRemove) {
         Some(decision) => decision,
-        // The entry made at the start may have aged out during a long drain.
+        // The entry in the hourly count may have expired during a long drain.
         None => (checks::record_automatic(case).map(Decision::act))
             .unwrap_or_else(|| commit(progress, case, &case.group)),
     }
@@ -88,8 +88,8 @@ fn drain(progress: Progress, case: &Case) -> Option<Decision> {
     }
 }
 
-/// In Queued the gate reopens and the slot is freed. Whatever is in the way may need either: a
-/// failed peer the slot, and a PodDisruptionBudget or an OrderedReady set the pod.
+/// In Queued the gate reopens and the slot is freed. A failed peer may need the slot, and a
+/// PodDisruptionBudget or an OrderedReady StatefulSet may need the pod to be Ready.
 fn requeue(progress: Progress, case: &Case, verdict: Verdict) -> Decision {
     progress.advance(case.operation.waiting_phase(), verdict, |status| {
         status.drained_at = None;

@@ -1,4 +1,4 @@
-//! Growing a claim where it is. That disturbs no pod, so it needs no slot and has no commit.
+//! Expands a PVC. That disturbs no pod, so it needs no slot and has no commit.
 
 use crate::operation::checks;
 use crate::operation::request::work::Work;
@@ -7,7 +7,7 @@ use crate::world::views::{View, quantity};
 use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{Action, Expansion, HookPoint, Phase, Reason};
 
-/// None once the claims have grown, if there is more to do.
+/// None once the PVCs have grown, if there is more to do.
 pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
     let operation = work.operation;
     if operation.spec.expand.is_empty() || operation.phase() != Phase::Queued {
@@ -16,7 +16,7 @@ pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
     if let Err(verdict) = checks::may_begin(work) {
         return Some(progress.hold(verdict));
     }
-    // A claim cannot shrink again, so whoever must agree to the operation is asked first.
+    // A PVC cannot shrink again, so whoever must agree to the operation is asked first.
     let hooks = work.hooks_without_pod();
     let approval =
         (hooks.due()).find(|hook| hook.at <= HookPoint::BeforeRemove && hook.approval.is_some());

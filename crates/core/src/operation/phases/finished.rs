@@ -44,11 +44,11 @@ pub fn decide(progress: Progress) -> Decision {
     Decision::act(Effect::Delete(operation.pin()))
 }
 
-/// A label on a claim and a lost node both outlive the pod, so the pod's name is what counts, and
-/// the moment between two pods of a StatefulSet clears nothing.
+/// A label on a PVC and a lost node both outlive the pod, so the trigger is checked on the replica's next
+/// pod. It does not clear while there is no pod.
 fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
     let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
-    // A standalone claim's next pod has another name.
+    // A standalone PVC's next pod has another name.
     let user = || {
         let claim = spec.claims.first().filter(|_| operation.is_move())?;
         world.pods_mounting(namespace, &claim.into()).next()
@@ -62,5 +62,5 @@ fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
     let is_about_another_pod = spec.claims.is_empty() && pod.meta.uid != spec.pod_uid;
     is_about_another_pod
         || !Consent::of(world, &pod.meta)
-            .is_some_and(|consent| triggers::stands(world, consent, pod, operation))
+            .is_some_and(|consent| triggers::still_applies(world, consent, pod, operation))
 }

@@ -1,5 +1,5 @@
-//! An operation in a roll may wait for days, so it follows its replica from pod to pod. The UIDs of
-//! its claims keep it from hitting data that nobody meant.
+//! An operation in a roll may wait for days, so it follows its replica from pod to pod. It pins the UIDs of
+//! its PVCs, so it never deletes later ones.
 
 use super::queued::set_slot;
 use crate::operation::roll;
@@ -9,7 +9,7 @@ use crate::world::views::{Pod, View};
 use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{Action, CopyMode, Phase, Reason};
 
-/// Until its turn it does not look at its replica, which anything may happen to meanwhile.
+/// Until its turn it ignores its replica, which may change in any way meanwhile.
 pub fn await_turn(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
     let is_waiting = operation.spec.roll.is_some()
@@ -36,20 +36,20 @@ pub fn follow_replica(progress: Progress) -> Option<Decision> {
         .filter(|_| !operation.is_cancel_requested())?;
     let pod = world.get::<Pod>(namespace, &spec.pod);
     let is_wanted = owner::by_pod_name(world, namespace, &spec.pod).is_some();
-    // An undo may be what lets a pod start. Anything else waits for the pod that is about to come.
+    // The pod may be unable to start until an undo has run. Any other operation waits for the pod.
     let is_between_pods = pod.is_none() && is_wanted && spec.action != Action::Restore;
     let uid = pod.map(|pod| pod.meta.uid.clone()).unwrap_or_default();
     // Without a pod nothing shows whether it is the primary, or the last copy. Only a migration that was
     // planned for a scaled-down replica empties one.
     let was_planned_so = spec.pod_uid.is_empty() && !spec.destination.is_empty();
     if pod.is_none() && !is_wanted && spec.action == Action::Replace && !was_planned_so {
-        let why = format!("replica {} was scaled away; nothing was deleted", spec.pod);
+        let why = format!("replica {} was scaled down; nothing was deleted", spec.pod);
         return Some(progress.enter(Phase::Refused, Reason::NoSuccessorDue, why));
     }
     if uid == spec.pod_uid && !is_between_pods || roll::why_stopped(world, operation).is_some() {
         return None;
     }
-    // A sender would keep the volume from a pod on another node, and a deleted claim from going.
+    // A move must end instead: its sender would block a pod on another node, or a PVC's deletion.
     let node = pod.and_then(|pod| pod.node.as_deref());
     let has_claims = operation
         .planned_claims()

@@ -28,7 +28,7 @@ pub fn record_news(progress: Progress) -> Option<Decision> {
     )))
 }
 
-/// For an operation that has ended. None once it owes nothing.
+/// For an operation that has ended. None once no hook is left to run.
 pub fn on_cancel(progress: Progress) -> Option<Decision> {
     let Progress { inputs, operation } = progress;
     let owed: Vec<_> = operation

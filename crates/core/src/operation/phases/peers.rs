@@ -27,7 +27,7 @@ pub fn check<'a>(
                 && roles.is_in_shard_of(world, successor, name)
         })
         .collect();
-    // Its own operation would mend the peer, and waits for this one's slot.
+    // The peer's own operation would repair it, but is waiting for this operation's slot.
     let is_next = |(name, _): &(&str, Outage)| {
         (world.operations_on(&operation.meta.namespace, &(*name).into()))
             .any(|op| op.phase().is_waiting() && roll::check_turn(world, op).is_ok())
@@ -38,7 +38,7 @@ pub fn check<'a>(
     let down =
         listing((fallen.iter()).map(|(name, outage)| format!("{name} is {}", outage.as_str())));
     let message = format!(
-        "pod {} is Ready, but peers have failed since the commit: {down}; mend that, or override with: {}",
+        "pod {} is Ready, but peers have failed since the commit: {down}; fix that, or override with: {}",
         successor.meta.name,
         advice::approve(operation, "--budget")
     );

@@ -10,7 +10,7 @@ use crate::world::{Decision, Effect, Verdict};
 use reseat_api::{HookPoint, Phase, Reason};
 
 pub fn decide(progress: Progress, case: &Case) -> Decision {
-    if let Some(hold) = case.hooks().at_work() {
+    if let Some(hold) = case.hooks().running_action() {
         return progress.hold_for_hook(hold);
     }
     let (policy, operation) = (case.policy, case.operation);

@@ -103,7 +103,7 @@ fn conclude(
     }
     let mut parts = vec![
         &status.cause,
-        "it turned back, and the old volumes are in use again",
+        "it rolled back, and the old volumes are in use again",
         &verdict.message,
     ];
     parts.retain(|part| !part.is_empty());

@@ -41,15 +41,15 @@ fn after_denial(world: &World, operation: &Operation) -> String {
     );
     match operation.status.rolled_back {
         false if operation.has_a_new_claim(world) => {
-            "; it goes on once the denial is lifted".into()
+            "; it continues once the denial is lifted".into()
         }
         false => format!(
             "; lift the denial, or keep the old volumes with: reseat cancel {subject} -n {namespace}"
         ),
         true if world.exists(Kind::Pod, namespace, &spec.pod, &spec.pod_uid) => format!(
-            "; it has turned back, and goes on once the pod is gone: {}",
+            "; it is rolling back, and continues once the pod is gone: {}",
             advice::delete(&format!("pod {subject}"), namespace)
         ),
-        true => "; it has turned back, and the old volumes return once the denial is lifted".into(),
+        true => "; it is rolling back, and the old volumes return once the denial is lifted".into(),
     }
 }

@@ -52,7 +52,7 @@ pub fn await_finalizers(progress: Progress) -> Option<Decision> {
             let finalizers = listing(meta.finalizers.iter().map(|name| &**name));
             format!("claim {name} waits for its finalizers: {finalizers}")
         }
-        false => format!("claim {name} cannot go while these pods exist: {users}"),
+        false => format!("claim {name} cannot be deleted while these pods exist: {users}"),
     };
     Some(progress.hold(Verdict::new(Reason::ClaimTerminating, message)))
 }

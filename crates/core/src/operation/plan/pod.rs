@@ -59,7 +59,7 @@ fn evict_until(progress: Progress, is_done: impl Fn(&Pod) -> bool) -> Option<Dec
     .find(is_due)?;
     if !operation.acts_on(pod) {
         let message = format!(
-            "a new pod {} came up on a claim that is being deleted, and is evicted too",
+            "a new pod {} was scheduled with a claim that is being deleted, and is evicted too",
             pod.meta.name
         );
         return Some(

@@ -97,7 +97,7 @@ fn before_verification(progress: Progress, transfer: Transfer) -> Option<Verdict
     let (world, operation) = (progress.inputs.world, progress.operation);
     // Someone has removed the finalizer, so a pod may have started without the data.
     if !are_names_held(world, operation) {
-        return Some(plain("a claim went before its copy was verified"));
+        return Some(plain("a claim was removed before its copy was verified"));
     }
     let other_user = || {
         // As long as no PVC is deleted, that pod need not be disturbed.

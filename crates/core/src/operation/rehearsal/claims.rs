@@ -1,4 +1,4 @@
-//! The claims that a successor will have.
+//! The PVCs that a successor will have.
 
 use crate::operation::replica::subject::Subject;
 use crate::operation::replica::targets::Target;
@@ -12,7 +12,7 @@ pub struct NextClaim<'t, 'a> {
     pub target: &'t Target<'a>,
     /// With its class named, even if that is the default or none.
     pub claim: Claim,
-    /// The node that its volume is to be on.
+    /// The node that its PV is to be on.
     pub node: Option<&'t str>,
     pub zone: Option<&'t str>,
     /// Whether reseat creates it, because its owner would create another or none.
@@ -46,7 +46,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             .unwrap_or_default();
         let present = target.claim.map(|claim| &claim.request);
         let (request, is_handed_over) = match target.restore.or(target.wiped()) {
-            // On its way back, a claim asks for what it asked for before.
+            // In a rollback, the PVC gets its previous request.
             Some(volume) if spec.action == Action::Move => {
                 let kept = for_kept(world, volume, present.unwrap_or(&model));
                 let bytes = present.map_or(kept.bytes, |request| request.bytes.min(volume.bytes));
@@ -59,7 +59,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             ),
             None => {
                 let asked = destination.size_of(&target.name).and_then(quantity::bytes);
-                // A claim that was expanded must not come back too small for its data.
+                // A PVC that was expanded must not come back too small for its data.
                 let bytes =
                     asked.unwrap_or(model.bytes.max(present.map_or(0, |request| request.bytes)));
                 let usual = (model.class.clone())
@@ -79,7 +79,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
                     bytes,
                     // It may belong to the other class's driver.
                     attributes_class: model.attributes_class.clone().filter(|_| class == usual),
-                    // It picks among the other class's volumes.
+                    // It was written for the other class's PVs.
                     selector: model.selector.clone().filter(|_| class == usual),
                     class: Some(class),
                     source: model.source.clone().filter(|_| has_source),
@@ -156,7 +156,7 @@ fn for_copy(destination: &Destination, target: &Target, present: &VolumeRequest)
     let class = destination
         .class_of(&target.name)
         .map_or(old_class.clone(), Into::into);
-    // A block volume is copied whole, and may be larger than its claim.
+    // A block volume is copied whole, and may be larger than its PVC.
     let least = target.volume.filter(|pv| pv.block).map_or(0, |pv| pv.bytes);
     let asked = destination.size_of(&target.name).and_then(quantity::bytes);
     VolumeRequest {
@@ -172,11 +172,11 @@ fn for_copy(destination: &Destination, target: &Target, present: &VolumeRequest)
     }
 }
 
-/// A request that binds to this very volume, whatever the template has become.
+/// A request that binds to exactly this PV, whatever the template has become.
 fn for_kept(world: &World, volume: &Volume, present: &VolumeRequest) -> VolumeRequest {
     VolumeRequest {
         class: Some(volume.class.clone()),
-        // A static disk is often larger than its claim, and that is no expansion.
+        // A static disk is often larger than its PVC, and that is no expansion.
         bytes: if is_static_class(world, &volume.class) && present.bytes > 0 {
             volume.bytes.min(present.bytes)
         } else {

@@ -26,7 +26,7 @@ pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
         .collect()
 }
 
-/// Where a move that names no node puts its volumes.
+/// Where a move that names no node puts its PVs.
 fn destination(work: &Work) -> Option<String> {
     let spec = &work.operation.spec;
     let is_open = work.operation.is_move() && spec.destination.node.is_none();

@@ -56,7 +56,7 @@ fn judge(work: &Work, writes: &[Probe], total: Option<&Probe>) -> Result<(), Str
     }
 }
 
-/// One claim as large as all the new ones, where several grow: each may fit a quota by itself.
+/// One PVC as large as all the new ones, where several grow: each may fit a quota by itself.
 fn total(work: &Work, next: &[NextClaim]) -> Option<Probe> {
     let grows = |pvc: &&NextClaim| {
         pvc.target
@@ -132,10 +132,10 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     writes
 }
 
-/// A dry run still counts the object that is to make room.
+/// Whether a quota will have room once the old object is gone. In a dry run, that object still counts.
 fn fits_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
     let freed = match probe.kind {
-        // It takes the place of the staging claim, which the quota has admitted.
+        // It takes the place of the staging PVC, which the quota has admitted.
         Kind::Claim if work.operation.copy().is_some() => return words.contains(QUOTA_EXCEEDED),
         Kind::Pod if probe.name != work.subject.replica => None,
         Kind::Pod => (work.subject.pod.filter(|pod| !pod.is_finished()))

@@ -1,4 +1,4 @@
-//! The kept volumes that would give an operation the spares that it lacks.
+//! The kept PVs that would give an operation the spares that it lacks.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,7 @@ use crate::world::views::{Node, Volume, VolumePhase};
 use crate::world::words::listing;
 use reseat_api::keys;
 
-/// The end of a sentence that names them, with the command last. `is_contested`: other operations
-/// take the spares that there are.
+/// The end of a message that names them. If `is_contested`, other operations take all existing spares.
 pub fn advice(
     work: &Work,
     next: &[NextClaim],

@@ -1,4 +1,4 @@
-//! A successor's claim as it is sent to the API server.
+//! A successor's PVC as it is sent to the API server.
 
 use serde_json::{Map, Value, json};
 
@@ -17,7 +17,7 @@ const NOT_CARRIED_OVER: [&str; 5] = [
     "volume.alpha.kubernetes.io/",
 ];
 
-/// A claim that is handed over carries on the old one's labels, annotations and owners, so that
+/// A PVC that is handed over carries on the old one's labels, annotations and owners, so that
 /// Helm and GitOps still know it.
 pub fn of(world: &World, subject: &Subject, next: &NextClaim) -> Value {
     let (meta, request) = (&next.claim.meta, &next.claim.request);
@@ -72,7 +72,8 @@ fn carried_over(pairs: &Value) -> Map<String, Value> {
     pairs
 }
 
-/// The old pod would take the new claim along, and blocking an owner's deletion needs a right to that owner.
+/// Leaves out the old pod, whose deletion would delete the new PVC, and `blockOwnerDeletion`, which needs
+/// rights on the owner.
 fn owners(references: &Value) -> Vec<Value> {
     let mut owners = references.as_array().cloned().unwrap_or_default();
     owners.retain(|owner| owner["kind"] != Kind::Pod.name());

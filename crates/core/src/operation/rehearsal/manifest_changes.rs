@@ -1,4 +1,4 @@
-//! A claim's spec is immutable, so after a move its old manifest may no longer apply.
+//! A PVC's spec is immutable, so after a move its old manifest may no longer apply.
 
 use serde::Serialize;
 

@@ -98,7 +98,7 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
         .collect()
 }
 
-/// What a Move records as it leaves the queue: its claims, with the spares that it will copy to.
+/// What a Move records as it leaves the queue: its PVCs, with the spares that it will copy to.
 pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
     let spares = search::place(work, &NextClaim::all(work)).unwrap_or_default();
     let with_spare = |pin: PinnedClaim| {
@@ -111,7 +111,7 @@ pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
     work.pins().into_iter().map(with_spare).collect()
 }
 
-/// What the commit records: the claims that go, and for a hand-over those that come.
+/// What the commit records: the PVCs to delete, and for a hand-over those to create.
 pub fn pins(work: &Work) -> Vec<PinnedClaim> {
     let next = NextClaim::all(work);
     let spares = search::place(work, &next).unwrap_or_default();

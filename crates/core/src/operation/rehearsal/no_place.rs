@@ -94,9 +94,9 @@ pub fn no_spare(
     let cause = match (why_no_node, rival) {
         (Some(why), _) => format!(": {why}"),
         (_, Some(rival)) if rival.meta.namespace == work.subject.namespace => {
-            format!(" once operation {} has had its own", rival.meta.name)
+            format!(" once operation {} has taken its spares", rival.meta.name)
         }
-        (_, Some(_)) => " once an operation in another namespace has had its own".into(),
+        (_, Some(_)) => " once an operation in another namespace has taken its spares".into(),
         _ => String::new(),
     };
     let is_local = |pvc: &NextClaim| pvc.target.volume.is_some_and(|old| old.path.is_some());

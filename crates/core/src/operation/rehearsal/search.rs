@@ -10,7 +10,7 @@ use crate::world::{Verdict, record};
 
 /// The spare PVs that the successor will use, or why it could not start.
 pub fn place<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a>, Verdict> {
-    // The scheduler has the last word, and a spare is reserved by compare-and-swap.
+    // The scheduler decides in the end, and a spare is reserved by compare-and-swap.
     record::cached(|| place_from_cache(work, next))
 }
 

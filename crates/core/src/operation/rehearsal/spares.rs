@@ -1,4 +1,4 @@
-//! In a static class nobody makes volumes on demand. The successor needs spares, all on one node,
+//! A static class has no provisioner. The successor needs spares, all on one node,
 //! that no other operation is counting on.
 
 use super::NextClaim;
@@ -47,7 +47,7 @@ pub fn take<'a>(
     (nodes.iter()).find_map(|node| placement::bind_spares(world, &claims, pool, node))
 }
 
-/// Two that have both started give way to each other, and so neither commits. Back in the queue, the
+/// If two operations have both started, each is ahead of the other, so both return to Queued. There the
 /// older goes first.
 fn is_ahead(world: &World, other: &Operation, operation: &Operation) -> bool {
     let age = |op: &Operation| (op.meta.created, op.meta.uid.clone());
@@ -59,7 +59,7 @@ fn is_ahead(world: &World, other: &Operation, operation: &Operation) -> bool {
             && age(other) < age(operation)
             && is_next()
     };
-    // One that is taken over needs nothing any more.
+    // This operation takes over from an earlier one on its replica.
     let is_same_replica =
         other.meta.namespace == operation.meta.namespace && other.spec.pod == operation.spec.pod;
     !is_same_replica && (other.phase().is_under_way() || other.is_copying() || is_queued_ahead())

@@ -1,4 +1,4 @@
-//! Which policy speaks for an object, and what it allows.
+//! Which policy applies to an object, and what it allows.
 
 use crate::world::views::{Assigned, Meta, Policy};
 use crate::world::{Inputs, Verdict, World};
@@ -34,7 +34,8 @@ impl<'a> Consent<'a> {
         self.policy.is_assigned_to(&inputs.settings.controller_id)
     }
 
-    /// A policy says whose a pod or claim is. Without one, its stamp only says who tidies up.
+    /// The policy names the instance that manages a pod or PVC. Without a policy, the instance in its label
+    /// cleans it up.
     pub fn manages(consent: Option<Self>, object: &impl Assigned, controller_id: &str) -> bool {
         match consent {
             Some(consent) => consent.policy.is_assigned_to(controller_id),
@@ -57,7 +58,7 @@ impl<'a> Consent<'a> {
         }
     }
 
-    /// Whether a node's retirement takes the group's data off it, in one way or the other.
+    /// Whether a node's retirement replaces or moves the group's PVs.
     pub fn acts_on_retirement(&self) -> bool {
         self.replace_mode(false) >= ReplaceMode::OnNodeRetire
             || self.move_mode(false) == MoveMode::OnNodeRetire
@@ -68,7 +69,8 @@ impl<'a> Consent<'a> {
         self.check(Action::Replace, what, keep)
     }
 
-    /// The same for any action that takes a claim's volume away. Whatever may be done may be undone.
+    /// The same for any action that replaces a PVC's PV. A policy that allows a replacement or a move also
+    /// allows its undo.
     pub fn check(&self, action: Action, what: &str, keep: bool) -> Result<(), Verdict> {
         let (policy, spec) = (&self.policy.meta.name, &self.policy.spec);
         let (replaces, moves) = (

@@ -1,4 +1,4 @@
-//! What an operation is about: a replica, or one claim by itself. Either may have no pod.
+//! What an operation is about: a replica, or one PVC by itself. Either may have no pod.
 
 use std::borrow::Cow;
 
@@ -14,12 +14,12 @@ use reseat_api::{Action, OperationSpec};
 pub struct Subject<'a> {
     world: &'a World,
     pub namespace: Text,
-    /// The name of the replica's pod. Empty for a claim by itself.
+    /// The name of the replica's pod. Empty for a PVC by itself.
     pub replica: Text,
     pub pod: Option<&'a Pod>,
     pub owner: Option<Owner>,
     pub workload: AnyWorkload<'a>,
-    /// The names of its own claims and, for a move or its undo, of its standalone ones. Without a pod, they need not exist.
+    /// The names of its own PVCs and, for a move or its undo, of its standalone ones. Without a pod, they need not exist.
     pub claims: Vec<Text>,
 }
 
@@ -59,7 +59,7 @@ impl<'a> Subject<'a> {
         }
         let templates = Templates::of_replica(world, namespace, &spec.pod);
         let owner = templates.map(Templates::owner);
-        // A replica's claim is reached only through its replica, so that two operations never share it.
+        // A replica's PVC is reached only through its replica, so that two operations never share it.
         let is_alone = |claim: &&String| {
             spec.pod.is_empty() && Templates::replica_of(world, namespace, claim).is_none()
         };

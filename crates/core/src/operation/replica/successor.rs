@@ -5,9 +5,9 @@ use crate::world::views::{Operation, Owner, Pod};
 use crate::world::{Text, World};
 
 pub enum Search<'a> {
-    /// Nothing ever follows such a pod.
+    /// Such a pod is never recreated.
     NeverDue(&'static str),
-    /// Its owner wants none just now. That may be taken back.
+    /// Its owner wants none at the moment, but that may change.
     NoneDue(&'static str),
     NotYet,
     Found(&'a Pod),
@@ -19,7 +19,7 @@ pub fn find<'a>(world: &'a World, operation: &'a Operation) -> Search<'a> {
     let Some(pinned) = status.owner.as_ref().filter(|_| owner.has_replicas()) else {
         return Search::NeverDue(owner.why_no_successor(name, 0).unwrap_or_default());
     };
-    // An orphan is the replica still, and the next owner of that name adopts it.
+    // An orphaned pod is still the replica, and the next owner of that name adopts it.
     let is_live = |pod: &&Pod| !pod.meta.deleting && !pod.is_finished();
     if owner.keeps_names() {
         let pod = (world.get::<Pod>(namespace, name))
@@ -32,7 +32,7 @@ pub fn find<'a>(world: &'a World, operation: &'a Operation) -> Search<'a> {
     }
     let recorded = (status.successor.as_ref())
         .and_then(|successor| world.exact::<Pod>(namespace, &successor.name, &successor.uid));
-    // A claim that keeps its name tells its next pod, even one of a later ReplicaSet.
+    // The pod that mounts the handed-over PVC is the successor, even if it belongs to a later ReplicaSet.
     let handed_over = Vec::from_iter(
         operation
             .handed_over_claims()

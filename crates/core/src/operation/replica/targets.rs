@@ -1,4 +1,4 @@
-//! Which claims are a pod's own, and so can be an operation's targets.
+//! Which PVCs are a pod's own, and so can be an operation's targets.
 
 use crate::owner;
 use crate::transfer::Source;
@@ -7,17 +7,17 @@ use crate::world::{Text, World};
 use reseat_api::PinnedClaim;
 
 pub struct Target<'a> {
-    /// The claim's name.
+    /// The PVC's name.
     pub name: Text,
-    /// None: a replica without a pod has no such claim at the moment.
+    /// None: a replica without a pod has no such PVC at the moment.
     pub claim: Option<&'a Claim>,
     pub volume: Option<&'a Volume>,
-    /// The kept volume that a Restore puts in its place.
+    /// The kept PV that a Restore puts in its place.
     pub restore: Option<&'a Volume>,
-    /// The volume that a Move copies to, once it has one.
+    /// The PV that a Move copies to, once it has one.
     pub copy: Option<&'a Volume>,
     pub is_in_place: bool,
-    /// Whether BeforeStart hooks need its name held back.
+    /// Whether BeforeStart hooks need reseat to hold its name.
     pub is_held_for_hooks: bool,
 }
 
@@ -34,12 +34,12 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The volume that will have the claim's name, if it exists already.
+    /// The PV that will have the PVC's name, if it exists already.
     pub fn chosen(&self) -> Option<&'a Volume> {
         self.restore.or(self.copy).or(self.wiped())
     }
 
-    /// Its own volume, if that is wiped and used again.
+    /// Its own PV, if that is wiped and used again.
     pub fn wiped(&self) -> Option<&'a Volume> {
         self.volume.filter(|_| self.is_in_place)
     }
@@ -80,8 +80,8 @@ pub fn own_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'
     (world.claims_of(pod)).filter(|claim| is_own_claim(world, pod, claim))
 }
 
-/// The claims of `pod` that belong to no replica, such as a Deployment's. Nobody would make them
-/// again, so they are never replaced, but their data can be moved.
+/// The PVCs of `pod` that belong to no replica, such as a Deployment's. No controller would recreate
+/// them, so they are never replaced, but their data can be moved.
 pub fn standalone_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
     world.claims_of(pod).filter(|claim| {
         let meta = &claim.meta;
@@ -91,7 +91,8 @@ pub fn standalone_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<It
     })
 }
 
-/// What a move of the whole pod takes along. A claim that many may write is moved only if it is named.
+/// The PVCs that a move of the whole pod copies. A PVC that many pods may write is moved only if it is
+/// named.
 pub fn movable_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
     let standalone =
         standalone_claims(world, pod).filter(|pvc| pvc.request.modes.is_single_writer());

@@ -17,7 +17,7 @@ pub fn wanted(
     let replace_mode = consent.replace_mode(pod.meta.has_keep());
     let is_retiring_host = |host: &Host| {
         let is_leaving = |node: &Node| is_retiring(node, consent.policy);
-        // A class may have a node key that several nodes share, and the volume may be on any of them.
+        // A class may have a node key that several nodes share, and the PV may be on any of them.
         world.node_at(host).is_some_and(is_leaving)
             && (world.nodes_at(host)).all(|node| is_leaving(node) || node.is_out_of_service())
     };
@@ -33,15 +33,15 @@ pub fn wanted(
             {
                 return None;
             }
-            stranded(world, pod, |host| world.is_host_lost(host))?
+            to_replace_on(world, pod, |host| world.is_host_lost(host))?
         }
         Trigger::NodeRetired => {
             let replaces = replace_mode >= ReplaceMode::OnNodeRetire;
             let is_readable = |host: &Host| is_retiring_host(host) && !world.is_host_lost(host);
             (moves
-                .then(|| carried_away(world, pod, is_readable))
+                .then(|| to_move_off(world, pod, is_readable))
                 .flatten())
-            .or_else(|| replaces.then(|| stranded(world, pod, is_retiring_host))?)?
+            .or_else(|| replaces.then(|| to_replace_on(world, pod, is_retiring_host))?)?
         }
         Trigger::NodeLost => return None,
         Trigger::Eviction => {
@@ -79,9 +79,9 @@ fn labelled(world: &World, pod: &Pod) -> Option<(Action, Vec<String>)> {
         .or_else(|| (pod.meta.requests(keys::TO_DELETE)).then(|| (Action::Delete, Vec::new())))
 }
 
-/// The pod's own claims on a host that `is_hit`. One kept claim ties the pod to that host anyway,
-/// so then there is no point in replacing the others.
-fn stranded(
+/// The pod's own PVCs on a host that `is_hit`. None if one of them has the keep annotation, since that
+/// ties the pod to the host anyway.
+fn to_replace_on(
     world: &World,
     pod: &Pod,
     is_hit: impl Fn(&Host) -> bool,
@@ -93,8 +93,8 @@ fn stranded(
     replacing(claims.into_iter()).filter(|_| none_kept)
 }
 
-/// The same for a move, which also takes standalone claims, and only those that hold data.
-fn carried_away(
+/// The same for a move, which also takes standalone PVCs, and only those that hold data.
+fn to_move_off(
     world: &World,
     pod: &Pod,
     is_hit: impl Fn(&Host) -> bool,
@@ -119,7 +119,7 @@ fn names<'a>(claims: impl Iterator<Item = &'a Claim>) -> Option<Vec<String>> {
     (!names.is_empty()).then_some(names)
 }
 
-/// The one host that holds the claim's volume or, if it never bound, was chosen to.
+/// The one host that holds the PVC's PV or, if it never bound, was chosen to.
 pub fn host_of(world: &World, claim: &Claim) -> Option<Host> {
     match (world.volume_of(claim), &claim.volume) {
         (Some(volume), _) => volume.host.clone(),
@@ -149,13 +149,13 @@ pub fn is_draining(node: &Node, policy: &Policy) -> bool {
 }
 
 /// Whether the trigger that opened `operation` still calls for the same thing of this pod.
-pub fn stands(world: &World, consent: Consent, pod: &Pod, operation: &Operation) -> bool {
+pub fn still_applies(world: &World, consent: Consent, pod: &Pod, operation: &Operation) -> bool {
     let spec = &operation.spec;
     (wanted(world, consent, pod, spec.trigger))
         .is_some_and(|wanted| (wanted.action, &wanted.claims) == (spec.action, &spec.claims))
 }
 
-/// Whether an operation that came to nothing keeps its trigger from firing again. A move that was
+/// Whether a cancelled or refused operation keeps its trigger from firing again. A move that was
 /// rolled back would otherwise stop its pod over and over.
 pub fn is_blocking(operation: &Operation) -> bool {
     let is_rolled_back = operation.is_move() && operation.status.rolled_back;
@@ -166,7 +166,7 @@ pub fn is_blocking(operation: &Operation) -> bool {
 
 /// The cancelled or refused operation that stands in the way of opening `spec`.
 pub fn blocker<'a>(world: &'a World, pod: &'a Pod, spec: &OperationSpec) -> Option<&'a Operation> {
-    // A standalone claim outlives its pod's name.
+    // A standalone PVC outlives its pod's name.
     let namespace = &pod.meta.namespace;
     let moves = (spec.action == Action::Move).then(|| world.all::<Operation>(namespace));
     let on_claims = (moves.into_iter().flatten()).filter(|op| {

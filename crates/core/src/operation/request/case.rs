@@ -27,7 +27,7 @@ impl<'a> Deref for Case<'a> {
 impl<'a> Case<'a> {
     pub fn new(work: Work<'a>, pod: &'a Pod) -> Self {
         let mut group = Group::of(work.inputs.world, work.policy);
-        // A pod that is being scaled away has left the group, and may be its primary all the same.
+        // A pod that is being scaled away has left the group, but may still be its primary.
         if pod.meta.deleting
             && group
                 .members
@@ -39,8 +39,8 @@ impl<'a> Case<'a> {
         Self { work, pod, group }
     }
 
-    /// An undo is the remedy for a replica that is down, and takes nothing more from its group.
-    pub fn is_remedy(&self) -> bool {
+    /// Whether it is the undo of a replica that is already down, which costs the group nothing more.
+    pub fn is_undo_while_down(&self) -> bool {
         self.operation.spec.action == Action::Restore && !is_up(self.inputs.world, self.pod)
     }
 
@@ -57,7 +57,7 @@ impl<'a> Case<'a> {
             && !self.operation.is_move()
     }
 
-    /// Whether the pod is past hearing from: it cannot leave traffic, let go or answer a hook.
+    /// Whether the pod's node is lost, so that it cannot leave traffic, release a hold or answer a hook.
     pub fn is_pod_dead(&self) -> bool {
         let world = self.inputs.world;
         let hosts = || {

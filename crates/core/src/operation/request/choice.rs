@@ -1,4 +1,4 @@
-//! Which of a subject's own claims an operation would delete.
+//! Which of a subject's own PVCs an operation would delete.
 
 use super::{movable, restore};
 use crate::operation::replica::consent::Consent;
@@ -8,7 +8,7 @@ use crate::world::words::listing;
 use crate::world::{Inputs, Text, Verdict};
 use reseat_api::{Action, OperationSpec, Reason, ReplaceMode};
 
-/// The claims that `spec` would delete, or why it is refused.
+/// The PVCs that `spec` would delete, or why it is refused.
 pub fn choose<'a>(
     inputs: Inputs<'a>,
     consent: Consent,
@@ -56,7 +56,7 @@ pub fn choose<'a>(
             consent.check(spec.action, &format!("claim {kept}"), true)?;
         }
         let message = format!(
-            "{what} has no claim of its own: none that its set makes for it alone, and no single-writer claim of its owner that only it mounts"
+            "{what} has no claim of its own: none that its StatefulSet creates for it alone, and no single-writer claim of its owner that only it mounts"
         );
         return Err(Verdict::new(Reason::NoOwnClaims, message));
     }

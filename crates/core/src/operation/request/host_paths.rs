@@ -7,7 +7,7 @@ use crate::world::views::{Node, Volume};
 use crate::world::{Verdict, World};
 use reseat_api::Reason;
 
-/// For the volume that a move reads. Only a pod's node or the PV's node affinity tells where the data
+/// For the PV that a move reads. Only a pod's node or the PV's node affinity tells where the data
 /// is, since a pod template may have changed since it last ran.
 pub fn check_source(world: &World, subject: &Subject, volume: &Volume) -> Result<(), Verdict> {
     let has_running_pod = subject.pod.is_some_and(|pod| pod.node.is_some());
@@ -25,7 +25,7 @@ pub fn check_source(world: &World, subject: &Subject, volume: &Volume) -> Result
     Err(Verdict::new(Reason::CannotMove, message))
 }
 
-/// For the volume that a move would write.
+/// For the PV that a move would write.
 pub fn check_target(work: &Work, volume: &Volume) -> Result<(), Verdict> {
     match work.operation.is_move() {
         true => {

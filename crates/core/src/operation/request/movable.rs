@@ -1,4 +1,4 @@
-//! Which claims a Move copies, or why it is refused.
+//! Which PVCs a Move copies, or why it is refused.
 
 use super::host_paths;
 use crate::operation::replica::subject::{Subject, describe};
@@ -26,7 +26,7 @@ pub fn choose<'a>(
             "nothing would start {what} again; delete it, then move its claim as pvc/NAME"
         ));
     }
-    // A claim that has never been bound holds nothing to take along.
+    // A PVC that has never been bound holds nothing to take along.
     let is_empty = |target: &Target| target.claim.is_none_or(|claim| claim.volume.is_none());
     if let Some(empty) = targets
         .iter()

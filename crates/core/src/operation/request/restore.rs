@@ -1,5 +1,5 @@
-//! Which kept volumes a Restore puts back. Only a volume's own marks and `claimRef` are trusted,
-//! and `claimRef` holds the namespace, so no other tenant's volume is ever a candidate.
+//! Which kept PVs a Restore puts back. Only a PV's own marks and `claimRef` are trusted,
+//! and `claimRef` holds the namespace, so no other tenant's PV is ever a candidate.
 
 use super::host_paths;
 use crate::operation::replica::consent::Consent;
@@ -15,8 +15,8 @@ use reseat_api::{OperationSpec, Reason};
 
 type Kept<'a> = (&'a Volume, Replaced<'a>);
 
-/// With claims named, each gets its named or latest volume. Otherwise one earlier operation is undone
-/// as a whole: the one that displaced the named volume, or the latest.
+/// With PVCs named, each gets its named or latest PV. Otherwise one earlier operation is undone
+/// as a whole: the one that displaced the named PV, or the latest.
 pub fn choose<'a>(
     inputs: Inputs<'a>,
     consent: Consent,
@@ -94,13 +94,13 @@ pub fn choose<'a>(
     }
 }
 
-/// The volumes that this instance has taken from claims of this name, the latest first.
+/// The PVs that this instance has taken from PVCs of this name, the latest first.
 fn displaced<'a>(inputs: Inputs<'a>, namespace: &Text, claim: &Text) -> Vec<Kept<'a>> {
     let (world, mut kept) = (
         inputs.world,
         volume::displaced_from(inputs, namespace, claim),
     );
-    // Release 0.2.0 could displace several volumes of one claim in one operation, the replica's own first.
+    // Release 0.2.0 could displace several PVs of one PVC in one operation, the replica's own first.
     let turn = |marks: &Replaced| {
         let operation = (world.all::<Operation>(namespace)).find(|op| op.meta.uid == marks.by)?;
         (operation.status.claims.iter()).position(|pin| pin.uid == marks.claim_uid)
@@ -109,7 +109,7 @@ fn displaced<'a>(inputs: Inputs<'a>, namespace: &Text, claim: &Text) -> Vec<Kept
     kept
 }
 
-/// `model` is what the pod expects of the claim: its template, or the present one.
+/// `model` is what the pod expects of the PVC: its template, or the present one.
 fn check_usable(
     inputs: Inputs,
     consent: Consent,

@@ -30,7 +30,7 @@ pub fn need(case: &Case) -> Need {
     let ran = (operation.hook(&hook.name)).filter(|status| status.run.is_some());
     let passed_at =
         (ran.filter(|status| status.state == HookState::Passed)).and_then(|status| status.ended_at);
-    // One that failed halfway may have left nobody in the lead, and this replica with the newest data.
+    // One that failed halfway may have left no primary, and this replica may have the newest data.
     if passed_at.is_none() && (is_primary || ran.is_none()) {
         let can_run = is_primary
             && is_up(world, case.pod)

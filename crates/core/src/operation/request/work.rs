@@ -64,7 +64,8 @@ impl<'a> Work<'a> {
             return Err(refused(Reason::NoPolicy, message));
         }
         if spec.trigger != Trigger::Request
-            && !(subject.pod).is_some_and(|pod| triggers::stands(world, consent, pod, operation))
+            && !(subject.pod)
+                .is_some_and(|pod| triggers::still_applies(world, consent, pod, operation))
         {
             let message = format!(
                 "its trigger ({:?}) cleared before the commit; nothing was deleted",
@@ -118,7 +119,7 @@ impl<'a> Work<'a> {
         }
     }
 
-    /// Whether it gives PVCs empty volumes.
+    /// Whether it gives PVCs empty PVs.
     pub fn empties(&self) -> bool {
         matches!(self.operation.spec.action, Action::Delete | Action::Replace)
             && !self.targets.is_empty()
@@ -138,7 +139,7 @@ impl<'a> Work<'a> {
     fn is_as_pinned(&self) -> bool {
         let (operation, pins) = (self.operation, self.pins());
         let identity = |pin: &PinnedClaim| (pin.uid.clone(), pin.restore.clone());
-        // Without a fixed pod, only these keep a re-applied operation from a later claim.
+        // Without a fixed pod UID, only these UIDs stop a re-applied operation from deleting a later PVC.
         let is_meant =
             |pin: &PinnedClaim| pin.uid.is_empty() || operation.spec.claim_uids.contains(&pin.uid);
         (self.subject.pod.is_some() && operation.spec.roll.is_none() || pins.iter().all(is_meant))
@@ -147,7 +148,7 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The names of the kept volumes that an undo would put back. None if it would be refused.
+/// The names of the kept PVs that an undo would put back. None if it would be refused.
 pub fn volumes_restored_by(inputs: Inputs, undo: &Operation) -> Vec<String> {
     let targets = Work::gather(inputs, undo).map_or(Vec::new(), |work| work.targets);
     targets
@@ -175,7 +176,7 @@ fn check_pod(subject: &Subject, operation: &Operation) -> Result<(), Ending> {
         _ if uid.is_empty() => Err(refused(
             Reason::ClaimChanged,
             format!(
-                "replica {name} has a pod now, which this request did not reckon with; nothing was deleted, so ask again"
+                "replica {name} has a pod now, which it lacked when this was requested; nothing was deleted, so ask again"
             ),
         )),
         _ => Err(refused(
@@ -190,7 +191,7 @@ fn is_called_off(operation: &Operation) -> bool {
 }
 
 /// An automatic operation that has not started gives way to a person's.
-pub fn gives_way(world: &World, operation: &Operation) -> bool {
+pub fn yields_to_request(world: &World, operation: &Operation) -> bool {
     operation.spec.trigger.is_automatic()
         && operation.phase() == Phase::Queued
         && !world.has_slot(operation)
@@ -202,24 +203,24 @@ fn check_rivals(world: &World, subject: &Subject, operation: &Operation) -> Resu
         let progress = (
             op.phase().precedence(),
             world.has_slot(op),
-            !gives_way(world, op),
+            !yields_to_request(world, op),
             op.is_pinned(),
         );
         (progress, Reverse((op.meta.created, op.meta.name.clone())))
     };
     let spec = &operation.spec;
     // In a roll it waits for the other one instead.
-    if roll::makes_way(world, operation) {
+    if roll::yields_to_others(world, operation) {
         return Ok(());
     }
     let is_rival = |op: &&Operation| {
-        // An undo would find the volumes halfway, and take them for gone.
-        let is_at_work = spec.action == Action::Restore && op.phase().is_removing();
+        // During a hand-over, an undo would wrongly find that no PV is kept.
+        let is_in_progress = spec.action == Action::Restore && op.phase().is_removing();
         op.phase().holds_replica()
-            && (op.spec.pod_uid == spec.pod_uid || is_at_work)
+            && (op.spec.pod_uid == spec.pod_uid || is_in_progress)
             && op.spec.subject() == spec.subject()
             && !is_called_off(op)
-            && !roll::makes_way(world, op)
+            && !roll::yields_to_others(world, op)
     };
     let mut rivals = (world.operations_on(&subject.namespace, &subject.replica)).filter(is_rival);
     let Some(winner) = rivals.find(|rival| rank(rival) > rank(operation)) else {

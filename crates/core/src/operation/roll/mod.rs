@@ -41,7 +41,7 @@ pub fn is_skipped(operation: &Operation) -> bool {
 }
 
 /// A member that has not started may wait for a long time, so it blocks no other operation.
-pub fn makes_way(world: &World, operation: &Operation) -> bool {
+pub fn yields_to_others(world: &World, operation: &Operation) -> bool {
     operation.spec.roll.is_some()
         && operation.phase() == Phase::Queued
         && !world.has_slot(operation)
@@ -151,7 +151,7 @@ impl<'a> Roll<'a> {
         if self.is_paused() {
             let (set, _) = split_ordinal(&operation.spec.pod).unwrap_or_default();
             let message = format!(
-                "its roll is paused; to lift that: reseat resume sts/{set} -n {}",
+                "its roll is paused; to resume: reseat resume sts/{set} -n {}",
                 operation.meta.namespace
             );
             return Err(Verdict::new(Reason::Paused, message));

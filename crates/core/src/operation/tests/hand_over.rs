@@ -25,7 +25,7 @@ fn request(volume: Option<&str>) -> Value {
     json!({"storageClassName": "disks", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, "volumeName": volume})
 }
 
-/// An undo of db-1 that has just committed, and is to put the volume `kept` back.
+/// An undo of db-1 that has just committed, and is to put the PV `kept` back.
 fn committed() -> Builder {
     let replacement =
         json!({"metadata": {"namespace": NAMESPACE, "name": OLD}, "spec": request(Some("kept"))});

@@ -48,7 +48,7 @@ fn retire() -> Value {
     json!({"metadata": {"labels": {keys::RETIRE: "true"}}, "spec": {"unschedulable": true}})
 }
 
-/// The tables are about db-1, its claim, its node and the operation `ask`.
+/// The tables are about db-1, its PVC, its node and the operation `ask`.
 impl Builder {
     fn with_pod(self, patch: Value) -> Self {
         self.patch(Kind::Pod, "db-1", patch)

@@ -1,4 +1,4 @@
-//! Whether the successor could come, and which claim it gets.
+//! Whether the successor could come, and which PVC it gets.
 
 use super::*;
 use crate::operation::rehearsal;
@@ -28,7 +28,7 @@ fn size(size: &str) -> Value {
     json!({"resources": {"requests": {"storage": size}}})
 }
 
-/// db-1 also mounts a local volume that is not its own.
+/// db-1 also mounts a local PV that is not its own.
 fn with_log(cluster: Builder) -> Builder {
     let volumes = ["data-db-1", "log"]
         .map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
@@ -95,7 +95,7 @@ fn an_operation_commits_only_if_its_successor_could_come() {
     ]);
 }
 
-/// The claim that reseat would create, or that the owner does.
+/// The PVC that reseat would create, or that the owner does.
 fn new_claim(cluster: &Builder) -> String {
     cluster.decide(|inputs| {
         let work = Work::gather(inputs, inputs.world.get(NAMESPACE, "ask").unwrap())
@@ -130,7 +130,7 @@ fn a_replacement_hands_over_only_where_the_owner_would_create_another_claim() {
     ]);
 }
 
-/// What an operation that lacks a spare says of kept volumes.
+/// What an operation that lacks a spare says of kept PVs.
 fn kept_advice(cluster: &Builder) -> String {
     cluster.decide(|inputs| {
         let work = Work::gather(inputs, inputs.world.get(NAMESPACE, "ask").unwrap())

@@ -46,7 +46,7 @@ pub fn spares(index: &StorageIndex) -> Vec<Finding> {
         });
         let needed = disks.iter().map(|disk| disk.claim.request.bytes).max()?;
         let message = format!(
-            "this static pool has no spare of {} on a node that takes pods, so {} could be neither replaced nor moved; add a PersistentVolume",
+            "this static pool has no spare of {} on a schedulable node, so {} could be neither replaced nor moved; add a PersistentVolume",
             words::size(needed),
             words::count(disks.len(), "claim")
         );
@@ -90,7 +90,7 @@ pub fn node_keys(index: &StorageIndex) -> Vec<Finding> {
         };
         let fault = match () {
             () if class.node_key().is_none() => {
-                "names an area and not a node, so reseat passes it over"
+                "names an area and not a node, so reseat ignores it"
             }
             () if topology.values(key).any(is_shared) => {
                 "has the same value on several nodes, so reseat cannot tell which has a volume"
@@ -111,7 +111,7 @@ pub fn node_keys(index: &StorageIndex) -> Vec<Finding> {
             message,
         );
         Some(finding.fix(
-            "To take it back",
+            "To remove the annotation",
             format!("kubectl annotate sc {name} {}-", keys::NODE_KEY),
         ))
     };

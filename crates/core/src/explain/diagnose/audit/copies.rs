@@ -230,7 +230,7 @@ impl Check<'_> {
         let (pod, node) = (&last.pod.meta, last.node().unwrap_or_default());
         let loss = match severity {
             Severity::Critical => "destroys every Ready copy",
-            _ => "takes them at once",
+            _ => "destroys those copies together",
         };
         let message = format!(
             "{} have their disks on node {node}, whose loss {loss}; a pod anti-affinity on {} keeps them apart",

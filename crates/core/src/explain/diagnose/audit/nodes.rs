@@ -47,9 +47,7 @@ fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
             &format!("{state}; no other node can run it"),
         );
         // If an operation is handling it, `why` shows what the operation waits for.
-        finding
-            .fix("To see where it stands", why())
-            .fixes(discard())
+        finding.fix("To see its state", why()).fixes(discard())
     };
     Some(match disk.node {
         None => lost("is gone"),
@@ -70,7 +68,7 @@ fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
             };
             let namespace = &claim.meta.namespace;
             finding(Severity::Warning, "NodeCordoned", state)
-                .fix("To let it back", on("kubectl uncordon", &node.meta))
+                .fix("To uncordon the node", on("kubectl uncordon", &node.meta))
                 .fix(
                     "Or to take its data off the node",
                     format!("reseat move pvc/{} -n {namespace}", claim.meta.name),
@@ -127,11 +125,11 @@ fn blocked_by(index: &StorageIndex, budget: &Budget) -> Option<Finding> {
         );
     Some(match Consent::of(world, pod) {
         _ if allowed == 0 => finding.fix(
-            "Unless a replica is about to come back, to let one be down",
+            "To allow one more disruption, unless a replica is about to become Ready",
             on("kubectl edit pdb", &budget.meta),
         ),
         Some(consent) if consent.acts_on_retirement() => finding.fix(
-            "If the node goes for good, to have its replicas leave it",
+            "If the node is being removed, to move its replicas off it",
             format!("kubectl label node {node} {}=true", keys::RETIRE),
         ),
         Some(consent) => finding.fix(

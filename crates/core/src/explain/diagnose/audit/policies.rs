@@ -47,7 +47,7 @@ pub fn check(index: &StorageIndex) -> Vec<Finding> {
                 0,
                 "reseat cannot read it, so it selects nothing",
             );
-            findings.push(finding.fix("To mend it", on("kubectl edit rsp", object.meta())));
+            findings.push(finding.fix("To fix it", on("kubectl edit rsp", object.meta())));
             continue;
         };
         let pods = index
@@ -102,7 +102,7 @@ impl PolicyCheck<'_> {
                 "To see the pods' labels",
                 format!("kubectl get pods --show-labels -n {namespace}"),
             )
-            .fix("To mend its selector", self.edit())
+            .fix("To fix its selector", self.edit())
         })
     }
 
@@ -209,7 +209,7 @@ impl PolicyCheck<'_> {
         });
         lacks_primary.then(|| {
             let message = format!(
-                "with replace: {} it empties replicas unattended, but no primary and no hook speaks for their data; if they are shards, that data is gone",
+                "with replace: {} it empties replicas automatically, but no primary or hook confirms that they are copies; if they are shards, their data is lost",
                 spec.replace.as_str()
             );
             self.warn("CopiesUnconfirmed", message)
@@ -244,10 +244,7 @@ impl PolicyCheck<'_> {
         let patch = |field, value| patch_policy(&self.policy.meta, field, value);
         Some(
             self.warn("ReplacedOnConsolidation", message)
-                .fix(
-                    "To take the data along instead",
-                    patch("move", "on-node-retire"),
-                )
+                .fix("To move the data instead", patch("move", "on-node-retire"))
                 .fix(
                     "Or to replace only after a node's loss",
                     patch("replace", "on-node-loss"),

@@ -180,7 +180,7 @@ pub fn suggest(survey: &Survey, namespace: &str) -> Vec<Suggestion> {
                 .selectors()
                 .find(|selector| !selects(selector, &has_own_policy))
         });
-        let policy = selector.ok_or("no lasting labels tell its pods from those of other workloads").map(|selector| {
+        let policy = selector.ok_or("no stable labels distinguish its pods from those of other workloads").map(|selector| {
             let mut spec = json!({
                 "selector": selector,
                 // Replacing a single replica would only lose its data.

@@ -79,7 +79,7 @@ fn finding(
 ) -> Finding {
     let (namespace, name) = (&set.meta.namespace, &template.meta.name);
     let message = format!(
-        "its claim template {name} is not what {} {}: {}",
+        "its claim template {name} differs from what {} {}: {}",
         listing(disks.iter().map(|disk| &*disk.claim.meta.name)),
         if disks.len() == 1 { "has" } else { "have" },
         Vec::from_iter(differences.iter().take(5).map(|text| &**text)).join("; ")

@@ -37,10 +37,10 @@ fn kept(index: &StorageIndex, volume: &Volume, claim: &str) -> Finding {
     let (time, purpose, verb) = match until.filter(|until| index.survey.now < *until) {
         Some(until) => (
             format!("until {}", words::time(until)),
-            "To give that up",
+            "To give up the undo",
             "drop",
         ),
-        None => ("past its time".into(), "To see what for", "why"),
+        None => ("beyond its keep time".into(), "To see why", "why"),
     };
     let message = format!("it is kept {time}, for undo of claim {claim}");
     (Subject::of(volume).finding(Severity::Info, "VolumeKept", volume.bytes, message))
@@ -63,7 +63,7 @@ fn released(index: &StorageIndex, volume: &Volume, claim: &str) -> Option<Findin
         _ if wipe_at.is_some() => block("its wipe has failed or is overdue")
             .fix("To see why", format!("reseat why pv/{}", meta.name)),
         _ if volume.is_retained() && holds_old_data(world, volume) => {
-            let finding = block("it holds replaced data, so it is not offered again unwiped");
+            let finding = block("it holds replaced data, so it is not reused until it is wiped");
             let finding = storage_identity::suggest_deleting_pv(world, volume, finding);
             finding.fix(
                 "To see what would reclaim it",
@@ -134,7 +134,7 @@ pub fn claims(index: &StorageIndex) -> Vec<Finding> {
                 "WorkloadGone",
                 "no pod mounts it; it is named and labelled like a StatefulSet's claim, but no StatefulSet has its template".into(),
             ),
-            (None, None) => (Severity::Info, "NotMounted", "no running pod mounts it, though a CronJob or an operator may at times".into()),
+            (None, None) => (Severity::Info, "NotMounted", "no running pod mounts it, though a CronJob or an operator may use it occasionally".into()),
         };
         let purpose = match disk.volume.is_retained() {
             true => "If nobody needs it, to release its volume, which keeps the data",
