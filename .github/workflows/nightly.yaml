@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-          # The upgrade builds the released commit.
+          # The upgrade builds the earlier releases.
           fetch-depth: 0
       - uses: ./.github/actions/run-as-root
         with:

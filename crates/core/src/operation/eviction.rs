@@ -108,7 +108,7 @@ fn has_just_removed(inputs: Inputs, operation: &Operation) -> bool {
 }
 
 /// Rejects an eviction that names no UID if one of the `earlier` operations just removed that pod.
-fn shield<'a>(
+fn protect_successor<'a>(
     inputs: Inputs,
     uid: Option<&str>,
     mut earlier: impl Iterator<Item = &'a Operation>,
