@@ -235,7 +235,7 @@ spec:
                       type: string
                     once:
                       description: |-
-                        An action, not a question: its pass is recorded, and it never runs beside itself. If its
+                        An action, not a question: its pass is recorded, and it never runs twice at the same time. If its
                         outcome is unknown and it may still be running, the operation waits for a person.
                       type: boolean
                   required:
@@ -293,7 +293,7 @@ spec:
               move:
                 default: never
                 description: |-
-                  When a pod's claims are given new volumes with the same data: never; on-request (someone
+                  When a pod's PVCs are given new volumes with the same data: never; on-request (someone
                   asks); on-node-retire (also when the node holding them is being retired, instead of replacing them).
                 enum:
                 - never
@@ -444,7 +444,7 @@ spec:
               replace:
                 default: never
                 description: |-
-                  When a pod's own claims are replaced. Each step includes those before it: never; on-request
+                  When a pod's own PVCs are replaced. Each step includes those before it: never; on-request
                   (someone asks); on-node-loss (the node holding them is lost); on-node-retire (that node is
                   being retired); on-delete (whenever the pod goes through the deletion lifecycle).
                 enum:
@@ -799,8 +799,8 @@ spec:
             properties:
               action:
                 description: |-
-                  Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own claims),
-                  Move (the same, with their data copied), Expand (only grow the claims in `expand`) or Restore (put back the volumes that the last operation on this replica displaced).
+                  Delete (the pod only, unless its policy says on-delete), Replace (the pod and its own PVCs),
+                  Move (the same, with their data copied), Expand (only grow the PVCs in `expand`) or Restore (put back the volumes that the last operation on this replica displaced).
                 enum:
                 - Delete
                 - Replace
@@ -844,11 +844,11 @@ spec:
               cancel:
                 default: false
                 description: |-
-                  Call the operation off. From the Removing phase on, it has an effect only while the API
-                  server denies the operation's next write, or until a Move hands over its first claim.
+                  Cancel the operation. From the Removing phase on, it has an effect only while the API
+                  server denies the operation's next write, or until a Move hands over its first PVC.
                 type: boolean
               claimUIDs:
-                description: Without a podUID and in a roll, the UIDs of the claims that it may delete.
+                description: Without a podUID and in a roll, the UIDs of the PVCs that it may delete.
                 items:
                   maxLength: 64
                   type: string
@@ -857,7 +857,7 @@ spec:
                 type: array
               claims:
                 description: >-
-                  Limits Replace, Move or Restore to these claims. Left out, it means all of the
+                  Limits Replace, Move or Restore to these PVCs. Left out, it means all of the
                   pod's own.
                 items:
                   maxLength: 253
@@ -872,10 +872,10 @@ spec:
               destination:
                 description: |-
                   What the new volumes are to be. What it leaves out comes, for Replace, from the claim template,
-                  and for Move from the claim.
+                  and for Move from the PVC.
                 properties:
                   claims:
-                    description: Another class or size for single claims.
+                    description: Another class or size for single PVCs.
                     items:
                       properties:
                         class:
@@ -884,7 +884,7 @@ spec:
                           nullable: true
                           type: string
                         name:
-                          description: The claim's name.
+                          description: The PVC's name.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -925,11 +925,11 @@ spec:
                     type: string
                 type: object
               expand:
-                description: Claims of the replica to grow where they are, before anything else is done.
+                description: PVCs of the replica to grow where they are, before anything else is done.
                 items:
                   properties:
                     name:
-                      description: The claim's name.
+                      description: The PVC's name.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
@@ -951,7 +951,7 @@ spec:
               pod:
                 description: >-
                   The replica's pod name, in this namespace. Left out, the operation is about its
-                  one claim.
+                  one PVC.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -994,8 +994,8 @@ spec:
               trigger:
                 default: Request
                 description: |-
-                  What opened the operation. Until its commit, any trigger but Request must keep standing in
-                  the cluster, or the operation is cancelled.
+                  What opened the operation. Until its commit, any trigger but Request must still apply, or the
+                  operation is cancelled.
                 enum:
                 - Request
                 - Label
@@ -1115,10 +1115,10 @@ spec:
                 minimum: 0.0
                 type: integer
               cause:
-                description: Why it turned back.
+                description: Why it rolled back.
                 type: string
               claims:
-                description: The claims that it deletes, with their volumes.
+                description: The PVCs that it deletes, with their volumes.
                 items:
                   properties:
                     copy:
@@ -1136,11 +1136,11 @@ spec:
                       - uid
                       type: object
                     name:
-                      description: The claim's name.
+                      description: The PVC's name.
                       type: string
                     replacement:
                       description: >-
-                        In a hand-over, the claim that reseat creates in its place, ready for kubectl
+                        In a hand-over, the PVC that reseat creates in its place, ready for kubectl
                         create.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
@@ -1176,8 +1176,8 @@ spec:
                       type: object
                     uid:
                       description: >-
-                        The claim's UID, or empty if there was none. No claim that is not listed is
-                        ever deleted.
+                        The PVC's UID, or empty if there was none. No PVC that is not listed is ever
+                        deleted.
                       type: string
                     volume:
                       description: The volume bound to it, which is kept.
@@ -1606,7 +1606,7 @@ spec:
                 description: One word for what it waits for, or why it ended.
                 type: string
               rolledBack:
-                description: "Set once it has turned back after its commit: its claims get their old volumes again."
+                description: "Set once it has begun to roll back after its commit: its PVCs get their old volumes again."
                 type: boolean
               siblings:
                 description: >-
@@ -1617,8 +1617,8 @@ spec:
                 type: array
               squatterUID:
                 description: >-
-                  The UID of a later pod of the same name that came to sit on a pinned claim, and
-                  is evicted too.
+                  The UID of a later pod of the same name that was scheduled with a pinned PVC,
+                  and is evicted too.
                 nullable: true
                 type: string
               successor:
@@ -1817,7 +1817,7 @@ spec:
                           type: string
                         once:
                           description: |-
-                            An action, not a question: its pass is recorded, and it never runs beside itself. If its
+                            An action, not a question: its pass is recorded, and it never runs twice at the same time. If its
                             outcome is unknown and it may still be running, the operation waits for a person.
                           type: boolean
                       required:
