@@ -5,8 +5,6 @@ cd "$(dirname "$0")/.." || exit
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/reseat-ci
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
 export CARGO_INCREMENTAL=0
-# The tests are bound by the processor, so reseat and the sandbox are optimised a little.
-export CARGO_PROFILE_DEV_OPT_LEVEL=1
 export PATH=$PATH:$cache/tools/bin
 
 step() {
