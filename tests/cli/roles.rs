@@ -25,8 +25,7 @@ fn emptying_an_only_copy_warns_and_needs_its_typed_name_or_yes() {
     let t = fixture();
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     let first = t.deploy(t.stateful_set("db", 1)).remove(0);
-    let warning =
-        "db-0 is the only copy: no other Ready replica can refill it. ALL DATA on data-db-0 goes";
+    let warning = "db-0 is the only copy: no other Ready replica can refill it. ALL DATA on data-db-0 is removed";
 
     let (code, said) = typing(&t, "replace db-0", "y");
     assert_eq!(code, 3, "{said}");
@@ -64,7 +63,7 @@ fn approve_shows_the_risk_and_asks_only_on_a_terminal() {
     let (code, said) = typing(&t, "approve db-0 --budget", "y");
     assert_eq!((code, approved()), (3, vec![json!("primary")]), "{said}");
     assert_says(&said, "db-2 is unready");
-    assert_says(&said, "only copy: ALL DATA on data-db-0 goes");
+    assert_says(&said, "only copy: ALL DATA on data-db-0 will be lost");
     assert_says(&said, "Type db-0 to confirm");
 
     t.cli("approve db-0 --budget --primary").ok();

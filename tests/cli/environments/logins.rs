@@ -89,7 +89,7 @@ fn a_plugin_that_is_missing_or_fails_says_why() {
             json!({"args": ["-c", "echo no VPN >&2; exit 3"], "interactiveMode": "Never"}),
             "no VPN",
         ),
-        (json!({"interactiveMode": "Always"}), "no terminal"),
+        (json!({"interactiveMode": "Always"}), "not a terminal"),
         (json!({}), "neither a token nor a certificate"),
     ] {
         let user = usual.clone().with(json!({"exec": exec}));
