@@ -91,7 +91,7 @@ impl Rotation {
                 if is_fatal && state.serving.is_none() {
                     return error;
                 }
-                let consequence = "cannot load a certificate; still serving the previous one";
+                let consequence = "cannot load a certificate; any earlier one stays in use";
                 self.certificate.fail(consequence, format!("{error:#}"));
             }
             if let Err(error) = self.register(&mut state).await {

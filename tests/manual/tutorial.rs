@@ -44,8 +44,12 @@ fn demo() -> PathBuf {
     if !demo.exists() {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(root());
-        cargo.args(["build", "--example", "demo"]);
-        Ran::from(cargo.args((!cfg!(debug_assertions)).then_some("--release"))).ok();
+        let profile = if cfg!(debug_assertions) {
+            "test"
+        } else {
+            "release"
+        };
+        Ran::from(cargo.args(["build", "--example", "demo", "--profile", profile])).ok();
     }
     demo
 }

@@ -49,7 +49,8 @@ fn with_no_pod_to_show_the_node_a_move_is_refused_until_the_pv_names_it() {
     );
     // The sandbox keeps a volume's files by its path and affinity.
     fs::rename(folder, t.storage_of(&old)).unwrap();
-    run(&t, &command);
+    // With no pod, it could go to another test's node.
+    run(&t, &format!("{command} --to-node {}", t.nodes[2]));
     assert_holds(&t, "store", &data);
 }
 

@@ -168,7 +168,7 @@ fn an_undo_never_reaches_another_namespaces_volume() {
     t.patch_status(OPERATION, forged.name(), status);
     let history = victim.record();
     victim.start_reseat(&[]);
-    t.await_phase(&forged, "Recovering");
+    t.await_reason(&forged, "CannotHandOver");
     let now = victim.get(VOLUME, kept.name());
     assert!(
         history.versions(&kept).is_empty(),
