@@ -51,7 +51,8 @@ pub fn withdraw(volume: &Volume, operation: &Operation, staging_name: &str) -> O
     Some(edit.binding(Binding::Lock(staging)).effect())
 }
 
-/// Makes the copy a kept PV of the pinned PVC. None if it is not this move's, or if a new PVC has it.
+/// Makes the copy a kept PV of the pinned PVC, once that is gone. None if it is not this move's, or if
+/// a new PVC has it.
 pub fn keep(
     world: &World,
     volume: &Volume,
@@ -59,7 +60,8 @@ pub fn keep(
     claim: ClaimPlan,
 ) -> Option<Effect> {
     let staging = staging_uid(volume, operation)?;
-    if volume.claim_uid().is_some_and(|uid| uid != staging) {
+    // The binder would unlock a PV that names an existing PVC which is bound to another.
+    if volume.claim_uid().is_some_and(|uid| uid != staging) || claim.old_claim(world).is_some() {
         return None;
     }
     let pvc = ClaimRef::new(&operation.meta.namespace, claim.name, Some(claim.uid));

@@ -31,7 +31,9 @@ impl Checker {
         let Some(volume) = entry.sides::<Volume>().1 else {
             return Ok(());
         };
-        let mut bindings = self.bindings.iter();
+        // A PV that names a deleted PVC is locked, not bound.
+        let exists = |uid: &Text| store.all::<Claim>().any(|claim| claim.meta.uid == *uid);
+        let mut bindings = (self.bindings.iter()).filter(|binding| exists(&binding.claim));
         let Some(binding) = bindings.find(|binding| volume.claim_uid() == Some(&binding.claim))
         else {
             return Ok(());
