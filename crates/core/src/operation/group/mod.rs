@@ -104,6 +104,17 @@ impl<'a> Group<'a> {
         others.map(|(name, outage)| (&**name, *outage))
     }
 
+    /// The other replicas that do not serve. One whose own operation has not stopped it yet still does.
+    pub fn down_besides(&self, world: &World, pod: &str) -> Vec<String> {
+        let serves = |name: &str| {
+            (self.members.iter()).any(|peer| peer.meta.name == name && world.is_healthy(peer))
+        };
+        (self.outages_besides(pod))
+            .filter(|(name, _)| !serves(name))
+            .map(|(name, _)| name.into())
+            .collect()
+    }
+
     /// The other replicas that are Ready and in no operation.
     pub fn available_besides<'s>(&'s self, pod: &'s str) -> impl Iterator<Item = &'a Pod> + 's {
         let members = self.members.iter().copied();

@@ -61,12 +61,7 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
         status.committed_at = Some(inputs.now);
         status.keep_until = keeps.then(|| keep_for.after(inputs.now));
         status.claims = rehearsal::pins(work);
-        status.down_at_commit = Some(
-            group
-                .outages_besides(replica)
-                .map(|(name, _)| name.into())
-                .collect(),
-        );
+        status.down_at_commit = Some(group.down_besides(inputs.world, replica));
         status.owner = subject.owner.as_ref().map(|owner| owner.pinned());
         if let Some(owner) = subject
             .owner
