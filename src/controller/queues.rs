@@ -70,6 +70,7 @@ impl Queues {
     pub fn close(&self) {
         self.is_open.store(false, Ordering::Release);
         self.queues.iter().for_each(Queue::clear);
+        self.changes.lock().clear();
         *self.subscriptions.lock() = Subscriptions::default();
     }
 

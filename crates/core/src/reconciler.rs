@@ -117,6 +117,7 @@ impl Key {
         let polls_while_waiting =
             matches!(self.reconciler, Reconciler::Operation | Reconciler::Policy);
         if decision.needs_confirming || polls_while_waiting {
+            reads.retain(|read| !polls.contains(read));
             reads.extend(polls);
         }
         (decision, reads, topics)

@@ -4,7 +4,7 @@
 use super::work::Work;
 use crate::operation::replica::subject::Subject;
 use crate::world::views::{Node, Volume};
-use crate::world::{Verdict, World};
+use crate::world::{Kind, Read, Verdict, World, record};
 use reseat_api::Reason;
 
 /// For the PV that a move reads. Only a pod's node or the PV's node affinity tells where the data
@@ -61,7 +61,11 @@ fn names_no_node(volume: &Volume) -> bool {
 }
 
 fn reaches_several_nodes(world: &World, volume: &Volume, counts: impl Fn(&Node) -> bool) -> bool {
+    if world.is_blind_to_nodes {
+        return false;
+    }
+    record::require_fresh(|| Read::all(Kind::Node, ""));
     let nodes = world.all::<Node>("");
     let mut nodes = nodes.filter(|node| counts(node) && volume.is_reachable_from(node));
-    !world.is_blind_to_nodes && nodes.nth(1).is_some()
+    nodes.nth(1).is_some()
 }

@@ -12,7 +12,7 @@ use crate::operation::replica::consent::Consent;
 use crate::owner;
 use crate::stored::roll::{Membership, Run};
 use crate::world::views::{Operation, Pod, split_ordinal};
-use crate::world::{Text, Verdict, World, words};
+use crate::world::{Text, Verdict, World, record, words};
 use reseat_api::{Action, Phase, Reason, keys};
 
 /// Whether the operation has ended in a way that lets its roll continue.
@@ -223,5 +223,7 @@ pub fn why_stopped(world: &World, operation: &Operation) -> Option<Verdict> {
 
 /// Whether pruning the operation would stop a roll.
 pub fn is_awaited(world: &World, operation: &Operation) -> bool {
-    Roll::of(world, operation).is_some_and(|roll| roll.members.iter().any(|op| op.is_open()))
+    let has_open_member = |roll: Roll| roll.members.iter().any(|op| op.is_open());
+    // Not recorded, or each pruned member would queue and read all the others. None ever reopens.
+    record::record(|| Roll::of(world, operation).is_some_and(has_open_member)).0
 }
