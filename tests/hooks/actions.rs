@@ -1,5 +1,7 @@
 //! Actions: each runs once, never concurrently with itself, and has its onCancel hook run.
 
+use reseat_sandbox::process::Signal;
+
 use super::*;
 
 fn on_peer(timeout: &str) -> Value {
@@ -267,7 +269,10 @@ fn story_an_on_cancel_hook_that_cannot_reach_a_lost_pod_does_not_hold_its_replac
     let first = t.request(POD, "db-0", TO_REPLACE);
     console.await_run("leave", 1);
 
+    // If reseat saw the node go before the pod, the first operation would do the replacement itself.
+    t.reseat().signal(Signal::STOP);
     t.lose_node(pod.node());
+    t.reseat().signal(Signal::CONT);
 
     t.await_successor(&pod);
     await_state(&t, &first, "return", "Skipped");
