@@ -26,21 +26,21 @@ use reseat_core::world::{Kind, Text, World};
 pub(super) const WATCH_SECONDS: u64 = 25;
 /// The server's clock may run a little faster.
 const MIN_WATCH: Duration = Duration::from_secs(WATCH_SECONDS - 1);
-const GRACE: Duration = Duration::from_secs(10);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
 const PAUSE_AFTER_RESET: Duration = Duration::from_millis(500);
 const GONE: u16 = 410;
 
 /// Keeps `cache` current for the objects of `kind` that match `query`. It never returns.
 pub async fn watch(cache: &Cache, kind: Kind, query: Query) {
-    let selective = kind == Kind::Pod && cache.world().pod_namespaces.is_some();
+    let filters_by_namespace = kind == Kind::Pod && cache.world().pod_namespaces.is_some();
     loop {
         let watcher = Watcher {
             cache,
             feed: Feed::new(cache),
             kind,
             query: &query,
-            selective,
+            filters_by_namespace,
         };
         tokio::select! {
             biased;
@@ -56,7 +56,7 @@ struct Watcher<'a> {
     feed: Feed<'a>,
     kind: Kind,
     query: &'a Query,
-    selective: bool,
+    filters_by_namespace: bool,
 }
 
 /// Where the next watch resumes.
@@ -125,7 +125,7 @@ impl Watcher<'_> {
     async fn run(&self) -> Result<(), ApiError> {
         let mut next = Some(Position {
             version: self.list().await?,
-            expires: Instant::now() + GRACE,
+            expires: Instant::now() + SILENCE_TIMEOUT,
         });
         self.cache.listed(self.feed.epoch, self.kind);
         while let Some(position) = next {
@@ -140,7 +140,7 @@ impl Watcher<'_> {
     }
 
     async fn list(&self) -> Result<u64, ApiError> {
-        if !self.selective {
+        if !self.filters_by_namespace {
             let version = self.feed.relist(self.kind, self.query).await?;
             self.advance(version);
             return Ok(version);
@@ -219,26 +219,27 @@ impl Watcher<'_> {
         );
         let silent = |_| ApiError::Unreachable("the watch timed out".into());
         let opening = self.api().open("watch", self.kind.plural(), &path, None);
-        let mut body = (timeout_at(Instant::now() + GRACE, opening).await).map_err(silent)??;
+        let mut body =
+            (timeout_at(Instant::now() + SILENCE_TIMEOUT, opening).await).map_err(silent)??;
         if Instant::now() > from.expires {
             return Ok(None);
         }
-        let mut deadline = Instant::now() + Duration::from_secs(WATCH_SECONDS) + GRACE;
+        let mut deadline = Instant::now() + Duration::from_secs(WATCH_SECONDS) + SILENCE_TIMEOUT;
         let mut wanted = self.cache.wanted.subscribe();
         wanted.mark_changed();
         let mut pending = Vec::new();
         loop {
             let frame = tokio::select! {
                 frame = timeout_at(deadline, body.frame()) => frame.map_err(silent)?,
-                _ = wanted.changed(), if self.selective => {
+                _ = wanted.changed(), if self.filters_by_namespace => {
                     self.sync_namespaces().await?;
-                    deadline = deadline.max(Instant::now() + GRACE);
+                    deadline = deadline.max(Instant::now() + SILENCE_TIMEOUT);
                     continue;
                 }
             };
             let Some(frame) = frame else {
                 let is_on_time = pending.is_empty() && started.elapsed() >= MIN_WATCH;
-                let expires = deadline.min(Instant::now() + GRACE);
+                let expires = deadline.min(Instant::now() + SILENCE_TIMEOUT);
                 return Ok(is_on_time.then_some(Position { version, expires }));
             };
             let frame = frame.map_err(ApiError::unreachable)?;
@@ -267,7 +268,7 @@ impl Watcher<'_> {
         }
         let (meta, kind) = (head.metadata, self.kind);
         let at = parse_version(meta.resource_version)?;
-        let wanted = !self.selective || self.cache.world().has_pods_of(meta.namespace);
+        let wanted = !self.filters_by_namespace || self.cache.world().has_pods_of(meta.namespace);
         match event.kind {
             "ADDED" | "MODIFIED" if wanted => {
                 self.feed.observe(Object::decode(kind, event.object.get())?);

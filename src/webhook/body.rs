@@ -15,11 +15,11 @@ use super::Rejection;
 const MAX_BYTES: usize = 8 << 20;
 const TOO_LARGE: &str = "the body is larger than 8 MiB";
 const DEADLINE: Duration = Duration::from_secs(10);
-/// Bodies up to this size, which is nearly all of them, do not count against [`ALLOWANCE`].
+/// Bodies up to this size, which is nearly all of them, do not count against [`LARGE_BODY_BYTES`].
 const SMALL_BYTES: usize = 128 << 10;
 
 /// Bytes that all larger bodies together may hold at one time.
-static ALLOWANCE: Semaphore = Semaphore::const_new(4 * MAX_BYTES);
+static LARGE_BODY_BYTES: Semaphore = Semaphore::const_new(4 * MAX_BYTES);
 
 pub struct Buffered {
     pub bytes: Bytes,
@@ -61,7 +61,7 @@ async fn collect(mut body: Body) -> Result<Buffered, Rejection> {
         }
         if size > SMALL_BYTES {
             let busy = "too many large reviews at once";
-            let more = (ALLOWANCE.try_acquire_many(data.len() as u32))
+            let more = (LARGE_BODY_BYTES.try_acquire_many(data.len() as u32))
                 .map_err(|_| Rejection(StatusCode::TOO_MANY_REQUESTS, busy.into()))?;
             match &mut permit {
                 Some(permit) => permit.merge(more),

@@ -238,7 +238,7 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         max_unavailable: group.budget(),
         unavailable: group.outages.len(),
         warnings: [
-            installation.and_then(|found| found.absence()),
+            installation.and_then(|found| found.not_running_warning()),
             instance_pause.map(|verdict| verdict.message),
             pause,
             conflict,

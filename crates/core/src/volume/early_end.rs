@@ -66,7 +66,7 @@ pub fn check(
         let message = format!("operation {} is about to restore it", undo.meta.name);
         return Err(Verdict::new(Reason::VolumeReserved, message));
     }
-    keep::check_storage_is_its_own(world, volume)?;
+    keep::check_storage_not_shared(world, volume)?;
     replaced.keep = Keep::Until(keep_until(volume, inputs.now));
     match keep::check_unneeded(inputs, volume, &replaced, &claim) {
         Ok(()) => Ok(inputs.now),
@@ -76,14 +76,18 @@ pub fn check(
 
 /// How a kept PV's disk gets back into a static pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Return {
+pub enum PoolReturn {
     /// The agent wipes it, or the pool's provisioner erases it.
     Emptied,
     OnlyIfItsClassWipes,
 }
 
 /// None unless a drop would end the keep at once, and the disk could be used again.
-pub fn return_to_pool(inputs: Inputs, volume: &Volume, restored_by: RestoredBy) -> Option<Return> {
+pub fn return_to_pool(
+    inputs: Inputs,
+    volume: &Volume,
+    restored_by: RestoredBy,
+) -> Option<PoolReturn> {
     if !is_kept(volume) || check(inputs, volume, restored_by).ok()? > inputs.now {
         return None;
     }
@@ -91,12 +95,12 @@ pub fn return_to_pool(inputs: Inputs, volume: &Volume, restored_by: RestoredBy) 
     if own_policy(volume) != "Retain" {
         return class
             .is_none_or(Class::is_static)
-            .then_some(Return::Emptied);
+            .then_some(PoolReturn::Emptied);
     }
     let reclaim = Reclaim::of(inputs.world, volume, &inputs.settings.controller_id);
     let can_be_wiped = volume.path.is_some() && volume.host.is_some() && class.is_some();
     can_be_wiped.then_some(match reclaim {
-        Ok(Some(reclaim)) if reclaim.mode.wipes() => Return::Emptied,
-        _ => Return::OnlyIfItsClassWipes,
+        Ok(Some(reclaim)) if reclaim.mode.wipes() => PoolReturn::Emptied,
+        _ => PoolReturn::OnlyIfItsClassWipes,
     })
 }

@@ -7,7 +7,7 @@ use crate::world::views::{ClaimRef, Operation, Volume};
 use crate::world::{Decision, Inputs, Verdict, World};
 use reseat_api::{Duration, Reason};
 
-/// No watch reports that an owner other than a StatefulSet has been scaled down.
+/// The scale of an owner other than a StatefulSet is polled, so its changes queue nothing.
 const RECHECK: Duration = Duration::seconds(10);
 
 /// None if the PV is locked or borrowed, and no longer kept.
@@ -26,7 +26,7 @@ pub fn decide(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Option<De
     if tracked.is_some() {
         return tracked;
     }
-    if let Err(verdict) = check_storage_is_its_own(world, volume) {
+    if let Err(verdict) = check_storage_not_shared(world, volume) {
         return Some(Decision::wait(verdict.about(volume)));
     }
     if inputs.now < keep_until {
@@ -85,7 +85,7 @@ pub(super) fn check_unneeded(
     successor::check(inputs, volume, replaced, pvc)
 }
 
-pub(super) fn check_storage_is_its_own(world: &World, volume: &Volume) -> Result<(), Verdict> {
+pub(super) fn check_storage_not_shared(world: &World, volume: &Volume) -> Result<(), Verdict> {
     sharing::check_alone(world, volume).and_then(|()| machine::check_path(world, volume))
 }
 

@@ -172,7 +172,7 @@ impl Inventory {
             warnings: survey
                 .installations
                 .iter()
-                .filter_map(Installation::absence)
+                .filter_map(Installation::not_running_warning)
                 .collect(),
             unread: survey.unread.clone(),
             now: survey.now,
@@ -194,7 +194,7 @@ impl Dropping {
             dropped: false,
             warnings: Vec::from_iter(
                 installation
-                    .absence()
+                    .not_running_warning()
                     .map(|absence| format!("{absence}; the volume stays until it runs")),
             ),
             unread: survey.unread.clone(),

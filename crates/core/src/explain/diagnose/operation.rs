@@ -61,7 +61,7 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
 
 /// A finding on `about` if the instance is not running.
 pub fn absence(about: &impl View, installation: &Installation) -> Option<Finding> {
-    let finding = Finding::block(about, "ControllerDown", installation.absence()?);
+    let finding = Finding::block(about, "ControllerDown", installation.not_running_warning()?);
     Some(match installation.liveness {
         Liveness::NotInstalled => finding.fix("To install it", INSTALL.into()),
         _ => finding.fix(

@@ -41,7 +41,7 @@ impl Installation {
     }
 
     /// A warning that the plan uses the default settings, if the real ones are unknown.
-    pub fn assumption(&self) -> Option<String> {
+    pub fn assumed_settings_warning(&self) -> Option<String> {
         if self.are_settings_known || self.liveness == Liveness::NotInstalled {
             return None;
         }
@@ -53,7 +53,7 @@ impl Installation {
     }
 
     /// A warning that no controller would run an operation.
-    pub fn absence(&self) -> Option<String> {
+    pub fn not_running_warning(&self) -> Option<String> {
         let Settings {
             controller_id: id,
             namespace,

@@ -77,12 +77,17 @@ impl Plan {
             .iter()
             .map(|subject| outcome(&run, subject))
             .collect();
-        let managers = run
+        let installations = run
             .subjects
             .iter()
             .filter_map(|subject| survey.installation_of(&subject.pod.meta));
-        let mut warnings: Vec<String> = managers
-            .flat_map(|installation| [installation.absence(), installation.assumption()])
+        let mut warnings: Vec<String> = installations
+            .flat_map(|installation| {
+                [
+                    installation.not_running_warning(),
+                    installation.assumed_settings_warning(),
+                ]
+            })
             .flatten()
             .collect();
         warnings.extend(super::same_storage::warnings(&run));
@@ -168,7 +173,7 @@ fn outcome(run: &Run, subject: &Subject) -> PodOutcome {
 fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
     let blocked =
         |reason: &str, message: &str| Some((Outcome::Blocked, reason.into(), message.into()));
-    let is_reboot = matches!(run.node, Some((_, NodeEvent::Drain)));
+    let is_drain = matches!(run.node, Some((_, NodeEvent::Drain)));
     if run.cannot_see_lost_volumes() && !subject.pod.claims.is_empty() {
         let message = "whether its volumes are on this node could not be read";
         return Some((Outcome::Unknown, "VolumesUnread".into(), message.into()));
@@ -186,7 +191,7 @@ fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
         let (outcome, message) = match status.phase {
             Phase::Succeeded => return None,
             // The pod has been evicted, and its successor starts when the node returns.
-            Phase::Recovering if is_reboot && status.claims.is_empty() => return None,
+            Phase::Recovering if is_drain && status.claims.is_empty() => return None,
             _ if depends_on_unread => (
                 Outcome::Unknown,
                 "it depends on what could not be read; the controller will decide",
@@ -209,7 +214,7 @@ fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
             "EvictionRefused",
             "an operation on it was cancelled, so reseat refuses its eviction",
         ),
-        pod if pod.node.is_none() && !is_reboot && !pod.claims.is_empty() => blocked(
+        pod if pod.node.is_none() && !is_drain && !pod.claims.is_empty() => blocked(
             "Stranded",
             "it stays Pending: no other node can run it with its volumes, and no policy replaces them",
         ),

@@ -24,7 +24,7 @@ impl Model {
         for namespace in namespaces {
             self.terminate_pods(namespace);
             self.finalize_claims(namespace);
-            self.bind_restored(namespace);
+            self.bind_reserved_volumes(namespace);
         }
         for (pod, claims) in std::mem::take(&mut self.deleted_pods) {
             match would_recreate(&self.world, &pod) {
@@ -81,7 +81,7 @@ impl Model {
     }
 
     /// A reserved PV binds immediately, without waiting for a pod to be scheduled.
-    fn bind_restored(&mut self, namespace: &Text) {
+    fn bind_reserved_volumes(&mut self, namespace: &Text) {
         let world = &self.world;
         let pairs = (world.all::<Claim>(namespace))
             .filter(|claim| world.volume_of(claim).is_none() && !claim.meta.deleting)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::NextClaim;
 use super::spares::take;
 use crate::operation::request::work::{Work, volumes_restored_by};
-use crate::volume::early_end::{Return, return_to_pool};
+use crate::volume::early_end::{PoolReturn, return_to_pool};
 use crate::volume::{holds_old_data, is_kept};
 use crate::world::views::{Node, Volume, VolumePhase};
 use crate::world::words::listing;
@@ -20,7 +20,7 @@ pub fn advice(
 ) -> Option<String> {
     let world = work.inputs.world;
     let is_of_use = |volume: &Volume| next.iter().any(|pvc| volume.serves(&pvc.claim));
-    let mut kept: Vec<(Return, Volume)> = (world.all::<Volume>("").filter(|pv| is_kept(pv)))
+    let mut kept: Vec<(PoolReturn, Volume)> = (world.all::<Volume>("").filter(|pv| is_kept(pv)))
         .filter_map(|volume| {
             let offered = Volume {
                 claim_ref: None,
@@ -54,7 +54,7 @@ pub fn advice(
         .collect();
     let unwiped = |choice: &[&Volume]| {
         let is_unwiped =
-            |pv: &&&Volume| ways.get(&pv.meta.name) == Some(&Return::OnlyIfItsClassWipes);
+            |pv: &&&Volume| ways.get(&pv.meta.name) == Some(&PoolReturn::OnlyIfItsClassWipes);
         choice.iter().find(is_unwiped).map(|pv| pv.class.clone())
     };
     choices.retain(|choice| !choice.is_empty());

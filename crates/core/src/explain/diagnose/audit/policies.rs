@@ -115,7 +115,7 @@ impl PolicyCheck<'_> {
             "NoController",
             format!(
                 "{}, so none of its policies is in force",
-                installation.absence()?
+                installation.not_running_warning()?
             ),
         );
         Some(match installation.liveness {
