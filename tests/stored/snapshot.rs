@@ -56,7 +56,9 @@ impl Snapshot {
         snapshot.write_files(t);
         snapshot.create_movers(t);
         snapshot.shift_times();
-        snapshot.write_metadata_and_status(t);
+        // In this order, or another test's reseat would remove finalizers that no operation needs yet.
+        snapshot.write_statuses(t);
+        snapshot.write_metadata(t);
         snapshot.delete_what_was_deleted(t);
         snapshot.await_phases(t);
         snapshot
@@ -174,7 +176,20 @@ impl Snapshot {
         }
     }
 
-    fn write_metadata_and_status(&self, t: &Fixture) {
+    fn write_statuses(&self, t: &Fixture) {
+        for stored in [self.all(POLICY), self.all(OPERATION)].concat() {
+            let written =
+                t.patch_status(Kind::of(&stored), stored.name(), stored["status"].clone());
+            // The schema may add defaults to the spec, but must not drop or change anything.
+            assert_eq!(
+                written["spec"],
+                written["spec"].clone().with(stored["spec"].clone())
+            );
+            assert_eq!(written["status"], stored["status"]);
+        }
+    }
+
+    fn write_metadata(&self, t: &Fixture) {
         for stored in [VOLUME, CLAIM, POD].map(|kind| self.all(kind)).concat() {
             let (kind, metadata) = (Kind::of(&stored), &stored["metadata"]);
             let mut patch = json!({}).with(json!({"metadata": {
@@ -191,16 +206,6 @@ impl Snapshot {
                 patch["spec"]["claimRef"]["uid"] = stored["spec"]["claimRef"]["uid"].clone();
             }
             t.patch(kind, stored.name(), patch);
-        }
-        for stored in [self.all(POLICY), self.all(OPERATION)].concat() {
-            let written =
-                t.patch_status(Kind::of(&stored), stored.name(), stored["status"].clone());
-            // The schema may add defaults to the spec, but must not drop or change anything.
-            assert_eq!(
-                written["spec"],
-                written["spec"].clone().with(stored["spec"].clone())
-            );
-            assert_eq!(written["status"], stored["status"]);
         }
     }
 
