@@ -1,7 +1,7 @@
 //! Scripted schedules for the budget's slots and for last copies.
 
 use super::{after, last_operation, step_while};
-use crate::model::{GroupIncident, Incident, Scenario};
+use crate::model::{Author, GroupIncident, Incident, Scenario};
 use crate::schedule::Simulation;
 use reseat_api::{Action, HookPoint};
 use reseat_core::world::Kind;
@@ -74,4 +74,26 @@ fn a_peer_is_no_copy_if_one_of_its_pvcs_is_terminating() {
         simulation.settle().unwrap();
         assert_eq!(last_operation(&simulation).status.reason, "LastCopy");
     }
+}
+
+#[test]
+fn a_peer_that_has_a_slot_and_still_serves_is_not_down_at_the_commit() {
+    let scenario = Scenario {
+        hook: Some((HookPoint::BeforeRemove, true)),
+        max_unavailable: 2,
+        ..Scenario::PLAIN
+    };
+    let mut simulation = after(scenario, &[(REPLACE, 0), (REPLACE, 1)]);
+    assert_eq!(slots(&simulation), ["db-0", "db-1"]);
+    let mut operation = last_operation(&simulation);
+    operation.spec.approved.push("check".into());
+    let store = &mut simulation.around.cluster.store;
+    store.author = Author::Person;
+    store.put(operation);
+    step_while(&mut simulation, |sim| {
+        last_operation(sim).status.committed_at.is_none()
+    });
+    assert_eq!(slots(&simulation), ["db-0", "db-1"]);
+    let status = last_operation(&simulation).status;
+    assert_eq!(status.down_at_commit, Some(Vec::new()));
 }

@@ -268,3 +268,32 @@ fn no_pod_starts_after_a_person_deletes_the_original_pv_of_a_cold_move() {
     assert_eq!(simulation.around.cluster.store.disks.mounts.len(), mounts);
     simulation.converge().unwrap();
 }
+
+#[test]
+fn a_kept_copy_never_names_a_pvc_that_is_bound_elsewhere() {
+    let scenario = Scenario {
+        claims: 2,
+        provisioned: true,
+        ..Scenario::PLAIN
+    };
+    let mut simulation = moving(scenario, TO_NODE_0, Operation::is_copy_verified);
+    let pins = last_operation(&simulation).status.claims;
+    step_while(&mut simulation, |sim| claim(sim).is_some());
+
+    // The hand-over fails at the first PVC, while the second one is still terminating.
+    simulation.leaders[0].frozen_until = usize::MAX;
+    simulation.settle().unwrap();
+    simulation.perform(Incident::DeleteClaimsAndPod, 2);
+    simulation.settle().unwrap();
+    simulation.leaders[0].frozen_until = 0;
+    let copy = &pins[1].copy.as_ref().unwrap().name;
+    while simulation.step().unwrap() {
+        let store = &simulation.around.cluster.store;
+        let old = store.all::<Claim>().find(|pvc| pvc.meta.uid == pins[1].uid);
+        assert!(!old.is_some_and(|old| store.get::<Volume>(copy).unwrap().is_bound_to(old)));
+    }
+
+    assert!(last_operation(&simulation).has_failed_hand_over());
+    let store = &simulation.around.cluster.store;
+    assert!(volume::is_kept(store.get(copy).unwrap()));
+}
