@@ -158,15 +158,32 @@ fn is_dry_run(read: &Read) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stored::volume::Edit;
     use crate::testing::builder::{Builder, NAMESPACE};
-    use crate::world::Probe;
-    use crate::world::views::{Pod, View};
+    use crate::world::views::{Pod, View, Volume};
+    use crate::world::{Binding, Probe};
 
     #[test]
     fn a_write_that_a_round_of_reads_has_caused_gets_a_round_of_its_own() {
         let world = Builder::database(2).world();
         let [one, other] = ["db-0", "db-1"]
             .map(|name| Effect::Evict(world.get::<Pod>(NAMESPACE, name).unwrap().pin()));
+        let reads = || vec![Read::all(Kind::Claim, NAMESPACE)];
+        let mut confirmation = Confirmation::default();
+
+        assert_eq!(confirmation.pending(Some(&one), reads()), reads());
+        assert_eq!(confirmation.pending(Some(&other), reads()), reads());
+        assert_eq!(confirmation.pending(Some(&other), reads()), []);
+    }
+
+    #[test]
+    fn the_reads_are_repeated_if_the_pv_to_edit_has_changed_since() {
+        let world = Builder::database(1).world();
+        let before = world.all::<Volume>("").next().unwrap();
+        let mut after = before.clone();
+        after.meta.version += 1;
+        let [one, other] =
+            [before, &after].map(|pv| Edit::of(pv).binding(Binding::Reserve).effect());
         let reads = || vec![Read::all(Kind::Claim, NAMESPACE)];
         let mut confirmation = Confirmation::default();
 

@@ -206,7 +206,8 @@ impl Effect {
         }
     }
 
-    /// Whether both do the same to the same object. Times, messages and versions may differ.
+    /// Whether both do the same to the same object. Times and messages may differ, and so may
+    /// the version of anything but a PV.
     pub fn is_same_write(&self, other: &Self) -> bool {
         let is_same_content = match (self, other) {
             (Self::SetOperationStatus(_, one), Self::SetOperationStatus(_, other)) => {
@@ -216,7 +217,7 @@ impl Effect {
             (Self::SetPolicyStatus(_, one), Self::SetPolicyStatus(_, other)) => {
                 one.slots == other.slots
             }
-            (Self::EditVolume(_, one), Self::EditVolume(_, other)) => {
+            (Self::EditVolume(volume, one), Self::EditVolume(other_volume, other)) => {
                 let keys = |edit: &VolumeEdit| {
                     Vec::from_iter(
                         edit.annotations
@@ -224,7 +225,10 @@ impl Effect {
                             .map(|(key, value)| (*key, value.is_some())),
                     )
                 };
-                (&one.binding, &one.reclaim_policy) == (&other.binding, &other.reclaim_policy)
+                // A PV that has changed may be bound to a PVC that the earlier reads did not show.
+                volume.version == other_volume.version
+                    && (&one.binding, &one.reclaim_policy)
+                        == (&other.binding, &other.reclaim_policy)
                     && keys(one) == keys(other)
             }
             _ => self.name() == other.name(),
