@@ -42,6 +42,9 @@ move:
   maxCopiesPerNode: 2
   # Names of image pull Secrets. Each namespace with something to move needs its own copy of them.
   imagePullSecrets: []
+  # For the movers' pods, such as those that a NetworkPolicy or an admission policy requires.
+  labels: {}
+  annotations: {}
 
 replicas: 2
 # The API server must reach this port. A private GKE cluster's firewall opens only 443 and 10250.

@@ -35,6 +35,8 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
             format!("Operation {name} is cancelled; {subject} and its PVCs are unchanged.")
         } else if operation.spec.in_place {
             format!("Operation {name} rolls back, unless its wipe has already started.")
+        } else if operation.is_copy_verified() {
+            format!("Operation {name} rolls back, unless it has already freed the name of a PVC for its new volume.")
         } else {
             format!("Operation {name} rolls back; {subject} will use its old volumes.")
         })
@@ -88,8 +90,10 @@ fn explain_not_cancelled(session: &Session, world: &World, operation: &Operation
         _ => "has finished".into(),
     };
     let undo = session.with_namespace(&format!("reseat undo {}", operation.spec.subject()));
-    let undo = owner::offers_undo(world, operation)
-        .then(|| format!("; `{undo}` restores the old volumes"));
+    let undo = owner::offers_undo(world, operation).then(|| match status.phase.is_removing() {
+        true => format!("; once it is Recovering, `{undo}` restores the old volumes"),
+        false => format!("; `{undo}` restores the old volumes"),
+    });
     refuse!(
         "too late: operation {name} {state}{}",
         undo.unwrap_or_default()

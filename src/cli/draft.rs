@@ -6,7 +6,7 @@ use regex::Regex;
 use super::operations;
 use super::reading::Session;
 use super::target::{self, Target};
-use reseat_api::{Action, Destination, OperationSpec, keys, printable};
+use reseat_api::{AccessMode, Action, Destination, OperationSpec, keys, printable};
 use reseat_core::explain::forecast::{self, Survey};
 use reseat_core::owner::Templates;
 use reseat_core::world::views::{Class, Deployment, Node, Operation, Pod, Volume, quantity};
@@ -41,12 +41,26 @@ pub struct CopyOptions {
     /// Put the new volumes in this zone
     #[arg(long, value_name = "ZONE", value_parser = zone, conflicts_with = "to_node")]
     to_zone: Option<String>,
+    /// Access mode of the new volumes: ReadWriteOnce, ReadWriteOncePod or ReadWriteMany [default: the PVC's]
+    #[arg(long, value_name = "MODE", value_parser = access_mode)]
+    access_mode: Option<AccessMode>,
     /// Read every file again once the pod has stopped, even if its timestamps are unchanged
     #[arg(long)]
     rehash: bool,
     /// Copy only once the pod has stopped, for a volume that cannot be mounted twice
     #[arg(long)]
     cold: bool,
+}
+
+/// It also takes the short names that kubectl prints.
+fn access_mode(text: &str) -> Result<AccessMode> {
+    Ok(match &*text.to_ascii_lowercase() {
+        "readwriteonce" | "rwo" => AccessMode::ReadWriteOnce,
+        "readwriteoncepod" | "rwop" => AccessMode::ReadWriteOncePod,
+        "readwritemany" | "rwx" => AccessMode::ReadWriteMany,
+        "readonlymany" | "rox" => bail!("nothing can be copied to a ReadOnlyMany volume"),
+        _ => bail!("write ReadWriteOnce, ReadWriteOncePod or ReadWriteMany"),
+    })
 }
 
 fn zone(text: &str) -> Result<String> {
@@ -108,6 +122,7 @@ impl Draft {
             ..OperationSpec::new(action, "", "")
         };
         spec.destination.zone = self.copy.to_zone;
+        spec.destination.access_mode = self.copy.access_mode;
         if target.kind == Kind::Claim && action != Action::Delete {
             spec.claims.push(target.name.clone());
         }

@@ -9,7 +9,7 @@ use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use super::logging;
 use crate::cluster::{Api, Connection};
 use crate::server::{self, Options, WebhookUrl};
-use reseat_api::Duration;
+use reseat_api::{Duration, keys};
 use reseat_core::world::Settings;
 
 #[derive(clap::Args)]
@@ -59,6 +59,14 @@ pub struct Args {
     #[arg(long = "mover-pull-secret", value_name = "NAME", value_parser = super::target::name)]
     #[arg(env = "RESEAT_MOVER_PULL_SECRET")]
     mover_pull_secrets: Vec<String>,
+    /// A label for the movers' pods; may be repeated
+    #[arg(long = "mover-label", value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(env = "RESEAT_MOVER_LABEL")]
+    mover_labels: Vec<(String, String)>,
+    /// An annotation for the movers' pods; may be repeated
+    #[arg(long = "mover-annotation", value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(env = "RESEAT_MOVER_ANNOTATION")]
+    mover_annotations: Vec<(String, String)>,
     /// How many moves may copy at once
     #[arg(long, value_name = "COUNT", default_value_t = Settings::default().max_copies)]
     #[arg(env = "RESEAT_MAX_COPIES", allow_negative_numbers = true, value_parser = at_least_one())]
@@ -87,6 +95,8 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         allow_host_network_hooks: args.allow_host_network_hooks,
         mover_image: args.mover_image,
         mover_pull_secrets: args.mover_pull_secrets,
+        mover_labels: args.mover_labels.into_iter().collect(),
+        mover_annotations: args.mover_annotations.into_iter().collect(),
         max_copies: args.max_copies,
         max_copies_per_node: args.max_copies_per_node,
     };
@@ -98,6 +108,18 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         observe_only: args.observe_only,
     };
     server::run(api, settings, options).await
+}
+
+/// The API server checks the syntax, in the dry run before each move.
+fn pair(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((key, _)) if key.starts_with(keys::PREFIX) => Err(format!(
+            "keys that start with {} are reseat's own",
+            keys::PREFIX
+        )),
+        Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
+        _ => Err("write KEY=VALUE".into()),
+    }
 }
 
 fn at_least_one() -> RangedU64ValueParser<usize> {

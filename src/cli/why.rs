@@ -6,11 +6,11 @@ use super::migrate::recreate;
 use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::{Output, Page, Report, Tone};
-use reseat_api::{Action, OperationSpec};
+use reseat_api::{Action, OperationSpec, Phase};
 use reseat_core::explain::diagnose::{self, Fix, Why};
 use reseat_core::explain::forecast::draft;
 use reseat_core::world::Kind;
-use reseat_core::world::views::{Pod, StatefulSet, split_ordinal};
+use reseat_core::world::views::{Operation, Pod, StatefulSet, split_ordinal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +34,10 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         Kind::Pod => survey.world.object(*kind, namespace, name).is_none(),
         _ => matches!(kind, Kind::StatefulSet | Kind::Operation),
     };
-    if may_lack_a_pod {
-        reading::read_failed_creates(&mut survey, session).await;
+    let is_unfinished = |op: &Operation| op.phase() != Phase::Succeeded;
+    let is_namespaced = !matches!(kind, Kind::Node | Kind::Volume);
+    if may_lack_a_pod || is_namespaced && survey.world.all(namespace).any(is_unfinished) {
+        reading::read_events(&mut survey, session).await;
     }
     // The report says what would block a replacement, which needs dry runs.
     if *kind == Kind::Pod

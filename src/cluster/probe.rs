@@ -43,6 +43,14 @@ impl Api {
                     manifest.map_or(Reply::Passed, |object| Reply::Manifest(Arc::new(object)))
                 );
             }
+            Question::Get(resource, path) => {
+                return match self.get(resource, path).await {
+                    Ok(found) => {
+                        Ok(found.map_or(Reply::Passed, |found| Reply::Manifest(found.into())))
+                    }
+                    Err(error) => reply_to(error),
+                };
+            }
             Question::MayExec => return self.may_exec(namespace).await,
             Question::Create(manifest) | Question::Fence(_, manifest) => (
                 "dry-create",

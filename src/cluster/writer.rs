@@ -115,6 +115,9 @@ fn request(effect: &Effect) -> Option<Request> {
         Effect::SetFinalizers(_, finalizers) => {
             patch(json!({"metadata": {"finalizers": finalizers}}))
         }
+        Effect::SetFieldManagers(_, entries) => {
+            patch(json!({"metadata": {"managedFields": entries}}))
+        }
         Effect::FollowPod(_, uid) => {
             patch(json!({"spec": {"podUID": Some(uid).filter(|uid| !uid.is_empty())}}))
         }

@@ -46,7 +46,7 @@ pub struct Controller {
     /// Held while an exclusive write is made.
     exclusive: tokio::sync::Mutex<()>,
     /// What only reseat's replicas know, once this one does.
-    secret: Box<dyn Fn() -> Option<[u8; 32]> + Send + Sync>,
+    secrets: Box<dyn Fn() -> Vec<[u8; 32]> + Send + Sync>,
 }
 
 impl Controller {
@@ -55,7 +55,7 @@ impl Controller {
         settings: Settings,
         leadership: Arc<Leadership>,
         observe_only: bool,
-        secret: impl Fn() -> Option<[u8; 32]> + Send + Sync + 'static,
+        secrets: impl Fn() -> Vec<[u8; 32]> + Send + Sync + 'static,
     ) -> Arc<Self> {
         let cache = Arc::new(Cache::selective(api));
         let queues = Arc::new(Queues::new(&settings.controller_id));
@@ -77,7 +77,7 @@ impl Controller {
             hook_calls: Mutex::default(),
             calling: Mutex::default(),
             exclusive: tokio::sync::Mutex::default(),
-            secret: Box::new(secret),
+            secrets: Box::new(secrets),
         })
     }
 

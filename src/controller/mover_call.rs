@@ -17,11 +17,14 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 impl Controller {
     /// It is derived from the serving key, which every replica has, so a copy outlasts a change of
-    /// leader and the key is stored nowhere. None until that one is loaded.
+    /// leader and the key is stored nowhere. Movers from before a renewal get the earlier keys.
+    /// None until a serving key is loaded.
     fn mover_key(&self, operation: &str) -> Option<ControllerKey> {
-        let key = ControllerKey::derive(&(self.secret)()?, operation);
-        key.inspect_err(|error| tracing::warn!(%error, "cannot derive a key for movers"))
-            .ok()
+        let keys = (self.secrets)().into_iter().map(|secret| {
+            ControllerKey::derive(&secret, operation)
+                .inspect_err(|error| tracing::warn!(%error, "cannot derive a key for movers"))
+        });
+        keys.flatten().reduce(ControllerKey::or)
     }
 
     /// The effect as it is sent. A mover gets the fingerprint of the controller's key.

@@ -103,7 +103,7 @@ impl Replica {
             settings.clone(),
             leadership.clone(),
             observe_only,
-            move || serving.secret(),
+            move || serving.secrets(),
         );
         let election = Arc::new(Election::new(
             controller.cache(),

@@ -12,6 +12,7 @@ mod fuzz;
 mod properties;
 mod reply;
 mod review;
+mod send;
 mod sign;
 mod stamp;
 mod steer;
@@ -70,7 +71,7 @@ async fn mutate(
     let subject = review.subject();
     let reply = match subject {
         _ if !controller.is_ready() => Reply::default(),
-        Subject::Pod | Subject::Claim => admit(&controller, &review),
+        Subject::Pod | Subject::Claim => admit(&controller, &review, &body.bytes),
         Subject::Eviction => {
             eviction::answer(&controller, &review, uri.query().unwrap_or_default()).await
         }
@@ -87,11 +88,12 @@ async fn mutate(
     Ok((json, reply.to_json(&review.uid)).into_response())
 }
 
-fn admit(controller: &Controller, review: &Review) -> Reply {
+fn admit(controller: &Controller, review: &Review, body: &[u8]) -> Reply {
     let is_acting = !controller.observe_only && controller.is_leader_alive();
     controller.with_inputs(|inputs| {
         let (mut patch, mut warnings) = patch(inputs, review, is_acting);
         patch.extend(steer::patch(inputs, review, !patch.is_empty()));
+        patch.extend(send::patch(inputs, review, body));
         if controller.observe_only {
             if !patch.is_empty() {
                 metrics::OBSERVED_EFFECTS

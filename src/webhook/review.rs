@@ -102,6 +102,8 @@ pub struct Metadata<'a> {
 struct Annotations<'a> {
     #[serde(borrow, rename = "reseat.dev/keep")]
     keep: Option<Str<'a>>,
+    #[serde(rename = "reseat.dev/affinity-before")]
+    affinity_before: Option<Str<'a>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -125,6 +127,10 @@ impl Metadata<'_> {
 
     pub fn has_annotations(&self) -> bool {
         self.annotations.is_some()
+    }
+
+    pub fn is_sent(&self) -> bool {
+        (self.annotations.as_ref()).is_some_and(|all| all.affinity_before.is_some())
     }
 
     pub fn has_keep(&self) -> bool {

@@ -22,8 +22,11 @@ pub struct CopyStatus {
     pub attempt: u16,
     /// Whether the present movers have been given a pass.
     pub paired: bool,
-    /// Whether a mover has written to the new volumes, so that they need no longer be empty.
+    /// Whether the new volumes were found empty, so that whatever they hold is this move's.
     pub written: bool,
+    /// Whether a new volume was found to hold other data.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_empty: bool,
     /// The number of the latest pass that was ordered.
     pub pass: u32,
     /// Whether that is the last pass, which runs once the pod has stopped.
@@ -62,7 +65,13 @@ pub struct CopyStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub stopped_at: Option<Timestamp>,
-    /// The milliseconds from then until a successor was first seen Ready.
+    /// Whether a pod may have written to the new volumes. From then on, the move cannot roll back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub used: bool,
+    /// Set while a rollback deletes the new PVCs, until it has proved that no pod has used them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawing: bool,
+    /// The milliseconds from stoppedAt until a successor was first seen Ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause_millis: Option<u64>,
 }

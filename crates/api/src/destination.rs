@@ -23,10 +23,24 @@ pub struct Destination {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 24), pattern(Destination::SIZE))]
     pub size: Option<String>,
+    /// For Move, their access mode: ReadWriteOnce, ReadWriteOncePod or ReadWriteMany.
+    #[serde(
+        rename = "accessMode",
+        default,
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub access_mode: Option<AccessMode>,
     /// Another class or size for single PVCs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
     pub claims: Vec<ClaimChoice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum AccessMode {
+    ReadWriteOnce,
+    ReadWriteOncePod,
+    ReadWriteMany,
 }
 
 impl Destination {

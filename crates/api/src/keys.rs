@@ -32,6 +32,12 @@ pub const SPARE_FOR: &str = "reseat.dev/spare-for";
 pub const MOVER: &str = "reseat.dev/mover";
 /// On a volume that a Move writes to: `OPERATION/CLAIM`, the UIDs of the Move and its staging PVC.
 pub const COPY_FOR: &str = "reseat.dev/copy-for";
+/// On such a volume, once the Move has given up: `none` if nothing was written, `foreign` if it was not empty.
+pub const COPY_CONTENT: &str = "reseat.dev/copy-content";
+/// A label on a receiver: the UID of its workload, whose other receivers keep apart as its pods do.
+pub const RECEIVER_FOR: &str = "reseat.dev/receiver-for";
+/// On a successor that the webhook has sent to the receiver's node: its own `spec.affinity`, as JSON.
+pub const AFFINITY_BEFORE: &str = "reseat.dev/affinity-before";
 // Entries in `spec.approved`. No hook can have such a name.
 pub const PAST_PAUSE: &str = "reseat.dev/pause";
 pub const PAST_WINDOW: &str = "reseat.dev/window";
@@ -75,6 +81,8 @@ pub const LENT_TO: &str = "reseat.dev/lent-to";
 pub const REPLACED_TOGETHER: &str = "reseat.dev/replaced-together";
 /// The pod, its owner and its `settleFor`, as JSON.
 pub const REPLACED_REPLICA: &str = "reseat.dev/replaced-replica";
+/// The deleted PVC's size and access modes, as JSON.
+pub const REPLACED_REQUEST: &str = "reseat.dev/replaced-request";
 /// The AfterReady hooks that no successor has been seen to pass.
 pub const AWAITS_HOOKS: &str = "reseat.dev/awaits-hooks";
 /// The actions after which the application cannot use this data again.
@@ -116,8 +124,14 @@ pub const AUDIT_IGNORE: &str = "reseat.dev/audit-ignore";
 /// On a pod or node: Karpenter does not consolidate it away.
 pub const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 
+/// On a pod, with `false`: the Cluster Autoscaler does not remove its node.
+pub const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+
 /// On a Deployment.
 pub const GUARD_DRIVER: &str = "reseat.dev/guard-driver";
+
+/// On a PVC. TopoLVM removes its finalizer once no other is left.
+pub const TOPOLVM_FINALIZERS: [&str; 2] = ["topolvm.io/pvc", "topolvm.cybozu.com/pvc"];
 
 // Kubernetes' own.
 pub const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
@@ -130,6 +144,8 @@ pub const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
 pub const LEGACY_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
 pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const OS: &str = "kubernetes.io/os";
+pub const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 

@@ -21,7 +21,7 @@ pub mod window;
 
 pub use approval::{Approval, Signature, User};
 pub use copy::{CopyMode, CopyStatus};
-pub use destination::{ClaimChoice, Destination, Expansion};
+pub use destination::{AccessMode, ClaimChoice, Destination, Expansion};
 pub use duration::Duration;
 pub use fence::{FENCE_MESSAGE, FenceEntry};
 pub use hook::{ExecHook, Expectation, Hook, HookPoint, HookTarget, HttpHook, Switchover};
@@ -36,7 +36,7 @@ pub use policy::{
 };
 pub use reason::Reason;
 pub use selector::Selector;
-pub use terms::{ReplacedReplica, Terms};
+pub use terms::{ReplacedReplica, ReplacedRequest, Terms};
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};

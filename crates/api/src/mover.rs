@@ -25,7 +25,8 @@ pub struct Order {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pass {
-    /// A higher number ends the pass that runs, and starts this one.
+    /// A higher number ends the pass that runs, and starts this one. Pass 0 copies nothing and needs no
+    /// sender: the receiver only checks that its volumes are empty.
     pub number: u32,
     /// The pod has stopped. The pass ends in a digest, and the receiver writes nothing after it.
     pub last: bool,

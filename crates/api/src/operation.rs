@@ -42,8 +42,8 @@ use super::{Destination, Expansion, OperationStatus};
     {"rule": "self.action == 'Restore' || !has(self.volumes)", "message": "only Restore takes volumes"},
     {"rule": "self.action in ['Replace', 'Move'] || !has(self.destination)", "message": "only Replace and Move take a destination"},
     {
-        "rule": "self.action == 'Move' || !(has(self.rehash) || has(self.cold) || has(self.destination) && has(self.destination.zone))",
-        "message": "only Move takes rehash, cold and a zone",
+        "rule": "self.action == 'Move' || !(has(self.rehash) || has(self.cold) || has(self.destination) && (has(self.destination.zone) || has(self.destination.accessMode)))",
+        "message": "only Move takes rehash, cold, a zone and an accessMode",
     },
     {
         "rule": "has(self.pod) || (has(self.claims) && size(self.claims) == 1 && !has(self.podUID))",
@@ -107,7 +107,7 @@ pub struct OperationSpec {
     #[serde(default)]
     pub trigger: Trigger,
     /// Cancel the operation. From the Removing phase on, it has an effect only while the API
-    /// server denies the operation's next write, or until a Move hands over its first PVC.
+    /// server denies the operation's next write, or until a Move has freed the name of its first PVC.
     #[serde(default)]
     pub cancel: bool,
     /// Names of hooks that a person lets pass, `budget` to go ahead although too much is down, and

@@ -41,13 +41,14 @@ reasons! {
     warning: NoNodeForSuccessor, NoStorageClass, NoCapacity, RehearsalFailed;
     // A hand-over.
     normal: RolledBack;
-    warning: FenceMissing, CannotHandOver;
+    warning: FenceMissing, CannotHandOver, ClaimHeld;
     // A move.
     normal: WaitingToCopy, MoverPending, Copying, LastPass, Verified;
     warning: CannotMove, MoverStuck, MoverUnreachable, MoverFailed, CopyFailed, DoesNotFit,
         PauseTooLong;
     // A PVC is expanded.
     normal: Expanding, Expanded;
+    warning: ExpansionFailed;
     // An operation is cancelled.
     normal: CancelRequested, TriggerCleared, Superseded, RollStopped;
     // An operation is refused.

@@ -38,6 +38,14 @@ impl Terms {
     }
 }
 
+/// What the PVC of a kept volume requested, as its annotation has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplacedRequest {
+    pub size: String,
+    pub access_modes: Vec<String>,
+}
+
 /// The replica that a kept volume was taken from, as its annotation has it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

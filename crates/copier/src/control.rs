@@ -16,7 +16,11 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The key that authenticates the controller to one operation's movers.
 #[derive(Clone)]
-pub struct ControllerKey(pub(super) Key);
+pub struct ControllerKey {
+    pub(super) current: Key,
+    /// A mover accepts only the key that was current when it was created.
+    earlier: Vec<Key>,
+}
 
 impl ControllerKey {
     /// The same inputs give the same key, so the movers still accept a restarted controller.
@@ -24,11 +28,20 @@ impl ControllerKey {
         anyhow::ensure!(!secret.is_empty(), "the secret for movers' keys is empty");
         let material = [blake3::hash(secret).as_bytes(), operation_uid.as_bytes()].concat();
         let seed = blake3::derive_key("reseat.dev mover controller key 1", &material);
-        Key::from_seed(&seed).map(Self)
+        Ok(Self {
+            current: Key::from_seed(&seed)?,
+            earlier: Vec::new(),
+        })
+    }
+
+    /// This key, which falls back to `earlier` if a mover refuses it.
+    pub fn or(mut self, earlier: Self) -> Self {
+        self.earlier.push(earlier.current);
+        self
     }
 
     pub fn fingerprint(&self) -> String {
-        blake3::Hash::from(self.0.fingerprint()).to_string()
+        blake3::Hash::from(self.current.fingerprint()).to_string()
     }
 }
 
@@ -38,18 +51,24 @@ pub fn give(key: &ControllerKey, order: &Order, patience: Duration) -> Answer {
 }
 
 fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<Answer, Answer> {
-    let mut sender = Line::open(key, order, End::Sender, order.sender)?;
-    let mut receiver = Line::open(key, order, End::Receiver, order.receiver)?;
     let (pass, number) = (order.pass, order.pass.number);
+    let sender = (number > 0)
+        .then(|| Line::open(key, order, End::Sender, order.sender))
+        .transpose()?;
+    let mut receiver = Line::open(key, order, End::Receiver, order.receiver)?;
     let expect = Command::Expect {
         pass,
-        sender: sender.key,
+        sender: sender.as_ref().map(|line| line.key).unwrap_or_default(),
     };
     match receiver.ask(&expect, Duration::ZERO)? {
         Report::Expecting => {}
         Report::Answer(Answer::Failed { cause, message }) => return Err(failed(cause, &message)),
         _ => return Err(receiver.unexpected_reply()),
     }
+    let Some(mut sender) = sender else {
+        let (tally, digest) = Default::default();
+        return Ok(Answer::Done { tally, digest });
+    };
     let run = Command::Run {
         pass,
         receiver: (order.receiver, receiver.key),
@@ -94,8 +113,18 @@ pub(super) struct Line {
 
 impl Line {
     pub fn open(key: &ControllerKey, order: &Order, end: End, at: IpAddr) -> Result<Self, Answer> {
+        let mut line = Self::open_with(&key.current, order, end, at);
+        for earlier in &key.earlier {
+            if matches!(line, Err(Answer::Stranger(_))) {
+                line = Self::open_with(earlier, order, end, at);
+            }
+        }
+        line
+    }
+
+    fn open_with(key: &Key, order: &Order, end: End, at: IpAddr) -> Result<Self, Answer> {
         let lost = |error| unreachable(end, error);
-        let mut link = Link::connect(at, &key.0, None).map_err(lost)?;
+        let mut link = Link::connect(at, key, None).map_err(lost)?;
         let hello: Hello = link.receive().map_err(lost)?;
         let is_ours = hello.operation == order.operation && hello.end == end;
         match link.peer() {

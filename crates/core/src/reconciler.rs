@@ -152,7 +152,7 @@ impl Confirmation {
 }
 
 fn is_dry_run(read: &Read) -> bool {
-    matches!(read, Read::Probe(probe) if !matches!(probe.question, Question::Manifest(..)))
+    matches!(read, Read::Probe(probe) if !matches!(probe.question, Question::Manifest(..) | Question::Get(..)))
 }
 
 #[cfg(test)]

@@ -70,12 +70,13 @@ spec:
         variables.mover.terminationMessagePath == '/dev/termination-log'
       reason: Forbidden
       message: a mover mounts only claims, and only in /volumes
+    # A receiver reserves its successor's host ports. A mover listens only on 8444.
     - expression: |-
         !variables.pod.?hostNetwork.orValue(false) && !variables.pod.?hostPID.orValue(false) &&
         !variables.pod.?hostIPC.orValue(false) && !has(variables.pod.resourceClaims) &&
-        variables.mover.?ports.orValue([]).all(it, !has(it.hostPort))
+        variables.mover.?ports.orValue([]).all(it, !has(it.hostPort) || it.containerPort != 8444)
       reason: Forbidden
-      message: a mover has none of its node's namespaces, ports or devices
+      message: a mover has none of its node's namespaces or devices, and listens on none of its ports
     - expression: |-
         has(variables.mover.securityContext) &&
         !variables.mover.securityContext.?privileged.orValue(false) &&

@@ -60,6 +60,12 @@ spec:
             {{- range dig "move" "imagePullSecrets" list .Values.AsMap }}
             - --mover-pull-secret={{ . }}
             {{- end }}
+            {{- range $key, $value := dig "move" "labels" dict .Values.AsMap }}
+            - {{ print "--mover-label=" $key "=" $value | replace "$" "$$" | quote }}
+            {{- end }}
+            {{- range $key, $value := dig "move" "annotations" dict .Values.AsMap }}
+            - {{ print "--mover-annotation=" $key "=" $value | replace "$" "$$" | quote }}
+            {{- end }}
             {{- end }}
             - --listen=[::]:{{ .Values.port }}
             - --controller-id={{ .Values.controllerId }}

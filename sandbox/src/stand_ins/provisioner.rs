@@ -3,7 +3,8 @@
 //! It serves the classes that name [`PROVISIONER`]. Their parameter `topology` ties a volume to one
 //! host (`node`), to one zone (`zone`) or to nothing. A volume gets its class's labels and reclaim
 //! policy, and is deleted once it is Released with the policy Delete. With the parameter
-//! `pathPattern` it is an NFS folder, in whose name `${.PVC.name}` stands for the claim's.
+//! `pathPattern` it is an NFS folder, in whose name `${.PVC.name}` stands for the claim's, and
+//! `${.PVC.annotations.KEY}` for an annotation. With `nodeResizeError`, an expansion fails at its second step.
 
 use serde_json::{Value, json};
 
@@ -31,22 +32,33 @@ pub(super) fn provision(api: &Api, world: &World, claim: &Value) -> Result<(), A
     }
 }
 
-/// What the resizer does for a claim that asks for more. The API server has checked its class.
+/// What the resizer and then the kubelet do for a claim that asks for more. The API server has checked its class.
 pub(super) fn resize(api: &Api, world: &World, claim: &Value) -> Result<(), ApiError> {
     let wanted = &claim["spec"]["resources"]["requests"];
-    let is_outgrown = |pv: &&Value| {
-        pv.annotation(PROVISIONED_BY) == Some(PROVISIONER)
-            && bytes(pv.text("/spec/capacity/storage")).ok() < bytes(wanted.text("/storage")).ok()
+    let is_outgrown = |capacity: &Value| {
+        bytes(capacity.text("/storage")).ok() < bytes(wanted.text("/storage")).ok()
     };
-    match world
-        .at(&VOLUME.path("", claim.volume()))
-        .filter(is_outgrown)
-    {
-        Some(volume) if claim.phase() == "Bound" => api
-            .patch(&volume.path(), &json!({"spec": {"capacity": wanted}}))
-            .map(drop),
-        _ => Ok(()),
+    let volume = (world.at(&VOLUME.path("", claim.volume()))).filter(|pv| {
+        pv.annotation(PROVISIONED_BY) == Some(PROVISIONER) && claim.phase() == "Bound"
+    });
+    let Some(volume) = volume.filter(|_| is_outgrown(&claim["status"]["capacity"])) else {
+        return Ok(());
+    };
+    if is_outgrown(&volume["spec"]["capacity"]) {
+        api.patch(&volume.path(), &json!({"spec": {"capacity": wanted}}))?;
     }
+    let class = world.at(&CLASS.path("", claim.text("/spec/storageClassName")));
+    let status = match class.map_or("", |class| class.text("/parameters/nodeResizeError")) {
+        "" => json!({"capacity": wanted, "conditions": null}),
+        _ if claim.is("NodeResizeError") => return Ok(()),
+        error => {
+            json!({"conditions": [{"type": "NodeResizeError", "status": "True", "message": error}]})
+        }
+    };
+    let seen = json!({"resourceVersion": claim["metadata"]["resourceVersion"]});
+    let patch = json!({"metadata": seen, "status": status});
+    api.patch(&format!("{}/status", claim.path()), &patch)
+        .map(drop)
 }
 
 pub(super) fn reclaim(api: &Api, disks: &Disks, volume: &Value) -> Result<(), ApiError> {
@@ -74,7 +86,14 @@ fn volume_for(world: &World, claim: &Value) -> Option<Value> {
     let source = match class.text("/parameters/pathPattern") {
         "" => json!({"csi": {"driver": PROVISIONER, "volumeHandle": name}}),
         pattern => {
-            let folder = pattern.replace("${.PVC.name}", claim.name());
+            let mut folder = pattern.replace("${.PVC.name}", claim.name());
+            for (key, value) in claim["metadata"]["annotations"]
+                .as_object()
+                .into_iter()
+                .flatten()
+            {
+                folder = folder.replace(&format!("${{.PVC.annotations.{key}}}"), value.text(""));
+            }
             json!({"nfs": {"server": "filer.invalid", "path": format!("/{}/{folder}", class.name())}})
         }
     };

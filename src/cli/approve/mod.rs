@@ -32,7 +32,7 @@ pub struct Args {
     /// Let an undo go ahead although its policy is paused
     #[arg(long)]
     pause: bool,
-    /// Go ahead although the successor seems to have no node or room, or a dry run was denied
+    /// Go ahead although the successor seems to have no node or room, a dry run was denied, or a PVC has a finalizer
     #[arg(long)]
     rehearsal: bool,
     /// Go ahead although none of the policy's windows is open

@@ -1,10 +1,12 @@
 //! `reseat migrate`: change a StatefulSet's volumeClaimTemplates, then roll every replica to match.
 
+mod failure;
 pub mod recreate;
 pub mod templates;
 
 use anyhow::Result;
 
+use super::exit::{Stop, refuse};
 use super::reading::Session;
 use super::roll::{self, RollOptions, record};
 use super::target::{self, Target};
@@ -76,6 +78,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         },
         // With only --class, an expanded PVC keeps its size.
         shrinks: args.size.is_some() || args.class.is_none(),
+        has_size: args.size.is_some(),
     };
     let (specs, skipped) = migration.requests(&survey.world, &set);
     // Resuming a stopped migration keeps its name, so that one undo covers both runs.
@@ -124,5 +127,12 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         recreate::run(session, change, &args.command()).await?;
         options.say(&format!("StatefulSet {name} has its new claim templates."))?;
     }
-    follow.run(operations).await
+    match follow.run(operations).await {
+        Err(error) if matches!(error.downcast_ref(), Some(Stop::Refused(_))) => {
+            let before = change.is_some().then_some(&survey.world);
+            let templates = failure::settle_templates(session, name, before).await?;
+            refuse!("{error}{templates}")
+        }
+        outcome => outcome,
+    }
 }

@@ -106,7 +106,10 @@ impl Change {
             }
             // The legacy annotation would override storageClassName.
             if old.meta.annotations.has(keys::LEGACY_CLASS) {
-                patch["metadata"]["annotations"][keys::LEGACY_CLASS] = Value::Null;
+                patch["metadata"]["annotations"][keys::LEGACY_CLASS] = json!(new.request.class);
+                if template["spec"]["storageClassName"].is_null() {
+                    patch["spec"]["storageClassName"] = Value::Null;
+                }
             }
             json_patch::merge(template, &patch);
         }

@@ -1,31 +1,39 @@
-//! Reads FailedCreate Events, which say why a workload controller cannot create a pod.
+//! Reads Events of type Warning. Only they say why an owner cannot create a pod, or what a driver refuses.
 
 use k8s_openapi::api::core::v1::Event;
 
 use super::Session;
 use super::survey::cause;
-use reseat_core::explain::forecast::{FailedCreate, Survey};
+use reseat_core::explain::forecast::{Survey, WarningEvent};
 use reseat_core::world::escape;
 
-pub async fn read_failed_creates(survey: &mut Survey, session: &Session) {
+pub async fn read_events(survey: &mut Survey, session: &Session) {
     let namespace = escape(&session.namespace);
-    let path = format!("/api/v1/namespaces/{namespace}/events?fieldSelector=reason%3DFailedCreate");
+    let path = format!("/api/v1/namespaces/{namespace}/events?fieldSelector=type%3DWarning");
     match session.api.get("events", &path).await {
         Ok(list) => {
             let list = list.unwrap_or_default();
             let items = list["items"].as_array().into_iter().flatten();
             let events = items.filter_map(|item| serde_json::from_value(item.clone()).ok());
-            survey.failed_creates = events.filter_map(failed_create).collect();
+            survey.events = events.filter_map(warning).collect();
         }
-        Err(error) => survey.note("events", cause(&error), "no owner failed to create a pod"),
+        Err(error) => survey.note(
+            "events",
+            cause(&error),
+            "no owner and no driver reports a failure",
+        ),
     }
 }
 
-fn failed_create(event: Event) -> Option<FailedCreate> {
+fn warning(event: Event) -> Option<WarningEvent> {
     let repeated = event.series.and_then(|series| series.last_observed_time);
     let precise = repeated.or(event.event_time).map(|time| time.0);
-    Some(FailedCreate {
-        owner_uid: event.involved_object.uid?,
+    let object = event.involved_object;
+    Some(WarningEvent {
+        kind: object.kind?,
+        name: object.name?,
+        uid: object.uid.unwrap_or_default(),
+        reason: event.reason?,
         at: precise.or(event.last_timestamp.map(|time| time.0))?,
         message: event.message?,
     })

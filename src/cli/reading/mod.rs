@@ -5,7 +5,7 @@ mod installation;
 mod rehearse;
 pub mod survey;
 
-pub use events::read_failed_creates;
+pub use events::read_events;
 pub use installation::find as find_installation;
 pub use rehearse::rehearse;
 

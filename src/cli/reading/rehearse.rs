@@ -4,12 +4,12 @@ use futures::{StreamExt, stream};
 
 use super::Session;
 use reseat_core::explain::forecast::{Liveness, Survey};
-use reseat_core::world::Reply;
-use reseat_core::world::views::Operation;
+use reseat_core::world::views::{CsiNode, Operation};
+use reseat_core::world::{Kind, Read, Reply};
 
-/// One round reads manifests, one makes dry runs, and one reads the manifests that explain a
-/// denial.
-const ROUNDS: usize = 3;
+/// One round reads manifests, and the next makes dry runs. A denial can lead to other manifests, and to
+/// movers with other rights or on another node.
+const ROUNDS: usize = 5;
 const MAX_REHEARSED: usize = 16;
 const FENCE_RESOURCES: [&str; 2] = [
     "validatingadmissionpolicies",
@@ -25,6 +25,22 @@ pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Oper
         survey.note(DRY_RUNS, cause, ASSUMED);
     }
     survey.world.lacks_fence = lacks_fence(survey, session).await;
+    if operations.iter().any(|op| op.spec.pod.is_empty()) {
+        let assumed = "no Deployment limits where the PVC can go";
+        add(
+            survey,
+            session,
+            Kind::Deployment,
+            &session.namespace,
+            assumed,
+        )
+        .await;
+    }
+    let assumed = "every node can attach another volume";
+    add(survey, session, Kind::CsiNode, "", assumed).await;
+    if (survey.world.all::<CsiNode>("")).any(|node| node.limits().next().is_some()) {
+        add(survey, session, Kind::Attachment, "", assumed).await;
+    }
     for _ in 0..ROUNDS {
         let rehearsed = operations.iter().take(MAX_REHEARSED);
         let mut probes: Vec<_> = rehearsed.flat_map(|op| survey.unasked_probes(op)).collect();
@@ -42,6 +58,22 @@ pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Oper
                 .world
                 .record(probe, reply.unwrap_or(Reply::NotAllowed), survey.now);
         }
+    }
+}
+
+/// Reads a list that only a rehearsal needs.
+async fn add(
+    survey: &mut Survey,
+    session: &Session,
+    kind: Kind,
+    namespace: &str,
+    assumed: &'static str,
+) {
+    match session.read(&[Read::all(kind, namespace)]).await {
+        Ok(world) => {
+            (world.objects(kind, "")).for_each(|object| drop(survey.world.put(object.clone())))
+        }
+        Err(error) => survey.note(kind.plural(), super::survey::cause(&error), assumed),
     }
 }
 

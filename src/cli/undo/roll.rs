@@ -142,7 +142,7 @@ fn undo_of(survey: &Survey, attempts: &[Operation]) -> Option<OperationSpec> {
     let mut first_volumes = BTreeMap::new();
     for operation in attempts
         .iter()
-        .filter(|op| op.status.committed_at.is_some())
+        .filter(|op| op.status.committed_at.is_some() && !op.status.rolled_back)
     {
         for pin in &operation.status.claims {
             first_volumes.entry(&pin.name).or_insert(&pin.volume);

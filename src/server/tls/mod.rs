@@ -27,6 +27,9 @@ use crate::metrics;
 static CRYPTO: LazyLock<Arc<CryptoProvider>> =
     LazyLock::new(|| Arc::new(rustls::crypto::ring::default_provider()));
 
+/// A long copy outlasts many certificates that live for an hour.
+const REMEMBERED_KEYS: usize = 64;
+
 pub enum Source {
     /// The user's files, and the names that they must be valid for.
     Folder(PathBuf, Vec<String>),
@@ -60,7 +63,7 @@ impl Source {
 /// The certificate for new connections. Open connections keep the one that they started with.
 pub struct Served {
     key: RwLock<Arc<CertifiedKey>>,
-    secret: RwLock<Option<[u8; 32]>>,
+    secrets: RwLock<Vec<[u8; 32]>>,
 }
 
 impl Served {
@@ -72,21 +75,24 @@ impl Served {
         let identity = Identity::from_pem(chain.as_bytes(), key.as_bytes(), &[])?;
         Ok(Arc::new(Self {
             key: RwLock::new(identity.key),
-            secret: RwLock::default(),
+            secrets: RwLock::default(),
         }))
     }
 
     pub fn serve(&self, identity: &Identity) {
         *self.key.write() = identity.key.clone();
-        *self.secret.write() = Some(identity.secret);
+        let mut secrets = self.secrets.write();
+        secrets.retain(|secret| *secret != identity.secret);
+        secrets.insert(0, identity.secret);
+        secrets.truncate(REMEMBERED_KEYS);
         let expires = identity.leaf().not_after;
         metrics::CERTIFICATE_EXPIRY.set(expires.as_second());
         tracing::info!(%expires, "serving a new certificate");
     }
 
-    /// A digest of the private key. None while only the placeholder is shown.
-    pub fn secret(&self) -> Option<[u8; 32]> {
-        *self.secret.read()
+    /// Digests of the private keys that it has served, the latest first. The placeholder has none.
+    pub fn secrets(&self) -> Vec<[u8; 32]> {
+        self.secrets.read().clone()
     }
 
     pub fn acceptor(self: &Arc<Self>) -> Result<TlsAcceptor> {

@@ -94,12 +94,11 @@ impl<'a> Lane<'a> {
                 return Err(Failure::new(Cause::Unwritable, sentence));
             }
             Stage::Untouched {
-                must_be_empty: true,
-            } => each(&Target::check_empty)?,
-            Stage::Untouched { .. } => each(&|target| target.take_over(stop))?,
+                must_be_empty: false,
+            } => each(&|target| target.take_over(stop))?,
             // Flush the writes of an interrupted pass to the device before reading them.
             Stage::Writing(_) => each(&Target::sync)?,
-            Stage::Surveyed(..) => {}
+            Stage::Untouched { .. } | Stage::Surveyed(..) => {}
         }
         targets.iter().for_each(|target| target.begin(pass.rehash));
         if pass.rehash {

@@ -39,7 +39,7 @@ pub struct Receiver {
 }
 
 enum Stage {
-    /// No pass has begun. With `must_be_empty`, the first pass checks that the volumes are empty.
+    /// No pass has begun. With `must_be_empty`, none is accepted unless the volumes are empty.
     Untouched { must_be_empty: bool },
     /// The pass with this number may write.
     Writing(u32),
@@ -76,6 +76,14 @@ impl Receiver {
 
     pub fn expect(&self, pass: Pass, sender: Fingerprint) -> Result<Arc<Session>> {
         let mut session = self.session.lock();
+        // Only a pass locks the stage.
+        if let Some(Stage::Untouched {
+            must_be_empty: true,
+        }) = self.stage.try_read().as_deref()
+        {
+            (self.targets.iter())
+                .try_for_each(|target| target.volume.at(b"", || target.check_empty()))?;
+        }
         if let Some(old) = &*session {
             if !is_new(pass, Some(old.pass), old.sender == sender)? {
                 return Ok(old.clone());

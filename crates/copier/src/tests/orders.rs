@@ -36,7 +36,7 @@ fn movers_accept_only_their_own_key_and_operation() {
     pair.warm();
     let mut link = Link::connect(real, &Key::random().unwrap(), None).unwrap();
     assert!(is_refusal(&link.receive::<u8>().unwrap_err()));
-    assert!(Link::connect(real, &pair.key.0, Some([0; 32])).is_err());
+    assert!(Link::connect(real, &pair.key.current, Some([0; 32])).is_err());
 }
 
 #[test]

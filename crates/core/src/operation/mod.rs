@@ -32,6 +32,7 @@ pub use group::copies::{Contents, contents, copies};
 pub use group::roles::{Evidence, Roles};
 pub use group::{Group, role_in};
 pub use phases::{decide as decide_operation, report_failure};
+pub use plan::successor_affinity;
 pub use pod::decide as decide_pod;
 pub use policy::decide as decide_policy;
 pub use rehearsal::{ManifestChange, differences, manifest_changes, unasked_probes};

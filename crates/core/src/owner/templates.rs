@@ -104,7 +104,7 @@ impl<'a> Templates<'a> {
                 "namespace": self.0.meta.namespace,
                 "ownerReferences": [owner],
                 "labels": {
-                    "statefulset.kubernetes.io/pod-name": name,
+                    keys::POD_NAME: name,
                     "apps.kubernetes.io/pod-index": self.0.ordinal_of(name)?.to_string(),
                     keys::REVISION: self.0.revision,
                 },

@@ -2,14 +2,16 @@
 //!
 //! The rehearsal, `plan`, `why` and `audit` all use it. A node must pass three tests:
 //!
-//! 1. [`candidates`]: it reaches the pod's PVs, and satisfies the pod's scheduling rules.
+//! 1. [`candidates`]: it reaches the pod's PVs, can attach them, and satisfies the pod's scheduling rules.
 //! 2. [`bind_spares`]: it has a spare PV for each PVC that no provisioner serves.
 //! 3. [`has_room`]: its storage has room for the new PVs.
 //!
 //! Free CPU and memory, and required pod affinity, are not modelled.
 
+mod attachments;
 mod capacity;
 mod estimate;
+mod preference;
 mod rules;
 mod schedule;
 mod spares;
@@ -17,6 +19,7 @@ mod topology;
 
 pub use capacity::has_room;
 pub use estimate::{SpareCount, largest_spares};
+pub use preference::sort_by_preference;
 pub use schedule::{Binding, schedule};
 pub use spares::{Spares, bind_spares, is_spare, matching_volumes, reserved_for};
 pub use topology::Topology;
@@ -76,13 +79,39 @@ pub fn candidates<'a>(world: &'a World, pod: &Pod, claims: &[PodClaim]) -> Vec<C
     if world.is_blind_to_nodes {
         return nodes.into_iter().map(|node| (node, None)).collect();
     }
-    let neighbours: Vec<_> = (world.all::<Pod>(&pod.meta.namespace))
-        .filter(|other| other.meta.name != pod.meta.name && !other.is_finished())
-        .filter_map(|other| Some((&other.meta, world.node_of(other)?)))
-        .collect();
-    let mut candidates = pod.placement.filter_nodes(&pod.meta, &nodes, &neighbours);
+    let mut candidates = (pod.placement).filter_nodes(&pod.meta, &nodes, &neighbours(world, pod));
     candidates.retain(|(node, _)| claims.iter().all(|pvc| pvc.is_usable_on(world, node)));
+    let full = attachments::nodes_at_limit(world, pod, claims);
+    for (node, refusal) in &mut candidates {
+        *refusal = refusal.or(full.contains(&*node.meta.name).then_some(AT_ATTACH_LIMIT));
+    }
     candidates
+}
+
+const AT_ATTACH_LIMIT: &str = "is at its limit of attached volumes";
+
+/// Whether the scheduler would also refuse a pod that has the same rules, but other labels and fewer PVCs.
+pub fn follows_from_own_rules(refusal: &str) -> bool {
+    ![rules::BREAKS_SPREAD, rules::REPELLED, AT_ATTACH_LIMIT].contains(&refusal)
+}
+
+/// The node labels, with their values, of the domains in which `pod` would break its topology spread.
+pub fn closed_domains(world: &World, pod: &Pod) -> Vec<(String, String)> {
+    let nodes: Vec<&Node> = world.all("").collect();
+    let spreads = (pod.placement).open_domains(&pod.meta, &nodes, &neighbours(world, pod));
+    let closed = spreads.iter().flat_map(|(key, domains)| {
+        (domains.iter().filter(|(_, is_open)| !**is_open))
+            .map(move |(domain, _)| (key.clone(), domain.to_string()))
+    });
+    closed.collect()
+}
+
+/// The other pods of its namespace that are on a node.
+fn neighbours<'a>(world: &'a World, pod: &Pod) -> Vec<rules::Neighbour<'a>> {
+    (world.all::<Pod>(&pod.meta.namespace))
+        .filter(|other| other.meta.name != pod.meta.name && other.is_live())
+        .filter_map(|other| Some((other, world.node_of(other)?)))
+        .collect()
 }
 
 /// The candidates that the pod's scheduling rules allow.

@@ -14,11 +14,12 @@ use serde_json::Value;
 
 use crate::stored::plan::ClaimPlan;
 use crate::world::views::{Assigned, Claim, Operation, Owner, View};
+use crate::world::words::listing;
 use crate::world::{
     Decision, Effect, Inputs, Kind, Next, QUOTA_EXCEEDED, Read, Reply, Verdict, World, record,
 };
 use crate::{owner, volume};
-use reseat_api::{PinnedOwner, keys};
+use reseat_api::{PinnedOwner, Reason, keys};
 
 /// Adds the finalizer. None if the object has it, or is already being deleted and can take no new one.
 pub fn hold(object: &impl View) -> Option<Decision> {
@@ -76,8 +77,42 @@ pub fn replace_claims(inputs: Inputs, operation: &Operation) -> Option<Next> {
             manifest: manifest(world, claim)?,
         }));
     }
-    let (claim, old) = operation.old_claims(world).next()?;
-    Some(release_name(inputs, operation, claim, old))
+    // Another finalizer may be removed only once it is the last, so reseat's own goes first.
+    match operation
+        .old_claims(world)
+        .find(|(_, old)| old.meta.is_held())
+    {
+        Some((claim, old)) => Some(release_name(inputs, operation, claim, old)),
+        None => Some(awaits_finalizers(operation.old_claims(world).next()?.1).into()),
+    }
+}
+
+/// The wait for a deleted PVC that no pod uses.
+pub fn awaits_finalizers(claim: &Claim) -> Verdict {
+    let (name, finalizers) = (
+        &claim.meta.name,
+        listing(claim.meta.finalizers.iter().map(|name| &**name)),
+    );
+    let message = format!("claim {name} waits for its finalizers: {finalizers}");
+    match claim.unknown_finalizers().next() {
+        None => Verdict::new(Reason::ClaimTerminating, message),
+        Some(finalizer) => Verdict::new(
+            Reason::ClaimHeld,
+            format!(
+                "{message}. No pod can start, on a new volume or the old one, until {finalizer} is removed"
+            ),
+        ),
+    }
+}
+
+/// Whoever creates an object manages all its fields, so a later server-side apply would conflict with reseat.
+/// A write before the PVC is bound would make the binder's fail, and it retries only after 15 seconds.
+pub fn restore_field_managers(world: &World, operation: &Operation) -> Option<Effect> {
+    operation.handed_over_claims().find_map(|claim| {
+        let (new, entries) = verify::lost_field_managers(world, claim)?;
+        (new.status.is_bound || claim.chosen().is_none())
+            .then(|| Effect::SetFieldManagers(new.pin(), entries.clone()))
+    })
 }
 
 /// The name stays held while the API server would admit the owner's PVC. Any refusal is enough here: in

@@ -1,5 +1,7 @@
 //! Whether each name went to the PVC that was planned. If one did not, the operation never succeeds.
 
+use serde_json::Value;
+
 use crate::nudge;
 use crate::stored::plan::ClaimPlan;
 use crate::world::views::{Claim, Node, Operation, Volume};
@@ -94,8 +96,26 @@ pub fn check_finished(world: &World, operation: &Operation) -> Result<(), Proble
     }
     operation.planned_claims().try_for_each(|claim| {
         check_can_bind(world, claim).map_err(Problem::WrongClaim)?;
-        check_bound(world, claim).map_err(Problem::NotBound)
+        check_bound(world, claim).map_err(Problem::NotBound)?;
+        lost_field_managers(world, claim).map_or(Ok(()), |_| {
+            let message = format!("waiting for claim {} to be Bound", claim.name);
+            Err(Problem::NotBound(Verdict::new(
+                Reason::ClaimBinding,
+                message,
+            )))
+        })
     })
+}
+
+/// The new PVC and the `managedFields` that it is yet to get.
+pub(super) fn lost_field_managers<'w, 'c>(
+    world: &'w World,
+    claim: ClaimPlan<'c>,
+) -> Option<(&'w Claim, &'c Value)> {
+    let entries = claim.manifest()?.pointer("/metadata/managedFields")?;
+    let new =
+        (claim.new_claim(world)).filter(|pvc| pvc.meta.is_spec_reseats && !pvc.meta.deleting)?;
+    Some((new, entries))
 }
 
 /// Fails if someone has deleted the PVC that got the PV, and the next PVC names that PV too.

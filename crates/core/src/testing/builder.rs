@@ -169,7 +169,12 @@ impl Builder {
     pub fn patch(mut self, kind: Kind, name: &str, patch: Value) -> Self {
         let is_global = matches!(
             kind,
-            Kind::Node | Kind::Namespace | Kind::Volume | Kind::Class | Kind::Attachment
+            Kind::Node
+                | Kind::Namespace
+                | Kind::Volume
+                | Kind::Class
+                | Kind::Attachment
+                | Kind::CsiNode
         );
         let object = self.0.entry((kind, name.into())).or_insert_with(|| {
             json!({"metadata": {

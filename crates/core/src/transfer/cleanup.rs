@@ -67,6 +67,6 @@ pub fn delete_claims(world: &World, operation: &Operation, is_abandoned: bool) -
     let copy = world
         .volume_of(claim)
         .filter(|_| is_staging && is_abandoned);
-    let mark = copy.and_then(|pv| volume::copy::mark(world, pv, operation, claim));
+    let mark = copy.and_then(|pv| volume::copy::mark(pv, operation, claim));
     Some(mark.unwrap_or_else(|| Effect::Delete(claim.pin())))
 }

@@ -3,11 +3,12 @@
 
 use serde_json::{Value, json};
 
+use super::resources::LimitRanges;
 use super::{Transfer, names};
 use crate::stored::plan::ClaimPlan;
-use crate::volume;
-use crate::world::views::{Claim, Volume, quantity};
-use crate::world::{Effect, Kind, Text, Verdict};
+use crate::world::views::{Claim, Operation, Volume, quantity};
+use crate::world::{Effect, Kind, Next, Text, Verdict, World};
+use crate::{nudge, volume};
 use reseat_api::Reason;
 use reseat_api::mover::End;
 
@@ -16,14 +17,34 @@ impl Transfer<'_> {
     pub fn start_cold_sender(
         self,
         manifest: impl FnOnce() -> Value,
-    ) -> Result<Option<Effect>, Verdict> {
+    ) -> Result<Option<Next>, Verdict> {
+        let (world, operation) = (self.inputs.world, self.operation);
         self.check_source_node()?;
-        for claim in self.operation.planned_claims() {
+        for claim in operation.planned_claims() {
             if let Some(effect) = self.lend(claim)? {
-                return Ok(Some(effect));
+                return Ok(Some(effect.into()));
             }
         }
-        Ok((self.mover(End::Sender).is_none()).then(|| self.create(End::Sender, manifest())))
+        if self.mover(End::Sender).is_some() {
+            return Ok(None);
+        }
+        // A kubelet that finds a PVC unbound looks again only after its backoff.
+        let unbound = (operation.planned_claims())
+            .filter_map(|claim| {
+                names::find::<Claim>(world, operation, &names::source_name(operation, claim.name))
+            })
+            .find(|pvc| !pvc.status.is_bound);
+        Ok(Some(match unbound {
+            Some(pvc) => {
+                let message = format!("waiting for claim {} to be bound", pvc.meta.name);
+                nudge::binder(
+                    self.inputs,
+                    pvc,
+                    Verdict::new(Reason::MoverPending, message),
+                )
+            }
+            None => self.create(End::Sender, manifest()).into(),
+        }))
     }
 
     fn lend(self, claim: ClaimPlan) -> Result<Option<Effect>, Verdict> {
@@ -42,26 +63,36 @@ impl Transfer<'_> {
         if !is_lent(volume) {
             return Ok(Some(volume::lend(volume, operation, &name)));
         }
-        let mut manifest = json!({"metadata": names::metadata(operation, &name, names::SOURCE)});
-        let rest = json!({
-            "apiVersion": Kind::Claim.api_version(),
-            "kind": Kind::Claim.name(),
-            "spec": {
-                "volumeName": volume.meta.name,
-                "storageClassName": volume.class,
-                "volumeAttributesClassName": volume.attributes_class,
-                "accessModes": volume.modes.names(),
-                "volumeMode": if volume.block { "Block" } else { "Filesystem" },
-                // Small, because a quota counts it. A LimitRange may refuse less.
-                "resources": {"requests": {"storage": quantity::of_bytes(volume.bytes.min(1 << 30))}},
-            },
-        });
-        json_patch::merge(&mut manifest, &rest);
         let is_missing = names::find::<Claim>(world, operation, &name).is_none();
         Ok(is_missing.then(|| Effect::CreateClaim {
             namespace: claim.namespace.clone(),
             name: Text::from(&name),
-            manifest,
+            manifest: source_claim(world, operation, claim.name, volume),
         }))
     }
+}
+
+/// The PVC through which the sender reads `volume`, the old PV of `claim`.
+pub fn source_claim(world: &World, operation: &Operation, claim: &str, volume: &Volume) -> Value {
+    let name = names::source_name(operation, claim);
+    // Small, because a quota counts it.
+    let least = LimitRanges::of(world, &operation.meta.namespace).bound("min", "storage");
+    let bytes = least
+        .map_or(1 << 20, |least| least.ceil() as u64)
+        .min(volume.bytes);
+    let mut manifest = json!({"metadata": names::metadata(operation, &name, names::SOURCE)});
+    let rest = json!({
+        "apiVersion": Kind::Claim.api_version(),
+        "kind": Kind::Claim.name(),
+        "spec": {
+            "volumeName": volume.meta.name,
+            "storageClassName": volume.class,
+            "volumeAttributesClassName": volume.attributes_class,
+            "accessModes": volume.modes.names(),
+            "volumeMode": if volume.block { "Block" } else { "Filesystem" },
+            "resources": {"requests": {"storage": quantity::of_bytes(bytes)}},
+        },
+    });
+    json_patch::merge(&mut manifest, &rest);
+    manifest
 }

@@ -70,6 +70,16 @@ pub fn is_root(pod: &Value) -> bool {
         })
 }
 
+/// Whether a sender can mount the pod's volumes without locking it out, where SELinux is enforced. If
+/// the pod states no level, the runtime picks one for each pod, and relabels the volumes with it.
+pub fn keeps_selinux_label(pod: &Value, sources: &[Source]) -> bool {
+    let container = user_of(pod, sources);
+    let options = setting(pod, container, "seLinuxOptions");
+    options["level"].is_string()
+        || options["type"] == "spc_t"
+        || container["securityContext"]["privileged"] == true
+}
+
 /// The pod's and the container's `securityContext`.
 pub fn contexts(pod: &Value, sources: &[Source], end: End, as_root: bool) -> (Value, Value) {
     let (container, of_pod) = (user_of(pod, sources), &pod["spec"]["securityContext"]);

@@ -5,17 +5,12 @@ use serde_json::{Value, json};
 
 use super::identity;
 use super::names::{metadata, pod_name, source_name, staging_name};
-use crate::world::views::{Namespace, Node, Operation, Site, Usage, Volume, quantity};
+use super::resources::{self, LimitRanges};
+use super::scheduling::{self, Place};
+use crate::world::views::{Namespace, Operation, Volume};
 use crate::world::{Inputs, Kind, Text};
 use reseat_api::keys;
 use reseat_api::mover::End;
-
-/// A term of a node affinity names one node, so the choice is kept short.
-const MOST_NODES: usize = 100;
-const CPU: f64 = 0.01;
-const MEMORY: u64 = 64 << 20;
-/// The page cache of what it copies counts too.
-const MOST_MEMORY: u64 = 1 << 30;
 
 /// A PVC that is copied.
 pub struct Source<'a> {
@@ -27,7 +22,8 @@ pub struct Source<'a> {
 pub struct Blueprint<'a> {
     pub inputs: Inputs<'a>,
     pub operation: &'a Operation,
-    /// The workload's pod, or the one that its owner would create. Null for a PVC by itself.
+    /// The pod that has the old PVs for a sender, and the one that will have the new PVs for a receiver.
+    /// Null if no workload names the PVC.
     pub workload: Value,
     pub sources: Vec<Source<'a>>,
     pub as_root: bool,
@@ -47,11 +43,8 @@ impl Blueprint<'_> {
         let is_restricted = namespace.is_some_and(|namespace| {
             namespace.meta.labels.get(keys::POD_SECURITY) == Some("restricted")
         });
-        let mut places = self
-            .sources
-            .iter()
-            .filter_map(|source| source.volume?.remote.as_ref());
-        let is_exported = places.any(|place| matches!(place.site, Site::Server(_)));
+        let mut volumes = self.sources.iter().filter_map(|source| source.volume);
+        let is_exported = volumes.any(Volume::is_exported);
         !is_restricted && (!is_exported || self.is_workload_root())
     }
 
@@ -61,47 +54,38 @@ impl Blueprint<'_> {
             true => source_name(self.operation, name),
             false => name.into(),
         };
+        let spec = &self.workload["spec"];
         let placement = match node {
             Some(node) => json!({"nodeName": node}),
-            None => self.like_workload(),
+            None => {
+                json!({"nodeSelector": spec["nodeSelector"], "affinity": {"nodeAffinity": spec["affinity"]["nodeAffinity"]}})
+            }
         };
-        self.pod(End::Sender, claim, placement, false)
+        // A kubelet refuses a pod that names a full node, unless it requests nothing.
+        let resources = resources::of_mover(&self.workload, None, &self.limit_ranges());
+        let mut pod = self.pod(End::Sender, claim, &json!({"resources": resources}));
+        json_patch::merge(&mut pod["spec"], &placement);
+        pod
     }
 
-    /// If `nodes` is empty, it stays Pending as the successor would, and an autoscaler adds a node.
-    pub fn receiver(&self, nodes: &[&Node]) -> Value {
-        let term = |node: &&Node| json!({"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node.meta.name]}]});
-        let terms: Vec<Value> = nodes.iter().take(MOST_NODES).map(term).collect();
-        let mut placement = match terms.is_empty() {
-            true => self.like_workload(),
-            false => json!({"affinity": {"nodeAffinity": {
-                "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms},
-            }}}),
-        };
-        if let Some(zone) = &self.operation.spec.destination.zone {
-            placement["nodeSelector"][keys::ZONE] = zone.as_str().into();
-        }
-        // On another node it reserves the successor's CPU and memory.
-        let is_leaving = nodes
-            .iter()
-            .all(|node| self.workload["spec"]["nodeName"] != *node.meta.name);
-        let holds_room = is_leaving && !self.operation.spec.approves(keys::PAST_REHEARSAL);
+    /// The scheduler and autoscalers treat it as they will treat the successor.
+    pub fn receiver(&self, place: &Place) -> Value {
+        let room = place.holds_room.then_some(&self.workload);
+        let container = json!({
+            "resources": resources::of_mover(&self.workload, room, &self.limit_ranges()),
+            "ports": room.and_then(scheduling::host_ports),
+        });
         let claim = |name: &str| staging_name(self.operation, name);
-        self.pod(End::Receiver, claim, placement, holds_room)
+        let mut pod = self.pod(End::Receiver, claim, &container);
+        json_patch::merge(&mut pod, &scheduling::like(&self.workload, place));
+        pod
     }
 
-    fn like_workload(&self) -> Value {
-        let spec = &self.workload["spec"];
-        json!({"nodeSelector": spec["nodeSelector"], "affinity": {"nodeAffinity": spec["affinity"]["nodeAffinity"]}})
+    fn limit_ranges(&self) -> LimitRanges<'_> {
+        LimitRanges::of(self.inputs.world, &self.operation.meta.namespace)
     }
 
-    fn pod(
-        &self,
-        end: End,
-        claim: impl Fn(&str) -> String,
-        placement: Value,
-        holds_room: bool,
-    ) -> Value {
+    fn pod(&self, end: End, claim: impl Fn(&str) -> String, of_container: &Value) -> Value {
         let (operation, spec) = (self.operation, &self.workload["spec"]);
         let verb = match end {
             End::Sender => "send",
@@ -113,7 +97,11 @@ impl Blueprint<'_> {
             format!("--operation={}", operation.meta.uid),
             "--listen=$(POD_IP)".into(),
         ];
-        if end == End::Receiver && operation.copy().is_none_or(|copy| !copy.written) {
+        if end == End::Receiver
+            && operation
+                .copy()
+                .is_none_or(|copy| !copy.written || copy.pass == 0)
+        {
             args.push("--fresh".into());
         }
         let (mut volumes, mut mounts, mut devices) = (Vec::new(), Vec::new(), Vec::new());
@@ -144,25 +132,32 @@ impl Blueprint<'_> {
             "terminationMessagePolicy": "FallbackToLogsOnError",
         });
         // Merging leaves out what is null.
-        json_patch::merge(
-            &mut container,
-            &json!({"securityContext": context, "resources": self.resources(holds_room)}),
-        );
-        let mut pod =
-            json!({"metadata": metadata(operation, &pod_name(operation, end), end.as_str())});
+        json_patch::merge(&mut container, &json!({"securityContext": context}));
+        json_patch::merge(&mut container, of_container);
+        let settings = self.inputs.settings;
+        let mut pod = json!({"metadata": {
+            "labels": {"sidecar.istio.io/inject": "false", "istio.io/dataplane-mode": "none"},
+            "annotations": {
+                "linkerd.io/inject": "disabled",
+                keys::DO_NOT_DISRUPT: "true",
+                keys::SAFE_TO_EVICT: "false",
+            },
+        }});
+        let given =
+            json!({"labels": settings.mover_labels, "annotations": settings.mover_annotations});
+        json_patch::merge(&mut pod["metadata"], &given);
         let rest = json!({
             "apiVersion": Kind::Pod.api_version(),
             "kind": Kind::Pod.name(),
-            "metadata": {
-                "labels": {"sidecar.istio.io/inject": "false", "istio.io/dataplane-mode": "none"},
-                "annotations": {"linkerd.io/inject": "disabled"},
-            },
+            "metadata": metadata(operation, &pod_name(operation, end), end.as_str()),
             "spec": {
                 "restartPolicy": "Never",
                 "automountServiceAccountToken": false,
                 "enableServiceLinks": false,
                 "terminationGracePeriodSeconds": 5,
                 "tolerations": spec["tolerations"],
+                "priorityClassName": spec["priorityClassName"],
+                "hostUsers": spec["hostUsers"],
                 "imagePullSecrets": self.pull_secrets(),
                 "securityContext": pod_context,
                 "containers": [container],
@@ -170,7 +165,6 @@ impl Blueprint<'_> {
             },
         });
         json_patch::merge(&mut pod, &rest);
-        json_patch::merge(&mut pod["spec"], &placement);
         pod
     }
 
@@ -186,21 +180,5 @@ impl Blueprint<'_> {
             .iter()
             .map(|name| json!({"name": name}));
         own.cloned().chain(given).collect()
-    }
-
-    /// It has a CPU limit only if the workload has one, since a quota may require that.
-    fn resources(&self, holds_room: bool) -> Value {
-        let usage = Usage::of_pod(&self.workload);
-        let needed = |resource| usage.amount(resource).filter(|_| holds_room).unwrap_or(0.0);
-        let cpu = needed("requests.cpu").max(CPU);
-        let memory = (needed("requests.memory") as u64).max(MEMORY);
-        let millis = |cores: f64| format!("{}m", (cores * 1000.0).round());
-        json!({
-            "requests": {"cpu": millis(cpu), "memory": quantity::of_bytes(memory)},
-            "limits": {
-                "cpu": usage.amount("limits.cpu").map(|limit| millis(limit.max(cpu))),
-                "memory": quantity::of_bytes(memory.max(MOST_MEMORY)),
-            },
-        })
     }
 }

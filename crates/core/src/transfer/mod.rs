@@ -9,11 +9,18 @@ mod identity;
 mod manifest;
 pub mod names;
 mod passes;
+mod resources;
+mod scheduling;
 mod setup;
+mod staging;
 
+pub use cold::source_claim;
+pub use identity::keeps_selinux_label;
 pub use manifest::{Blueprint, Source};
 pub use passes::PassState;
+pub use scheduling::{Place, sent_to};
 pub use setup::Manifests;
+pub use staging::staging_claim;
 
 use crate::world::views::{Operation, Pod};
 use crate::world::{Inputs, Next, Verdict};

@@ -25,13 +25,20 @@ pub fn source_name(operation: &Operation, claim: &str) -> String {
 
 /// The name of the present attempt's mover.
 pub fn pod_name(operation: &Operation, end: End) -> String {
+    attempt_name(
+        operation,
+        end,
+        operation.copy().map_or(0, |copy| copy.attempt),
+    )
+}
+
+pub fn attempt_name(operation: &Operation, end: End, attempt: u16) -> String {
     let subject = operation.spec.subject();
-    let after = subject.trim_start_matches("pvc/");
     name(
         operation,
-        after,
+        subject.trim_start_matches("pvc/"),
         end.as_str(),
-        operation.copy().map_or(0, |copy| copy.attempt),
+        attempt,
     )
 }
 

@@ -51,6 +51,12 @@ impl Transfer<'_> {
         (!self.copy.warm).then(|| Verdict::new(Reason::Copying, message))
     }
 
+    /// Whether the receiver has yet to find its volumes empty. That is recorded before anything is written,
+    /// so that a later receiver accepts what an earlier one wrote.
+    pub fn needs_check(self) -> bool {
+        self.copy.pass == 0 && !self.copy.written && !self.copy.warm
+    }
+
     /// `rate` is the limit in bytes per second.
     pub fn follow_pass(self, rate: Option<u64>) -> Result<PassState, Failure> {
         let Self {
@@ -58,7 +64,9 @@ impl Transfer<'_> {
             operation,
             copy,
         } = self;
-        let (sender, receiver) = match (self.address(End::Sender)?, self.address(End::Receiver)?) {
+        let is_check = copy.pass == 0;
+        let sender = if is_check { End::Receiver } else { End::Sender };
+        let (sender, receiver) = match (self.address(sender)?, self.address(End::Receiver)?) {
             (Ok(sender), Ok(receiver)) => (sender, receiver),
             (Err(why), _) | (_, Err(why)) => return Err(Failure::MoverLost(why.message)),
         };
@@ -74,8 +82,11 @@ impl Transfer<'_> {
             },
         };
         let ask = Decision::act(Effect::Order(operation.pin(), order)).unconfirmed();
+        // Each receiver's check is pass 0, so an earlier answer may be an earlier receiver's.
         let is_current = |heard: &&Heard| {
-            heard.pass == copy.pass && inputs.now < ANSWER_COUNTS_FOR.after(heard.at)
+            heard.pass == copy.pass
+                && inputs.now < ANSWER_COUNTS_FOR.after(heard.at)
+                && (!is_check || heard.at >= copy.updated_at)
         };
         let Some(heard) = (inputs.world.mover_answers.get(&operation.meta.uid)).filter(is_current)
         else {
@@ -88,6 +99,9 @@ impl Transfer<'_> {
                 }))
             }
             Answer::Running(_) => PassState::Running(ask),
+            Answer::Done { .. } if is_check => {
+                PassState::Busy(self.record(None, |copy| copy.written = true))
+            }
             Answer::Done { .. } if copy.done => PassState::Done,
             Answer::Done { tally, digest } => {
                 PassState::Busy(self.finish_pass(tally, digest.as_deref())?)
@@ -103,13 +117,19 @@ impl Transfer<'_> {
                 let message = format!("{message}; choose a larger --size");
                 return Err(Verdict::new(Reason::DoesNotFit, message).into());
             }
+            Answer::Failed {
+                cause: Cause::NotEmpty,
+                ..
+            } if !copy.not_empty => {
+                PassState::Busy(self.record(None, |copy| copy.not_empty = true))
+            }
             Answer::Failed { message, .. } => {
                 return Err(Verdict::new(Reason::CopyFailed, message).into());
             }
             Answer::Unreachable { end, why } => self.retry_call(heard, *end, why, ask)?,
             Answer::Stranger(end) => {
                 return Err(Failure::MoverLost(format!(
-                    "the {} expects another key, as after a renewal of reseat's certificate",
+                    "the {} expects another key, as when reseat has restarted since its certificate was renewed",
                     end.as_str()
                 )));
             }
@@ -214,11 +234,7 @@ impl Transfer<'_> {
 /// Every second while a person is likely to watch, and less often in a long copy.
 fn is_worth_a_write(copy: &CopyStatus, heard_at: Timestamp, tally: &Tally) -> bool {
     let every = Duration::seconds(if tally.millis < 60_000 { 1 } else { 10 });
-    heard_at >= every.after(copy.updated_at) || !copy.written && has_written(tally)
-}
-
-fn has_written(tally: &Tally) -> bool {
-    tally.done_bytes > 0 || tally.sent_bytes > 0
+    heard_at >= every.after(copy.updated_at)
 }
 
 fn count(copy: &mut CopyStatus, tally: &Tally) {
@@ -231,5 +247,4 @@ fn count(copy: &mut CopyStatus, tally: &Tally) {
     copy.total_bytes = bounded(tally.total_bytes);
     copy.done_bytes = bounded(tally.done_bytes);
     (copy.pass_sent_bytes, copy.pass_millis) = (sent, bounded(tally.millis));
-    copy.written |= has_written(tally);
 }

@@ -103,12 +103,15 @@ impl Transfer<'_> {
         for &end in ends {
             if let (Err(verdict), Some(pod)) = (self.address(end)?, self.mover(end)) {
                 let verdict = self.within_timeout(verdict)?;
-                return Ok(Some(nudge::scheduler(
-                    self.inputs,
-                    self.operation,
-                    pod,
-                    verdict,
-                )));
+                let due = SCHEDULED_WITHIN.after(pod.meta.created);
+                return Ok(Some(
+                    match nudge::scheduler(self.inputs, self.operation, pod, verdict) {
+                        Next::Wait(verdict, None) if self.inputs.now < due => {
+                            Next::Wait(verdict, Some(due))
+                        }
+                        next => next,
+                    },
+                ));
             }
         }
         Ok(None)
@@ -187,7 +190,7 @@ impl Transfer<'_> {
             return Err(Verdict::new(Reason::StorageShared, message));
         }
         manifests.check_target(volume)?;
-        if let Some(mark) = volume::copy::mark(world, volume, operation, staging) {
+        if let Some(mark) = volume::copy::mark(volume, operation, staging) {
             return Ok(Some(mark.into()));
         }
         let (claim, copy) = (pin.name.clone(), Some(volume.meta.pinned()));
@@ -226,17 +229,24 @@ impl Transfer<'_> {
         }
         let stuck = |cause: String| Verdict::new(Reason::MoverStuck, format!("{what} {cause}"));
         let is_slow = now >= SLOW_AFTER.after(pod.meta.created);
-        // A PVC that is new, or about to be bound, keeps a pod unschedulable for a moment.
-        let unschedulable = (pod.unschedulable.as_ref()).filter(|why| {
-            is_slow || !why.contains("unbound") && now >= SCHEDULED_WITHIN.after(pod.meta.created)
-        });
+        let unschedulable =
+            (pod.unschedulable.as_ref()).filter(|_| is_slow || self.has_no_room(end));
         Ok(Err(match (&pod.fault, unschedulable) {
             (Some(fault), _) => stuck(format!("cannot start ({}): {}", fault.reason, fault.detail)),
             (_, Some(why)) => stuck(format!("has no node: {why}")),
-            _ if is_slow && end == End::Sender => stuck("has not started; its Events say why, and if the volume allows no second mount, move it with --cold".into()),
-            _ if is_slow => stuck("has not started; its Events say why".into()),
+            _ if is_slow && end == End::Sender => stuck("has not started; reseat why quotes its Events, and if the volume allows no second mount, move it with --cold".into()),
+            _ if is_slow => stuck("has not started; reseat why quotes its Events".into()),
             _ => Verdict::new(Reason::MoverPending, format!("waiting for {what} to start")),
         }))
+    }
+
+    /// Whether the scheduler finds no node for the mover. A PVC that is new, or about to be bound, keeps a
+    /// pod unschedulable for a moment too.
+    pub fn has_no_room(self, end: End) -> bool {
+        self.mover(end).is_some_and(|pod| {
+            (pod.unschedulable.as_ref()).is_some_and(|why| !why.contains("unbound"))
+                && self.inputs.now >= SCHEDULED_WITHIN.after(pod.meta.created)
+        })
     }
 
     /// Returns the reason to wait, or fails if the wait has been too long.

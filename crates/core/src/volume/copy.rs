@@ -4,7 +4,7 @@
 use super::lock::{is_open, unknown_claim};
 use super::{own_policy, replace, sharing, wait};
 use crate::stored::plan::ClaimPlan;
-use crate::stored::volume::{Edit, Purpose};
+use crate::stored::volume::{Content, Data, Edit, Purpose};
 use crate::world::views::{Assigned, Claim, ClaimRef, Operation, View, Volume, VolumePhase};
 use crate::world::{Binding, Decision, Effect, Inputs, Kind, World};
 use reseat_api::{Reason, keys};
@@ -22,31 +22,45 @@ pub fn is_for(volume: &Volume, operation: &Operation) -> bool {
     staging_uid(volume, operation).is_some()
 }
 
-/// Reserves the PV before a mover writes to it, and before the staging PVC is deleted. It gets Retain
-/// if another PV shares its storage, or if it holds a verified copy and the rollback may still fail.
-pub fn mark(
-    world: &World,
-    volume: &Volume,
-    operation: &Operation,
-    staging: &Claim,
-) -> Option<Effect> {
-    let needs_retain = !volume.is_retained()
-        && (operation.is_copy_verified() || sharing::check_alone(world, volume).is_err());
+/// Reserves the PV before a mover writes to it, and before the staging PVC is deleted. It has Retain until
+/// the final PVC is bound, because a provisioner may have given it storage that holds other data.
+pub fn mark(volume: &Volume, operation: &Operation, staging: &Claim) -> Option<Effect> {
+    let content = match operation.copy().filter(|_| !operation.is_open()) {
+        Some(copy) if copy.not_empty => Some(Content::Foreign),
+        Some(copy) if copy.pass == 0 => Some(Content::None),
+        _ => None,
+    };
+    let is_marked = is_for(volume, operation) && volume.is_retained();
+    if is_marked && content.is_none_or(|content| volume.state().copy_content == Some(content)) {
+        return None;
+    }
     let staging = &staging.meta.uid;
     let edit = Edit::of(volume)
         .reserve(operation, Purpose::Copy { staging })
+        .put(keys::COPY_CONTENT, content.map(Content::as_str))
         .set(keys::CONTROLLER_ID, &operation.status.controller_id);
-    match needs_retain {
-        true => Some(edit.suspend_policy(own_policy(volume)).effect()),
-        false => (!is_for(volume, operation)).then(|| edit.effect()),
-    }
+    Some(edit.suspend_policy(own_policy(volume)).effect())
+}
+
+/// The reclaim policy that a copy gets with its PVC. Retain is never lost. Another policy carries over
+/// only between PVs of one provisioner.
+pub(super) fn final_policy<'a>(
+    world: &World,
+    copy: &'a Volume,
+    old: Option<&'a Volume>,
+) -> &'a str {
+    let carries_over = |old: &&Volume| {
+        own_policy(old) == "Retain"
+            || old.class == copy.class && sharing::is_provisioned(world, copy)
+    };
+    own_policy(old.filter(carries_over).unwrap_or(copy))
 }
 
 /// Points the `claimRef` at the staging PVC again, so that no PVC binds an abandoned copy.
 pub fn withdraw(volume: &Volume, operation: &Operation, staging_name: &str) -> Option<Effect> {
     let uid = staging_uid(volume, operation).filter(|_| volume.claim_uid().is_none())?;
     let staging = ClaimRef::new(&operation.meta.namespace, staging_name, Some(uid));
-    // It needs Retain, because the staging PVC may be gone and the rollback may still fail.
+    // Release 0.2.0 did not give a copy Retain from the start.
     let edit = Edit::of(volume).suspend_policy(own_policy(volume));
     Some(edit.binding(Binding::Lock(staging)).effect())
 }
@@ -103,7 +117,7 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
         ),
         // A write now would make the binder's next one fail, and the successor wait 15 s for its retry.
         Some(uid) if uid != staging && volume.phase == VolumePhase::Available => Decision::DONE,
-        Some(uid) if uid != staging => edit.remove(&[keys::CONTROLLER_ID]).end_reservation().act(),
+        Some(uid) if uid != staging => as_before(volume).act(),
         Some(_)
             if world.exists(Kind::Claim, namespace, name, staging)
                 || is_open(world, namespace, operation)
@@ -115,14 +129,33 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
     }
 }
 
-/// A PV that was provisioned for the staging PVC is deleted. Any other becomes a replaced PV that is
-/// not kept, so it is offered again only after a wipe.
+/// Removes what [`mark`] has added.
+fn as_before(volume: &Volume) -> Edit<'_> {
+    let marks = [
+        keys::CONTROLLER_ID,
+        keys::SUSPENDED_POLICY,
+        keys::COPY_CONTENT,
+    ];
+    (Edit::of(volume).remove(&marks).end_reservation()).reclaim_policy(own_policy(volume))
+}
+
+/// A PV that was provisioned for the staging PVC is deleted, and an unwritten spare is offered again. Any
+/// other that the move has written to becomes a replaced PV that is not kept, so it is offered again only after a wipe.
 fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> Decision {
     sharing::require_all_volumes();
+    let (world, state) = (inputs.world, volume.state());
     let edit = Edit::of(volume).replaced(Some(inputs.now), operation, staging);
-    match sharing::check_alone(inputs.world, volume) {
-        Err(_) => edit.act(),
-        Ok(()) if volume.meta.name.contains(staging) => edit.reclaim_policy("Delete").act(),
-        Ok(()) => edit.reclaim_policy(own_policy(volume)).act(),
+    let is_spare = matches!(state.data, Data::Current)
+        && !state.wipe.has_begun()
+        && !sharing::is_provisioned(world, volume);
+    match state.copy_content {
+        Some(Content::Foreign) => {
+            let message = "it was not empty when a move got it, so its storage may be another volume's. It is never deleted, wiped or offered; to remove only the PV, delete it while it has Retain";
+            wait(volume, Reason::StorageShared, message)
+        }
+        _ if sharing::check_alone(world, volume).is_err() => edit.act(),
+        _ if volume.meta.name.contains(staging) => edit.reclaim_policy("Delete").act(),
+        Some(Content::None) if is_spare => as_before(volume).binding(Binding::Free).act(),
+        _ => edit.reclaim_policy(own_policy(volume)).act(),
     }
 }

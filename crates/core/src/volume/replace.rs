@@ -3,9 +3,9 @@
 use super::{is_kept, machine, sharing, successor};
 use crate::stored::plan::ClaimPlan;
 use crate::stored::volume::{Edit, replaced_by, replaced_claim};
-use crate::world::views::{ClaimRef, Namespace, Operation, Volume};
+use crate::world::views::{Claim, ClaimRef, Namespace, Operation, Volume};
 use crate::world::{Effect, World};
-use reseat_api::keys;
+use reseat_api::{ReplacedRequest, keys};
 
 /// Whether the PV belongs to the pinned PVC and still lacks [`mark_replaced`].
 pub fn needs_marking(volume: &Volume, operation: &Operation, claim: ClaimPlan) -> bool {
@@ -44,7 +44,23 @@ pub(super) fn edit<'a>(
     let namespace = world.get::<Namespace>("", &operation.meta.namespace);
     let bound = status.claims.iter().filter(|pin| pin.volume.is_some());
     let together: Vec<&str> = bound.map(|pin| &*pin.name).collect();
+    let request = (volume.claim_ref.as_ref())
+        .and_then(|pvc| world.exact::<Claim>(&pvc.namespace, &pvc.name, claim_uid))
+        .map(|pvc| ReplacedRequest {
+            size: pvc.size.to_string(),
+            access_modes: pvc
+                .request
+                .modes
+                .names()
+                .into_iter()
+                .map(Into::into)
+                .collect(),
+        });
     let edit = Edit::of(volume)
+        .put(
+            keys::REPLACED_REQUEST,
+            request.and_then(|request| serde_json::to_string(&request).ok()),
+        )
         .set(keys::CONTROLLER_ID, &status.controller_id)
         .replaced(status.committed_at, &operation.meta.uid, claim_uid)
         .set(keys::REPLACED_TOGETHER, together.join(","))

@@ -7,7 +7,7 @@ use super::{check_restorable, copy, wait};
 use crate::stored::plan::{ClaimPlan, NewClaim, Source};
 use crate::stored::volume::{Edit, Keep, Purpose, Reservation};
 use crate::world::views::{Assigned, Claim, ClaimRef, Operation, View, Volume, VolumePhase};
-use crate::world::{Binding, Decision, Effect, Inputs, Verdict};
+use crate::world::{Binding, Decision, Effect, Inputs, Verdict, World};
 use reseat_api::Reason;
 
 /// None if there is nothing to write now. An error if the PV is no longer available.
@@ -39,7 +39,7 @@ pub fn reserve(inputs: Inputs, operation: &Operation, claim: ClaimPlan) -> Next 
     // the owner's next PVC could get an empty PV.
     let only_holds_name = |pvc: &Claim| {
         pvc.meta.uid == claim.uid
-            && pvc.is_only_held()
+            && pvc.is_unprotected()
             && claim.from == Some(chosen)
             && source != Source::Wiped
     };
@@ -57,7 +57,7 @@ pub fn reserve(inputs: Inputs, operation: &Operation, claim: ClaimPlan) -> Next 
         Source::Spare | Source::Wiped => {
             Ok(spare(volume, operation, claim.name)?.filter(|_| may_bind))
         }
-        Source::Copy => verified_copy(volume, operation, claim.name),
+        Source::Copy => verified_copy(world, volume, operation, claim),
         Source::Kept => kept(inputs, volume, operation, claim, may_bind),
     }
 }
@@ -92,13 +92,15 @@ fn spare(volume: &Volume, operation: &Operation, name: &str) -> Next {
     Ok(is_free.then(|| edit.binding(by_name(operation, name)).effect()))
 }
 
-/// The move reserved the PV before it wrote to it, so only the `claimRef` changes.
-fn verified_copy(volume: &Volume, operation: &Operation, name: &str) -> Next {
+/// The move reserved the PV before it wrote to it, so only the `claimRef` and the reclaim policy to come change.
+fn verified_copy(world: &World, volume: &Volume, operation: &Operation, claim: ClaimPlan) -> Next {
+    let name = claim.name;
     let staging = copy::staging_uid(volume, operation).filter(|_| !volume.meta.deleting);
     match (staging, volume.claim_uid()) {
         (Some(_), None) if volume.names(&operation.meta.namespace, name) => Ok(None),
         (Some(staging), Some(uid)) if uid == staging && !volume.is_released() => {
-            let edit = Edit::of(volume).binding(by_name(operation, name));
+            let policy = copy::final_policy(world, volume, claim.old_volume(world));
+            let edit = (Edit::of(volume).suspend_policy(policy)).binding(by_name(operation, name));
             Ok(operation.is_copy_verified().then(|| edit.effect()))
         }
         _ => {

@@ -25,7 +25,7 @@ pub(super) fn require_all_volumes() {
     record::require_fresh(|| Read::all(Kind::Volume, ""));
 }
 
-fn is_provisioned(world: &World, volume: &Volume) -> bool {
+pub(super) fn is_provisioned(world: &World, volume: &Volume) -> bool {
     (world.get::<Class>("", &volume.class)).is_some_and(|class| !class.is_static())
 }
 

@@ -66,17 +66,21 @@ pub fn cancel(operation: &Operation) -> Option<String> {
         .then(|| format!("reseat cancel {pod} -n {namespace}"))
 }
 
-/// The end of a message about a failed hand-over.
-pub fn after_failed_hand_over(operation: &Operation) -> String {
+pub fn undo(operation: &Operation) -> String {
     let status = &operation.status;
     // A Deployment's next pod has another name.
     let subject = match status.claims.first() {
         Some(pin) if !status.siblings.is_empty() => format!("pvc/{}", pin.name),
         _ => operation.spec.subject(),
     };
+    format!("reseat undo {subject} -n {}", operation.meta.namespace)
+}
+
+/// The end of a message about a failed hand-over.
+pub fn after_failed_hand_over(operation: &Operation) -> String {
     format!(
-        "its volumes stay kept. To put the old one back, run `reseat undo {subject} -n {}`. To continue without them: {}",
-        operation.meta.namespace,
+        "its volumes stay kept. To put the old one back, run `{}`. To continue without them: {}",
+        undo(operation),
         delete_operation(&operation.meta)
     )
 }

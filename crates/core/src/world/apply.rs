@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::views::{Budget, Instance, Meta, Object, Operation, Owner, Volume, VolumePhase};
+use super::views::{
+    Budget, Instance, Meta, Object, Operation, Owner, Volume, VolumePhase, quantity,
+};
 use super::{Binding, Effect, Guard, Kind, Pairs, Text, VolumeEdit};
 use reseat_api::keys;
 
@@ -106,7 +108,12 @@ impl Effect {
             (Self::FollowPod(_, uid), Object::Operation(it)) => {
                 Arc::make_mut(it).spec.pod_uid = uid.to_string()
             }
-            (Self::Expand(_, bytes), Object::Claim(it)) => Arc::make_mut(it).request.bytes = *bytes,
+            (Self::Expand(_, bytes), Object::Claim(it)) => {
+                let claim = Arc::make_mut(it);
+                (claim.request.bytes, claim.size) =
+                    (*bytes, Text::from(&quantity::of_bytes(*bytes)));
+            }
+            (Self::SetFieldManagers(..), object) => object.meta_mut().is_spec_reseats = false,
             (Self::SetPolicyStatus(_, status), Object::Policy(it)) => {
                 Arc::make_mut(it).status = (**status).clone()
             }

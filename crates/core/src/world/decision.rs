@@ -1,5 +1,7 @@
 //! What goes into a reconciler's pure `decide`, and what comes out.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +26,8 @@ pub struct Settings {
     /// None: moves are refused.
     pub mover_image: Option<String>,
     pub mover_pull_secrets: Vec<String>,
+    pub mover_labels: BTreeMap<String, String>,
+    pub mover_annotations: BTreeMap<String, String>,
     pub max_copies: usize,
     pub max_copies_per_node: usize,
 }
@@ -38,6 +42,8 @@ impl Default for Settings {
             allow_host_network_hooks: false,
             mover_image: None,
             mover_pull_secrets: Vec::new(),
+            mover_labels: BTreeMap::new(),
+            mover_annotations: BTreeMap::new(),
             max_copies: 4,
             max_copies_per_node: 2,
         }

@@ -20,6 +20,8 @@ pub enum Effect {
     /// Asks for a larger size on a PVC.
     Expand(Ref, u64),
     SetFinalizers(Ref, Vec<Text>),
+    /// Replaces a PVC's `managedFields`.
+    SetFieldManagers(Ref, serde_json::Value),
     SetPolicyStatus(Ref, Box<PolicyStatus>),
     SetLabels(Ref, Edits),
     /// Opens (true) or closes a pod's traffic gate.
@@ -112,6 +114,7 @@ impl Effect {
             | Self::FollowPod(target, _)
             | Self::Expand(target, _)
             | Self::SetFinalizers(target, _)
+            | Self::SetFieldManagers(target, _)
             | Self::SetPolicyStatus(target, _)
             | Self::SetLabels(target, _)
             | Self::SetGate(target, _)
@@ -144,6 +147,7 @@ impl Effect {
             Self::FollowPod(..) => "follow-pod",
             Self::Expand(..) => "expand-claim",
             Self::SetFinalizers(..) => "set-finalizers",
+            Self::SetFieldManagers(..) => "set-field-managers",
             Self::SetPolicyStatus(..) => "set-policy-status",
             Self::SetLabels(..) => "set-labels",
             Self::SetGate(_, true) => "open-gate",
@@ -190,6 +194,7 @@ impl Effect {
             | Self::FollowPod(target, _)
             | Self::Expand(target, _)
             | Self::SetFinalizers(target, _)
+            | Self::SetFieldManagers(target, _)
             | Self::SetPolicyStatus(target, _)
             | Self::SetLabels(target, _)
             | Self::SetGate(target, _)

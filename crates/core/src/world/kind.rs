@@ -12,6 +12,7 @@ pub enum Kind {
     Class,
     Capacity,
     Attachment,
+    CsiNode,
     StatefulSet,
     Deployment,
     Service,
@@ -23,7 +24,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Pod,
         Self::Claim,
         Self::Volume,
@@ -32,6 +33,7 @@ impl Kind {
         Self::Class,
         Self::Capacity,
         Self::Attachment,
+        Self::CsiNode,
         Self::StatefulSet,
         Self::Deployment,
         Self::Service,
@@ -55,6 +57,7 @@ impl Kind {
                 "csistoragecapacities",
             ),
             Self::Attachment => ("storage.k8s.io/v1", "VolumeAttachment", "volumeattachments"),
+            Self::CsiNode => ("storage.k8s.io/v1", "CSINode", "csinodes"),
             Self::StatefulSet => ("apps/v1", "StatefulSet", "statefulsets"),
             Self::Deployment => ("apps/v1", "Deployment", "deployments"),
             Self::Service => ("v1", "Service", "services"),

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::views::{Meta, View};
-use super::{Inputs, Kind, Read, Text, World, record};
+use super::{Inputs, Kind, Read, Text, World, api_root, escape, record};
 
 /// How the message of a ResourceQuota's denial begins.
 pub const QUOTA_EXCEEDED: &str = "exceeded quota: ";
@@ -28,6 +28,8 @@ pub struct Probe {
 pub enum Question {
     /// The manifest of the object with this UID, no older than this revision of it.
     Manifest(Text, u64),
+    /// What is at this path, for a resource that reseat does not watch.
+    Get(&'static str, String),
     /// A dry run of creating this JSON.
     Create(String),
     /// Whether the fence of the operation with this UID refuses a dry run of creating this JSON.
@@ -48,7 +50,7 @@ pub struct Answer {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Manifest(Arc<Value>),
-    /// The API server would admit it.
+    /// The API server would admit it, or there is no such manifest.
     Passed,
     /// With the API server's message.
     Denied(String),
@@ -75,6 +77,18 @@ impl Probe {
             namespace: namespace.clone(),
             name: Text::default(),
             question: Question::MayExec,
+        }
+    }
+
+    /// An object of the namespace or, with an empty name, their list.
+    pub fn get(api_version: &str, resource: &'static str, namespace: &Text, name: &str) -> Self {
+        let (root, within) = (api_root(api_version), escape(namespace));
+        let path = format!("{root}/namespaces/{within}/{resource}/{}", escape(name));
+        Self {
+            kind: Kind::Namespace,
+            namespace: namespace.clone(),
+            name: name.into(),
+            question: Question::Get(resource, path.trim_end_matches('/').into()),
         }
     }
 

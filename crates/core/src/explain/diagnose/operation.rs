@@ -1,13 +1,13 @@
 //! Explains what an operation waits for, according to its status, and how to unblock it.
 
-use super::{Answer, Finding, on, owner, pod};
+use super::{Answer, Finding, driver, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
 use crate::operation::describe_subject;
 use crate::operation::roll::Roll;
 use crate::owner::offers_undo;
-use crate::world::views::{Operation, Pod, Policy, View, split_ordinal};
+use crate::world::views::{Operation, Pod, Policy, StatefulSet, View, split_ordinal};
 use crate::world::{Text, advice, words};
-use reseat_api::{Action, Phase, Reason};
+use reseat_api::{Action, Phase, Reason, keys};
 
 pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
     let (spec, phase) = (&operation.spec, operation.phase());
@@ -50,13 +50,31 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     if let Some(cancel) = advice::cancel(operation).filter(|_| needs_person) {
         finding = finding.fix("To cancel it", cancel);
     }
+    if let Some(undo) = undo_of_templates(survey, operation) {
+        finding = finding.fix(
+            "The StatefulSet keeps its new claim templates. To restore the old ones",
+            undo,
+        );
+    }
     let successor = replica.filter(|_| reason == Some(Reason::SuccessorNotReady));
     let hooks =
         (status.hooks.iter()).map(|hook| Finding::note(operation, "Hook", hook.to_string()));
     (absence.into_iter().chain([finding]).chain(hooks))
+        .chain(driver::refusals(survey, operation))
         .chain(successor.and_then(pod::failing_container))
         .chain(owner::missing_successor(survey, operation))
         .collect()
+}
+
+/// For a migration that has stopped.
+fn undo_of_templates(survey: &Survey, operation: &Operation) -> Option<String> {
+    let (spec, namespace) = (&operation.spec, &operation.meta.namespace);
+    let is_migration =
+        spec.roll.is_some() && !(spec.destination.is_empty() && spec.expand.is_empty());
+    let set: &StatefulSet = survey.world.get(namespace, split_ordinal(&spec.pod)?.0)?;
+    let has_stopped = matches!(operation.phase(), Phase::Cancelled | Phase::Refused);
+    (is_migration && has_stopped && set.meta.annotations.has(keys::TEMPLATES_BEFORE))
+        .then(|| format!("reseat undo sts/{} -n {namespace}", set.meta.name))
 }
 
 /// A finding on `about` if the instance is not running.
@@ -112,7 +130,7 @@ fn fixes(
             let (set, _) = split_ordinal(name).unwrap_or_default();
             vec![("To resume", here(format!("reseat resume sts/{set}")))]
         }
-        Some(Reason::Expanding) => (operation.spec.expand.iter())
+        Some(Reason::Expanding | Reason::ExpansionFailed) => (operation.spec.expand.iter())
             .map(|expansion| {
                 (
                     "To see what its driver says",
@@ -145,18 +163,33 @@ fn fixes(
                 .map(|pod| ("To free the claim", advice::delete_pod(&pod.meta)))
                 .collect()
         }
+        Some(Reason::ClaimHeld) if status.phase.is_before_commit() => approve(
+            "If its controller removes the finalizer from a deleted PVC",
+            "--rehearsal",
+        ),
+        Some(Reason::ClaimHeld) => {
+            let purpose = "If its controller will never remove the finalizer";
+            let claims = operation.old_claims(world);
+            let held = claims
+                .flat_map(|(_, pvc)| pvc.unknown_finalizers().map(|hold| (&pvc.meta.name, hold)));
+            (held.map(|(pvc, hold)| (purpose, here(drop_finalizer("pvc", pvc, hold))))).collect()
+        }
         Some(Reason::Held) => {
             let holds = (world.get(namespace, name).into_iter()).flat_map(Pod::holds);
             let purpose = "If its controller will never remove the finalizer";
-            (holds.map(|hold| (purpose, here(drop_finalizer(name, hold))))).collect()
+            (holds.map(|hold| (purpose, here(drop_finalizer("pod", name, hold))))).collect()
         }
-        Some(Reason::SuccessorNotReady) => [(
-            "To see why it is not Ready",
-            here(format!("kubectl describe pod {replica}")),
-        )]
-        .into_iter()
-        .chain(undo)
-        .collect(),
+        Some(Reason::SuccessorNotReady | Reason::PauseTooLong)
+            if status.phase == Phase::Recovering =>
+        {
+            [(
+                "To see why it is not Ready",
+                here(format!("kubectl describe pod {replica}")),
+            )]
+            .into_iter()
+            .chain(undo)
+            .collect()
+        }
         Some(Reason::DisruptionBudget | Reason::MultipleBudgets) => {
             vec![("To see the budgets", here("kubectl get pdb".into()))]
         }
@@ -195,8 +228,8 @@ fn fixes(
 }
 
 /// The API server validates finalizer names, so they contain no quotes.
-fn drop_finalizer(pod: &str, finalizer: &str) -> String {
+fn drop_finalizer(kind: &str, name: &str, finalizer: &str) -> String {
     format!(
-        r#"kubectl patch pod {pod} -p '{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{finalizer}"]}}}}'"#
+        r#"kubectl patch {kind} {name} -p '{{"metadata":{{"$deleteFromPrimitiveList/finalizers":["{finalizer}"]}}}}'"#
     )
 }

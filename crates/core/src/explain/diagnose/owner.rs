@@ -98,9 +98,9 @@ fn failed_create(
     uid: &str,
 ) -> Option<Finding> {
     let events = survey
-        .failed_creates
+        .events
         .iter()
-        .filter(|event| event.owner_uid == uid);
+        .filter(|event| event.uid == uid && event.reason == "FailedCreate");
     let last = events.max_by_key(|event| event.at)?;
     let mut pods = survey.world.all::<Pod>(namespace);
     if pods.any(|pod| pod.meta.is_owned_by(uid) && pod.meta.created > last.at) {

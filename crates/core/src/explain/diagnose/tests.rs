@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::why;
-use crate::explain::forecast::{FailedCreate, Survey};
+use crate::explain::forecast::{Survey, WarningEvent};
 use crate::testing::builder::{Builder, NAMESPACE, NOW, unready};
 use crate::world::Kind;
 
@@ -52,8 +52,8 @@ fn why_on_a_stateful_set_reports_what_blocks_its_replicas() {
         ("in order and refused", ordered(), true, "FailedCreate LowerOrdinalUnready"),
     ] {
         let mut survey = Survey::built(&cluster);
-        let event = FailedCreate { owner_uid: "uid-db".into(), at: NOW, message: "exceeded quota".into() };
-        survey.failed_creates.extend(has_event.then_some(event));
+        let event = WarningEvent { uid: "uid-db".into(), reason: "FailedCreate".into(), at: NOW, message: "exceeded quota".into(), ..WarningEvent::default() };
+        survey.events.extend(has_event.then_some(event));
         assert_eq!(reasons(&survey, Kind::StatefulSet, "db"), expected, "{name}");
     }
 }

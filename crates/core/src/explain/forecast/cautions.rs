@@ -147,7 +147,7 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
         " No other replica serves meanwhile."
     };
     let message = format!(
-        "{name} is down for {time}.{alone} If the copy is not verified within {}, it starts again on its old volume.",
+        "{name} is down for {time}.{alone} If its successor has not started within {}, it starts again on its old volume.",
         policy.spec.max_move_pause
     );
     Some((Risk::Downtime, message))

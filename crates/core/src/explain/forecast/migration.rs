@@ -13,6 +13,8 @@ pub struct Migration<'a> {
     pub action: Action,
     /// Whether to shrink a PVC that is larger than its template.
     pub shrinks: bool,
+    /// Whether the size was given, and does not just come from the template.
+    pub has_size: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,7 +51,7 @@ impl Migration<'_> {
                 )),
                 _ => {
                     let spec = specs.entry(ordinal).or_insert_with(|| OperationSpec::new(Action::Expand, &pod, ""));
-                    self.add(spec, name, method, &wanted);
+                    self.add(spec, claim, method, &wanted);
                 }
             }
         }
@@ -81,7 +83,8 @@ impl Migration<'_> {
         }
     }
 
-    fn add(&self, spec: &mut OperationSpec, name: String, method: Method, wanted: &VolumeRequest) {
+    fn add(&self, spec: &mut OperationSpec, claim: &Claim, method: Method, wanted: &VolumeRequest) {
+        let name = claim.meta.name.to_string();
         let size = quantity::of_bytes(wanted.bytes);
         if method == Method::Expand {
             return spec.expand.push(Expansion { name, size });
@@ -92,7 +95,11 @@ impl Migration<'_> {
         spec.destination.claims.push(ClaimChoice {
             name,
             class,
-            size: Some(size),
+            // Without a size, a copy is as large as the old PV.
+            size: (self.has_size
+                || self.action != Action::Move
+                || wanted.bytes != claim.request.bytes)
+                .then_some(size),
         });
     }
 }
@@ -100,7 +107,13 @@ impl Migration<'_> {
 fn cheapest_method(world: &World, claim: &Claim, wanted: &VolumeRequest) -> Method {
     let (present, volume) = (&claim.request, world.volume_of(claim));
     let class = world.get::<Class>("", present.class_name());
-    let is_enough = volume.is_none_or(|pv| pv.bytes >= wanted.bytes);
+    let is_growing = claim.status.resize_error.is_some()
+        || claim.status.awaits_node
+            && world
+                .pods_mounting(&claim.meta.namespace, &claim.meta.name)
+                .next()
+                .is_some();
+    let is_enough = volume.is_none_or(|pv| pv.bytes >= wanted.bytes) && !is_growing;
     match volume {
         _ if present.class != wanted.class || present.bytes > wanted.bytes => Method::NewVolume,
         _ if present.bytes == wanted.bytes && is_enough => Method::Fits,
@@ -150,6 +163,7 @@ mod tests {
                 meta: named("data"),
                 request: request(class, asked),
                 volume: Some("disk".into()),
+                ..Claim::default()
             };
             world.put(Volume {
                 bytes: has,

@@ -38,7 +38,7 @@ pub use migration::Migration;
 pub use node_event::NodeEvent;
 pub use plan::{Outcome, Plan, PodOutcome};
 pub use steps::Step;
-pub use survey::{FailedCreate, FailedList, Survey, Unread, volumes_on};
+pub use survey::{FailedList, Survey, Unread, WarningEvent, volumes_on};
 
 use crate::operation::Subject;
 use crate::world::views::{Node, Operation};

@@ -95,6 +95,7 @@ impl Model {
         volume.claim_ref = volume_for(&claim, Meta::default()).claim_ref;
         volume.phase = VolumePhase::Bound;
         claim.volume = Some(volume.meta.name.clone());
+        (claim.status.is_bound, claim.status.bytes) = (true, volume.bytes);
         self.put(volume);
         self.put(claim);
     }
@@ -137,7 +138,7 @@ impl Model {
             self.put(Claim {
                 meta,
                 request,
-                volume: None,
+                ..Claim::default()
             });
         }
         let without_requests = keys::REQUESTS.map(|key| (key, None::<&str>));

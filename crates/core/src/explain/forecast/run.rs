@@ -216,9 +216,13 @@ impl<'a> Run<'a> {
                     world.get::<Claim>(&operation.meta.namespace, &expansion.name)
                 });
                 let grown: Vec<_> = claims
-                    .filter_map(|pvc| Some((world.volume_of(pvc)?.pin(), pvc.request.bytes)))
+                    .filter_map(|pvc| {
+                        Some((pvc.pin(), world.volume_of(pvc)?.pin(), pvc.request.bytes))
+                    })
                     .collect();
-                for (volume, bytes) in grown {
+                for (claim, volume, bytes) in grown {
+                    self.model
+                        .edit(&claim, |pvc: &mut Claim| pvc.status.bytes = bytes);
                     self.model
                         .edit(&volume, |pv: &mut Volume| pv.bytes = pv.bytes.max(bytes));
                 }

@@ -75,7 +75,7 @@ pub fn of_effect(
 ) -> Option<Step> {
     let (kind, namespace, name) = effect.target();
     let (action, message) = match effect {
-        Effect::Order(_, order) => {
+        Effect::Order(_, order) if order.pass.number > 0 => {
             let (action, message) = match order.pass.last {
                 false => (
                     "copy",

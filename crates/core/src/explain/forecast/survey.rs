@@ -25,8 +25,8 @@ pub struct Survey {
     /// The namespaces whose pods were listed. An empty name means all.
     pub namespaces: Vec<String>,
     pub failures: Vec<FailedList>,
-    /// Read only for `why`, and only where a pod may be missing.
-    pub failed_creates: Vec<FailedCreate>,
+    /// Read only for `why`.
+    pub events: Vec<WarningEvent>,
 }
 
 /// A resource that a command could not read, and what it assumes instead.
@@ -37,10 +37,14 @@ pub struct Unread {
     pub assumed: &'static str,
 }
 
-/// An Event that says why an owner could not create a pod or a PVC.
-#[derive(Clone)]
-pub struct FailedCreate {
-    pub owner_uid: String,
+/// An Event of type Warning.
+#[derive(Clone, Default)]
+pub struct WarningEvent {
+    /// The kind, name and UID of the object that it is about.
+    pub kind: String,
+    pub name: String,
+    pub uid: String,
+    pub reason: String,
     pub at: Timestamp,
     pub message: String,
 }

@@ -49,6 +49,7 @@ const CHECKS: &[Check] = &[
     budget::within_budget,
     |case| last_copy::not_the_last_copy(case, &case.group),
     |case| preflight::no_other_pod_on_claims(case),
+    |case| preflight::no_unknown_finalizer(case),
     |case| empty_disk::no_old_volume_is_reserved(case),
     |case| in_place::can_be_wiped(case),
     |case| rehearsal::check(case),
@@ -69,6 +70,7 @@ pub fn run_without_pod(work: &Work) -> Result<(), Verdict> {
     preflight::no_failed_hand_over(work)?;
     last_copy::not_the_last_copy(work, &Group::of(work.inputs.world, work.policy))?;
     preflight::no_other_pod_on_claims(work)?;
+    preflight::no_unknown_finalizer(work)?;
     in_place::can_be_wiped(work)?;
     rehearsal::check(work)?;
     rehearsal::check_fence(work)
@@ -90,6 +92,7 @@ pub fn obstacle(inputs: Inputs, operation: &Operation) -> Option<Reason> {
 /// These look at no other replica, so they are quick in a group of any size.
 fn run_on_replica(work: &Work) -> Result<(), Verdict> {
     preflight::no_other_pod_on_claims(work)?;
+    preflight::no_unknown_finalizer(work)?;
     in_place::can_be_wiped(work)?;
     match work.operation.is_move() {
         true => copies::source_is_readable(work),

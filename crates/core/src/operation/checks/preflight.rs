@@ -89,6 +89,24 @@ pub fn no_other_pod_on_claims(work: &Work) -> Result<(), Verdict> {
     Ok(())
 }
 
+/// While a deleted PVC exists, neither a new PVC nor a rollback can have its name. Some finalizers are never
+/// removed from a deleted PVC, such as that of a pending clone.
+pub fn no_unknown_finalizer(work: &Work) -> Result<(), Verdict> {
+    if work.operation.spec.approves(keys::PAST_REHEARSAL) {
+        return Ok(());
+    }
+    let mut claims = work.targets.iter().filter_map(|target| target.claim);
+    let held = claims.find_map(|pvc| Some((pvc, pvc.unknown_finalizers().next()?)));
+    held.map_or(Ok(()), |(pvc, finalizer)| {
+        let message = format!(
+            "claim {} has the finalizer {finalizer}, and the pod would stay down until that is removed; wait for its snapshot or clone to finish, or if its controller removes it from a deleted claim: {}",
+            pvc.meta.name,
+            advice::approve(work.operation, "--rehearsal")
+        );
+        Err(Verdict::new(Reason::ClaimHeld, message))
+    })
+}
+
 pub fn lower_ordinals_ready(case: &Case) -> Result<(), Verdict> {
     let (world, pod, workload) = (case.inputs.world, &case.pod.meta, &case.subject.workload);
     let is_up = |name: &String| {

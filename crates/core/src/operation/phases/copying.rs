@@ -10,6 +10,7 @@ use crate::transfer::{Failure, MOST_FAILURES, PassState, Transfer};
 use crate::world::views::quantity;
 use crate::world::words::listing;
 use crate::world::{Decision, Step, Verdict};
+use reseat_api::mover::End;
 use reseat_api::{CopyMode, CopyStatus, Duration, Phase, Reason};
 
 /// While the operation waits for its turn, the copy is brought up to date this often.
@@ -54,17 +55,7 @@ fn start(progress: Progress, work: &Work) -> Decision {
     if let Err(verdict) = checks::run_before_copy(work) {
         return progress.hold(verdict);
     }
-    let copy = CopyStatus {
-        mode: rehearsal::mode(work),
-        as_root: rehearsal::is_root_allowed(work),
-        from: rehearsal::source_node(work).map(Into::into),
-        to: match rehearsal::nodes(work)[..] {
-            [only] => Some(only.meta.name.to_string()),
-            _ => None,
-        },
-        updated_at: progress.inputs.now,
-        ..CopyStatus::default()
-    };
+    let copy = rehearsal::first_record(work);
     let claims = listing(work.targets.iter().map(|target| &*target.name));
     let verdict = Verdict::new(
         Reason::Started,
@@ -85,22 +76,34 @@ fn warm_up(
     proceed: impl FnOnce() -> Decision,
 ) -> Result<Decision, Failure> {
     let copy = transfer.copy;
-    let manifests = MoveManifests {
-        work,
-        as_root: copy.as_root,
-        from: copy.from.as_deref(),
-    };
-    if let Some(next) = transfer.set_up(&manifests)? {
+    // A receiver that holds the pod's room may find no node, although the pod's own would do.
+    if transfer.has_no_room(End::Receiver)
+        && copy.to != copy.from
+        && work.subject.pod.is_some()
+        && rehearsal::may_stay(work)
+    {
+        let message = "no node has room for a second pod, so the data stays on its node";
+        let staying = CopyStatus {
+            to: copy.from.clone(),
+            ..transfer.with_new_movers()
+        };
+        return Ok(back_to_copying(
+            progress,
+            Verdict::new(Reason::MoverPending, message),
+            staying,
+        ));
+    }
+    if let Some(next) = transfer.set_up(&MoveManifests { work, copy })? {
         return Ok(progress.follow(next));
     }
-    if copy.mode != CopyMode::Live {
+    if copy.mode != CopyMode::Live && !transfer.needs_check() {
         return Ok(match copy.warm {
             true => proceed(),
             false => progress.follow(transfer.record(None, |copy| copy.warm = true)),
         });
     }
     let rate = (work.policy.spec.move_rate.as_deref()).and_then(quantity::bytes);
-    let state = match copy.paired {
+    let state = match copy.paired || transfer.needs_check() {
         true => transfer.follow_pass(rate)?,
         false => PassState::Done,
     };

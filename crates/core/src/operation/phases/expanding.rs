@@ -28,10 +28,16 @@ pub fn decide(progress: Progress, work: &Work) -> Option<Decision> {
         .expand
         .iter()
         .filter_map(|expansion| expand(progress, work, expansion));
-    steps.next().or_else(|| {
-        (operation.spec.action == Action::Expand)
-            .then(|| progress.enter(Phase::Succeeded, Reason::Expanded, "its volumes have grown"))
-    })
+    let finish = || {
+        let mut claims =
+            (operation.spec.expand.iter()).filter_map(|pvc| work.subject.claim(&pvc.name));
+        let message = match claims.any(|pvc| pvc.status.awaits_node) {
+            true => "its volumes have grown; each file system grows when a pod next mounts it",
+            false => "its volumes have grown",
+        };
+        progress.enter(Phase::Succeeded, Reason::Expanded, message)
+    };
+    (steps.next()).or_else(|| (operation.spec.action == Action::Expand).then(finish))
 }
 
 fn expand(
@@ -61,13 +67,29 @@ fn expand(
     if claim.request.bytes < bytes {
         return Some(Decision::act(Effect::Expand(claim.pin(), bytes)));
     }
-    world
-        .volume_of(claim)
-        .is_none_or(|pv| pv.bytes < bytes)
-        .then(|| {
-            progress.hold(Verdict::new(
+    let status = &claim.status;
+    let is_mounted = || {
+        (world.pods_mounting(&subject.namespace, &claim.meta.name)).any(|pod| pod.node.is_some())
+    };
+    let (reason, message) = match &status.resize_error {
+        _ if status.bytes >= bytes => return None,
+        Some(error) => (
+            Reason::ExpansionFailed,
+            format!("the driver cannot grow claim {name} to {size}: {error}"),
+        ),
+        None if !status.awaits_node || world.volume_of(claim).is_none_or(|pv| pv.bytes < bytes) => {
+            (
                 Reason::Expanding,
                 format!("waiting for the driver to grow the volume of claim {name} to {size}"),
-            ))
-        })
+            )
+        }
+        None if is_mounted() => (
+            Reason::Expanding,
+            format!(
+                "waiting for the kubelet to grow the file system of claim {name} to {size}; a driver that does so only offline needs a restart of the pod"
+            ),
+        ),
+        None => return None,
+    };
+    Some(progress.hold(Verdict::new(reason, message)))
 }

@@ -10,7 +10,7 @@ use crate::operation::replica::successor::{self, Search};
 use crate::operation::status::{Progress, terms};
 use crate::rebind::{self, Problem};
 use crate::transfer::Transfer;
-use crate::world::views::{Node, Operation, Pod, Policy, View};
+use crate::world::views::{Node, Operation, Pod, PodPhase, Policy, View};
 use crate::world::{Decision, Effect, Next, Verdict, World};
 use crate::{nudge, owner};
 use reseat_api::{Absent, HookPoint, OperationStatus, Phase, Reason, Successor};
@@ -32,6 +32,11 @@ pub fn decide(progress: Progress) -> Decision {
     if let Some(decision) = progress.record_if_changed(|status| status.terms = terms) {
         return decision;
     }
+    if let Some(decision) = plan::record_use(progress)
+        .or_else(|| rebind::restore_field_managers(world, operation).map(Decision::act))
+    {
+        return decision;
+    }
     let unbound = match rebind::check_finished(world, operation) {
         Ok(()) => None,
         Err(Problem::NotBound(verdict)) => Some(verdict),
@@ -44,7 +49,19 @@ pub fn decide(progress: Progress) -> Decision {
             |_| {},
         )
     };
-    match successor::find(world, operation) {
+    let search = successor::find(world, operation);
+    let is_down = match search {
+        Search::Found(pod) => pod.phase == PodPhase::Pending,
+        Search::NotYet => true,
+        Search::NeverDue(_) | Search::NoneDue(_) => false,
+    };
+    let deadline = plan::deadline(progress).filter(|_| is_down);
+    let cause = plan::overdue(progress).filter(|_| is_down);
+    let overdue = match cause.map(|cause| plan::roll_back_late_move(progress, cause)) {
+        Some(Ok(rollback)) => return rollback,
+        waiting => waiting.and_then(Result::err),
+    };
+    let decision = match search {
         // It had no pod before either, so all that was asked for is done.
         Search::NeverDue(_) | Search::NoneDue(_)
             if operation.spec.pod_uid.is_empty() && unbound.is_none() =>
@@ -53,18 +70,21 @@ pub fn decide(progress: Progress) -> Decision {
         }
         Search::NeverDue(why) => end_without_successor(&format!("no successor is due: {why}")),
         Search::NoneDue(why) => absence::wait(progress, Absent::Owner, why),
-        Search::NotYet => progress.follow(await_successor(progress)),
+        Search::NotYet => {
+            progress.follow(overdue.map_or_else(|| await_successor(progress), Next::from))
+        }
         Search::Found(pod) => match terms::policy(world, operation) {
             Some(policy) => tolerate_old_node(progress, &policy, pod)
                 .or_else(|| record_pause(progress, pod))
-                .unwrap_or_else(|| settle(progress, &policy, pod, unbound)),
+                .unwrap_or_else(|| settle(progress, &policy, pod, overdue.or(unbound))),
             None => absence::wait(
                 progress,
                 Absent::Policy,
                 &format!("policy {} is gone", operation.status.policy),
             ),
         },
-    }
+    };
+    decision.recheck_at(deadline.filter(|at| progress.inputs.now < *at))
 }
 
 fn await_successor(Progress { inputs, operation }: Progress) -> Next {
@@ -157,8 +177,8 @@ fn record_pause(progress: Progress, successor: &Pod) -> Option<Decision> {
     })))
 }
 
-/// `unbound` is the wait for a PVC that lacks its chosen PV.
-fn settle(progress: Progress, policy: &Policy, pod: &Pod, unbound: Option<Verdict>) -> Decision {
+/// `obstacle` is a reason to wait that comes before the pod's own state.
+fn settle(progress: Progress, policy: &Policy, pod: &Pod, obstacle: Option<Verdict>) -> Decision {
     let Progress { inputs, operation } = progress;
     let name = &pod.meta.name;
     let recorded =
@@ -175,7 +195,7 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod, unbound: Option<Verdic
         }))
         .unconfirmed(),
     };
-    if let Some(verdict) = unbound.or_else(|| check_ready(inputs.world, pod).err()) {
+    if let Some(verdict) = obstacle.or_else(|| check_ready(inputs.world, pod).err()) {
         return match nudge::scheduler(inputs, operation, pod, verdict) {
             Next::Wait(verdict, recheck) => hold(verdict, None).recheck_at(recheck),
             nudge => progress.follow(nudge),
@@ -215,9 +235,30 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod, unbound: Option<Verdic
         };
     }
     let record = |status: &mut OperationStatus| status.successor = Some(successor(Some(seen)));
-    match empty_disk::check_received(inputs.world, operation, pod) {
+    match empty_disk::check_received(inputs.world, operation, pod)
+        .and_then(|()| check_node(operation, pod))
+    {
         Ok(()) => conclude(progress, Verdict::new(Reason::Completed, is_ready), record),
         Err(verdict) => progress.advance(Phase::Cancelled, verdict, record),
+    }
+}
+
+/// Only the webhook sends a pod to a node that its volumes are not tied to, and it fails open.
+fn check_node(operation: &Operation, pod: &Pod) -> Result<(), Verdict> {
+    let wanted = (operation.spec.destination.node.as_ref())
+        .filter(|_| operation.is_move() && !operation.status.rolled_back);
+    match wanted
+        .zip(pod.node.as_ref())
+        .filter(|(wanted, node)| *node != *wanted)
+    {
+        None => Ok(()),
+        Some((wanted, node)) => {
+            let message = format!(
+                "pod {} runs with all its data on the new volumes, but on node {node} and not on {wanted}: nothing ties these volumes to one node",
+                pod.meta.name
+            );
+            Err(Verdict::new(Reason::CannotMove, message))
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! The steps that keep the old PVs and delete their PVCs.
 
 use crate::operation::status::Progress;
-use crate::volume;
-use crate::world::views::{View, Volume};
+use crate::stored::plan::ClaimPlan;
+use crate::world::views::{Claim, View, Volume};
 use crate::world::words::listing;
 use crate::world::{Decision, Effect, Kind, Verdict};
+use crate::{rebind, volume};
 use reseat_api::Reason;
 
 pub fn keep_volumes(progress: Progress) -> Option<Decision> {
@@ -42,17 +43,32 @@ pub fn delete(progress: Progress) -> Option<Decision> {
     Some(Decision::act(Effect::Delete(old.pin())))
 }
 
-pub fn await_finalizers(progress: Progress) -> Option<Decision> {
+/// The PVCs that reseat creates again go on from here while other finalizers are left.
+pub fn await_unused(progress: Progress) -> Option<Decision> {
+    await_until(progress, |claim, old| {
+        old.is_unprotected() && (old.meta.is_held() || claim.manifest().is_some())
+    })
+}
+
+/// A snapshot or a clone may still be reading the PV.
+pub fn await_other_finalizers(progress: Progress) -> Option<Decision> {
+    await_until(progress, |_, old| old.is_only_held())
+}
+
+fn await_until(
+    progress: Progress,
+    is_done: impl Fn(ClaimPlan, &Claim) -> bool,
+) -> Option<Decision> {
     let world = progress.inputs.world;
-    let (_, old) = (progress.operation.old_claims(world)).find(|(_, old)| !old.is_only_held())?;
+    let (_, old) =
+        (progress.operation.old_claims(world)).find(|(claim, old)| !is_done(*claim, old))?;
     let (meta, name) = (&old.meta, &old.meta.name);
     let users = listing((world.pods_holding(&meta.namespace, name)).map(|pod| &*pod.meta.name));
-    let message = match users.is_empty() {
-        true => {
-            let finalizers = listing(meta.finalizers.iter().map(|name| &**name));
-            format!("claim {name} waits for its finalizers: {finalizers}")
-        }
-        false => format!("claim {name} cannot be deleted while these pods exist: {users}"),
-    };
-    Some(progress.hold(Verdict::new(Reason::ClaimTerminating, message)))
+    Some(progress.hold(match users.is_empty() {
+        true => rebind::awaits_finalizers(old),
+        false => Verdict::new(
+            Reason::ClaimTerminating,
+            format!("claim {name} cannot be deleted while these pods exist: {users}"),
+        ),
+    }))
 }

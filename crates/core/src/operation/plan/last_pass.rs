@@ -72,9 +72,9 @@ fn start(progress: Progress, transfer: Transfer) -> Result<Decision, Failure> {
         return Ok(progress.hold(Verdict::new(Reason::ClaimInUse, message)));
     }
     if transfer.copy.mode == CopyMode::Cold
-        && let Some(effect) = transfer.start_cold_sender(|| cold_sender(transfer))?
+        && let Some(next) = transfer.start_cold_sender(|| cold_sender(transfer))?
     {
-        return Ok(Decision::act(effect));
+        return Ok(progress.follow(next));
     }
     for end in End::BOTH {
         if let Err(verdict) = transfer.address(end)? {

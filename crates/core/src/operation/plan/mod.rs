@@ -5,23 +5,30 @@
 
 mod claims;
 mod cleanup;
+mod deadline;
 mod failure;
 mod last_pass;
 mod pod;
 mod rollback;
 mod rollback_cause;
 mod stalemate;
+mod steering;
+mod unused;
 mod wipe;
 
 pub use cleanup::remove_movers;
+pub use deadline::{deadline, overdue, roll_back_late_move};
 pub use failure::{fail, follow_undo};
 pub use last_pass::{await_movers, needs_pod};
 pub use rollback::claim_for_volume;
+pub use steering::successor_affinity;
+pub use unused::record_use;
 
 use crate::operation::hooks::Hooks;
 use crate::operation::status::{Progress, terms};
 use crate::stored::plan::Plan;
 use crate::transfer::Transfer;
+use crate::transfer::cleanup::delete_movers;
 use crate::world::Decision;
 use crate::{owner, rebind};
 use reseat_api::{CopyStatus, HookPoint, Phase, Reason};
@@ -41,14 +48,24 @@ enum Step<'a> {
     /// Evict the pod, and wait until its containers have stopped.
     StopPod(&'a CopyStatus),
     LastPass(&'a CopyStatus),
+    /// This comes before a copy gets another `claimRef`. Otherwise Kubernetes cannot tell that the receiver
+    /// has released it, and detaches it only at its next sweep.
+    DeleteMovers,
     /// This also ends the loan of an old PV to a cold sender.
     RemoveMovers,
     /// Fail if an old PV cannot be put back.
     CheckOldVolumes,
+    /// Add each new PVC that no pod has used to those that are deleted.
+    WithdrawNewClaims,
+    /// Fail if a pod has got to such a PVC before its deletion.
+    ProveUnused,
+    /// Evict a Pending successor that the webhook has sent to the receiver's node.
+    RemoveSentPods,
     /// Evict the pod, and wait until it is gone.
     RemovePod,
-    /// Wait until only reseat's finalizer is left on the old PVCs.
+    /// Wait until no pod uses the old PVCs.
     AwaitClaims,
+    AwaitOtherFinalizers,
     Wipe,
     BeforeStartHooks,
     /// Create the new PVCs, and wait until they are bound.
@@ -61,18 +78,25 @@ fn steps(plan: Plan<'_>) -> Vec<Step<'_>> {
     let prepare = [ReserveVolumes, KeepVolumes, HoldNames, DeleteClaims];
     match plan {
         Plan::Replace => [&prepare[..], &[RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
-        Plan::WipeInPlace => [&prepare[..], &[RemovePod, AwaitClaims, Wipe, BeforeStartHooks, Rebind]].concat(),
+        Plan::WipeInPlace => [&prepare[..], &[RemovePod, AwaitClaims, AwaitOtherFinalizers, Wipe, BeforeStartHooks, Rebind]].concat(),
         Plan::LastPass(copy) => vec![KeepVolumes, HoldNames, HoldPod, DeleteClaims, StopPod(copy), LastPass(copy)],
-        Plan::HandOverCopy(_) => [&prepare[..], &[RemoveMovers, RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
-        Plan::Rollback => [&[RemoveMovers, CheckOldVolumes], &prepare[..], &[RemovePod, AwaitClaims, Rebind]].concat(),
+        Plan::HandOverCopy(_) => [&[DeleteMovers], &prepare[..], &[RemoveMovers, RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
+        Plan::Rollback => [&[RemoveMovers, CheckOldVolumes, WithdrawNewClaims], &prepare[..], &[ProveUnused, RemoveSentPods, RemovePod, AwaitClaims, Rebind]].concat(),
     }
 }
 
 pub fn execute(progress: Progress) -> Decision {
     let plan = progress.operation.plan();
     let change_of_plan = match plan {
-        Plan::Rollback => failure::abandon_denied_rollback(progress),
-        _ => rollback_cause::find(progress, plan).map(|cause| rollback::start(progress, cause)),
+        Plan::Rollback => {
+            unused::fail_if_used(progress).or_else(|| failure::abandon_denied_rollback(progress))
+        }
+        _ => record_use(progress).or_else(|| {
+            Some(rollback::start(
+                progress,
+                rollback_cause::find(progress, plan)?,
+            ))
+        }),
     };
     let decision = change_of_plan
         .or_else(|| {
@@ -81,7 +105,7 @@ pub fn execute(progress: Progress) -> Decision {
                 .find_map(|step| take(progress, step))
         })
         .unwrap_or_else(|| finish(progress));
-    decision.recheck_at(rollback_cause::deadline(progress, plan))
+    decision.recheck_at(deadline(progress).filter(|at| progress.inputs.now < *at))
 }
 
 /// None if the step is complete.
@@ -102,11 +126,16 @@ fn take(progress: Progress, step: Step) -> Option<Decision> {
             last_pass::record_stop(progress, transfer(copy)).or_else(|| pod::stop(progress))
         }
         Step::LastPass(copy) => Some(last_pass::run(progress, transfer(copy))),
+        Step::DeleteMovers => delete_movers(inputs.world, operation).map(Decision::act),
+        Step::WithdrawNewClaims => unused::withdraw_new_claims(progress),
+        Step::ProveUnused => unused::record_proof(progress),
+        Step::RemoveSentPods => steering::remove_sent_pod(progress),
+        Step::AwaitOtherFinalizers => claims::await_other_finalizers(progress),
         Step::RemoveMovers => remove_movers(progress),
         Step::CheckOldVolumes => failure::fail_on_lost_volume(progress),
         Step::RemovePod => pod::remove(progress),
         Step::AwaitClaims => {
-            claims::await_finalizers(progress).or_else(|| failure::fail_on_wrong_claim(progress))
+            claims::await_unused(progress).or_else(|| failure::fail_on_wrong_claim(progress))
         }
         Step::Wipe => wipe::run(progress),
         Step::BeforeStartHooks => run_before_start_hooks(progress),

@@ -1,6 +1,6 @@
 //! Replaces an operation's plan with its rollback. A PVC that has not been deleted stays. One that has
-//! gets its old PV back, through a hand-over. A new PVC is never deleted: if one is in the way, the
-//! operation fails and a person chooses.
+//! gets its old PV back, through a hand-over. A new PVC is deleted only if it is a move's and proves
+//! to be unused. If any other is in the way, the operation fails and a person chooses.
 
 use serde_json::{Value, json};
 
@@ -82,6 +82,20 @@ fn reversed(progress: Progress, claim: ClaimPlan) -> PinnedClaim {
         let mut manifest = claim_for_volume(progress, claim.name, model, old);
         if let Some(recorded) = claim.manifest() {
             manifest["metadata"] = recorded["metadata"].clone();
+            // The old PVC may be gone, and a move has left these as they were.
+            for field in ["selector", "dataSource", "dataSourceRef"]
+                .into_iter()
+                .filter(|_| progress.operation.is_move())
+            {
+                json_patch::merge(
+                    &mut manifest["spec"],
+                    &json!({field: recorded["spec"][field]}),
+                );
+            }
+        }
+        let class = manifest["spec"]["storageClassName"].clone();
+        if let Some(legacy) = manifest["metadata"]["annotations"].get_mut(keys::LEGACY_CLASS) {
+            *legacy = class;
         }
         let unset =
             json!({"annotations": {keys::SELECTED_NODE: null}, "labels": {keys::CREATED_BY: null}});
@@ -93,6 +107,7 @@ fn reversed(progress: Progress, claim: ClaimPlan) -> PinnedClaim {
         uid: claim.uid.into(),
         volume: claim.from.cloned(),
         restore: claim.from.cloned(),
+        copy: (progress.operation.own_pin(claim.name)).and_then(|pin| pin.copy.clone()),
         replacement: claim.from.map(replacement),
         ..PinnedClaim::default()
     }

@@ -1,19 +1,15 @@
 //! When a committed operation gives up its plan and rolls back. This is checked before every step.
 
-use jiff::Timestamp;
-
-use super::last_pass;
+use super::{deadline, last_pass, unused};
 use crate::operation::status::Progress;
-use crate::rebind;
-use crate::stored::plan::{ClaimPlan, Plan};
+use crate::stored::plan::Plan;
 use crate::transfer::Transfer;
 use crate::volume::in_place;
-use crate::world::views::{Claim, Operation, Volume};
+use crate::world::views::{Claim, Operation};
 use crate::world::{Verdict, World};
+use crate::{owner, rebind};
 use reseat_api::{Duration, Reason, keys};
 
-/// Used while the policy does not exist.
-const DEFAULT_MAX_MOVE_PAUSE: Duration = Duration::seconds(600);
 /// How long the replica stays down for an agent that has not begun its wipe.
 const AGENT_TIMEOUT: Duration = Duration::seconds(300);
 
@@ -26,19 +22,11 @@ pub fn find(progress: Progress, plan: Plan) -> Option<Verdict> {
     };
     let specific = match plan {
         Plan::LastPass(copy) => before_verification(progress, transfer(copy)),
-        Plan::HandOverCopy(copy) => after_verification(transfer(copy)),
+        Plan::HandOverCopy(copy) => after_verification(progress, transfer(copy)),
         Plan::WipeInPlace => before_wipe(progress),
         Plan::Replace | Plan::Rollback => None,
     };
     specific.or_else(|| in_any_plan(progress))
-}
-
-/// When a move's copy must have been verified.
-pub fn deadline(progress: Progress, plan: Plan) -> Option<Timestamp> {
-    match plan {
-        Plan::LastPass(copy) => Some(max_move_pause(progress).after(copy.stopped_at?)),
-        _ => None,
-    }
 }
 
 pub fn plain(message: &str) -> Verdict {
@@ -77,20 +65,18 @@ fn cancel_or_node_loss(transfer: Transfer) -> Option<Verdict> {
     }
 }
 
-fn after_verification(transfer: Transfer) -> Option<Verdict> {
+fn after_verification(progress: Progress, transfer: Transfer) -> Option<Verdict> {
     let (world, operation) = (transfer.inputs.world, transfer.operation);
-    let is_usable = |pv: &Volume| {
-        !pv.meta.deleting
-            && pv
-                .host
-                .as_ref()
-                .is_none_or(|host| !world.is_host_lost(host))
+    let is_wanted = || {
+        owner::of_operation(world, operation).wants(&operation.spec.pod)
+            || !last_pass::users(world, operation).is_empty()
     };
-    // Otherwise the copy may be all that is left.
-    let has_old_volume = |claim: ClaimPlan| claim.old_volume(world).is_some_and(is_usable);
-    cancel_or_node_loss(transfer).filter(|_| {
-        are_names_held(world, operation) && operation.planned_claims().all(has_old_volume)
-    })
+    let overdue = || {
+        deadline::overdue(progress).filter(|_| is_wanted() && unused::are_copies_unused(progress))
+    };
+    (cancel_or_node_loss(transfer).filter(|_| are_names_held(world, operation)))
+        .or_else(overdue)
+        .filter(|_| deadline::has_old_volumes(progress))
 }
 
 fn before_verification(progress: Progress, transfer: Transfer) -> Option<Verdict> {
@@ -115,25 +101,10 @@ fn before_verification(progress: Progress, transfer: Transfer) -> Option<Verdict
         (transfer.early_movers().iter().rev())
             .find_map(|end| transfer.address(*end).err().map(Verdict::from))
     };
-    let timeout = || {
-        deadline(progress, Plan::LastPass(transfer.copy))
-            .filter(|at| progress.inputs.now >= *at)?;
-        let (limit, status) = (max_move_pause(progress), &operation.status);
-        let message = format!(
-            "the maxMovePause of {limit} passed while it was at {}: {}",
-            status.reason, status.message
-        );
-        Some(Verdict::new(Reason::PauseTooLong, message))
-    };
     cancel_or_node_loss(transfer)
         .or_else(other_user)
         .or_else(lost_mover)
-        .or_else(timeout)
-}
-
-fn max_move_pause(Progress { inputs, operation }: Progress) -> Duration {
-    (inputs.world.policy_of(operation))
-        .map_or(DEFAULT_MAX_MOVE_PAUSE, |policy| policy.spec.max_move_pause)
+        .or_else(|| deadline::overdue(progress))
 }
 
 fn before_wipe(Progress { inputs, operation }: Progress) -> Option<Verdict> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::NextClaim;
 use crate::operation::request::work::Work;
-use crate::world::views::Operation;
+use crate::world::views::{Class, Operation, Variable};
 use crate::world::words::listing;
 use crate::world::{Inputs, Probe, Text, words};
 
@@ -22,6 +22,12 @@ pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
     claims
         .chain(left_out)
         .chain(destination(&work))
+        .chain(
+            work.operation
+                .is_move()
+                .then(|| super::mode::why_cold(&work))
+                .flatten(),
+        )
         .chain(of_pod(&work).into_iter().flatten())
         .collect()
 }
@@ -32,7 +38,10 @@ fn destination(work: &Work) -> Option<String> {
     let is_open = work.operation.is_move() && spec.destination.node.is_none();
     let is_known = !work.inputs.world.is_blind_to_nodes;
     let mut nodes = (is_open && is_known).then(|| super::nodes(work))?;
-    let spares = super::search::place(work, &NextClaim::all(work)).ok()?;
+    let spares = super::search::place(work, &NextClaim::with_further(work)).ok()?;
+    let chosen = super::first_record(work).to;
+    nodes.retain(|node| chosen.as_ref().is_none_or(|name| node.meta.name == *name));
+    nodes.sort_by_key(|node| &node.meta.name);
     nodes.retain(|node| spares.iter().all(|(_, pv)| pv.is_reachable_from(node)));
     let names = listing(nodes.iter().map(|node| &*node.meta.name));
     let place = match nodes.len() {
@@ -72,19 +81,29 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
             .workload
             .template_of(&work.subject.replica, name);
         let (size, class) = (
-            words::size(new.bytes),
+            words::size(next.bytes()),
             old.class.as_deref().unwrap_or_default(),
         );
         match template.map(|pvc| pvc.request.bytes) {
-            _ if old.bytes != new.bytes => told.push(format!(
+            _ if old.bytes != next.bytes() => told.push(format!(
                 "claim {name} has {size} instead of {}",
                 words::size(old.bytes)
             )),
-            Some(usual) if usual < new.bytes => told.push(format!(
+            Some(usual) if usual < next.bytes() => told.push(format!(
                 "claim {name} keeps its {size}, though its template has {}; --size chooses another",
                 words::size(usual)
             )),
             _ => {}
+        }
+        if next.bytes() < new.bytes {
+            told.push(format!(
+                "claim {name} gets a volume of at least {}, like its old one; --size chooses another",
+                words::size(new.bytes)
+            ));
+        }
+        if old.modes != new.modes {
+            let [new, old] = [new, old].map(|request| request.modes.names().join(", "));
+            told.push(format!("claim {name} is {new} instead of {old}"));
         }
         if class != next.class() {
             told.push(format!(
@@ -100,9 +119,17 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
             ));
         }
     }
+    let class =
+        (work.inputs.world.get::<Class>("", next.class())).filter(|_| work.operation.is_move());
+    if let Some((parameter, pattern)) = class.and_then(Class::shared_folder_pattern)
+        && Variable::ClaimName.is_in(pattern)
+    {
+        told.push(format!(
+            "the new folder of claim {name} is named after a staging PVC, and not after the claim ({parameter}: {pattern})"
+        ));
+    }
     told.extend(
-        next.node
-            .map(|node| format!("claim {name} gets its volume on node {node}")),
+        (next.node.as_ref()).map(|node| format!("claim {name} gets its volume on node {node}")),
     );
     told.extend(
         (new.source.iter())

@@ -11,6 +11,9 @@ use crate::world::views::{Usage, quantity};
 use crate::world::{Inputs, Kind, Probe, QUOTA_EXCEEDED, Question, Reply, Verdict};
 use reseat_api::Reason;
 
+/// vSphere's webhook says this unless the PVC's PV has Retain.
+const VSPHERE_SNAPSHOTS: &str = "Deleting volume with snapshots is not allowed";
+
 pub fn check(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
     let (writes, total) = (writes(work, next), total(work, next));
     // All are looked up, so that they are made together.
@@ -25,7 +28,7 @@ pub fn check(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
 fn judge(work: &Work, writes: &[Probe], total: Option<&Probe>) -> Result<(), String> {
     for probe in writes {
         let Some(words) =
-            denial(work.inputs, probe).filter(|words| !fits_afterwards(work, probe, words))
+            denial(work.inputs, probe).filter(|words| !passes_afterwards(work, probe, words))
         else {
             continue;
         };
@@ -117,10 +120,14 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     // What another kind of owner would create is not known.
     let templates =
         (subject.workload.templates()).filter(|_| subject.workload.wants(&subject.replica));
-    for next in next
-        .iter()
-        .filter(|pvc| pvc.is_handed_over || templates.is_some())
-    {
+    let is_created = |pvc: &&NextClaim| {
+        let target = pvc.target;
+        let is_replaced = work.targets.iter().any(|own| own.name == target.name);
+        pvc.is_handed_over
+            || target.template.is_some()
+            || templates.is_some() && (is_replaced || target.claim.is_none())
+    };
+    for next in next.iter().filter(is_created) {
         writes.push(claim_creation(
             work,
             next,
@@ -132,11 +139,18 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
     writes
 }
 
-/// Whether a quota will have room once the old object is gone. In a dry run, that object still counts.
-fn fits_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
+/// Whether the denial ends with the operation's earlier writes. In a dry run, the old object still counts
+/// against a quota, and its PV does not have Retain yet.
+fn passes_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
+    if words.contains(VSPHERE_SNAPSHOTS) {
+        return !work.keep_for().is_zero() || work.operation.is_move();
+    }
+    let is_target = work.targets.iter().any(|target| target.name == probe.name);
     let freed = match probe.kind {
         // It takes the place of the staging PVC, which the quota has admitted.
-        Kind::Claim if work.operation.copy().is_some() => return words.contains(QUOTA_EXCEEDED),
+        Kind::Claim if is_target && work.operation.copy().is_some() => {
+            return words.contains(QUOTA_EXCEEDED);
+        }
         Kind::Pod if probe.name != work.subject.replica => None,
         Kind::Pod => (work.subject.pod.filter(|pod| !pod.is_finished()))
             .and_then(|pod| work.inputs.world.manifest(&Probe::manifest(pod)))

@@ -42,11 +42,14 @@ pub fn manifest_changes(inputs: Inputs, operation: &Operation) -> Vec<ManifestCh
                 .workload
                 .template_of(&subject.replica, name)
                 .is_none();
-        let lines = lines(
-            old,
-            &next.claim.request,
-            names_its_volume(inputs.world, old),
-        );
+        let mut new = VolumeRequest {
+            bytes: next.bytes(),
+            ..next.claim.request.clone()
+        };
+        if next.target.chosen().is_some() || operation.is_move() {
+            (new.selector, new.source) = (old.request.selector.clone(), old.request.source.clone());
+        }
+        let lines = lines(old, &new, names_its_volume(inputs.world, old));
         (has_manifest && !lines.is_empty()).then(|| ManifestChange {
             namespace: subject.namespace.clone(),
             stateful_set: None,
@@ -86,6 +89,11 @@ fn lines(claim: &Claim, new: &VolumeRequest, is_volume_named: bool) -> Vec<Strin
             "resources.requests.storage",
             Some(quantity::of_bytes(old.bytes)),
             Some(quantity::of_bytes(new.bytes)),
+        ),
+        (
+            "accessModes",
+            Some(format!("[{}]", old.modes.names().join(", "))),
+            Some(format!("[{}]", new.modes.names().join(", "))),
         ),
         (
             "selector",

@@ -7,10 +7,13 @@ mod dry_runs;
 mod kept_spares;
 mod manifest;
 mod manifest_changes;
+mod mode;
 mod moving;
 mod no_place;
 mod quota;
+mod receiver;
 mod search;
+mod sources;
 mod spares;
 
 pub use claims::NextClaim;
@@ -18,10 +21,11 @@ pub use differences::differences;
 pub use manifest::of as manifest_of;
 pub use manifest_changes::{ManifestChange, manifest_changes};
 pub use moving::{
-    MoveManifests, is_at_copy_limit, is_root_allowed, mode, other_copies, source_node,
+    MoveManifests, first_record, is_at_copy_limit, may_stay, other_copies, source_node,
 };
 pub use search::nodes;
 
+use crate::operation::replica::targets::Target;
 use crate::operation::request::work::Work;
 use crate::rebind::fence;
 use crate::world::views::Operation;
@@ -30,9 +34,10 @@ use reseat_api::{FenceEntry, PinnedClaim, Reason, keys};
 
 /// A dry run passes until it has been made, which happens before any confirmed write.
 pub fn check(work: &Work) -> Result<(), Verdict> {
-    let (spec, next) = (&work.operation.spec, NextClaim::all(work));
+    let (spec, next) = (&work.operation.spec, NextClaim::with_further(work));
     let placed = search::place(work, &next).map(drop);
-    match placed.and_then(|()| dry_runs::check(work, &next)) {
+    let complete = placed.and_then(|()| check_claims(work, &next));
+    match complete.and_then(|()| dry_runs::check(work, &next)) {
         Err(verdict)
             if matches!(
                 verdict.reason,
@@ -44,6 +49,19 @@ pub fn check(work: &Work) -> Result<(), Verdict> {
         Err(_) if spec.approves(keys::PAST_REHEARSAL) => Ok(()),
         outcome => outcome,
     }
+}
+
+/// Whether each PVC that the successor names will exist, and can be filled.
+fn check_claims(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
+    let is_missing = |target: &&Target| next.iter().all(|pvc| pvc.target.name != target.name);
+    if let Some(missing) = work.further.iter().find(is_missing) {
+        let message = format!(
+            "the successor would use claim {}, which does not exist; create it",
+            missing.name
+        );
+        return Err(Verdict::new(Reason::RehearsalFailed, message));
+    }
+    next.iter().try_for_each(|pvc| sources::check(work, pvc))
 }
 
 /// The fence that the operation needs before its commit: an entry for each PVC that reseat will create.
@@ -79,7 +97,9 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
         return Vec::new();
     };
     let ((), lookups) = record::record(|| {
-        dry_runs::check(&work, &NextClaim::all(&work)).ok();
+        let next = NextClaim::with_further(&work);
+        check_claims(&work, &next).ok();
+        dry_runs::check(&work, &next).ok();
         differences::of_pod(&work);
     });
     let is_unasked = |read: &Read| matches!(read, Read::Probe(probe) if !inputs.world.answers.contains_key(probe));
@@ -100,7 +120,7 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
 
 /// What a Move records as it leaves the queue: its PVCs, with the spares that it will copy to.
 pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
-    let spares = search::place(work, &NextClaim::all(work)).unwrap_or_default();
+    let spares = search::place(work, &NextClaim::with_further(work)).unwrap_or_default();
     let with_spare = |pin: PinnedClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == pin.name);
         PinnedClaim {
@@ -113,8 +133,7 @@ pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
 
 /// What the commit records: the PVCs to delete, and for a hand-over those to create.
 pub fn pins(work: &Work) -> Vec<PinnedClaim> {
-    let next = NextClaim::all(work);
-    let spares = search::place(work, &next).unwrap_or_default();
+    let spares = search::place(work, &NextClaim::with_further(work)).unwrap_or_default();
     let pin = |mut next: NextClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == next.target.name);
         let spare = spare
@@ -133,5 +152,5 @@ pub fn pins(work: &Work) -> Vec<PinnedClaim> {
             ..next.target.pinned()
         }
     };
-    next.into_iter().map(pin).collect()
+    NextClaim::all(work).into_iter().map(pin).collect()
 }

@@ -1,84 +1,139 @@
 //! What a Move creates before its commit, as far as that depends on the replica and its successor.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::dry_runs::{self, creation};
-use super::{NextClaim, manifest, search};
+use super::{NextClaim, manifest, mode, receiver, search};
 use crate::operation::replica::targets::Target;
 use crate::operation::request::host_paths;
 use crate::operation::request::work::Work;
-use crate::transfer::{Blueprint, Manifests, names};
-use crate::world::views::{Node, Operation, Volume};
-use crate::world::{Kind, Probe, Verdict};
+use crate::transfer::{self, Blueprint, Manifests};
+use crate::world::views::{Class, Node, Operation, Volume};
+use crate::world::{Kind, Probe, QUOTA_EXCEEDED, Verdict};
 use reseat_api::mover::End;
-use reseat_api::{CopyMode, keys};
+use reseat_api::{CopyMode, CopyStatus, Reason, keys};
 
 pub struct MoveManifests<'w, 'a> {
     pub work: &'w Work<'a>,
-    pub as_root: bool,
-    /// The node that the sender runs on.
-    pub from: Option<&'w str>,
+    pub copy: &'w CopyStatus,
 }
 
 impl<'a> MoveManifests<'_, 'a> {
-    fn blueprint(&self) -> Blueprint<'a> {
+    fn blueprint(&self, workload: Value) -> Blueprint<'a> {
         Blueprint {
             inputs: self.work.inputs,
             operation: self.work.operation,
-            workload: self.work.subject.pod_manifest(),
+            workload,
             sources: self.work.targets.iter().map(Target::to_source).collect(),
-            as_root: self.as_root,
+            as_root: self.copy.as_root,
         }
+    }
+
+    fn receiver_denial(&self) -> Option<&'a str> {
+        let probe = creation(self.work, Kind::Pod, self.mover(End::Receiver));
+        dry_runs::denial(self.work.inputs, &probe)
     }
 }
 
 impl Manifests for MoveManifests<'_, '_> {
-    /// It has none of the old PVC's labels, or other tools would mistake it for that one.
     fn staging_claim(&self, claim: &str) -> Option<Value> {
         let work = self.work;
         let next = (NextClaim::all(work).into_iter()).find(|next| next.target.name == claim)?;
-        let mut staging = manifest::of(work.inputs.world, &work.subject, &next);
-        let name = names::staging_name(work.operation, claim);
-        staging["metadata"] = names::metadata(work.operation, &name, names::STAGING);
-        let changes = json!({
-            "metadata": {"annotations": {keys::SELECTED_NODE: next.node}},
-            "spec": {"dataSource": null, "dataSourceRef": null},
-        });
-        json_patch::merge(&mut staging, &changes);
-        Some(staging)
+        let chosen = self
+            .copy
+            .to
+            .as_deref()
+            .filter(|_| provisions_at_once(work, &next));
+        let claim = manifest::of(work.inputs.world, &work.subject, &next);
+        let node = next.node.as_deref().or(chosen);
+        Some(transfer::staging_claim(
+            work.operation,
+            claim,
+            next.claim.request.bytes,
+            node,
+        ))
     }
 
-    /// The receiver is scheduled where the successor could be, and the new PVs follow it.
+    /// The receiver is scheduled where the successor would be, and the new PVs follow it.
     fn mover(&self, end: End) -> Value {
-        if end == End::Sender {
-            return self
-                .blueprint()
-                .sender(self.from, mode(self.work) == CopyMode::Cold);
+        let (subject, copy) = (&self.work.subject, self.copy);
+        match end {
+            End::Sender => (self.blueprint(subject.pod_manifest()))
+                .sender(copy.from.as_deref(), copy.mode == CopyMode::Cold),
+            End::Receiver => (self.blueprint(subject.next_pod_manifest()))
+                .receiver(&receiver::place(self.work, copy)),
         }
-        let mut nodes = search::nodes(self.work);
-        let is_free = |node: &&Node| !is_at_copy_limit(self.work, &node.meta.name);
-        if nodes.iter().any(is_free) {
-            nodes.retain(is_free);
-        }
-        self.blueprint().receiver(&nodes)
     }
 
+    /// A driver may ignore the node that was selected for it.
     fn check_target(&self, volume: &Volume) -> Result<(), Verdict> {
-        host_paths::check_target(self.work, volume)
+        let (world, destination) = (
+            self.work.inputs.world,
+            &self.work.operation.spec.destination,
+        );
+        let is_wanted = |node: &&Node| match (&destination.node, &destination.zone) {
+            (Some(name), _) => node.meta.name == *name,
+            (_, Some(zone)) => node.meta.labels.get(keys::ZONE) == Some(zone),
+            _ => self.copy.to.as_deref() == Some(&node.meta.name),
+        };
+        let wanted = Vec::from_iter(world.all::<Node>("").filter(is_wanted));
+        let class = world.get::<Class>("", &volume.class);
+        match wanted
+            .first()
+            .filter(|_| class.is_some_and(Class::provisions_at_once) && !world.is_blind_to_nodes)
+        {
+            Some(node) if !wanted.iter().any(|node| volume.is_reachable_from(node)) => {
+                let message = format!(
+                    "the driver put the new volume {} where node {} cannot reach it; use a class with volumeBindingMode: WaitForFirstConsumer",
+                    volume.meta.name, node.meta.name
+                );
+                Err(Verdict::new(Reason::CannotMove, message))
+            }
+            _ => host_paths::check_target(self.work, volume),
+        }
     }
 }
 
-pub fn mode(work: &Work) -> CopyMode {
-    let mut claims = work.targets.iter().filter_map(|target| target.claim);
-    match work.subject.pod {
-        None => CopyMode::Unused,
-        Some(_)
-            if work.operation.spec.cold || claims.any(|pvc| pvc.request.modes.is_single_pod()) =>
-        {
-            CopyMode::Cold
-        }
-        Some(_) => CopyMode::Live,
+fn provisions_at_once(work: &Work, next: &NextClaim) -> bool {
+    (work.inputs.world.get("", next.class())).is_some_and(Class::provisions_at_once)
+}
+
+/// How a move that starts now would copy.
+pub fn first_record(work: &Work) -> CopyStatus {
+    let nodes = receiver::nodes(work);
+    let chooses_node = nodes.len() == 1
+        || NextClaim::all(work)
+            .iter()
+            .any(|next| provisions_at_once(work, next));
+    let mut copy = CopyStatus {
+        mode: mode::of(work),
+        as_root: true,
+        from: source_node(work).map(Into::into),
+        to: (nodes.first().filter(|_| chooses_node)).map(|node| node.meta.name.to_string()),
+        updated_at: work.inputs.now,
+        ..CopyStatus::default()
+    };
+    let is_over_quota = |denial: &str| denial.contains(QUOTA_EXCEEDED);
+    // Only root can reproduce every file owner. So movers run as root, unless admission refuses that and
+    // the workload has a user of its own.
+    let as_root = MoveManifests { work, copy: &copy };
+    let blueprint = as_root.blueprint(work.subject.pod_manifest());
+    copy.as_root = blueprint.prefers_root()
+        && (as_root.receiver_denial().is_none_or(is_over_quota) || blueprint.is_workload_root());
+    // On the pod's own node, the receiver need not hold its room.
+    let manifests = MoveManifests { work, copy: &copy };
+    if may_stay(work) && manifests.receiver_denial().is_some_and(is_over_quota) {
+        copy.to = copy.from.clone();
     }
+    copy
+}
+
+/// Whether the new PVs may be on the node that has the old ones.
+pub fn may_stay(work: &Work) -> bool {
+    let source = source_node(work);
+    search::nodes(work)
+        .iter()
+        .any(|node| source == Some(&node.meta.name))
 }
 
 /// The node that has the old PVs, or has them mounted. None if the scheduler has to find one.
@@ -107,37 +162,32 @@ pub fn is_at_copy_limit(work: &Work, node: &str) -> bool {
     on_node.count() >= work.inputs.settings.max_copies_per_node
 }
 
-/// Only root can reproduce every file owner. So movers run as root, unless admission refuses that and the
-/// workload has a user of its own.
-pub fn is_root_allowed(work: &Work) -> bool {
-    let as_root = MoveManifests {
-        work,
-        as_root: true,
-        from: None,
-    };
-    let is_denied = || {
-        let probe = creation(work, Kind::Pod, as_root.mover(End::Receiver));
-        dry_runs::denial(work.inputs, &probe).is_some()
-    };
-    let blueprint = as_root.blueprint();
-    blueprint.prefers_root() && (!is_denied() || blueprint.is_workload_root())
-}
-
 /// The dry runs of what a Move has yet to create.
 pub(super) fn writes(work: &Work) -> Vec<Probe> {
-    if !work.operation.is_move() || work.operation.copy().is_some() {
-        return Vec::new();
+    let Work {
+        operation, inputs, ..
+    } = work;
+    let first = (operation.is_move() && operation.copy().is_none()).then(|| first_record(work));
+    let mut writes = Vec::new();
+    if let Some(copy) = &first {
+        let manifests = MoveManifests { work, copy };
+        let claims =
+            (work.targets.iter()).filter_map(|target| manifests.staging_claim(&target.name));
+        writes.extend(claims.map(|pvc| creation(work, Kind::Claim, pvc)));
+        writes.extend(
+            [End::Receiver, End::Sender].map(|end| creation(work, Kind::Pod, manifests.mover(end))),
+        );
     }
-    let manifests = MoveManifests {
-        work,
-        as_root: is_root_allowed(work),
-        from: source_node(work),
-    };
-    let claims = (work.targets.iter()).filter_map(|target| manifests.staging_claim(&target.name));
-    let movers =
-        [End::Receiver, End::Sender].map(|end| creation(work, Kind::Pod, manifests.mover(end)));
-    claims
-        .map(|pvc| creation(work, Kind::Claim, pvc))
-        .chain(movers)
-        .collect()
+    if (first.as_ref().or(operation.copy())).is_some_and(|copy| copy.mode == CopyMode::Cold) {
+        let claims = (work.targets.iter()).filter_map(|target| {
+            Some(transfer::source_claim(
+                inputs.world,
+                operation,
+                &target.name,
+                target.volume?,
+            ))
+        });
+        writes.extend(claims.map(|pvc| creation(work, Kind::Claim, pvc)));
+    }
+    writes
 }

@@ -107,8 +107,12 @@ pub fn no_spare(
         true => ", or ask with --in-place to wipe and reuse the old one",
         false => "",
     };
+    let smaller = match unserved().any(|pvc| pvc.bytes() < pvc.claim.request.bytes) {
+        true => ", or accept a smaller one than the old with --size",
+        false => "",
+    };
     let message = format!(
-        "no node that could run the successor has Available volumes for {}{cause}; add a PersistentVolume{in_place}{}",
+        "no node that could run the successor has Available volumes for {}{cause}; add a PersistentVolume{in_place}{smaller}{}",
         listing(unserved().map(describe)),
         kept_spares::advice(work, next, nodes, rival.is_some()).unwrap_or_default()
     );

@@ -18,7 +18,7 @@ fn place_from_cache<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a
     let (world, subject) = (work.inputs.world, &work.subject);
     // A chosen node needs a spare PV or room even if the owner wants no pod now.
     let is_chosen = work.operation.is_move() || next.iter().any(|pvc| pvc.node.is_some());
-    let pod = (subject.next_pod()).or_else(|| is_chosen.then(|| subject.stand_in()));
+    let pod = (subject.next_pod()).or_else(|| is_chosen.then(|| subject.pod_to_place()));
     let Some(pod) = pod.filter(|_| !next.is_empty()) else {
         return Ok(Spares::new());
     };
@@ -39,10 +39,10 @@ fn place_from_cache<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a
     Err(why_no_node.map_or_else(|| no_place::no_capacity(next), no_place::no_node))
 }
 
-/// The nodes that could run the successor and have room for its new PVs.
+/// The nodes that could run the successor and have room for its new PVs. For a move, the best comes first.
 pub fn nodes<'a>(work: &Work<'a>) -> Vec<&'a Node> {
-    let (subject, next) = (&work.subject, NextClaim::all(work));
-    let pod = subject.next_pod().unwrap_or_else(|| subject.stand_in());
+    let (subject, next) = (&work.subject, NextClaim::with_further(work));
+    let pod = subject.pod_to_place();
     let claims = NextClaim::with_unchanged(work.inputs.world, subject, &pod, &next);
     let mut nodes = admitted(&record::cached(|| candidates(work, &pod, &next, &claims)));
     nodes.retain(|node| has_room(work, &claims, node));
@@ -74,7 +74,14 @@ fn candidates<'a>(
     if work.operation.spec.destination.is_empty() && admitted(&nodes).iter().any(is_alternative) {
         nodes.retain(|(node, _)| !is_current(node));
     }
-    nodes
+    let mut order = admitted(&nodes);
+    placement::sort_by_preference(work.inputs.world, pod, &mut order);
+    nodes.retain(|(_, refusal)| refusal.is_some());
+    order
+        .into_iter()
+        .map(|node| (node, None))
+        .chain(nodes)
+        .collect()
 }
 
 /// An autoscaler adds a node only for a pod that is already Pending. So if a new node would do, go
@@ -99,6 +106,9 @@ fn may_get_a_new_node(
 fn has_room(work: &Work, claims: &[PodClaim], node: &Node) -> bool {
     let is_kept = !work.keep_for().is_zero() || work.operation.is_move();
     let old = work.targets.iter().filter_map(|target| target.volume);
-    let freed: Vec<&Volume> = old.filter(|pv| !is_kept && !pv.is_retained()).collect();
+    let ephemeral = work.further.iter().filter_map(|target| target.volume);
+    let freed: Vec<&Volume> = (old.filter(|_| !is_kept).chain(ephemeral))
+        .filter(|pv| !pv.is_retained())
+        .collect();
     placement::has_room(work.inputs.world, claims, &freed, node)
 }

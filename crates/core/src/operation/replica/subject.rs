@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::consent::Consent;
 use super::targets::{own_claims, standalone_claims};
 use crate::owner::{self, AnyWorkload, Templates};
-use crate::world::views::{Claim, Meta, Owner, Pod};
-use crate::world::{Probe, Text, World};
-use reseat_api::{Action, OperationSpec};
+use crate::world::views::{Claim, Deployment, Meta, Owner, Placement, Pod, StatefulSet};
+use crate::world::{Pairs, Probe, Text, World, record};
+use reseat_api::{Action, OperationSpec, keys};
 
 pub struct Subject<'a> {
     world: &'a World,
@@ -86,14 +86,74 @@ impl<'a> Subject<'a> {
         self.world.get(&self.namespace, name)
     }
 
-    /// The manifest of its pod, or of the one that its owner would create. Null for a PVC by itself.
+    /// The manifest of its pod, or else of the one that its workload would create. Null if there is neither.
     pub fn pod_manifest(&self) -> Value {
-        let manifest = match (self.pod, self.workload.templates()) {
-            (Some(pod), _) => self.world.manifest(&Probe::manifest(pod)).cloned(),
-            (None, Some(templates)) => templates.pod_manifest(self.world, &self.replica),
-            (None, None) => None,
+        let Some(pod) = self.pod else {
+            return self.template_manifest().unwrap_or_default();
         };
-        manifest.unwrap_or_default()
+        let mut manifest = self
+            .world
+            .manifest(&Probe::manifest(pod))
+            .cloned()
+            .unwrap_or_default();
+        if let Some(own) = pod.meta.annotations.get(keys::AFFINITY_BEFORE) {
+            manifest["spec"]["affinity"] = serde_json::from_str(own).unwrap_or_default();
+        }
+        manifest
+    }
+
+    /// The manifest of [`Self::pod_to_place`].
+    pub fn next_pod_manifest(&self) -> Value {
+        let is_changed = (self.pod.zip(self.workload.templates()))
+            .is_some_and(|(pod, templates)| templates.changes(pod));
+        (is_changed.then(|| self.template_manifest()).flatten())
+            .unwrap_or_else(|| self.pod_manifest())
+    }
+
+    fn template_manifest(&self) -> Option<Value> {
+        match self.workload.templates() {
+            Some(templates) => templates.pod_manifest(self.world, &self.replica),
+            None => Some(self.world.manifest(&self.user()?.1)?["spec"]["template"].clone()),
+        }
+    }
+
+    /// For a PVC by itself: a pod from the template of the workload that names it, and that workload's manifest.
+    fn user(&self) -> Option<(Pod, Probe)> {
+        let claim = self.claims.first().filter(|_| self.replica.is_empty())?;
+        let pod = |labels: &Pairs, claims: &[Text], placement: &Placement| Pod {
+            meta: Meta {
+                namespace: self.namespace.clone(),
+                labels: labels.clone(),
+                ..Meta::default()
+            },
+            claims: claims.into(),
+            placement: placement.clone(),
+            ..Pod::default()
+        };
+        let deployment = || {
+            let found = (self.world.all::<Deployment>(&self.namespace))
+                .find(|deployment| deployment.claims.contains(claim))?;
+            Some((
+                pod(&found.pod_labels, &found.claims, &found.placement),
+                Probe::manifest(found),
+            ))
+        };
+        let stateful_set = || {
+            let found = (self.world.all::<StatefulSet>(&self.namespace))
+                .find(|set| set.pod_template.mounts(claim))?;
+            let template = &found.pod_template;
+            Some((
+                pod(&template.meta.labels, &template.claims, &template.placement),
+                Probe::manifest(found),
+            ))
+        };
+        record::cached(|| deployment().or_else(stateful_set))
+    }
+
+    /// The pod that will use its PVCs next, even if none is wanted now.
+    pub fn pod_to_place(&self) -> Cow<'a, Pod> {
+        (self.next_pod().or_else(|| Some(Cow::Owned(self.user()?.0))))
+            .unwrap_or_else(|| self.stand_in())
     }
 
     /// Its pod, or else the pod to come, or else a made-up pod with just its PVC and that PVC's labels.

@@ -16,6 +16,8 @@ pub struct Target<'a> {
     pub restore: Option<&'a Volume>,
     /// The PV that a Move copies to, once it has one.
     pub copy: Option<&'a Volume>,
+    /// What an ephemeral PVC is made from.
+    pub template: Option<Claim>,
     pub is_in_place: bool,
     /// Whether BeforeStart hooks need reseat to hold its name.
     pub is_held_for_hooks: bool,
@@ -29,6 +31,7 @@ impl<'a> Target<'a> {
             volume: claim.and_then(|claim| world.volume_of(claim)),
             restore: None,
             copy: None,
+            template: None,
             is_in_place: false,
             is_held_for_hooks: false,
         }

@@ -6,7 +6,7 @@ use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::Target;
 use crate::world::words::listing;
 use crate::world::{Inputs, Text, Verdict};
-use reseat_api::{Action, OperationSpec, Reason, ReplaceMode};
+use reseat_api::{Action, OperationSpec, Reason, ReplaceMode, keys};
 
 /// The PVCs that `spec` would delete, or why it is refused.
 pub fn choose<'a>(
@@ -46,6 +46,7 @@ pub fn choose<'a>(
     let is_wanted =
         |name: &&Text| spec.claims.is_empty() || spec.claims.iter().any(|wanted| *name == wanted);
     let targets: Vec<Target> = replaceable().filter(is_wanted).map(target).collect();
+    check_next_pod_waits(subject, &targets, spec)?;
     if spec.action == Action::Move
         && !(targets.is_empty() && subject.claims.iter().any(|name| has_keep(name)))
     {
@@ -70,4 +71,41 @@ pub fn choose<'a>(
         Action::Restore => restore::choose(inputs, consent, subject, targets, spec),
         _ => Ok(targets),
     }
+}
+
+/// A pod with a `nodeName` is on its node at once, and so blocks the deletion of a PVC that it names. An
+/// owner that does not manage the PVC creates such a pod again each time that it is evicted.
+fn check_next_pod_waits(
+    subject: &Subject,
+    targets: &[Target],
+    spec: &OperationSpec,
+) -> Result<(), Verdict> {
+    let pod = subject.pod_to_place();
+    let is_standalone = |target: &&Target| {
+        subject
+            .workload
+            .template_of(&subject.replica, &target.name)
+            .is_none()
+            && target
+                .claim
+                .is_some_and(|pvc| !subject.workload.is_own_claim(&pod, pvc))
+    };
+    let (Some(node), Some(target)) = (&pod.placement.node_name, targets.iter().find(is_standalone))
+    else {
+        return Ok(());
+    };
+    // Nothing creates a bare pod again.
+    if subject.pod.is_some() && subject.owner.is_none() {
+        return Ok(());
+    }
+    let reason = match spec.action {
+        Action::Move => Reason::CannotMove,
+        _ => Reason::CannotHandOver,
+    };
+    let message = format!(
+        "the template of the pod that uses claim {} has a nodeName, so each new pod would block the claim's deletion; use the nodeSelector {}: {node} instead",
+        target.name,
+        keys::HOSTNAME
+    );
+    Err(Verdict::new(reason, message))
 }

@@ -45,7 +45,7 @@ pub fn check_pod_has_one_node(
     if !names_no_node(volume) {
         return Ok(());
     }
-    let next_pod = subject.next_pod().unwrap_or_else(|| subject.stand_in());
+    let next_pod = subject.pod_to_place();
     if !reaches_several_nodes(world, volume, next_pod.placement.node_test()) {
         return Ok(());
     }

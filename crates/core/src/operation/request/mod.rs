@@ -2,8 +2,10 @@
 
 pub mod case;
 mod choice;
+mod further;
 pub mod host_paths;
 mod movable;
+mod provisioning;
 mod restore;
 pub mod switchover;
 pub mod work;

@@ -1,11 +1,11 @@
 //! Which PVCs a Move copies, or why it is refused.
 
-use super::host_paths;
+use super::{host_paths, provisioning};
 use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::{Target, is_restarted};
 use crate::world::views::quantity;
 use crate::world::{Inputs, Verdict, words};
-use reseat_api::{OperationSpec, Reason};
+use reseat_api::{OperationSpec, Reason, keys};
 
 pub fn choose<'a>(
     inputs: Inputs<'a>,
@@ -24,6 +24,14 @@ pub fn choose<'a>(
     {
         return cannot(format!(
             "nothing would start {what} again; delete it, then move its claim as pvc/NAME"
+        ));
+    }
+    let node = subject.pod.and_then(|pod| inputs.world.node_of(pod));
+    if subject.pod_to_place().placement.is_windows
+        || node.is_some_and(|node| node.meta.labels.get(keys::OS) == Some("windows"))
+    {
+        return cannot(format!(
+            "{what} runs on Windows, and movers run only on Linux"
         ));
     }
     // A PVC that has never been bound holds nothing to take along.
@@ -53,6 +61,7 @@ pub fn choose<'a>(
         .iter()
         .filter_map(|target| Some((target, target.claim?)))
     {
+        provisioning::check(inputs.world, target, &spec.destination)?;
         let name = &target.name;
         let asked = spec.destination.size_of(name).and_then(quantity::bytes);
         let is_owners = subject

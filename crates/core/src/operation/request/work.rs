@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::choice;
+use super::{choice, further};
 use crate::operation::hooks::Hooks;
 use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::Target;
@@ -19,6 +19,8 @@ pub struct Work<'a> {
     pub subject: Subject<'a>,
     pub policy: &'a Policy,
     pub targets: Vec<Target<'a>>,
+    /// The successor's other PVCs that have no volume yet.
+    pub further: Vec<Target<'a>>,
 }
 
 /// The final phase that an operation must take instead of going on.
@@ -96,6 +98,7 @@ impl<'a> Work<'a> {
             target.copy = copy.and_then(|pv| world.exact("", &pv.name, &pv.uid));
         }
         let work = Self {
+            further: further::find(world, &subject, &targets),
             inputs,
             operation,
             subject,

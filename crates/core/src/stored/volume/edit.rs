@@ -72,7 +72,7 @@ impl<'a> Edit<'a> {
         self.put(keys::REPLACED_AT, at)
             .set(keys::REPLACED_BY, operation)
             .set(keys::REPLACED_CLAIM, claim_uid)
-            .remove(&[keys::SUSPENDED_POLICY])
+            .remove(&[keys::SUSPENDED_POLICY, keys::COPY_CONTENT])
             .remove(&RESERVATIONS)
     }
 
@@ -105,6 +105,7 @@ impl<'a> Edit<'a> {
             .remove(&[
                 keys::REPLACED_FROM,
                 keys::REPLACED_NAMESPACE,
+                keys::REPLACED_REQUEST,
                 keys::INVALIDATED_BY,
             ])
             .remove(&[

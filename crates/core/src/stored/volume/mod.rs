@@ -35,6 +35,8 @@ pub struct State<'a> {
     pub node_gone_at: Option<Time>,
     /// The reclaim policy to restore on a PV that has Retain but is not kept itself.
     pub suspended_policy: Option<&'a str>,
+    /// What an abandoned copy holds, if that is not just part of the data.
+    pub copy_content: Option<Content>,
     /// In a `same-claim` class: the UID of the namespace that owns the data.
     pub claim_namespace: Option<&'a str>,
     /// In a `same-claim` class: the UID of the last PVC, while the PV waits for the next.
@@ -49,6 +51,23 @@ pub enum Data<'a> {
     Replaced(Replaced<'a>),
     /// The same, but an annotation is missing or invalid. reseat leaves such a PV alone.
     Invalid(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// No mover has written to it.
+    None,
+    /// It had data before the move.
+    Foreign,
+}
+
+impl Content {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Foreign => "foreign",
+        }
+    }
 }
 
 /// An operation's hold on a PV. A PV has at most one.
@@ -108,6 +127,8 @@ impl Volume {
             disk: get(keys::DISK),
             node_gone_at: self.meta.time(keys::NODE_GONE_AT).transpose(),
             suspended_policy: get(keys::SUSPENDED_POLICY),
+            copy_content: ([Content::None, Content::Foreign].into_iter())
+                .find(|content| get(keys::COPY_CONTENT) == Some(content.as_str())),
             claim_namespace: get(keys::CLAIM_NAMESPACE),
             released_claim: get(keys::RELEASED_CLAIM),
         }

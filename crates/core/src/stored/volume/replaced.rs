@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::world::World;
 use crate::world::views::{ClaimRef, Namespace, Operation, Volume};
-use reseat_api::{ReplacedReplica, keys};
+use reseat_api::{ReplacedReplica, ReplacedRequest, keys};
 
 /// A PV with any of these annotations counts as replaced.
 pub(super) const KEYS: [&str; 10] = [
@@ -131,6 +131,11 @@ impl<'a> Replaced<'a> {
             Some(uid) => namespace.meta.uid == uid,
             None => namespace.meta.created <= self.at,
         }
+    }
+
+    /// None if the PV was replaced by release 0.2.0 or earlier.
+    pub fn request(&self) -> Option<ReplacedRequest> {
+        serde_json::from_str(self.volume.meta.annotations.get(keys::REPLACED_REQUEST)?).ok()
     }
 
     /// None if the PV was never kept, or was replaced by release 0.1.0.

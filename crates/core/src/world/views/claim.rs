@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::Meta;
+use super::condition::Condition;
 use super::quantity::Storage;
 use crate::world::Text;
-use reseat_api::{Selector, keys};
+use reseat_api::{AccessMode, Selector, keys};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
@@ -14,9 +15,46 @@ pub struct Claim {
     pub request: VolumeRequest,
     /// `spec.volumeName`. The PVC is bound only if that PV's `claimRef` points back at it.
     pub volume: Option<Text>,
+    /// The requested size, as the PVC spells it.
+    pub size: Text,
+    pub status: ClaimStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Status")]
+pub struct ClaimStatus {
+    /// A kubelet mounts the PVC only from then on.
+    pub is_bound: bool,
+    /// The size that a pod sees. After an expansion, it changes last.
+    pub bytes: u64,
+    /// Whether an expansion waits for a kubelet to grow the file system.
+    pub awaits_node: bool,
+    /// What the driver said when an expansion failed.
+    pub resize_error: Option<Text>,
 }
 
 impl Claim {
+    /// Whether it is terminating, and Kubernetes has found that no pod on a node uses it.
+    pub fn is_unprotected(&self) -> bool {
+        self.meta.deleting
+            && !self
+                .meta
+                .finalizers
+                .contains(&keys::CLAIM_PROTECTION.into())
+    }
+
+    /// The finalizers that are not known to be removed soon after its deletion.
+    pub fn unknown_finalizers(&self) -> impl Iterator<Item = &str> {
+        let known = [
+            keys::CLAIM_PROTECTION,
+            keys::HAND_OVER,
+            "foregroundDeletion",
+            "orphan",
+        ];
+        (self.meta.finalizers.iter().map(|name| &**name))
+            .filter(move |name| !known.contains(name) && !keys::TOPOLVM_FINALIZERS.contains(name))
+    }
+
     /// Whether it is terminating, and only reseat's finalizer is left.
     pub fn is_only_held(&self) -> bool {
         self.meta.deleting && *self.meta.finalizers == [keys::HAND_OVER]
@@ -33,7 +71,7 @@ pub struct VolumeRequest {
     pub block: bool,
     pub selector: Option<Box<Selector>>,
     pub attributes_class: Option<Text>,
-    /// The data source, such as `VolumeSnapshot seed`.
+    /// The data source, such as `VolumeSnapshot seed`. One in another namespace is `KIND NAMESPACE/NAME`.
     pub source: Option<Text>,
 }
 
@@ -78,6 +116,12 @@ impl Modes {
     }
 }
 
+impl From<AccessMode> for Modes {
+    fn from(mode: AccessMode) -> Self {
+        vec![format!("{mode:?}")].into()
+    }
+}
+
 impl From<Vec<String>> for Modes {
     fn from(modes: Vec<String>) -> Self {
         let bit = |mode: &String| Self::NAMES.iter().position(|name| name == mode);
@@ -91,6 +135,32 @@ struct Wire {
     metadata: Meta,
     #[serde(default)]
     spec: Spec,
+    #[serde(default)]
+    status: ClaimStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    phase: Text,
+    capacity: Storage,
+    conditions: Vec<Condition>,
+}
+
+impl From<Status> for ClaimStatus {
+    fn from(status: Status) -> Self {
+        let condition = |kind: &str| {
+            let mut conditions = status.conditions.iter();
+            conditions.find(|condition| condition.kind == kind && condition.status == "True")
+        };
+        let error = condition("ControllerResizeError").or(condition("NodeResizeError"));
+        Self {
+            is_bound: status.phase == "Bound",
+            bytes: status.capacity.storage.bytes,
+            awaits_node: condition("FileSystemResizePending").is_some(),
+            resize_error: error.map(|error| error.message.as_ref().unwrap_or(&error.kind).into()),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -110,7 +180,17 @@ struct Spec {
 #[derive(Deserialize)]
 struct Source {
     kind: Text,
+    namespace: Option<Text>,
     name: Text,
+}
+
+impl Source {
+    fn describe(self) -> Text {
+        let namespace = self
+            .namespace
+            .map_or(String::new(), |name| format!("{name}/"));
+        Text::from(&format!("{} {namespace}{}", self.kind, self.name))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -120,21 +200,31 @@ struct Resources {
 }
 
 impl From<Wire> for Claim {
-    fn from(Wire { metadata, spec }: Wire) -> Self {
+    fn from(
+        Wire {
+            metadata,
+            spec,
+            status,
+        }: Wire,
+    ) -> Self {
         let legacy_class = metadata.annotations.get(keys::LEGACY_CLASS);
         Self {
             request: VolumeRequest {
                 class: legacy_class.map(Text::from).or(spec.storage_class_name),
-                bytes: spec.resources.requests.storage,
+                bytes: spec.resources.requests.storage.bytes,
                 modes: spec.access_modes,
                 block: spec.volume_mode == "Block",
                 selector: spec.selector,
                 attributes_class: spec
                     .volume_attributes_class_name
                     .filter(|name| !name.is_empty()),
-                source: (spec.data_source_ref.or(spec.data_source))
-                    .map(|source| Text::from(&format!("{} {}", source.kind, source.name))),
+                source: spec
+                    .data_source_ref
+                    .or(spec.data_source)
+                    .map(Source::describe),
             },
+            size: spec.resources.requests.storage.text,
+            status,
             meta: metadata,
             volume: spec.volume_name.filter(|name| !name.is_empty()),
         }

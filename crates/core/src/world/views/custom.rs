@@ -70,8 +70,9 @@ impl Operation {
         let status = &self.status;
         let is_yet_to_wipe =
             self.spec.in_place && self.phase() == Phase::Removing && !status.wipe_begun;
+        let is_moving = self.phase() == Phase::Removing && self.copy().is_some();
         self.phase().is_before_commit()
-            || (self.is_copying() || is_yet_to_wipe || status.denied) && !status.rolled_back
+            || (is_moving || is_yet_to_wipe || status.denied) && !status.rolled_back
     }
 
     pub fn is_cancel_requested(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -29,6 +30,10 @@ pub struct Meta {
     pub owner: Option<Arc<Owner>>,
     /// For each of [`keys::REQUESTS`], whether the object was created with that label.
     pub born_with: [bool; keys::REQUESTS.len()],
+    /// For a pod: whether its creator set `spec.nodeName`, and not the scheduler.
+    pub names_its_node: bool,
+    /// For a PVC: whether reseat is the field manager of its spec.
+    pub is_spec_reseats: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -187,8 +192,13 @@ impl<'de> Deserialize<'de> for Meta {
             keys::is_request(wire.labels.get(key))
                 && !added_later(key, wire.managed_fields, created)
         });
+        let managers = SpecManager::all(wire.managed_fields);
         let mut owners = wire.owner_references.into_iter();
         Ok(Self {
+            names_its_node: (managers.iter()).any(|entry| entry.fields.spec.node_name.is_some()),
+            is_spec_reseats: managers.iter().any(|entry| {
+                entry.manager == keys::MANAGER && entry.fields.spec.access_modes.is_some()
+            }),
             namespace: wire.namespace,
             name: wire.name,
             uid: wire.uid,
@@ -202,6 +212,39 @@ impl<'de> Deserialize<'de> for Meta {
             owner: owners.find(|owner| owner.controller).map(Arc::new),
             born_with,
         })
+    }
+}
+
+/// An entry of `managedFields`, with the two fields of a spec whose manager matters.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SpecManager {
+    manager: String,
+    #[serde(rename = "fieldsV1")]
+    fields: ManagedFields,
+}
+
+#[derive(Default, Deserialize)]
+struct ManagedFields {
+    #[serde(default, rename = "f:spec")]
+    spec: ManagedSpec,
+}
+
+#[derive(Default, Deserialize)]
+struct ManagedSpec {
+    #[serde(rename = "f:nodeName")]
+    node_name: Option<IgnoredAny>,
+    #[serde(rename = "f:accessModes")]
+    access_modes: Option<IgnoredAny>,
+}
+
+impl SpecManager {
+    /// Most objects have neither field, and a search is faster than parsing.
+    fn all(managed_fields: Option<&RawValue>) -> Vec<Self> {
+        (managed_fields.map(RawValue::get))
+            .filter(|json| json.contains("f:nodeName") || json.contains("f:accessModes"))
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default()
     }
 }
 

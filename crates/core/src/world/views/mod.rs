@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 pub use assigned::Assigned;
 pub use capacity::Capacity;
-pub use claim::{Claim, Modes, VolumeRequest};
+pub use claim::{Claim, ClaimStatus, Modes, VolumeRequest};
 pub use custom::{Instance, LedgerEntry, Operation, Policy};
 pub use host::{Host, names_an_area, selects};
 pub use location::{Location, Site};
@@ -37,7 +37,7 @@ pub use placement::Placement;
 pub use pod::{Pod, PodPhase};
 pub use roster::{Roster, RosterKind};
 pub use service::Service;
-pub use storage::{Attachment, Class};
+pub use storage::{Attachment, Class, CsiNode, Variable};
 pub use usage::Usage;
 pub use volume::{ClaimRef, Volume, VolumePhase};
 pub use workload::{Budget, Deployment, StatefulSet, split_ordinal};
@@ -133,6 +133,7 @@ views!(
     Class,
     Capacity,
     Attachment,
+    CsiNode,
     StatefulSet,
     Deployment,
     Service,

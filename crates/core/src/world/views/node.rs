@@ -16,7 +16,22 @@ pub struct Node {
     pub taints: Box<[Taint]>,
     /// The machine's `systemUUID`, which survives a reinstall, or else its `machineID`.
     pub machine_id: Text,
+    /// Whether its operating system enforces SELinux by default. Kubernetes does not report the mode.
+    pub has_selinux: bool,
 }
+
+/// Words in the `osImage` of such systems.
+const WITH_SELINUX: [&str; 9] = [
+    "AlmaLinux",
+    "Bottlerocket",
+    "CentOS",
+    "CoreOS",
+    "Fedora",
+    "Linux Micro",
+    "Oracle Linux",
+    "Red Hat",
+    "Rocky",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -89,6 +104,8 @@ struct NodeInfo {
     system_uuid: Text,
     #[serde(rename = "machineID")]
     machine_id: Text,
+    #[serde(rename = "osImage")]
+    os_image: Text,
 }
 
 impl From<Wire> for Node {
@@ -103,6 +120,8 @@ impl From<Wire> for Node {
                 .into_iter()
                 .find(|id| !id.is_empty())
                 .unwrap_or_default(),
+            has_selinux: (WITH_SELINUX.iter())
+                .any(|word| wire.status.node_info.os_image.contains(word)),
             meta: wire.metadata,
             ready: conditions.any(|c| c.kind == "Ready" && c.status == "True"),
             cordoned: wire.spec.unschedulable,

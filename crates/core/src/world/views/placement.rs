@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{Affinity, Toleration, TopologySpreadConstraint};
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
 use crate::world::Text;
 
@@ -15,21 +14,25 @@ pub struct Placement {
     affinity: Option<Text>,
     tolerations: Option<Text>,
     spread: Option<Text>,
+    /// The node that its template names. Such a pod bypasses the scheduler.
+    pub node_name: Option<Text>,
+    pub is_windows: bool,
 }
 
 impl Placement {
+    /// Each argument is JSON.
     pub(super) fn new(
-        node_selector: Option<&RawValue>,
-        affinity: Option<&RawValue>,
-        tolerations: Option<&RawValue>,
-        spread: Option<&RawValue>,
+        node_selector: Option<&str>,
+        affinity: Option<&str>,
+        tolerations: Option<&str>,
+        spread: Option<&str>,
     ) -> Self {
-        let text = |raw: Option<&RawValue>| raw.map(|raw| raw.get().into());
         Self {
-            node_selector: text(node_selector),
-            affinity: text(affinity),
-            tolerations: text(tolerations),
-            spread: text(spread),
+            node_selector: node_selector.map(Text::from),
+            affinity: affinity.map(Text::from),
+            tolerations: tolerations.map(Text::from),
+            spread: spread.map(Text::from),
+            ..Self::default()
         }
     }
 

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::condition::Condition;
 use super::container::{ContainerFault, ContainerStatus};
-use super::{Meta, Placement};
+use super::{Claim, Meta, Placement};
 use crate::world::{Pairs, Text};
 use reseat_api::keys;
 
@@ -30,6 +30,8 @@ pub struct Pod {
     pub gate_open: Option<bool>,
     /// The PVCs in `spec.volumes`, without ephemeral ones, which are deleted with the pod.
     pub claims: Box<[Text]>,
+    /// The templates of its ephemeral PVCs, each with the name of its volume.
+    pub ephemeral: Box<[Claim]>,
     /// For each claim, the image repository of the first container that mounts it.
     pub repositories: Pairs,
     /// Its containers and then its sidecars, each with its restart count.
@@ -102,6 +104,7 @@ struct Wire<'a> {
 struct Spec<'a> {
     node_name: Option<Text>,
     host_network: bool,
+    os: Os,
     readiness_gates: Vec<Gate>,
     #[serde(borrow)]
     volumes: Vec<Source<'a>>,
@@ -125,6 +128,18 @@ struct Source<'a> {
     #[serde(default)]
     name: &'a str,
     persistent_volume_claim: Option<ClaimSource>,
+    ephemeral: Option<Ephemeral>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Ephemeral {
+    volume_claim_template: Claim,
+}
+
+#[derive(Default, Deserialize)]
+struct Os {
+    name: Text,
 }
 
 #[derive(Deserialize)]
@@ -161,6 +176,32 @@ impl Spec<'_> {
         (self.containers.iter().chain(sidecars))
             .map(|container| (container.name.clone(), count(&container.name)))
             .collect()
+    }
+
+    /// Without the affinity that the webhook has added, which the next pod will not have.
+    fn placement(&self, meta: &Meta) -> Placement {
+        let own_affinity = meta.annotations.get(keys::AFFINITY_BEFORE);
+        let mut placement = Placement::new(
+            self.node_selector.map(RawValue::get),
+            own_affinity.or(self.affinity.map(RawValue::get)),
+            self.tolerations.map(RawValue::get),
+            self.topology_spread_constraints.map(RawValue::get),
+        );
+        let is_template = meta.uid.is_empty();
+        placement.node_name = (self.node_name.clone())
+            .filter(|name| !name.is_empty() && (is_template || meta.names_its_node));
+        placement.is_windows = self.os.name == "windows"
+            || (placement.node_selector().get(keys::OS)).is_some_and(|os| os == "windows");
+        placement
+    }
+
+    fn ephemeral(&self) -> Box<[Claim]> {
+        let templates = self.volumes.iter().filter_map(|volume| {
+            let mut template = volume.ephemeral.as_ref()?.volume_claim_template.clone();
+            template.meta.name = volume.name.into();
+            Some(template)
+        });
+        templates.collect()
     }
 
     fn repositories(&self) -> Pairs {
@@ -212,6 +253,7 @@ impl<'de> Deserialize<'de> for Pod {
         let ready = condition("Ready").filter(|c| c.status == "True");
         let unscheduled = condition("PodScheduled").filter(|c| c.status == "False");
         let (repositories, restarts) = (spec.repositories(), spec.restarts(&status));
+        let (placement, ephemeral) = (spec.placement(&metadata), spec.ephemeral());
         let sources = spec.volumes.into_iter();
         let mut claims: Vec<Text> = sources
             .filter_map(|source| Some(source.persistent_volume_claim?.claim_name))
@@ -235,12 +277,8 @@ impl<'de> Deserialize<'de> for Pod {
             claims: claims.into(),
             repositories,
             restarts,
-            placement: Placement::new(
-                spec.node_selector,
-                spec.affinity,
-                spec.tolerations,
-                spec.topology_spread_constraints,
-            ),
+            ephemeral,
+            placement,
             unschedulable: unscheduled.and_then(|c| c.message.as_ref().map(Text::from)),
             fault: (status
                 .init_container_statuses

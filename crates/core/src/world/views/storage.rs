@@ -1,4 +1,4 @@
-//! The views of a StorageClass and a VolumeAttachment.
+//! The views of a StorageClass, a VolumeAttachment and a CSINode.
 
 use k8s_openapi::api::core::v1::TopologySelectorTerm;
 use serde::Deserialize;
@@ -12,32 +12,73 @@ pub struct Class {
     #[serde(rename = "metadata")]
     pub meta: Meta,
     pub provisioner: Text,
-    /// Only the parameters that determine the name of a PV's folder.
-    #[serde(default, rename = "parameters", deserialize_with = "folder_patterns")]
-    pub folder_patterns: Pairs,
+    /// Only those that reseat reads.
+    #[serde(default, deserialize_with = "parameters_we_read")]
+    pub parameters: Pairs,
+    #[serde(default, rename = "volumeBindingMode")]
+    pub binding_mode: Text,
     #[serde(default, rename = "allowedTopologies")]
     pub allowed_topologies: Vec<TopologySelectorTerm>,
     #[serde(default, rename = "allowVolumeExpansion")]
     pub allows_expansion: bool,
 }
 
-/// local-path and nfs-subdir use `pathPattern`. The NFS and SMB CSI drivers use `subDir`.
-fn folder_patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
+fn parameters_we_read<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
     Pairs::deserialize_only(from, |key| {
-        ["pathPattern", "subDir"]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(key))
+        names_folder(key) || key.ends_with("-secret-name") || key == "shared"
     })
 }
 
+/// local-path and nfs-subdir use `pathPattern`. The NFS and SMB CSI drivers use `subDir`.
+fn names_folder(parameter: &str) -> bool {
+    (["pathPattern", "subDir"].iter()).any(|name| name.eq_ignore_ascii_case(parameter))
+}
+
+/// What a parameter can take from a PVC or its PV.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    /// The PV's name or the PVC's UID.
+    Unique,
+    ClaimName,
+    ClaimLabel,
+}
+
+impl Variable {
+    /// Each provisioner spells it in its own way, such as `${.PVC.name}` and `{{ .PVC.Name }}`.
+    pub fn is_in(self, template: &str) -> bool {
+        let template = template.to_ascii_lowercase().replace(".metadata.", ".");
+        let words = template.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
+        words
+            .map(|word| word.trim_start_matches('.'))
+            .any(|word| match self {
+                Self::Unique => matches!(word, "pvname" | "pv.name" | "pvc.uid"),
+                Self::ClaimName => word == "pvc.name",
+                Self::ClaimLabel => word.starts_with("pvc.labels"),
+            })
+    }
+}
+
 impl Class {
+    /// The parameter that determines the name of a PV's folder, and its value.
+    pub fn folder_pattern(&self) -> Option<(&str, &str)> {
+        (self.parameters.iter()).find(|(key, pattern)| names_folder(key) && !pattern.is_empty())
+    }
+
     /// The parameter and value that would give two PVCs with the same name the same folder.
     pub fn shared_folder_pattern(&self) -> Option<(&str, &str)> {
-        const UNIQUE: [&str; 3] = [".pvname", "pv.metadata.name", "pvc.uid"];
-        self.folder_patterns.iter().find(|(_, pattern)| {
-            let pattern = pattern.to_ascii_lowercase();
-            !pattern.is_empty() && !UNIQUE.iter().any(|word| pattern.contains(word))
-        })
+        (self.folder_pattern()).filter(|(_, pattern)| !Variable::Unique.is_in(pattern))
+    }
+
+    /// Whether its driver chooses where a PV goes, without waiting for the scheduler.
+    pub fn provisions_at_once(&self) -> bool {
+        self.binding_mode == "Immediate" && !self.is_static()
+    }
+
+    pub fn refuses_second_mount(&self) -> bool {
+        matches!(
+            &*self.provisioner,
+            "local.csi.openebs.io" | "zfs.csi.openebs.io"
+        ) && self.parameters.get("shared") != Some("yes")
     }
 
     /// Whether its PVs are created by hand, so that they can run out.
@@ -67,4 +108,45 @@ pub struct Attachment {
 pub struct AttachmentSpec {
     pub attacher: Text,
     pub node_name: Text,
+    #[serde(default)]
+    pub source: AttachmentSource,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct AttachmentSource {
+    #[serde(default, rename = "persistentVolumeName")]
+    pub volume: Text,
+}
+
+/// It has the name of its node.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct CsiNode {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    #[serde(default)]
+    spec: CsiNodeSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+struct CsiNodeSpec {
+    drivers: Option<Box<[Driver]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+struct Driver {
+    name: Text,
+    allocatable: Option<Allocatable>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+struct Allocatable {
+    count: Option<usize>,
+}
+
+impl CsiNode {
+    /// Each driver that limits its volumes on the node, with that limit.
+    pub fn limits(&self) -> impl Iterator<Item = (&str, usize)> {
+        (self.spec.drivers.iter().flatten())
+            .filter_map(|driver| Some((&*driver.name, driver.allocatable?.count?)))
+    }
 }

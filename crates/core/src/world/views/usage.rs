@@ -26,6 +26,12 @@ impl Usage {
         self.0.get(resource).copied()
     }
 
+    /// Each resource that it requests, such as `cpu`, with the amount.
+    pub fn requests(&self) -> impl Iterator<Item = (&str, f64)> {
+        (self.0.iter())
+            .filter_map(|(name, amount)| Some((name.strip_prefix("requests.")?, *amount)))
+    }
+
     pub fn of_pod(manifest: &Value) -> Self {
         let spec = &manifest["spec"];
         let containers = |list: &str| spec[list].as_array().into_iter().flatten();

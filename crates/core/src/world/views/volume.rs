@@ -32,6 +32,7 @@ pub struct Volume {
     pub host: Option<Host>,
     /// The path of a `local` or `hostPath` volume.
     pub path: Option<Text>,
+    pub is_host_path: bool,
     /// The location of a CSI or NFS volume.
     pub remote: Option<Location>,
 }
@@ -89,6 +90,19 @@ impl Volume {
         };
         let host = self.host.as_ref().map(|host| host.value.clone());
         Some(Location::new(host.map_or(Site::AnyHost, Site::Host), path))
+    }
+
+    /// Its CSI driver, unless that is one for NFS or SMB.
+    pub fn driver(&self) -> Option<&str> {
+        match &self.remote.as_ref()?.site {
+            Site::Driver(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether it is on an NFS or SMB server.
+    pub fn is_exported(&self) -> bool {
+        (self.remote.as_ref()).is_some_and(|place| matches!(place.site, Site::Server(_)))
     }
 
     /// The UID of the PVC that it is or was last bound to.
@@ -203,12 +217,13 @@ impl<'de> Deserialize<'de> for Volume {
             phase: status.phase,
             phase_since: status.last_phase_transition_time,
             remote: (spec.csi.as_ref().map(Csi::location)).or(spec.nfs.as_ref().map(Nfs::location)),
-            bytes: spec.capacity.storage,
+            bytes: spec.capacity.storage.bytes,
             modes: spec.access_modes,
             block: spec.volume_mode == "Block",
             attributes_class: spec.volume_attributes_class_name,
             affinity: affinity.map(Text::from),
             host: terms.as_ref().and_then(Host::of),
+            is_host_path: spec.host_path.is_some(),
             path: spec.local.or(spec.host_path).map(|source| source.path),
         })
     }

@@ -6,7 +6,7 @@ use k8s_openapi::api::apps::v1::StatefulSetUpdateStrategy;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::Deserialize;
 
-use super::{Claim, Meta, Pod};
+use super::{Claim, Meta, Placement, Pod};
 use crate::world::{Pairs, Text};
 use reseat_api::Selector;
 
@@ -66,6 +66,7 @@ pub struct Deployment {
     pub pod_labels: Pairs,
     /// The PVCs that its pods mount.
     pub claims: Box<[Text]>,
+    pub placement: Placement,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +133,7 @@ impl From<Workload> for Deployment {
             selector: spec.selector,
             pod_labels: spec.template.meta.labels,
             claims: spec.template.claims,
+            placement: spec.template.placement,
         }
     }
 }
