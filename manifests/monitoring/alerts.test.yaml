@@ -132,6 +132,20 @@ tests:
               runbook: docs/monitoring.md#reseathandoverfailed
       - {alertname: ReseatHandOverFailed, eval_time: 5m}
 
+  - name: a move that can neither finish nor roll back alerts, and one that waits before its commit does not
+    interval: 1m
+    input_series:
+      - {series: 'reseat_policy_operations{job="reseat", namespace="shop", policy="db", phase="Recovering", reason="PauseTooLong"}', values: 1x10}
+      - {series: 'reseat_policy_operations{job="reseat", namespace="shop", policy="web", phase="Queued", reason="ClaimHeld"}', values: 1x10}
+    alert_rule_test:
+      - alertname: ReseatReplicaStaysDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: reseat, namespace: shop, policy: db}
+            exp_annotations:
+              summary: "shop/db: a replica is down, and reseat can neither finish nor roll back."
+              runbook: docs/monitoring.md#reseatreplicastaysdown
+
   - name: a hook that keeps a replica down has five minutes, and other hooks have longer
     interval: 1m
     input_series:

@@ -1,5 +1,6 @@
 //! `reseat migrate`: one command changes a StatefulSet's claim templates and every replica's claims.
 
+mod failures;
 mod recreation;
 
 use std::fs;

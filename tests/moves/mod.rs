@@ -2,9 +2,13 @@
 
 mod asking;
 mod before_commit;
+mod claims;
+mod deadline;
 mod drains;
 mod fence;
 mod host_paths;
+mod movers;
+mod placement;
 mod rollback;
 mod subjects;
 
@@ -63,6 +67,19 @@ fn single_replica(t: &Fixture, spec: Value) -> (Value, Files) {
     allow_moves(t, spec);
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
     (pod, fill(t, DATA))
+}
+
+/// `workload` with a change to the spec of its pod template.
+fn with_pod_spec(workload: Value, spec: Value) -> Value {
+    workload.with_spec(json!({"template": {"spec": spec}}))
+}
+
+/// A StatefulSet `db` whose pods each request this much CPU. A node has 64.
+fn requesting(t: &Fixture, replicas: usize, cpu: &str) -> Value {
+    let mut set = t.stateful_set("db", replicas);
+    set["spec"]["template"]["spec"]["containers"][0]["resources"] =
+        json!({"requests": {"cpu": cpu}});
+    set
 }
 
 /// A Deployment `db` whose one pod has the claim `store`, with data.

@@ -18,6 +18,7 @@ pub const DEPLOYMENT: Kind = Kind::new("apps/v1", "Deployment");
 pub const EVENT: Kind = Kind::new("v1", "Event");
 pub const JOB: Kind = Kind::new("batch/v1", "Job");
 pub const LEASE: Kind = Kind::new("coordination.k8s.io/v1", "Lease");
+pub const LIMIT_RANGE: Kind = Kind::new("v1", "LimitRange");
 pub const NAMESPACE: Kind = Kind::new("v1", "Namespace");
 pub const NODE: Kind = Kind::new("v1", "Node");
 pub const OPERATION: Kind = Kind::new("reseat.dev/v1alpha1", "PodOperation");

@@ -5,6 +5,7 @@ mod consent;
 mod copies;
 mod eviction;
 mod hand_over;
+mod moves;
 mod rehearsal;
 mod roll;
 mod triggers;

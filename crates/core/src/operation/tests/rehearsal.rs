@@ -95,6 +95,42 @@ fn an_operation_commits_only_if_its_successor_could_come() {
     ]);
 }
 
+#[test]
+#[rustfmt::skip]
+fn the_rehearsal_sees_the_whole_successor() {
+    let claim = |name: &str, class: &str| json!({"metadata": {"name": name}, "spec": {"storageClassName": class, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}});
+    let pod = |cluster: Builder, spec: Value| cluster.patch(Kind::StatefulSet, "db", json!({"spec": {"template": {"spec": spec}}}));
+    let added = |class| ask().patch(Kind::StatefulSet, "db", json!({"spec": {"volumeClaimTemplates": [claim("data", "disks"), claim("wal", class)]}}));
+    let ephemeral = |class| pod(ask(), json!({"volumes": [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": claim("", class)}}]}));
+    let cloning = |cluster, name: &str| template(cluster, json!({"dataSource": {"kind": "PersistentVolumeClaim", "name": name}}));
+    let limited = |count: usize| {
+        let attachment = json!({"spec": {"attacher": "disks.example.com", "nodeName": "node-0", "source": {"persistentVolumeName": "other"}}});
+        let drivers = json!({"spec": {"drivers": [{"name": "disks.example.com", "allocatable": {"count": count}}]}});
+        to(json!({"node": "node-0"})).patch(Kind::CsiNode, "node-0", drivers).patch(Kind::Attachment, "other", attachment)
+    };
+    let repelling = json!({"spec": {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": keys::HOSTNAME, "labelSelector": {"matchLabels": {"app": "db"}}}]}}}});
+    let held = |finalizer: &str| ask().with_claim(json!({"metadata": {"finalizers": [keys::CLAIM_PROTECTION, finalizer]}}));
+    let (no_node, failed) = ("Queued NoNodeForSuccessor", "Queued RehearsalFailed");
+    assert_table(fate, [
+        ("an added template", added("disks"), "commits"),
+        ("of an unknown class", added("gold"), "Queued NoStorageClass"),
+        ("an ephemeral volume", ephemeral("disks"), "commits"),
+        ("one of an unknown class", ephemeral("gold"), "Queued NoStorageClass"),
+        ("a PVC that does not exist", pod(ask(), json!({"volumes": [{"name": "log", "persistentVolumeClaim": {"claimName": "log"}}]})), failed),
+        ("a clone", cloning(ask(), "data-db-0"), "commits"),
+        ("of a PVC that is gone", cloning(ask(), "seed"), failed),
+        ("of one on a cordoned node", cloning(ask(), "data-db-0").patch(Kind::Node, "node-0", cordon()), no_node),
+        ("of one on another node than was chosen", cloning(to(json!({"node": "node-2"})), "data-db-0"), no_node),
+        ("below the attach limit", limited(2), "commits"),
+        ("at the attach limit", limited(1), no_node),
+        ("another pod's anti-affinity", to(json!({"node": "node-0"})).patch(Kind::Pod, "db-0", repelling), no_node),
+        ("a nodeName", pod(ask(), json!({"nodeName": "node-1"})).with_node(cordon()), "commits"),
+        ("another node than that", pod(to(json!({"node": "node-0"})), json!({"nodeName": "node-1"})), no_node),
+        ("a pending clone of its PVC", held("provisioner.storage.kubernetes.io/cloning-protection"), "Queued ClaimHeld"),
+        ("TopoLVM's finalizer", held("topolvm.io/pvc"), "commits"),
+    ]);
+}
+
 /// The PVC that reseat would create, or that the owner does.
 fn new_claim(cluster: &Builder) -> String {
     cluster.decide(|inputs| {
