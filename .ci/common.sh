@@ -29,7 +29,7 @@ install_file_system_tools() {
 # Without root, prove.sh says what is missing.
 install_container_tools() {
   if [ "$(id -u)" != 0 ] || sandbox/real-cluster/cluster.sh check 2>/dev/null; then return; fi
-  local packages=(containernetworking-plugins buildah busybox-static iproute2 iptables openssl e2fsprogs)
+  local packages=(containernetworking-plugins buildah busybox-static iproute2 iptables openssl e2fsprogs xfsprogs)
   # Docker's packages bring these two, and conflict with the distribution's.
   command -v containerd >/dev/null || packages+=(containerd runc)
   apt_install "${packages[@]}"

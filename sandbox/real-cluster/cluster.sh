@@ -4,6 +4,8 @@
 #   cluster.sh check         say what this host lacks
 #   cluster.sh up            start a fresh cluster; returns when all nodes are Ready
 #   cluster.sh exec CMD...   run a command in its network, with KUBECONFIG set
+#   cluster.sh node N CMD... run a command on node N, with its mounts and its network
+#   cluster.sh running       succeed if the cluster is up
 #   cluster.sh load TAR      give every node an image archive
 #   cluster.sh down          stop everything; logs and disks stay until the next `up`
 #
@@ -17,11 +19,11 @@ check() {
   local program missing=()
   [ "$(uname -s)" = Linux ] || fail "real kubelets need Linux"
   [ "$(id -u)" = 0 ] || fail "real kubelets need root"
-  for program in containerd ctr runc buildah busybox ip iptables openssl unshare nsenter losetup mkfs.ext4 /usr/lib/cni/bridge; do
+  for program in containerd ctr runc buildah busybox ip iptables openssl unshare nsenter setpriv losetup mkfs.{ext4,xfs} /usr/lib/cni/bridge; do
     command -v "$program" >/dev/null || missing+=("$program")
   done
   [ ${#missing[@]} = 0 ] || fail "missing ${missing[*]}. On Debian or Ubuntu: apt-get install" \
-    "containerd runc containernetworking-plugins buildah busybox-static iproute2 iptables openssl e2fsprogs"
+    "containerd runc containernetworking-plugins buildah busybox-static iproute2 iptables openssl e2fsprogs xfsprogs"
   ! ldd "$(command -v busybox)" >/dev/null 2>&1 || fail "busybox must be static: apt-get install busybox-static"
   [ -d /proc/sys/net/bridge ] || fail "Services need a kernel module: modprobe br_netfilter"
   unshare --net --mount --pid --cgroup --fork true || fail "cannot create namespaces; a container must be privileged"
@@ -80,7 +82,7 @@ down() {
       [ ! -d "$folder" ] || await 30 find "$folder" -depth -type d -delete
     done <"$state/cgroups"
   fi
-  for file in "$state"/devices/*; do
+  for file in "$state"/devices/* "$state"/csi/*/disk; do
     [ ! -e "$file" ] || detach "$file"
   done
   rm -f "$state"/{pid,cgroups,ready}
@@ -93,12 +95,22 @@ inside() {
   nsenter --target "$(child_of "$pid")" --net "$@"
 }
 
+# nsenter forks to enter a PID namespace, and passes no signal on. So setpriv ends the command with its parent.
+on_node() { # NUMBER COMMAND...
+  local pid
+  pid=$(cluster_pid) || fail "the cluster is not running"
+  exec nsenter --target "$(child_of "$pid")" --pid --mount setpriv --pdeathsig KILL \
+    nsenter --target "$(<"$state/node$1/pid")" --mount --net --uts "${@:2}"
+}
+
 case ${1:-} in
 check | up | down) "$1" ;;
+running) cluster_pid >/dev/null && [ -e "$state/ready" ] ;;
 exec) inside "${@:2}" ;;
+node) on_node "${@:2}" ;;
 load) for node in "${nodes[@]}"; do load_image "$node" "${2:?which archive?}"; done ;;
 *)
-  sed -n '2,11s/^# \?//p' "$0" >&2
+  sed -n '2,13s/^# \?//p' "$0" >&2
   exit 2
   ;;
 esac

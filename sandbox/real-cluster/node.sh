@@ -20,6 +20,7 @@ mount --bind "$home/run" /run
 mount --bind "$home/lib" /var/lib
 mount --bind "$home/log" /var/log
 ln -s "$programs" /run/programs
+echo $$ >"$home/pid"
 # Private until now, so shared only within this node.
 mount --make-rshared /
 

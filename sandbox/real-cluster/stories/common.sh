@@ -6,10 +6,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 story=$(cd "$(dirname "$0")" && pwd)
 manifests=$here/../../manifests
 # In seconds, for each wait. It only ends a failing run, so it allows for a very busy host.
-patience=300
+patience=$((${PATIENCE:-300}))
 export HELM_CACHE_HOME=$state/helm HELM_CONFIG_HOME=$state/helm HELM_DATA_HOME=$state/helm
 # A story's background jobs are outside the cluster's PID namespace, so `cluster.sh down` would not kill them.
-trap 'jobs -pr | xargs -r kill' EXIT
+stop_jobs() { jobs -pr | xargs -r kill; }
+trap stop_jobs EXIT
 
 step() { printf '\n== [%3ds] %s\n' $SECONDS "$*"; }
 
@@ -21,8 +22,8 @@ prints() { # EXPECTED COMMAND...
 
 # Makes it the default of kubectl and reseat for the rest of this story.
 use_namespace() {
-  cp "$pki/admin.conf" "$pki/story.conf"
-  export KUBECONFIG=$pki/story.conf
+  export KUBECONFIG=$pki/namespace-$1.conf
+  cp "$pki/admin.conf" "$KUBECONFIG"
   kubectl config set-context --current --namespace "$1" >/dev/null
 }
 

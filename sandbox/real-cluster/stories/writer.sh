@@ -37,6 +37,15 @@ longest_pause() { # COUNT
   tail -n "+$1" "$acknowledged" | awk 'NR > 1 && $2 - last > most {most = $2 - last} {last = $2} END {printf "%.1f\n", most / 1e6}'
 }
 
+pause_in() { # COMMAND...
+  local from
+  checkpoint
+  from=$(count_acknowledged)
+  "$@" >&2 || return
+  checkpoint
+  longest_pause "$from"
+}
+
 count_lost() { # POD
   local stored
   stored=$(stored_on "$1") || return

@@ -8,15 +8,6 @@ source "$(dirname "$0")/../common.sh"
 source "$story/../postgres/app.sh"
 patience=900
 
-pause_in() { # COMMAND...
-  local from
-  checkpoint
-  from=$(count_acknowledged)
-  "$@" >&2 || return
-  checkpoint
-  longest_pause "$from"
-}
-
 step "PostgreSQL gets 2 GiB of rows"
 offer folder_volume node2-pause-0 4Gi
 start_postgres 4Gi

@@ -23,19 +23,19 @@ spec:
 END
 }
 
-# Its namespace and class are named after the story, which has offered a first volume of that class.
-start_postgres() { # CLAIM-SIZE
+# Its namespace is named after the story. So is its default class, of which the story has offered a first volume.
+start_postgres() { # CLAIM-SIZE [CLASS]
   local name=${story##*/}
   # shellcheck disable=SC2119 # It needs no flags.
   chart
   use_namespace "$name"
   kubectl create namespace "$name"
   kubectl label namespace "$name" pod-security.kubernetes.io/enforce=restricted
-  offer static_class "$name"
+  (($# > 1)) || offer static_class "$name"
   offer programs_volume "$name"
   kubectl create -f "$story/../postgres/policy.yaml"
   await "$patience" prints default admission_stamp_restricted
-  sed "s/CLASS/$name/; s/SIZE/$1/" "$story/../postgres/workload.yaml" | kubectl create -f -
+  sed "s/CLASS/${2:-$name}/; s/SIZE/$1/" "$story/../postgres/workload.yaml" | kubectl create -f -
   kubectl rollout status statefulset/postgres --timeout "${patience}s"
   service=$(field service/postgres .spec.clusterIP)
   await "$patience" sql "create table if not exists writes (number bigint primary key)"
@@ -56,6 +56,10 @@ fill() { pgbench --host "$service" --initialize --init-steps dtGvp --scale "$1" 
 intact_on() { # VOLUME
   prints "$1" volume_of postgres-0
   prints "${1%%-*}" field pod/postgres-0 .spec.nodeName
+  intact
+}
+
+intact() {
   none_lost postgres-0
   pg_amcheck --host "$service" --install-missing --heapallindexed
   echo "pg_amcheck finds nothing wrong."

@@ -24,5 +24,6 @@ class Store(socketserver.StreamRequestHandler):
 
 signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
 with open(sys.argv[1], "r+b") as file:
-    ledger = mmap.mmap(file.fileno(), 0)
+    # A block device has no size in its metadata.
+    ledger = mmap.mmap(file.fileno(), file.seek(0, os.SEEK_END))
 socketserver.ThreadingTCPServer(("", 8080), Store).serve_forever()
