@@ -24,6 +24,9 @@ registered_on() { awk '/is registered$/ {print $3}' "$state/log/csi-driver-$1.lo
 
 # The variable `binding` has its volumeBindingMode.
 csi_class() { # NAME local|zonal|network|limited [PARAMETERS]
+  # An empty map would be a change to `kubectl apply`, and parameters are immutable.
+  local parameters=
+  (($# < 3)) || parameters="parameters: {$3}"
   kubectl apply -f - <<END
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
@@ -31,7 +34,7 @@ metadata: {name: $1}
 provisioner: $2.csi.example.com
 volumeBindingMode: ${binding:-WaitForFirstConsumer}
 allowVolumeExpansion: true
-parameters: {${3:-}}
+$parameters
 END
 }
 

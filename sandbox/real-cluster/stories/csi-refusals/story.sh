@@ -15,8 +15,7 @@ says() { # WORDS COMMAND...
   [[ $(tr -s '[:space:]' ' ' <<<"$text") == *"$1"* ]] || { echo "expected '$1' in: $text" >&2 && return 1; }
 }
 
-events() { kubectl get events --field-selector "reason=$1" -o 'jsonpath={.items[*].message}'; } # REASON
-claim_condition() { field pvc/data-ledger-0 ".status.conditions[?(@.type=='$1')].message"; }   # TYPE
+claim_condition() { field pvc/data-ledger-0 ".status.conditions[?(@.type=='$1')].message"; } # TYPE
 why_quotes() { await "$patience" says "$1" reseat why ledger-0; }
 
 waits_as() { # REASON
@@ -113,7 +112,7 @@ part_node_expansion() {
   own_class local "refuseNodeExpansion: $words"
   start_ledger node3
   reseat migrate sts/ledger --size 1Gi --yes --detach
-  hasten_node_expansion 1Gi
+  hasten_node_expansion
   expansion_fails NodeResizeError "$words"
 }
 

@@ -58,10 +58,12 @@ operation_succeeds() {
   prints "" operations_open
 }
 
+events() { kubectl get events --field-selector "reason=$1" -o 'jsonpath={.items[*].message}'; } # REASON
+has_event() { [ -n "$(events "$1")" ]; }
+
 # The kubelet expands a mounted volume when it next syncs the pod, which takes up to 90 s unless the pod changes.
 hasten_node_expansion() {
-  kubectl wait "pv/$first_volume" --for "jsonpath={.spec.capacity.storage}=$1" --timeout "${patience}s"
-  kubectl wait pvc/data-ledger-0 --for 'jsonpath={.status.conditions[?(@.type=="FileSystemResizePending")].status}=True' --timeout "${patience}s"
+  await "$patience" has_event FileSystemResizeRequired
   kubectl annotate pod ledger-0 example.com/sync=now
 }
 

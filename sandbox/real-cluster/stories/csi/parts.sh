@@ -5,23 +5,22 @@
 # shellcheck source=sandbox/real-cluster/csi-driver/driver.sh
 source "$here/csi-driver/driver.sh"
 
-describe_failure() {
-  kubectl get pods,pvc,podop -o wide
-  kubectl get events --sort-by .metadata.resourceVersion | tail -n 30
-}
-
 end_part() {
   local status=$?
+  set +e
   stop_jobs
-  ((status == 0)) || describe_failure
+  ((status != 0)) || return 0
+  kubectl get pods,pvc,podop -o wide
+  kubectl get events --sort-by .metadata.resourceVersion | tail -n 30
+  # A stuck move would count against the limit on copies, and so fail other parts.
+  kubectl delete namespace "$namespace" --wait=false
 }
 
 run_part() { # NAME
-  trap end_part EXIT
   namespace=${1//_/-}-$$
+  trap end_part EXIT
   use_namespace "$namespace"
   kubectl create namespace "$namespace"
-  kubectl label namespace "$namespace" example.com/part=true
   "part_$1"
   stop_jobs
   delete_namespace_and_volumes "$namespace"
@@ -53,8 +52,7 @@ run_parts() { # ALL-NAMES...
   start_driver
   # shellcheck disable=SC2119 # It needs no flags.
   chart
-  # What a failed run may have left in a cluster that was kept.
-  kubectl delete namespace --selector example.com/part --wait=false
+  # A failed drain leaves these in a cluster that is kept.
   kubectl label nodes --all reseat.dev/retire- >/dev/null
   kubectl uncordon --selector kubernetes.io/os >/dev/null
 

@@ -47,7 +47,7 @@ part_expand() {
   start_ledger node2
   step "A migration expands the volume and then its file system, with no restart"
   reseat migrate sts/ledger --size 1Gi --yes --detach
-  hasten_node_expansion 1Gi
+  hasten_node_expansion
   operation_succeeds
   kubectl wait pvc/data-ledger-0 --for 'jsonpath={.status.capacity.storage}=1Gi' --timeout "${patience}s"
   (($(mebibytes) > 512)) || fail "its file system has $(mebibytes) MiB"
