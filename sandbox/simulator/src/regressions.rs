@@ -2,6 +2,8 @@
 //! tests, because one more read in a decision changes the whole schedule.
 
 mod budget;
+mod copies;
+mod deadline;
 mod hand_over;
 mod moves;
 mod rolls;

@@ -4,9 +4,11 @@
 //! A step is one watch delivery, decision, batch of reads or write by reseat, its agent or Kubernetes. Any of
 //! them can be delayed for hundreds of steps while the others continue.
 
+mod deadline;
 mod group;
 mod hand_overs;
 mod moves;
+mod pod_life;
 mod rolls;
 mod storage;
 
@@ -19,8 +21,8 @@ use super::random::Random;
 use super::reseat::{Agent, Process, Surroundings};
 use super::story::Story;
 use reseat_api::{Action, CopyMode, Duration, Phase, keys};
-use reseat_core::world::Kind;
 use reseat_core::world::views::Operation;
+use reseat_core::world::{Kind, Text};
 
 const WRITES_STOP: &str = "reseat stops writing";
 /// Far more steps than a cluster of this size needs to become idle.
@@ -90,6 +92,8 @@ pub struct Simulation {
     started: usize,
     agent: Agent,
     checker: Checker,
+    /// The UIDs of the pods whose shortest life has passed.
+    has_lived: Vec<Text>,
 }
 
 impl Simulation {
@@ -110,6 +114,7 @@ impl Simulation {
             kubernetes: Kubernetes::default(),
             agent: Agent::default(),
             checker: Checker::default(),
+            has_lived: Vec::new(),
         }
     }
 
@@ -260,6 +265,7 @@ impl Simulation {
             let hours = self.around.random.pick(&[1, 1, 1, 200]);
             self.wait(Duration::seconds(hours * 3600))?;
         }
+        self.check_deadlines()?;
         self.leaders[0].end_drains();
         self.around.cluster.repair();
         self.kubernetes.wake_all();
@@ -337,7 +343,7 @@ impl Simulation {
         self.settle()
     }
 
-    fn pass(&mut self, time: Duration) {
+    pub fn pass(&mut self, time: Duration) {
         // While faults are injected, a command can run for longer than any timeout.
         while self.around.fault_rate == 0 && self.end_a_command(usize::MAX) {}
         let now = &mut self.around.cluster.store.now;
@@ -365,6 +371,7 @@ impl Simulation {
 
     /// Runs one step and checks the invariants. Returns false if nothing could run.
     pub fn step(&mut self) -> Result<bool, Violation> {
+        self.pass_a_successors_life()?;
         self.tick();
         let around = &mut self.around;
         around.step += 1;

@@ -135,6 +135,10 @@ fn describe(entry: &Entry) -> String {
                     when(copy.done, "done"),
                     when(copy.digest.is_some(), "verified"),
                     when(copy.stopped_at.is_some(), "stopped"),
+                    when(copy.not_empty, "not-empty"),
+                    when(copy.used, "used"),
+                    when(copy.withdrawing, "withdrawing"),
+                    status.successor.as_ref().map_or("", |pod| &pod.uid),
                 ];
                 format!(
                     " {:?} pass {} {} {}",

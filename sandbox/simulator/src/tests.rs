@@ -9,7 +9,7 @@ use super::schedule::Simulation;
 type Schedule = fn(u64) -> (Simulation, Result<(), Violation>);
 
 const QUICK: Range<u64> = 0..600;
-const QUICK_MOVES: Range<u64> = 0..200;
+const QUICK_MOVES: Range<u64> = 0..300;
 const QUICK_ROLLS: Range<u64> = 0..200;
 /// Limits the output of a schedule that never stops writing.
 const MAX_JOURNAL_LINES: usize = 400;
@@ -72,6 +72,12 @@ const MOVES_MUST_REACH: &[&str] = &[
     "move rolled back: cold",
     "move rolled back: once verified",
     "move rolled back: its pause was too long",
+    "move rolled back: after its hand-over",
+    "new PVC proved unused",
+    "rollback failed: the copy may be used",
+    "new PV found not empty",
+    "field managers restored",
+    "ClaimHeld",
     "movers: running",
     "movers: failed",
     "movers: unreachable",

@@ -92,7 +92,10 @@ impl Checker {
                 | (Phase::Removing, Phase::RollingBack)
                 | (Phase::Removing | Phase::RollingBack, Phase::Recovering)
         ) || (from, to) == (Phase::Queued, Phase::Removing)
-            && spec.pod_uid.is_empty();
+            && spec.pod_uid.is_empty()
+            || (from, to) == (Phase::Recovering, Phase::RollingBack)
+                && operation.is_move()
+                && !old.status.rolled_back;
         require(
             is_forward || from.is_open() && !to.is_open(),
             ONCE,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Checker, Violation, in_place, require};
+use super::{Checker, Violation, copies, in_place, require};
 use crate::model::{Author, Cluster, Entry, KEEP_FOR, Store, WIPE_AFTER};
 use crate::story::Story;
 use reseat_api::{PinnedClaim, keys};
@@ -247,6 +247,11 @@ impl Checker {
                 None if entry.author == Author::Person => {}
                 // An unbound spare PV is reserved, or its reservation is removed.
                 None if old.claim_uid().is_none() && !self.disk(&new.meta.uid).is_kept(store) => {}
+                None if copies::is_unwritten_spare(cluster, old, new) => {
+                    story.note("unwritten spare offered again", at);
+                    self.disk(&new.meta.uid)
+                        .check_destroyable(store, "offered")?
+                }
                 None => self.check_offer(cluster, new, story)?,
                 claim => {
                     let disk = self.disk(&new.meta.uid);

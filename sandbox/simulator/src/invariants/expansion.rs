@@ -73,10 +73,17 @@ fn check_expanded(
             && (operation.spec.claim_uids.iter()).any(|uid| pv.claim_uid() == Some(uid))
             && quantity::bytes(&wanted.size).is_some_and(|bytes| pv.bytes >= bytes)
     };
+    let reports_size = |pvc: &Claim| {
+        (operation.spec.claim_uids.iter()).any(|uid| pvc.meta.uid == *uid)
+            && quantity::bytes(&wanted.size).is_some_and(|bytes| pvc.status.bytes >= bytes)
+    };
     let mut versions = store.log.iter().filter_map(|entry| entry.sides().1);
     require(
-        versions.any(is_expanded),
+        versions.any(is_expanded) && Window { store, since: 0 }.saw(&wanted.name, reports_size),
         EXPANDED,
-        format_args!("the PV of {} is smaller than {}", wanted.name, wanted.size),
+        format_args!(
+            "PVC {} or its PV is smaller than {}",
+            wanted.name, wanted.size
+        ),
     )
 }

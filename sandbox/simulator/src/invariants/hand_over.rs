@@ -1,4 +1,5 @@
-//! Checks that a hand-over pins no PVC after its commit, and that its final phase matches the cluster.
+//! Checks that a hand-over pins no PVC after its commit, except for a move's rollback, and that its final
+//! phase matches the cluster.
 
 use super::commit::{Commit, PINNED};
 use super::window::Window;
@@ -10,6 +11,7 @@ use reseat_core::world::views::{Claim, Operation, Volume, quantity};
 
 const INTENDED: &str = "Succeeded means that the PVCs are on the intended PVs";
 const ROLLED_BACK: &str = "RolledBack means that the PVCs are on the PVs they had";
+const MANAGERS: &str = "Succeeded means that the PVCs have their field managers back";
 const DENIAL: &str = "a cancelled operation rolls back although a write is denied";
 
 impl Checker {
@@ -31,12 +33,15 @@ impl Checker {
         };
         for pin in &status.claims {
             require(
-                commit.ever_pinned.iter().any(|known| known.uid == pin.uid),
+                commit.ever_pinned.iter().any(|known| known.uid == pin.uid)
+                    || new.phase() == Phase::RollingBack && is_on_copy(window, pin, commit),
                 PINNED,
                 format_args!("PVC {} was pinned after the commit", pin.uid),
             )?;
         }
-        if old.phase().is_removing() && old.status.claims != status.claims {
+        if (old.phase().is_removing() || new.phase().is_removing())
+            && old.status.claims != status.claims
+        {
             commit.claims = status.claims.clone();
             commit.ever_pinned.extend(status.claims.iter().cloned());
         }
@@ -69,6 +74,18 @@ impl Checker {
     }
 }
 
+/// Whether the pinned PVC named the copy that the commit had chosen for its name.
+fn is_on_copy(window: Window, pin: &PinnedClaim, commit: &Commit) -> bool {
+    let first = (commit.ever_pinned.iter()).find(|known| known.name == pin.name);
+    first
+        .and_then(|known| known.copy.as_ref())
+        .is_some_and(|copy| {
+            window.saw(&pin.name, |pvc: &Claim| {
+                pvc.meta.uid == pin.uid && pvc.volume.as_deref() == Some(&*copy.name)
+            })
+        })
+}
+
 /// Whether, at some moment from `since` on, the PVC with this name and its PV passed `test`.
 fn saw_bound(
     store: &Store,
@@ -94,6 +111,17 @@ fn check_intended(
     story: &mut Story,
 ) -> Result<(), Violation> {
     let (spec, to) = (&operation.spec, &operation.spec.destination);
+    if (pin.replacement.as_ref()).is_some_and(|pvc| pvc["metadata"]["managedFields"].is_array())
+        && operation.status.reason == "Completed"
+    {
+        story.note("field managers restored", store.revision());
+        let is_restored = |pvc: &Claim| !pvc.meta.is_spec_reseats || pvc.meta.deleting;
+        require(
+            store.ever(&pin.name, since, |pvc| pvc.is_none_or(is_restored)),
+            MANAGERS,
+            format_args!("reseat still manages the spec of PVC {}", pin.name),
+        )?;
+    }
     let is_restore = spec.action == Action::Restore;
     let before = store
         .log

@@ -9,7 +9,9 @@ mod binding;
 mod budget;
 mod commit;
 mod convergence;
+mod copies;
 mod data;
+mod deadline;
 mod expansion;
 mod hand_over;
 mod in_place;
@@ -21,6 +23,7 @@ mod storage;
 mod window;
 
 pub use convergence::check_converged;
+pub use deadline::check_overdue_moves_roll_back;
 pub use hand_over::check_denied_operation_rolls_back;
 pub use replica::check_no_drain_while_peers_are_down;
 pub use roles::check_no_primary_holds_a_slot;
@@ -58,6 +61,8 @@ pub struct Checker {
     on_other_machine: Vec<storage::OnOtherMachine>,
     expected: Vec<moves::ExpectedData>,
     bindings: Vec<binding::ExpectedBinding>,
+    /// The UIDs of the PVs of moves that found a PV not empty.
+    found_not_empty: Vec<String>,
     /// When each node was first deleted or out of service.
     first_lost: Vec<(Text, Timestamp)>,
 }
@@ -81,6 +86,8 @@ impl Checker {
         self.check_storage(cluster, entry, story)?;
         self.check_moves(cluster, entry, story)?;
         self.check_binding(&cluster.store, entry, story)?;
+        self.check_copies(entry, story)?;
+        deadline::check(&cluster.store, entry, story)?;
         expansion::check(cluster, entry, story)?;
         let is_made_by_a_move =
             (entry.old.as_ref()).is_some_and(|object| object.meta().mover_of().is_some());

@@ -57,7 +57,10 @@ impl Store {
             return Reply::Fenced;
         }
         let write = match (&probe.question, probe.kind) {
-            (Question::Manifest(..), _) => return Reply::Manifest(Arc::new(manifest(probe.kind))),
+            (Question::Manifest(..), _) => {
+                return Reply::Manifest(Arc::new(self.manifest(probe.kind)));
+            }
+            (Question::Get(..), _) => return Reply::Passed,
             (Question::Create(_) | Question::MayExec, Kind::Pod) => return Reply::Passed,
             (Question::Create(_) | Question::Fence(..), _) => Denial::CreateClaim,
             (_, Kind::Pod) => Denial::RemovePod,
@@ -68,17 +71,20 @@ impl Store {
             false => Reply::Passed,
         }
     }
-}
 
-/// The minimum that gives a new PVC the group's labels.
-fn manifest(kind: Kind) -> Value {
-    let labels = json!({"app": "db"});
-    match kind {
-        Kind::StatefulSet => json!({"spec": {
-            "selector": {"matchLabels": labels},
-            "volumeClaimTemplates": TEMPLATES.map(|name| json!({"metadata": {"name": name}})),
-        }}),
-        _ => json!({"metadata": {"labels": labels}}),
+    /// The minimum that gives a new PVC the group's labels and the old PVC's field manager.
+    fn manifest(&self, kind: Kind) -> Value {
+        let labels = json!({"app": "db"});
+        match kind {
+            Kind::StatefulSet => json!({"spec": {
+                "selector": {"matchLabels": labels},
+                "volumeClaimTemplates": TEMPLATES.map(|name| json!({"metadata": {"name": name}})),
+            }}),
+            Kind::Claim if self.are_claims_applied => {
+                json!({"metadata": {"labels": labels, "managedFields": [{"manager": "helm"}]}})
+            }
+            _ => json!({"metadata": {"labels": labels}}),
+        }
     }
 }
 

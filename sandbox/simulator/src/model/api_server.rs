@@ -19,7 +19,7 @@ impl Store {
     pub fn apply(&mut self, effect: &Effect, author: Author) -> Result<(), Refusal> {
         self.author = author;
         let (kind, _, name) = effect.target();
-        let left = effect
+        let mut left = effect
             .apply(self.object(kind, name))
             .map_err(|_| Refusal::Stale)?;
         if author != Author::Agent && self.denial.is_some() && self.denial == Denial::of(effect) {
@@ -36,6 +36,10 @@ impl Store {
         if let Effect::CreateMover { manifest, .. } = effect {
             self.movers.note_arguments(name, manifest);
         }
+        // Whoever creates an object manages its fields.
+        if let (Effect::CreateClaim { .. }, Some(claim)) = (effect, &mut left) {
+            claim.meta_mut().is_spec_reseats = true;
+        }
         self.set(kind, name, left);
         Ok(())
     }
@@ -45,7 +49,7 @@ impl Store {
         self.set(kind, name, left);
     }
 
-    fn set(&mut self, kind: Kind, name: &str, object: Option<Object>) {
+    pub(super) fn set(&mut self, kind: Kind, name: &str, object: Option<Object>) {
         match object {
             Some(object) => self.put(object),
             None => self.remove(kind, name),

@@ -15,6 +15,8 @@ pub enum Files {
     Left(usize),
     /// A copy that is incomplete or not verified.
     Partial,
+    /// Data that no pod of the model wrote.
+    Foreign,
 }
 
 /// A node and a path.

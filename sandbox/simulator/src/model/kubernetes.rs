@@ -18,7 +18,7 @@ use reseat_core::world::{Kind, Text};
 type Controller = fn(&Cluster, &mut Random) -> Option<ControllerWrite>;
 
 /// Each controller, with the kinds that it watches.
-const CONTROLLERS: [(Controller, &[Kind]); 12] = [
+const CONTROLLERS: [(Controller, &[Kind]); 14] = [
     (
         stateful_set,
         &[Kind::StatefulSet, Kind::Pod, Kind::Claim, Kind::Operation],
@@ -47,6 +47,14 @@ const CONTROLLERS: [(Controller, &[Kind]); 12] = [
     (
         |cluster, random| cluster.each(random, storage::protect),
         &[Kind::Pod, Kind::Claim],
+    ),
+    (
+        |cluster, random| cluster.each(random, storage::remove_topolvm_finalizer),
+        &[Kind::Claim],
+    ),
+    (
+        |cluster, random| cluster.each(random, storage::report_status),
+        &[Kind::Claim, Kind::Volume],
     ),
     (
         |cluster, random| cluster.each(random, storage::bind),
@@ -203,18 +211,22 @@ fn schedule(cluster: &Cluster, pod: &Pod, random: &mut Random) -> Option<Control
         let alike = open().filter(|other| other.request.class == claim.request.class);
         storage::spares(store, claim, node).count() >= alike.count()
     };
+    let neighbours: Vec<(&Pod, &Node)> = (store.all::<Pod>().filter(|other| !other.is_finished()))
+        .filter_map(|other| Some((other, store.get(other.node.as_ref()?)?)))
+        .collect();
+    let nodes: Vec<&Node> = store.all().collect();
+    let allowed = (pod.placement.filter_nodes(&pod.meta, &nodes, &neighbours))
+        .into_iter()
+        .filter_map(|(node, refusal)| refusal.is_none().then_some(node));
     let fits = |node: &&Node| {
         let name = &*node.meta.name;
-        node.ready
-            && pod.placement.filter_nodes(&pod.meta, &[node], &[])[0]
-                .1
-                .is_none()
+        (pod.meta.mover_of().is_some() || !cluster.full_nodes.contains(&node.meta.name))
             && claims
                 .iter()
                 .all(|claim| node_of(claim).is_none_or(|tied| tied == name))
             && (cluster.scenario.provisioned || open().all(|claim| has_spares(claim, name)))
     };
-    let node = &random.choose(store.all::<Node>().filter(fits))?.meta.name;
+    let node = &random.choose(allowed.filter(fits))?.meta.name;
     match open().next() {
         Some(claim) => storage::place(cluster, claim, node, random),
         None if claims.iter().any(|claim| claim.volume.is_none()) => None,

@@ -24,9 +24,9 @@ pub use incidents::{
     Flags, GroupIncident, HandOverIncident, Incident, MoverIncident, RollCommand, StorageIncident,
 };
 pub use kubernetes::Kubernetes;
-pub use objects::NAMES;
+pub use objects::{NAMES, SNAPSHOT, TOPOLVM};
 pub use roles::{PRIMARY, REPLICA, ROLE};
-pub use scenario::{KEEP_FOR, NODE_LOSS_AFTER, Scenario, WIPE_AFTER};
+pub use scenario::{KEEP_FOR, MAX_MOVE_PAUSE, NODE_LOSS_AFTER, Scenario, WIPE_AFTER};
 pub use store::{Author, Entry, Store, Write};
 
 use reseat_core::world::Text;
@@ -42,6 +42,8 @@ pub struct Cluster {
     unready: Vec<Text>,
     /// The names of the pods that a drain still has to evict.
     pub to_evict: Vec<Text>,
+    /// The nodes that have no room for another pod of the StatefulSet.
+    full_nodes: Vec<Text>,
     /// The request in the StatefulSet's volumeClaimTemplates.
     template: VolumeRequest,
     /// The deleted StatefulSet, while its pods are orphaned.

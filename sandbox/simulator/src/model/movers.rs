@@ -16,6 +16,12 @@ use reseat_core::world::views::{Node, Pod, PodPhase};
 pub struct Movers {
     /// The names of receivers that require empty PVs and have not yet started a pass.
     fresh: Vec<Text>,
+    /// The UIDs of the staging PVCs that a receiver has checked.
+    checked: Vec<Text>,
+    /// The UIDs of the staging PVCs that a receiver has written to.
+    pub written: Vec<Text>,
+    /// Whether the next new PV that a receiver checks has had other data on it all along.
+    pub(super) is_next_target_taken: bool,
     /// The latest pass of each receiver.
     runs: Vec<Run>,
     /// The UIDs of movers that trust an outdated key.
@@ -75,15 +81,38 @@ impl Store {
             .collect()
     }
 
+    fn refuses_to_write(&self, receiver: &Pod) -> bool {
+        self.movers.fresh.contains(&receiver.meta.name)
+            && (self.places(receiver).iter()).any(|place| self.disks.read(place) != Files::Empty)
+    }
+
+    /// Pass 0.
+    fn check_targets(&mut self, receiver: &Pod) -> Answer {
+        for (claim, place) in self.mounted_by(receiver) {
+            if !self.movers.checked.contains(&claim.meta.uid) {
+                self.movers.checked.push(claim.meta.uid);
+                if std::mem::take(&mut self.movers.is_next_target_taken) {
+                    self.disks.write(&place, Files::Foreign);
+                }
+            }
+        }
+        match self.refuses_to_write(receiver) {
+            true => failed(Cause::NotEmpty),
+            false => Answer::Done {
+                tally: Tally::default(),
+                digest: None,
+            },
+        }
+    }
+
     fn start_pass(&mut self, pass: Pass, sender: &Pod, receiver: &Pod) -> Run {
-        let (from, to) = (self.places(sender), self.places(receiver));
-        let is_refused = self.movers.fresh.contains(&receiver.meta.name)
-            && to
-                .iter()
-                .any(|place| self.disks.read(place) != Files::Empty);
+        let (from, is_refused) = (self.places(sender), self.refuses_to_write(receiver));
         if !is_refused {
             self.movers.fresh.retain(|name| *name != receiver.meta.name);
-            (to.iter()).for_each(|place| self.disks.write(place, Files::Partial));
+            for (claim, place) in self.mounted_by(receiver) {
+                self.movers.written.push(claim.meta.uid);
+                self.disks.write(&place, Files::Partial);
+            }
         }
         Run {
             receiver: receiver.meta.uid.clone(),
@@ -115,7 +144,9 @@ impl Cluster {
     /// Starts the pass if necessary, and returns its progress.
     pub fn order_pass(&mut self, order: &Order, random: &mut Random) -> Result<Answer, Answer> {
         let store = &mut self.store;
-        let sender = store.reach(order, End::Sender, order.sender)?;
+        let sender = (order.pass.number > 0)
+            .then(|| store.reach(order, End::Sender, order.sender))
+            .transpose()?;
         let receiver = store.reach(order, End::Receiver, order.receiver)?;
         let runs = &mut store.movers.runs;
         let latest = runs
@@ -124,6 +155,9 @@ impl Cluster {
         if latest.is_some_and(|at| runs[at].pass.number > order.pass.number) {
             return Err(failed(Cause::Disconnected));
         }
+        let Some(sender) = sender else {
+            return Ok(store.check_targets(&receiver));
+        };
         let mut run = (latest.map(|at| runs.remove(at)))
             .filter(|run| run.pass.number == order.pass.number)
             .unwrap_or_else(|| store.start_pass(order.pass, &sender, &receiver));

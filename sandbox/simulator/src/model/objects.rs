@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::Cluster;
+use super::{Cluster, edited};
 use reseat_api::keys;
 use reseat_core::world::views::{
-    Claim, Host, Meta, Namespace, Node, Owner, Pod, Policy, StatefulSet, Volume,
+    Claim, Host, Meta, Namespace, Node, Owner, Pod, Policy, StatefulSet, Volume, quantity,
 };
 use reseat_core::world::{Pairs, Text};
 
@@ -27,6 +27,10 @@ pub struct Names {
 pub const GI: u64 = 1 << 30;
 pub const TEMPLATES: [&str; 2] = ["data", "wal"];
 pub const HOLD: &str = "hold.reseat.dev/balancer";
+/// A finalizer on a PVC that reseat does not know. It stays until a person removes it.
+pub const SNAPSHOT: &str = "snapshot.storage.kubernetes.io/pvc-as-source-protection";
+/// A finalizer on a PVC that its controller removes only once it is the last.
+pub const TOPOLVM: &str = "topolvm.io/pvc";
 pub const RETIRE_TAINT: &str = "karpenter.sh/disrupted";
 
 pub static NAMES: LazyLock<Names> = LazyLock::new(|| {
@@ -62,11 +66,18 @@ pub fn namespaced(name: &Text) -> Meta {
 
 pub fn node(name: &Text) -> Node {
     Node {
-        meta: global(name),
+        meta: Meta {
+            labels: Pairs::from_iter([(keys::HOSTNAME, &**name)]),
+            ..global(name)
+        },
         ready: true,
         machine_id: name.clone(),
         ..Node::default()
     }
+}
+
+pub fn size(bytes: u64) -> Text {
+    Text::from(&quantity::of_bytes(bytes))
 }
 
 impl Cluster {
@@ -105,7 +116,8 @@ impl Cluster {
         Claim {
             meta: self.labelled(name),
             request: self.template.clone(),
-            volume: None,
+            size: size(self.template.bytes),
+            ..Claim::default()
         }
     }
 
@@ -113,7 +125,8 @@ impl Cluster {
         let template = |name: &&str| Claim {
             meta: global(&(*name).into()),
             request: self.template.clone(),
-            volume: None,
+            size: size(self.template.bytes),
+            ..Claim::default()
         };
         TEMPLATES[..self.scenario.claims]
             .iter()
@@ -129,8 +142,11 @@ impl Cluster {
             uid: set.meta.uid.clone(),
             controller: true,
         };
+        let name = &NAMES.pods[ordinal];
+        let meta = self.labelled(name);
         Pod {
             meta: Meta {
+                labels: edited(&meta.labels, &[(keys::POD_NAME, Some(&**name))]),
                 owner: Some(Arc::new(owner)),
                 finalizers: self
                     .scenario
@@ -138,7 +154,7 @@ impl Cluster {
                     .then(|| HOLD.into())
                     .into_iter()
                     .collect(),
-                ..self.labelled(&NAMES.pods[ordinal])
+                ..meta
             },
             gated: self.scenario.gated && self.store.get::<Policy>(&NAMES.db).is_some(),
             claims: self.claims_of(ordinal).into(),

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::commands::{ACTIONS, switchover};
 use super::objects::{self, GI, NAMES, RETIRE_TAINT, global, namespaced};
-use super::storage::reference;
+use super::storage::{bound_status, reference};
 use super::{Cluster, Store};
 use crate::random::Random;
 use reseat_api::{Duration, Hook, HookPoint, MoveMode, PolicySpec, ReplaceMode, keys};
@@ -19,6 +19,7 @@ use reseat_core::world::views::{
 use reseat_core::world::{Pairs, Text};
 
 pub const KEEP_FOR: Duration = Duration::seconds(600);
+pub const MAX_MOVE_PAUSE: Duration = Duration::seconds(600);
 pub const NODE_LOSS_AFTER: Duration = Duration::seconds(60);
 pub const WIPE_AFTER: Duration = Duration::seconds(60);
 
@@ -61,6 +62,8 @@ pub struct Scenario {
     /// Whether the policy has an action at BeforeRemove, BeforeStart and OnCancel.
     pub actions: bool,
     pub switches_over: bool,
+    /// Whether the PVCs have a field manager other than Kubernetes' controllers.
+    pub applies_claims: bool,
 }
 
 impl Scenario {
@@ -89,6 +92,7 @@ impl Scenario {
         single_pod: false,
         actions: false,
         switches_over: false,
+        applies_claims: false,
     };
 
     pub fn random(random: &mut Random) -> Self {
@@ -126,6 +130,7 @@ impl Scenario {
             mutates_claims: random.one_in(2),
             automatic_per_hour: random.pick(&[1, 10, 10]),
             roles: random.one_in(3),
+            applies_claims: random.one_in(3),
             // A PodDisruptionBudget would count it as a replica.
             toolbox: !pdb && random.one_in(5),
             ..Self::PLAIN
@@ -167,6 +172,7 @@ impl Scenario {
             } else {
                 Duration::seconds(0)
             },
+            max_move_pause: MAX_MOVE_PAUSE,
             node_loss_after: NODE_LOSS_AFTER,
             traffic_gate: self.gated,
             hooks: self.hook.map(hook).into_iter().collect(),
@@ -215,6 +221,7 @@ impl Cluster {
             commands: Vec::new(),
             unready: Vec::new(),
             to_evict: Vec::new(),
+            full_nodes: Vec::new(),
             template: VolumeRequest {
                 class: Some(NAMES.classes[0].clone()),
                 bytes: GI,
@@ -228,6 +235,7 @@ impl Cluster {
             primary: scenario.roles.then_some(0),
         };
         cluster.store.now = jiff::Timestamp::constant(1_800_000_000, 0);
+        cluster.store.are_claims_applied = scenario.applies_claims;
         let policy = scenario.policy();
         if scenario.pdb {
             let mut budget = Budget {
@@ -283,6 +291,7 @@ impl Cluster {
             let volume = self.new_volume_for(&claim, node);
             self.store.put(Claim {
                 volume: Some(volume.meta.name.clone()),
+                status: bound_status(&volume),
                 ..claim
             });
             let claim_ref = self.store.get(name).map(reference);

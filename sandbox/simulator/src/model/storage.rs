@@ -1,12 +1,12 @@
 //! PVC protection, the PV binder, the provisioner, the resizer and reclaiming. Binding takes one write to the
-//! PV and one to the PVC, and the PV's phase is updated later.
+//! PV and one to the PVC, and the status of each is updated later.
 
 use super::controller_write::{ControllerWrite, put, remove};
-use super::{Cluster, Store, edited};
+use super::{Cluster, Store, TOPOLVM, edited};
 use crate::random::Random;
 use reseat_api::keys;
 use reseat_core::world::views::{
-    Claim, ClaimRef, Node, Object, Pod, PodPhase, Volume, VolumePhase,
+    Claim, ClaimRef, ClaimStatus, Node, Object, Pod, PodPhase, Volume, VolumePhase,
 };
 
 pub fn reference(claim: &Claim) -> ClaimRef {
@@ -25,7 +25,7 @@ fn volume_for<'a>(store: &'a Store, claim: &Claim) -> Option<&'a Volume> {
 }
 
 pub fn is_bound(store: &Store, claim: &Claim) -> bool {
-    claim.volume.is_some() && store.volume_of(claim).is_some()
+    claim.status.is_bound && store.volume_of(claim).is_some()
 }
 
 /// The node of the PVC's PV, or else its selected node.
@@ -116,6 +116,14 @@ pub fn protect(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Contr
         .map_or_else(|| remove(claim), put)
 }
 
+pub fn remove_topolvm_finalizer(
+    _: &Cluster,
+    claim: &Claim,
+    _: &mut Random,
+) -> Option<ControllerWrite> {
+    (claim.meta.deleting && *claim.meta.finalizers == [TOPOLVM]).then(|| remove(claim))?
+}
+
 pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<ControllerWrite> {
     // The admission policy refuses the binder's write.
     let is_guarded = |volume: &Volume| {
@@ -163,6 +171,26 @@ pub fn bind(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<Controll
         claim_ref: Some(reference(claim)),
         ..volume
     })
+}
+
+pub fn bound_status(volume: &Volume) -> ClaimStatus {
+    ClaimStatus {
+        is_bound: true,
+        bytes: volume.bytes,
+        ..ClaimStatus::default()
+    }
+}
+
+/// The last write of a binding, and of an expansion.
+pub fn report_status(cluster: &Cluster, claim: &Claim, _: &mut Random) -> Option<ControllerWrite> {
+    claim.volume.as_ref()?;
+    let status = (cluster.store.volume_of(claim)).map_or_else(ClaimStatus::default, bound_status);
+    (status != claim.status).then(|| {
+        put(Claim {
+            status,
+            ..claim.clone()
+        })
+    })?
 }
 
 pub fn report_phase(cluster: &Cluster, volume: &Volume, _: &mut Random) -> Option<ControllerWrite> {

@@ -23,6 +23,7 @@ pub enum Author {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Write {
     pub process: usize,
+    pub leading_since: Timestamp,
     pub effect: &'static str,
     /// The revision at which the decision started. All of its fresh reads are later.
     pub since: usize,
@@ -59,6 +60,7 @@ pub struct Store {
     /// The author of the next changes.
     pub author: Author,
     pub denial: Option<Denial>,
+    pub(super) are_claims_applied: bool,
     pub disks: Disks,
     pub movers: Movers,
     objects: [Vec<Object>; Kind::ALL.len()],

@@ -11,29 +11,29 @@ use reseat_core::world::Kind;
 use reseat_core::world::views::{Claim, Operation, Volume};
 
 /// The webhook is down, so it does not rewrite new PVCs.
-const WEBHOOK_DOWN: Scenario = Scenario {
+pub(super) const WEBHOOK_DOWN: Scenario = Scenario {
     mutates_claims: false,
     ..Scenario::PLAIN
 };
 
-const TO_NODE_0: Flags = Flags {
+pub(super) const TO_NODE_0: Flags = Flags {
     node: Some(0),
     ..Flags::NONE
 };
 
 /// A move of db-2 that has just passed `test`.
-fn moving(scenario: Scenario, flags: Flags, test: fn(&Operation) -> bool) -> Simulation {
+pub(super) fn moving(scenario: Scenario, flags: Flags, test: fn(&Operation) -> bool) -> Simulation {
     let mut simulation = after(scenario, &[]);
     simulation.perform(Incident::RequestWith(Action::Move, flags), 2);
     step_while(&mut simulation, |sim| !test(&last_operation(sim)));
     simulation
 }
 
-fn is_in_last_pass(operation: &Operation) -> bool {
+pub(super) fn is_in_last_pass(operation: &Operation) -> bool {
     operation.copy().is_some_and(|copy| copy.last)
 }
 
-fn claim(simulation: &Simulation) -> Option<&Claim> {
+pub(super) fn claim(simulation: &Simulation) -> Option<&Claim> {
     simulation.around.cluster.store.get("data-db-2")
 }
 

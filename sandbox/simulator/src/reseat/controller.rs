@@ -104,17 +104,25 @@ impl Process {
     }
 
     /// All memory is lost, but a write that it was about to make may be on its way.
-    pub fn kill(self, around: &mut Surroundings) {
-        for worker in self.workers {
+    pub fn kill(mut self, around: &mut Surroundings) {
+        for worker in std::mem::take(&mut self.workers) {
             let sent = worker.to_write.filter(|effect| {
                 !matches!(effect, Effect::CallHook(_) | Effect::Order(..))
                     && around.random.one_in(2)
             });
             if let Some(effect) = sent {
-                let author = writes::author(self.id, &effect, worker.since);
+                let author = self.author(&effect, worker.since);
                 around.late_writes.push((worker.resumes_at, effect, author));
             }
         }
+    }
+
+    pub fn leading_since(&self) -> Timestamp {
+        self.world.leading_since
+    }
+
+    pub fn resume_workers(&mut self) {
+        (self.workers.iter_mut()).for_each(|worker| worker.resumes_at = 0);
     }
 
     pub fn stall_watch(&mut self, kind: Kind, until: usize) {

@@ -3,14 +3,14 @@
 use super::hand_overs::DENIALS;
 use super::{DISTURBANCES, Simulation, TRIGGERS};
 use crate::invariants::Violation;
-use crate::model::{Flags, HandOverIncident, Incident, MoverIncident, Scenario};
+use crate::model::{Flags, HandOverIncident, Incident, MoverIncident, SNAPSHOT, Scenario, TOPOLVM};
 use crate::random::Random;
 use reseat_api::mover::{Cause, End};
 use reseat_api::{Action, CopyStatus, Duration, MoveMode, Phase, keys};
 use reseat_core::world::Kind;
 use reseat_core::world::views::Operation;
 
-const MOVER_INCIDENTS: [MoverIncident; 17] = [
+const MOVER_INCIDENTS: [MoverIncident; 19] = [
     MoverIncident::KillMover(End::Sender),
     MoverIncident::KillMover(End::Receiver),
     MoverIncident::KillMover(End::Receiver),
@@ -21,6 +21,8 @@ const MOVER_INCIDENTS: [MoverIncident; 17] = [
     MoverIncident::TargetOutOfService,
     MoverIncident::DisconnectTargetNode,
     MoverIncident::DrainTargetNode,
+    MoverIncident::CordonTargetNode,
+    MoverIncident::FillTargetNode,
     MoverIncident::FailPass(Cause::Disconnected),
     MoverIncident::FailPass(Cause::Corrupted),
     MoverIncident::SlowDown,
@@ -41,6 +43,14 @@ const INTERVENTIONS: [Incident; 8] = [
     Incident::Request(Action::Move),
 ];
 
+/// Incidents that come before the request.
+const PRECONDITIONS: [Incident; 4] = [
+    Incident::HandOver(HandOverIncident::AddFinalizer(SNAPSHOT)),
+    Incident::HandOver(HandOverIncident::AddFinalizer(TOPOLVM)),
+    Incident::HandOver(HandOverIncident::AddFinalizer(TOPOLVM)),
+    Incident::Mover(MoverIncident::TakeNextTarget),
+];
+
 /// The stages of a move, in order.
 const STAGES: [fn(&Operation, &CopyStatus) -> bool; 8] = [
     |_, _| true,
@@ -53,7 +63,10 @@ const STAGES: [fn(&Operation, &CopyStatus) -> bool; 8] = [
     |op, _| op.phase() == Phase::Recovering,
 ];
 
+pub(super) const COMMITTED: usize = 3;
 const STOPPING: usize = 4;
+pub(super) const VERIFIED: usize = 6;
+pub(super) const RECOVERING: usize = 7;
 
 impl Simulation {
     /// Runs the move schedule for `seed`.
@@ -85,6 +98,9 @@ impl Simulation {
             self.perform(incident, target);
             self.finish_open_operations()?;
         }
+        if let Some(incident) = PRECONDITIONS.get(self.around.random.below(24)) {
+            self.perform(*incident, target);
+        }
         self.around.fault_rate = self.around.random.pick(&[8, 16, 16, 64]);
         if self.around.random.one_in(4) {
             self.start_leader();
@@ -92,6 +108,9 @@ impl Simulation {
         self.request_move(target, history != Some(Incident::ScaleDown));
         if self.around.random.one_in(8) {
             self.request_move((target + 1) % replicas, true);
+        }
+        if self.around.random.one_in(4) {
+            return self.run_past_the_deadline(target);
         }
         let mut stage = 0;
         if self.around.random.one_in(6) {
@@ -119,7 +138,7 @@ impl Simulation {
         }
         self.run_for_a_while()?;
         if self.around.random.one_in(2) {
-            self.run_to_stage(STAGES.len() - 1)?;
+            self.run_to_stage(RECOVERING)?;
         }
         Ok(())
     }
@@ -147,13 +166,13 @@ impl Simulation {
             .for_each(|incident| self.perform(*incident, ordinal));
     }
 
-    fn run_to_stage(&mut self, stage: usize) -> Result<(), Violation> {
+    pub(super) fn run_to_stage(&mut self, stage: usize) -> Result<(), Violation> {
         self.run_until_one(|op| {
             op.is_open() && op.copy().is_some_and(|copy| STAGES[stage](op, copy))
         })
     }
 
-    fn disturb_move(&mut self, target: usize) -> Result<(), Violation> {
+    pub(super) fn disturb_move(&mut self, target: usize) -> Result<(), Violation> {
         let random = &mut self.around.random;
         let incident = match random.below(20) {
             0..7 => Incident::Mover(random.pick(&MOVER_INCIDENTS)),

@@ -1,7 +1,7 @@
 //! Incidents that require a hand-over or interfere with one.
 
 use super::GroupIncident;
-use crate::model::objects::{GI, NAMES};
+use crate::model::objects::{GI, NAMES, SNAPSHOT, TOPOLVM, size};
 use crate::model::{Cluster, Denial};
 use reseat_api::{Action, OperationSpec};
 use reseat_core::world::Kind;
@@ -17,6 +17,10 @@ pub enum HandOverIncident {
     Deny(Denial),
     Allow,
     DeleteChosenVolume,
+    /// To the replica's last PVC.
+    AddFinalizer(&'static str),
+    /// From all PVCs. TopoLVM's stays on a terminating one, for its controller to remove.
+    RemoveFinalizers,
 }
 
 impl Cluster {
@@ -46,8 +50,26 @@ impl Cluster {
                 let mut claim = self.store.get::<Claim>(&NAMES.claims[ordinal][0])?.clone();
                 let mut volume = self.store.volume_of(&claim)?.clone();
                 (claim.request.bytes, volume.bytes) = (3 * GI, volume.bytes.max(3 * GI));
+                (claim.size, claim.status.bytes) = (size(3 * GI), volume.bytes);
                 self.store.put(claim);
                 self.store.put(volume);
+            }
+            HandOverIncident::AddFinalizer(finalizer) => {
+                let mut claim = (self.store.get::<Claim>(self.claims_of(ordinal).last()?))
+                    .filter(|pvc| !pvc.meta.deleting)?
+                    .clone();
+                let others = (claim.meta.finalizers.iter()).filter(|name| *name != finalizer);
+                claim.meta.finalizers = others.cloned().chain([finalizer.into()]).collect();
+                self.store.put(claim);
+            }
+            HandOverIncident::RemoveFinalizers => {
+                for claim in self.store.objects(Kind::Claim).to_vec() {
+                    let (name, is_live) = (claim.meta().name.clone(), !claim.meta().deleting);
+                    let left = claim.without_finalizers(|finalizer| {
+                        finalizer == SNAPSHOT || finalizer == TOPOLVM && is_live
+                    });
+                    self.store.set(Kind::Claim, &name, left);
+                }
             }
             HandOverIncident::Deny(denial) => self.store.denial = Some(denial),
             HandOverIncident::Allow => self.store.denial = None,

@@ -33,6 +33,7 @@ pub enum Incident {
     Approve,
     ApprovePrimary,
     ApproveLastCopy,
+    ApproveRehearsal,
     Promote,
     DeleteOperation,
     DeletePod,
@@ -81,6 +82,7 @@ impl Cluster {
             Incident::Approve => self.approve(pod, &[keys::BUDGET, "check"])?,
             Incident::ApprovePrimary => self.approve(pod, &[keys::PRIMARY])?,
             Incident::ApproveLastCopy => self.approve(pod, &[keys::LAST_COPY])?,
+            Incident::ApproveRehearsal => self.approve(pod, &[keys::PAST_REHEARSAL])?,
             Incident::Promote => self.promote(ordinal)?,
             Incident::DeleteOperation => {
                 let name = self.open_operation(pod)?.meta.name.clone();
@@ -119,6 +121,7 @@ impl Cluster {
             }
             Incident::Drain { retiring } => self.drain(self.node_of_pod(pod)?, retiring),
             Incident::RepairNodes => {
+                self.full_nodes.clear();
                 for name in &NAMES.nodes {
                     let mut node = self.repaired_node(name);
                     if let Some(Node { meta, .. }) = self.store.get(name) {

@@ -17,6 +17,11 @@ pub enum MoverIncident {
     TargetOutOfService,
     DisconnectTargetNode,
     DrainTargetNode,
+    CordonTargetNode,
+    /// Other pods take the room that the successor needs.
+    FillTargetNode,
+    /// The next new PV is not empty.
+    TakeNextTarget,
     FailPass(Cause),
     SlowDown,
     SlowToStop,
@@ -56,6 +61,15 @@ impl Cluster {
                 ..self.target_node(ordinal)?
             }),
             MoverIncident::DrainTargetNode => self.drain(self.target_node(ordinal)?, false),
+            MoverIncident::CordonTargetNode => self.store.put(Node {
+                cordoned: true,
+                ..self.target_node(ordinal)?
+            }),
+            MoverIncident::FillTargetNode => {
+                let node = self.target_node(ordinal)?;
+                self.full_nodes.push(node.meta.name);
+            }
+            MoverIncident::TakeNextTarget => self.store.movers.is_next_target_taken = true,
             MoverIncident::FailPass(cause) => self.store.movers.next_failure = Some(cause),
             MoverIncident::SlowDown => self.store.movers.are_slow = true,
             MoverIncident::CutOff => self.store.movers.are_cut_off = true,

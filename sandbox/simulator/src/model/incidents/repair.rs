@@ -17,6 +17,7 @@ impl Cluster {
         self.perform(Incident::RepairNodes, 0);
         self.change_storage(StorageIncident::EndLoans, 0);
         self.change_hand_over(HandOverIncident::Allow, 0);
+        self.change_hand_over(HandOverIncident::RemoveFinalizers, 0);
         self.change_movers(MoverIncident::Recover, 0);
         self.restore_set_and_labels();
         match self.store.get::<Policy>(&NAMES.db) {
@@ -45,6 +46,7 @@ impl Cluster {
         self.accept_machines();
         self.delete_a_duplicate_volume();
         self.delete_volumes_of_earlier_tenants();
+        self.delete_volumes_found_not_empty();
         self.skip_stuck_actions();
         self.cancel_broken_rolls();
         for (ordinal, name) in NAMES.pods.iter().enumerate() {
@@ -80,6 +82,9 @@ impl Cluster {
                 Some("NoSpareVolume") => self.provide_spares(ordinal, &node),
                 Some("NoNodeForSuccessor" | "CannotMove" | "CannotWipe") => {
                     self.perform(Incident::Cancel, ordinal);
+                }
+                Some("ClaimHeld") => {
+                    self.perform(Incident::ApproveRehearsal, ordinal);
                 }
                 Some("LastCopy") => {
                     self.perform(Incident::ApproveLastCopy, ordinal);
@@ -268,6 +273,17 @@ impl Cluster {
             .map(|volume| volume.meta.name.clone())
             .collect::<Vec<_>>()
         {
+            self.store.remove(Kind::Volume, &name);
+        }
+    }
+
+    /// A person deletes the PVs that a move found not empty, as their Events advise.
+    fn delete_volumes_found_not_empty(&mut self) {
+        let found = self.store.all::<Volume>().filter(|pv| {
+            pv.phase == VolumePhase::Released
+                && pv.meta.annotations.get(keys::COPY_CONTENT) == Some("foreign")
+        });
+        for name in found.map(|pv| pv.meta.name.clone()).collect::<Vec<_>>() {
             self.store.remove(Kind::Volume, &name);
         }
     }

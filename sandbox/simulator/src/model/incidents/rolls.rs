@@ -71,6 +71,7 @@ impl Cluster {
             templates: &[],
             action,
             shrinks: flags.size.is_some(),
+            has_size: flags.size.is_some(),
         };
         Some(migration.requests(&world, self.store.get(&NAMES.db)?).0)
     }

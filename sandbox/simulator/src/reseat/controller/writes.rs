@@ -26,7 +26,7 @@ impl Process {
         if let Effect::Order(_, order) = effect {
             return self.order_pass(worker, order, around);
         }
-        let author = author(self.id, effect, worker.since);
+        let author = self.author(effect, worker.since);
         // A failed request is retried at once. Only a lasting refusal waits for a timer.
         if around.is_faulty() {
             match around.random.below(3) {
@@ -83,7 +83,7 @@ impl Process {
             .step
         {
             store
-                .apply(&effect, author(self.id, &effect, worker.since))
+                .apply(&effect, self.author(&effect, worker.since))
                 .ok();
             self.read(store, &effect.read_target());
         }
@@ -142,12 +142,13 @@ impl Process {
         }
         Next::Rest(is_no_news.then(|| CALL_WAITS.after(store.now)))
     }
-}
 
-pub(super) fn author(process: usize, effect: &Effect, since: usize) -> Author {
-    Author::Reseat(Write {
-        process,
-        effect: effect.name(),
-        since,
-    })
+    pub(super) fn author(&self, effect: &Effect, since: usize) -> Author {
+        Author::Reseat(Write {
+            process: self.id,
+            leading_since: self.leading_since(),
+            effect: effect.name(),
+            since,
+        })
+    }
 }
