@@ -141,7 +141,8 @@ fn is_down(store: &Store, Operation { spec, status, .. }: &Operation) -> bool {
 fn can_go_back(store: &Store, operation: &Operation) -> bool {
     let is_usable = |pv: &Volume| {
         let node = (pv.host.as_ref()).and_then(|host| store.get::<Node>(&host.value));
-        !pv.meta.deleting && node.is_some_and(|node| !node.has_taint(keys::OUT_OF_SERVICE))
+        !pv.meta.deleting
+            && node.is_some_and(|node| node.ready && !node.has_taint(keys::OUT_OF_SERVICE))
     };
     let has_old_volume = |pin: &PinnedClaim| {
         (pin.volume.as_ref())
