@@ -40,8 +40,15 @@ rules:
     resources: [pods, persistentvolumeclaims, persistentvolumes, nodes, namespaces, services]
     verbs: [list, watch]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses, volumeattachments, csistoragecapacities]
+    resources: [storageclasses, volumeattachments, csistoragecapacities, csinodes]
     verbs: [list, watch]
+  # Movers must fit a namespace's limits, and a successor's data source must exist.
+  - apiGroups: [""]
+    resources: [limitranges]
+    verbs: [list]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [get]
   - apiGroups: [apps]
     resources: [statefulsets, deployments]
     verbs: [list, watch]
@@ -440,12 +447,13 @@ spec:
         variables.mover.terminationMessagePath == '/dev/termination-log'
       reason: Forbidden
       message: a mover mounts only claims, and only in /volumes
+    # A receiver reserves its successor's host ports. A mover listens only on 8444.
     - expression: |-
         !variables.pod.?hostNetwork.orValue(false) && !variables.pod.?hostPID.orValue(false) &&
         !variables.pod.?hostIPC.orValue(false) && !has(variables.pod.resourceClaims) &&
-        variables.mover.?ports.orValue([]).all(it, !has(it.hostPort))
+        variables.mover.?ports.orValue([]).all(it, !has(it.hostPort) || it.containerPort != 8444)
       reason: Forbidden
-      message: a mover has none of its node's namespaces, ports or devices
+      message: a mover has none of its node's namespaces or devices, and listens on none of its ports
     - expression: |-
         has(variables.mover.securityContext) &&
         !variables.mover.securityContext.?privileged.orValue(false) &&

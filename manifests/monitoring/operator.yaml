@@ -75,6 +75,13 @@ spec:
           annotations:
             summary: "{{ $labels.namespace }}{{ with $labels.policy }}/{{ . }}{{ end }}: a PVC did not get its volume, so a replica is down or runs without its data."
             runbook: docs/monitoring.md#reseathandoverfailed
+        - alert: ReseatReplicaStaysDown
+          expr: max by (job, namespace, policy) (reseat_policy_operations{job="reseat", phase=~"Removing|RollingBack|Recovering", reason=~"PauseTooLong|ClaimHeld"}) > 0
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}{{ with $labels.policy }}/{{ . }}{{ end }}: a replica is down, and reseat can neither finish nor roll back."
+            runbook: docs/monitoring.md#reseatreplicastaysdown
         - alert: ReseatHookKeepsReplicaDown
           expr: max by (job, namespace, policy) (reseat_policy_operations{job="reseat", phase="Removing", reason=~"HookBeforeStart|HookOutcomeUnknown"}) > 0
           for: 5m

@@ -216,13 +216,32 @@ fn check_deletion(world: &World, object: &Value) -> Result<()> {
         ensure!(is_pinned(object), "the PVC is not pinned");
         return Ok(());
     }
-    ensure!(object.uid() == pod_uid, "the pod is not pinned");
+    ensure!(object.uid() == pod_uid, "the pod is not pinned: {object}");
     let remains = |pvc: &Value| is_pinned(pvc) && !pvc.is_terminating();
     ensure!(
         !world.all(CLAIM).any(remains),
         "the pod was deleted before its PVCs"
     );
     Ok(())
+}
+
+/// Kubernetes' pod garbage collector deletes a Terminating pod without a node by its name alone, and so
+/// may hit the successor. This leaves out such pods: reseat never named them, and no node ever had them.
+pub fn without_collected_pods(mut changes: Vec<Change>, proxy: &Proxy) -> Vec<Change> {
+    let writes = proxy.writes();
+    let is_named = |uid: &str| {
+        (writes.iter()).any(|call| {
+            let options = call.body.get("deleteOptions").unwrap_or(&call.body);
+            options.text("/preconditions/uid") == uid
+        })
+    };
+    let collected: Vec<String> = (changes.iter())
+        .filter(|change| change.deleted && Kind::of(&change.object) == POD)
+        .filter(|change| change.object.node().is_empty() && !is_named(change.object.uid()))
+        .map(|change| change.object.uid().into())
+        .collect();
+    changes.retain(|change| !collected.iter().any(|uid| uid == change.object.uid()));
+    changes
 }
 
 /// Promise 2: fails if reseat deleted, evicted or took a finalizer off anything by its name alone.

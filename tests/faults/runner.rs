@@ -164,7 +164,8 @@ impl<'a> Runner<'a> {
     }
 
     fn assert_safe(&self, before: &World) {
-        if let Err(error) = outcome::check_changes(self.flow, before, &self.history.changes()) {
+        let changes = outcome::without_collected_pods(self.history.changes(), &self.rig.proxy);
+        if let Err(error) = outcome::check_changes(self.flow, before, &changes) {
             panic!("{}: {error:#}", self.flow);
         }
         assert_pinned(&self.rig.proxy);

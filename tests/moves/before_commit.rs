@@ -73,7 +73,18 @@ fn a_spare_that_holds_files_is_not_written_to() {
     let operation = t.await_phase(&ask(&t, "move db-0"), "Cancelled");
 
     assert_eq!(operation.reason(), "CopyFailed");
-    assert_unnoticed(&t, &pod, &data, 2);
+    eventually("the spare is left to a person", || {
+        t.cli(&format!("why pv/{}", spare.name()))
+            .stdout
+            .contains("StorageShared")
+    });
+    assert_eq!(
+        t.get(VOLUME, spare.name())
+            .text("/spec/persistentVolumeReclaimPolicy"),
+        "Retain"
+    );
+    assert_eq!(t.get(POD, "db-0").uid(), pod.uid());
+    assert_holds(&t, DATA, &data);
     assert_eq!(
         files(&t.storage_of(&spare)).into_keys().collect::<Vec<_>>(),
         ["precious"]

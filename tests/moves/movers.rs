@@ -26,11 +26,16 @@ fn the_movers_fit_the_namespace_and_the_receiver_is_like_the_successor() {
     set["spec"]["template"]["spec"]["containers"][0]["ports"] =
         json!([{"containerPort": 80, "hostPort": 8080}]);
     let pod = t.deploy(set).remove(0);
+    let history = t.record();
 
     run(&t, "move db-0 --cold");
 
     assert_ne!(t.get(POD, "db-0").node(), pod.node());
-    let [receiver, sender] = <[Value; 2]>::try_from(t.movers()).unwrap();
+    let [receiver, sender] = ["receiver", "sender"].map(|end| {
+        let mut objects = history.changes().into_iter().map(|change| change.object);
+        (objects.find(|object| Kind::of(object) == POD && object.label(MOVER) == Some(end)))
+            .unwrap()
+    });
     for mover in [&receiver, &sender] {
         assert_eq!(mover.label("team"), Some("storage"));
         assert_eq!(mover.annotation("example.com/why"), Some("a=b"));

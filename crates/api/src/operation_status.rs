@@ -68,6 +68,9 @@ pub struct OperationStatus {
     /// Set while the API server denies its next write. Then it can be cancelled although it has committed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub denied: bool,
+    /// Set if a move or an undo was deleted first and failed then. It keeps its finalizer, and so its fence.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed_while_deleted: bool,
     /// Set once it has begun to roll back after its commit: its PVCs get their old volumes again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rolled_back: bool,

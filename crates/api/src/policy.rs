@@ -59,7 +59,7 @@ pub struct PolicySpec {
     /// asks); on-node-retire (also when the node holding them is being retired, instead of replacing them).
     #[serde(default, rename = "move")]
     pub move_mode: MoveMode,
-    /// How long a replica may be down for a move's last pass. After that it starts again on its old volumes.
+    /// How long a move may keep a replica down. If no successor has started by then, it starts again on its old volumes.
     #[serde(default = "default_max_move_pause")]
     pub max_move_pause: Duration,
     /// How many bytes a second a move copies while the pod serves, such as 200Mi. Left out, there is no limit.

@@ -273,8 +273,8 @@ spec:
               maxMovePause:
                 default: 10m
                 description: >-
-                  How long a replica may be down for a move's last pass. After that it starts
-                  again on its old volumes.
+                  How long a move may keep a replica down. If no successor has started by then,
+                  it starts again on its old volumes.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -845,7 +845,7 @@ spec:
                 default: false
                 description: |-
                   Cancel the operation. From the Removing phase on, it has an effect only while the API
-                  server denies the operation's next write, or until a Move hands over its first PVC.
+                  server denies the operation's next write, or until a Move has freed the name of its first PVC.
                 type: boolean
               claimUIDs:
                 description: Without a podUID and in a roll, the UIDs of the PVCs that it may delete.
@@ -874,6 +874,15 @@ spec:
                   What the new volumes are to be. What it leaves out comes, for Replace, from the claim template,
                   and for Move from the PVC.
                 properties:
+                  accessMode:
+                    description: "For Move, their access mode: ReadWriteOnce, ReadWriteOncePod or ReadWriteMany."
+                    enum:
+                    - ReadWriteOnce
+                    - ReadWriteOncePod
+                    - ReadWriteMany
+                    - null
+                    nullable: true
+                    type: string
                   claims:
                     description: Another class or size for single PVCs.
                     items:
@@ -1076,10 +1085,10 @@ spec:
               rule: self.action == 'Restore' || !has(self.volumes)
             - message: only Replace and Move take a destination
               rule: self.action in ['Replace', 'Move'] || !has(self.destination)
-            - message: only Move takes rehash, cold and a zone
+            - message: only Move takes rehash, cold, a zone and an accessMode
               rule: >-
                 self.action == 'Move' || !(has(self.rehash) || has(self.cold) ||
-                has(self.destination) && has(self.destination.zone))
+                has(self.destination) && (has(self.destination.zone) || has(self.destination.accessMode)))
             - message: pod is required, unless the operation is about one claim and has no podUID
               rule: >-
                 has(self.pod) || (has(self.claims) && size(self.claims) == 1 &&
@@ -1323,6 +1332,9 @@ spec:
                     - Cold
                     - Unused
                     type: string
+                  notEmpty:
+                    description: Whether a new volume was found to hold other data.
+                    type: boolean
                   paired:
                     default: false
                     description: Whether the present movers have been given a pass.
@@ -1352,7 +1364,7 @@ spec:
                     minimum: 0.0
                     type: integer
                   pauseMillis:
-                    description: The milliseconds from then until a successor was first seen Ready.
+                    description: The milliseconds from stoppedAt until a successor was first seen Ready.
                     format: uint64
                     minimum: 0.0
                     nullable: true
@@ -1387,15 +1399,25 @@ spec:
                     default: "1970-01-01T00:00:00Z"
                     description: When this record last changed.
                     type: string
+                  used:
+                    description: >-
+                      Whether a pod may have written to the new volumes. From then on, the move
+                      cannot roll back.
+                    type: boolean
                   warm:
                     default: false
                     description: Whether another pass would not make the last one shorter.
                     type: boolean
+                  withdrawing:
+                    description: >-
+                      Set while a rollback deletes the new PVCs, until it has proved that no pod has
+                      used them.
+                    type: boolean
                   written:
                     default: false
                     description: >-
-                      Whether a mover has written to the new volumes, so that they need no longer be
-                      empty.
+                      Whether the new volumes were found empty, so that whatever they hold is this
+                      move's.
                     type: boolean
                 type: object
               denied:
@@ -1417,6 +1439,11 @@ spec:
                   from here.
                 nullable: true
                 type: string
+              failedWhileDeleted:
+                description: >-
+                  Set if a move or an undo was deleted first and failed then. It keeps its
+                  finalizer, and so its fence.
+                type: boolean
               fence:
                 description: >-
                   The PVC names that it is handing over. The admission policy reseat-ID-fence

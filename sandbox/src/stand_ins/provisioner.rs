@@ -47,7 +47,7 @@ pub(super) fn resize(api: &Api, world: &World, claim: &Value) -> Result<(), ApiE
     if is_outgrown(&volume["spec"]["capacity"]) {
         api.patch(&volume.path(), &json!({"spec": {"capacity": wanted}}))?;
     }
-    let class = world.at(&CLASS.path("", claim.text("/spec/storageClassName")));
+    let class = class_of(world, claim);
     let status = match class.map_or("", |class| class.text("/parameters/nodeResizeError")) {
         "" => json!({"capacity": wanted, "conditions": null}),
         _ if claim.is("NodeResizeError") => return Ok(()),
@@ -74,9 +74,14 @@ pub(super) fn reclaim(api: &Api, disks: &Disks, volume: &Value) -> Result<(), Ap
     Ok(())
 }
 
+fn class_of<'a>(world: &'a World, claim: &Value) -> Option<&'a Value> {
+    let legacy = claim.annotation("volume.beta.kubernetes.io/storage-class");
+    world.at(&CLASS.path("", legacy.unwrap_or(claim.text("/spec/storageClassName"))))
+}
+
 /// None while the class or a working node is missing.
 fn volume_for(world: &World, claim: &Value) -> Option<Value> {
-    let class = world.at(&CLASS.path("", claim.text("/spec/storageClassName")))?;
+    let class = class_of(world, claim)?;
     let affinity = match class.text("/parameters/topology") {
         "node" => affinity(world, class, claim, HOSTNAME)?,
         "zone" => affinity(world, class, claim, ZONE)?,

@@ -90,9 +90,19 @@ pub fn candidates<'a>(world: &'a World, pod: &Pod, claims: &[PodClaim]) -> Vec<C
 
 const AT_ATTACH_LIMIT: &str = "is at its limit of attached volumes";
 
-/// Whether the scheduler would also refuse a pod that has the same rules, but other labels and fewer PVCs.
-pub fn follows_from_own_rules(refusal: &str) -> bool {
-    ![rules::BREAKS_SPREAD, rules::REPELLED, AT_ATTACH_LIMIT].contains(&refusal)
+/// Whether the scheduler would also refuse the node to a stand-in for `pod`, which has the same rules but
+/// other labels and fewer PVCs. Unless it `sees_all_peers`, its anti-affinity misses some.
+pub fn is_refused_to_stand_in(
+    pod: &Pod,
+    (node, refusal): &Candidate,
+    sees_all_peers: bool,
+) -> bool {
+    match *refusal {
+        None | Some(rules::BREAKS_SPREAD | rules::REPELLED | AT_ATTACH_LIMIT) => false,
+        Some(rules::NOT_READY | rules::CORDONED) => !pod.placement.tolerates_state_of(node),
+        Some(rules::AVOIDED) => sees_all_peers,
+        Some(_) => true,
+    }
 }
 
 /// The node labels, with their values, of the domains in which `pod` would break its topology spread.

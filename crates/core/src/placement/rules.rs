@@ -11,6 +11,9 @@ use crate::world::views::{Meta, Node, Placement, Pod, Taint, selects};
 use reseat_api::Selector;
 
 const NO_SCHEDULE: &str = "NoSchedule";
+pub const NOT_READY: &str = "is not Ready";
+pub const CORDONED: &str = "is cordoned";
+pub const AVOIDED: &str = "is ruled out by its pod anti-affinity";
 pub const BREAKS_SPREAD: &str = "would break its topology spread";
 pub const REPELLED: &str = "is ruled out by another pod's anti-affinity";
 
@@ -62,6 +65,14 @@ impl Placement {
                 && (labels.iter()).all(|(key, value)| node.meta.labels.get(key) == Some(value))
                 && required.as_ref().is_none_or(|terms| selects(terms, node))
         }
+    }
+
+    /// Whether the scheduler would use the node although it is cordoned or not Ready.
+    pub fn tolerates_state_of(&self, node: &Node) -> bool {
+        let tolerations = self.tolerations();
+        self.node_test()(node)
+            && tolerates(&tolerations, node)
+            && (!node.cordoned || tolerated(&cordon_taint(), &tolerations))
     }
 
     fn required_anti_affinity(&self) -> Vec<PodAffinityTerm> {
@@ -136,13 +147,13 @@ impl Placement {
                 (node.meta.labels.get(key)).is_some_and(|domain| open.get(domain) == Some(&true))
             });
             Some(match &self.node_name {
-                _ if !node.ready => "is not Ready",
+                _ if !node.ready => NOT_READY,
                 Some(name) if *name == node.meta.name => return None,
                 Some(_) => "is not the one that its nodeName names",
-                None if node.cordoned => "is cordoned",
+                None if node.cordoned => CORDONED,
                 None if !is_selected(node) => "does not match its node selector or affinity",
                 None if !tolerates(&tolerations, node) => "has a taint that it does not tolerate",
-                None if is_in(&avoided, node) => "is ruled out by its pod anti-affinity",
+                None if is_in(&avoided, node) => AVOIDED,
                 None if is_in(&repelled, node) => REPELLED,
                 None if !keeps_spread => BREAKS_SPREAD,
                 None => return None,

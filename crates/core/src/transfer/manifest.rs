@@ -62,7 +62,7 @@ impl Blueprint<'_> {
             }
         };
         // A kubelet refuses a pod that names a full node, unless it requests nothing.
-        let resources = resources::of_mover(&self.workload, None, &self.limit_ranges());
+        let resources = resources::of_mover(&self.workload, false, &self.limit_ranges());
         let mut pod = self.pod(End::Sender, claim, &json!({"resources": resources}));
         json_patch::merge(&mut pod["spec"], &placement);
         pod
@@ -70,10 +70,9 @@ impl Blueprint<'_> {
 
     /// The scheduler and autoscalers treat it as they will treat the successor.
     pub fn receiver(&self, place: &Place) -> Value {
-        let room = place.holds_room.then_some(&self.workload);
         let container = json!({
-            "resources": resources::of_mover(&self.workload, room, &self.limit_ranges()),
-            "ports": room.and_then(scheduling::host_ports),
+            "resources": resources::of_mover(&self.workload, place.holds_room, &self.limit_ranges()),
+            "ports": scheduling::host_ports(&self.workload).filter(|_| place.holds_room),
         });
         let claim = |name: &str| staging_name(self.operation, name);
         let mut pod = self.pod(End::Receiver, claim, &container);

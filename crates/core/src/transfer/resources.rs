@@ -64,12 +64,31 @@ impl<'a> LimitRanges<'a> {
     }
 }
 
-/// The `resources` of a mover's container. It requests what the pod `room` does, or else nothing. It has
+/// The `resources` of a mover's container. It requests the workload's room, or else nothing. It has
 /// a CPU limit only if the workload has one, since a quota may require that.
-pub fn of_mover(workload: &Value, room: Option<&Value>, ranges: &LimitRanges) -> Value {
-    let mut pod = room.cloned().unwrap_or_default();
+pub fn of_mover(workload: &Value, holds_room: bool, ranges: &LimitRanges) -> Value {
+    let mut pod = workload.clone();
     // Admission adds the overhead of the runtime class again.
     json_patch::merge(&mut pod, &json!({"spec": {"overhead": null}}));
+    // Unlike a pod, a template has no requests for the resources that have only a limit.
+    for list in ["/spec/containers", "/spec/initContainers"] {
+        for container in pod
+            .pointer_mut(list)
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
+            let resources = &container["resources"];
+            let mut requests = json!({"resources": {"requests": resources["limits"]}});
+            if !resources["requests"].is_null() {
+                json_patch::merge(
+                    &mut requests,
+                    &json!({"resources": {"requests": resources["requests"]}}),
+                );
+            }
+            json_patch::merge(container, &requests);
+        }
+    }
     let usage = Usage::of_pod(&pod);
     let mut wanted = BTreeMap::from([(CPU, 0.0), (MEMORY, 0.0)]);
     if ["min", "max", "maxLimitRequestRatio"]
@@ -78,11 +97,11 @@ pub fn of_mover(workload: &Value, room: Option<&Value>, ranges: &LimitRanges) ->
     {
         wanted.insert(EPHEMERAL, 0.0);
     }
-    wanted.extend(usage.requests());
+    wanted.extend(usage.requests().filter(|_| holds_room));
     let mut resources = json!({});
     for (resource, request) in wanted {
         let limit = match resource {
-            CPU => Usage::of_pod(workload).amount("limits.cpu"),
+            CPU => usage.amount("limits.cpu"),
             MEMORY => Some(MEMORY_LIMIT),
             EPHEMERAL => None,
             // Huge pages and extended resources cannot be overcommitted.
@@ -109,15 +128,15 @@ fn format(resource: &str, amount: f64) -> String {
 #[test]
 #[rustfmt::skip]
 fn a_mover_fits_the_limit_ranges() {
-    let pod = json!({"spec": {"overhead": {"cpu": "1"}, "containers": [{"resources": {"requests": {"cpu": "2", "memory": "4Gi", "example.com/gpu": "1"}}}]}});
+    let pod = json!({"spec": {"overhead": {"cpu": "1"}, "containers": [{"resources": {"requests": {"cpu": "2", "memory": "4Gi"}, "limits": {"example.com/gpu": "1"}}}]}});
     for (limits, room, expected) in [
-        (json!([]), None, json!({"requests": {"cpu": "0", "memory": "0"}, "limits": {"memory": "1Gi"}})),
-        (json!([]), Some(&pod), json!({"requests": {"cpu": "2000m", "memory": "4Gi", "example.com/gpu": "1"}, "limits": {"memory": "4Gi", "example.com/gpu": "1"}})),
-        (json!([{"min": {"cpu": "50m"}}, {"min": {"cpu": "100m", "memory": "128Mi"}}]), None, json!({"requests": {"cpu": "100m", "memory": "128Mi"}, "limits": {"memory": "1Gi"}})),
-        (json!([{"max": {"cpu": "1", "memory": "512Mi"}}]), None, json!({"requests": {"cpu": "0", "memory": "0"}, "limits": {"cpu": "1000m", "memory": "512Mi"}})),
-        (json!([{"default": {"cpu": "500m"}, "max": {"memory": "2Gi"}}]), Some(&pod), json!({"requests": {"cpu": "2000m", "memory": "2Gi", "example.com/gpu": "1"}, "limits": {"cpu": "2000m", "memory": "2Gi", "example.com/gpu": "1"}})),
-        (json!([{"maxLimitRequestRatio": {"cpu": "3", "memory": "2"}}]), None, json!({"requests": {"cpu": "167m", "memory": "128Mi"}, "limits": {"cpu": "500m", "memory": "256Mi"}})),
-        (json!([{"min": {"ephemeral-storage": "1Mi"}}]), None, json!({"requests": {"cpu": "0", "memory": "0", "ephemeral-storage": "1Mi"}, "limits": {"memory": "1Gi"}})),
+        (json!([]), false, json!({"requests": {"cpu": "0", "memory": "0"}, "limits": {"memory": "1Gi"}})),
+        (json!([]), true, json!({"requests": {"cpu": "2000m", "memory": "4Gi", "example.com/gpu": "1"}, "limits": {"memory": "4Gi", "example.com/gpu": "1"}})),
+        (json!([{"min": {"cpu": "50m"}}, {"min": {"cpu": "100m", "memory": "128Mi"}}]), false, json!({"requests": {"cpu": "100m", "memory": "128Mi"}, "limits": {"memory": "1Gi"}})),
+        (json!([{"max": {"cpu": "1", "memory": "512Mi"}}]), false, json!({"requests": {"cpu": "0", "memory": "0"}, "limits": {"cpu": "1000m", "memory": "512Mi"}})),
+        (json!([{"default": {"cpu": "500m"}, "max": {"memory": "2Gi"}}]), true, json!({"requests": {"cpu": "2000m", "memory": "2Gi", "example.com/gpu": "1"}, "limits": {"cpu": "2000m", "memory": "2Gi", "example.com/gpu": "1"}})),
+        (json!([{"maxLimitRequestRatio": {"cpu": "3", "memory": "2"}}]), false, json!({"requests": {"cpu": "167m", "memory": "128Mi"}, "limits": {"cpu": "500m", "memory": "256Mi"}})),
+        (json!([{"min": {"ephemeral-storage": "1Mi"}}]), false, json!({"requests": {"cpu": "0", "memory": "0", "ephemeral-storage": "1Mi"}, "limits": {"memory": "1Gi"}})),
     ] {
         let list = json!({"items": [{"spec": {"limits": limits}}]});
         assert_eq!(of_mover(&pod, room, &LimitRanges::in_list(&list)), expected, "{limits}");

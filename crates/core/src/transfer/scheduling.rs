@@ -261,6 +261,8 @@ impl Rules<'_> {
                 json!({"topologyKey": key, "maxSkew": skew, "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": selector})
             }));
         }
+        // The domains that the successor could not use are excluded, which would leave too few.
+        (rules.iter_mut()).for_each(|rule| json_patch::merge(rule, &json!({"minDomains": null})));
         rules.iter().map(|rule| self.adapted(rule)).collect()
     }
 }

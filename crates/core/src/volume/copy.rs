@@ -5,7 +5,7 @@ use super::lock::{is_open, unknown_claim};
 use super::{own_policy, replace, sharing, wait};
 use crate::stored::plan::ClaimPlan;
 use crate::stored::volume::{Content, Data, Edit, Purpose};
-use crate::world::views::{Assigned, Claim, ClaimRef, Operation, View, Volume, VolumePhase};
+use crate::world::views::{Assigned, Claim, ClaimRef, Class, Operation, View, Volume, VolumePhase};
 use crate::world::{Binding, Decision, Effect, Inputs, Kind, World};
 use reseat_api::{Reason, keys};
 
@@ -102,12 +102,13 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
             .act();
     };
     let (namespace, name) = (&pvc.namespace, &pvc.name);
+    let owner = || (world.operation_with_uid(namespace, operation)).and_then(Operation::within);
     // After a failed hand-over, the move itself calls `keep`.
-    let will_keep = || {
-        (world
-            .operation_with_uid(namespace, operation)
-            .and_then(Operation::within))
-        .is_some_and(|op| op.has_failed_hand_over() && op.is_copy_verified())
+    let will_keep = || owner().is_some_and(|op| op.has_failed_hand_over() && op.is_copy_verified());
+    // Someone has deleted the staging PVC before the move could record that on the PV.
+    let is_unmarked_foreign = || {
+        volume.state().copy_content != Some(Content::Foreign)
+            && (owner().and_then(Operation::copy)).is_some_and(|copy| copy.not_empty)
     };
     match pvc.uid.as_deref() {
         None => wait(
@@ -124,6 +125,9 @@ pub(super) fn decide(inputs: Inputs, volume: &Volume, operation: &str, staging: 
                 || will_keep() =>
         {
             Decision::DONE
+        }
+        Some(_) if is_unmarked_foreign() => {
+            (edit.set(keys::COPY_CONTENT, Content::Foreign.as_str())).act()
         }
         Some(_) => discard(inputs, volume, operation, staging),
     }
@@ -148,9 +152,12 @@ fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> D
     let is_spare = matches!(state.data, Data::Current)
         && !state.wipe.has_begun()
         && !sharing::is_provisioned(world, volume);
+    let may_be_anothers = state.copy_content == Some(Content::Foreign)
+        || (world.get("", &volume.class))
+            .is_some_and(|class: &Class| class.reused_folder_pattern().is_some());
     match state.copy_content {
-        Some(Content::Foreign) => {
-            let message = "it was not empty when a move got it, so its storage may be another volume's. It is never deleted, wiped or offered; to remove only the PV, delete it while it has Retain";
+        _ if may_be_anothers => {
+            let message = "a move has given it up, but its storage may hold another volume's data, so it is never deleted, wiped or offered; to remove only the PV, delete it while it has Retain";
             wait(volume, Reason::StorageShared, message)
         }
         _ if sharing::check_alone(world, volume).is_err() => edit.act(),

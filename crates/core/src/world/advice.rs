@@ -78,10 +78,17 @@ pub fn undo(operation: &Operation) -> String {
 
 /// The end of a message about a failed hand-over.
 pub fn after_failed_hand_over(operation: &Operation) -> String {
+    let meta = &operation.meta;
+    let remove = match meta.deleting {
+        true => format!(
+            r#"kubectl patch podoperation {} -n {} --type=merge -p '{{"metadata":{{"finalizers":null}}}}'"#,
+            meta.name, meta.namespace
+        ),
+        false => delete_operation(meta),
+    };
     format!(
-        "its volumes stay kept. To put the old one back, run `{}`. To continue without them: {}",
+        "its volumes stay kept. To put the old one back, run `{}`. To continue without them: {remove}",
         undo(operation),
-        delete_operation(&operation.meta)
     )
 }
 

@@ -27,7 +27,7 @@ impl Checker {
         if let (Some(old), Some(new)) = entry.sides::<Operation>() {
             self.track_move(store, old, new, story);
         }
-        if entry.author == Author::Person {
+        if matches!(entry.author, Author::Person) {
             self.note_data_given_up(store, entry);
         }
         if let (Some(old), Some(new)) = entry.sides::<Volume>() {
@@ -105,9 +105,11 @@ impl Checker {
     /// replica must then wait, and not start on another PV.
     fn note_data_given_up(&mut self, store: &Store, entry: &Entry) {
         // The message of a failed hand-over says that deleting it lets the replica start without its data.
-        if let Some(failed) =
-            (entry.newly_deleted::<Operation>()).filter(|op| op.has_failed_hand_over())
-        {
+        let removed = match entry.sides::<Operation>() {
+            (old, None) if matches!(entry.author, Author::Person) => old,
+            _ => entry.newly_deleted(),
+        };
+        if let Some(failed) = removed.filter(|op| op.has_failed_hand_over()) {
             self.expected
                 .retain(|expected| expected.operation != failed.meta.uid);
         }

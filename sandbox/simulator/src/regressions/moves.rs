@@ -270,6 +270,22 @@ fn no_pod_starts_after_a_person_deletes_the_original_pv_of_a_cold_move() {
 }
 
 #[test]
+fn a_move_that_is_deleted_and_then_fails_keeps_its_fence() {
+    let mut simulation = moving(WEBHOOK_DOWN, TO_NODE_0, is_in_last_pass);
+    let original = claim(&simulation).unwrap().volume.clone().unwrap();
+    let name = last_operation(&simulation).meta.name;
+    let store = &mut simulation.around.cluster.store;
+    let mounts = store.disks.mounts.len();
+    store.author = Author::Person;
+    store.remove(Kind::Volume, &original);
+    store.delete(Kind::Operation, &name);
+    simulation.wait(Duration::seconds(3600)).unwrap();
+    assert!(last_operation(&simulation).has_failed_hand_over());
+    assert_eq!(simulation.around.cluster.store.disks.mounts.len(), mounts);
+    simulation.converge().unwrap();
+}
+
+#[test]
 fn a_kept_copy_never_names_a_pvc_that_is_bound_elsewhere() {
     let scenario = Scenario {
         claims: 2,

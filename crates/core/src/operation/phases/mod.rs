@@ -105,7 +105,12 @@ fn update_finalizer(world: &World, operation: &Operation) -> Option<Decision> {
     let has_reservation = || {
         (world.all("").filter_map(volume::reserved_by_name)).any(|uid| operation.meta.uid == uid)
     };
+    // Whoever deleted it asked for a rollback, and did not know that it would fail.
+    let awaits_choice = operation.status.failed_while_deleted
+        && operation.has_failed_hand_over()
+        && plan::must_keep_fence(world, operation);
     let needs_finalizer = operation.is_open()
+        || awaits_choice
         || operation.has_work_left() && !abandons_hook()
         || has_finalizer && has_reservation();
     match (needs_finalizer, has_finalizer) {

@@ -5,6 +5,8 @@ use crate::operation::status::Progress;
 use crate::rebind::fence;
 use crate::stored::plan::restore_without_manifest;
 use crate::world::Decision;
+use crate::world::views::Volume;
+use reseat_api::Phase;
 
 pub fn decide(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
@@ -17,6 +19,19 @@ pub fn decide(progress: Progress) -> Option<Decision> {
                 let model = world.get(&operation.meta.namespace, &pin.name);
                 pin.replacement = Some(claim_for_volume(progress, &pin.name, model, volume));
             }
+        }
+        // Release 0.2.0 recorded neither an old PVC's request nor whether a pod has used the copy.
+        let lacks_request = |pv: &Volume| {
+            pv.replaced()
+                .is_some_and(|replaced| replaced.request().is_none())
+        };
+        if let Some(copy) = status
+            .copy
+            .as_mut()
+            .filter(|_| operation.phase() == Phase::Recovering && !operation.status.rolled_back)
+        {
+            copy.used |= (operation.planned_claims())
+                .any(|claim| claim.old_volume(world).is_some_and(lacks_request));
         }
         // Releases up to 0.2.0 had no fence.
         if operation.phase().is_removing() {

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{rollback, unused};
 use crate::operation::status::Progress;
 use crate::stored::plan::ClaimPlan;
-use crate::world::views::Volume;
+use crate::world::views::{Host, Node, Volume};
 use crate::world::{Decision, Verdict, advice};
 use reseat_api::{Duration, Reason};
 
@@ -44,13 +44,9 @@ pub fn overdue(progress: Progress) -> Option<Verdict> {
 /// Without them, the copy may be all that is left.
 pub fn has_old_volumes(Progress { inputs, operation }: Progress) -> bool {
     let world = inputs.world;
-    let is_usable = |pv: &Volume| {
-        !pv.meta.deleting
-            && pv
-                .host
-                .as_ref()
-                .is_none_or(|host| !world.is_host_lost(host))
-    };
+    // A drained node may have been switched off, and still be registered.
+    let is_up = |host: &Host| world.node_at(host).is_some_and(Node::is_up);
+    let is_usable = |pv: &Volume| !pv.meta.deleting && pv.host.as_ref().is_none_or(is_up);
     (operation.planned_claims())
         .all(|claim: ClaimPlan| claim.old_volume(world).is_some_and(is_usable))
 }
@@ -62,7 +58,7 @@ pub fn roll_back_late_move(progress: Progress, cause: Verdict) -> Result<Decisio
         unused::are_copies_unused(progress),
     ) {
         (true, true) => return Ok(rollback::start(progress, cause)),
-        (false, _) => "an old volume or its node is gone".into(),
+        (false, _) => "an old volume is gone, or its node is down".into(),
         (true, false) => format!(
             "a pod may have written to the new volumes; to go back without those writes: {}",
             advice::undo(progress.operation)

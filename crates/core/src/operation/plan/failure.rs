@@ -5,7 +5,7 @@ use super::pod;
 use crate::operation::status::Progress;
 use crate::rebind::{self, fence};
 use crate::world::views::{Namespace, Operation, Pod};
-use crate::world::{Decision, Verdict, advice};
+use crate::world::{Decision, Verdict, World, advice};
 use reseat_api::{Action, Duration, FenceEntry, OperationStatus, Phase, Reason};
 
 /// Whatever the policy says, a PV that nobody asked to replace is kept at least this long.
@@ -16,6 +16,20 @@ pub fn keep_volumes_for_a_while(progress: Progress, status: &mut OperationStatus
 }
 
 pub fn fail(progress: Progress, cause: &str) -> Decision {
+    fail_with(progress, cause, |_| {})
+}
+
+/// The old PVs may lack writes, so the fence no longer admits a PVC that names one.
+pub fn fail_on_used_copies(progress: Progress, cause: &str) -> Decision {
+    fail_with(progress, cause, |entry| {
+        let pin = progress.operation.own_pin(&entry.claim);
+        if let Some(copy) = pin.and_then(|pin| pin.copy.as_ref()) {
+            entry.volume = copy.name.clone();
+        }
+    })
+}
+
+fn fail_with(progress: Progress, cause: &str, edit: impl Fn(&mut FenceEntry)) -> Decision {
     let message = format!(
         "{cause}; {}",
         advice::after_failed_hand_over(progress.operation)
@@ -24,6 +38,9 @@ pub fn fail(progress: Progress, cause: &str) -> Decision {
     progress.advance(Phase::Cancelled, verdict, |status| {
         keep_volumes_for_a_while(progress, status);
         fence::set_to_replacements(status, progress.operation);
+        status.failed_while_deleted = progress.operation.meta.deleting
+            && must_keep_fence(progress.inputs.world, progress.operation);
+        status.fence.iter_mut().for_each(edit);
     })
 }
 
@@ -33,17 +50,18 @@ pub fn fail_on_wrong_claim(progress: Progress) -> Option<Decision> {
     Some(fail(progress, &cause))
 }
 
+/// Without the fence, a replica that was to keep its data would start on an empty disk. But no PVC can
+/// be created in a namespace that is being deleted.
+pub fn must_keep_fence(world: &World, operation: &Operation) -> bool {
+    matches!(operation.spec.action, Action::Move | Action::Restore)
+        && !(world.get::<Namespace>("", &operation.meta.namespace))
+            .is_some_and(|namespace| namespace.meta.deleting)
+}
+
 /// For an operation that is deleted while the API server denies its rollback.
 pub fn abandon_denied_rollback(progress: Progress) -> Option<Decision> {
     let (world, operation) = (progress.inputs.world, progress.operation);
-    // No PVC can be created in a namespace that is being deleted. Anywhere else, a replica that was to
-    // keep its data would start on an empty disk.
-    let may_abandon = || {
-        !matches!(operation.spec.action, Action::Move | Action::Restore)
-            || (world.get::<Namespace>("", &operation.meta.namespace))
-                .is_some_and(|namespace| namespace.meta.deleting)
-    };
-    (operation.status.denied && operation.meta.deleting && may_abandon())
+    (operation.status.denied && operation.meta.deleting && !must_keep_fence(world, operation))
         .then(|| fail_rollback(progress, "it was cancelled while a write was denied"))?
 }
 

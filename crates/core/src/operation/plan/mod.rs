@@ -18,7 +18,7 @@ mod wipe;
 
 pub use cleanup::remove_movers;
 pub use deadline::{deadline, overdue, roll_back_late_move};
-pub use failure::{fail, follow_undo};
+pub use failure::{fail, follow_undo, must_keep_fence};
 pub use last_pass::{await_movers, needs_pod};
 pub use rollback::claim_for_volume;
 pub use steering::successor_affinity;
@@ -88,9 +88,10 @@ fn steps(plan: Plan<'_>) -> Vec<Step<'_>> {
 pub fn execute(progress: Progress) -> Decision {
     let plan = progress.operation.plan();
     let change_of_plan = match plan {
-        Plan::Rollback => {
-            unused::fail_if_used(progress).or_else(|| failure::abandon_denied_rollback(progress))
-        }
+        Plan::Rollback => rollback::end_if_taken_over(progress)
+            .or_else(|| record_use(progress))
+            .or_else(|| unused::fail_if_used(progress))
+            .or_else(|| failure::abandon_denied_rollback(progress)),
         _ => record_use(progress).or_else(|| {
             Some(rollback::start(
                 progress,

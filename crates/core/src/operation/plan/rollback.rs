@@ -12,7 +12,7 @@ use crate::operation::replica::targets::Target;
 use crate::operation::status::Progress;
 use crate::stored::plan::ClaimPlan;
 use crate::volume::in_place;
-use crate::world::views::{Claim, View};
+use crate::world::views::{Claim, Operation, View};
 use crate::world::{Decision, Effect, Text, Verdict};
 use reseat_api::{OperationSpec, Phase, PinnedClaim, PinnedObject, Reason, keys};
 
@@ -55,9 +55,25 @@ pub fn start(progress: Progress, cause: Verdict) -> Decision {
     })
 }
 
+/// A later operation may commit just as a Recovering move starts to roll back. The later one keeps the PVCs.
+pub fn end_if_taken_over(progress: Progress) -> Option<Decision> {
+    let Progress { inputs, operation } = progress;
+    if !operation.is_copy_verified() {
+        return None;
+    }
+    let has_taken_over = |other: &&Operation| {
+        other.status.committed_at > operation.status.committed_at
+            && other.phase() != Phase::Refused
+            && (operation.status.claims.iter()).any(|pin| other.own_pin(&pin.name).is_some())
+    };
+    let later = (inputs.world.all(&operation.meta.namespace)).find(has_taken_over)?;
+    let message = format!("operation {} took over the replica", later.meta.name);
+    Some(progress.enter(Phase::Cancelled, Reason::Superseded, message))
+}
+
 /// An earlier leader's write may still be on its way: a PVC's deletion, the release of its name to a
 /// verified copy, or a wipe order. Each is a compare-and-swap, so a write to the same object makes it fail.
-fn block_writes_in_flight(Progress { inputs, operation }: Progress) -> Option<Effect> {
+pub fn block_writes_in_flight(Progress { inputs, operation }: Progress) -> Option<Effect> {
     let world = inputs.world;
     let is_at_risk = |old: &Claim| operation.is_copy_verified() || !old.meta.deleting;
     let mut old_claims = operation.old_claims(world).map(|(_, old)| old);

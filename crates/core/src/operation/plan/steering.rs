@@ -23,7 +23,8 @@ pub fn successor_affinity(
                 .is_some_and(|pv| pv.host.is_none())
         };
         matches!(op.phase(), Phase::Removing | Phase::Recovering)
-            && op.copy().is_some_and(|copy| copy.pause_millis.is_none())
+            && op.copy().is_some()
+            && op.status.successor.is_none()
             && !op.status.rolled_back
             && op.is_assigned_to(&inputs.settings.controller_id)
             && (op.status.claims.iter())

@@ -3,7 +3,7 @@
 
 use super::{NextClaim, moving, search};
 use crate::operation::request::work::Work;
-use crate::placement::{self, follows_from_own_rules};
+use crate::placement::{self, is_refused_to_stand_in};
 use crate::transfer::Place;
 use crate::world::record;
 use crate::world::views::{Node, Pod};
@@ -39,6 +39,10 @@ fn place_from_cache<'w>(work: &'w Work, copy: &'w CopyStatus) -> Place<'w> {
             (subject.owner.as_ref()).is_some_and(|owner| other.meta.is_owned_by(&owner.uid));
         is_owned && other.meta.name != subject.replica && other.node.is_some() && other.is_live()
     }));
+    // Without a label of its own, the replaced pod cannot be told from a peer that is in an operation too.
+    let sees_all_peers = (subject.pod).is_none_or(|pod| pod.meta.labels.has(keys::POD_NAME))
+        || peers.iter().all(|peer| !peer.meta.labels.has(keys::PHASE));
+    let is_approved = spec.approves(keys::PAST_REHEARSAL);
     let place = Place {
         replaced: subject.pod,
         owner: subject.owner.as_ref().map(|owner| owner.uid.to_string()),
@@ -48,7 +52,7 @@ fn place_from_cache<'w>(work: &'w Work, copy: &'w CopyStatus) -> Place<'w> {
         zone: spec.destination.zone.as_deref(),
         ..Place::default()
     };
-    if spec.approves(keys::PAST_REHEARSAL) {
+    if is_approved && wanted.is_empty() {
         return place;
     }
     let claims = NextClaim::with_unchanged(world, subject, &pod, &next);
@@ -58,8 +62,8 @@ fn place_from_cache<'w>(work: &'w Work, copy: &'w CopyStatus) -> Place<'w> {
         (excluded_labels.iter()).any(|(key, value)| node.meta.labels.get(key) == Some(value))
     };
     let unwanted = (placement::candidates(world, &pod, &claims).into_iter())
-        .filter(|(node, refusal)| {
-            !refusal.is_some_and(follows_from_own_rules) && !is_labelled(node)
+        .filter(|candidate| {
+            !is_refused_to_stand_in(&pod, candidate, sees_all_peers) && !is_labelled(candidate.0)
         })
         .filter(|(node, _)| {
             !is_wanted(&node.meta.name) && placement::has_room(world, &claims, &[], node)
@@ -78,7 +82,7 @@ fn place_from_cache<'w>(work: &'w Work, copy: &'w CopyStatus) -> Place<'w> {
         excluded_labels,
         excluded_nodes,
         avoids_replaced,
-        holds_room: only_node.is_none() || only_node != current,
+        holds_room: !is_approved && (only_node.is_none() || only_node != current),
         ..place
     }
 }

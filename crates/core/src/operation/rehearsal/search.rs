@@ -76,6 +76,8 @@ fn candidates<'a>(
     }
     let mut order = admitted(&nodes);
     placement::sort_by_preference(work.inputs.world, pod, &mut order);
+    // Only its own node is known to have room for the pod.
+    order.sort_by_key(|node| !is_current(node));
     nodes.retain(|(_, refusal)| refusal.is_some());
     order
         .into_iter()

@@ -59,6 +59,14 @@ pub fn check(work: &Work, next: &NextClaim) -> Result<(), Verdict> {
         &work.subject.namespace,
         &next.claim.request,
     );
+    // Any other owner gives the successor's PVC a data source of its own choice.
+    let is_replaced = work
+        .targets
+        .iter()
+        .any(|target| target.name == next.target.name);
+    if is_replaced && work.subject.workload.templates().is_none() {
+        return Ok(());
+    }
     let problem = match source(namespace, request) {
         None => return Ok(()),
         Some(Source::Claim(name)) => match world.get::<Claim>(namespace, name) {

@@ -31,10 +31,7 @@ pub fn check(world: &World, target: &Target, destination: &Destination) -> Resul
             "names a folder after the PVC's labels, but the new volume is provisioned without them",
         ),
         (_, Some(folder))
-            if old_class == Some(&class.meta.name)
-                && ![Variable::Unique, Variable::ClaimName]
-                    .iter()
-                    .any(|part| part.is_in(folder.1)) =>
+            if old_class == Some(&class.meta.name) && class.reused_folder_pattern().is_some() =>
         {
             (
                 folder,

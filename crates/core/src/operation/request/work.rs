@@ -109,6 +109,7 @@ impl<'a> Work<'a> {
             let message = "the claims or kept volumes in question are no longer the ones it pinned; nothing was deleted";
             return Err(refused(Reason::ClaimChanged, message));
         }
+        check_no_rollback_waits(world, operation)?;
         Ok(work)
     }
 
@@ -187,6 +188,30 @@ fn check_pod(subject: &Subject, operation: &Operation) -> Result<(), Ending> {
             format!("there is no pod {name} with UID {uid}; nothing was deleted"),
         )),
     }
+}
+
+/// A move's sender would block the deletion of a PVC that an earlier move's rollback is withdrawing.
+fn check_no_rollback_waits(world: &World, operation: &Operation) -> Result<(), Ending> {
+    if operation.copy().is_none() {
+        return Ok(());
+    }
+    let withdraws_a_claim = |other: &&Operation| {
+        other.meta.uid != operation.meta.uid
+            && other.phase() == Phase::RollingBack
+            && (operation.status.claims.iter()).any(|pin| {
+                other
+                    .own_pin(&pin.name)
+                    .is_some_and(|own| own.uid == pin.uid)
+            })
+    };
+    let earlier = world.all(&operation.meta.namespace).find(withdraws_a_claim);
+    earlier.map_or(Ok(()), |earlier| {
+        let message = format!(
+            "operation {} is putting the old volumes back; ask again once it has",
+            earlier.meta.name
+        );
+        Err(refused(Reason::ClaimChanged, message))
+    })
 }
 
 fn is_called_off(operation: &Operation) -> bool {

@@ -94,6 +94,7 @@ fn a_receiver_is_kept_by_name_only_from_nodes_that_its_rules_would_not_exclude()
         ("anti-affinity", zoned(["a", "a", "a", "a"]), &apart, ""),
         ("no other node", ask(), &apart, "In node-1"),
         ("a retired node", ask().with_node(retire()), &json!({}), ""),
+        ("a cordon that it tolerates", ask().patch(Kind::Node, "node-0", cordon()), &tolerant, "NotIn node-0"),
         ("a retire taint that it tolerates", ask().patch(Kind::Node, "node-0", taint("karpenter.sh/disrupted")), &tolerant, "NotIn node-0"),
         ("spread over zones", zoned(["a", "b", "c", "b"]), &spread(keys::ZONE), "NotIn a, NotIn c"),
         ("spread over nodes", zoned(["a", "a", "a", "a"]), &spread(keys::HOSTNAME), "NotIn node-0, NotIn node-2"),

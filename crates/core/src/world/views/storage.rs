@@ -69,6 +69,11 @@ impl Class {
         (self.folder_pattern()).filter(|(_, pattern)| !Variable::Unique.is_in(pattern))
     }
 
+    /// The parameter and value that would give PVCs with different names the same folder.
+    pub fn reused_folder_pattern(&self) -> Option<(&str, &str)> {
+        (self.shared_folder_pattern()).filter(|(_, pattern)| !Variable::ClaimName.is_in(pattern))
+    }
+
     /// Whether its driver chooses where a PV goes, without waiting for the scheduler.
     pub fn provisions_at_once(&self) -> bool {
         self.binding_mode == "Immediate" && !self.is_static()

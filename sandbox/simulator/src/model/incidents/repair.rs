@@ -150,9 +150,10 @@ impl Cluster {
             .request(Action::Restore, ordinal)
             .filter(|_| self.open_operation(name).is_none());
         let was_tried = on_replica().any(is_later_undo);
-        let failed = failed.meta.name.clone();
+        let (is_deleted, failed) = (failed.meta.deleting, failed.meta.name.clone());
         match undo.filter(|_| !was_tried) {
             Some(spec) => self.create_operation(spec),
+            None if is_deleted => self.store.remove(Kind::Operation, &failed),
             None => self.store.delete(Kind::Operation, &failed),
         }
     }
