@@ -215,6 +215,7 @@ fn a_reader_of_one_namespace_gets_a_plan_and_is_told_what_it_lacks() {
             "storageclasses",
             "csistoragecapacities",
             "leases",
+            "csinodes",
             "dry runs"
         ]
     );

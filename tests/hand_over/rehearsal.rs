@@ -29,11 +29,10 @@ fn the_plan_shows_a_new_class_a_data_source_and_a_new_image() {
     let set = on_delete(&t);
     assert_eq!(report(&t, "plan --pod db-0")["differences"], json!([]));
     let class = t.create(t.class(&t.scoped("fast")));
-    let source =
-        json!({"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "seed"});
+    let source = json!({"apiGroup": "example.com", "kind": "Backup", "name": "seed"});
     let mut set = with_template(
         set,
-        json!({"storageClassName": class.name(), "dataSource": source}),
+        json!({"storageClassName": class.name(), "dataSourceRef": source}),
     );
     set["spec"]["template"]["spec"]["containers"][0]["image"] = "stand-in:2".into();
     recreate(&t, set);
@@ -43,7 +42,7 @@ fn the_plan_shows_a_new_class_a_data_source_and_a_new_image() {
     let told = plan["differences"].to_string();
     for words in [
         class.name(),
-        "filled from VolumeSnapshot seed",
+        "filled from Backup seed",
         "runs stand-in:2 instead of stand-in",
     ] {
         assert_says(&told, words);
@@ -52,6 +51,25 @@ fn the_plan_shows_a_new_class_a_data_source_and_a_new_image() {
     assert!(
         !plan["cautions"].to_string().contains("starts empty"),
         "{plan}"
+    );
+}
+
+#[test]
+fn a_snapshot_that_does_not_exist_blocks_the_plan() {
+    let t = fixture();
+    let source =
+        json!({"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "seed"});
+    recreate(
+        &t,
+        with_template(on_delete(&t), json!({"dataSource": source})),
+    );
+
+    let plan = report(&t, "plan --pod db-0");
+
+    assert_eq!(plan.text("/outcome"), "Blocked");
+    assert_says(
+        plan.text("/pods/0/message"),
+        "VolumeSnapshot seed, does not exist",
     );
 }
 

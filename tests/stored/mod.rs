@@ -246,8 +246,9 @@ fn this_release_writes_the_fields_of_the_latest_files() {
         keys.filter(|key| key.starts_with("/reseat.dev/")).collect()
     };
     let kept = t.get(VOLUME, pvc.volume());
-    assert_eq!(
-        reseat_annotations(&kept),
-        reseat_annotations(&scene.load("kept-volume"))
-    );
+    let mut expected = reseat_annotations(&scene.load("kept-volume"));
+    // Not in any release yet. The next release's files have it.
+    expected.push("/reseat.dev/replaced-request".into());
+    expected.sort();
+    assert_eq!(reseat_annotations(&kept), expected);
 }

@@ -19,7 +19,12 @@ fn movers_accept_only_their_own_key_and_operation() {
     pair.write("file", "data");
     let other = ControllerKey::derive(b"other", OPERATION).unwrap();
     let stranger = Answer::Stranger;
-    assert_eq!(give(&other, &pair.order, PATIENCE), stranger(End::Sender));
+    let mut order = pair.order.clone();
+    // Pass 0 involves only the receiver.
+    for (number, end) in [(0, End::Receiver), (1, End::Sender)] {
+        order.pass.number = number;
+        assert_eq!(give(&other, &order, PATIENCE), stranger(end));
+    }
 
     let real = pair.order.receiver;
     pair.order.receiver = pair.order.sender;
