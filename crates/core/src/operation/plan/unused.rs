@@ -38,7 +38,7 @@ fn has_lost_its_claim(Progress { inputs, operation }: Progress, pin: &PinnedClai
 }
 
 pub fn are_copies_unused(progress: Progress) -> bool {
-    let (world, operation) = (progress.inputs.world, progress.operation);
+    let operation = progress.operation;
     if operation.copy().is_none_or(|copy| copy.used) {
         return false;
     }
@@ -47,10 +47,13 @@ pub fn are_copies_unused(progress: Progress) -> bool {
     for pin in pins.iter().filter(|_| operation.is_copy_verified()) {
         record::poll(|| Read::one(Kind::Claim, &operation.meta.namespace, &pin.name));
     }
-    if pins.iter().any(|pin| has_lost_its_claim(progress, pin)) {
-        return false;
-    }
-    let mut claims = pins.iter().filter_map(|pin| claim_on_copy(progress, pin));
+    !pins.iter().any(|pin| has_lost_its_claim(progress, pin)) && had_no_pod_on_a_node(progress)
+}
+
+fn had_no_pod_on_a_node(progress: Progress) -> bool {
+    let (world, operation) = (progress.inputs.world, progress.operation);
+    let mut claims =
+        (operation.status.claims.iter()).filter_map(|pin| claim_on_copy(progress, pin));
     claims.all(|pvc| {
         record::poll(|| Read::all(Kind::Pod, &pvc.meta.namespace));
         let users: Vec<&Pod> = world
@@ -82,7 +85,8 @@ pub fn record_use(progress: Progress) -> Option<Decision> {
     (needs_proof && !are_copies_unused(progress)).then(|| {
         progress
             .record(|status| edit_copy(status, |copy| copy.used = true))
-            .unconfirmed()
+            // A pod may be gone by the time of a fresh read. A missing PVC may only be late in the cache.
+            .confirmed_if(had_no_pod_on_a_node(progress))
     })
 }
 
