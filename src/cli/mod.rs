@@ -11,6 +11,7 @@ mod audit;
 mod cancel;
 mod draft;
 mod drop;
+mod evacuate;
 mod exit;
 mod follow;
 mod logging;
@@ -95,6 +96,9 @@ enum Verb {
     Replace(Scoped<request::Args>),
     /// Give a pod new volumes with the same data, and keep the old ones for undo
     Move(Scoped<request::MoveArgs>),
+    /// Check whether nodes can be destroyed without losing data; needs nothing installed
+    #[command(after_long_help = include_str!("help/evacuate.txt"))]
+    Evacuate(Scoped<evacuate::Args>),
     /// Take a pod through the deletion lifecycle
     Delete(Scoped<request::DeleteArgs>),
     /// Restore kept volumes
@@ -194,6 +198,9 @@ impl Verb {
             }
             Self::Delete(command) => {
                 request::delete(&open(command.scope).await?, command.args).await
+            }
+            Self::Evacuate(command) => {
+                evacuate::run(&open(command.scope).await?, command.args).await
             }
             Self::Undo(command) => undo::run(&open(command.scope).await?, command.args).await,
             Self::Cancel(command) => cancel::run(&open(command.scope).await?, command.args).await,

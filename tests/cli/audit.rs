@@ -66,6 +66,8 @@ fn with_nothing_installed_audit_reports_risks_and_suggests_valid_policies() {
             "critical CopiesShareNode sts/db",
             "critical OnlyCopy pvc/files",
             "warning NoController rsp/db",
+            "info TiedToNode sts/db",
+            "info TiedToNode deployment/db",
             "info ScaledDown pvc/data-db-2",
         ],
         "{suggested}"

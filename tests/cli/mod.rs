@@ -4,6 +4,7 @@ pub mod advice;
 mod audit;
 mod environments;
 mod errors;
+mod evacuate;
 mod plan;
 mod policy_files;
 mod requests;

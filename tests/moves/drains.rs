@@ -76,4 +76,11 @@ fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted
         &t.evict("db-0").unwrap_err().message,
         "did not move pod db-0",
     );
+    for (command, words) in [
+        (&*format!("why node/{}", pod.node()), "EvictionRefused"),
+        ("why db-0", "RolledBack"),
+        ("status", "RolledBack"),
+    ] {
+        assert_says(&t.cli(command).ok(), words);
+    }
 }

@@ -116,7 +116,7 @@ fn draw_data(plan: &Plan, page: &mut Page) {
     }
     for data in &plan.data {
         let tone = match data.fate {
-            DataOutcome::Untouched => Tone::Plain,
+            DataOutcome::Untouched | DataOutcome::Unused => Tone::Plain,
             DataOutcome::Restored | DataOutcome::Kept => Tone::Good,
             DataOutcome::Deleted | DataOutcome::Stranded => Tone::Bad,
         };

@@ -26,6 +26,7 @@ const NAMESPACED: [Kind; 7] = [
     Kind::Policy,
     Kind::Operation,
 ];
+pub const FORBIDDEN: &str = "forbidden";
 const LEASES: &str = "leases";
 const CLUSTER_WIDE: [Kind; 4] = [Kind::Volume, Kind::Node, Kind::Class, Kind::Capacity];
 
@@ -228,7 +229,7 @@ pub fn require(survey: &Survey, kinds: &[Kind]) -> Result<(), ApiError> {
 pub(super) fn cause(error: &ApiError) -> String {
     match error.code() {
         _ if lacks_crds(error) => "the CRDs are not installed".into(),
-        Some(403) => "forbidden".into(),
+        Some(403) => FORBIDDEN.into(),
         _ => error.to_string(),
     }
 }

@@ -280,9 +280,11 @@ fn replica(world: &World, namespace: &Text, name: &str, role: Option<Evidence>) 
         .filter(|volume| !is_earlier_tenants(world, volume));
     let mut kept_volumes: Vec<Kept> = volumes.filter_map(kept).collect();
     kept_volumes.sort_by_key(|kept| std::cmp::Reverse(kept.keep_until));
-    let operations = world
-        .all::<Operation>(namespace)
-        .filter(|op| op.has_work_left() && op.replica() == name);
+    let all = || (world.all::<Operation>(namespace)).filter(|op| op.replica() == name);
+    // A rollback leaves the replica as it was, so nothing else shows that the request failed.
+    let latest = all().max_by_key(|op| (op.meta.created, op.status.phase_since));
+    let operations =
+        all().filter(|op| op.has_work_left() || op.status.rolled_back && Some(*op) == latest);
     Replica {
         name: name.into(),
         state: pod.map_or(State::Missing, |pod| state(world, pod)),

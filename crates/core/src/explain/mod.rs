@@ -1,4 +1,5 @@
-//! What `plan`, `why` and `audit` report.
+//! What `plan`, `why`, `audit` and `evacuate` report.
 
 pub mod diagnose;
 pub mod forecast;
+mod remedy;

@@ -64,6 +64,15 @@ impl<'a> Topology<'a> {
         nodes.min_by_key(|node| node.is_out_of_service())
     }
 
+    pub fn nodes(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        self.world.all("")
+    }
+
+    /// The PV's known host, or else its inferred one.
+    pub fn host_of(&self, volume: &Volume) -> Option<Host> {
+        volume.host.clone().or_else(|| self.inferred_host(volume))
+    }
+
     /// The node that a PV appears to be on, by a label that its StorageClass does not declare.
     pub fn inferred_host(&self, volume: &Volume) -> Option<Host> {
         (volume.host.is_none()).then(|| volume.tied_by(|key| self.node_keys.contains(key)))?

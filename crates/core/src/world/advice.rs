@@ -2,8 +2,8 @@
 //! namespace. A message puts its command last, after a colon, so that it can be copied.
 
 use super::Settings;
-use super::views::{Meta, Operation, Policy};
-use reseat_api::{HookPoint, HookStatus};
+use super::views::{Meta, Node, Operation, Policy};
+use reseat_api::{HookPoint, HookStatus, keys};
 
 /// `command`, then the object's name and namespace.
 pub fn on(command: &str, meta: &Meta) -> String {
@@ -89,6 +89,14 @@ pub fn after_failed_hand_over(operation: &Operation) -> String {
     format!(
         "its volumes stay kept. To put the old one back, run `{}`. To continue without them: {remove}",
         undo(operation),
+    )
+}
+
+pub fn mark_out_of_service(node: &Node) -> String {
+    format!(
+        "kubectl taint node {} {}=nodeshutdown:NoExecute",
+        node.meta.name,
+        keys::OUT_OF_SERVICE
     )
 }
 

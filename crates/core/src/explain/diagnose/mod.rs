@@ -5,7 +5,9 @@
 
 pub mod audit;
 mod driver;
+pub mod evacuation;
 pub mod inventory;
+mod new_volume;
 mod node;
 mod operation;
 mod owner;
@@ -17,9 +19,12 @@ mod tests;
 
 use serde::Serialize;
 
+pub use super::remedy::Fix;
+
 use crate::explain::forecast::{Survey, Unread};
+use crate::explain::remedy;
 use crate::world::advice::on;
-use crate::world::views::View;
+use crate::world::views::{Claim, View};
 use crate::world::{Kind, words};
 
 #[derive(Serialize)]
@@ -40,12 +45,6 @@ pub struct Finding {
     pub blocking: bool,
     pub message: String,
     pub fixes: Vec<Fix>,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Fix {
-    pub purpose: String,
-    pub command: String,
 }
 
 /// An object's state and the findings about it.
@@ -70,12 +69,26 @@ impl Finding {
     }
 
     fn fix(mut self, purpose: &str, command: String) -> Self {
-        self.fixes.push(Fix {
-            purpose: purpose.into(),
-            command,
-        });
+        self.fixes.push(Fix::new(purpose, command));
         self
     }
+
+    fn fixes(mut self, fixes: Vec<Fix>) -> Self {
+        self.fixes.extend(fixes);
+        self
+    }
+}
+
+/// The command that moves the PVC's data, and then what has to change before it is accepted.
+fn moving(survey: &Survey, claim: &Claim, purpose: &str) -> Vec<Fix> {
+    let mut fixes = vec![Fix::new(
+        purpose,
+        remedy::move_command(&survey.world, claim),
+    )];
+    if !survey.is_forbidden(Kind::Policy) {
+        fixes.extend(remedy::allow_move(&survey.world, claim));
+    }
+    fixes
 }
 
 /// None if there is no such object.

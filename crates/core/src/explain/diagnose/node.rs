@@ -1,8 +1,9 @@
-//! Explains what blocks the drain of a node, and what is stranded on it.
+//! Explains what blocks the drain of a node, and what data is on it.
 
-use super::{Answer, Finding, on, operation, pod, storage};
+use super::{Answer, Finding, evacuation, on, operation, pod, storage};
 use crate::explain::forecast::{Survey, pods_affected, volumes_on};
 use crate::guard;
+use crate::operation::{self as lifecycle, decide_eviction};
 use crate::world::views::{Budget, Claim, Node, Pod};
 use crate::world::{Kind, disruption};
 use reseat_api::Reason;
@@ -34,6 +35,9 @@ pub fn explain(survey: &Survey, name: &str) -> Option<Answer> {
             findings.extend(storage::claim_problems(survey, claim));
         }
     }
+    if let Some(node) = node.filter(|node| !node.is_out_of_service()) {
+        findings.extend(evacuation::findings(survey, node));
+    }
     let state = match node {
         None => "is gone",
         Some(node) if node.is_out_of_service() => "is out of service",
@@ -56,6 +60,7 @@ fn drain_blockers(survey: &Survey, pod: &Pod) -> Vec<Finding> {
     if !found.is_empty() || pod.node.is_none() {
         return found;
     }
+    found.extend(refused_eviction(survey, pod));
     found.extend(pod::dead_node(survey, pod));
     if meta.deleting && !meta.finalizers.is_empty() {
         let message = format!(
@@ -92,6 +97,23 @@ fn drain_blockers(survey: &Survey, pod: &Pod) -> Vec<Finding> {
         );
     }
     found
+}
+
+/// reseat refuses the eviction of a pod whose last operation was cancelled.
+fn refused_eviction(survey: &Survey, pod: &Pod) -> Option<Finding> {
+    let meta = &pod.meta;
+    let installation =
+        (survey.installation_of(meta)).filter(|found| found.not_running_warning().is_none())?;
+    let (answer, _) = decide_eviction(
+        survey.inputs(installation),
+        &meta.namespace,
+        &meta.name,
+        None,
+    );
+    match answer {
+        lifecycle::Answer::Retry(message) => Some(Finding::block(pod, "EvictionRefused", message)),
+        _ => None,
+    }
 }
 
 fn suggest_pdb_fix(survey: &Survey, finding: Finding, budget: &Budget) -> Finding {

@@ -1,11 +1,10 @@
-//! Explains why a pod does not start, does not terminate, or could not be replaced.
+//! Explains why a pod does not start or does not terminate.
 
-use super::{Answer, Finding, on, operation, owner, storage};
-use crate::explain::forecast::{self, Outcome, Survey, draft};
-use crate::operation::Consent;
+use super::{Answer, Finding, new_volume, on, operation, owner, storage};
+use crate::explain::forecast::Survey;
+use crate::world::advice;
 use crate::world::views::{Claim, Operation, Pod, PodPhase};
-use crate::world::{Kind, advice};
-use reseat_api::{Action, OperationSpec, Phase, Reason, keys, printable};
+use reseat_api::{Phase, Reason, keys, printable};
 
 /// None if the pod does not exist and nothing waits for it.
 pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
@@ -18,7 +17,7 @@ pub fn explain(survey: &Survey, namespace: &str, name: &str) -> Option<Answer> {
             .iter()
             .any(|op| op.is_open())
     {
-        findings.extend(replacement_blocker(survey, pod));
+        findings.extend(new_volume::findings(survey, pod));
     }
     let state = match pod.phase {
         _ if pod.meta.deleting => "Terminating".into(),
@@ -64,7 +63,8 @@ pub fn findings(survey: &Survey, namespace: &str, name: &str) -> Vec<Finding> {
         return findings;
     };
     let failed = operations.last().filter(|op| {
-        pod.meta.uid == op.spec.pod_uid && matches!(op.phase(), Phase::Refused | Phase::Cancelled)
+        (pod.meta.uid == op.spec.pod_uid || op.status.rolled_back)
+            && matches!(op.phase(), Phase::Refused | Phase::Cancelled)
     });
     if let Some(op) = failed {
         findings.extend(operation::findings(survey, op));
@@ -185,47 +185,6 @@ pub fn dead_node(survey: &Survey, pod: &Pod) -> Option<Finding> {
     };
     (!node.ready && !node.is_out_of_service()).then(|| {
         let message = "it is not Ready, so its pods can neither terminate nor move, and its volumes do not count as lost";
-        let taint = format!("kubectl taint node {name} {}=nodeshutdown:NoExecute", keys::OUT_OF_SERVICE);
-        Finding::block(node, "NodeNotReady", message).fix("Only if the machine is powered off", taint)
-    })
-}
-
-/// What would block a replacement of the pod.
-fn replacement_blocker(survey: &Survey, pod: &Pod) -> Option<Finding> {
-    let Some(consent) = Consent::of(&survey.world, &pod.meta) else {
-        let is_relevant = survey.has_read(Kind::Policy) && !pod.claims.is_empty();
-        let message = "no ReseatPolicy selects it, so reseat leaves it alone";
-        return is_relevant.then(|| {
-            Finding::note(pod, Reason::NoPolicy.as_str(), message).fix(
-                "To try a policy out",
-                format!("{} -f policy.yaml", on("reseat plan --pod", &pod.meta)),
-            )
-        });
-    };
-    let request = OperationSpec {
-        // Approve as `reseat replace` does. Its plan warns about an only copy.
-        approved: vec![keys::LAST_COPY.into()],
-        ..OperationSpec::new(Action::Replace, &pod.meta.name, &pod.meta.uid)
-    };
-    let replacement = draft(&pod.meta.namespace, request, survey.now);
-    let plan = forecast::of_operations(survey, String::new(), &[replacement]);
-    let outcome = plan
-        .pods
-        .into_iter()
-        .find(|pod| pod.outcome > Outcome::Unknown)?;
-    let (reason, message) = (outcome.reason?, outcome.message?);
-    let verdict = format!("{:?}", outcome.outcome).to_lowercase();
-    let finding = Finding::note(
-        pod,
-        &reason,
-        format!("a replacement would be {verdict}: {message}"),
-    );
-    let allow = r#"--type merge -p '{"spec":{"replace":"on-request"}}'"#;
-    Some(match Reason::parse(&reason) {
-        Some(Reason::PolicyForbids) => finding.fix(
-            "To allow it",
-            format!("{} {allow}", on("kubectl patch rsp", &consent.policy.meta)),
-        ),
-        _ => finding,
+        Finding::block(node, "NodeNotReady", message).fix("Only if the machine is powered off", advice::mark_out_of_service(node))
     })
 }

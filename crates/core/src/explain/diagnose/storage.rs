@@ -1,13 +1,13 @@
 //! Explains why a PVC is stuck Terminating or Pending, and why a PV is unused.
 
-use super::{Answer, Finding, on, operation, storage_identity};
+use super::{Answer, Finding, Fix, moving, on, operation, storage_identity};
 use crate::explain::forecast::{Installation, Survey};
 use crate::operation::volumes_restored_by;
 use crate::operation::{Consent, owning_pod};
 use crate::owner::Templates;
 use crate::placement::{PodClaim, is_static_class, matching_volumes};
 use crate::volume::{self, Reclaim};
-use crate::world::views::{Claim, Class, Operation, Pod, Volume};
+use crate::world::views::{Claim, Class, Node, Operation, Pod, Volume};
 use crate::world::{Kind, Settings, Step, World, advice, words};
 use reseat_api::{Reason, ReplaceMode, keys};
 
@@ -34,7 +34,7 @@ pub fn claim_problems(survey: &Survey, claim: &Claim) -> Vec<Finding> {
         _ if claim.meta.deleting => return terminating(world, claim),
         // Never suggest deleting data if the nodes could not be read.
         (Some(_), _) if !survey.has_read(Kind::Node) => None,
-        (Some(volume), _) => unreachable_volume(world, claim, volume),
+        (Some(volume), _) => unreachable_volume(survey, claim, volume),
         (None, Some(name)) if may_yet_bind(world, name) => Some(unbound(world, claim)),
         (None, None) => Some(unbound(world, claim)),
         (None, Some(name)) => {
@@ -128,7 +128,8 @@ fn unbound(world: &World, claim: &Claim) -> Finding {
 }
 
 /// A finding if the PV is local to a node that cannot run its pod.
-fn unreachable_volume(world: &World, claim: &Claim, volume: &Volume) -> Option<Finding> {
+fn unreachable_volume(survey: &Survey, claim: &Claim, volume: &Volume) -> Option<Finding> {
+    let world = &survey.world;
     // A running pod proves that the PV is reachable, even if the node's labels have changed.
     let mut nodes = users(world, claim).filter_map(|pod| world.node_of(pod));
     let is_in_use = nodes.any(|node| !node.is_out_of_service());
@@ -147,19 +148,34 @@ fn unreachable_volume(world: &World, claim: &Claim, volume: &Volume) -> Option<F
             Reason::NodeGone.as_str(),
             message("is out of service"),
         ),
+        // Its data may still be readable, so nothing here discards it.
         Some(node) if is_waiting && !node.ready => {
-            Finding::block(volume, "NodeNotReady", message("is not Ready")).fix(
+            let finding = Finding::block(volume, "NodeNotReady", message("is not Ready")).fix(
                 "To see whether it may return",
                 on("kubectl describe node", &node.meta),
-            )
+            );
+            return Some(finding.fix(
+                "Only if the machine is powered off",
+                advice::mark_out_of_service(node),
+            ));
         }
         Some(node) if is_waiting && node.cordoned => {
             let finding = Finding::block(volume, "NodeCordoned", message("is cordoned"));
-            return Some(finding.fix("To uncordon the node", on("kubectl uncordon", &node.meta)));
+            return Some(finding.fixes(leave_cordoned_node(survey, claim, node)));
         }
         Some(_) => return None,
     };
     Some(suggest_discarding(world, claim, finding))
+}
+
+pub(super) fn leave_cordoned_node(survey: &Survey, claim: &Claim, node: &Node) -> Vec<Fix> {
+    let mut fixes = moving(survey, claim, "To take its data off the node");
+    let uncordon = Fix::new(
+        "If the node stays, to uncordon it",
+        on("kubectl uncordon", &node.meta),
+    );
+    fixes.insert(if node.is_retired() { fixes.len() } else { 0 }, uncordon);
+    fixes
 }
 
 /// Adds the command that discards the data. With kubectl, the PVC must be deleted before the pod,

@@ -6,6 +6,7 @@ use super::why;
 use crate::explain::forecast::{Survey, WarningEvent};
 use crate::testing::builder::{Builder, NAMESPACE, NOW, unready};
 use crate::world::Kind;
+use reseat_api::keys;
 
 fn reasons(survey: &Survey, kind: Kind, name: &str) -> String {
     let findings = why(survey, kind, NAMESPACE, name).unwrap().findings;
@@ -55,5 +56,30 @@ fn why_on_a_stateful_set_reports_what_blocks_its_replicas() {
         let event = WarningEvent { uid: "uid-db".into(), reason: "FailedCreate".into(), at: NOW, message: "exceeded quota".into(), ..WarningEvent::default() };
         survey.events.extend(has_event.then_some(event));
         assert_eq!(reasons(&survey, Kind::StatefulSet, "db"), expected, "{name}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_move_is_offered_first_and_a_readable_only_copy_is_never_emptied() {
+    let forbidding = |replicas| Builder::database(replicas).patch(Kind::Policy, "db", json!({"spec": {"replace": "never"}}));
+    let failing = |replicas| forbidding(replicas).patch(Kind::Pod, "db-0", unready());
+    let pending = || failing(1).patch(Kind::Pod, "db-0", json!({"spec": {"nodeName": null}, "status": {"phase": "Pending"}}));
+    let retired = json!({"metadata": {"labels": {keys::RETIRE: "true"}}, "spec": {"unschedulable": true}});
+    for (name, cluster, offers_move, offers_emptying) in [
+        ("alone and Ready", forbidding(1), false, false),
+        ("alone and failing", failing(1), true, false),
+        ("with no policy", failing(1).without(Kind::Policy, "db"), true, false),
+        ("stranded on a retired node", pending().patch(Kind::Node, "node-0", retired), true, false),
+        ("on a node that may return", pending().patch(Kind::Node, "node-0", unready()), false, false),
+        ("on a node that is gone", pending().without(Kind::Node, "node-0"), false, true),
+        ("one of three", failing(3), true, true),
+    ] {
+        let findings = why(&Survey::built(&cluster), Kind::Pod, NAMESPACE, "db-0").unwrap().findings;
+        let commands = Vec::from_iter(findings.iter().flat_map(|finding| &finding.fixes).map(|fix| &fix.command));
+        let moving = commands.iter().position(|command| *command == "reseat move db-0 -n shop");
+        let emptying = commands.iter().position(|command| command.contains("replace") || command.contains("delete"));
+        assert_eq!((moving.is_some(), emptying.is_some()), (offers_move, offers_emptying), "{name}: {commands:?}");
+        assert!(moving.zip(emptying).is_none_or(|(first, second)| first < second), "{name}");
     }
 }

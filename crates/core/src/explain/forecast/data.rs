@@ -23,6 +23,8 @@ pub enum DataOutcome {
     Deleted,
     /// On a node that is lost, or on a retired node whose replica is not moved.
     Stranded,
+    /// Lost with its node, but no PVC needs it.
+    Unused,
 }
 
 #[derive(Clone, Serialize)]
@@ -57,17 +59,19 @@ pub fn of(run: &mut Run) -> Vec<Data> {
     if let Some((node, _)) = run.node {
         volumes.extend(volumes_on(before, &node.meta.name));
     }
+    let left = run.live_data_left();
+    volumes.extend(&left);
     let mut data: Vec<Data> = Vec::new();
     for volume in volumes {
         if !data.iter().any(|entry| entry.volume == volume.meta.name) {
-            data.extend(outcome_of(run, volume));
+            data.extend(outcome_of(run, volume, left.contains(&volume)));
         }
     }
     data
 }
 
-fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
-    let claim = old.claim_ref.as_ref().filter(|claim| claim.uid.is_some())?;
+fn outcome_of(run: &mut Run, old: &Volume, is_left_live: bool) -> Option<Data> {
+    let claim = (old.claim_ref.as_ref()).filter(|claim| claim.uid.is_some() || is_left_live)?;
     let new = run.model.world.get::<Volume>("", &old.meta.name)?.clone();
     let replaced = new
         .replaced()
@@ -146,21 +150,23 @@ fn outcome_of(run: &mut Run, old: &Volume) -> Option<Data> {
             };
             (DataOutcome::Restored, message)
         }
+        _ if is_left_live => (
+            DataOutcome::Stranded,
+            "the data is lost with the node, and nothing replaces it".into(),
+        ),
         _ if is_lost_with_node
-            && (old.phase == VolumePhase::Released || replaced_by(old).is_some()) =>
+            && old.host.is_none()
+            && old.path.is_none()
+            && !old.is_released() =>
         {
             (
                 DataOutcome::Stranded,
-                "an old copy that no PVC uses; it is lost with the node".into(),
+                "no other node can reach it, and nothing replaces it".into(),
             )
         }
-        _ if is_lost_with_node && old.host.is_none() && old.path.is_none() => (
-            DataOutcome::Stranded,
-            "no other node can reach it, and nothing replaces it".into(),
-        ),
         _ if is_lost_with_node => (
-            DataOutcome::Stranded,
-            "the data is lost with the node, and nothing replaces it".into(),
+            DataOutcome::Unused,
+            "an old or temporary volume that no PVC will need; it is lost with the node".into(),
         ),
         _ if run.cannot_see_lost_volumes() => return None,
         _ => (DataOutcome::Untouched, "stays as it is".into()),

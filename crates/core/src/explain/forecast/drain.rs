@@ -1,5 +1,6 @@
 //! Simulates a node event, and a drain that retries evictions until they succeed.
 
+use super::installation::Liveness;
 use super::node_event::NodeEvent;
 use super::run::Run;
 use super::steps::Step;
@@ -35,6 +36,14 @@ pub fn begin<'a>(run: &mut Run<'a>, node: &'a Node, event: NodeEvent) {
     if event == NodeEvent::Loss {
         run.model.remove(&node.pin());
     } else {
+        // A drain does not wait for an instance that is down, because the webhook fails open.
+        let is_down = |id: &str| {
+            run.survey
+                .installation(id)
+                .is_some_and(|found| found.liveness == Liveness::Stopped)
+        };
+        run.instances
+            .retain(|settings| !is_down(&settings.controller_id));
         let label = [(keys::RETIRE, Some("true"))];
         run.model.edit(&node.pin(), |node: &mut Node| {
             node.cordoned = true;

@@ -1,7 +1,9 @@
 //! The node event that a plan simulates.
 
 use super::run::Run;
+use crate::live_data;
 use crate::operation::roll;
+use crate::stored::volume::replaced_by;
 use crate::world::views::{Node, Operation, Volume, split_ordinal};
 use crate::world::{Kind, World};
 use reseat_api::keys;
@@ -26,8 +28,8 @@ impl NodeEvent {
     }
 }
 
-impl Run<'_> {
-    fn leaving_node(&self) -> Option<&Node> {
+impl<'a> Run<'a> {
+    fn leaving_node(&self) -> Option<&'a Node> {
         let (node, event) = self.node?;
         (event != NodeEvent::Drain).then_some(node)
     }
@@ -35,6 +37,29 @@ impl Run<'_> {
     /// Whether the PV becomes unreachable when the node is removed.
     pub(super) fn is_lost_with_node(&self, volume: &Volume) -> bool {
         (self.leaving_node()).is_some_and(|node| is_only_on(&self.survey.world, volume, node))
+    }
+
+    /// The PVs that still have live data on the node when it is removed.
+    pub(super) fn live_data_left(&self) -> Vec<&'a Volume> {
+        let Some(node) = self.leaving_node() else {
+            return Vec::new();
+        };
+        let (before, after) = (&self.survey.world, &self.model.world);
+        let (topology, nodes) = (self.survey.topology(), [&*node.meta.name].into());
+        // A hostPath PV without node affinity would seem to follow its pod.
+        let without_affinity = (live_data::on(before, &topology, &nodes).into_iter())
+            .filter(|live| live.volume.affinity.is_none())
+            .map(|live| live.volume)
+            .filter(|pv| {
+                after
+                    .get("", &pv.meta.name)
+                    .is_some_and(|pv| replaced_by(pv).is_none())
+            });
+        (live_data::on(after, &topology, &nodes).into_iter())
+            .filter(|live| live.volume.affinity.is_some())
+            .filter_map(|live| before.get("", &live.volume.meta.name))
+            .chain(without_affinity)
+            .collect()
     }
 
     /// Whether a node is removed and the user may not list the PVs on it.

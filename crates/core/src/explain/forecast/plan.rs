@@ -9,10 +9,15 @@ use super::node_event::NodeEvent;
 use super::run::{Run, Subject};
 use super::steps::Step;
 use super::survey::Unread;
+use crate::explain::remedy;
+use crate::live_data::bound_claim;
 use crate::operation::{Consent, ManifestChange};
 use crate::world::views::{Operation, Pod};
-use crate::world::{Kind, Text};
+use crate::world::{Kind, Text, words};
 use reseat_api::{Phase, Reason};
+
+const STRANDED: &str = "Stranded";
+const STAYS_PENDING: &str = "it stays Pending: no other node can run it with its volumes, and nothing moves or replaces them";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Outcome {
@@ -72,7 +77,7 @@ pub struct PodOutcome {
 impl Plan {
     pub(super) fn of(title: String, mut run: Run) -> Self {
         let survey = run.survey;
-        let pods: Vec<PodOutcome> = run
+        let mut pods: Vec<PodOutcome> = run
             .subjects
             .iter()
             .map(|subject| outcome(&run, subject))
@@ -94,6 +99,7 @@ impl Plan {
         warnings.extend(run.stopped_rolls());
         warnings.extend(run.unknown_exec_rights());
         let data = data::of(&mut run);
+        block_on_live_data(&run, &mut pods);
         let topology = survey.topology();
         let volumes = (data.iter()).filter_map(|data| survey.world.get("", &data.volume));
         let unknown_keys = volumes.filter_map(|pv| survey.unknown_node_key(&topology, pv));
@@ -148,6 +154,48 @@ impl Plan {
         self.data
             .iter()
             .any(|data| data.fate == DataOutcome::Deleted)
+    }
+}
+
+/// A retirement that leaves live data behind is blocked, whether or not a pod uses that data.
+fn block_on_live_data(run: &Run, outcomes: &mut Vec<PodOutcome>) {
+    let world = &run.survey.world;
+    if !matches!(run.node, Some((_, NodeEvent::Retire))) {
+        return;
+    }
+    for volume in run.live_data_left() {
+        let (Some(claim), pvc) = (&volume.claim_ref, bound_claim(world, volume)) else {
+            continue;
+        };
+        let remedy = match pvc {
+            Some(pvc) => format!(
+                "to move its data first: {}",
+                remedy::move_command(world, pvc)
+            ),
+            None => format!("to see what needs it: reseat why pv/{}", volume.meta.name),
+        };
+        let is_user = |(subject, outcome): &(&Subject, &mut PodOutcome)| {
+            outcome.outcome != Outcome::Succeeds
+                && outcome.namespace == claim.namespace
+                && subject.pod.mounts(&claim.name)
+        };
+        match run.subjects.iter().zip(outcomes.iter_mut()).find(is_user) {
+            Some((_, outcome)) if outcome.reason.as_deref() == Some(STRANDED) => {
+                outcome.message = Some(format!("{STAYS_PENDING}; {remedy}"))
+            }
+            Some(_) => {}
+            None => outcomes.push(PodOutcome {
+                namespace: claim.namespace.clone(),
+                name: words::object(Kind::Claim, &claim.name).as_str().into(),
+                policy: None,
+                outcome: Outcome::Blocked,
+                reason: Some(STRANDED.into()),
+                message: Some(format!(
+                    "the drain does not wait for its data, which is lost with the node; {remedy}"
+                )),
+                is_stateless: false,
+            }),
+        }
     }
 }
 
@@ -214,10 +262,9 @@ fn problem(run: &Run, subject: &Subject) -> Option<(Outcome, String, String)> {
             "EvictionRefused",
             "an operation on it was cancelled, so reseat refuses its eviction",
         ),
-        pod if pod.node.is_none() && !is_drain && !pod.claims.is_empty() => blocked(
-            "Stranded",
-            "it stays Pending: no other node can run it with its volumes, and no policy replaces them",
-        ),
+        pod if pod.node.is_none() && !is_drain && !pod.claims.is_empty() => {
+            blocked(STRANDED, STAYS_PENDING)
+        }
         _ => None,
     }
 }

@@ -128,6 +128,18 @@ impl Volume {
         )
     }
 
+    /// Whether its node affinity uses only labels whose key satisfies `is_key`.
+    pub fn has_affinity_for(&self, is_key: impl Fn(&str) -> bool) -> bool {
+        let selector = (self.affinity.as_deref())
+            .and_then(|json| serde_json::from_str::<NodeSelector>(json).ok());
+        selector.is_some_and(|selector| {
+            selector.node_selector_terms.iter().all(|term| {
+                let labels = term.match_expressions.iter().flatten();
+                (labels.chain(term.match_fields.iter().flatten())).all(|rule| is_key(&rule.key))
+            })
+        })
+    }
+
     /// A copy with `host` derived from the class's node key. None if `host` does not change.
     pub fn with_node_key(&self, key: Option<&str>) -> Option<Self> {
         if self.host.as_ref().is_some_and(Host::has_well_known_label) {

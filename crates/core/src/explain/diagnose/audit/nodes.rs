@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::storage_index::{Disk, StorageIndex, patch_policy, size_of, suggestion};
+use super::storage_index::{Disk, StorageIndex, size_of};
 use super::{Finding, Severity, Subject, workload};
 use crate::explain::diagnose::{self, storage};
-use crate::operation::{Consent, is_restarted};
+use crate::explain::remedy::{patch_policy, suggestion};
+use crate::live_data;
+use crate::operation::{Consent, is_own_claim, is_restarted};
 use crate::world::advice::on;
-use crate::world::views::{Budget, Pod};
+use crate::world::views::{Budget, Node, Pod};
 use crate::world::words::listing;
 use crate::world::{Kind, words};
-use reseat_api::keys;
+use reseat_api::{MoveMode, ReplaceMode, keys};
 
 pub fn stranded(index: &StorageIndex) -> Vec<Finding> {
     // If the nodes could not be listed, the survey's nodes are placeholders.
@@ -18,7 +20,51 @@ pub fn stranded(index: &StorageIndex) -> Vec<Finding> {
         (index.disks.values()).filter(|disk| index.survey.has_read(Kind::Node) && disk.is_needed());
     disks
         .filter_map(|disk| stranded_finding(index, disk))
+        .chain(on_cordoned_nodes(index))
         .collect()
+}
+
+fn on_cordoned_nodes(index: &StorageIndex) -> Vec<Finding> {
+    let world = index.world;
+    let cordoned = world
+        .all::<Node>("")
+        .filter(|node| node.cordoned && node.is_up());
+    let live = live_data::on(
+        world,
+        &index.topology,
+        &cordoned.map(|node| &*node.meta.name).collect(),
+    );
+    let finding = |live: &live_data::LiveVolume| {
+        let disk = index
+            .disks
+            .get(&(&*live.claim.namespace, &*live.claim.name))?;
+        let node: &Node = world.get(
+            "",
+            live.node.as_ref().filter(|_| live.volume == disk.volume)?,
+        )?;
+        let consequence = match disk.user {
+            Some(pod) if pod.node.is_some() => {
+                format!("once {} is evicted it cannot start again", pod.meta.name)
+            }
+            Some(pod) => format!("{} cannot start", pod.meta.name),
+            None => {
+                "no pod uses it, so no drain waits for it, and it is lost if the node is removed"
+                    .into()
+            }
+        };
+        let message = format!(
+            "its disk is on node {}, which is cordoned; {consequence}",
+            node.meta.name
+        );
+        let finding = Subject::of(disk.claim).finding(
+            Severity::Warning,
+            "NodeCordoned",
+            disk.volume.bytes,
+            message,
+        );
+        Some(finding.fixes(storage::leave_cordoned_node(index.survey, disk.claim, node)))
+    };
+    live.iter().filter_map(finding).collect()
 }
 
 fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
@@ -61,23 +107,6 @@ fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
             "To see whether it may return",
             on("kubectl describe node", &node.meta),
         ),
-        Some(node) if node.cordoned => {
-            let state = match disk.user.is_some_and(|pod| pod.node.is_some()) {
-                true => "is cordoned; once its pod is evicted it cannot start again",
-                false => "is cordoned; it cannot start",
-            };
-            let namespace = &claim.meta.namespace;
-            finding(Severity::Warning, "NodeCordoned", state)
-                .fix("To uncordon the node", on("kubectl uncordon", &node.meta))
-                .fix(
-                    "Or to take its data off the node",
-                    format!("reseat move pvc/{} -n {namespace}", claim.meta.name),
-                )
-                .fixes(
-                    disk.user
-                        .and_then(|pod| index.allow_moves(namespace, &pod.meta)),
-                )
-        }
         Some(_) => return None,
     })
 }
@@ -85,7 +114,7 @@ fn stranded_finding(index: &StorageIndex, disk: &Disk) -> Option<Finding> {
 pub fn drains(index: &StorageIndex) -> Vec<Finding> {
     let budgets = index.world.all::<Budget>(index.namespace);
     let blocked = budgets.filter_map(|budget| blocked_by(index, budget));
-    blocked.chain(unmanaged(index)).collect()
+    blocked.chain(tied_to_nodes(index)).collect()
 }
 
 /// An evicted replica cannot start on another node, so the budget does not recover during the drain.
@@ -142,33 +171,44 @@ fn blocked_by(index: &StorageIndex, budget: &Budget) -> Option<Finding> {
     })
 }
 
-/// Workloads that have local PVs and no policy.
-fn unmanaged(index: &StorageIndex) -> Vec<Finding> {
+/// Workloads with local PVs that stay behind when their node is retired.
+fn tied_to_nodes(index: &StorageIndex) -> Vec<Finding> {
     let world = index.world;
-    let mut workloads: BTreeMap<_, (Subject, Vec<&Disk>)> = BTreeMap::new();
-    for disk in index.disks.values().filter(|disk| disk.host.is_some()) {
-        let is_unmanaged = |pod: &&Pod| {
-            !index.survey.is_forbidden(Kind::Policy)
-                && is_restarted(world, pod)
-                && Consent::of(world, &pod.meta).is_none()
+    let mut workloads: BTreeMap<_, (Subject, Option<Consent>, Vec<&Disk>)> = BTreeMap::new();
+    let local = (index.disks.values())
+        .filter(|disk| disk.host.is_some() && !index.survey.is_forbidden(Kind::Policy));
+    for disk in local {
+        let Some(pod) = disk.user.filter(|pod| is_restarted(world, pod)) else {
+            continue;
         };
-        if let Some(subject) = disk
-            .user
-            .filter(is_unmanaged)
-            .map(|pod| workload::of(world, pod))
-        {
+        let consent = Consent::of(world, &pod.meta);
+        let keep = pod.meta.has_keep() || disk.claim.meta.has_keep();
+        // Only a replica's own PVC can be replaced.
+        let leaves = consent.is_some_and(|consent| {
+            consent.move_mode(false) == MoveMode::OnNodeRetire
+                || consent.replace_mode(false) >= ReplaceMode::OnNodeRetire
+                    && is_own_claim(world, pod, disk.claim)
+        });
+        // The annotation says that it is meant to stay, and an overlap has a finding of its own.
+        if !leaves && !keep && consent.is_none_or(|consent| consent.rival.is_none()) {
+            let subject = workload::of(world, pod);
             let key = (subject.namespace.clone(), subject.object.clone());
-            workloads
+            let (.., disks) = workloads
                 .entry(key)
-                .or_insert((subject, Vec::new()))
-                .1
-                .push(disk);
+                .or_insert((subject, consent, Vec::new()));
+            disks.push(disk);
         }
     }
-    let message = "its disks are local, and no policy lets reseat replace or move them: a drain leaves a replica Pending until its node is back";
-    let finding = |(subject, disks): (Subject, Vec<&Disk>)| {
-        (subject.finding(Severity::Info, "TiedToNode", size_of(disks), message))
-            .fixes([suggestion(&subject.namespace)])
+    let message = "its disks are local, and no policy takes them off a retired node: a drain leaves a replica Pending until its node is back";
+    let finding = |(subject, consent, disks): (Subject, Option<Consent>, Vec<&Disk>)| {
+        let finding = subject.finding(Severity::Info, "TiedToNode", size_of(disks), message);
+        match consent {
+            Some(consent) => finding.fix(
+                "To have replicas take their data off a node that is retired",
+                patch_policy(&consent.policy.meta, "move", "on-node-retire"),
+            ),
+            None => finding.fixes([suggestion(&subject.namespace)]),
+        }
     };
     workloads.into_values().map(finding).collect()
 }

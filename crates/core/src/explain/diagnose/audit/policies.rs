@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::roles::RoleFinder;
-use super::storage_index::{StorageIndex, patch_policy, size_of};
+use super::storage_index::{StorageIndex, size_of};
 use super::{Finding, Severity, Subject};
 use crate::explain::forecast::{INSTALL, Liveness};
+use crate::explain::remedy::patch_policy;
 use crate::operation::hooks::runnable;
 use crate::operation::is_own_claim;
 use crate::world::advice::on;

@@ -6,12 +6,12 @@ use super::label_index::LabelIndex;
 use super::total;
 use crate::explain::diagnose::Fix;
 use crate::explain::forecast::Survey;
+use crate::explain::remedy;
 use crate::operation::Consent;
 use crate::placement::Topology;
-use crate::world::advice::on;
 use crate::world::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume, split_ordinal};
 use crate::world::{Kind, World};
-use reseat_api::{MoveMode, keys};
+use reseat_api::keys;
 
 pub struct StorageIndex<'a> {
     pub survey: &'a Survey,
@@ -54,6 +54,11 @@ impl Origin<'_> {
 impl Disk<'_> {
     pub fn is_needed(&self) -> bool {
         self.user.is_some() || self.origin.is_some_and(|origin| origin.is_wanted())
+    }
+
+    /// Whether the data can be read, on a node that may be about to be removed.
+    pub fn is_on_cordoned_node(&self) -> bool {
+        self.node.is_some_and(|node| node.cordoned && node.is_up())
     }
 
     /// Whether the data is on a node that is deleted or out of service.
@@ -109,9 +114,7 @@ impl<'a> StorageIndex<'a> {
                 let is_bare = volume.path.is_some() && volume.affinity.is_none();
                 user?.node.as_deref().filter(|_| is_bare).map(Host::named)
             };
-            let host = (volume.host.clone())
-                .or_else(|| topology.inferred_host(volume))
-                .or_else(by_path);
+            let host = topology.host_of(volume).or_else(by_path);
             // A running pod proves where the PV is, even if the node's labels have changed.
             let running_on = user
                 .and_then(|pod| world.node_of(pod))
@@ -166,27 +169,6 @@ impl<'a> StorageIndex<'a> {
     /// The fix that allows `reseat move` and `migrate` on this pod. None if they are allowed.
     pub fn allow_moves(&self, namespace: &str, pod: &Meta) -> Option<Fix> {
         let consent = Consent::for_labels(self.world, namespace, |key| pod.labels.get(key));
-        match consent.map(|consent| consent.policy) {
-            None if self.survey.is_forbidden(Kind::Policy) => None,
-            None => Some(suggestion(namespace)),
-            Some(policy) => (policy.spec.move_mode == MoveMode::Never).then(|| Fix {
-                purpose: "To allow moves".into(),
-                command: patch_policy(&policy.meta, "move", "on-request"),
-            }),
-        }
+        remedy::allow_moves(consent, namespace).filter(|_| !self.survey.is_forbidden(Kind::Policy))
     }
-}
-
-pub fn suggestion(namespace: &str) -> Fix {
-    Fix {
-        purpose: "To get a policy that allows it".into(),
-        command: format!("reseat audit --suggest -n {namespace}"),
-    }
-}
-
-pub fn patch_policy(policy: &Meta, field: &str, value: &str) -> String {
-    format!(
-        r#"{} --type merge -p '{{"spec":{{"{field}":"{value}"}}}}'"#,
-        on("kubectl patch rsp", policy)
-    )
 }

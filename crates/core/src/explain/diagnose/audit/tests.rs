@@ -8,8 +8,12 @@ use crate::testing::builder::{Builder, NAMESPACE, NOW, unready};
 use crate::world::Kind;
 use reseat_api::keys;
 
+fn database(replicas: usize) -> Builder {
+    Builder::database(replicas).patch(Kind::Policy, "db", spec(json!({"move": "on-node-retire"})))
+}
+
 fn db() -> Builder {
-    Builder::database(3)
+    database(3)
 }
 
 fn summary(survey: &Survey) -> String {
@@ -112,11 +116,11 @@ fn reports_only_copies_and_copies_that_share_a_node_or_zone() {
     let other_image = spec(json!({"containers": [{"image": "cache", "volumeMounts": [{"name": "data"}]}]}));
     assert_table([
         ("three on three nodes", db(), ""),
-        ("one", Builder::database(1), only),
-        ("one, on purpose", Builder::database(1).annotate(Kind::StatefulSet, "db", keys::AUDIT_IGNORE, "Other, OnlyCopy"), ""),
-        ("one, on a network disk", Builder::database(1).patch(Kind::Volume, "pv-0", spec(json!({"local": null, "nodeAffinity": null}))), ""),
-        ("one, on a bare hostPath", Builder::database(1).patch(Kind::Volume, "pv-0", spec(json!({"nodeAffinity": null}))), only),
-        ("its peer is not Ready", Builder::database(2).patch(Kind::Pod, "db-1", unready()), only),
+        ("one", database(1), only),
+        ("one, on purpose", database(1).annotate(Kind::StatefulSet, "db", keys::AUDIT_IGNORE, "Other, OnlyCopy"), ""),
+        ("one, on a network disk", database(1).patch(Kind::Volume, "pv-0", spec(json!({"local": null, "nodeAffinity": null}))), ""),
+        ("one, on a bare hostPath", database(1).patch(Kind::Volume, "pv-0", spec(json!({"nodeAffinity": null}))), only),
+        ("its peer is not Ready", database(2).patch(Kind::Pod, "db-1", unready()), only),
         ("none is Ready", each(db(), Kind::Pod, "db", unready()), ""),
         ("another program is no copy", db().patch(Kind::Pod, "db-2", other_image), only),
         ("a Deployment's claim", with_web_pod(db()), "Critical OnlyCopy pvc/files, Info TiedToNode deployment/web"),
@@ -151,6 +155,7 @@ fn local_pvs_strand_replicas_and_block_drains() {
         ("room for one of two", budget(beside(db(), 1, 0), 1), "Warning CopiesShareNode sts/db, Warning DrainBlocked pdb/db"),
         ("they could start elsewhere", budget(remote(beside(db(), 1, 0)), 1), ""),
         ("no policy", db().without(Kind::Policy, "db"), "Info TiedToNode sts/db"),
+        ("a policy that waits to be asked", Builder::database(3), "Info TiedToNode sts/db"),
     ]);
 }
 
@@ -163,12 +168,13 @@ fn reports_why_storage_is_unused() {
         "status": {"phase": "Released"},
     }));
     let wiped_at = |at: jiff::Timestamp| released(NAMESPACE).annotate(Kind::Volume, "old", keys::WIPE_AT, &at.to_string());
-    let deleted = Builder::database(1).without(Kind::Pod, "db-0").without(Kind::StatefulSet, "db").without(Kind::Policy, "db");
+    let deleted = database(1).without(Kind::Pod, "db-0").without(Kind::StatefulSet, "db").without(Kind::Policy, "db");
     let loose = || with_web(db(), 0).without(Kind::Deployment, "web");
     let of_pod = json!({"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "db-0", "uid": "uid-db-0", "controller": true}]}});
     assert_table([
         ("scaled down", idle(), "Info ScaledDown pvc/data-db-2"),
         ("scaled down, on a node that is gone", idle().without(Kind::Node, "node-2"), "Info ScaledDown pvc/data-db-2"),
+        ("scaled down, on a cordoned node", idle().patch(Kind::Node, "node-2", spec(json!({"unschedulable": true}))), "Warning NodeCordoned pvc/data-db-2"),
         ("between two pods", db().without(Kind::Pod, "db-2"), ""),
         ("deleted", deleted, "Warning WorkloadGone pvc/data-db-0"),
         ("a Deployment at 0", with_web(db(), 0), "Info ScaledDown pvc/files"),
@@ -282,7 +288,7 @@ fn unreadable_kinds_cause_neither_false_findings_nor_a_clean_report() {
 #[test]
 #[rustfmt::skip]
 fn a_suggested_policy_selects_one_workload_and_never_replaces_an_only_copy() {
-    let bare = |replicas| Builder::database(replicas).without(Kind::Policy, "db");
+    let bare = |replicas| database(replicas).without(Kind::Policy, "db");
     let set = |cluster: Builder, name, selector: Value, labels: Value| cluster.patch(Kind::StatefulSet, name, spec(json!({
         "selector": {"matchLabels": selector}, "template": {"metadata": {"labels": labels}}, "volumeClaimTemplates": [{"metadata": {"name": "data"}}],
     })));

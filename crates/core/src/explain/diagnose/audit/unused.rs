@@ -118,7 +118,13 @@ pub fn claims(index: &StorageIndex) -> Vec<Finding> {
             .owner
             .as_ref()
             .is_some_and(|owner| owner.kind == Kind::Pod.name());
-        if disk.is_needed() || meta.deleting || is_ephemeral || pinned.contains(&*meta.uid) {
+        // On a cordoned node, the advice is to move it.
+        if disk.is_needed()
+            || disk.is_on_cordoned_node()
+            || meta.deleting
+            || is_ephemeral
+            || pinned.contains(&*meta.uid)
+        {
             return None;
         }
         let (severity, reason, message) = match (disk.origin, named.get(key)) {

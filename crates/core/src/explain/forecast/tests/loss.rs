@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::database;
-use crate::explain::forecast::{FailedList, NodeEvent, Plan, Survey, of_node};
+use crate::explain::forecast::{
+    FailedList, Installation, Liveness, NodeEvent, Plan, Survey, of_node,
+};
 use crate::testing::builder::Builder;
 use crate::world::Kind;
 use reseat_api::keys;
@@ -45,6 +47,31 @@ fn data_on_a_lost_node_is_stranded_even_if_the_replica_is_replaced() {
         ("retired, not dead", mode("on-node-retire"), NodeEvent::Retire, "Succeeds [(Kept, Some(86400))]"),
     ] {
         assert_eq!(summary(&plan(&Survey::built(&cluster), event)), expected, "{name}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_retirement_is_blocked_by_live_data_and_by_nothing_else() {
+    let retiring = || database(json!({"replace": "on-node-retire"}));
+    let scaled_down = || retiring().without(Kind::Pod, "db-2").patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 2}}));
+    let emptied = scaled_down().without(Kind::Claim, "data-db-2").without(Kind::Volume, "pv-2").kept_volume("old", "node-2");
+    for (name, cluster, liveness, expected) in [
+        ("a PVC with no pod", scaled_down(), Liveness::Running, "Blocked [(Stranded, None)]"),
+        ("a policy that waits to be asked", database(json!({})), Liveness::Running, "Blocked [(Stranded, None)]"),
+        ("reseat is down", retiring(), Liveness::Stopped, "Blocked [(Stranded, None)]"),
+        ("a policy is tried out with nothing installed", retiring(), Liveness::NotInstalled, "Succeeds [(Kept, Some(86400))]"),
+        ("only a kept volume", emptied, Liveness::Running, "Succeeds [(Unused, None)]"),
+    ] {
+        let mut survey = Survey::built(&cluster);
+        survey.installations.push(Installation { liveness, ..Installation::unknown("default") });
+
+        let plan = plan(&survey, NodeEvent::Retire);
+
+        assert_eq!(summary(&plan), expected, "{name}");
+        for message in plan.pods.iter().filter_map(|pod| pod.message.as_ref()) {
+            assert!(message.ends_with(": reseat move db-2 -n shop"), "{name}: {message}");
+        }
     }
 }
 

@@ -1,0 +1,134 @@
+//! Lists the live data on some nodes, each volume with the commands that take it off.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{Finding, Fix, moving, on};
+use crate::explain::forecast::{Survey, Unread};
+use crate::live_data::{self, LiveVolume, bound_claim};
+use crate::world::views::Node;
+use crate::world::{Text, words};
+
+#[derive(Serialize)]
+pub struct Evacuation {
+    pub nodes: Vec<String>,
+    /// The nodes can be destroyed if there is none.
+    pub volumes: Vec<Remaining>,
+    pub unread: Vec<Unread>,
+}
+
+#[derive(Serialize)]
+pub struct Remaining {
+    /// None if the PV may be on any node.
+    pub node: Option<Text>,
+    pub namespace: Text,
+    pub claim: Text,
+    pub volume: Text,
+    pub bytes: u64,
+    pub message: String,
+    pub fixes: Vec<Fix>,
+}
+
+impl Evacuation {
+    pub fn of(survey: &Survey, nodes: &BTreeSet<&str>) -> Self {
+        let remaining = |live: LiveVolume| {
+            let (message, fixes) = explain(survey, &live);
+            Remaining {
+                node: live.node,
+                namespace: live.claim.namespace,
+                claim: live.claim.name,
+                volume: live.volume.meta.name.clone(),
+                bytes: live.volume.bytes,
+                message,
+                fixes,
+            }
+        };
+        let live = live_data::on(&survey.world, &survey.topology(), nodes);
+        Self {
+            nodes: nodes.iter().map(|name| name.to_string()).collect(),
+            volumes: live.into_iter().map(remaining).collect(),
+            unread: survey.unread.clone(),
+        }
+    }
+}
+
+/// For `why`. On a node that is only cordoned, as for a reboot, the data may stay.
+pub(super) fn findings(survey: &Survey, node: &Node) -> Vec<Finding> {
+    let finding = |live: LiveVolume| {
+        let (state, fixes) = explain(survey, &live);
+        let size = words::size(live.volume.bytes);
+        let message = format!(
+            "destroying the node would lose the {size} volume of claim {}; {state}",
+            live.claim
+        );
+        Finding {
+            blocking: node.is_retired(),
+            ..Finding::note(live.volume, "LiveData", message).fixes(fixes)
+        }
+    };
+    let live = live_data::on(
+        &survey.world,
+        &survey.topology(),
+        &[&*node.meta.name].into(),
+    );
+    live.into_iter().map(finding).collect()
+}
+
+fn explain(survey: &Survey, live: &LiveVolume) -> (String, Vec<Fix>) {
+    let world = &survey.world;
+    let why = |object: String| {
+        vec![Fix::new(
+            "To see what it waits for",
+            format!("reseat why {object}"),
+        )]
+    };
+    if let Some(op) = live.operation {
+        let message = match op.has_failed_hand_over() {
+            true => format!(
+                "operation {} has failed, and a person must choose its volume",
+                op.meta.name
+            ),
+            false => format!(
+                "operation {} ({:?}) is {:?}",
+                op.meta.name,
+                op.spec.action,
+                op.phase()
+            ),
+        };
+        return (
+            message,
+            why(format!("podop/{} -n {}", op.meta.name, op.meta.namespace)),
+        );
+    }
+    let Some(claim) = bound_claim(world, live.volume) else {
+        let message = "the volume is held for a PVC of that name";
+        return (message.into(), why(format!("pv/{}", live.volume.meta.name)));
+    };
+    let meta = &claim.meta;
+    let Some(node) = &live.node else {
+        let message =
+            "it is a hostPath volume with no node affinity and no pod, so it may be on any node";
+        let fix = Fix::new(
+            "To name its node in spec.nodeAffinity",
+            on("kubectl edit pv", &live.volume.meta),
+        );
+        return (message.into(), vec![fix]);
+    };
+    let why_claim = || why(format!("pvc/{} -n {}", meta.name, meta.namespace));
+    if meta.deleting {
+        return ("the PVC is being deleted".into(), why_claim());
+    }
+    if !world.get("", node).is_some_and(Node::is_up) {
+        return (
+            "its node is down, so it cannot be copied".into(),
+            why_claim(),
+        );
+    }
+    let message = match (world.pods_mounting(&meta.namespace, &meta.name)).find(|pod| pod.is_live())
+    {
+        Some(pod) => format!("pod {} uses it", pod.meta.name),
+        None => "no pod uses it now".into(),
+    };
+    (message, moving(survey, claim, "To move it"))
+}
