@@ -127,6 +127,6 @@ impl Report for Evacuation {
                 &format!("No live data is on {}.", words::listing(&self.nodes)),
             );
         }
-        page.unread(&self.unread);
+        page.footer(Tone::Warn, &self.warnings, &self.unread);
     }
 }

@@ -88,7 +88,6 @@ fn the_check_needs_nothing_installed_and_passes_no_mistake() {
         &exits(2, t.cli(&format!("{check} -n default"))),
         "takes no -n",
     );
-    assert_says(&exits(1, as_viewer(&t, &check)), "ask for a role");
 
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
     assert_says(&t.cli(&check).stdout, "reseat audit --suggest");
@@ -96,4 +95,7 @@ fn the_check_needs_nothing_installed_and_passes_no_mistake() {
     let lost = t.cli(&check);
     assert_says(&lost.stdout, "its node is down");
     exits(3, lost);
+
+    t.cluster.install_crds(RESEAT.as_ref()).unwrap();
+    assert_says(&exits(1, as_viewer(&t, &check)), "ask for a role");
 }

@@ -22,7 +22,9 @@ fn a_label_waits_for_the_last_copy_approval_despite_a_budget_approval() {
     let operation = t.await_reason(&t.request(POD, "db-0", TO_REPLACE), "LastCopy");
     let command = format!("reseat approve db-0 --last-copy -n {}", t.namespace);
     assert_says(operation.message(), &command);
-    assert_says(&t.cli("why db-0").stdout, &format!("$ {command}"));
+    let why = t.cli("why db-0").ok();
+    assert_says(&why, "$ reseat move db-0");
+    assert!(!why.contains(&format!("$ {command}")), "{why}");
     t.cli("approve db-0 --budget --primary").ok();
     t.linger();
     assert!(t.survives(&pvc));

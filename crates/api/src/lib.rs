@@ -33,6 +33,7 @@ pub use operation_status::{
 pub use phase::Phase;
 pub use policy::{
     MoveMode, PolicySpec, PolicyStatus, ReplaceMode, ReseatPolicy, SeenOwner, Shard, Slot,
+    default_retire_taints,
 };
 pub use reason::Reason;
 pub use selector::Selector;

@@ -167,7 +167,7 @@ fn default_node_loss_after() -> Duration {
     Duration::seconds(600)
 }
 
-fn default_retire_taints() -> Vec<String> {
+pub fn default_retire_taints() -> Vec<String> {
     let taints = ["karpenter.sh/disrupted", "ToBeDeletedByClusterAutoscaler"];
     taints.map(String::from).into()
 }

@@ -3,21 +3,26 @@
 //! Data is live while a PVC has it, a PVC is to get it, or an operation may still need it. A PV that is
 //! kept only for undo is not live, and neither is an ephemeral volume.
 
+mod locate;
 #[cfg(test)]
 mod tests;
+
+pub use locate::bound_claim;
 
 use std::collections::{BTreeSet, HashMap};
 
 use crate::placement::Topology;
 use crate::stored::volume::{Purpose, replaced_by};
-use crate::world::views::{Claim, ClaimRef, Host, Operation, Volume, VolumePhase, names_an_area};
+use crate::volume::Mode;
+use crate::world::views::{Claim, ClaimRef, Class, Operation, Volume, VolumePhase};
 use crate::world::{Kind, Text, World};
+use locate::{Locator, Place};
 use reseat_api::{Phase, keys};
 
 pub struct LiveVolume<'a> {
     pub volume: &'a Volume,
     pub claim: ClaimRef,
-    /// None for a hostPath PV that names no node and has no pod. It may be on any node.
+    /// None for a hostPath PV that names no node. It may have data on any.
     pub node: Option<Text>,
     /// The operation that is acting on it, or has failed to.
     pub operation: Option<&'a Operation>,
@@ -29,20 +34,17 @@ pub fn on<'a>(
     topology: &Topology,
     nodes: &BTreeSet<&str>,
 ) -> Vec<LiveVolume<'a>> {
-    let pins = pins_by_volume(world);
+    let (pins, mut locator) = (pins_by_volume(world), Locator::new(world, topology, nodes));
     let live = |volume: &'a Volume| {
         let pin = pins.get(&*volume.meta.uid);
         let claim = match pin.filter(|pin| pin.is_needed) {
             Some(pin) => ClaimRef::new(&pin.operation.meta.namespace, pin.claim, None),
             None => claim_that_needs(world, volume)?.clone(),
         };
-        let node = match place(world, topology, volume)? {
-            Place::OneOf(names) => Some(names.into_iter().find(|name| nodes.contains(&**name))?),
-            Place::EachOf(names) if names.iter().all(|name| nodes.contains(&**name)) => {
-                Some(names.into_iter().next()?)
-            }
-            Place::EachOf(_) => return None,
+        let node = match locator.locate(volume) {
+            Place::On(node) => Some(node),
             Place::Unknown => None,
+            Place::Elsewhere => return None,
         };
         Some(LiveVolume {
             volume,
@@ -112,73 +114,22 @@ fn claim_that_needs<'a>(world: &World, volume: &'a Volume) -> Option<&'a ClaimRe
         Some(uid) if world.exists(Kind::Claim, &claim.namespace, &claim.name, uid) => {
             bound_claim(world, volume).is_none_or(|pvc| !is_temporary(pvc))
         }
-        // Its namespace may not have been read.
-        Some(_) => volume.phase == VolumePhase::Bound && replaced_by(volume).is_none(),
+        Some(_) if replaced_by(volume).is_some() => false,
+        // If it is Bound, its namespace may not have been read.
+        Some(_) => volume.phase == VolumePhase::Bound || awaits_same_claim(world, volume),
     };
     is_needed.then_some(claim)
 }
 
-pub fn bound_claim<'a>(world: &'a World, volume: &Volume) -> Option<&'a Claim> {
-    let claim = volume.claim_ref.as_ref()?;
-    (world.get(&claim.namespace, &claim.name)).filter(|pvc| volume.is_bound_to(pvc))
+/// Whether its class gives it to the next PVC of the same name.
+fn awaits_same_claim(world: &World, volume: &Volume) -> bool {
+    let mode = (world.get::<Class>("", &volume.class))
+        .and_then(|class| class.meta.annotations.get(keys::RECLAIM));
+    volume.is_retained() && mode == Some(Mode::SameClaim.as_str())
 }
 
 /// An ephemeral volume's PVC, or a mover's.
 fn is_temporary(pvc: &Claim) -> bool {
     pvc.meta.mover_of().is_some()
         || (pvc.meta.owner.as_ref()).is_some_and(|owner| owner.kind == Kind::Pod.name())
-}
-
-enum Place {
-    /// Several nodes may share the label that names its host.
-    OneOf(Vec<Text>),
-    /// Its node affinity lists these, as for a volume that its driver replicates.
-    EachOf(Vec<Text>),
-    Unknown,
-}
-
-/// None for storage that outlives any node.
-fn place(world: &World, topology: &Topology, volume: &Volume) -> Option<Place> {
-    let pvc = bound_claim(world, volume);
-    // A pod shows where the data is, even if its node's labels have changed.
-    let users =
-        (pvc.into_iter()).flat_map(|pvc| world.pods_mounting(&pvc.meta.namespace, &pvc.meta.name));
-    let mut names = Vec::from_iter(users.filter_map(|pod| pod.node.clone()));
-    if let Some(host) = topology.host_of(volume) {
-        names.extend(nodes_at(topology, &host));
-        return Some(Place::OneOf(names));
-    }
-    if volume.affinity.is_some() {
-        let is_zonal = volume.path.is_none() && volume.has_affinity_for(names_an_area);
-        let reachable = || {
-            topology
-                .nodes()
-                .filter(|node| volume.is_reachable_from(node))
-        };
-        let reachable =
-            (!is_zonal).then(|| Vec::from_iter(reachable().map(|node| node.meta.name.clone())))?;
-        return Some(match volume.path {
-            Some(_) if names.is_empty() => Place::OneOf(reachable),
-            Some(_) => Place::OneOf(names),
-            None => Place::EachOf(reachable),
-        });
-    }
-    volume.path.as_ref()?;
-    names.extend(
-        pvc?.meta
-            .annotations
-            .get(keys::SELECTED_NODE)
-            .map(Text::from),
-    );
-    Some(match names.is_empty() {
-        true => Place::Unknown,
-        false => Place::OneOf(names),
-    })
-}
-
-fn nodes_at(topology: &Topology, host: &Host) -> Vec<Text> {
-    match topology.nodes_with(&host.key, &host.value) {
-        [] => vec![host.value.clone()],
-        nodes => nodes.iter().map(|node| node.meta.name.clone()).collect(),
-    }
 }

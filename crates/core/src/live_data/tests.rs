@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::builder::{Builder, NAMESPACE};
+use crate::testing::builder::{Builder, NAMESPACE, unready};
 
 fn live(cluster: &Builder, nodes: &[&str]) -> String {
     let world = cluster.world();
@@ -53,9 +53,13 @@ fn a_volume_is_on_a_node_however_it_is_tied_to_it() {
         ("a zonal disk in a zone with one node", label(tied(db(), keys::ZONE, &["a"]), "node-1", keys::ZONE, "a"), &["node-1"], ""),
         ("a network disk", volume(db(), json!({"local": null, "nodeAffinity": null})), &["node-1"], ""),
         ("one of two mirrors", mirrored(), &["node-1"], ""),
+        ("the other mirror is down", mirrored().patch(Kind::Node, "spare", unready()), &["node-1"], "pv-1"),
+        ("a local path that two nodes have", volume(mirrored(), json!({"local": {"path": "/disk"}})), &["spare"], "pv-1"),
         ("both mirrors", mirrored(), &["node-1", "spare"], "pv-1"),
         ("a hostPath under its pod", host_path(db()), &["node-1"], "pv-1"),
-        ("and not elsewhere", host_path(db()), &["node-2"], "pv-2"),
+        ("its pod may have been on any node before", host_path(db()), &["node-2"], "pv-1 pv-2"),
+        ("unless it was provisioned for one", host_path(db()).annotate(Kind::Claim, "data-db-1", keys::SELECTED_NODE, "node-1"), &["node-2"], "pv-2"),
+        ("reserved, with no PVC", volume(host_path(idle()).without(Kind::Claim, "data-db-1"), json!({"claimRef": {"uid": null}})), &["node-2"], "pv-1 pv-2"),
         ("with no pod it may be anywhere", host_path(idle()), &["node-2"], "pv-1 pv-2"),
     ] {
         assert_eq!(live(&cluster, nodes), expected, "{name}");
@@ -90,6 +94,8 @@ fn data_is_live_while_a_pvc_or_an_operation_needs_it() {
         ("as an empty spare", claimed(Value::Null).annotate(Kind::Volume, "kept", keys::SPARE_FOR, "uid-op"), false),
         ("bound to a PVC that was not read", in_phase("Bound"), true),
         ("released", in_phase("Released"), false),
+        ("in a same-claim class", in_phase("Released").annotate(Kind::Class, "disks", keys::RECLAIM, "same-claim")
+            .patch(Kind::Volume, "kept", json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})), true),
         ("bound, with no pod", in_phase("Bound").patch(Kind::Claim, "other", json!({})), true),
         ("ephemeral", in_phase("Bound").patch(Kind::Claim, "other", json!({"metadata": {"ownerReferences": [owner]}})), false),
     ] {

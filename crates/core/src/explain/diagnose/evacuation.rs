@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Finding, Fix, moving, on};
 use crate::explain::forecast::{Survey, Unread};
 use crate::live_data::{self, LiveVolume, bound_claim};
-use crate::world::views::Node;
+use crate::world::views::{Node, Volume};
 use crate::world::{Text, words};
 
 #[derive(Serialize)]
@@ -15,6 +15,7 @@ pub struct Evacuation {
     pub nodes: Vec<String>,
     /// The nodes can be destroyed if there is none.
     pub volumes: Vec<Remaining>,
+    pub warnings: Vec<String>,
     pub unread: Vec<Unread>,
 }
 
@@ -48,13 +49,28 @@ impl Evacuation {
         Self {
             nodes: nodes.iter().map(|name| name.to_string()).collect(),
             volumes: live.into_iter().map(remaining).collect(),
+            warnings: unlocated_drivers(survey),
             unread: survey.unread.clone(),
         }
     }
 }
 
+/// Such a driver may use a storage server, or the nodes' disks as Longhorn does. Its PVs look the same.
+fn unlocated_drivers(survey: &Survey) -> Vec<String> {
+    let volumes = (survey.world.all::<Volume>(""))
+        .filter(|pv| pv.affinity.is_none() && pv.claim_ref.is_some());
+    let warning = |driver| {
+        format!(
+            "the volumes of driver {driver} name no node; if it keeps their data on the nodes' disks, check that with its own tools"
+        )
+    };
+    let drivers = BTreeSet::from_iter(volumes.filter_map(Volume::driver));
+    drivers.into_iter().map(warning).collect()
+}
+
 /// For `why`. On a node that is only cordoned, as for a reboot, the data may stay.
 pub(super) fn findings(survey: &Survey, node: &Node) -> Vec<Finding> {
+    let blocking = survey.retiring_nodes().contains(&*node.meta.name);
     let finding = |live: LiveVolume| {
         let (state, fixes) = explain(survey, &live);
         let size = words::size(live.volume.bytes);
@@ -63,7 +79,7 @@ pub(super) fn findings(survey: &Survey, node: &Node) -> Vec<Finding> {
             live.claim
         );
         Finding {
-            blocking: node.is_retired(),
+            blocking,
             ..Finding::note(live.volume, "LiveData", message).fixes(fixes)
         }
     };
@@ -72,7 +88,9 @@ pub(super) fn findings(survey: &Survey, node: &Node) -> Vec<Finding> {
         &survey.topology(),
         &[&*node.meta.name].into(),
     );
-    live.into_iter().map(finding).collect()
+    (live.into_iter().filter(|live| live.node.is_some()))
+        .map(finding)
+        .collect()
 }
 
 fn explain(survey: &Survey, live: &LiveVolume) -> (String, Vec<Fix>) {
@@ -108,7 +126,7 @@ fn explain(survey: &Survey, live: &LiveVolume) -> (String, Vec<Fix>) {
     let meta = &claim.meta;
     let Some(node) = &live.node else {
         let message =
-            "it is a hostPath volume with no node affinity and no pod, so it may be on any node";
+            "it is a hostPath volume with no node affinity, so it may have data on any node";
         let fix = Fix::new(
             "To name its node in spec.nodeAffinity",
             on("kubectl edit pv", &live.volume.meta),

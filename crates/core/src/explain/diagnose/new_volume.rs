@@ -29,7 +29,7 @@ fn offer_move(survey: &Survey, pod: &Pod) -> Option<Finding> {
     })
 }
 
-fn is_readable(world: &World, claim: &Claim) -> bool {
+pub fn is_readable(world: &World, claim: &Claim) -> bool {
     (world.volume_of(claim)).is_some_and(|pv| {
         pv.host
             .as_ref()

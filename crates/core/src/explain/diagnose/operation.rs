@@ -1,11 +1,11 @@
 //! Explains what an operation waits for, according to its status, and how to unblock it.
 
-use super::{Answer, Finding, driver, on, owner, pod};
+use super::{Answer, Finding, driver, moving, new_volume, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
 use crate::operation::describe_subject;
 use crate::operation::roll::Roll;
 use crate::owner::offers_undo;
-use crate::world::views::{Operation, Pod, Policy, StatefulSet, View, split_ordinal};
+use crate::world::views::{Claim, Operation, Pod, Policy, StatefulSet, View, split_ordinal};
 use crate::world::{Text, advice, words};
 use reseat_api::{Action, Phase, Reason, keys};
 
@@ -50,6 +50,15 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     if let Some(cancel) = advice::cancel(operation).filter(|_| needs_person) {
         finding = finding.fix("To cancel it", cancel);
     }
+    if let Some(claim) =
+        readable_claim(survey, operation).filter(|_| reason == Some(Reason::LastCopy))
+    {
+        finding = finding.fixes(moving(
+            survey,
+            claim,
+            "Then, to give it a new volume with its data",
+        ));
+    }
     if let Some(undo) = undo_of_templates(survey, operation) {
         finding = finding.fix(
             "The StatefulSet keeps its new claim templates. To restore the old ones",
@@ -64,6 +73,11 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
         .chain(successor.and_then(pod::failing_container))
         .chain(owner::missing_successor(survey, operation))
         .collect()
+}
+
+fn readable_claim<'a>(survey: &'a Survey, operation: &'a Operation) -> Option<&'a Claim> {
+    let mut claims = operation.old_claims(&survey.world).map(|(_, pvc)| pvc);
+    claims.find(|pvc| new_volume::is_readable(&survey.world, pvc))
 }
 
 /// For a migration that has stopped.
@@ -125,7 +139,9 @@ fn fixes(
             "If a switchover is impossible and its data may be deleted",
             "--primary",
         ),
-        Some(Reason::LastCopy) => approve("If its data may be deleted", "--last-copy"),
+        Some(Reason::LastCopy) if readable_claim(survey, operation).is_none() => {
+            approve("If its node is gone for good", "--last-copy")
+        }
         Some(Reason::Paused) if Roll::of(world, operation).is_some_and(|roll| roll.is_paused()) => {
             let (set, _) = split_ordinal(name).unwrap_or_default();
             vec![("To resume", here(format!("reseat resume sts/{set}")))]

@@ -174,7 +174,9 @@ pub(super) fn leave_cordoned_node(survey: &Survey, claim: &Claim, node: &Node) -
         "If the node stays, to uncordon it",
         on("kubectl uncordon", &node.meta),
     );
-    fixes.insert(if node.is_retired() { fixes.len() } else { 0 }, uncordon);
+    if node.cordoned {
+        fixes.insert(if node.is_retired() { fixes.len() } else { 0 }, uncordon);
+    }
     fixes
 }
 

@@ -65,6 +65,9 @@ fn a_move_is_offered_first_and_a_readable_only_copy_is_never_emptied() {
     let forbidding = |replicas| Builder::database(replicas).patch(Kind::Policy, "db", json!({"spec": {"replace": "never"}}));
     let failing = |replicas| forbidding(replicas).patch(Kind::Pod, "db-0", unready());
     let pending = || failing(1).patch(Kind::Pod, "db-0", json!({"spec": {"nodeName": null}, "status": {"phase": "Pending"}}));
+    let waiting = || Builder::database(1).operation("op", "Replace", "db-0").patch(Kind::Operation, "op", json!({
+        "status": {"phase": "Queued", "reason": "LastCopy", "claims": [{"name": "data-db-0", "uid": "uid-data-db-0"}]},
+    }));
     let retired = json!({"metadata": {"labels": {keys::RETIRE: "true"}}, "spec": {"unschedulable": true}});
     for (name, cluster, offers_move, offers_emptying) in [
         ("alone and Ready", forbidding(1), false, false),
@@ -73,12 +76,14 @@ fn a_move_is_offered_first_and_a_readable_only_copy_is_never_emptied() {
         ("stranded on a retired node", pending().patch(Kind::Node, "node-0", retired), true, false),
         ("on a node that may return", pending().patch(Kind::Node, "node-0", unready()), false, false),
         ("on a node that is gone", pending().without(Kind::Node, "node-0"), false, true),
+        ("a replacement waits as LastCopy", waiting(), true, false),
+        ("and its node is gone", waiting().without(Kind::Node, "node-0"), false, true),
         ("one of three", failing(3), true, true),
     ] {
         let findings = why(&Survey::built(&cluster), Kind::Pod, NAMESPACE, "db-0").unwrap().findings;
         let commands = Vec::from_iter(findings.iter().flat_map(|finding| &finding.fixes).map(|fix| &fix.command));
         let moving = commands.iter().position(|command| *command == "reseat move db-0 -n shop");
-        let emptying = commands.iter().position(|command| command.contains("replace") || command.contains("delete"));
+        let emptying = commands.iter().position(|command| ["replace", "delete", "--last-copy"].iter().any(|word| command.contains(word)));
         assert_eq!((moving.is_some(), emptying.is_some()), (offers_move, offers_emptying), "{name}: {commands:?}");
         assert!(moving.zip(emptying).is_none_or(|(first, second)| first < second), "{name}");
     }

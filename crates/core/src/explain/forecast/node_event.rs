@@ -48,7 +48,7 @@ impl<'a> Run<'a> {
         let (topology, nodes) = (self.survey.topology(), [&*node.meta.name].into());
         // A hostPath PV without node affinity would seem to follow its pod.
         let without_affinity = (live_data::on(before, &topology, &nodes).into_iter())
-            .filter(|live| live.volume.affinity.is_none())
+            .filter(|live| live.volume.affinity.is_none() && live.node.is_some())
             .map(|live| live.volume)
             .filter(|pv| {
                 after

@@ -4,6 +4,8 @@
 //! records what it could not read and assumes the most likely value, so that a command can still
 //! answer and state its assumptions.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -13,7 +15,7 @@ use crate::world::views::{
     Claim, ClaimRef, Class, Host, Meta, Node, Object, Pod, Policy, Volume, VolumePhase,
 };
 use crate::world::{Inputs, Kind, Text, World};
-use reseat_api::keys;
+use reseat_api::{default_retire_taints, keys};
 
 #[derive(Clone, Default)]
 pub struct Survey {
@@ -152,6 +154,20 @@ impl Survey {
                 put_latest(&mut self.world, volume_for(claim, named(name)));
             }
         }
+    }
+
+    /// The names of the nodes that are retired, or have a retire taint: a default one, or any policy's.
+    pub fn retiring_nodes(&self) -> BTreeSet<&str> {
+        let mut taints = BTreeSet::from_iter(default_retire_taints());
+        taints.extend(
+            (self.world.all::<Policy>("")).flat_map(|policy| policy.spec.retire_taints.clone()),
+        );
+        (self.world.all::<Node>(""))
+            .filter(|node| {
+                node.is_retired() || node.taints.iter().any(|taint| taints.contains(&*taint.key))
+            })
+            .map(|node| &*node.meta.name)
+            .collect()
     }
 
     /// The instance that manages an object, if a policy selects it.

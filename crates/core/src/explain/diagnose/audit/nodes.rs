@@ -20,20 +20,13 @@ pub fn stranded(index: &StorageIndex) -> Vec<Finding> {
         (index.disks.values()).filter(|disk| index.survey.has_read(Kind::Node) && disk.is_needed());
     disks
         .filter_map(|disk| stranded_finding(index, disk))
-        .chain(on_cordoned_nodes(index))
+        .chain(on_leaving_nodes(index))
         .collect()
 }
 
-fn on_cordoned_nodes(index: &StorageIndex) -> Vec<Finding> {
+fn on_leaving_nodes(index: &StorageIndex) -> Vec<Finding> {
     let world = index.world;
-    let cordoned = world
-        .all::<Node>("")
-        .filter(|node| node.cordoned && node.is_up());
-    let live = live_data::on(
-        world,
-        &index.topology,
-        &cordoned.map(|node| &*node.meta.name).collect(),
-    );
+    let live = live_data::on(world, &index.topology, &index.leaving_nodes);
     let finding = |live: &live_data::LiveVolume| {
         let disk = index
             .disks
@@ -52,8 +45,13 @@ fn on_cordoned_nodes(index: &StorageIndex) -> Vec<Finding> {
                     .into()
             }
         };
+        let state = if node.cordoned {
+            "is cordoned"
+        } else {
+            "has a retire taint"
+        };
         let message = format!(
-            "its disk is on node {}, which is cordoned; {consequence}",
+            "its disk is on node {}, which {state}; {consequence}",
             node.meta.name
         );
         let finding = Subject::of(disk.claim).finding(

@@ -1,6 +1,6 @@
 //! An index of the bound PVCs, with the node and the pod of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::label_index::LabelIndex;
 use super::total;
@@ -22,6 +22,8 @@ pub struct StorageIndex<'a> {
     /// Keyed by the PVC's namespace and name.
     pub disks: BTreeMap<(&'a str, &'a str), Disk<'a>>,
     pub pods: LabelIndex<'a, &'a Pod>,
+    /// The nodes that are up and may be about to be removed: cordoned or retiring.
+    pub leaving_nodes: BTreeSet<&'a str>,
 }
 
 /// A bound PVC and its PV.
@@ -54,11 +56,6 @@ impl Origin<'_> {
 impl Disk<'_> {
     pub fn is_needed(&self) -> bool {
         self.user.is_some() || self.origin.is_some_and(|origin| origin.is_wanted())
-    }
-
-    /// Whether the data can be read, on a node that may be about to be removed.
-    pub fn is_on_cordoned_node(&self) -> bool {
-        self.node.is_some_and(|node| node.cordoned && node.is_up())
     }
 
     /// Whether the data is on a node that is deleted or out of service.
@@ -137,7 +134,13 @@ impl<'a> StorageIndex<'a> {
             .filter(|pvc| pvc.meta.mover_of().is_none());
         let disks = claims.filter_map(disk).collect();
         let pods = world.all::<Pod>(namespace).filter(|pod| pod.is_live());
+        let retiring = survey.retiring_nodes();
+        let is_leaving =
+            |node: &&Node| node.is_up() && (node.cordoned || retiring.contains(&*node.meta.name));
         Self {
+            leaving_nodes: (world.all("").filter(is_leaving))
+                .map(|node| &*node.meta.name)
+                .collect(),
             survey,
             world,
             namespace,

@@ -175,6 +175,7 @@ fn reports_why_storage_is_unused() {
         ("scaled down", idle(), "Info ScaledDown pvc/data-db-2"),
         ("scaled down, on a node that is gone", idle().without(Kind::Node, "node-2"), "Info ScaledDown pvc/data-db-2"),
         ("scaled down, on a cordoned node", idle().patch(Kind::Node, "node-2", spec(json!({"unschedulable": true}))), "Warning NodeCordoned pvc/data-db-2"),
+        ("or on one that Karpenter removes", idle().patch(Kind::Node, "node-2", spec(json!({"taints": [{"key": "karpenter.sh/disrupted"}]}))), "Warning NodeCordoned pvc/data-db-2"),
         ("between two pods", db().without(Kind::Pod, "db-2"), ""),
         ("deleted", deleted, "Warning WorkloadGone pvc/data-db-0"),
         ("a Deployment at 0", with_web(db(), 0), "Info ScaledDown pvc/files"),
@@ -232,7 +233,7 @@ fn reports_ineffective_and_risky_policies() {
     let by_service = unattended("on-node-loss").patch(Kind::Pod, "db-0", labels(json!({"writes": "yes"})))
         .patch(Kind::Service, "db-rw", spec(json!({"selector": {"writes": "yes"}})));
     let hooks = json!({"hooks": [{"name": "synced", "at": "AfterReady", "http": {"port": 80, "path": "/"}}]});
-    let karpenter = |mode| each(with_primary(unattended(mode)), Kind::Node, "node", labels(json!({"karpenter.sh/nodepool": "default"})));
+    let karpenter = |mode| each(with_primary(policy(unattended(mode), json!({"move": "never"}))), Kind::Node, "node", labels(json!({"karpenter.sh/nodepool": "default"})));
     let condition = |status| db().patch(Kind::Policy, "db", json!({"status": {"conditions": [{
         "type": "HooksRunnable", "status": status, "reason": "NoRight", "message": "no right; to let it: kubectl create rolebinding x",
         "lastTransitionTime": "2026-01-01T00:00:00Z",
@@ -249,7 +250,7 @@ fn reports_ineffective_and_risky_policies() {
         ("with a hook", policy(unattended("on-node-loss"), hooks), ""),
         ("with disks that no node takes along", remote(unattended("on-node-loss")), ""),
         ("under Karpenter", karpenter("on-node-retire"), "Warning ReplacedOnConsolidation rsp/db"),
-        ("only after a loss", karpenter("on-node-loss"), ""),
+        ("only after a loss", karpenter("on-node-loss"), "Info TiedToNode sts/db"),
         ("moved instead", policy(karpenter("on-node-retire"), json!({"move": "on-node-retire"})), ""),
         ("without its taint", policy(karpenter("on-node-retire"), json!({"retireTaints": []})), ""),
         ("spared", each(karpenter("on-node-retire"), Kind::Pod, "db", json!({"metadata": {"annotations": {keys::DO_NOT_DISRUPT: "true"}}})), ""),

@@ -118,9 +118,11 @@ pub fn claims(index: &StorageIndex) -> Vec<Finding> {
             .owner
             .as_ref()
             .is_some_and(|owner| owner.kind == Kind::Pod.name());
-        // On a cordoned node, the advice is to move it.
+        // On a node that may be removed, the advice is to move it.
         if disk.is_needed()
-            || disk.is_on_cordoned_node()
+            || disk
+                .node_name()
+                .is_some_and(|node| index.leaving_nodes.contains(node))
             || meta.deleting
             || is_ephemeral
             || pinned.contains(&*meta.uid)
