@@ -92,7 +92,7 @@ rules:
   - apiGroups: [apps]
     resources: [statefulsets/status]
     verbs: [patch]
-  # Only as a dry run or a mover: an admission policy sees to that.
+  # Only as a dry run, a mover or a holder: an admission policy sees to that.
   - apiGroups: [""]
     resources: [pods]
     verbs: [create]
@@ -383,7 +383,7 @@ webhooks:
       - name: changes-the-spec
         expression: oldObject == null || object.spec != oldObject.spec
 ---
-# RBAC can only grant the creation of any pod. This narrows it to dry runs and movers.
+# RBAC can only grant the creation of any pod. This narrows it to dry runs, movers and holders.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -402,7 +402,7 @@ spec:
       expression: request.userInfo.username == 'system:serviceaccount:reseat-system:reseat'
     # A mover's dry run is judged too, so that a refusal shows before the move starts.
     - name: is-no-rehearsal
-      expression: "!request.?dryRun.orValue(false) || 'reseat.dev/mover' in object.metadata.?labels.orValue({})"
+      expression: "!request.?dryRun.orValue(false) || object.metadata.?labels.orValue({}).exists(key, key in ['reseat.dev/mover', 'reseat.dev/holder'])"
   variables:
     - name: image
       expression: "'reseat:0.2.0'"
@@ -412,10 +412,19 @@ spec:
       expression: object.spec.containers[0]
     - name: contexts
       expression: "[dyn(variables.pod.securityContext), dyn(variables.mover.securityContext)]"
+    - name: holds
+      expression: "'reseat.dev/holder' in object.metadata.?labels.orValue({})"
+  # A holder is confined like a mover, and further.
   validations:
-    - expression: object.metadata.?labels[?'reseat.dev/mover'].orValue('') in ['sender', 'receiver']
+    - expression: variables.holds || object.metadata.?labels[?'reseat.dev/mover'].orValue('') in ['sender', 'receiver']
       reason: Forbidden
-      message: reseat may create a pod only as a dry run, or as a mover
+      message: reseat may create a pod only as a dry run, as a mover or as a holder
+    - expression: |-
+        !variables.holds || request.userInfo.username.startsWith('system:serviceaccount:' + request.namespace + ':') &&
+        variables.mover.?args.orValue([]) == ['holder'] && !has(variables.pod.volumes) && !has(variables.mover.ports) &&
+        !variables.mover.?securityContext.?capabilities.?add.hasValue()
+      reason: Forbidden
+      message: a holder runs `reseat holder` in reseat's own namespace, with no volume, port or capability
     - expression: |-
         size(variables.pod.containers) == 1 && !has(variables.pod.initContainers) &&
         variables.mover.image == variables.image
@@ -424,9 +433,9 @@ spec:
     - expression: |-
         !has(variables.mover.command) && !has(variables.mover.lifecycle) && !has(variables.mover.startupProbe) &&
         !has(variables.mover.livenessProbe) && !has(variables.mover.readinessProbe) &&
-        variables.mover.?args.orValue([]).join(' ').matches(
+        (variables.holds || variables.mover.?args.orValue([]).join(' ').matches(
           '^mover (send|receive)( --(fresh|listen=[$][(]POD_IP[)]|(operation|controller-key)=[^ $]+|' +
-          '(volume|device)=[-.a-z0-9]+=/volumes/[0-9]+))+$')
+          '(volume|device)=[-.a-z0-9]+=/volumes/[0-9]+))+$'))
       reason: Forbidden
       message: a mover runs `reseat mover` on its volumes, and nothing else
     - expression: |-
@@ -495,6 +504,32 @@ spec:
         object.metadata.?labels[?'reseat.dev/mover'] == oldObject.metadata.?labels[?'reseat.dev/mover']
       reason: Forbidden
       message: reseat may change neither a mover's container nor the label reseat.dev/mover
+---
+# A pod's image can be changed, and the label could be taken off first.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reseat-default-holders
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: reseat.dev/holder, operator: Exists}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods, pods/status]}
+  matchConditions:
+    - name: is-the-controller
+      expression: request.userInfo.username == 'system:serviceaccount:reseat-system:reseat'
+  validations:
+    - expression: |-
+        object.spec.containers == oldObject.spec.containers &&
+        object.metadata.?labels[?'reseat.dev/holder'] == oldObject.metadata.?labels[?'reseat.dev/holder']
+      reason: Forbidden
+      message: reseat may change neither a holder's container nor the label reseat.dev/holder
 ---
 # While an operation hands a PVC name over, no other PVC can take that name, even with reseat down.
 apiVersion: admissionregistration.k8s.io/v1
@@ -589,6 +624,33 @@ spec:
       reason: Forbidden
       message: an entry of spec.approvals can only have your own name and groups
 ---
+# With no ReseatPolicy to give consent, the requester's own rights do. reseat checks this policy with a dry run.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reseat-default-requests
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [reseat.dev], apiVersions: ["*"], operations: [CREATE], resources: [podoperations]}
+  matchConditions:
+    - name: names-an-instance
+      expression: has(object.spec.controllerId)
+  validations:
+    - expression: |-
+        !('reseat.dev/probe' in object.metadata.?annotations.orValue({})) &&
+        authorizer.group('').resource('pods').namespace(request.namespace).check('delete').allowed() &&
+        authorizer.group('').resource('persistentvolumeclaims').namespace(request.namespace).check('delete').allowed()
+      reason: Forbidden
+      message: >-
+        an operation that names a controllerId needs no ReseatPolicy, so only someone who may delete
+        pods and persistentvolumeclaims in this namespace may create it
+---
 # Kubernetes binds a PV by its claimRef alone. This keeps a PV that holds one tenant's data from
 # another tenant's PVC, also while reseat is down. Removing the annotations lifts each rule.
 apiVersion: admissionregistration.k8s.io/v1
@@ -673,6 +735,18 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
+  name: reseat-default-holders
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: reseat-default-holders
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
   name: reseat-default-fence
   labels:
     app.kubernetes.io/name: reseat
@@ -706,6 +780,18 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: reseat-default-signatures
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reseat-default-requests
+  labels:
+    app.kubernetes.io/name: reseat
+    app.kubernetes.io/instance: "default"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: reseat-default-requests
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,4 +1,4 @@
-//! Every Prometheus metric. Label values come from fixed sets, or name a policy and its namespace.
+//! Every Prometheus metric. Label values come from fixed sets, or name a policy, its namespace or a held node.
 
 use std::sync::LazyLock;
 
@@ -45,6 +45,7 @@ metrics! {
         "Longest time one of a policy's open operations has been in a phase.", &["namespace", "policy", "phase", "reason"]);
     POLICY_VOLUMES: IntGaugeVec = gauges(
         "policy_volumes", "Released volumes, by the policy that replaced them.", &["namespace", "policy", "state"]);
+    NODE_HELD: IntGaugeVec = gauges("node_held_seconds", "How long a retired node has been held.", &["node"]);
     WAITS: IntGaugeVec =
         gauges("waits", "Objects that wait, by reason.", &["reconciler", "reason"]);
     RECONCILE_ERRORS: IntCounterVec =

@@ -36,6 +36,7 @@ rehearsePods: true
 # Copying a volume, which two pods of reseat's image do in the workload's namespace.
 move:
   # Needs the right to create pods, which an admission policy confines to such movers.
+  # Without it, reseat also starts no pod to hold a retired node.
   enabled: true
   # How many moves may copy at once, in all and on one node.
   maxCopies: 4

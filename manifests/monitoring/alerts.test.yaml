@@ -238,3 +238,17 @@ tests:
             exp_annotations:
               summary: reseat cannot read 2 of the cluster's podoperations.
               runbook: docs/monitoring.md#reseatundecodableobjects
+
+  - name: a node that is held for more than an hour
+    interval: 1m
+    input_series:
+      - {series: 'reseat_node_held_seconds{job="reseat", node="worker-3"}', values: 0+60x70}
+    alert_rule_test:
+      - {alertname: ReseatNodeHeld, eval_time: 59m}
+      - alertname: ReseatNodeHeld
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, node: worker-3}
+            exp_annotations:
+              summary: Live data has kept node worker-3 from being drained for 1h 2m 0s.
+              runbook: docs/monitoring.md#reseatnodeheld

@@ -14,7 +14,7 @@ use crate::memory::inert_fixture;
 use crate::report::{Report, Target, median};
 use crate::workload::{in_parallel, large_pod};
 
-const REPLICAS: usize = 4;
+pub const REPLICAS: usize = 4;
 const PVCS_PER_NODE: usize = 40;
 const RUNS: usize = 5;
 
@@ -26,7 +26,9 @@ pub fn run(report: &mut Report) -> Result<()> {
     for claims in sizes {
         let nodes = present.div_ceil(PVCS_PER_NODE)..claims.div_ceil(PVCS_PER_NODE);
         in_parallel(nodes, |n| Ok(t.try_create(t.node(&format!("node-{n}")))?))?;
-        in_parallel(present / REPLICAS..claims / REPLICAS, |n| add_group(&t, n))?;
+        in_parallel(present / REPLICAS..claims / REPLICAS, |n| {
+            add_group(&t, n, &format!("node-{}", n * REPLICAS / PVCS_PER_NODE))
+        })?;
         present = claims;
         let audit: Value = serde_json::from_str(&t.cli("audit -A -o json").ok())?;
         ensure!(
@@ -52,7 +54,7 @@ pub fn run(report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn time(command: &mut Command) -> Result<f64> {
+pub fn time(command: &mut Command) -> Result<f64> {
     let mut once = |_| {
         let started = Instant::now();
         ensure!(
@@ -67,9 +69,8 @@ fn time(command: &mut Command) -> Result<f64> {
 }
 
 /// A StatefulSet whose replicas share a node, with its Service and PodDisruptionBudget. Every other one has a policy.
-fn add_group(t: &Fixture, group: usize) -> Result<()> {
+pub fn add_group(t: &Fixture, group: usize, node: &str) -> Result<()> {
     let app = format!("db{group}");
-    let node = format!("node-{}", group * REPLICAS / PVCS_PER_NODE);
     let set = t.try_create(t.stateful_set(&app, REPLICAS))?;
     let owner = json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "name": app, "uid": set.uid(), "controller": true});
     t.try_create(
@@ -88,7 +89,7 @@ fn add_group(t: &Fixture, group: usize) -> Result<()> {
         )?;
         let reference = json!({"namespace": t.namespace, "name": pvc.name(), "uid": pvc.uid()});
         t.cluster.api.create(
-            &t.local_volume(&name, &t.namespace, &node)
+            &t.local_volume(&name, &t.namespace, node)
                 .with_spec(json!({"claimRef": reference})),
         )?;
         t.patch_status(VOLUME, &name, json!({"phase": "Bound"}));

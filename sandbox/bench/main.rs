@@ -4,6 +4,7 @@
 mod admission;
 mod audit;
 mod copier;
+mod evacuate;
 mod fleet;
 mod latency;
 mod lists;
@@ -51,6 +52,7 @@ enum Scenario {
     Memory,
     Scale,
     Audit,
+    Evacuate,
     Latency,
     Replacements,
     Releases,
@@ -82,6 +84,7 @@ fn main() -> Result<()> {
             Scenario::Memory => memory::run(&mut report),
             Scenario::Scale => scale::run(&mut report),
             Scenario::Audit => audit::run(&mut report),
+            Scenario::Evacuate => evacuate::run(&mut report),
             Scenario::Latency => latency::run(&mut report),
             Scenario::Replacements => fleet::replacements(&mut report),
             Scenario::Releases => fleet::releases(&mut report),

@@ -43,7 +43,6 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_or_all(args.all_namespaces);
     let mut lists = survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
-    lists.push((Kind::Deployment, namespace));
     let survey =
         survey::without_scales(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
     if args.suggest {

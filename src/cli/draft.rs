@@ -4,13 +4,13 @@ use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
 
 use super::operations;
-use super::reading::Session;
+use super::reading::{Session, survey};
 use super::target::{self, Target};
 use reseat_api::{AccessMode, Action, Destination, OperationSpec, keys, printable};
 use reseat_core::explain::forecast::{self, Survey};
 use reseat_core::owner::Templates;
 use reseat_core::world::views::{Class, Deployment, Node, Operation, Pod, Volume, quantity};
-use reseat_core::world::{Kind, Read, World, words};
+use reseat_core::world::{Kind, words};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct NewVolumes {
@@ -106,10 +106,10 @@ impl Draft {
         }
     }
 
-    pub async fn into_operation(self, session: &Session, survey: &Survey) -> Result<Operation> {
+    pub fn into_operation(self, session: &Session, survey: &Survey) -> Result<Operation> {
         let (action, namespace) = (self.action, &session.namespace);
         let target = match self.target.kind {
-            Kind::Deployment => only_pod_of(session, &survey.world, &self.target.name).await?,
+            Kind::Deployment => only_pod_of(session, survey, &self.target.name)?,
             _ => self.target,
         };
         let mut spec = OperationSpec {
@@ -161,10 +161,10 @@ pub fn check_exists(session: &Session, survey: &Survey, destination: &Destinatio
     Ok(())
 }
 
-async fn only_pod_of(session: &Session, world: &World, name: &str) -> Result<Target> {
-    let namespace = &session.namespace;
-    let read = (session.read(&[Read::one(Kind::Deployment, namespace, name)])).await?;
-    let deployment = (read.get::<Deployment>(namespace, name))
+fn only_pod_of(session: &Session, survey: &Survey, name: &str) -> Result<Target> {
+    let (world, namespace) = (&survey.world, &session.namespace);
+    survey::require(survey, &[Kind::Deployment])?;
+    let deployment = (world.get::<Deployment>(namespace, name))
         .ok_or_else(|| session.not_found(Kind::Deployment, name))?;
     let pods: Vec<&Pod> = (world.all::<Pod>(namespace))
         .filter(|pod| {

@@ -30,6 +30,16 @@ pub struct WaitLimit {
     pub timeout: Option<Duration>,
 }
 
+impl WaitLimit {
+    /// Never resolves if there is no limit.
+    pub async fn passed(self) {
+        match self.timeout.filter(|limit| !limit.is_zero()) {
+            Some(timeout) => tokio::time::sleep(timeout.to_std()).await,
+            None => pending().await,
+        }
+    }
+}
+
 pub struct Follow<'a> {
     pub session: &'a Session,
     pub output: Output,
@@ -49,16 +59,10 @@ impl Follow<'_> {
         }
         let outcome = match self.wait {
             None => self.print_created(&operations),
-            Some(WaitLimit { timeout }) => {
-                let deadline = async {
-                    match timeout.filter(|limit| !limit.is_zero()) {
-                        Some(timeout) => tokio::time::sleep(timeout.to_std()).await,
-                        None => pending().await,
-                    }
-                };
+            Some(limit) => {
                 let stop = tokio::select! {
                     outcome = self.until_finished(&mut operations) => Ok(outcome),
-                    () = deadline => Err(Stop::TimedOut(format!("timed out, but {STILL_RUNNING}"))),
+                    () = limit.passed() => Err(Stop::TimedOut(format!("timed out, but {STILL_RUNNING}"))),
                     _ = interrupt.recv() => Err(Stop::Interrupted(STILL_RUNNING.into())),
                 };
                 stop.unwrap_or_else(|stop| self.print_hints(&operations).and(Err(stop.into())))

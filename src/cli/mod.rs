@@ -42,6 +42,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::cluster::Connection;
+use crate::server::Signals;
 use reading::{Scope, Session};
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 error, 2 wrong usage, 3 refused or too late, 4 timed out, 130 interrupted.";
@@ -72,6 +73,9 @@ enum Command {
     Agent(agent::Args),
     /// Send or receive a volume's data. The controller runs this in a pod
     Mover(mover::Args),
+    /// Do nothing until stopped. The controller runs this in the pod that holds a retired node
+    #[command(hide = true)]
+    Holder,
     /// Print the install YAML
     Manifests(manifests::Args),
     /// Print a completion script for a shell
@@ -96,7 +100,7 @@ enum Verb {
     Replace(Scoped<request::Args>),
     /// Give a pod new volumes with the same data, and keep the old ones for undo
     Move(Scoped<request::MoveArgs>),
-    /// Check whether nodes can be destroyed without losing data; needs nothing installed
+    /// Move every local volume off some nodes, or check that they can be destroyed
     #[command(after_long_help = include_str!("help/evacuate.txt"))]
     Evacuate(Scoped<evacuate::Args>),
     /// Take a pod through the deletion lifecycle
@@ -165,6 +169,10 @@ impl Cli {
             Command::Run(args) => run::run(args, &self.connection).await,
             Command::Agent(args) => agent::run(args, &self.connection).await,
             Command::Mover(args) => mover::run(args).await,
+            Command::Holder => {
+                Signals::new()?.next().await;
+                Ok(())
+            }
             Command::Manifests(args) => manifests::run(&args),
             Command::Completion { shell } => {
                 let mut script = Vec::new();

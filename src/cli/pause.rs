@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use clap::ArgGroup;
 
+use super::exit::Stop;
 use super::reading::{self, Session};
 use super::roll::record;
 use super::target::{self, Target};
@@ -18,19 +19,20 @@ pub struct Args {
     /// The ReseatPolicy, or sts/NAME for its roll
     #[arg(value_parser = target::of(&[Kind::Policy, Kind::StatefulSet]))]
     policy: Option<Target>,
-    /// The whole instance: every policy's operations, and the release and wiping of volumes
+    /// The whole instance: every policy's operations, and the release and wiping of volumes. Without
+    /// --controller-id, it is the one that this namespace's policies name
     #[arg(long)]
     instance: bool,
-    /// Which instance [default: the one that this namespace's policies name, or default]
-    #[arg(long, value_name = "ID", value_parser = target::name, conflicts_with = "policy")]
-    controller_id: Option<String>,
 }
 
 pub async fn run(session: &Session, args: Args, paused: bool) -> Result<()> {
     let what = match args.policy {
+        Some(_) if session.controller_id.is_some() => {
+            bail!(Stop::Usage("--controller-id is for --instance".into()))
+        }
         Some(set) if set.kind == Kind::StatefulSet => set_roll(session, &set.name, paused).await?,
         Some(policy) => set_policy(session, &policy.name, paused).await?,
-        None => set_instance(session, args.controller_id, paused).await?,
+        None => set_instance(session, paused).await?,
     };
     terminal::say(&match paused {
         true => {
@@ -64,8 +66,8 @@ async fn set_roll(session: &Session, set: &str, paused: bool) -> Result<String> 
     Ok(format!("The roll of {set}"))
 }
 
-async fn set_instance(session: &Session, id: Option<String>, paused: bool) -> Result<String> {
-    let id = match id {
+async fn set_instance(session: &Session, paused: bool) -> Result<String> {
+    let id = match session.controller_id.clone() {
         Some(id) => id,
         None => local_id(session).await?,
     };

@@ -140,7 +140,7 @@ impl RequestOptions {
 
 /// Surveys the namespace. Fails if a list that a request depends on could not be read.
 pub async fn survey(session: &Session) -> Result<Survey> {
-    let survey = survey::of(session, &[&session.namespace], &[]).await?;
+    let survey = survey::for_request(session, &[]).await?;
     survey::require(&survey, &[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
     Ok(survey)
 }
@@ -151,7 +151,7 @@ pub async fn forecast(
     survey: &mut Survey,
     draft: Draft,
 ) -> Result<(Operation, Plan)> {
-    let mut operation = draft.into_operation(session, survey).await?;
+    let mut operation = draft.into_operation(session, survey)?;
     let what = match &*operation.spec.pod {
         "" => operation.spec.subject(),
         pod => words::object(Kind::Pod, pod),
@@ -174,7 +174,12 @@ pub async fn plan(
     let consent = operations
         .first()
         .and_then(|op| Subject::named(&survey.world, &namespace, &op.spec).consent());
-    let policy = consent.map(|consent| format!(", under policy {}", consent.policy.meta.name));
+    let defaults = operations
+        .first()
+        .filter(|op| op.may_use_defaults())
+        .map(|_| ", with the defaults".into());
+    let policy = (consent.map(|consent| format!(", under policy {}", consent.policy.meta.name)))
+        .or(defaults);
     let title = format!(
         "{title} in namespace {namespace}{}",
         policy.unwrap_or_default()
@@ -196,7 +201,7 @@ pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) 
         let [reason, message] =
             [&pod.reason, &pod.message].map(|text| text.as_deref().unwrap_or_default());
         let fix = match Reason::parse(reason) {
-            Some(Reason::NoPolicy) => "; create one that does (kubectl explain reseatpolicy.spec)",
+            Some(Reason::NoPolicy) => "; to write a policy: kubectl explain reseatpolicy.spec",
             _ => "",
         };
         refuse!("refused ({reason}): {message}{fix}");

@@ -51,7 +51,7 @@ pub struct Args {
     /// Let hooks call pods on the host's network, where a port may be the node's
     #[arg(long, env = "RESEAT_ALLOW_HOST_NETWORK_HOOKS", value_parser = BoolishValueParser::new())]
     allow_host_network_hooks: bool,
-    /// The image of reseat that movers run [default: moves are refused]
+    /// The image of reseat that movers and holders run [default: moves are refused, and no node is held]
     #[arg(long, value_name = "IMAGE", env = "RESEAT_MOVER_IMAGE")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     mover_image: Option<String>,
@@ -59,6 +59,10 @@ pub struct Args {
     #[arg(long = "mover-pull-secret", value_name = "NAME", value_parser = super::target::name)]
     #[arg(env = "RESEAT_MOVER_PULL_SECRET")]
     mover_pull_secrets: Vec<String>,
+    /// The same for holders, in reseat's own namespace
+    #[arg(long = "holder-pull-secret", value_name = "NAME", value_parser = super::target::name)]
+    #[arg(env = "RESEAT_HOLDER_PULL_SECRET")]
+    holder_pull_secrets: Vec<String>,
     /// A label for the movers' pods; may be repeated
     #[arg(long = "mover-label", value_name = "KEY=VALUE", value_parser = pair)]
     #[arg(env = "RESEAT_MOVER_LABEL")]
@@ -95,6 +99,7 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         allow_host_network_hooks: args.allow_host_network_hooks,
         mover_image: args.mover_image,
         mover_pull_secrets: args.mover_pull_secrets,
+        holder_pull_secrets: args.holder_pull_secrets,
         mover_labels: args.mover_labels.into_iter().collect(),
         mover_annotations: args.mover_annotations.into_iter().collect(),
         max_copies: args.max_copies,

@@ -137,9 +137,9 @@ fn request(effect: &Effect) -> Option<Request> {
             json!({"preconditions": required, "gracePeriodSeconds": 0}),
         ),
         Effect::SetTolerations(_, all) => patch(json!({"spec": {"tolerations": all}})),
-        Effect::CreateClaim { manifest, .. } | Effect::CreateMover { manifest, .. } => {
-            create(manifest.clone())
-        }
+        Effect::CreateClaim { manifest, .. }
+        | Effect::CreateMover { manifest, .. }
+        | Effect::CreateHolder { manifest, .. } => create(manifest.clone()),
         // The status subresource accepts annotations, and needs no permission to change the spec.
         Effect::Nudge(_, at) => {
             let touch = json!({"metadata": {"annotations": {keys::HAND_OVER: at}}});

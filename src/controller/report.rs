@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::Controller;
 use crate::metrics;
 use reseat_api::{CopyStatus, Phase, Reason};
+use reseat_core::holder::{self, Holder};
 use reseat_core::reconciler::Reconciler;
 use reseat_core::stored::volume::{Transition, Wipe, replaced_by};
 use reseat_core::world::views::{Assigned, Object, Operation, Policy, Volume};
@@ -59,6 +60,7 @@ impl Controller {
             &metrics::POLICY_OPERATIONS,
             &metrics::POLICY_OPERATION_OLDEST,
             &metrics::POLICY_VOLUMES,
+            &metrics::NODE_HELD,
             &metrics::WAITS,
             &metrics::VOLUMES,
             &metrics::VOLUME_BYTES,
@@ -69,6 +71,7 @@ impl Controller {
             self.count_replicas(&world);
             self.count_operations(&world);
             self.count_waits(&world);
+            self.count_held_nodes(&world);
         }
     }
 
@@ -127,6 +130,17 @@ impl Controller {
                 ] {
                     oldest.set(oldest.get().max(now.duration_since(since).as_secs()));
                 }
+            }
+        }
+    }
+
+    fn count_held_nodes(&self, world: &World) {
+        for node in holder::held_nodes(world, &self.settings) {
+            if let Some(budget) = Holder::of(world, &self.settings, &node).budget {
+                let held = Timestamp::now().duration_since(budget.meta.created);
+                metrics::NODE_HELD
+                    .with_label_values(&[&*node])
+                    .set(held.as_secs());
             }
         }
     }

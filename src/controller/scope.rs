@@ -1,5 +1,5 @@
 //! Whose pods are held in memory: those of namespaces where this instance has a policy, an
-//! operation, a kept PV or a guard, or still has stamps to remove. All others cost nothing.
+//! operation, a kept PV or a guard, or still has stamps to remove, and of its own. All others cost nothing.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -69,7 +69,7 @@ impl Controller {
             .filter(|policy| policy.is_assigned_to(id));
         let operations = world
             .all::<Operation>("")
-            .filter(|op| op.is_assigned_to(id));
+            .filter(|op| op.controller_id().or(op.spec.controller_id.as_deref()) == Some(id));
         let guarded = (world.all::<Deployment>(""))
             .filter(|deployment| guard::driver_of(deployment, id).is_some());
         // A PV is kept for a successor even when its policy and its operation are gone.
@@ -81,6 +81,7 @@ impl Controller {
             .chain(guarded.map(|deployment| &deployment.meta))
             .map(|meta| meta.namespace.clone())
             .chain(kept)
+            .chain([Text::from(&self.settings.namespace)])
             .collect()
     }
 

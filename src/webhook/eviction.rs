@@ -1,4 +1,4 @@
-//! Carries out [`operation::decide_eviction`]. Whatever goes wrong, the drain goes on as it would
+//! Carries out [`operation::decide_eviction`] and [`holder::hold_eviction`]. Whatever goes wrong, the drain goes on as it would
 //! without reseat, or is asked to retry.
 
 use std::time::Duration;
@@ -9,13 +9,14 @@ use tokio::time::{Instant, timeout_at};
 
 use super::reply::Reply;
 use super::review::Review;
-use crate::cluster::Writer;
+use crate::cluster::{Cache, Writer};
 use crate::controller::Controller;
 use crate::metrics;
 use reseat_api::{Reason, printable};
+use reseat_core::holder;
 use reseat_core::operation::{self, Answer};
 use reseat_core::world::views::{Pod, View};
-use reseat_core::world::{Effect, Inputs, Notice, Verdict};
+use reseat_core::world::{Effect, Inputs, Kind, Notice, Read, Verdict};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(2200);
 
@@ -47,19 +48,33 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     if review.is_dry_run() && review.evicted_uid().is_some() {
         return Reply::default();
     }
-    let decide =
-        |inputs: Inputs| operation::decide_eviction(inputs, namespace, name, review.evicted_uid());
-    let (_, reads) = controller.with_inputs(decide);
-    if reads.is_empty() || !(controller.is_leader_alive() || controller.observe_only) {
+    let uid = review.evicted_uid();
+    let decide = |inputs: Inputs| operation::decide_eviction(inputs, namespace, name, uid);
+    let (may_be_held, (_, reads)) =
+        controller.with_inputs(|inputs| (holder::may_hold_evictions(inputs), decide(inputs)));
+    if reads.is_empty() && !may_be_held
+        || !(controller.is_leader_alive() || controller.observe_only)
+    {
         return Reply::default();
     }
     let confirming = async {
         let _turn = READERS.acquire().await.ok()?;
-        let confirmed = controller.confirmed(|inputs, confirmation| {
-            let (answer, reads) = decide(inputs);
-            (answer, confirmation.pending(None, reads))
-        });
-        confirmed.await.ok()
+        let answer = confirmed(controller, decide).await?;
+        if !may_be_held || matches!(answer, Answer::Retry(_) | Answer::Open(..)) {
+            return Some(answer);
+        }
+        // The cache has the pods of only some namespaces.
+        let read = [Read::one(Kind::Pod, namespace, name)];
+        let found = Cache::snapshot(controller.cache().api(), &read)
+            .await
+            .ok()?;
+        let hold = |inputs: Inputs| {
+            holder::hold_eviction(inputs, (namespace, name), uid, found.get(namespace, name))
+        };
+        Some(match confirmed(controller, hold).await? {
+            Answer::Allow => answer,
+            held => held,
+        })
     };
     let allowed = time_allowed(query);
     let deadline = Instant::now() + allowed;
@@ -91,7 +106,7 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     }
     if review.is_dry_run() && code == StatusCode::TOO_MANY_REQUESTS {
         let warnings = vec![format!(
-            "without the dry run, reseat would hold the eviction of pod {name} and remove the pod itself"
+            "without the dry run, reseat would hold the eviction of pod {name}"
         )];
         return Reply {
             warnings,
@@ -109,10 +124,24 @@ pub async fn answer(controller: &Controller, review: &Review<'_>, query: &str) -
     }
 }
 
+async fn confirmed(
+    controller: &Controller,
+    decide: impl Fn(Inputs) -> (Answer, Vec<Read>),
+) -> Option<Answer> {
+    let confirmed = controller.confirmed(|inputs, confirmation| {
+        let (answer, reads) = decide(inputs);
+        (answer, confirmation.pending(None, reads))
+    });
+    confirmed.await.ok()
+}
+
 /// Any replica may do this, leader or not: the name is derived, so there is never a duplicate.
 async fn open(controller: &Controller, effect: &Effect, review: &Review<'_>) {
     let (writer, operation) = (Writer::new(controller.cache()), &**effect.target().2);
     match writer.perform(effect).await {
+        Ok(()) if effect.target().0 == Kind::Budget => {
+            tracing::info!(budget = operation, "an eviction made reseat hold a node")
+        }
         Ok(()) => {
             tracing::info!(
                 namespace = &*review.namespace,
@@ -134,7 +163,7 @@ async fn open(controller: &Controller, effect: &Effect, review: &Review<'_>) {
             }
         }
         Err(error) if error.is_stale() => {}
-        Err(error) => tracing::warn!(operation, %error, "cannot open an operation for an eviction"),
+        Err(error) => tracing::warn!(operation, %error, "cannot act on an eviction"),
     }
 }
 

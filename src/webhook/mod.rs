@@ -76,7 +76,7 @@ async fn mutate(
             eviction::answer(&controller, &review, uri.query().unwrap_or_default()).await
         }
         Subject::Operation if !controller.observe_only => Reply {
-            patch: controller.with_inputs(|inputs| sign::patch(inputs.world, &body.bytes)),
+            patch: controller.with_inputs(|inputs| sign::patch(inputs, &body.bytes)),
             ..Reply::default()
         },
         Subject::Operation | Subject::Other => Reply::default(),

@@ -1,5 +1,5 @@
-//! Records who requested and who approved an operation, for clients that do not record it
-//! themselves. An admission policy validates what clients write there, without the webhook.
+//! Records who requested and who approved an operation, and which instance runs it without a policy, for
+//! clients that do not record that themselves. An admission policy validates what clients write there, without the webhook.
 
 use json_patch::PatchOperation;
 use serde::Deserialize;
@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::stamp::add;
 use reseat_api::{OperationSpec, Trigger, User};
-use reseat_core::world::World;
+use reseat_core::operation::Subject;
 use reseat_core::world::views::Policy;
+use reseat_core::world::{Inputs, World};
 
 #[derive(Deserialize)]
 struct Envelope {
@@ -30,7 +31,12 @@ struct Body {
 }
 
 /// An operation that cannot be decoded gets no patch. Schema validation will reject it.
-pub fn patch(world: &World, review: &[u8]) -> Vec<PatchOperation> {
+pub fn patch(
+    Inputs {
+        world, settings, ..
+    }: Inputs,
+    review: &[u8],
+) -> Vec<PatchOperation> {
     let Ok(Envelope { request }) = serde_json::from_slice(review) else {
         return Vec::new();
     };
@@ -64,5 +70,26 @@ pub fn patch(world: &World, review: &[u8]) -> Vec<PatchOperation> {
     let requester = requester.map(|name| add(&["spec", "requestedBy"], json!(name)));
     let approvals =
         (approvals != new.approvals).then(|| add(&["spec", "approvals"], json!(approvals)));
-    requester.into_iter().chain(approvals).collect()
+    let instance = (old.is_none() && needs_instance(world, &request.namespace, new))
+        .then(|| add(&["spec", "controllerId"], json!(settings.controller_id)));
+    requester
+        .into_iter()
+        .chain(approvals)
+        .chain(instance)
+        .collect()
+}
+
+/// Whether the request would be refused only because it names no instance. The admission policy then checks
+/// the requester's rights.
+fn needs_instance(world: &World, namespace: &str, spec: &OperationSpec) -> bool {
+    let is_unselected = || {
+        world.has_pods_of(namespace)
+            && Subject::named(world, &namespace.into(), spec)
+                .consent()
+                .is_none()
+    };
+    spec.controller_id.is_none()
+        && spec.is_allowed_without_policy()
+        && namespace.len() <= 63
+        && (!world.has_policies(namespace) || is_unselected())
 }

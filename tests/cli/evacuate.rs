@@ -90,7 +90,7 @@ fn the_check_needs_nothing_installed_and_passes_no_mistake() {
     );
 
     let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
-    assert_says(&t.cli(&check).stdout, "reseat audit --suggest");
+    assert_says(&t.cli(&check).stdout, "reseat move db-0");
     t.lose_node(pod.node());
     let lost = t.cli(&check);
     assert_says(&lost.stdout, "its node is down");

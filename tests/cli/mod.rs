@@ -71,8 +71,7 @@ pub fn assert_shows(t: &Fixture, name: &str, arguments: &str) {
 /// Runs a command as an account that may only read, and only in this namespace.
 fn as_viewer(t: &Fixture, arguments: &str) -> Ran {
     if t.find(SERVICE_ACCOUNT, "viewer").is_none() {
-        let kinds =
-            "pods,pvc,services,statefulsets,pdb,reseatpolicies.reseat.dev,podoperations.reseat.dev";
+        let kinds = "pods,pvc,services,statefulsets,deployments,pdb,reseatpolicies.reseat.dev,podoperations.reseat.dev";
         t.kubectl("create serviceaccount viewer").ok();
         t.kubectl(&format!(
             "create role viewer --verb get,list,watch --resource {kinds}"

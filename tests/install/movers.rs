@@ -47,7 +47,10 @@ fn the_controller_creates_a_mover_or_a_dry_run_and_no_other_pod() {
     let (api, _) = controller_with_mover(&t);
     let (plain, mover) = (t.pod("plain", "plain", &[]), t.mover("receiver", "data"));
     api.post(&dry(&t.collection(POD)), &plain).unwrap();
-    assert_refused(api.create(&plain), "only as a dry run, or as a mover");
+    assert_refused(
+        api.create(&plain),
+        "only as a dry run, as a mover or as a holder",
+    );
 
     let pod = |patch| mover.clone().with_spec(patch);
     let container = |patch| with_container(mover.clone(), patch);

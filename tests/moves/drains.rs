@@ -2,12 +2,6 @@
 
 use super::*;
 
-const RETIRE: &str = "reseat.dev/retire";
-
-fn on_retirement() -> Value {
-    json!({"move": "on-node-retire", "replace": "on-node-retire"})
-}
-
 #[test]
 fn a_drain_of_a_retired_node_ends_once_the_data_has_left() {
     for claim in [DATA, "store"] {
@@ -56,7 +50,7 @@ fn a_drain_for_a_reboot_moves_nothing() {
 }
 
 #[test]
-fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted() {
+fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_until_the_next_attempt() {
     let t = fixture();
     let (pod, data) = single_replica(&t, on_retirement());
     let operation = until_stopping(&t, &pod, || {
@@ -70,7 +64,12 @@ fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted
     allow_stop(&t, &pod);
 
     t.await_phase(&operation, "Cancelled");
-    assert_eq!(t.await_successor(&pod).node(), pod.node());
+    let ended_at =
+        |time: &str| t.patch_status(OPERATION, operation.name(), json!({"phaseSince": time}));
+    ended_at("2100-01-01T00:00:00Z");
+    let restarted = t.await_successor(&pod);
+    assert_eq!(restarted.node(), pod.node());
+    await_holder(&t, pod.node());
     assert_holds(&t, DATA, &data);
     assert_says(
         &t.evict("db-0").unwrap_err().message,
@@ -83,4 +82,10 @@ fn after_a_roll_back_the_replica_returns_to_its_cordoned_node_and_is_not_evicted
     ] {
         assert_says(&t.cli(command).ok(), words);
     }
+
+    ended_at("2020-01-01T00:00:00Z");
+
+    t.await_phase(&t.await_operation(&restarted), "Succeeded");
+    assert!(!is_on(&t, DATA, pod.node()));
+    assert_holds(&t, DATA, &data);
 }

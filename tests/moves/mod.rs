@@ -5,23 +5,28 @@ mod before_commit;
 mod claims;
 mod deadline;
 mod drains;
+mod evacuate;
 mod fence;
+mod holder;
 mod host_paths;
 mod movers;
 mod placement;
 mod rollback;
 mod subjects;
+mod without_policy;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use crate::cli::{assert_says, exits, report};
+use crate::cli::{assert_says, exits, report, spawn};
 use crate::hand_over::{HAND_OVER, ask, assert_in_use_again, assert_kept, disk, run};
 use crate::support::*;
 
 const DATA: &str = "data-db-0";
 const ROWS: &str = "rows";
+const RETIRE: &str = "reseat.dev/retire";
+const HOLDER: &str = "reseat.dev/holder";
 
 /// The files of a folder, with their contents.
 type Files = BTreeMap<String, Vec<u8>>;
@@ -99,6 +104,47 @@ fn deployment(t: &Fixture, spec: Value) -> (Value, Files) {
 /// Part of a policy that holds a warm move before its commit, until `approve --hook go`.
 fn awaiting_approval() -> Value {
     json!({"hooks": [{"name": "go", "at": "BeforeDrain", "approval": {}}]})
+}
+
+fn on_retirement() -> Value {
+    json!({"move": "on-node-retire", "replace": "on-node-retire"})
+}
+
+/// The holder pods, also those that have ended.
+fn holders(t: &Fixture) -> Vec<Value> {
+    let pods = POD.collection(&t.reseat_namespace);
+    t.cluster
+        .api
+        .list(&format!("{pods}?labelSelector={HOLDER}"))
+        .unwrap()
+}
+
+#[track_caller]
+fn await_holder(t: &Fixture, node: &str) -> Value {
+    eventually("a holder runs", || {
+        holders(t)
+            .into_iter()
+            .find(|pod| pod.node() == node && pod.is_ready() && !pod.is_terminating())
+    })
+}
+
+/// Whether the PVC's volume is on this node.
+fn is_on(t: &Fixture, claim: &str, node: &str) -> bool {
+    let volume = t.get(VOLUME, t.get(CLAIM, claim).volume());
+    volume["spec"]["nodeAffinity"]
+        .to_string()
+        .contains(&json!(node).to_string())
+}
+
+/// Runs `deploy` while only this node is schedulable.
+fn on_node<T>(t: &Fixture, node: &str, deploy: impl FnOnce() -> T) -> T {
+    let others = || t.nodes.iter().filter(|other| *other != node);
+    others().for_each(|other| t.cordon(other));
+    let deployed = deploy();
+    for other in others() {
+        t.patch(NODE, other, json!({"spec": {"unschedulable": null}}));
+    }
+    deployed
 }
 
 fn other_node<'a>(t: &'a Fixture, pod: &Value) -> &'a str {

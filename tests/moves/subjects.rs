@@ -136,7 +136,7 @@ fn story_a_scaled_down_replica_moves_without_a_pod() {
 }
 
 #[test]
-fn a_pvc_by_itself_moves_if_a_policy_selects_it() {
+fn a_pvc_by_itself_moves_although_no_policy_selects_it() {
     let t = fixture();
     allow_moves(&t, json!({}));
     // With no workload, nothing else keeps the receiver off the other tests' nodes.
@@ -148,12 +148,7 @@ fn a_pvc_by_itself_moves_if_a_policy_selects_it() {
     let data = fill(&t, "store");
     t.delete(POD, "filler");
     t.await_gone(&filler);
-    assert_says(
-        &exits(3, t.cli("move pvc/store --size 2Gi --yes")),
-        "NoPolicy",
-    );
 
-    t.label(CLAIM, "store", "app", "db");
     run(&t, "move pvc/store --size 2Gi");
 
     assert_eq!(

@@ -14,6 +14,14 @@ pub const REQUESTS: [&str; 3] = [TO_DELETE, TO_REPLACE, TO_MOVE];
 pub const KEEP: &str = "reseat.dev/keep";
 pub const PHASE: &str = "reseat.dev/phase";
 pub const RETIRE: &str = "reseat.dev/retire";
+/// A label on a retired node: the instance that holds it for all live data, with or without a policy.
+pub const EVACUATED_BY: &str = "reseat.dev/evacuated-by";
+/// A label on a holder pod and its PodDisruptionBudget, and an annotation on that budget: their node.
+pub const HOLDER: &str = "reseat.dev/holder";
+/// A label on a holder pod that existed before its node was cordoned or tainted.
+pub const BEFORE_DRAIN: &str = "reseat.dev/before-drain";
+/// An annotation on a dry run of an operation, which the admission policy for requests refuses.
+pub const PROBE: &str = "reseat.dev/probe";
 pub const HOLD_PREFIX: &str = "hold.reseat.dev/";
 /// The condition type of the traffic gate.
 pub const GATE: &str = "reseat.dev/traffic";
@@ -126,6 +134,17 @@ pub const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 
 /// On a pod, with `false`: the Cluster Autoscaler does not remove its node.
 pub const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+
+/// Cluster API marks its nodes with this annotation, and with no label.
+pub const CLUSTER_API_MACHINE: &str = "cluster.x-k8s.io/machine";
+/// A node with one of these labels or annotations is usually deleted after a drain.
+pub const MANAGED_POOLS: [&str; 5] = [
+    "cloud.google.com/gke-nodepool",
+    "eks.amazonaws.com/nodegroup",
+    "kubernetes.azure.com/agentpool",
+    "karpenter.sh/nodepool",
+    CLUSTER_API_MACHINE,
+];
 
 /// On a Deployment.
 pub const GUARD_DRIVER: &str = "reseat.dev/guard-driver";

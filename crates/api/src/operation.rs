@@ -28,7 +28,7 @@ use super::{Destination, Expansion, OperationStatus};
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [
     immutable("pod"), immutable("roll"), immutable("expand"), immutable("inPlace"), immutable("claims"), immutable("volumes"),
-    immutable("claimUIDs"), immutable("destination"), immutable("rehash"), immutable("cold"),
+    immutable("claimUIDs"), immutable("destination"), immutable("rehash"), immutable("cold"), immutable("controllerId"),
     {
         "rule": "has(self.roll) || has(self.podUID) == has(oldSelf.podUID) && (!has(self.podUID) || self.podUID == oldSelf.podUID)",
         "message": "podUID is immutable",
@@ -46,17 +46,17 @@ use super::{Destination, Expansion, OperationStatus};
         "message": "only Move takes rehash, cold, a zone and an accessMode",
     },
     {
-        "rule": "has(self.pod) || (has(self.claims) && size(self.claims) == 1 && !has(self.podUID))",
-        "message": "pod is required, unless the operation is about one claim and has no podUID",
+        "rule": "has(self.pod) || (has(self.claims) && !has(self.podUID))",
+        "message": "pod is required, unless the operation names claims and has no podUID",
     },
     {
-        "rule": "has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' || has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request')",
+        "rule": "has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' || has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request') || has(self.claimUIDs) && self.trigger == 'NodeRetired'",
         "message": "podUID is required, unless a Restore that has no pod names its volumes, or a Move its claimUIDs",
     },
     {"rule": "has(self.roll) || !has(self.podUID) || !has(self.claimUIDs)", "message": "claimUIDs is only for an operation without a podUID, or in a roll"},
 ]))]
 pub struct OperationSpec {
-    /// The replica's pod name, in this namespace. Left out, the operation is about its one PVC.
+    /// The replica's pod name, in this namespace. Left out, the operation is about PVCs that no pod uses.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(max = 253), pattern(NAME))]
     pub pod: String,
@@ -102,6 +102,11 @@ pub struct OperationSpec {
     /// its turn, reseat sets podUID to the replica's present pod.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub roll: Option<RollMember>,
+    /// The reseat instance that acts if no policy selects the pod. That is possible for a requested Move,
+    /// Restore or Expand, by someone who may delete pods and PVCs in this namespace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 40), pattern("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))]
+    pub controller_id: Option<String>,
     /// What opened the operation. Until its commit, any trigger but Request must still apply, or the
     /// operation is cancelled.
     #[serde(default)]
@@ -160,6 +165,7 @@ impl OperationSpec {
             in_place: false,
             expand: Vec::new(),
             roll: None,
+            controller_id: None,
             trigger: Trigger::Request,
             cancel: false,
             approved: Vec::new(),
@@ -174,6 +180,12 @@ impl OperationSpec {
             ("", Some(claim)) => format!("pvc/{claim}"),
             (pod, _) => pod.into(),
         }
+    }
+
+    /// Whether it may run with the defaults if no policy selects its pod.
+    pub fn is_allowed_without_policy(&self) -> bool {
+        self.trigger == Trigger::Request
+            && matches!(self.action, Action::Move | Action::Restore | Action::Expand)
     }
 
     pub fn approves(&self, name: &str) -> bool {

@@ -38,10 +38,13 @@ pub struct OperationStatus {
     /// The policy that consented.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub policy: String,
+    /// Set if no policy selects the pod, so that it runs with the defaults.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_policy: bool,
     /// The pod's controlling owner.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<PinnedOwner>,
-    /// The node the pod ran on.
+    /// The node that the pod ran on or, without one, that has its volumes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
     /// The PVCs that it deletes, with their volumes.

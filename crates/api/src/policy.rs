@@ -19,7 +19,7 @@ use super::{Action, Duration, Hook, HookPoint, Selector, Switchover, keys};
     status = "PolicyStatus",
     shortname = "rsp",
     category = "reseat",
-    doc = "A ReseatPolicy selects one group of replicas in its namespace and says when reseat may replace their volumes, and how carefully. reseat touches no pod that no policy selects.",
+    doc = "A ReseatPolicy selects one group of replicas in its namespace and says when reseat may replace their volumes, and how carefully. Without a policy, reseat only moves or restores volumes, and only when a person asks.",
     printcolumn = r#"{"name":"Replace","type":"string","jsonPath":".spec.replace"}"#,
     printcolumn = r#"{"name":"Replicas","type":"integer","jsonPath":".status.replicas"}"#,
     printcolumn = r#"{"name":"Available","type":"integer","jsonPath":".status.availableReplicas"}"#,
@@ -85,7 +85,7 @@ pub struct PolicySpec {
     /// How long a volume's node must be deleted, or tainted out-of-service, to count as lost.
     #[serde(default = "default_node_loss_after")]
     pub node_loss_after: Duration,
-    /// Taint keys that mark a node as retiring when an eviction arrives for one of its pods.
+    /// Taint keys that mark a node as retiring. Moves start at once; a running replica is replaced only when it is evicted.
     #[serde(default = "default_retire_taints")]
     #[schemars(length(max = 32), inner(length(max = 317)))]
     pub retire_taints: Vec<String>,
@@ -173,6 +173,29 @@ pub fn default_retire_taints() -> Vec<String> {
 }
 
 impl PolicySpec {
+    /// What applies to a person's move or undo of pods that no policy selects.
+    pub fn defaults(selector: Selector) -> Self {
+        Self {
+            selector,
+            controller_id: default_controller_id(),
+            replace: ReplaceMode::Never,
+            move_mode: MoveMode::OnRequest,
+            max_move_pause: default_max_move_pause(),
+            move_rate: None,
+            max_unavailable: default_max_unavailable(),
+            settle_for: default_settle_for(),
+            keep_volumes_for: default_keep_volumes_for(),
+            node_loss_after: default_node_loss_after(),
+            retire_taints: default_retire_taints(),
+            traffic_gate: false,
+            drain_for: Duration::default(),
+            paused: false,
+            primary: PrimarySpec::default(),
+            windows: Vec::new(),
+            hooks: Vec::new(),
+        }
+    }
+
     /// Whether the policy selects an object with these labels. The schema refuses an empty selector
     /// and reseat's own keys; one that got past it selects nothing. None selects a mover.
     pub fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {

@@ -61,12 +61,22 @@ reasons! {
     warning: ReplacedVolumeStays, InvalidAnnotation, WipeFailed, WipeOverdue, CannotWipe, NodeGone;
     normal: VolumeBorrowed, VolumeLocked;
     warning: StorageShared, MachineChanged, NamespaceGone;
+    // The node holder.
+    normal: NodeHeld, NodeReleased;
     // The guard.
     normal: Guarded, GuardLifted;
     warning: GuardOverlap;
 }
 
 impl Reason {
+    /// Such an ending does not reject the request itself, so it may be made again at once.
+    pub fn is_change_of_subject(self) -> bool {
+        matches!(
+            self,
+            Self::PodGone | Self::TriggerCleared | Self::Superseded
+        )
+    }
+
     pub fn parse(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|r| r.as_str() == name)
     }

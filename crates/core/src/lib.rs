@@ -6,6 +6,7 @@
 pub mod agent;
 pub mod explain;
 pub mod guard;
+pub mod holder;
 pub mod live_data;
 mod nudge;
 pub mod operation;

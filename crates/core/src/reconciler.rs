@@ -1,11 +1,11 @@
 //! The reconcilers, the key that names one object for one of them, and how a decision is confirmed.
 
-use crate::guard;
 use crate::operation;
 use crate::volume;
 use crate::world::record::{self, Lookups};
 use crate::world::views::Meta;
 use crate::world::{Decision, Effect, Inputs, Kind, Question, Read, Text};
+use crate::{guard, holder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reconciler {
@@ -15,16 +15,18 @@ pub enum Reconciler {
     Policy,
     Volume,
     Guard,
+    Node,
 }
 
 impl Reconciler {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Operation,
         Self::Pod,
         Self::Claim,
         Self::Policy,
         Self::Volume,
         Self::Guard,
+        Self::Node,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -35,6 +37,7 @@ impl Reconciler {
             Self::Policy => "policy",
             Self::Volume => "volume",
             Self::Guard => "guard",
+            Self::Node => "node",
         }
     }
 
@@ -47,6 +50,7 @@ impl Reconciler {
             Self::Policy => Kind::Policy,
             Self::Volume => Kind::Volume,
             Self::Guard => Kind::Deployment,
+            Self::Node => Kind::Node,
         }
     }
 
@@ -62,6 +66,8 @@ impl Reconciler {
             Self::Operation | Self::Volume => 16,
             Self::Pod => 8,
             Self::Claim | Self::Policy | Self::Guard => 4,
+            // Each decision on a retired node looks at every PV.
+            Self::Node => 1,
         }
     }
 
@@ -95,6 +101,7 @@ impl Key {
             Reconciler::Policy => operation::decide_policy(inputs, namespace, name),
             Reconciler::Volume => volume::decide(inputs, name),
             Reconciler::Guard => guard::decide(inputs, namespace, name),
+            Reconciler::Node => holder::decide(inputs, name),
         }
     }
 

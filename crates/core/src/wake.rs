@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::guard;
 use crate::operation::roll::Roll;
 use crate::reconciler::{Key, Reconciler};
 use crate::world::record::{Topic, record};
 use crate::world::views::{Object, Operation};
 use crate::world::{Change, Kind, Text, World, references};
+use crate::{guard, holder};
 
 #[derive(Default)]
 pub struct Subscriptions(BTreeSet<Subscription>);
@@ -88,6 +88,7 @@ impl Subscriptions {
         keys.extend(self.take(world, change.sides().flat_map(topics_of)));
         if let Some(namespace) = namespace_of_new_policy_spec(change) {
             keys.extend(self.due_in(world, namespace));
+            keys.extend(self.take(world, [Topic::PolicySpecs.id()]));
         }
         keys
     }
@@ -166,7 +167,13 @@ pub fn all_keys(world: &World, namespace: &str) -> Vec<Key> {
         object.kind() != Kind::Claim || world.has_pods_of(&meta.namespace) || meta.is_held()
     };
     let objects = kinds.flat_map(|kind| world.objects(kind, namespace));
-    objects.filter(is_relevant).filter_map(key_of).collect()
+    let keys = |object| key_of(object).into_iter().chain(held_node_key(object));
+    objects.filter(is_relevant).flat_map(keys).collect()
+}
+
+/// A holder's node may be gone.
+fn held_node_key(object: &Object) -> Option<Key> {
+    Some(Reconciler::Node.named(&Text::default(), &holder::node_of(object)?))
 }
 
 fn key_of(object: &Object) -> Option<Key> {
@@ -186,6 +193,7 @@ fn related_keys(world: &World, object: &Object) -> Vec<Key> {
     let mut keys: Vec<Key> = referred
         .filter_map(|(kind, namespace, name)| key_of(world.object(kind, &namespace, &name)?))
         .chain(key_of(object))
+        .chain(held_node_key(object))
         .collect();
     match object.kind() {
         Kind::Pod => keys.extend(

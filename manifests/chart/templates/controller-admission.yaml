@@ -2,7 +2,7 @@
 {{- $account := print "system:serviceaccount:" .Release.Namespace ":" (include "reseat.name" .) }}
 {{- $moves := include "reseat.moves" . }}
 {{- $policies := list (print (include "reseat.instance" .) "-pods") -}}
-# RBAC can only grant the creation of any pod. This narrows it to dry runs{{ if $moves }} and movers{{ end }}.
+# RBAC can only grant the creation of any pod. This narrows it to dry runs{{ if $moves }}, movers and holders{{ end }}.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -25,7 +25,7 @@ spec:
   {{- else }}
     # A mover's dry run is judged too, so that a refusal shows before the move starts.
     - name: is-no-rehearsal
-      expression: "!request.?dryRun.orValue(false) || 'reseat.dev/mover' in object.metadata.?labels.orValue({})"
+      expression: "!request.?dryRun.orValue(false) || object.metadata.?labels.orValue({}).exists(key, key in ['reseat.dev/mover', 'reseat.dev/holder'])"
   variables:
     - name: image
       expression: "'{{ include "reseat.image" . }}'"
@@ -35,10 +35,19 @@ spec:
       expression: object.spec.containers[0]
     - name: contexts
       expression: "[dyn(variables.pod.securityContext), dyn(variables.mover.securityContext)]"
+    - name: holds
+      expression: "'reseat.dev/holder' in object.metadata.?labels.orValue({})"
+  # A holder is confined like a mover, and further.
   validations:
-    - expression: object.metadata.?labels[?'reseat.dev/mover'].orValue('') in ['sender', 'receiver']
+    - expression: variables.holds || object.metadata.?labels[?'reseat.dev/mover'].orValue('') in ['sender', 'receiver']
       reason: Forbidden
-      message: reseat may create a pod only as a dry run, or as a mover
+      message: reseat may create a pod only as a dry run, as a mover or as a holder
+    - expression: |-
+        !variables.holds || request.userInfo.username.startsWith('system:serviceaccount:' + request.namespace + ':') &&
+        variables.mover.?args.orValue([]) == ['holder'] && !has(variables.pod.volumes) && !has(variables.mover.ports) &&
+        !variables.mover.?securityContext.?capabilities.?add.hasValue()
+      reason: Forbidden
+      message: a holder runs `reseat holder` in reseat's own namespace, with no volume, port or capability
     - expression: |-
         size(variables.pod.containers) == 1 && !has(variables.pod.initContainers) &&
         variables.mover.image == variables.image
@@ -47,9 +56,9 @@ spec:
     - expression: |-
         !has(variables.mover.command) && !has(variables.mover.lifecycle) && !has(variables.mover.startupProbe) &&
         !has(variables.mover.livenessProbe) && !has(variables.mover.readinessProbe) &&
-        variables.mover.?args.orValue([]).join(' ').matches(
+        (variables.holds || variables.mover.?args.orValue([]).join(' ').matches(
           '^mover (send|receive)( --(fresh|listen=[$][(]POD_IP[)]|(operation|controller-key)=[^ $]+|' +
-          '(volume|device)=[-.a-z0-9]+=/volumes/[0-9]+))+$')
+          '(volume|device)=[-.a-z0-9]+=/volumes/[0-9]+))+$'))
       reason: Forbidden
       message: a mover runs `reseat mover` on its volumes, and nothing else
     - expression: |-
@@ -92,7 +101,8 @@ spec:
           it.?appArmorProfile.?type.orValue('') != 'Unconfined')
       reason: Forbidden
       message: a mover has no privilege beyond the capabilities that copying files takes
-{{- $policies = append $policies (print (include "reseat.instance" .) "-movers") }}
+{{- range $role := list "mover" "holder" }}
+{{- $policies = append $policies (print (include "reseat.instance" $) "-" $role "s") }}
 ---
 # A pod's image can be changed, and the label could be taken off first.
 apiVersion: admissionregistration.k8s.io/v1
@@ -100,12 +110,12 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: {{ last $policies }}
   labels:
-    {{- include "reseat.controllerLabels" . | nindent 4 }}
+    {{- include "reseat.controllerLabels" $ | nindent 4 }}
 spec:
   failurePolicy: Fail
   matchConstraints:
     objectSelector:
-      matchExpressions: [{key: reseat.dev/mover, operator: Exists}]
+      matchExpressions: [{key: reseat.dev/{{ $role }}, operator: Exists}]
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods, pods/status]}
   matchConditions:
@@ -114,9 +124,10 @@ spec:
   validations:
     - expression: |-
         object.spec.containers == oldObject.spec.containers &&
-        object.metadata.?labels[?'reseat.dev/mover'] == oldObject.metadata.?labels[?'reseat.dev/mover']
+        object.metadata.?labels[?'reseat.dev/{{ $role }}'] == oldObject.metadata.?labels[?'reseat.dev/{{ $role }}']
       reason: Forbidden
-      message: reseat may change neither a mover's container nor the label reseat.dev/mover
+      message: reseat may change neither a {{ $role }}'s container nor the label reseat.dev/{{ $role }}
+{{- end }}
   {{- end }}
 {{- range $policies }}
 ---

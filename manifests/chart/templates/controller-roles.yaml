@@ -73,7 +73,7 @@ rules:
     resources: [statefulsets/status]
     verbs: [patch]
   {{- if include "reseat.createsPods" . }}
-  # Only as a dry run{{ if include "reseat.moves" . }} or a mover{{ end }}: an admission policy sees to that.
+  # Only as a dry run{{ if include "reseat.moves" . }}, a mover or a holder{{ end }}: an admission policy sees to that.
   - apiGroups: [""]
     resources: [pods]
     verbs: [create]

@@ -60,6 +60,9 @@ spec:
             {{- range dig "move" "imagePullSecrets" list .Values.AsMap }}
             - --mover-pull-secret={{ . }}
             {{- end }}
+            {{- range .Values.image.pullSecrets }}
+            - --holder-pull-secret={{ . }}
+            {{- end }}
             {{- range $key, $value := dig "move" "labels" dict .Values.AsMap }}
             - {{ print "--mover-label=" $key "=" $value | replace "$" "$$" | quote }}
             {{- end }}

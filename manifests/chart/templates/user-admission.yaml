@@ -61,7 +61,32 @@ spec:
           it.?groups.orValue([]).all(group, group in request.userInfo.?groups.orValue([])))
       reason: Forbidden
       message: an entry of spec.approvals can only have your own name and groups
-{{- range list "exec-hooks" "signatures" }}
+---
+# With no ReseatPolicy to give consent, the requester's own rights do. reseat checks this policy with a dry run.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $instance }}-requests
+  labels:
+    {{- include "reseat.controllerLabels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [reseat.dev], apiVersions: ["*"], operations: [CREATE], resources: [podoperations]}
+  matchConditions:
+    - name: names-an-instance
+      expression: has(object.spec.controllerId)
+  validations:
+    - expression: |-
+        !('reseat.dev/probe' in object.metadata.?annotations.orValue({})) &&
+        authorizer.group('').resource('pods').namespace(request.namespace).check('delete').allowed() &&
+        authorizer.group('').resource('persistentvolumeclaims').namespace(request.namespace).check('delete').allowed()
+      reason: Forbidden
+      message: >-
+        an operation that names a controllerId needs no ReseatPolicy, so only someone who may delete
+        pods and persistentvolumeclaims in this namespace may create it
+{{- range list "exec-hooks" "signatures" "requests" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

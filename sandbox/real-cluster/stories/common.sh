@@ -105,3 +105,14 @@ END
 
 move() { reseat move "$@" --yes --wait --timeout "${patience}s"; }
 left_by_moves() { kubectl get pods,pvc --selector reseat.dev/mover -o name; }
+
+controllers() { kubectl get pods -n reseat-system --selector app.kubernetes.io/component=controller "$@"; }
+scale_controllers() { kubectl scale -n reseat-system deployment/reseat --replicas "$1"; }
+kill_controllers() {
+  local node container
+  controllers -o 'jsonpath={range .items[*]}{.spec.nodeName} {.status.containerStatuses[0].containerID}{"\n"}{end}' |
+    while read -r node container; do
+      ctr --address "$state/$node/run/containerd/containerd.sock" --namespace k8s.io tasks kill --signal KILL "${container#*//}"
+    done
+  scale_controllers 0
+}

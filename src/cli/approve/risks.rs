@@ -3,7 +3,7 @@
 use crate::cli::terminal::{Page, Tone};
 use reseat_api::Action;
 use reseat_core::explain::forecast::Survey;
-use reseat_core::operation::{Group, Roles, Subject, copies};
+use reseat_core::operation::{Group, Roles, Subject, copies, defaults};
 use reseat_core::world::views::Operation;
 
 #[derive(Default)]
@@ -24,7 +24,8 @@ impl Risks {
             });
         }
         let subject = Subject::named(world, &operation.meta.namespace, spec);
-        let (pod, policy) = (subject.stand_in(), subject.consent()?.policy);
+        let pod = subject.stand_in();
+        let policy = &*defaults::or_policy_of(world, &pod);
         let group = Group::of(world, policy);
         let roles = Roles::of(world, policy, &group);
         let role = roles.primary(name);

@@ -129,7 +129,7 @@ async fn of_request(
     } else if action != Action::Replace && draft.in_place {
         bail!("--in-place is for --action replace");
     }
-    let mut survey = survey::of(session, &[namespace], policies).await?;
+    let mut survey = survey::for_request(session, policies).await?;
     let (_, mut plan) = request::forecast(session, &mut survey, draft).await?;
     if args.check_hooks {
         plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);

@@ -62,6 +62,22 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
     Ok(found)
 }
 
+/// The ID of the only instance that has a Lease, if there is exactly one and the user may list Leases.
+pub async fn only_id(session: &Session) -> Option<String> {
+    let namespace = session.reseat_namespace.as_deref();
+    let query = "fieldSelector=metadata.namespace!%3Dkube-node-lease";
+    let leases = list(session, "coordination.k8s.io", "leases", namespace, query)
+        .await
+        .ok()?;
+    let mut ids = (leases
+        .iter()
+        .filter(|lease| published_settings(lease).is_some()))
+    .filter_map(|lease| lease["metadata"]["name"].as_str()?.strip_prefix("reseat-"));
+    ids.next()
+        .filter(|_| ids.next().is_none())
+        .map(String::from)
+}
+
 /// The settings of the Lease's holder or, while it is vacant, of its last holder.
 fn published_settings(lease: &Value) -> Option<Settings> {
     serde_json::from_str(lease["metadata"]["annotations"][keys::SETTINGS].as_str()?).ok()

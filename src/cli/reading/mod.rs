@@ -23,6 +23,9 @@ pub struct Scope {
     /// Where reseat itself runs [default: where its Lease is]
     #[arg(long, value_name = "NAME", value_parser = target::name)]
     pub reseat_namespace: Option<String>,
+    /// The reseat instance, where no policy names one [default: default, or the only one]
+    #[arg(long, value_name = "ID", value_parser = target::name)]
+    pub controller_id: Option<String>,
 }
 
 pub struct Session {
@@ -30,6 +33,7 @@ pub struct Session {
     pub namespace: String,
     /// Whether the namespace came from `-n` and not from the kubeconfig.
     pub is_namespace_named: bool,
+    pub controller_id: Option<String>,
     reseat_namespace: Option<String>,
 }
 
@@ -39,6 +43,7 @@ impl Session {
         Ok(Self {
             is_namespace_named: scope.namespace.is_some(),
             namespace: (scope.namespace).unwrap_or_else(|| api.default_namespace().into()),
+            controller_id: scope.controller_id,
             reseat_namespace: scope.reseat_namespace,
             api,
         })

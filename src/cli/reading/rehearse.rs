@@ -4,6 +4,7 @@ use futures::{StreamExt, stream};
 
 use super::Session;
 use reseat_core::explain::forecast::{Liveness, Survey};
+use reseat_core::operation::defaults;
 use reseat_core::world::views::{CsiNode, Operation};
 use reseat_core::world::{Kind, Read, Reply};
 
@@ -25,21 +26,16 @@ pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Oper
         survey.note(DRY_RUNS, cause, ASSUMED);
     }
     survey.world.lacks_fence = lacks_fence(survey, session).await;
-    if operations.iter().any(|op| op.spec.pod.is_empty()) {
-        let assumed = "no Deployment limits where the PVC can go";
-        add(
-            survey,
-            session,
-            Kind::Deployment,
-            &session.namespace,
-            assumed,
-        )
-        .await;
+    if let Some(first) = operations
+        .iter()
+        .find(|op| op.may_use_defaults() && !op.is_pinned())
+    {
+        check_admission_policy(survey, session, first).await;
     }
     let assumed = "every node can attach another volume";
-    add(survey, session, Kind::CsiNode, "", assumed).await;
+    add(survey, session, Kind::CsiNode, assumed).await;
     if (survey.world.all::<CsiNode>("")).any(|node| node.limits().next().is_some()) {
-        add(survey, session, Kind::Attachment, "", assumed).await;
+        add(survey, session, Kind::Attachment, assumed).await;
     }
     for _ in 0..ROUNDS {
         let rehearsed = operations.iter().take(MAX_REHEARSED);
@@ -61,15 +57,19 @@ pub async fn rehearse(survey: &mut Survey, session: &Session, operations: &[Oper
     }
 }
 
+/// Without a policy, the controller refuses a request unless its admission policy is in force.
+async fn check_admission_policy(survey: &mut Survey, session: &Session, operation: &Operation) {
+    let is_installed = (survey.installation_for(operation))
+        .is_some_and(|found| found.liveness != Liveness::NotInstalled);
+    let probe = defaults::probe(&operation.meta.namespace);
+    if is_installed && let Ok(Reply::Passed) = session.api.probe(&probe).await {
+        survey.world.record(&probe, Reply::Passed, survey.now);
+    }
+}
+
 /// Reads a list that only a rehearsal needs.
-async fn add(
-    survey: &mut Survey,
-    session: &Session,
-    kind: Kind,
-    namespace: &str,
-    assumed: &'static str,
-) {
-    match session.read(&[Read::all(kind, namespace)]).await {
+async fn add(survey: &mut Survey, session: &Session, kind: Kind, assumed: &'static str) {
+    match session.read(&[Read::all(kind, "")]).await {
         Ok(world) => {
             (world.objects(kind, "")).for_each(|object| drop(survey.world.put(object.clone())))
         }

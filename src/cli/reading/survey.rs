@@ -15,12 +15,13 @@ use reseat_core::explain::forecast::{FailedList, Installation, Liveness, Survey,
 use reseat_core::operation::Group;
 use reseat_core::volume::{claim_of_data, is_kept};
 use reseat_core::world::views::{Assigned, Class, Object, Operation, Policy, Volume, VolumePhase};
-use reseat_core::world::{Kind, Read};
+use reseat_core::world::{Kind, Read, Settings};
 
-const NAMESPACED: [Kind; 7] = [
+const NAMESPACED: [Kind; 8] = [
     Kind::Pod,
     Kind::Claim,
     Kind::StatefulSet,
+    Kind::Deployment,
     Kind::Service,
     Kind::Budget,
     Kind::Policy,
@@ -34,6 +35,41 @@ const CLUSTER_WIDE: [Kind; 4] = [Kind::Volume, Kind::Node, Kind::Class, Kind::Ca
 pub async fn of(session: &Session, namespaces: &[&str], drafts: &[Policy]) -> Result<Survey> {
     let cache = Cache::new(session.api.clone());
     with_cache(&cache, session, &lists(namespaces), drafts).await
+}
+
+/// Surveys the session's namespace for a request, which no policy need select.
+pub async fn for_request(session: &Session, drafts: &[Policy]) -> Result<Survey> {
+    let cache = Cache::new(session.api.clone());
+    let mut survey = with_cache(&cache, session, &lists(&[&session.namespace]), drafts).await?;
+    add_default_instance(&mut survey, &cache, session).await;
+    update_from_cache(&mut survey, &cache, drafts);
+    Ok(survey)
+}
+
+/// Chooses the instance for requests that no policy selects: the one that the user names, that all
+/// policies name, that is called `default`, or that is the only one.
+pub async fn add_default_instance(survey: &mut Survey, cache: &Cache, session: &Session) {
+    let named = BTreeSet::from_iter(
+        (survey.world.all::<Policy>("")).map(|policy| policy.spec.controller_id.clone()),
+    );
+    let by_policies = named.first().filter(|_| named.len() == 1).cloned();
+    let id = match session.controller_id.clone().or(by_policies) {
+        Some(id) => id,
+        None => {
+            let usual = Settings::default().controller_id;
+            match super::find_installation(session, &usual).await {
+                Ok(found) if found.liveness == Liveness::NotInstalled => {
+                    super::installation::only_id(session).await.unwrap_or(usual)
+                }
+                _ => usual,
+            }
+        }
+    };
+    if survey.installation(&id).is_none() {
+        let found = super::find_installation(session, &id).await;
+        add_installation(survey, cache, &id, found).await;
+    }
+    survey.default_instance = Some(id);
 }
 
 /// Surveys the namespaces that have a pod or a PV on the node, or only the one given with `-n`.
@@ -148,7 +184,7 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
         .map(|policy| &*policy.spec.controller_id);
     let operations = world
         .all::<Operation>("")
-        .map(|op| &*op.status.controller_id);
+        .filter_map(|op| op.controller_id().or(op.spec.controller_id.as_deref()));
     // PVs are cluster-scoped, so consider only kept or unbound PVs from the surveyed namespaces.
     let is_relevant = |volume: &&Volume| {
         let claim = volume
@@ -172,21 +208,30 @@ pub async fn find_installations(survey: &mut Survey, cache: &Cache, session: &Se
         .collect();
     let found = join_all(ids.iter().map(|id| super::find_installation(session, id))).await;
     for (id, found) in ids.iter().zip(found) {
-        let found = found.unwrap_or_else(|error| {
-            let why = error
-                .downcast_ref()
-                .map_or_else(|| error.to_string(), cause);
-            let assumed = "reseat runs, unpaused and with its default limits";
-            survey.note(LEASES, why, assumed);
-            Installation::unknown(id)
-        });
-        if matches!(found.liveness, Liveness::Running | Liveness::Stopped)
-            && let Err(error) = cache.refresh(&[found.settings.read_instance()]).await
-        {
-            record_failure(survey, Kind::Instance, error);
-        }
-        survey.installations.push(found);
+        add_installation(survey, cache, id, found).await;
     }
+}
+
+async fn add_installation(
+    survey: &mut Survey,
+    cache: &Cache,
+    id: &str,
+    found: Result<Installation>,
+) {
+    let found = found.unwrap_or_else(|error| {
+        let why = error
+            .downcast_ref()
+            .map_or_else(|| error.to_string(), cause);
+        let assumed = "reseat runs, unpaused and with its default limits";
+        survey.note(LEASES, why, assumed);
+        Installation::unknown(id)
+    });
+    if matches!(found.liveness, Liveness::Running | Liveness::Stopped)
+        && let Err(error) = cache.refresh(&[found.settings.read_instance()]).await
+    {
+        record_failure(survey, Kind::Instance, error);
+    }
+    survey.installations.push(found);
 }
 
 fn record_failure(survey: &mut Survey, kind: Kind, error: ApiError) {
@@ -196,6 +241,7 @@ fn record_failure(survey: &mut Survey, kind: Kind, error: ApiError) {
         Kind::Class => "every class makes volumes on demand",
         Kind::Capacity => "every class has room",
         Kind::StatefulSet => "no pod has PVCs of its own",
+        Kind::Deployment => "no Deployment names a PVC that has no pod",
         Kind::Service => "no Service selects a primary",
         Kind::Instance => "reseat is not paused",
         _ => "the cluster has none",

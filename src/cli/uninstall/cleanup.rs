@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use reseat_api::keys;
 use reseat_core::guard;
+use reseat_core::holder::{self, Holder};
 use reseat_core::operation::{Consent, Subject};
 use reseat_core::rebind;
 use reseat_core::stored::volume::{Edit, is_kept};
@@ -11,7 +12,7 @@ use reseat_core::world::views::{
     Assigned, Budget, Claim, Class, Operation, Pod, StatefulSet, View, Volume,
 };
 use reseat_core::world::words::count;
-use reseat_core::world::{Edits, Effect, Kind, Pairs, World};
+use reseat_core::world::{Edits, Effect, Kind, Pairs, Settings, World};
 
 /// Includes the request labels, which would start operations if reseat were installed again.
 const LABELS: [&str; 8] = [
@@ -39,8 +40,11 @@ pub fn is_volume_of(world: &World, volume: &Volume, id: &str) -> bool {
 }
 
 /// If two writes target one object, the second conflicts and succeeds in the next pass.
-pub fn find(world: &World, id: &str) -> Vec<Effect> {
-    let mut effects = Vec::new();
+pub fn find(world: &World, settings: &Settings) -> Vec<Effect> {
+    let (id, mut effects) = (&*settings.controller_id, Vec::new());
+    for node in holder::held_nodes(world, settings) {
+        effects.extend(Holder::of(world, settings, &node).removal());
+    }
     for operation in (world.all::<Operation>("")).filter(|op| is_operation_of(world, op, id)) {
         let mut finalizers = operation.meta.finalizers.to_vec();
         finalizers.retain(|name| name != keys::OPERATION_FINALIZER);
@@ -98,6 +102,7 @@ fn is_operation_of(world: &World, operation: &Operation, id: &str) -> bool {
         None => {
             let subject = Subject::named(world, &operation.meta.namespace, &operation.spec);
             is_managed(world, &*subject.stand_in(), id)
+                || operation.spec.controller_id.as_deref() == Some(id)
         }
         Some(_) => operation.is_assigned_to(id),
     }
@@ -120,6 +125,7 @@ pub fn summary(effects: &[Effect]) -> Vec<String> {
             (Effect::SetFinalizers(..), _) => ("remove the finalizer from", "operation"),
             (Effect::Nudge(..), Kind::Claim) => ("remove its annotation from", "claim"),
             (Effect::Nudge(..), _) => ("remove its annotation from", "StatefulSet"),
+            (Effect::DeleteNow(_), _) => ("delete", "holder pod"),
             (_, Kind::Operation) => ("cancel", "open operation"),
             (Effect::SetGate(..), _) => ("open the traffic gate of", "pod"),
             (_, Kind::Pod) => ("remove its labels from", "pod"),

@@ -14,12 +14,12 @@ use anyhow::{Result, bail};
 
 use super::exit::{Stop, lacks_crds, refuse};
 use super::reading::{self, Session};
-use super::target;
 use super::terminal::{self, Output, Question, Tone};
 use crate::cluster::{Cache, Writer};
 use leftovers::Leftovers;
 use reseat_api::Phase;
 use reseat_core::explain::forecast::Liveness;
+use reseat_core::holder;
 use reseat_core::world::views::{Assigned, Deployment, Instance, Operation, Pod};
 use reseat_core::world::{Kind, Read, Settings, World, advice};
 
@@ -37,10 +37,6 @@ const MODIFIED_KINDS: [Kind; 6] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The instance to remove
-    #[arg(long, value_name = "ID", value_parser = target::name)]
-    #[arg(default_value_t = Settings::default().controller_id)]
-    controller_id: String,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -48,7 +44,11 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
-    let (id, question, output) = (args.controller_id, args.question, args.output);
+    let id = session
+        .controller_id
+        .clone()
+        .unwrap_or(Settings::default().controller_id);
+    let Args { question, output } = args;
     let found = reading::find_installation(session, &id).await?;
     let (settings, cache) = (&found.settings, Arc::new(Cache::new(session.api.clone())));
     read(&cache, &MODIFIED_KINDS).await?;
@@ -60,7 +60,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         );
     }
     if output.is_text() {
-        let changes = cleanup::summary(&cleanup::find(&cache.world(), &id));
+        let changes = cleanup::summary(&cleanup::find(&cache.world(), settings));
         terminal::print(|page| {
             page.heading(&format!("Uninstall the reseat instance {id}"));
             if found.liveness == Liveness::NotInstalled {
@@ -73,17 +73,23 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             for change in &changes {
                 page.item(Tone::Plain, change);
             }
+            for node in holder::held_nodes(&cache.world(), settings) {
+                page.item(
+                    Tone::Warn,
+                    &format!("release node {node}, although live data may still be on it"),
+                );
+            }
             let own = "delete its Lease, ConfigMap and self-issued certificate, if they exist";
             page.item(Tone::Plain, own);
         })?;
     }
-    question.ask("No pod, claim or volume is deleted. Go ahead?")?;
+    question.ask("None of your pods, claims or volumes is deleted. Go ahead?")?;
 
     if let Some(name) = &found.deployment {
         stop(session, &cache, settings, name).await?;
     }
     let gated = leftovers::gated_pods(&cache.world(), &id);
-    clean_up(&cache, &id).await?;
+    clean_up(&cache, settings).await?;
     let deleted = session.api.delete_own(settings).await?;
     output.show(&Leftovers::of(&cache.world(), settings, gated, deleted))
 }
@@ -178,11 +184,11 @@ async fn stop(session: &Session, cache: &Cache, settings: &Settings, name: &str)
     checked.map_err(|error| error.context(format!("scale Deployment {namespace}/{name} up again")))
 }
 
-async fn clean_up(cache: &Arc<Cache>, id: &str) -> Result<()> {
+async fn clean_up(cache: &Arc<Cache>, settings: &Settings) -> Result<()> {
     let writer = Writer::new(cache.clone());
     read(cache, &MODIFIED_KINDS).await?;
     for _ in 0..MAX_PASSES {
-        let effects = cleanup::find(&cache.world(), id);
+        let effects = cleanup::find(&cache.world(), settings);
         if effects.is_empty() {
             return Ok(());
         }
@@ -194,6 +200,7 @@ async fn clean_up(cache: &Arc<Cache>, id: &str) -> Result<()> {
         }
     }
     bail!(
-        "reseat's labels and finalizers keep reappearing; is another replica of reseat {id} still running?"
+        "reseat's labels and finalizers keep reappearing; is another replica of reseat {} still running?",
+        settings.controller_id
     )
 }

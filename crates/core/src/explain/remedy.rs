@@ -3,11 +3,10 @@
 use serde::Serialize;
 
 use crate::operation::{Consent, Subject, owning_pod};
-use crate::owner::Templates;
 use crate::world::World;
 use crate::world::advice::on;
 use crate::world::views::{Claim, Meta};
-use reseat_api::{Action, MoveMode, OperationSpec, keys};
+use reseat_api::{MoveMode, keys};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Fix {
@@ -24,38 +23,39 @@ impl Fix {
     }
 }
 
-/// The move that takes this PVC along with the other PVCs of its pod, which may be on the same node.
-pub fn move_of(world: &World, claim: &Claim) -> OperationSpec {
-    let Meta {
-        namespace, name, ..
-    } = &claim.meta;
-    let sole_user = || {
-        let is_alone = claim.request.modes.is_single_writer();
-        world
-            .pods_mounting(namespace, name)
-            .find(|pod| is_alone && pod.is_live())
-    };
-    let pod = owning_pod(world, claim).or_else(sole_user);
-    let replica = (pod.map(|pod| pod.meta.name.to_string()))
-        .or_else(|| Templates::replica_of(world, namespace, name));
-    OperationSpec {
-        claims: Vec::from_iter(replica.is_none().then(|| name.to_string())),
-        ..OperationSpec::new(Action::Move, &replica.unwrap_or_default(), "")
-    }
-}
-
+/// The move that takes this PVC along with the other PVCs of its workload, which may be on the same node.
 pub fn move_command(world: &World, claim: &Claim) -> String {
-    format!(
-        "reseat move {} -n {}",
-        move_of(world, claim).subject(),
-        claim.meta.namespace
-    )
+    let (
+        subject,
+        Meta {
+            namespace, name, ..
+        },
+    ) = (Subject::of_claim(world, claim), &claim.meta);
+    let target = match &*subject.replica {
+        "" => {
+            let is_beside = |other: &&Claim| {
+                let host = |pvc| world.volume_of(pvc).map(|pv| &pv.host);
+                other.meta.name != *name && host(other) == host(claim)
+            };
+            let others = (subject.existing_claims().filter(is_beside))
+                .map(|pvc| format!(" --claim {}", pvc.meta.name));
+            format!("pvc/{name}{}", String::from_iter(others))
+        }
+        // A move of the whole pod leaves out a PVC that many pods may write.
+        _ if subject.pod.is_some()
+            && !claim.request.modes.is_single_writer()
+            && owning_pod(world, claim).is_none() =>
+        {
+            format!("pvc/{name}")
+        }
+        replica => replica.into(),
+    };
+    format!("reseat move {target} -n {namespace}")
 }
 
 /// What has to change before [`move_command`] is accepted.
 pub fn allow_move(world: &World, claim: &Claim) -> Vec<Fix> {
-    let namespace = &claim.meta.namespace;
-    let subject = Subject::named(world, namespace, &move_of(world, claim));
+    let subject = Subject::of_claim(world, claim);
     let kept = [
         ("pvc", Some(&claim.meta)),
         ("pod", subject.pod.map(|pod| &pod.meta)),
@@ -72,23 +72,21 @@ pub fn allow_move(world: &World, claim: &Claim) -> Vec<Fix> {
             command,
         ))
     });
-    allow_moves(subject.consent(), namespace)
+    allow_moves(subject.consent())
         .into_iter()
         .chain(annotations)
         .collect()
 }
 
-/// None if the policy allows moves.
-pub fn allow_moves(consent: Option<Consent>, namespace: &str) -> Option<Fix> {
-    match consent.map(|consent| consent.policy) {
-        None => Some(suggestion(namespace)),
-        Some(policy) => (policy.spec.move_mode == MoveMode::Never).then(|| {
-            Fix::new(
-                "To allow moves",
-                patch_policy(&policy.meta, "move", "on-request"),
-            )
-        }),
-    }
+/// None unless a policy forbids moves.
+pub fn allow_moves(consent: Option<Consent>) -> Option<Fix> {
+    let policy = consent?.policy;
+    (policy.spec.move_mode == MoveMode::Never).then(|| {
+        Fix::new(
+            "To allow moves",
+            patch_policy(&policy.meta, "move", "on-request"),
+        )
+    })
 }
 
 pub fn suggestion(namespace: &str) -> Fix {

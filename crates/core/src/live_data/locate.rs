@@ -1,4 +1,4 @@
-//! Whether a PV's data depends on some nodes.
+//! Whether a PV's data depends on some nodes. The holder asks this of every PV, so it looks little up.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -17,8 +17,18 @@ pub struct Locator<'a> {
     world: &'a World,
     topology: &'a Topology<'a>,
     nodes: &'a BTreeSet<&'a str>,
-    /// The nodes that each node affinity allows. Many PVs have the same one.
-    allowed: HashMap<Text, Vec<&'a Node>>,
+    /// For the namespace and name of each PVC that is mounted on one of the nodes, that node.
+    mounts: HashMap<(&'a str, &'a str), &'a str>,
+    /// The result for a node affinity, with or without a path. Many PVs have the same one.
+    known: HashMap<(Text, bool), Tie>,
+}
+
+#[derive(Clone)]
+enum Tie {
+    /// Its data is on a node's disk: perhaps on this one of the nodes.
+    Local(Option<Text>),
+    /// Its data is elsewhere, or on this one of the nodes and no other that is up.
+    Remote(Option<Text>),
 }
 
 pub fn bound_claim<'a>(world: &'a World, volume: &Volume) -> Option<&'a Claim> {
@@ -28,65 +38,78 @@ pub fn bound_claim<'a>(world: &'a World, volume: &Volume) -> Option<&'a Claim> {
 
 impl<'a> Locator<'a> {
     pub fn new(world: &'a World, topology: &'a Topology<'a>, nodes: &'a BTreeSet<&'a str>) -> Self {
+        let pods = (world.scheduled_pods())
+            .filter(|(pod, node)| nodes.contains(&***node) && pod.meta.mover_of().is_none());
+        let mounts = pods.flat_map(|(pod, node)| {
+            (pod.claims.iter()).map(move |claim| ((&*pod.meta.namespace, &**claim), &**node))
+        });
         Self {
             world,
             topology,
             nodes,
-            allowed: HashMap::new(),
+            mounts: mounts.collect(),
+            known: HashMap::new(),
         }
     }
 
     pub fn locate(&mut self, volume: &Volume) -> Place {
-        let (world, topology, nodes) = (self.world, self.topology, self.nodes);
-        let pvc = bound_claim(world, volume);
-        // A pod shows where the data is, even if its node's labels have changed.
-        let users = (pvc.into_iter())
-            .flat_map(|pvc| world.pods_mounting(&pvc.meta.namespace, &pvc.meta.name));
-        let mut names = Vec::from_iter(users.filter_map(|pod| pod.node.as_deref()));
-        let (host, mut otherwise) = (topology.host_of(volume), Place::Elsewhere);
-        match (&host, &volume.affinity, &volume.path) {
-            (Some(host), ..) => match topology.nodes_with(&host.key, &host.value) {
-                [] => names.push(&host.value),
-                labelled => names.extend(labelled.iter().map(|node| &*node.meta.name)),
-            },
-            // Each of these nodes has a folder of its own at that path.
-            (None, Some(affinity), Some(_)) => names.extend(
-                self.allowed(affinity, volume)
-                    .iter()
-                    .map(|node| &*node.meta.name),
-            ),
-            (None, Some(_), None) if volume.has_affinity_for(names_an_area) => names.clear(),
-            // Its driver keeps a copy on each of these nodes, and one that is up is enough.
-            (None, Some(affinity), None) => {
-                let mirrors = self.allowed(affinity, volume);
-                let survives =
-                    (mirrors.iter()).any(|node| node.is_up() && !nodes.contains(&*node.meta.name));
-                names = Vec::from_iter(
-                    mirrors
-                        .iter()
-                        .filter(|_| !survives)
-                        .map(|node| &*node.meta.name),
-                );
+        let (world, has_path) = (self.world, volume.path.is_some());
+        // No pod writes to it, and any node can mount it, so every node has the same files.
+        if volume.affinity.is_none() && volume.modes.names() == ["ReadOnlyMany"] {
+            return Place::Elsewhere;
+        }
+        let tie = match &volume.affinity {
+            Some(affinity) if volume.host.is_none() => {
+                let key = (affinity.clone(), has_path);
+                let tie = (self.known.get(&key).cloned()).unwrap_or_else(|| self.tie(volume));
+                self.known.entry(key).or_insert(tie).clone()
             }
+            Some(_) => self.tie(volume),
+            None if has_path => Tie::Local(None),
+            None => Tie::Remote(None),
+        };
+        // A pod shows where the data is, even if its node's labels have changed.
+        let mounted = || {
+            let claim = volume.claim_ref.as_ref()?;
+            let node = self.mounts.get(&(&*claim.namespace, &*claim.name))?;
+            bound_claim(world, volume).map(|_| Text::from(*node))
+        };
+        let found = match tie {
+            Tie::Local(node) => mounted().or(node),
+            Tie::Remote(node) => node,
+        };
+        match found {
+            Some(node) => Place::On(node),
             // Its pod may have written on another node before, and have an empty folder now.
-            (None, None, Some(_)) => {
-                match pvc.and_then(|pvc| pvc.meta.annotations.get(keys::SELECTED_NODE)) {
-                    Some(node) => names.push(node),
-                    None => otherwise = Place::Unknown,
+            None if volume.affinity.is_none() && has_path => {
+                match bound_claim(world, volume)
+                    .and_then(|pvc| pvc.meta.annotations.get(keys::SELECTED_NODE))
+                {
+                    Some(node) if self.nodes.contains(node) => Place::On(node.into()),
+                    Some(_) => Place::Elsewhere,
+                    None => Place::Unknown,
                 }
             }
-            (None, None, None) => names.clear(),
+            None => Place::Elsewhere,
         }
-        (names.into_iter().find(|name| nodes.contains(name)))
-            .map_or(otherwise, |name| Place::On(name.into()))
     }
 
-    fn allowed(&mut self, affinity: &Text, volume: &Volume) -> &[&'a Node] {
-        let nodes = self.topology.nodes();
-        (self.allowed.entry(affinity.clone())).or_insert_with(|| {
-            nodes
-                .filter(|node| volume.is_reachable_from(node))
-                .collect()
-        })
+    /// For a PV with a node affinity.
+    fn tie(&self, volume: &Volume) -> Tie {
+        let is_asked = |node: &&Node| self.nodes.contains(&*node.meta.name);
+        let name = |node: &Node| node.meta.name.clone();
+        let allowed = || (self.topology.nodes()).filter(|node| volume.is_reachable_from(node));
+        match self.topology.host_of(volume) {
+            Some(host) => Tie::Local(match self.topology.nodes_with(&host.key, &host.value) {
+                [] => Some(host.value).filter(|name| self.nodes.contains(&**name)),
+                labelled => labelled.iter().copied().find(is_asked).map(name),
+            }),
+            // Each of these nodes has a folder of its own at that path.
+            None if volume.path.is_some() => Tie::Local(allowed().find(is_asked).map(name)),
+            None if volume.has_affinity_for(names_an_area) => Tie::Remote(None),
+            // Its driver keeps a copy on each of these nodes, and one that is up is enough.
+            None if allowed().any(|node| node.is_up() && !is_asked(&node)) => Tie::Remote(None),
+            None => Tie::Remote(allowed().find(is_asked).map(name)),
+        }
     }
 }

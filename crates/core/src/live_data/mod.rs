@@ -1,4 +1,5 @@
-//! Which data would be lost if some nodes were destroyed now. Every command takes its answer from here.
+//! Which data would be lost if some nodes were destroyed now. The holder and every command take their answer
+//! from here.
 //!
 //! Data is live while a PVC has it, a PVC is to get it, or an operation may still need it. A PV that is
 //! kept only for undo is not live, and neither is an ephemeral volume.
@@ -15,7 +16,7 @@ use crate::placement::Topology;
 use crate::stored::volume::{Purpose, replaced_by};
 use crate::volume::Mode;
 use crate::world::views::{Claim, ClaimRef, Class, Operation, Volume, VolumePhase};
-use crate::world::{Kind, Text, World};
+use crate::world::{Kind, Read, Text, World, record};
 use locate::{Locator, Place};
 use reseat_api::{Phase, keys};
 
@@ -36,15 +37,19 @@ pub fn on<'a>(
 ) -> Vec<LiveVolume<'a>> {
     let (pins, mut locator) = (pins_by_volume(world), Locator::new(world, topology, nodes));
     let live = |volume: &'a Volume| {
-        let pin = pins.get(&*volume.meta.uid);
-        let claim = match pin.filter(|pin| pin.is_needed) {
-            Some(pin) => ClaimRef::new(&pin.operation.meta.namespace, pin.claim, None),
-            None => claim_that_needs(world, volume)?.clone(),
-        };
         let node = match locator.locate(volume) {
             Place::On(node) => Some(node),
             Place::Unknown => None,
             Place::Elsewhere => return None,
+        };
+        world.depend_on(volume);
+        if let Some(claim) = &volume.claim_ref {
+            record::require_fresh(|| Read::all(Kind::Operation, &claim.namespace));
+        }
+        let pin = pins.get(&*volume.meta.uid);
+        let claim = match pin.filter(|pin| pin.is_needed) {
+            Some(pin) => ClaimRef::new(&pin.operation.meta.namespace, pin.claim, None),
+            None => claim_that_needs(world, volume)?.clone(),
         };
         Some(LiveVolume {
             volume,

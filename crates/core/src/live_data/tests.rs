@@ -60,6 +60,7 @@ fn a_volume_is_on_a_node_however_it_is_tied_to_it() {
         ("its pod may have been on any node before", host_path(db()), &["node-2"], "pv-1 pv-2"),
         ("unless it was provisioned for one", host_path(db()).annotate(Kind::Claim, "data-db-1", keys::SELECTED_NODE, "node-1"), &["node-2"], "pv-2"),
         ("reserved, with no PVC", volume(host_path(idle()).without(Kind::Claim, "data-db-1"), json!({"claimRef": {"uid": null}})), &["node-2"], "pv-1 pv-2"),
+        ("a read-only path on every node", volume(host_path(db()), json!({"accessModes": ["ReadOnlyMany"]})), &["node-1"], ""),
         ("with no pod it may be anywhere", host_path(idle()), &["node-2"], "pv-1 pv-2"),
     ] {
         assert_eq!(live(&cluster, nodes), expected, "{name}");

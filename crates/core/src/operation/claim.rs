@@ -1,10 +1,12 @@
-//! The PVC's reconciler: it keeps reseat's labels right, and reports a request label that has no effect.
+//! The PVC's reconciler: it opens an operation on a PVC without a pod, keeps reseat's labels right, and
+//! reports a request label that has no effect.
 
+use super::opening;
 use super::replica::consent::Consent;
 use super::replica::targets::owning_pod;
 use super::stamps::{stamp_edits, strip_requests_from_creation};
 use crate::rebind;
-use crate::world::views::{Claim, Operation, View};
+use crate::world::views::{Claim, Operation, Pod, View};
 use crate::world::{Decision, Effect, Inputs, Verdict};
 use reseat_api::{Reason, ReplaceMode, keys};
 
@@ -26,6 +28,12 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
     };
     let label = |key: &str| claim.meta.labels.get(key);
     let owner = owning_pod(world, claim);
+    let is_used = world
+        .pods_mounting(&claim.meta.namespace, &claim.meta.name)
+        .any(Pod::is_live);
+    if !is_used && let Some(decision) = opening::for_claim(inputs, claim) {
+        return decision;
+    }
     let consent = owner.map_or_else(
         || Consent::of(world, &claim.meta),
         |pod| Consent::of(world, &pod.meta),

@@ -2,12 +2,12 @@
 //! precondition are taken from it; all else comes from the cluster.
 
 use super::replica::consent::Consent;
-use super::replica::triggers;
+use super::replica::{retirement, triggers};
 use super::roll;
-use crate::world::views::{Assigned, Operation, Pod};
+use crate::world::views::{Assigned, Node, Operation, Pod};
 use crate::world::{Effect, Inputs, Kind, Read, Text, advice};
 use reseat_api::mover::End;
-use reseat_api::{Duration, Phase, Trigger, keys};
+use reseat_api::{Duration, Phase, Trigger, default_retire_taints, keys};
 
 /// Drainers retry by name every few seconds, so a retry can arrive just after the operation's end.
 const PROTECT_SUCCESSOR_FOR: Duration = Duration::seconds(60);
@@ -17,7 +17,7 @@ pub enum Answer {
     Allow,
     /// 429: an operation takes the pod away, and the drainer should ask again.
     Retry(String),
-    /// The same, once this effect has opened that operation.
+    /// The same, once this effect has opened that operation, or has begun to hold the node.
     Open(Box<Effect>, String),
     /// 404: the pod that the drainer means is gone, and this one is its successor.
     Gone(String),
@@ -69,9 +69,9 @@ pub fn decide(
             reads,
         );
     };
-    let Some(consent) = consent else {
+    if consent.is_none() && !operations.iter().any(|op| op.status.without_policy) {
         return (Answer::Allow, reads);
-    };
+    }
     // A drain evicts right after it cordons, so the cache may not show the cordon yet.
     reads.extend(pod.node.iter().map(|node| Read::one(Kind::Node, "", node)));
     if operations.iter().any(|op| op.phase().is_removing()) {
@@ -98,13 +98,23 @@ fn move_that_needs<'a>(inputs: Inputs<'a>, pod: &Pod) -> Option<&'a Operation> {
     .then_some(operation)
 }
 
+/// A drain that is held for other data on the node keeps asking for this pod until that data has left.
 fn has_just_removed(inputs: Inputs, operation: &Operation) -> bool {
-    let ended = operation
-        .status
-        .phase_since
-        .filter(|_| !operation.is_open());
+    let is_recent = |op: &Operation| {
+        let ended = op.status.phase_since.filter(|_| !op.is_open());
+        ended.is_none_or(|ended| inputs.now < PROTECT_SUCCESSOR_FOR.after(ended))
+    };
+    let node = operation.status.node.as_ref();
+    let is_drained = || {
+        node.and_then(|name| inputs.world.get::<Node>("", name))
+            .is_some_and(|node| node.cordoned || !node.taints.is_empty())
+    };
+    let has_recent_neighbour = || {
+        (inputs.world.all::<Operation>(""))
+            .any(|op| op.status.node.as_ref() == node && is_recent(op))
+    };
     operation.status.committed_at.is_some()
-        && ended.is_none_or(|ended| inputs.now < PROTECT_SUCCESSOR_FOR.after(ended))
+        && (is_recent(operation) || is_drained() && has_recent_neighbour())
 }
 
 /// Rejects an eviction that names no UID if one of the `earlier` operations just removed that pod.
@@ -124,7 +134,7 @@ fn protect_successor<'a>(
 
 fn answer(
     inputs: Inputs,
-    consent: Consent,
+    consent: Option<Consent>,
     pod: &Pod,
     uid: Option<&str>,
     operations: &[&Operation],
@@ -133,8 +143,11 @@ fn answer(
     if uid.is_some_and(|uid| pod.meta.uid != uid) {
         return Answer::Allow;
     }
+    let taints = consent.map_or_else(default_retire_taints, |consent| {
+        consent.policy.spec.retire_taints.clone()
+    });
     let is_draining =
-        (world.node_of(pod)).is_some_and(|node| triggers::is_draining(node, consent.policy));
+        (world.node_of(pod)).is_some_and(|node| retirement::is_draining(node, &taints));
     let current = operations
         .iter()
         .filter(|op| op.is_open() && op.acts_on(pod) && !roll::yields_to_others(world, op))
@@ -166,16 +179,19 @@ fn answer(
         return Answer::Allow;
     }
     let mut wanted = [Trigger::NodeRetired, Trigger::Eviction].into_iter();
-    let Some(spec) = wanted.find_map(|trigger| triggers::wanted(world, consent, pod, trigger))
+    let Some(spec) = wanted.find_map(|trigger| triggers::wanted(world, consent?, pod, trigger))
     else {
         return Answer::Allow;
     };
-    match triggers::blocker(world, pod, &spec) {
+    match triggers::blocker(world, &pod.meta.namespace, &spec) {
         // Without its move, the drain would leave the data behind.
         Some(earlier) if earlier.is_move() => Answer::Retry(format!(
-            "operation {} did not move pod {name} ({}); to try again: {}",
+            "operation {} did not move pod {name} ({}); {}to try again now: {}",
             earlier.meta.name,
             earlier.status.message,
+            retirement::retry_at(world, earlier).map_or(String::new(), |at| format!(
+                "the next attempt is at {at:.0}; "
+            )),
             advice::delete_operation(&earlier.meta)
         )),
         Some(earlier) if earlier.phase() == Phase::Cancelled => Answer::Retry(format!(
@@ -190,7 +206,10 @@ fn answer(
                 "reseat is removing pod {name}: opening a {:?} operation",
                 spec.action
             );
-            Answer::Open(Box::new(triggers::open(world, pod, spec)), message)
+            Answer::Open(
+                Box::new(triggers::open(world, &pod.meta.namespace, spec)),
+                message,
+            )
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Operations: who may have one, what opens one, and how it gets through its phases.
 //!
 //! Four reconcilers live here. The pod's opens operations and keeps the pod's labels and gate right. The
-//! PVC's does the same for labels. The policy's reports on its group and frees budget slots. The
+//! PVC's does the same where there is no pod. The policy's reports on its group and frees budget slots. The
 //! operation's goes through the [`phases`].
 //!
 //! Each folder uses only those before it: [`replica`], [`group`], [`roll`], [`hooks`], [`request`],
@@ -12,6 +12,7 @@ mod claim;
 mod eviction;
 mod group;
 pub mod hooks;
+mod opening;
 mod phases;
 mod plan;
 mod pod;
@@ -25,7 +26,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-pub use checks::obstacle;
+pub use checks::preview;
 pub use claim::decide as decide_claim;
 pub use eviction::{Answer, decide as decide_eviction};
 pub use group::copies::{Contents, contents, copies};
@@ -39,5 +40,6 @@ pub use rehearsal::{ManifestChange, differences, manifest_changes, unasked_probe
 pub use replica::consent::Consent;
 pub use replica::subject::{Subject, describe as describe_subject};
 pub use replica::targets::{is_own_claim, is_restarted, owning_pod};
+pub use replica::{defaults, retirement, triggers};
 pub use request::work::volumes_restored_by;
 pub use stamps::stamp_edits;

@@ -1,5 +1,7 @@
 //! Whether a node has room for new PVs, according to CSIStorageCapacity.
 
+use std::collections::BTreeSet;
+
 use super::PodClaim;
 use crate::world::World;
 use crate::world::views::{Capacity, Node, Volume};
@@ -22,8 +24,6 @@ pub fn has_room(world: &World, claims: &[PodClaim], freed: &[&Volume], node: &No
         pools.peek().is_none()
             || pools.any(|pool| pool.covers(node) && pool.bytes.saturating_add(freed) >= needed)
     };
-    world.is_blind_to_nodes
-        || requests
-            .clone()
-            .all(|request| class_has_room(request.class_name()))
+    let classes = BTreeSet::from_iter(requests.clone().map(|request| request.class_name()));
+    world.is_blind_to_nodes || classes.into_iter().all(class_has_room)
 }

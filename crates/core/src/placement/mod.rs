@@ -9,6 +9,7 @@
 //! Free CPU and memory, and required pod affinity, are not modelled.
 
 mod attachments;
+mod batch;
 mod capacity;
 mod estimate;
 mod preference;
@@ -17,6 +18,7 @@ mod schedule;
 mod spares;
 mod topology;
 
+pub use batch::Batch;
 pub use capacity::has_room;
 pub use estimate::{SpareCount, largest_spares};
 pub use preference::sort_by_preference;

@@ -18,6 +18,7 @@ pub use cold::source_claim;
 pub use identity::keeps_selinux_label;
 pub use manifest::{Blueprint, Source};
 pub use passes::PassState;
+pub use resources::least as least_resources;
 pub use scheduling::{Place, sent_to};
 pub use setup::Manifests;
 pub use staging::staging_claim;

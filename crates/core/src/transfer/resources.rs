@@ -64,6 +64,11 @@ impl<'a> LimitRanges<'a> {
     }
 }
 
+/// The `resources` of a container that is to start even on a full node.
+pub fn least(world: &World, namespace: &Text) -> Value {
+    of_mover(&json!({}), false, &LimitRanges::of(world, namespace))
+}
+
 /// The `resources` of a mover's container. It requests the workload's room, or else nothing. It has
 /// a CPU limit only if the workload has one, since a quota may require that.
 pub fn of_mover(workload: &Value, holds_room: bool, ranges: &LimitRanges) -> Value {

@@ -249,6 +249,21 @@ impl Transfer<'_> {
         })
     }
 
+    /// Whether the volume seems to allow no second mount. The kubelet reports that only in Events, and leaves the
+    /// sender Pending. The running receiver shows that the image is not the cause.
+    pub fn is_second_mount_stuck(self) -> bool {
+        let is_stuck = |pod: &Pod| {
+            pod.phase == PodPhase::Pending
+                && pod.node.is_some()
+                && pod.fault.is_none()
+                && self.inputs.now >= SLOW_AFTER.after(pod.meta.created)
+        };
+        self.copy.mode == CopyMode::Live
+            && self.copy.pass == 0
+            && self.mover(End::Sender).is_some_and(is_stuck)
+            && (self.mover(End::Receiver)).is_some_and(|pod| pod.phase == PodPhase::Running)
+    }
+
     /// Returns the reason to wait, or fails if the wait has been too long.
     fn within_timeout(self, verdict: Verdict) -> Result<Verdict, Verdict> {
         let since = self.copy.updated_at.max(self.inputs.world.leading_since);

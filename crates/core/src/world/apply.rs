@@ -38,7 +38,7 @@ impl Effect {
 
     /// The object that it creates, if it does.
     fn creation(&self) -> Option<Object> {
-        let (_, namespace, name) = self.target();
+        let (kind, namespace, name) = self.target();
         let meta = || Meta {
             namespace: namespace.clone(),
             name: name.clone(),
@@ -63,11 +63,10 @@ impl Effect {
                 ledger: ledger.clone(),
                 ..Instance::default()
             }),
-            Self::CreateClaim { manifest, .. } => {
-                Object::decode(Kind::Claim, &manifest.to_string()).ok()?
-            }
-            Self::CreateMover { manifest, .. } => {
-                Object::decode(Kind::Pod, &manifest.to_string()).ok()?
+            Self::CreateClaim { manifest, .. }
+            | Self::CreateMover { manifest, .. }
+            | Self::CreateHolder { manifest, .. } => {
+                Object::decode(kind, &manifest.to_string()).ok()?
             }
             Self::PutGuard(None, guard) => {
                 let mut budget = Budget {

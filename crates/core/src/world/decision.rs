@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::views::{Instance, Object, View};
 use super::{Effect, Kind, Read, Ref, World, advice};
-use reseat_api::{Duration, OperationStatus, Reason, printable};
+use reseat_api::{Duration, OperationStatus, Reason, derived_name, printable};
 
 /// One instance's configuration, as far as decisions depend on it.
 ///
@@ -23,9 +23,10 @@ pub struct Settings {
     pub max_keep: Duration,
     pub max_automatic_per_hour: usize,
     pub allow_host_network_hooks: bool,
-    /// None: moves are refused.
+    /// None: moves are refused, and no node is held.
     pub mover_image: Option<String>,
     pub mover_pull_secrets: Vec<String>,
+    pub holder_pull_secrets: Vec<String>,
     pub mover_labels: BTreeMap<String, String>,
     pub mover_annotations: BTreeMap<String, String>,
     pub max_copies: usize,
@@ -42,6 +43,7 @@ impl Default for Settings {
             allow_host_network_hooks: false,
             mover_image: None,
             mover_pull_secrets: Vec::new(),
+            holder_pull_secrets: Vec::new(),
             mover_labels: BTreeMap::new(),
             mover_annotations: BTreeMap::new(),
             max_copies: 4,
@@ -59,6 +61,14 @@ impl Settings {
     /// The name of the fence's admission policy and of its binding.
     pub fn fence_name(&self) -> String {
         self.instance_name() + "-fence"
+    }
+
+    /// The name of the PodDisruptionBudget that holds a node.
+    pub fn holder_name(&self, node: &str) -> String {
+        derived_name(
+            &format!("reseat-holder-{node}"),
+            &format!("{}/{node}", self.controller_id),
+        )
     }
 
     pub fn read_instance(&self) -> Read {

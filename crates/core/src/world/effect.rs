@@ -39,7 +39,14 @@ pub enum Effect {
         name: Text,
         manifest: serde_json::Value,
     },
-    /// Deletes a mover that can do no harm, without waiting for its kubelet.
+    /// Creates a holder pod or its PodDisruptionBudget.
+    CreateHolder {
+        kind: Kind,
+        namespace: Text,
+        name: Text,
+        manifest: serde_json::Value,
+    },
+    /// Deletes a holder or a mover that can do no harm, without waiting for its kubelet.
     DeleteNow(Ref),
     /// The pod's whole list. Kubernetes allows only additions.
     SetTolerations(Ref, serde_json::Value),
@@ -128,6 +135,7 @@ impl Effect {
             Self::CreateOperation { .. }
             | Self::CreateClaim { .. }
             | Self::CreateMover { .. }
+            | Self::CreateHolder { .. }
             | Self::Order(..)
             | Self::PutGuard(None, _)
             | Self::SetLedger { current: None, .. }
@@ -164,6 +172,7 @@ impl Effect {
             Self::Nudge(target, _) if target.kind == Kind::Claim => "nudge-binder",
             Self::Nudge(..) => "nudge-owner",
             Self::CreateMover { .. } => "create-mover",
+            Self::CreateHolder { .. } => "create-holder",
             Self::DeleteNow(_) => "delete-mover",
             Self::SetTolerations(..) => "add-tolerations",
             Self::Order(..) => "order-pass",
@@ -189,6 +198,12 @@ impl Effect {
             Self::CreateMover {
                 namespace, name, ..
             } => (Kind::Pod, namespace, name),
+            Self::CreateHolder {
+                kind,
+                namespace,
+                name,
+                ..
+            } => (*kind, namespace, name),
             Self::PutGuard(_, guard) => (Kind::Budget, &guard.deployment.namespace, &guard.name),
             Self::SetOperationStatus(target, _)
             | Self::FollowPod(target, _)

@@ -102,6 +102,17 @@ impl World {
         self.unrecorded::<Policy>(namespace).next().is_some()
     }
 
+    /// The policies of all namespaces. Only their specs are watched.
+    pub fn all_policies(&self) -> impl Iterator<Item = &Policy> {
+        record::watch(Topic::PolicySpecs);
+        self.unrecorded("")
+    }
+
+    /// The pods that are on a node. This is neither watched nor read again.
+    pub fn scheduled_pods(&self) -> impl Iterator<Item = (&Pod, &Text)> {
+        (self.unrecorded::<Pod>("")).filter_map(|pod| Some((pod, pod.node.as_ref()?)))
+    }
+
     /// The policies that select an object with these labels, in order of name. Only their specs are
     /// watched: before reading a status, call [`Self::depend_on`].
     pub fn policies_selecting<'l>(
@@ -122,12 +133,15 @@ impl World {
         (self.policy_of(operation)).is_some_and(|policy| policy.has_slot(operation))
     }
 
-    /// The operations, open or not, that run under this policy.
+    /// The operations, open or not, that run under this policy. For the defaults, those on one owner's pods.
     pub fn operations_of<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = &'a Operation> {
         let (namespace, name) = (&policy.meta.namespace, &policy.meta.name);
         record::watch(Topic::OperationsOf(namespace, name));
         record::require_fresh(|| Read::all(Kind::Operation, namespace));
-        (self.unrecorded::<Operation>(namespace)).filter(move |op| *name == op.status.policy)
+        (self.unrecorded::<Operation>(namespace)).filter(move |op| {
+            *name == op.status.policy
+                && (!policy.is_defaults() || op.has_owner(policy.meta.owner.as_deref()))
+        })
     }
 
     /// The operations, open or not, on pods of this name.

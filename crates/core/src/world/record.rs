@@ -36,6 +36,8 @@ pub enum Topic<'a> {
     OperationsOf(&'a str, &'a str),
     /// The specs of a namespace's policies, and whether its pods are cached.
     Scope(&'a str),
+    /// The specs of all policies.
+    PolicySpecs,
 }
 
 impl Topic<'_> {

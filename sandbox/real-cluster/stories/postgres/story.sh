@@ -11,16 +11,6 @@ source "$story/app.sh"
 mebibytes() { kubectl exec postgres-0 -- df -Pm /data | awk 'NR == 2 {print $2}'; }
 outcomes() { kubectl get podop -o 'jsonpath={range .items[?(@.status.phase!="Succeeded")]}{.status.phase}/{.status.reason}{end}'; }
 
-controllers() { kubectl get pods -n reseat-system --selector app.kubernetes.io/component=controller "$@"; }
-scale_controllers() { kubectl scale -n reseat-system deployment/reseat --replicas "$1"; }
-kill_controllers() {
-  local node container
-  controllers -o 'jsonpath={range .items[*]}{.spec.nodeName} {.status.containerStatuses[0].containerID}{"\n"}{end}' |
-    while read -r node container; do
-      ctr --address "$state/$node/run/containerd/containerd.sock" --namespace k8s.io tasks kill --signal KILL "${container#*//}"
-    done
-  scale_controllers 0
-}
 claim_name() { kubectl get pvc data-postgres-0 --ignore-not-found -o name; }
 fence_refusals() { kubectl get events --field-selector reason=FailedCreate -o 'jsonpath={.items[*].message}' | grep -q 'reseat fence'; }
 

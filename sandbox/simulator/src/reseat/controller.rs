@@ -13,7 +13,7 @@ use crate::model::{Author, Cluster, NAMES, Refusal, Store};
 use reseat_api::{Duration, Reason};
 use reseat_core::operation::{self, Answer};
 use reseat_core::rebind;
-use reseat_core::reconciler::{Confirmation, Key};
+use reseat_core::reconciler::{Confirmation, Key, Reconciler};
 use reseat_core::wake::{Subscriptions, all_keys};
 use reseat_core::world::{Change, Effect, Inputs, Kind, Read, Settings, Step, Text, World};
 
@@ -47,6 +47,7 @@ impl Queue {
 
     fn add_keys(&mut self, keys: Vec<Key>) {
         keys.into_iter()
+            .filter(is_modelled)
             .for_each(|key| self.add(Job::Reconcile(key)));
     }
 
@@ -216,7 +217,7 @@ impl Process {
             |key: &Key| (self.timers.iter()).any(|(_, job)| *job == Job::Reconcile(key.clone()));
         let mut untimed = all_keys(&self.world, "")
             .into_iter()
-            .filter(|key| !has_timer(key));
+            .filter(|key| is_modelled(key) && !has_timer(key));
         untimed.find_map(|key| {
             let effect = key.decide(self.inputs(now)).effect()?.clone();
             Some((key, effect))
@@ -319,6 +320,11 @@ impl Process {
             self.queue.wake(world, &change)
         });
     }
+}
+
+/// The model has one namespace, and no drain that waits for a pod, so it leaves the node holder out.
+fn is_modelled(key: &Key) -> bool {
+    key.reconciler != Reconciler::Node
 }
 
 fn matters(effect: &Effect) -> bool {

@@ -85,9 +85,7 @@ fn moving(survey: &Survey, claim: &Claim, purpose: &str) -> Vec<Fix> {
         purpose,
         remedy::move_command(&survey.world, claim),
     )];
-    if !survey.is_forbidden(Kind::Policy) {
-        fixes.extend(remedy::allow_move(&survey.world, claim));
-    }
+    fixes.extend(remedy::allow_move(&survey.world, claim));
     fixes
 }
 

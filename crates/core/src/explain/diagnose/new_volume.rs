@@ -57,7 +57,7 @@ fn is_readable_only_copy(world: &World, policy: &Policy, pod: &Pod) -> bool {
 fn replacement_blocker(survey: &Survey, pod: &Pod) -> Option<Finding> {
     let Some(consent) = Consent::of(&survey.world, &pod.meta) else {
         let is_relevant = survey.has_read(Kind::Policy) && !pod.claims.is_empty();
-        let message = "no ReseatPolicy selects it, so reseat leaves it alone";
+        let message = "no ReseatPolicy selects it, so reseat moves its data if a person asks, and never replaces it";
         return is_relevant.then(|| {
             Finding::note(pod, Reason::NoPolicy.as_str(), message).fix(
                 "To try a policy out",

@@ -6,7 +6,7 @@ use crate::guard;
 use crate::operation::{self as lifecycle, decide_eviction};
 use crate::world::views::{Budget, Claim, Node, Pod};
 use crate::world::{Kind, disruption};
-use reseat_api::Reason;
+use reseat_api::{Reason, keys};
 
 /// None if there is no such node and no PV on it.
 pub fn explain(survey: &Survey, name: &str) -> Option<Answer> {
@@ -36,6 +36,7 @@ pub fn explain(survey: &Survey, name: &str) -> Option<Answer> {
         }
     }
     if let Some(node) = node.filter(|node| !node.is_out_of_service()) {
+        findings.extend(holders(survey, node));
         findings.extend(evacuation::findings(survey, node));
     }
     let state = match node {
@@ -47,6 +48,27 @@ pub fn explain(survey: &Survey, name: &str) -> Option<Answer> {
         Some(_) => "is Ready",
     };
     Some((state.into(), findings))
+}
+
+fn holders(survey: &Survey, node: &Node) -> Vec<Finding> {
+    let holds_node = |pod: &&Pod| {
+        pod.meta.labels.has(keys::HOLDER) && pod.node.as_ref() == Some(&node.meta.name)
+    };
+    // An instance's earlier holders stay beside its present one.
+    let latest = survey
+        .world
+        .all::<Pod>("")
+        .filter(holds_node)
+        .max_by_key(|pod| pod.meta.created);
+    let finding = |pod: &Pod| {
+        let message = format!(
+            "pod {}/{} keeps any drain from finishing until the live data has left",
+            pod.meta.namespace, pod.meta.name
+        );
+        Finding::note(pod, Reason::NodeHeld.as_str(), message)
+            .fix("To move all the data", on("reseat evacuate", &node.meta))
+    };
+    Vec::from_iter(latest.map(finding))
 }
 
 fn drain_blockers(survey: &Survey, pod: &Pod) -> Vec<Finding> {

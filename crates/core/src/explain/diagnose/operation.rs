@@ -2,8 +2,8 @@
 
 use super::{Answer, Finding, driver, moving, new_volume, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
-use crate::operation::describe_subject;
 use crate::operation::roll::Roll;
+use crate::operation::{describe_subject, retirement};
 use crate::owner::offers_undo;
 use crate::world::views::{Claim, Operation, Pod, Policy, StatefulSet, View, split_ordinal};
 use crate::world::{Text, advice, words};
@@ -19,9 +19,8 @@ pub fn explain(survey: &Survey, operation: &Operation) -> Answer {
 pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     let (world, status) = (&survey.world, &operation.status);
     let replica = world.get::<Pod>(&operation.meta.namespace, operation.replica());
-    let installation = (survey.installation(&status.controller_id))
-        .or_else(|| survey.installation_of(&replica?.meta));
-    let absence = installation
+    let absence = survey
+        .installation_for(operation)
         .filter(|_| operation.is_open())
         .and_then(|installation| absence(operation, installation));
     if status.reason.is_empty() {
@@ -39,6 +38,10 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     let message = match operation.copy().and_then(words::copied) {
         Some((_, copied)) if operation.is_copying() => format!("{message} ({copied})"),
         _ => message,
+    };
+    let message = match retirement::retry_at(world, operation).filter(|_| !status.trigger_cleared) {
+        Some(at) => format!("{message}; reseat tries again at {at:.0}"),
+        None => message,
     };
     let mut finding = Finding {
         blocking: needs_person,
@@ -236,7 +239,7 @@ fn fixes(
         Some(Reason::WaitingForSlot | Reason::WaitingForTurn | Reason::LowerOrdinalUnready) => {
             vec![(
                 "To see the other replicas",
-                here(format!("reseat status {}", status.policy)),
+                here(format!("reseat status {}", status.policy).trim_end().into()),
             )]
         }
         _ => Vec::new(),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::node_event::NodeEvent;
 use super::run::{Run, Subject};
-use crate::operation::{Consent, Group, Roles, copies};
+use crate::operation::{Consent, Group, Roles, copies, defaults};
 use crate::world::views::{Operation, Policy, Volume};
 use crate::world::{Text, World};
 use reseat_api::{Action, CopyMode, Phase, PinnedObject, Switchover, keys};
@@ -35,9 +35,10 @@ pub fn of(run: &Run) -> Vec<Caution> {
     let mut cautions: Vec<Caution> = Vec::new();
     for subject in &run.subjects {
         let meta = &subject.pod.meta;
-        let Some(Consent { policy, .. }) = Consent::of(&run.survey.world, meta) else {
+        if Consent::of(&run.survey.world, meta).is_none() && run.operation_of(subject).is_none() {
             continue;
-        };
+        }
+        let policy = &*defaults::or_policy_of(&run.survey.world, subject.pod);
         for (reason, message) in downtime(run, subject, policy)
             .into_iter()
             .chain(risk(run, subject, policy))

@@ -36,14 +36,19 @@ pub fn draft_for_replica(survey: &Survey, namespace: &str, mut spec: OperationSp
     if let Some(pod) = subject.pod {
         spec.pod_uid = pod.meta.uid.to_string();
     }
+    if spec.is_allowed_without_policy() && subject.consent().is_none() {
+        spec.controller_id = survey.default_instance.clone();
+    }
     if subject.pod.is_some() && spec.roll.is_none() {
         return draft(namespace, spec, survey.now);
     }
     // No pod UID identifies the target, so the operation must list its PVCs and PVs.
-    let present = subject.claims.iter().filter_map(|name| subject.claim(name));
-    spec.claim_uids = present.map(|claim| claim.meta.uid.to_string()).collect();
+    spec.claim_uids = subject
+        .existing_claims()
+        .map(|claim| claim.meta.uid.to_string())
+        .collect();
     let mut operation = draft(namespace, spec, survey.now);
-    let installation = survey.installation_of(&subject.stand_in().meta);
+    let installation = survey.installation_for(&operation);
     if let Some(installation) = installation
         .filter(|_| operation.spec.action == Action::Restore && operation.spec.volumes.is_empty())
     {

@@ -1,19 +1,25 @@
 //! Simulates a node event, and a drain that retries evictions until they succeed.
 
+use std::borrow::Cow;
+
+use super::draft::draft;
 use super::installation::Liveness;
 use super::node_event::NodeEvent;
 use super::run::Run;
 use super::steps::Step;
-use crate::operation::{Answer, decide_eviction};
+use super::survey::{Survey, volumes_on};
+use crate::live_data::bound_claim;
+use crate::operation::{Answer, Subject, decide_eviction, retirement, triggers};
 use crate::world::disruption;
-use crate::world::views::{Node, Pod, View};
+use crate::world::views::{Claim, Host, Node, Operation, Pod, View};
 use crate::world::{Effect, World, edited};
-use reseat_api::keys;
+use reseat_api::{Action, keys};
 
 /// The pods that a drain would evict, and the Pending pods whose PVs are on the node.
 pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item = &'a Pod> {
     let stays = |pod: &Pod| {
         pod.meta.mover_of().is_some()
+            || pod.meta.labels.has(keys::HOLDER)
             || (pod.meta.owner.as_ref())
                 .is_some_and(|owner| owner.kind == "DaemonSet" || owner.kind == "Node")
     };
@@ -27,6 +33,55 @@ pub fn pods_affected<'a>(world: &'a World, node: &'a Node) -> impl Iterator<Item
         Some(name) => *name == node.meta.name && !stays(pod),
         None => is_tied(pod),
     })
+}
+
+/// The operations that the event would open on PVCs that no pod uses, each with a stand-in for its pod.
+pub fn without_pods<'a>(
+    survey: &'a Survey,
+    node: &'a Node,
+    event: NodeEvent,
+) -> Vec<(Cow<'a, Pod>, Operation)> {
+    let world = &survey.world;
+    let cordoned = Node {
+        cordoned: true,
+        ..node.clone()
+    };
+    let is_hit = |action, host: &Host| {
+        host.is(node)
+            && match event {
+                NodeEvent::Retire => true,
+                NodeEvent::Drain => {
+                    action == Action::Move && cordoned.is_cordoned_in_managed_pool()
+                }
+                NodeEvent::Loss => false,
+            }
+    };
+    let opened = |claim: &'a Claim| {
+        let subject = Subject::of_claim(world, claim);
+        let (consent, namespace) = (subject.consent()?, &claim.meta.namespace);
+        let is_running = (survey.installation(&consent.policy.spec.controller_id))
+            .is_none_or(|found| found.liveness != Liveness::Stopped);
+        let spec = retirement::operation_for(world, consent, &subject, is_hit)?;
+        let is_due = is_running
+            && subject.pod.is_none()
+            && !subject.workload.wants(&subject.replica)
+            && spec
+                .claims
+                .first()
+                .is_some_and(|first| claim.meta.name == *first);
+        let open = triggers::operations_on(world, namespace, &spec)
+            .find(|op| op.is_open() && !op.is_dormant());
+        is_due.then(|| {
+            (
+                subject.stand_in(),
+                open.cloned()
+                    .unwrap_or_else(|| draft(namespace, spec, survey.now)),
+            )
+        })
+    };
+    (volumes_on(world, &node.meta.name).filter_map(|pv| bound_claim(world, pv)))
+        .filter_map(opened)
+        .collect()
 }
 
 pub fn begin<'a>(run: &mut Run<'a>, node: &'a Node, event: NodeEvent) {

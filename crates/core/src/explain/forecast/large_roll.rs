@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cautions::Caution;
 use super::{Outcome, Plan, Risk, Survey, Unread};
-use crate::operation::{Group, Roles, Subject};
+use crate::operation::{Group, Roles, Subject, defaults};
 use crate::placement::SpareCount;
 use crate::world::views::{Claim, Operation, Volume};
 use crate::world::{Text, World, words};
@@ -59,11 +59,9 @@ fn subject<'a>(world: &'a World, operation: &Operation) -> Subject<'a> {
 }
 
 fn primaries(world: &World, operations: &[Operation]) -> Vec<String> {
-    let consent = operations
-        .first()
-        .and_then(|op| subject(world, op).consent());
-    consent.map_or(Vec::new(), |consent| {
-        Roles::of(world, consent.policy, &Group::of(world, consent.policy)).known_primaries()
+    operations.first().map_or(Vec::new(), |first| {
+        let policy = defaults::or_policy_of(world, &subject(world, first).stand_in());
+        Roles::of(world, &policy, &Group::of(world, &policy)).known_primaries()
     })
 }
 
@@ -97,7 +95,8 @@ fn kind_of(survey: &Survey, operation: &Operation, primaries: &[String]) -> Stri
     );
     let policy = subject.consent().map(|consent| &consent.policy.meta.name);
     let is_primary = primaries.contains(&spec.pod);
-    let obstacle = survey.obstacle(operation);
+    let obstacle =
+        (survey.preview(operation)).map(|preview| preview.map_err(|verdict| verdict.reason));
     format!("{:?}", (work, pod, volumes, policy, is_primary, obstacle))
 }
 

@@ -68,8 +68,13 @@ fn run_operations(survey: &Survey, title: String, operations: &[Operation]) -> P
 
 /// Predicts the result of retiring, draining or losing a node.
 pub fn of_node(survey: &Survey, node: &Node, event: NodeEvent) -> Plan {
+    let unused = drain::without_pods(survey, node, event);
     let mut run = Run::new(survey);
     drain::begin(&mut run, node, event);
+    for (pod, operation) in &unused {
+        run.track([&**pod].into_iter());
+        run.request(operation.clone());
+    }
     run.finish(drain::evict);
     let node = words::object(Kind::Node, &node.meta.name);
     Plan::of(format!("{} {node}", event.verb()), run)

@@ -82,10 +82,11 @@ impl Plan {
             .iter()
             .map(|subject| outcome(&run, subject))
             .collect();
-        let installations = run
-            .subjects
-            .iter()
-            .filter_map(|subject| survey.installation_of(&subject.pod.meta));
+        let installations = run.subjects.iter().filter_map(|subject| {
+            survey
+                .installation_of(&subject.pod.meta)
+                .or_else(|| survey.installation_for(run.operation_of(subject)?))
+        });
         let mut warnings: Vec<String> = installations
             .flat_map(|installation| {
                 [

@@ -1,10 +1,10 @@
 //! The parts of a forecast that need full manifests and dry runs from the API server.
 
 use super::Survey;
-use crate::operation::{self, Subject};
+use crate::operation;
 use crate::world::views::{Meta, Operation};
-use crate::world::{Inputs, Probe};
-use reseat_api::{OperationSpec, Reason, Trigger};
+use crate::world::{Inputs, Probe, Verdict};
+use reseat_api::{CopyMode, OperationSpec, Trigger};
 
 impl Survey {
     /// The next requests to send. Their responses can lead to more requests.
@@ -17,11 +17,9 @@ impl Survey {
         self.as_request(operation, operation::differences)
     }
 
-    pub(super) fn obstacle(&self, operation: &Operation) -> Option<Reason> {
-        self.as_request(operation, |inputs, op| {
-            Vec::from_iter(operation::obstacle(inputs, op))
-        })
-        .pop()
+    /// None if no instance would run it.
+    pub fn preview(&self, operation: &Operation) -> Option<Result<CopyMode, Verdict>> {
+        (self.as_request(operation, |inputs, op| vec![operation::preview(inputs, op)])).pop()
     }
 
     pub(super) fn manifest_changes(&self, operation: &Operation) -> Vec<operation::ManifestChange> {
@@ -47,10 +45,9 @@ impl Survey {
             },
             status: Default::default(),
         };
-        let subject = Subject::named(&self.world, &request.meta.namespace, &request.spec);
-        let installation = self.installation_of(&subject.stand_in().meta);
-        installation.map_or(Vec::new(), |installation| {
-            ask(self.inputs(installation), &request)
-        })
+        self.installation_for(&request)
+            .map_or(Vec::new(), |installation| {
+                ask(self.inputs(installation), &request)
+            })
     }
 }

@@ -10,9 +10,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Installation;
-use crate::operation::Consent;
+use crate::operation::{Consent, Subject};
 use crate::world::views::{
-    Claim, ClaimRef, Class, Host, Meta, Node, Object, Pod, Policy, Volume, VolumePhase,
+    Assigned, Claim, ClaimRef, Class, Host, Meta, Node, Object, Operation, Pod, Policy, Volume,
+    VolumePhase,
 };
 use crate::world::{Inputs, Kind, Text, World};
 use reseat_api::{default_retire_taints, keys};
@@ -23,6 +24,8 @@ pub struct Survey {
     pub now: Timestamp,
     /// The instances that the policies, operations and PVs refer to.
     pub installations: Vec<Installation>,
+    /// The ID of the one that is to run requests that no policy selects. Only commands that make requests set it.
+    pub default_instance: Option<String>,
     pub unread: Vec<Unread>,
     /// The namespaces whose pods were listed. An empty name means all.
     pub namespaces: Vec<String>,
@@ -164,7 +167,8 @@ impl Survey {
         );
         (self.world.all::<Node>(""))
             .filter(|node| {
-                node.is_retired() || node.taints.iter().any(|taint| taints.contains(&*taint.key))
+                let is_tainted = node.taints.iter().any(|taint| taints.contains(&*taint.key));
+                node.is_retired() || is_tainted && !node.is_opted_out()
             })
             .map(|node| &*node.meta.name)
             .collect()
@@ -173,6 +177,19 @@ impl Survey {
     /// The instance that manages an object, if a policy selects it.
     pub fn installation_of(&self, meta: &Meta) -> Option<&Installation> {
         self.installation(&Consent::of(&self.world, meta)?.policy.spec.controller_id)
+    }
+
+    /// The instance that runs an operation, or would.
+    pub fn installation_for(&self, operation: &Operation) -> Option<&Installation> {
+        let Operation { meta, spec, .. } = operation;
+        let id = operation.controller_id().or_else(|| {
+            let consent = Subject::named(&self.world, &meta.namespace, spec).consent();
+            (consent
+                .map(|consent| &consent.policy.spec.controller_id)
+                .or(spec.controller_id.as_ref()))
+            .map(String::as_str)
+        });
+        self.installation(id?)
     }
 
     pub fn installation(&self, id: &str) -> Option<&Installation> {

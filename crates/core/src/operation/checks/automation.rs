@@ -1,6 +1,7 @@
 //! Checks on automatic operations.
 
 use crate::operation::request::case::Case;
+use crate::operation::request::work::Work;
 use crate::world::views::{LedgerEntry, View};
 use crate::world::{Effect, Text, Verdict, advice};
 use reseat_api::{Duration, Reason, Trigger, keys};
@@ -23,35 +24,35 @@ pub fn node_lost_long_enough(case: &Case) -> Result<(), Verdict> {
     Err(Verdict::new(Reason::NodeLossPending, message).until(due))
 }
 
-fn recent(case: &Case) -> Vec<LedgerEntry> {
-    let ledger = case
+fn recent(work: &Work) -> Vec<LedgerEntry> {
+    let ledger = work
         .inputs
         .instance()
         .into_iter()
         .flat_map(|instance| &instance.ledger);
     ledger
-        .filter(|entry| case.inputs.now < WINDOW.after(entry.at))
+        .filter(|entry| work.inputs.now < WINDOW.after(entry.at))
         .cloned()
         .collect()
 }
 
 /// Whether it still has to be counted. One that a person approved is no longer automatic.
-fn is_uncounted(case: &Case, recent: &[LedgerEntry]) -> bool {
-    case.is_automatic_replace()
-        && !case.operation.spec.approves(keys::BUDGET)
+fn is_uncounted(work: &Work, recent: &[LedgerEntry]) -> bool {
+    work.is_automatic_replace()
+        && !work.operation.spec.approves(keys::BUDGET)
         && !recent
             .iter()
-            .any(|entry| case.operation.meta.uid == entry.uid)
+            .any(|entry| work.operation.meta.uid == entry.uid)
 }
 
-pub fn within_hourly_limit(case: &Case) -> Result<(), Verdict> {
-    let (recent, limit) = (recent(case), case.inputs.settings.max_automatic_per_hour);
-    if !is_uncounted(case, &recent) || recent.len() < limit {
+pub fn within_hourly_limit(work: &Work) -> Result<(), Verdict> {
+    let (recent, limit) = (recent(work), work.inputs.settings.max_automatic_per_hour);
+    if !is_uncounted(work, &recent) || recent.len() < limit {
         return Ok(());
     }
     let message = format!(
         "automation is halted: --max-automatic-per-hour is {limit}; wait, or override with: {}",
-        advice::approve(case.operation, "--budget")
+        advice::approve(work.operation, "--budget")
     );
     Err(Verdict {
         until: recent.iter().map(|entry| WINDOW.after(entry.at)).min(),
@@ -60,17 +61,17 @@ pub fn within_hourly_limit(case: &Case) -> Result<(), Verdict> {
 }
 
 /// The compare-and-swap that counts an automatic replacement, if that is still to do.
-pub fn record(case: &Case) -> Option<Effect> {
-    let (mut ledger, settings) = (recent(case), case.inputs.settings);
-    is_uncounted(case, &ledger).then(|| {
+pub fn record(work: &Work) -> Option<Effect> {
+    let (mut ledger, settings) = (recent(work), work.inputs.settings);
+    is_uncounted(work, &ledger).then(|| {
         ledger.push(LedgerEntry {
-            uid: case.operation.meta.uid.to_string(),
-            at: case.inputs.now,
+            uid: work.operation.meta.uid.to_string(),
+            at: work.inputs.now,
         });
         Effect::SetLedger {
             namespace: Text::from(&settings.namespace),
             name: Text::from(&settings.instance_name()),
-            current: case.inputs.instance().map(View::pin),
+            current: work.inputs.instance().map(View::pin),
             ledger,
         }
     })

@@ -1,7 +1,10 @@
 //! Checks that the group can spare the replica.
 
-use crate::operation::group::Outage;
+use std::cell::OnceCell;
+
 use crate::operation::group::roles::Roles;
+use crate::operation::group::{Group, Outage};
+use crate::operation::rehearsal;
 use crate::operation::request::case::Case;
 use crate::operation::request::work::Work;
 use crate::world::views::{Operation, split_ordinal};
@@ -60,7 +63,7 @@ pub fn within_budget(case: &Case) -> Result<(), Verdict> {
 }
 
 fn could_start(inputs: Inputs, operation: &Operation) -> bool {
-    Work::gather(inputs, operation).is_ok_and(|work| {
+    Work::gather(inputs, operation, &OnceCell::new()).is_ok_and(|work| {
         (work.subject.pod).is_some_and(|pod| super::run(&Case::new(work, pod)).is_ok())
     })
 }
@@ -72,6 +75,7 @@ pub fn check_turn(case: &Case) -> Result<(), Verdict> {
     if case.is_undo_while_down() {
         return Ok(());
     }
+    primary_moves_last(case)?;
     let roles = Roles::of(inputs.world, policy, &case.group);
     let is_primary = |op: &Operation| roles.primary(&op.spec.pod).is_some();
     let place = |op: &Operation| {
@@ -95,6 +99,29 @@ pub fn check_turn(case: &Case) -> Result<(), Verdict> {
             false => "having the lower ordinal",
         };
         let message = format!("{} goes first, {why}", other.spec.pod);
+        Err(Verdict::new(Reason::WaitingForTurn, message))
+    })
+}
+
+/// Off a retired node, the primary moves after the other replicas even if its copy is ready first. Once it
+/// is copying it does not wait for queued moves, which may be waiting for that copy to end.
+pub fn primary_moves_last(work: &Work) -> Result<(), Verdict> {
+    let (world, operation) = (work.inputs.world, work.operation);
+    let has_own_order = operation.spec.roll.is_some() || operation.has_acted();
+    if has_own_order || !rehearsal::leaves_retired_node(work) {
+        return Ok(());
+    }
+    let roles = Roles::of(world, work.policy, &Group::of(world, work.policy));
+    let is_primary = |op: &Operation| roles.primary(&op.spec.pod).is_some();
+    let is_ahead = |other: &&Operation| {
+        other.is_move()
+            && other.phase().is_before_commit()
+            && !(other.is_dormant() || other.is_blocked() || is_primary(other))
+            && (operation.copy().is_none() || other.copy().is_some())
+    };
+    let ahead = is_primary(operation).then(|| world.operations_of(work.policy).find(is_ahead));
+    ahead.flatten().map_or(Ok(()), |other| {
+        let message = format!("{} goes first, as the primary goes last", other.replica());
         Err(Verdict::new(Reason::WaitingForTurn, message))
     })
 }

@@ -73,8 +73,8 @@ pub fn pause_would_fit(work: &Work) -> Result<(), Verdict> {
         return Ok(());
     }
     let message = format!(
-        "a pass over what has changed takes longer than the maxMovePause of {}; reseat retries, or you can raise that in policy {}",
-        policy.max_move_pause, work.policy.meta.name
+        "a pass over what has changed takes longer than the maxMovePause of {}; reseat retries, or you can raise that in a ReseatPolicy",
+        policy.max_move_pause
     );
     Err(Verdict::new(Reason::PauseTooLong, message))
 }

@@ -19,6 +19,8 @@ mod window;
 pub use automation::record as record_automatic;
 pub use budget::check_turn;
 
+use std::cell::OnceCell;
+
 use crate::operation::group::Group;
 use crate::operation::request::case::Case;
 use crate::operation::request::switchover::{self, Need};
@@ -26,7 +28,7 @@ use crate::operation::request::work::{Ending, Work};
 use crate::operation::{rehearsal, roll};
 use crate::world::views::Operation;
 use crate::world::{Inputs, Verdict};
-use reseat_api::Reason;
+use reseat_api::CopyMode;
 
 type Check = fn(&Case) -> Result<(), Verdict>;
 
@@ -57,7 +59,7 @@ const CHECKS: &[Check] = &[
     |case| copies::pause_would_fit(case),
     disruption::budget_allows,
     preflight::lower_ordinals_ready,
-    automation::within_hourly_limit,
+    |case| automation::within_hourly_limit(case),
     backoff::has_elapsed,
 ];
 
@@ -73,7 +75,8 @@ pub fn run_without_pod(work: &Work) -> Result<(), Verdict> {
     preflight::no_unknown_finalizer(work)?;
     in_place::can_be_wiped(work)?;
     rehearsal::check(work)?;
-    rehearsal::check_fence(work)
+    rehearsal::check_fence(work)?;
+    automation::within_hourly_limit(work)
 }
 
 pub fn may_begin(work: &Work) -> Result<(), Verdict> {
@@ -81,12 +84,12 @@ pub fn may_begin(work: &Work) -> Result<(), Verdict> {
     preflight::not_paused(work)
 }
 
-/// What would refuse or delay this request, as far as that depends on its own replica alone.
-pub fn obstacle(inputs: Inputs, operation: &Operation) -> Option<Reason> {
-    match Work::gather(inputs, operation) {
-        Ok(work) => run_on_replica(&work).err().map(|verdict| verdict.reason),
-        Err(Ending(_, verdict)) => Some(verdict.reason),
-    }
+/// How this request would copy if it is a move, or what would refuse or delay it, as far as that depends on
+/// its own replica alone.
+pub fn preview(inputs: Inputs, operation: &Operation) -> Result<CopyMode, Verdict> {
+    let defaults = OnceCell::new();
+    let work = Work::gather(inputs, operation, &defaults).map_err(|Ending(_, verdict)| verdict)?;
+    run_on_replica(&work).map(|()| rehearsal::copy_mode(&work))
 }
 
 /// These look at no other replica, so they are quick in a group of any size.
@@ -104,6 +107,7 @@ fn run_on_replica(work: &Work) -> Result<(), Verdict> {
 pub fn run_before_copy(work: &Work) -> Result<(), Verdict> {
     may_begin(work)?;
     copies::source_is_readable(work)?;
+    budget::primary_moves_last(work)?;
     run_without_pod(work)?;
     copies::within_limits(work)
 }

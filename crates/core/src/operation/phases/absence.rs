@@ -20,7 +20,7 @@ pub fn before_commit(progress: Progress) -> Option<Decision> {
     }
     let is_orphan = || pod.meta.owner.is_none() || owner::of(world, pod).is_gone();
     Some(match &status.owner {
-        _ if Consent::of(world, &pod.meta).is_none() => {
+        _ if !status.without_policy && Consent::of(world, &pod.meta).is_none() => {
             let why = format!(
                 "policy {} is gone or no longer selects pod {}",
                 status.policy, spec.pod

@@ -17,18 +17,16 @@ pub fn pin(progress: Progress, work: &Work) -> Decision {
         .requester()
         .map(|user| format!(", asked for by {user}"))
         .unwrap_or_default();
-    let message = format!(
-        "{:?} of {} under policy {policy}{asked}",
-        spec.action,
-        describe(spec)
-    );
+    let terms = match work.policy.is_defaults() {
+        true => "with the defaults".into(),
+        false => format!("under policy {policy}"),
+    };
+    let message = format!("{:?} of {} {terms}{asked}", spec.action, describe(spec));
     progress.note(Verdict::new(Reason::Opened, message), |status| {
         status.policy = policy.to_string();
         status.owner = subject.owner.as_ref().map(|owner| owner.pinned());
-        status.node = subject
-            .pod
-            .and_then(|pod| pod.node.as_ref())
-            .map(ToString::to_string);
+        status.without_policy = work.policy.is_defaults();
+        status.node = rehearsal::source_node(work).map(Into::into);
         status.claims = work.pins();
     })
 }
@@ -48,6 +46,7 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
     let keep_for = work.keep_for();
     let claims = listing(work.targets.iter().map(|target| &*target.name));
     let message = match subject.pod {
+        None if work.empties() => format!("removing {claims}"),
         None => format!("handing {claims} over"),
         Some(_) if work.targets.is_empty() => format!("removing pod {replica}; its claims stay"),
         Some(_) if work.operation.is_move() => {

@@ -93,6 +93,19 @@ fn warm_up(
             staying,
         ));
     }
+    // Nobody is there to ask again with --cold.
+    if transfer.is_second_mount_stuck() && rehearsal::leaves_retired_node(work) {
+        let message = "the sender cannot start beside the pod, so the volumes are copied once the pod has stopped";
+        let cold = CopyStatus {
+            mode: CopyMode::Cold,
+            ..transfer.with_new_movers()
+        };
+        return Ok(back_to_copying(
+            progress,
+            Verdict::new(Reason::MoverPending, message),
+            cold,
+        ));
+    }
     if let Some(next) = transfer.set_up(&MoveManifests { work, copy })? {
         return Ok(progress.follow(next));
     }

@@ -18,7 +18,7 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
     match checks::run(case) {
         Err(verdict) => requeue(progress, case, verdict),
         // The policy was created again, and has no slots.
-        Ok(()) if !case.policy.has_slot(case.operation) => {
+        Ok(()) if !case.policy.has_slot(case.operation) && !case.policy.is_defaults() => {
             set_slot(case.policy, case.operation, true)
         }
         Ok(()) => ((!case.is_pod_dead()).then(|| drain(progress, case)))

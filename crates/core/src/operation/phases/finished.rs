@@ -1,7 +1,7 @@
-//! A final operation: it blocks its trigger until that clears, and is pruned when nothing needs it.
+//! A final operation: it blocks its trigger until that clears or a retry is due, and is pruned when nothing needs it.
 
-use crate::operation::replica::consent::Consent;
-use crate::operation::replica::triggers;
+use crate::operation::replica::subject::Subject;
+use crate::operation::replica::{retirement, triggers};
 use crate::operation::roll;
 use crate::operation::status::Progress;
 use crate::stored::volume::replaced_by;
@@ -19,8 +19,9 @@ pub fn decide(progress: Progress) -> Decision {
         return Decision::DONE;
     }
     if triggers::is_blocking(operation) {
-        if !has_trigger_cleared(world, operation) {
-            return Decision::DONE;
+        let retry_at = retirement::retry_at(world, operation);
+        if retry_at.is_none_or(|at| inputs.now < at) && !has_trigger_cleared(world, operation) {
+            return Decision::DONE.recheck_at(retry_at);
         }
         return progress.record(|status| status.trigger_cleared = true);
     }
@@ -45,7 +46,7 @@ pub fn decide(progress: Progress) -> Decision {
 }
 
 /// A label on a PVC and a lost node both outlive the pod, so the trigger is checked on the replica's next
-/// pod. It does not clear while there is no pod.
+/// pod. It does not clear between two pods.
 fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
     let (namespace, spec) = (&operation.meta.namespace, &operation.spec);
     // A standalone PVC's next pod has another name.
@@ -53,14 +54,15 @@ fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
         let claim = spec.claims.first().filter(|_| operation.is_move())?;
         world.pods_mounting(namespace, &claim.into()).next()
     };
-    let Some(pod) = world.get::<Pod>(namespace, &spec.pod).or_else(user) else {
-        return !spec
-            .claims
-            .iter()
-            .any(|name| world.object(Kind::Claim, namespace, name).is_some());
+    let subject = match world.get::<Pod>(namespace, &spec.pod).or_else(user) {
+        Some(pod) if spec.claims.is_empty() && pod.meta.uid != spec.pod_uid => return true,
+        Some(pod) => Subject::of_pod(world, pod),
+        None if spec.pod_uid.is_empty() => Subject::named(world, namespace, spec),
+        None => {
+            return !(spec.claims.iter())
+                .any(|name| world.object(Kind::Claim, namespace, name).is_some());
+        }
     };
-    let is_about_another_pod = spec.claims.is_empty() && pod.meta.uid != spec.pod_uid;
-    is_about_another_pod
-        || !Consent::of(world, &pod.meta)
-            .is_some_and(|consent| triggers::still_applies(world, consent, pod, operation))
+    !(subject.consent())
+        .is_some_and(|consent| triggers::still_applies(world, consent, &subject, operation))
 }

@@ -22,6 +22,8 @@ mod write_failure;
 
 pub use write_failure::report as report_failure;
 
+use std::cell::OnceCell;
+
 use super::plan;
 use super::replica::subject::Subject;
 use super::request::case::Case;
@@ -30,7 +32,7 @@ use super::status::Progress;
 use crate::volume;
 use crate::world::views::{Assigned, Namespace, Operation, Policy, View};
 use crate::world::{Decision, Effect, Inputs, Step, World};
-use reseat_api::{Duration, Phase, Reason, Trigger, keys};
+use reseat_api::{Duration, Phase, Trigger, keys};
 
 /// Dry runs and the `scale` of other owners are polled, because no watch covers them.
 const POLL_EVERY: Duration = Duration::seconds(10);
@@ -72,20 +74,23 @@ fn in_phase(progress: Progress) -> Decision {
     }
 }
 
-/// Whether it is this instance's to decide, and the pods needed for that are known. In a namespace
-/// without any policy, every instance would refuse it alike.
+/// Whether it is this instance's to decide, and the pods needed for that are known. If it needs a
+/// policy in a namespace that has none, every instance would refuse it alike.
 fn is_ours(inputs: Inputs, operation: &Operation) -> bool {
     let (world, namespace) = (inputs.world, &operation.meta.namespace);
     let id = &inputs.settings.controller_id;
     if operation.controller_id().is_some() {
         return operation.is_assigned_to(id) && world.has_pods_of(namespace);
     }
-    if !world.has_policies(namespace) {
+    if !world.has_policies(namespace) && !operation.may_use_defaults() {
         return true;
     }
     world.has_pods_of(namespace)
         && match Subject::named(world, namespace, &operation.spec).consent() {
             Some(consent) => consent.is_for(inputs),
+            None if operation.may_use_defaults() => {
+                operation.spec.controller_id.as_ref() == Some(id)
+            }
             None => (world.all::<Policy>(namespace)).any(|policy| policy.is_assigned_to(id)),
         }
 }
@@ -125,7 +130,8 @@ fn update_finalizer(world: &World, operation: &Operation) -> Option<Decision> {
 
 fn before_commit(progress: Progress) -> Decision {
     let Progress { inputs, operation } = progress;
-    let work = match Work::gather(inputs, operation) {
+    let defaults = OnceCell::new();
+    let work = match Work::gather(inputs, operation, &defaults) {
         Ok(work) => work,
         Err(ending) => return end(progress, ending),
     };
@@ -160,11 +166,7 @@ fn end(progress: Progress, Ending(phase, mut verdict): Ending) -> Decision {
     if let Some(hook) = operation.status.hooks.iter().rfind(|hook| hook.has_acted()) {
         verdict.message += &format!("; hook {} had already run", hook.name);
     }
-    // These endings do not reject the request itself, so its trigger may open another operation at once.
-    let may_reopen = operation.spec.trigger != Trigger::Request
-        && matches!(
-            verdict.reason,
-            Reason::PodGone | Reason::TriggerCleared | Reason::Superseded
-        );
+    let may_reopen =
+        operation.spec.trigger != Trigger::Request && verdict.reason.is_change_of_subject();
     progress.advance(phase, verdict, |status| status.trigger_cleared = may_reopen)
 }

@@ -18,6 +18,9 @@ pub fn decide(progress: Progress, work: &Work) -> Decision {
     if let Some(hold) = points.find_map(|point| hooks.holding(point)) {
         return progress.hold_for_hook(hold);
     }
+    if let Some(effect) = checks::record_automatic(work) {
+        return Decision::act(effect);
+    }
     // A pod that the cache lacks may have begun to use a PVC.
     record::require_fresh(|| Read::all(Kind::Pod, &work.subject.namespace));
     commit(progress, work, &Group::of(work.inputs.world, work.policy))

@@ -16,6 +16,8 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
     let (policy, operation) = (case.policy, case.operation);
     if !policy.has_slot(operation) {
         return match checks::run(case).and_then(|()| checks::check_turn(case)) {
+            // Should two leaders each start one, both find the other in Draining before they commit.
+            Ok(()) if policy.is_defaults() => start(progress, case).confirmed_if(true).exclusive(),
             Ok(()) => set_slot(policy, operation, true),
             Err(verdict) => progress.hold(verdict),
         };

@@ -23,10 +23,8 @@ pub fn has_stopped(pod: &Pod) -> bool {
 }
 
 pub fn is_squatter(world: &World, operation: &Operation, pod: &Pod) -> bool {
-    let owners = (operation.status.owner.as_ref()).zip(pod.meta.owner.as_deref());
     pod.node.is_some()
-        && owners
-            .is_some_and(|(pinned, owner)| owner.kind == pinned.kind && owner.name == pinned.name)
+        && operation.has_owner(pod.meta.owner.as_deref())
         && operation
             .old_claims(world)
             .any(|(claim, _)| pod.mounts(claim.name))

@@ -1,5 +1,7 @@
 //! How a successor will differ from the replica as it is, in sentences for a plan.
 
+use std::cell::OnceCell;
+
 use serde_json::Value;
 
 use super::NextClaim;
@@ -9,7 +11,8 @@ use crate::world::words::listing;
 use crate::world::{Inputs, Probe, Text, words};
 
 pub fn differences(inputs: Inputs, operation: &Operation) -> Vec<String> {
-    let Ok(work) = Work::gather(inputs, operation) else {
+    let defaults = OnceCell::new();
+    let Ok(work) = Work::gather(inputs, operation, &defaults) else {
         return Vec::new();
     };
     let claims = NextClaim::all(&work);

@@ -1,5 +1,7 @@
 //! A PVC's spec is immutable, so after a move its old manifest may no longer apply.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 
 use super::NextClaim;
@@ -31,7 +33,8 @@ impl ManifestChange {
 }
 
 pub fn manifest_changes(inputs: Inputs, operation: &Operation) -> Vec<ManifestChange> {
-    let Ok(work) = Work::gather(inputs, operation) else {
+    let defaults = OnceCell::new();
+    let Ok(work) = Work::gather(inputs, operation, &defaults) else {
         return Vec::new();
     };
     let subject = &work.subject;

@@ -20,10 +20,14 @@ pub use claims::NextClaim;
 pub use differences::differences;
 pub use manifest::of as manifest_of;
 pub use manifest_changes::{ManifestChange, manifest_changes};
+pub use mode::of as copy_mode;
 pub use moving::{
-    MoveManifests, first_record, is_at_copy_limit, may_stay, other_copies, source_node,
+    MoveManifests, first_record, is_at_copy_limit, leaves_retired_node, may_stay, other_copies,
+    source_node,
 };
 pub use search::nodes;
+
+use std::cell::OnceCell;
 
 use crate::operation::replica::targets::Target;
 use crate::operation::request::work::Work;
@@ -93,7 +97,8 @@ pub fn check_fence(work: &Work) -> Result<(), Verdict> {
 
 /// What a command has yet to ask before it can predict this operation.
 pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
-    let Ok(work) = Work::gather(inputs, operation) else {
+    let defaults = OnceCell::new();
+    let Ok(work) = Work::gather(inputs, operation, &defaults) else {
         return Vec::new();
     };
     let ((), lookups) = record::record(|| {

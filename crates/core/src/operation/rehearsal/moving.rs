@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use super::dry_runs::{self, creation};
 use super::{NextClaim, manifest, mode, receiver, search};
+use crate::operation::replica::retirement;
 use crate::operation::replica::targets::Target;
 use crate::operation::request::host_paths;
 use crate::operation::request::work::Work;
 use crate::transfer::{self, Blueprint, Manifests};
 use crate::world::views::{Class, Node, Operation, Volume};
-use crate::world::{Kind, Probe, QUOTA_EXCEEDED, Verdict};
+use crate::world::{Kind, Probe, QUOTA_EXCEEDED, Verdict, record};
 use reseat_api::mover::End;
 use reseat_api::{CopyMode, CopyStatus, Reason, keys};
 
@@ -143,6 +144,13 @@ pub fn source_node<'a>(work: &Work<'a>) -> Option<&'a str> {
         Some(&*work.inputs.world.node_at(host)?.meta.name)
     };
     (work.subject.pod.and_then(|pod| pod.node.as_deref())).or_else(host)
+}
+
+/// Whether it is a move off a node that is being retired.
+pub fn leaves_retired_node(work: &Work) -> bool {
+    let node = || work.inputs.world.get("", source_node(work)?);
+    work.operation.is_move()
+        && record::cached(node).is_some_and(|node| retirement::is_leaving(node, work.policy))
 }
 
 /// The other moves of this instance that are copying.

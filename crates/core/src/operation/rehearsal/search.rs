@@ -2,7 +2,7 @@
 
 use super::{NextClaim, moving, no_place, spares};
 use crate::operation::group::roles::is_up;
-use crate::operation::replica::triggers;
+use crate::operation::replica::retirement;
 use crate::operation::request::work::Work;
 use crate::placement::{self, Candidate, PodClaim, Spares, admitted};
 use crate::world::views::{Node, Pod, Volume};
@@ -61,9 +61,12 @@ fn candidates<'a>(
     if !work.operation.is_move() || next.iter().any(NextClaim::has_fixed_place) {
         return nodes;
     }
+    // A whole pool is labelled first, and cordoned node by node.
+    let avoids_labelled = moving::leaves_retired_node(work);
     for (node, refusal) in &mut nodes {
-        *refusal =
-            refusal.or(triggers::is_retiring(node, work.policy).then_some("is being retired"));
+        let is_retired = retirement::is_retiring(node, work.policy)
+            || avoids_labelled && node.has_retire_label();
+        *refusal = refusal.or(is_retired.then_some("is being retired"));
     }
     let is_current = |node: &Node| moving::source_node(work) == Some(&node.meta.name);
     let is_alternative = |node: &&Node| {
@@ -98,7 +101,7 @@ fn may_get_a_new_node(
     let world = work.inputs.world;
     let is_tied_to_node = next.iter().any(NextClaim::has_fixed_place)
         || (claims.iter().filter_map(|pvc| pvc.volume)).any(|pv| pv.host.is_some());
-    let is_tainted = |node: &Node| triggers::has_retire_taint(node, work.policy);
+    let is_tainted = |node: &Node| retirement::has_retire_taint(node, work.policy);
     let must_leave =
         |pod: &Pod| has_no_node && !is_up(world, pod) || world.node_of(pod).is_some_and(is_tainted);
     !is_tied_to_node && work.subject.pod.is_some_and(must_leave)

@@ -1,11 +1,11 @@
-//! What an operation is about: a replica, or one PVC by itself. Either may have no pod.
+//! What an operation is about: a replica, or PVCs by themselves. Either may have no pod.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
 use super::consent::Consent;
-use super::targets::{own_claims, standalone_claims};
+use super::targets::{own_claims, owning_pod, standalone_claims};
 use crate::owner::{self, AnyWorkload, Templates};
 use crate::world::views::{Claim, Deployment, Meta, Owner, Placement, Pod, StatefulSet};
 use crate::world::{Pairs, Probe, Text, World, record};
@@ -82,6 +82,58 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The pod with its standalone PVCs too.
+    pub fn of_whole_pod(world: &'a World, pod: &'a Pod) -> Self {
+        let mut subject = Self::of_pod(world, pod);
+        (subject.claims).extend(standalone_claims(world, pod).map(|pvc| pvc.meta.name.clone()));
+        subject
+    }
+
+    /// What this PVC moves with: its pod, its replica, or the other PVCs of the workload that names it.
+    pub fn of_claim(world: &'a World, claim: &'a Claim) -> Self {
+        let Meta {
+            namespace, name, ..
+        } = &claim.meta;
+        let replica = Templates::replica_of(world, namespace, name);
+        let user = || {
+            (world.pods_mounting(namespace, name)).find(|pod| replica.is_none() && pod.is_live())
+        };
+        if let Some(pod) = owning_pod(world, claim).or_else(user) {
+            return Self::of_whole_pod(world, pod);
+        }
+        let spec = OperationSpec {
+            claims: vec![name.to_string()],
+            ..OperationSpec::new(Action::Move, &replica.unwrap_or_default(), "")
+        };
+        let mut subject = Self::named(world, namespace, &spec);
+        if let Some((template, _)) = subject.user() {
+            let is_unused = |name: &&Text| {
+                !world.pods_mounting(namespace, name).any(Pod::is_live)
+                    && Templates::replica_of(world, namespace, name).is_none()
+            };
+            subject.claims = template.claims.iter().filter(is_unused).cloned().collect();
+        }
+        subject
+    }
+
+    /// An operation on these of its PVCs, as it is now.
+    pub fn spec(&self, action: Action, claims: &[&Claim]) -> OperationSpec {
+        let (uid, mut claim_uids) = (self.pod.map_or("", |pod| &pod.meta.uid), Vec::new());
+        if self.pod.is_none() {
+            claim_uids.extend(claims.iter().map(|pvc| pvc.meta.uid.to_string()));
+        }
+        OperationSpec {
+            claims: claims.iter().map(|pvc| pvc.meta.name.to_string()).collect(),
+            claim_uids,
+            ..OperationSpec::new(action, &self.replica, uid)
+        }
+    }
+
+    /// Those of its PVCs that exist.
+    pub fn existing_claims(&self) -> impl Iterator<Item = &'a Claim> {
+        self.claims.iter().filter_map(|name| self.claim(name))
+    }
+
     pub fn claim(&self, name: &str) -> Option<&'a Claim> {
         self.world.get(&self.namespace, name)
     }
@@ -156,7 +208,8 @@ impl<'a> Subject<'a> {
             .unwrap_or_else(|| self.stand_in())
     }
 
-    /// Its pod, or else the pod to come, or else a made-up pod with just its PVC and that PVC's labels.
+    /// Its pod, or else the pod to come, or else a made-up pod with just its PVCs. That has the labels
+    /// of the workload that names them if a policy selects those, and otherwise the first PVC's.
     pub fn stand_in(&self) -> Cow<'a, Pod> {
         match (self.pod, self.workload.templates()) {
             (Some(pod), _) => Cow::Borrowed(pod),
@@ -164,7 +217,10 @@ impl<'a> Subject<'a> {
             (None, None) => {
                 let claim = self.claims.first().and_then(|name| self.claim(name));
                 let meta = claim.map(|pvc| pvc.meta.clone()).unwrap_or_default();
+                let template = self.user().map(|(pod, _)| pod.meta);
+                let selected = template.filter(|meta| Consent::of(self.world, meta).is_some());
                 let meta = Meta {
+                    labels: selected.map_or(meta.labels.clone(), |template| template.labels),
                     owner: None,
                     ..meta
                 };

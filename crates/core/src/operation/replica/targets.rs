@@ -2,9 +2,9 @@
 
 use crate::owner;
 use crate::transfer::Source;
-use crate::world::views::{Claim, Pod, Volume};
+use crate::world::views::{Claim, Host, Pod, Volume};
 use crate::world::{Text, World};
-use reseat_api::PinnedClaim;
+use reseat_api::{PinnedClaim, keys};
 
 pub struct Target<'a> {
     /// The PVC's name.
@@ -94,15 +94,20 @@ pub fn standalone_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<It
     })
 }
 
-/// The PVCs that a move of the whole pod copies. A PVC that many pods may write is moved only if it is
-/// named.
-pub fn movable_claims<'a>(world: &'a World, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
-    let standalone =
-        standalone_claims(world, pod).filter(|pvc| pvc.request.modes.is_single_writer());
-    own_claims(world, pod).chain(standalone)
-}
-
 /// Whether anybody would start the pod again after a move.
 pub fn is_restarted(world: &World, pod: &Pod) -> bool {
     pod.meta.owner.is_some() && owner::of(world, pod).has_replicas()
+}
+
+/// The one host that holds the PVC's PV or, if it never bound, was chosen to.
+pub fn host_of(world: &World, claim: &Claim) -> Option<Host> {
+    match (world.volume_of(claim), &claim.volume) {
+        (Some(volume), _) => volume.host.clone(),
+        (None, None) => claim
+            .meta
+            .annotations
+            .get(keys::SELECTED_NODE)
+            .map(Host::named),
+        (None, Some(_)) => None,
+    }
 }

@@ -2,10 +2,12 @@
 //! evictions. Each is a question about the cluster as it is now, asked again until the commit.
 
 use super::consent::Consent;
-use super::targets::{is_restarted, movable_claims, own_claims};
-use crate::world::views::{Claim, Host, Node, Operation, Pod, Policy};
+use super::retirement;
+use super::subject::Subject;
+use super::targets::{host_of, own_claims};
+use crate::world::views::{Claim, Host, Operation, Pod};
 use crate::world::{Effect, Kind, Text, World};
-use reseat_api::{Action, MoveMode, OperationSpec, ReplaceMode, Trigger, derived_name, keys};
+use reseat_api::{Action, OperationSpec, ReplaceMode, Trigger, derived_name, keys};
 
 /// The operation that `trigger` calls for on this pod now, if any.
 pub fn wanted(
@@ -15,13 +17,6 @@ pub fn wanted(
     trigger: Trigger,
 ) -> Option<OperationSpec> {
     let replace_mode = consent.replace_mode(pod.meta.has_keep());
-    let is_retiring_host = |host: &Host| {
-        let is_leaving = |node: &Node| is_retiring(node, consent.policy);
-        // A class may have a node key that several nodes share, and the PV may be on any of them.
-        world.node_at(host).is_some_and(is_leaving)
-            && (world.nodes_at(host)).all(|node| is_leaving(node) || node.is_out_of_service())
-    };
-    let moves = consent.move_mode(pod.meta.has_keep()) == MoveMode::OnNodeRetire;
     let (action, claims) = match trigger {
         Trigger::Request => return None,
         Trigger::Label => labelled(world, pod)?,
@@ -35,18 +30,14 @@ pub fn wanted(
             }
             to_replace_on(world, pod, |host| world.is_host_lost(host))?
         }
-        Trigger::NodeRetired => {
-            let replaces = replace_mode >= ReplaceMode::OnNodeRetire;
-            let is_readable = |host: &Host| is_retiring_host(host) && !world.is_host_lost(host);
-            (moves
-                .then(|| to_move_off(world, pod, is_readable))
-                .flatten())
-            .or_else(|| replaces.then(|| to_replace_on(world, pod, is_retiring_host))?)?
+        Trigger::NodeRetired if consent.acts_on_retirement() => {
+            return retirement::wanted(world, consent, &Subject::of_whole_pod(world, pod));
         }
-        Trigger::NodeLost => return None,
+        Trigger::NodeLost | Trigger::NodeRetired => return None,
         Trigger::Eviction => {
-            let is_drained =
-                (world.node_of(pod)).is_some_and(|node| is_draining(node, consent.policy));
+            let is_drained = (world.node_of(pod)).is_some_and(|node| {
+                retirement::is_draining(node, &consent.policy.spec.retire_taints)
+            });
             let replaces = replace_mode == ReplaceMode::OnDelete
                 && own_claims(world, pod).any(|pvc| !pvc.meta.has_keep());
             let has_work = pod.gated || consent.policy.spec.hooks_into_deletion() || replaces;
@@ -93,23 +84,6 @@ fn to_replace_on(
     replacing(claims.into_iter()).filter(|_| none_kept)
 }
 
-/// The same for a move, which also takes standalone PVCs, and only those that hold data.
-fn to_move_off(
-    world: &World,
-    pod: &Pod,
-    is_hit: impl Fn(&Host) -> bool,
-) -> Option<(Action, Vec<String>)> {
-    let host = |claim: &Claim| world.volume_of(claim)?.host.as_ref();
-    let claims: Vec<&Claim> = movable_claims(world, pod)
-        .filter(|claim| host(claim).is_some_and(&is_hit))
-        .collect();
-    let can_leave = is_restarted(world, pod) && !claims.iter().any(|claim| claim.meta.has_keep());
-    Some((
-        Action::Move,
-        names(claims.into_iter()).filter(|_| can_leave)?,
-    ))
-}
-
 fn replacing<'a>(claims: impl Iterator<Item = &'a Claim>) -> Option<(Action, Vec<String>)> {
     Some((Action::Replace, names(claims)?))
 }
@@ -119,40 +93,28 @@ fn names<'a>(claims: impl Iterator<Item = &'a Claim>) -> Option<Vec<String>> {
     (!names.is_empty()).then_some(names)
 }
 
-/// The one host that holds the PVC's PV or, if it never bound, was chosen to.
-pub fn host_of(world: &World, claim: &Claim) -> Option<Host> {
-    match (world.volume_of(claim), &claim.volume) {
-        (Some(volume), _) => volume.host.clone(),
-        (None, None) => claim
-            .meta
-            .annotations
-            .get(keys::SELECTED_NODE)
-            .map(Host::named),
-        (None, Some(_)) => None,
-    }
-}
-
-pub fn has_retire_taint(node: &Node, policy: &Policy) -> bool {
-    policy
-        .spec
-        .retire_taints
-        .iter()
-        .any(|key| node.has_taint(key))
-}
-
-pub fn is_retiring(node: &Node, policy: &Policy) -> bool {
-    node.is_retired() || has_retire_taint(node, policy)
-}
-
-pub fn is_draining(node: &Node, policy: &Policy) -> bool {
-    node.cordoned || has_retire_taint(node, policy)
-}
-
-/// Whether the trigger that opened `operation` still calls for the same thing of this pod.
-pub fn still_applies(world: &World, consent: Consent, pod: &Pod, operation: &Operation) -> bool {
+/// Whether the trigger that opened `operation` still calls for the same thing of its subject.
+pub fn still_applies(
+    world: &World,
+    consent: Consent,
+    subject: &Subject,
+    operation: &Operation,
+) -> bool {
     let spec = &operation.spec;
-    (wanted(world, consent, pod, spec.trigger))
-        .is_some_and(|wanted| (wanted.action, &wanted.claims) == (spec.action, &spec.claims))
+    let wanted = match subject.pod {
+        Some(pod) => wanted(world, consent, pod, spec.trigger),
+        None if spec.trigger != Trigger::NodeRetired || !is_unused(world, subject) => None,
+        None => retirement::wanted(world, consent, subject),
+    };
+    wanted.is_some_and(|wanted| (wanted.action, &wanted.claims) == (spec.action, &spec.claims))
+}
+
+pub fn is_unused(world: &World, subject: &Subject) -> bool {
+    (subject.claims.iter()).all(|name| {
+        !world
+            .pods_mounting(&subject.namespace, name)
+            .any(Pod::is_live)
+    })
 }
 
 /// Whether a cancelled or refused operation keeps its trigger from firing again. A move that was
@@ -165,38 +127,51 @@ pub fn is_blocking(operation: &Operation) -> bool {
 }
 
 /// The cancelled or refused operation that stands in the way of opening `spec`.
-pub fn blocker<'a>(world: &'a World, pod: &'a Pod, spec: &OperationSpec) -> Option<&'a Operation> {
-    // A standalone PVC outlives its pod's name.
-    let namespace = &pod.meta.namespace;
-    let moves = (spec.action == Action::Move).then(|| world.all::<Operation>(namespace));
-    let on_claims = (moves.into_iter().flatten()).filter(|op| {
-        op.spec
-            .claims
-            .iter()
-            .any(|claim| spec.claims.contains(claim))
+pub fn blocker<'a>(
+    world: &'a World,
+    namespace: &Text,
+    spec: &OperationSpec,
+) -> Option<&'a Operation> {
+    operations_on(world, namespace, spec)
+        .find(|earlier| earlier.spec.trigger == spec.trigger && is_blocking(earlier))
+}
+
+/// The operations on the replica that `spec` names and, for a move, on its PVCs. A standalone PVC outlives
+/// its pod's name.
+pub fn operations_on<'a>(
+    world: &'a World,
+    namespace: &Text,
+    spec: &OperationSpec,
+) -> impl Iterator<Item = &'a Operation> {
+    let on_replica = (!spec.pod.is_empty())
+        .then(|| Vec::from_iter(world.operations_on(namespace, &Text::from(&spec.pod))));
+    let all = (spec.action == Action::Move).then(|| world.all::<Operation>(namespace));
+    let on_claims = (all.into_iter().flatten()).filter(|op| {
+        (spec.claims.iter()).any(|claim| {
+            op.spec.claims.contains(claim) || op.is_open() && op.own_pin(claim).is_some()
+        })
     });
-    (world
-        .operations_on(namespace, &pod.meta.name)
-        .chain(on_claims))
-    .find(|earlier| earlier.spec.trigger == spec.trigger && is_blocking(earlier))
+    on_replica.into_iter().flatten().chain(on_claims)
 }
 
 /// Creates the operation under a name that any other leader or replica would choose as well.
-pub fn open(world: &World, pod: &Pod, spec: OperationSpec) -> Effect {
-    let namespace = pod.meta.namespace.clone();
+pub fn open(world: &World, namespace: &Text, spec: OperationSpec) -> Effect {
+    let subject = spec
+        .claims
+        .first()
+        .filter(|_| spec.pod.is_empty())
+        .unwrap_or(&spec.pod);
+    let uid = spec.claim_uids.first().unwrap_or(&spec.pod_uid);
     let mut attempt = 0;
     let name = loop {
-        let name = derived_name(
-            &spec.pod,
-            &format!("{}/{:?}/{attempt}", spec.pod_uid, spec.trigger),
-        );
-        if world.object(Kind::Operation, &namespace, &name).is_none() {
+        let name = derived_name(subject, &format!("{uid}/{:?}/{attempt}", spec.trigger));
+        if world.object(Kind::Operation, namespace, &name).is_none() {
             break Text::from(&name);
         }
         attempt += 1;
     };
     Effect::CreateOperation {
-        namespace,
+        namespace: namespace.clone(),
         name,
         spec,
     }

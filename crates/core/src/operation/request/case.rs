@@ -6,7 +6,7 @@ use super::work::Work;
 use crate::operation::group::Group;
 use crate::operation::group::roles::is_up;
 use crate::operation::hooks::Hooks;
-use crate::operation::replica::triggers;
+use crate::operation::replica::targets::host_of;
 use crate::world::views::Pod;
 use reseat_api::{Action, keys};
 
@@ -51,19 +51,13 @@ impl<'a> Case<'a> {
             .any(|entry| self.operation.spec.approves(entry))
     }
 
-    pub fn is_automatic_replace(&self) -> bool {
-        self.operation.spec.trigger.is_automatic()
-            && !self.targets.is_empty()
-            && !self.operation.is_move()
-    }
-
     /// Whether the pod's node is lost, so that it cannot leave traffic, release a hold or answer a hook.
     pub fn is_pod_dead(&self) -> bool {
         let world = self.inputs.world;
         let hosts = || {
             world
                 .claims_of(self.pod)
-                .filter_map(|claim| triggers::host_of(world, claim))
+                .filter_map(|claim| host_of(world, claim))
         };
         match world.node_of(self.pod) {
             Some(node) => node.is_out_of_service(),

@@ -3,9 +3,9 @@
 
 use super::host_paths;
 use crate::operation::replica::consent::Consent;
+use crate::operation::replica::retirement;
 use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::Target;
-use crate::operation::replica::triggers;
 use crate::stored::volume::Replaced;
 use crate::volume;
 use crate::world::views::{Claim, Operation, Volume};
@@ -118,9 +118,8 @@ fn check_usable(
 ) -> Result<(), Verdict> {
     let (world, name) = (inputs.world, &volume.meta.name);
     if let Some(host) = &volume.host {
-        let retires = consent.acts_on_retirement()
-            && (world.node_at(host))
-                .is_some_and(|node| triggers::is_retiring(node, consent.policy));
+        let retires =
+            (world.node_at(host)).is_some_and(|node| retirement::applies_to(node, consent));
         if retires || world.is_host_lost(host) {
             let state = if retires { "being retired" } else { "lost" };
             let message = format!(

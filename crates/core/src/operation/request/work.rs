@@ -1,13 +1,15 @@
 //! What an operation would do, gathered anew for every decision until its commit. So consent that
 //! is withdrawn in time always counts.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use super::{choice, further};
 use crate::operation::hooks::Hooks;
+use crate::operation::replica::consent::Consent;
 use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::Target;
-use crate::operation::replica::triggers;
+use crate::operation::replica::{defaults, triggers};
 use crate::operation::roll;
 use crate::world::views::{Operation, Policy};
 use crate::world::{Inputs, Verdict, World};
@@ -35,9 +37,13 @@ fn refused(reason: Reason, message: impl AsRef<str>) -> Ending {
 }
 
 impl<'a> Work<'a> {
-    pub fn gather(inputs: Inputs<'a>, operation: &'a Operation) -> Result<Self, Ending> {
+    /// If no policy selects the pod, `defaults` keeps the one that stands in for it.
+    pub fn gather(
+        inputs: Inputs<'a>,
+        operation: &'a Operation,
+        defaults: &'a OnceCell<Policy>,
+    ) -> Result<Self, Ending> {
         let (world, spec, namespace) = (inputs.world, &operation.spec, &operation.meta.namespace);
-        let what = describe(spec);
         if is_called_off(operation) {
             return Err(cancelled(
                 Reason::CancelRequested,
@@ -47,27 +53,15 @@ impl<'a> Work<'a> {
         if let Some(verdict) = roll::why_stopped(world, operation) {
             return Err(Ending(Phase::Cancelled, verdict));
         }
-        let no_policy = || {
-            refused(
-                Reason::NoPolicy,
-                format!("no ReseatPolicy in namespace {namespace} selects {what}"),
-            )
-        };
-        if !world.has_policies(namespace) {
-            return Err(no_policy());
+        if !world.has_policies(namespace) && !operation.may_use_defaults() {
+            return Err(no_policy(operation));
         }
         let subject = Subject::named(world, namespace, spec);
         check_pod(&subject, operation)?;
-        let consent = subject.consent().ok_or_else(no_policy)?;
-        let (policy, pinned) = (consent.policy, &operation.status.policy);
-        world.depend_on(policy);
-        if operation.is_pinned() && (policy.meta.name != *pinned || !consent.is_for(inputs)) {
-            let message = format!("policy {pinned} no longer gives {what} to this instance");
-            return Err(refused(Reason::NoPolicy, message));
-        }
+        let consent = find_consent(inputs, operation, &subject, defaults)?;
+        let policy = consent.policy;
         if spec.trigger != Trigger::Request
-            && !(subject.pod)
-                .is_some_and(|pod| triggers::still_applies(world, consent, pod, operation))
+            && !triggers::still_applies(world, consent, &subject, operation)
         {
             let message = format!(
                 "its trigger ({:?}) cleared before the commit; nothing was deleted",
@@ -129,6 +123,10 @@ impl<'a> Work<'a> {
             && !self.targets.is_empty()
     }
 
+    pub fn is_automatic_replace(&self) -> bool {
+        self.operation.spec.trigger.is_automatic() && self.empties()
+    }
+
     pub fn keep_for(&self) -> Duration {
         match self.operation.spec.in_place {
             true => Duration::seconds(0),
@@ -152,9 +150,58 @@ impl<'a> Work<'a> {
     }
 }
 
+fn find_consent<'a>(
+    inputs: Inputs<'a>,
+    operation: &Operation,
+    subject: &Subject<'a>,
+    defaults: &'a OnceCell<Policy>,
+) -> Result<Consent<'a>, Ending> {
+    let (world, namespace, what) = (inputs.world, &subject.namespace, describe(&operation.spec));
+    let Some(consent) = subject.consent() else {
+        if !operation.may_use_defaults() {
+            return Err(no_policy(operation));
+        }
+        if !operation.is_pinned() {
+            defaults::check_admission_policy(inputs, namespace)
+                .map_err(|why| Ending(Phase::Refused, why))?;
+        }
+        return Ok(Consent {
+            policy: defaults
+                .get_or_init(|| defaults::policy(world, namespace, subject.owner.as_ref())),
+            rival: None,
+        });
+    };
+    world.depend_on(consent.policy);
+    let (name, pinned) = (&consent.policy.meta.name, &operation.status.policy);
+    let message = match operation.is_pinned() {
+        _ if operation.status.without_policy => {
+            format!("policy {name} selects {what} now; ask again, so that it decides")
+        }
+        true if name != pinned || !consent.is_for(inputs) => {
+            format!("policy {pinned} no longer gives {what} to this instance")
+        }
+        _ => return Ok(consent),
+    };
+    Err(refused(Reason::NoPolicy, message))
+}
+
+fn no_policy(Operation { meta, spec, .. }: &Operation) -> Ending {
+    let advice = match spec.is_allowed_without_policy() && spec.controller_id.is_none() {
+        true => "; to run it with the defaults, name an instance in spec.controllerId",
+        false => "",
+    };
+    let message = format!(
+        "no ReseatPolicy in namespace {} selects {}{advice}",
+        meta.namespace,
+        describe(spec)
+    );
+    refused(Reason::NoPolicy, message)
+}
+
 /// The names of the kept PVs that an undo would put back. None if it would be refused.
 pub fn volumes_restored_by(inputs: Inputs, undo: &Operation) -> Vec<String> {
-    let targets = Work::gather(inputs, undo).map_or(Vec::new(), |work| work.targets);
+    let defaults = OnceCell::new();
+    let targets = Work::gather(inputs, undo, &defaults).map_or(Vec::new(), |work| work.targets);
     targets
         .iter()
         .filter_map(|target| Some(target.restore?.meta.name.to_string()))
@@ -177,6 +224,10 @@ fn check_pod(subject: &Subject, operation: &Operation) -> Result<(), Ending> {
             ))
         }
         found if found == uid => Ok(()),
+        _ if uid.is_empty() && operation.spec.trigger != Trigger::Request => Err(cancelled(
+            Reason::TriggerCleared,
+            format!("replica {name} has a pod now, which gets an operation of its own"),
+        )),
         _ if uid.is_empty() => Err(refused(
             Reason::ClaimChanged,
             format!(

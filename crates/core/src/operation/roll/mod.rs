@@ -8,7 +8,7 @@ use std::borrow::Borrow;
 
 use crate::operation::group::Group;
 use crate::operation::group::roles::Roles;
-use crate::operation::replica::consent::Consent;
+use crate::operation::replica::defaults;
 use crate::owner;
 use crate::stored::roll::{Membership, Run};
 use crate::world::views::{Operation, Pod, split_ordinal};
@@ -184,12 +184,11 @@ fn is_down(world: &World, operation: &Operation) -> bool {
 /// those below it are Ready.
 pub fn sort<T: Borrow<Operation>>(world: &World, operations: &mut [T]) {
     let pod_of = |op: &T| world.get::<Pod>(&op.borrow().meta.namespace, &op.borrow().spec.pod);
-    let consent =
-        (operations.iter().find_map(pod_of)).and_then(|pod| Consent::of(world, &pod.meta));
-    let policy = consent
-        .map(|consent| consent.policy)
-        .inspect(|policy| world.depend_on(*policy));
-    let roles = policy.map(|policy| Roles::of(world, policy, &Group::of(world, policy)));
+    let policy = (operations.iter().find_map(pod_of)).map(|pod| defaults::or_policy_of(world, pod));
+    let roles = policy.as_deref().map(|policy| {
+        world.depend_on(policy);
+        Roles::of(world, policy, &Group::of(world, policy))
+    });
     operations.sort_by_cached_key(|op| {
         let (op, pod) = (op.borrow(), &op.borrow().spec.pod);
         let is_primary = roles

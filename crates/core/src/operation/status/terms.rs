@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::operation::replica::defaults;
 use crate::world::World;
-use crate::world::views::{Meta, Operation, Policy};
+use crate::world::views::{Meta, Operation, Owner, Policy};
 use reseat_api::{HookStatus, OperationStatus, Terms};
 
 /// What a status should remember: from the commit or its first action on, the terms of its policy.
@@ -20,6 +21,14 @@ pub fn to_record(world: &World, namespace: &str, status: &OperationStatus) -> Op
 /// None if the policy went before its terms were recorded.
 pub fn policy<'a>(world: &'a World, operation: &Operation) -> Option<Cow<'a, Policy>> {
     let (namespace, status) = (&operation.meta.namespace, &operation.status);
+    if status.without_policy {
+        let owner = status.owner.as_ref().map(Owner::from);
+        return Some(Cow::Owned(defaults::policy(
+            world,
+            namespace,
+            owner.as_ref(),
+        )));
+    }
     if let Some(policy) = world.get(namespace, &status.policy) {
         return Some(Cow::Borrowed(policy));
     }

@@ -40,3 +40,26 @@ fn a_delete_takes_the_claims_only_under_on_delete() {
         ("two policies", delete("on-delete").with_second_policy(), "Queued 0"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_move_or_an_undo_that_names_an_instance_needs_no_policy() {
+    let named = |id: &str| json!({"spec": {"controllerId": id}});
+    let bare = |action| replacing("never").kept_volume("kept", "node-1").asked_to(action).without(Kind::Policy, "db");
+    let ask = |action| bare(action).with_operation(named("default"));
+    let peer = json!({"status": {"phase": "Draining", "withoutPolicy": true, "owner": {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": "uid-db"}}});
+    let budget = json!({"spec": {"selector": {"matchLabels": {"app": "db"}}}, "status": {"currentHealthy": 3, "desiredHealthy": 3}});
+    assert_table(fate, [
+        ("an undo", ask("Restore"), "commits"),
+        ("no instance", bare("Restore"), "Refused NoPolicy"),
+        ("another instance", bare("Restore").with_operation(named("other")), "Queued "),
+        ("a replacement", ask("Replace"), "Refused NoPolicy"),
+        ("a deletion", ask("Delete"), "Refused NoPolicy"),
+        ("by a label", ask("Move").with_operation(json!({"spec": {"trigger": "Label"}})), "Refused NoPolicy"),
+        ("a policy decides", replacing("never").asked_to("Move").with_operation(named("default")), "Refused PolicyForbids"),
+        ("a kept claim", ask("Move").with_claim(keep()), "Refused KeepAnnotation"),
+        ("a peer is down", ask("Restore").patch(Kind::Pod, "db-0", crate::testing::builder::unready()), "Queued BudgetExceeded"),
+        ("a peer is in an operation", ask("Restore").operation("peer", "Move", "db-0").patch(Kind::Operation, "peer", peer), "Queued WaitingForSlot"),
+        ("a PodDisruptionBudget", ask("Restore").patch(Kind::Budget, "db", budget), "Queued DisruptionBudget"),
+    ]);
+}

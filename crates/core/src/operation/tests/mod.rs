@@ -7,6 +7,7 @@ mod eviction;
 mod hand_over;
 mod moves;
 mod rehearsal;
+mod retirement;
 mod roll;
 mod triggers;
 
@@ -80,7 +81,7 @@ impl Builder {
 /// Carries out the operation's decisions, with nothing else moving, and says where that leads: to
 /// the commit, or to the phase and reason that it stops at.
 fn fate(cluster: &Builder) -> String {
-    let (mut world, settings) = (cluster.world(), Settings::default());
+    let (mut world, settings) = (cluster.world(), with_movers());
     for version in 2..20 {
         let inputs = Inputs {
             world: &world,
@@ -98,6 +99,13 @@ fn fate(cluster: &Builder) -> String {
         apply(&mut world, &effect, version);
     }
     panic!("it never comes to rest");
+}
+
+fn with_movers() -> Settings {
+    Settings {
+        mover_image: Some("reseat".into()),
+        ..Settings::default()
+    }
 }
 
 fn apply(world: &mut World, effect: &Effect, version: u64) {

@@ -41,7 +41,8 @@ fn with_work(
         settings: &settings,
         now: NOW,
     };
-    match Work::gather(inputs, world.get(NAMESPACE, "ask").unwrap()) {
+    let defaults = Default::default();
+    match Work::gather(inputs, world.get(NAMESPACE, "ask").unwrap(), &defaults) {
         Ok(work) => look(&work, rehearsal::first_record(&work)),
         Err(Ending(_, verdict)) => verdict.reason.as_str().into(),
     }

@@ -134,9 +134,14 @@ fn the_rehearsal_sees_the_whole_successor() {
 /// The PVC that reseat would create, or that the owner does.
 fn new_claim(cluster: &Builder) -> String {
     cluster.decide(|inputs| {
-        let work = Work::gather(inputs, inputs.world.get(NAMESPACE, "ask").unwrap())
-            .ok()
-            .unwrap();
+        let defaults = Default::default();
+        let work = Work::gather(
+            inputs,
+            inputs.world.get(NAMESPACE, "ask").unwrap(),
+            &defaults,
+        )
+        .ok()
+        .unwrap();
         let Some(claim) = rehearsal::pins(&work).remove(0).replacement else {
             return "the owner's".into();
         };
@@ -169,9 +174,14 @@ fn a_replacement_hands_over_only_where_the_owner_would_create_another_claim() {
 /// What an operation that lacks a spare says of kept PVs.
 fn kept_advice(cluster: &Builder) -> String {
     cluster.decide(|inputs| {
-        let work = Work::gather(inputs, inputs.world.get(NAMESPACE, "ask").unwrap())
-            .ok()
-            .unwrap();
+        let defaults = Default::default();
+        let work = Work::gather(
+            inputs,
+            inputs.world.get(NAMESPACE, "ask").unwrap(),
+            &defaults,
+        )
+        .ok()
+        .unwrap();
         let verdict = rehearsal::check(&work).unwrap_err();
         assert_eq!(verdict.reason.as_str(), "NoSpareVolume");
         let advice = verdict.message.split_once("kept volume ");

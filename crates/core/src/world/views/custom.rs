@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Pod};
+use super::{Meta, Owner, Pod};
 use crate::world::Pairs;
 use reseat_api::{
     Action, CopyStatus, Hook, HookStatus, OperationSpec, OperationStatus, Phase, PinnedClaim,
@@ -20,6 +20,11 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// Whether it stands for the defaults, and is no object in the cluster.
+    pub fn is_defaults(&self) -> bool {
+        self.meta.name.is_empty()
+    }
+
     pub fn selects(&self, labels: &Pairs) -> bool {
         self.spec.selects(|key| labels.get(key))
     }
@@ -83,8 +88,24 @@ impl Operation {
         self.is_open() && self.status.reason == reason.as_str()
     }
 
+    /// Whether it waits for something that may not come by itself.
+    pub fn is_blocked(&self) -> bool {
+        self.is_open() && Reason::parse(&self.status.reason).is_some_and(Reason::is_warning)
+    }
+
     pub fn ended_with(&self, reason: Reason) -> bool {
         !self.is_open() && self.status.reason == reason.as_str()
+    }
+
+    /// It has ended, and its PVCs have the volumes that they had before.
+    pub fn has_ended_in_vain(&self) -> bool {
+        !self.is_open() && (self.status.committed_at.is_none() || self.status.rolled_back)
+    }
+
+    /// It has ended because its subject changed, and not because the request itself failed.
+    pub fn was_overtaken(&self) -> bool {
+        !self.is_open()
+            && Reason::parse(&self.status.reason).is_some_and(Reason::is_change_of_subject)
     }
 
     /// It waits for its turn in a roll.
@@ -127,7 +148,20 @@ impl Operation {
 
     /// Whether an instance has pinned its objects.
     pub fn is_pinned(&self) -> bool {
-        !self.status.policy.is_empty()
+        !self.status.policy.is_empty() || self.status.without_policy
+    }
+
+    /// Whether it runs with the defaults if no policy selects its pod. One that began under a policy does not.
+    pub fn may_use_defaults(&self) -> bool {
+        self.spec.is_allowed_without_policy()
+            && self.spec.controller_id.is_some()
+            && self.status.policy.is_empty()
+    }
+
+    /// Whether its pod had this owner, or another of the same kind and name.
+    pub fn has_owner(&self, owner: Option<&Owner>) -> bool {
+        (self.status.owner.as_ref().zip(owner))
+            .is_some_and(|(pinned, owner)| owner.kind == pinned.kind && owner.name == pinned.name)
     }
 
     /// Whether this very pod is the one that it removes: the pinned one, or a later pod on a deleted PVC.

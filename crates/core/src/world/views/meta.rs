@@ -178,6 +178,7 @@ fn annotations_we_read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pai
                 keys::DEFAULT_CLASS,
                 keys::DEFAULT_CONTAINER,
                 keys::DO_NOT_DISRUPT,
+                keys::CLUSTER_API_MACHINE,
             ]
             .contains(&key)
     })

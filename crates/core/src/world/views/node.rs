@@ -68,9 +68,24 @@ impl Node {
         self.ready && !self.is_out_of_service()
     }
 
+    pub fn has_retire_label(&self) -> bool {
+        self.meta.labels.get(keys::RETIRE) == Some("true")
+    }
+
     /// Cordoned and labelled for retirement.
     pub fn is_retired(&self) -> bool {
-        self.cordoned && self.meta.labels.get(keys::RETIRE) == Some("true")
+        self.cordoned && self.has_retire_label()
+    }
+
+    /// Whether a person has said that neither a taint nor a drain retires it.
+    pub fn is_opted_out(&self) -> bool {
+        self.meta.labels.get(keys::RETIRE) == Some("false")
+    }
+
+    /// Whether it is cordoned in a managed pool, where a drain usually ends with the machine's deletion.
+    pub fn is_cordoned_in_managed_pool(&self) -> bool {
+        let has = |key| self.meta.labels.has(key) || self.meta.annotations.has(key);
+        self.cordoned && !self.is_opted_out() && keys::MANAGED_POOLS.into_iter().any(has)
     }
 }
 

@@ -163,9 +163,7 @@ fn blocked_by(index: &StorageIndex, budget: &Budget) -> Option<Finding> {
             "To have replicas take their data off a node that is retired",
             patch_policy(&consent.policy.meta, "move", "on-node-retire"),
         ),
-        None => finding
-            .fix("To move one to another node", on("reseat move", pod))
-            .fixes([suggestion(namespace)]),
+        None => finding.fix("To move one to another node", on("reseat move", pod)),
     })
 }
 

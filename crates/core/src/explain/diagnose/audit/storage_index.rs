@@ -9,8 +9,8 @@ use crate::explain::forecast::Survey;
 use crate::explain::remedy;
 use crate::operation::Consent;
 use crate::placement::Topology;
+use crate::world::World;
 use crate::world::views::{Claim, Host, Meta, Node, Pod, StatefulSet, Volume, split_ordinal};
-use crate::world::{Kind, World};
 use reseat_api::keys;
 
 pub struct StorageIndex<'a> {
@@ -172,6 +172,6 @@ impl<'a> StorageIndex<'a> {
     /// The fix that allows `reseat move` and `migrate` on this pod. None if they are allowed.
     pub fn allow_moves(&self, namespace: &str, pod: &Meta) -> Option<Fix> {
         let consent = Consent::for_labels(self.world, namespace, |key| pod.labels.get(key));
-        remedy::allow_moves(consent, namespace).filter(|_| !self.survey.is_forbidden(Kind::Policy))
+        remedy::allow_moves(consent)
     }
 }

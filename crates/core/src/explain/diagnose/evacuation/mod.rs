@@ -1,5 +1,9 @@
 //! Lists the live data on some nodes, each volume with the commands that take it off.
 
+mod plan;
+
+pub use plan::{Departure, Progress};
+
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -29,26 +33,39 @@ pub struct Remaining {
     pub bytes: u64,
     pub message: String,
     pub fixes: Vec<Fix>,
+    /// In a plan, how it leaves. None if it cannot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub departure: Option<Departure>,
+}
+
+impl Remaining {
+    fn of(live: &LiveVolume, (message, fixes): (String, Vec<Fix>)) -> Self {
+        Self {
+            node: live.node.clone(),
+            namespace: live.claim.namespace.clone(),
+            claim: live.claim.name.clone(),
+            volume: live.volume.meta.name.clone(),
+            bytes: live.volume.bytes,
+            message,
+            fixes,
+            departure: None,
+        }
+    }
 }
 
 impl Evacuation {
     pub fn of(survey: &Survey, nodes: &BTreeSet<&str>) -> Self {
-        let remaining = |live: LiveVolume| {
-            let (message, fixes) = explain(survey, &live);
-            Remaining {
-                node: live.node,
-                namespace: live.claim.namespace,
-                claim: live.claim.name,
-                volume: live.volume.meta.name.clone(),
-                bytes: live.volume.bytes,
-                message,
-                fixes,
-            }
-        };
         let live = live_data::on(&survey.world, &survey.topology(), nodes);
+        let volumes = live
+            .iter()
+            .map(|live| Remaining::of(live, explain(survey, live)));
+        Self::with(survey, nodes, volumes.collect())
+    }
+
+    fn with(survey: &Survey, nodes: &BTreeSet<&str>, volumes: Vec<Remaining>) -> Self {
         Self {
             nodes: nodes.iter().map(|name| name.to_string()).collect(),
-            volumes: live.into_iter().map(remaining).collect(),
+            volumes,
             warnings: unlocated_drivers(survey),
             unread: survey.unread.clone(),
         }

@@ -1,16 +1,20 @@
-//! `reseat evacuate --check`: say whether nodes can be destroyed without losing data.
+//! `reseat evacuate`: move every local volume off some nodes, or say whether they can be destroyed.
+
+mod draw;
+mod run;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 
 use super::exit::{Stop, refuse};
+use super::follow::WaitLimit;
 use super::reading::{Session, survey};
 use super::target::{self, Target};
-use super::terminal::{Output, Page, Report, Tone};
-use super::why::draw_fixes;
+use super::terminal::{Output, Question};
 use crate::cluster::{Cache, Query};
 use reseat_core::explain::diagnose::evacuation::Evacuation;
+use reseat_core::explain::forecast::Survey;
 use reseat_core::world::views::Object;
 use reseat_core::world::{Kind, words};
 
@@ -23,8 +27,18 @@ pub struct Args {
     #[arg(short = 'l', long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     selector: Option<String>,
     /// Only read, and exit with 3 if live data is on the nodes
-    #[arg(long, required = true)]
+    #[arg(long, conflicts_with_all = ["dry_run", "timeout"])]
     check: bool,
+    /// Only show the plan
+    #[arg(long)]
+    dry_run: bool,
+    /// Accepted as for other commands; this one always waits
+    #[arg(long, hide = true)]
+    wait: bool,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    wait_limit: WaitLimit,
     #[command(flatten)]
     output: Output,
 }
@@ -35,20 +49,36 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             "a node has the data of every namespace, so this command takes no -n".into()
         ));
     }
-    let names = match args.selector {
-        Some(selector) => matching(session, selector).await?,
-        None => args.nodes.into_iter().map(|node| node.name).collect(),
+    let names = match &args.selector {
+        Some(selector) => matching(session, selector.clone()).await?,
+        None => args.nodes.iter().map(|node| node.name.clone()).collect(),
     };
     let nodes = names.iter().map(String::as_str).collect();
-    let mut evacuation = read(session, &nodes).await?;
-    // The lists are answered at different times, and an operation may commit or roll back between them.
-    if evacuation.volumes.is_empty() {
-        evacuation = read(session, &nodes).await?;
-    }
+    let evacuation = match args.check {
+        true => check(session, &nodes).await?,
+        false => match run::run(session, &nodes, &args).await? {
+            Some(evacuation) => evacuation,
+            None => return Ok(()),
+        },
+    };
     args.output.show(&evacuation)?;
     match evacuation.volumes.len() {
         0 => Ok(()),
         left => refuse!("live data is left in {}", words::count(left, "volume")),
+    }
+}
+
+async fn check(session: &Session, nodes: &BTreeSet<&str>) -> Result<Evacuation> {
+    let once = async || {
+        let survey = read(session, &Cache::new(session.api.clone())).await?;
+        let evacuation = Evacuation::of(&survey, nodes);
+        check_names(session, &survey, &evacuation).map(|()| evacuation)
+    };
+    let first = once().await?;
+    // The lists are answered at different times, and an operation may commit or roll back between them.
+    match first.volumes.is_empty() {
+        true => once().await,
+        false => Ok(first),
     }
 }
 
@@ -68,9 +98,8 @@ async fn matching(session: &Session, labels: String) -> Result<Vec<String>> {
 }
 
 /// Fails if anything is unknown that could hide live data.
-async fn read(session: &Session, nodes: &BTreeSet<&str>) -> Result<Evacuation> {
-    let cache = Cache::new(session.api.clone());
-    let mut survey = survey::without_scales(&cache, session, &survey::lists(&[""]), &[]).await?;
+async fn read(session: &Session, cache: &Cache) -> Result<Survey> {
+    let mut survey = survey::without_scales(cache, session, &survey::lists(&[""]), &[]).await?;
     survey::require(&survey, &[Kind::Volume, Kind::Node, Kind::Class])?;
     if survey.is_forbidden(Kind::Operation) {
         survey::require(&survey, &[Kind::Operation])?;
@@ -90,43 +119,17 @@ async fn read(session: &Session, nodes: &BTreeSet<&str>) -> Result<Evacuation> {
     survey.unread.retain(|unread| {
         unread.resource == Kind::Policy.plural() && unread.cause == survey::FORBIDDEN
     });
-    let evacuation = Evacuation::of(&survey, nodes);
-    // A mistyped name must not pass. The volumes of a deleted node are still listed.
+    Ok(survey)
+}
+
+/// A mistyped name must not pass. The volumes of a deleted node are still listed.
+fn check_names(session: &Session, survey: &Survey, evacuation: &Evacuation) -> Result<()> {
     let is_known = |name: &str| {
         survey.world.object(Kind::Node, "", name).is_some()
             || (evacuation.volumes.iter()).any(|volume| volume.node.as_deref() == Some(name))
     };
-    match nodes.iter().find(|name| !is_known(name)) {
+    match evacuation.nodes.iter().find(|name| !is_known(name)) {
         Some(name) => Err(session.not_found(Kind::Node, name)),
-        None => Ok(evacuation),
-    }
-}
-
-impl Report for Evacuation {
-    const KIND: &str = "Evacuation";
-
-    fn draw(&self, page: &mut Page) {
-        for volumes in self.volumes.chunk_by(|a, b| a.node == b.node) {
-            page.heading(&match &volumes[0].node {
-                Some(node) => format!("Live data on {}", words::object(Kind::Node, node)),
-                None => "Live data on an unknown node".into(),
-            });
-            for volume in volumes {
-                let claim = format!("{}/{}", volume.namespace, volume.claim);
-                let details = format!("  {}  {}", words::size(volume.bytes), volume.volume);
-                page.gap();
-                page.line(&[(Tone::Bad, &claim), (Tone::Faint, &details)]);
-                page.item(Tone::Plain, &volume.message);
-                draw_fixes(&volume.fixes, page);
-            }
-        }
-        if self.volumes.is_empty() {
-            page.wrap(
-                "",
-                Tone::Good,
-                &format!("No live data is on {}.", words::listing(&self.nodes)),
-            );
-        }
-        page.footer(Tone::Warn, &self.warnings, &self.unread);
+        None => Ok(()),
     }
 }
