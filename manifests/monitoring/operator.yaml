@@ -89,6 +89,12 @@ spec:
           annotations:
             summary: "{{ $labels.namespace }}{{ with $labels.policy }}/{{ . }}{{ end }}: a BeforeStart hook keeps a replica down."
             runbook: docs/monitoring.md#reseathookkeepsreplicadown
+        - alert: ReseatNodeHeld
+          expr: max by (job, node) (reseat_node_held_seconds{job="reseat"}) > 3600
+          labels: {severity: warning}
+          annotations:
+            summary: "Live data has kept node {{ $labels.node }} from being drained for {{ $value | humanizeDuration }}."
+            runbook: docs/monitoring.md#reseatnodeheld
         - alert: ReseatAutomationHalted
           expr: max by (job) (reseat_automation_halted{job="reseat"}) == 1
           for: 1m

@@ -42,8 +42,8 @@ spec:
       openAPIV3Schema:
         description: >-
           A ReseatPolicy selects one group of replicas in its namespace and says when
-          reseat may replace their volumes, and how carefully. reseat touches no pod that no
-          policy selects.
+          reseat may replace their volumes, and how carefully. Without a policy, reseat only
+          moves or restores volumes, and only when a person asks.
         properties:
           spec:
             description: Which pods reseat may touch, and on what terms.
@@ -459,8 +459,8 @@ spec:
                 - karpenter.sh/disrupted
                 - ToBeDeletedByClusterAutoscaler
                 description: >-
-                  Taint keys that mark a node as retiring when an eviction arrives for one of its
-                  pods.
+                  Taint keys that mark a node as retiring. Moves start at once; a running replica
+                  is replaced only when it is evicted.
                 items:
                   maxLength: 317
                   type: string
@@ -869,6 +869,14 @@ spec:
               cold:
                 description: "For Move: copy only once the pod has stopped, because the volume allows no second mount."
                 type: boolean
+              controllerId:
+                description: |-
+                  The reseat instance that acts if no policy selects the pod. That is possible for a requested Move,
+                  Restore or Expand, by someone who may delete pods and PVCs in this namespace.
+                maxLength: 40
+                nullable: true
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
               destination:
                 description: |-
                   What the new volumes are to be. What it leaves out comes, for Replace, from the claim template,
@@ -959,8 +967,8 @@ spec:
                 type: boolean
               pod:
                 description: >-
-                  The replica's pod name, in this namespace. Left out, the operation is about its
-                  one PVC.
+                  The replica's pod name, in this namespace. Left out, the operation is about
+                  PVCs that no pod uses.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -1065,6 +1073,10 @@ spec:
               rule: >-
                 has(self.cold) == has(oldSelf.cold) && (!has(self.cold) || self.cold ==
                 oldSelf.cold)
+            - message: controllerId is immutable
+              rule: >-
+                has(self.controllerId) == has(oldSelf.controllerId) && (!has(self.controllerId)
+                || self.controllerId == oldSelf.controllerId)
             - message: podUID is immutable
               rule: >-
                 has(self.roll) || has(self.podUID) == has(oldSelf.podUID) && (!has(self.podUID)
@@ -1089,16 +1101,15 @@ spec:
               rule: >-
                 self.action == 'Move' || !(has(self.rehash) || has(self.cold) ||
                 has(self.destination) && (has(self.destination.zone) || has(self.destination.accessMode)))
-            - message: pod is required, unless the operation is about one claim and has no podUID
-              rule: >-
-                has(self.pod) || (has(self.claims) && size(self.claims) == 1 &&
-                !has(self.podUID))
+            - message: pod is required, unless the operation names claims and has no podUID
+              rule: has(self.pod) || (has(self.claims) && !has(self.podUID))
             - message: >-
                 podUID is required, unless a Restore that has no pod names its volumes, or a
                 Move its claimUIDs
               rule: >-
                 has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' ||
-                has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request')
+                has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request') ||
+                has(self.claimUIDs) && self.trigger == 'NodeRetired'
             - message: claimUIDs is only for an operation without a podUID, or in a roll
               rule: has(self.roll) || !has(self.podUID) || !has(self.claimUIDs)
           status:
@@ -1581,7 +1592,7 @@ spec:
                 description: The reason in a sentence, with what would unblock it.
                 type: string
               node:
-                description: The node the pod ran on.
+                description: The node that the pod ran on or, without one, that has its volumes.
                 nullable: true
                 type: string
               owner:
@@ -1932,6 +1943,9 @@ spec:
                 type: boolean
               wipeBegun:
                 description: Set once a wipe in place has begun. From then on it cannot roll back.
+                type: boolean
+              withoutPolicy:
+                description: Set if no policy selects the pod, so that it runs with the defaults.
                 type: boolean
             type: object
         required:
