@@ -54,7 +54,7 @@ fn an_unconfirmed_or_refused_request_creates_nothing() {
         ("replace db-1", 2, "pass --yes"),
         ("replace db-1 -o json", 2, "need --yes"),
         ("replace cache-0 -y", 3, "policy cache has replace: never"),
-        ("replace loose-0 -y", 3, "selects pod loose-0; create one"),
+        ("replace loose-0 -y", 3, "selects pod loose-0; to write a"),
         ("undo db-1 -y", 3, "no volume is kept"),
         (
             "replace db-1 --claim data-db-0 -y",

@@ -143,6 +143,10 @@ fn exercise(t: &Fixture, host: &Host) {
     t.enforce(t.policy("web", json!({"hooks": hooks})));
     let pods = t.deploy(t.deployment("web", 1));
     t.create(t.operation("Delete", &pods[0]));
+
+    t.enforce(t.policy("held", json!({"replace": "on-node-retire"})));
+    let pods = t.deploy(t.stateful_set("held", 1));
+    t.label(NODE, pods[0].node(), RETIRE, "true");
 }
 
 #[test]

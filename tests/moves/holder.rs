@@ -6,14 +6,14 @@ use super::*;
 use crate::hand_over::scale;
 
 const DISRUPTED: &str = "karpenter.sh/disrupted";
-const SPARE: &str = "data-db-1";
+const SPARE: &str = "data-db-2";
 
-/// `db-0`, and the PVC of a scaled-down `db-1` with its data, on the first node.
+/// Two replicas, and the PVC of a scaled-down `db-2` with its data, on the first node.
 fn with_scaled_down_replica(t: &Fixture, spec: Value) -> Files {
     allow_moves(t, on_retirement().with(spec));
-    on_node(t, &t.nodes[0], || t.deploy(t.stateful_set("db", 2)));
+    on_node(t, &t.nodes[0], || t.deploy(t.stateful_set("db", 3)));
     let data = fill(t, SPARE);
-    scale(t, 1);
+    scale(t, 2);
     data
 }
 
@@ -77,7 +77,7 @@ fn drain_as_karpenter(t: &Fixture, node: &str) -> bool {
 }
 
 #[test]
-fn with_reseat_down_the_drain_waits_for_a_pending_pod_and_for_a_pvc_without_one() {
+fn with_reseat_down_the_drain_waits_for_pending_pods_and_for_a_pvc_without_one() {
     let t = fixture();
     let (node, spare) = (&t.nodes[0], with_scaled_down_replica(&t, json!({})));
     let data = fill(&t, DATA);
@@ -88,8 +88,12 @@ fn with_reseat_down_the_drain_waits_for_a_pending_pod_and_for_a_pvc_without_one(
     let drain = t.drain(node, &[]);
 
     await_refused(&drain, "disruption budget");
-    eventually("db-0 is Pending", || {
-        t.find(POD, "db-0").is_some_and(|pod| pod.node().is_empty())
+    eventually("both replicas are Pending", || {
+        t.pods("db")
+            .iter()
+            .filter(|pod| pod.node().is_empty())
+            .count()
+            == 2
     });
     t.start_reseat(&[]);
     assert!(drain.wait().success(), "{}", drain.log());

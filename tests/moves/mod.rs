@@ -25,7 +25,6 @@ use crate::support::*;
 
 const DATA: &str = "data-db-0";
 const ROWS: &str = "rows";
-const RETIRE: &str = "reseat.dev/retire";
 const HOLDER: &str = "reseat.dev/holder";
 
 /// The files of a folder, with their contents.
@@ -120,7 +119,7 @@ fn holders(t: &Fixture) -> Vec<Value> {
 }
 
 #[track_caller]
-fn await_holder(t: &Fixture, node: &str) -> Value {
+pub fn await_holder(t: &Fixture, node: &str) -> Value {
     eventually("a holder runs", || {
         holders(t)
             .into_iter()

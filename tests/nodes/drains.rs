@@ -197,9 +197,12 @@ fn a_dry_run_and_a_review_about_a_healthy_node_write_nothing() {
     let t = fixture();
     let pods = replicas(&t, 2, json!({"replace": "on-delete", "trafficGate": true}));
     taint(&t, pods[0].node(), DISRUPTED);
+    crate::moves::await_holder(&t, pods[0].node());
     let history = t.record_kinds(&[NODE, POD, CLAIM, OPERATION]);
 
-    let printed = drain(&t, pods[0].node(), &["--dry-run=server"]);
+    // The holder's budget refuses a dry run too, and kubectl would retry for ever.
+    let flags = ["--dry-run=server", "--pod-selector=app=db"];
+    let printed = drain(&t, pods[0].node(), &flags);
     let forged = t.reseat().review(eviction_review(&t, "db-1"));
 
     assert!(printed.contains("reseat would hold"), "{printed}");

@@ -9,7 +9,6 @@ mod outages;
 use crate::support::*;
 use crate::volumes::await_event;
 
-const RETIRE: &str = "reseat.dev/retire";
 /// One of a policy's default `retireTaints`.
 const DISRUPTED: &str = "karpenter.sh/disrupted";
 

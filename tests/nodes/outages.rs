@@ -138,8 +138,7 @@ fn pods_that_are_pending_for_other_reasons_and_an_only_replica_keep_their_disks(
     let only = witness(&t);
     let claims = t.list(CLAIM);
 
-    // A taint retires a node only with an eviction, and the label only with a cordon.
-    taint(&t, &renamed, DISRUPTED);
+    // A cordon alone retires no node, and the label retires one only with a cordon.
     t.label(NODE, &small, RETIRE, "true");
     t.cordon(&renamed);
     strand(&t, &pods[0]);

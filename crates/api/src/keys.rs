@@ -18,6 +18,8 @@ pub const RETIRE: &str = "reseat.dev/retire";
 pub const EVACUATED_BY: &str = "reseat.dev/evacuated-by";
 /// A label on a holder pod and its PodDisruptionBudget, and an annotation on that budget: their node.
 pub const HOLDER: &str = "reseat.dev/holder";
+/// On that budget: the UIDs of the PVs that hold the node even once their pods are gone.
+pub const HELD_VOLUMES: &str = "reseat.dev/held-volumes";
 /// A label on a holder pod that existed before its node was cordoned or tainted.
 pub const BEFORE_DRAIN: &str = "reseat.dev/before-drain";
 /// An annotation on a dry run of an operation, which the admission policy for requests refuses.

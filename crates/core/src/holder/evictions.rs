@@ -38,38 +38,37 @@ pub fn hold_eviction(
             && (world.all::<Operation>(namespace))
                 .any(|op| op.phase().is_removing() && op.acts_on(pod))
     };
-    // A pod that nothing restarts has to go before its PVC can be moved.
-    let is_exempt = |pod: &Pod| {
-        !pod.is_live()
-            || pod.meta.deleting
-            || is_own(pod)
-            || !pod.claims.is_empty() && !is_restarted(world, pod)
-    };
-    if pod.is_some_and(is_exempt) {
+    if pod.is_some_and(|pod| !pod.is_live() || pod.meta.deleting || is_own(pod)) {
         return (Answer::Allow, Vec::new());
     }
-    // The drain keeps asking for a pod that an operation has taken off its node.
-    let removed = operations
-        .iter()
-        .filter(|op| uid.is_none() && op.status.committed_at.is_some());
-    let former = removed
-        .max_by_key(|op| op.status.committed_at)
-        .and_then(|op| op.status.node.as_deref());
+    // A drain asks by name, so it keeps asking after the pod has left its node or been created again.
+    let latest = operations.iter().max_by_key(|op| op.meta.created);
+    let operated_on = latest.and_then(|op| op.status.node.as_deref());
+    let pending = pod.filter(|pod| pod.node.is_none()).into_iter();
+    let tied_to = (pending.flat_map(|pod| world.claims_of(pod))).filter_map(|pvc| {
+        Some(
+            &*world
+                .node_at(world.volume_of(pvc)?.host.as_ref()?)?
+                .meta
+                .name,
+        )
+    });
+    let former = operated_on
+        .into_iter()
+        .chain(tied_to)
+        .filter(|_| uid.is_none());
     let names = Vec::from_iter(
         pod.and_then(|pod| pod.node.as_deref())
             .into_iter()
             .chain(former),
     );
     let mut nodes = names.iter().filter_map(|name| world.get("", name));
-    (
-        nodes
-            .find_map(|node| answer_for(inputs, node))
-            .unwrap_or(Answer::Allow),
-        names
-            .iter()
-            .map(|name| Read::one(Kind::Node, "", name))
-            .collect(),
-    )
+    // A pod that nothing restarts has to go before its PVC can be moved.
+    let is_in_the_way = pod.is_some_and(|pod| !pod.claims.is_empty() && !is_restarted(world, pod));
+    let answer = (nodes.find_map(|node| answer_for(inputs, node)))
+        .filter(|answer| !is_in_the_way || matches!(answer, Answer::Open(..)));
+    let reads = names.iter().map(|name| Read::one(Kind::Node, "", name));
+    (answer.unwrap_or(Answer::Allow), reads.collect())
 }
 
 fn answer_for(inputs: Inputs, node: &Node) -> Option<Answer> {
@@ -77,10 +76,11 @@ fn answer_for(inputs: Inputs, node: &Node) -> Option<Answer> {
     if holder.is_known_to_drain() || !needs::is_draining(inputs.world, node) {
         return None;
     }
-    let claims = Some(needs::claims_on(inputs, node, true)).filter(|claims| !claims.is_empty())?;
-    let message = why_held(node, &claims);
+    let volumes = Some(needs::volumes_on(inputs, node, holder.budget, true))
+        .filter(|volumes| !volumes.is_empty())?;
+    let message = why_held(node, &volumes);
     Some(match holder.budget {
         Some(_) => Answer::Retry(message),
-        None => Answer::Open(Box::new(manifest::budget(inputs.settings, node)), message),
+        None => Answer::Open(Box::new(manifest::budget(inputs, node, &volumes)), message),
     })
 }

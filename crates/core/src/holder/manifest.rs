@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::needs::is_retire_taint;
+use crate::live_data::LiveVolume;
+use crate::operation::is_restarted;
 use crate::transfer::least_resources;
 use crate::world::views::{Budget, Node};
 use crate::world::{Effect, Inputs, Kind, Settings, Text};
@@ -37,10 +39,27 @@ fn create(settings: &Settings, kind: Kind, name: &str, mut manifest: Value) -> E
     }
 }
 
-pub fn budget(settings: &Settings, node: &Node) -> Effect {
+pub fn budget(
+    Inputs {
+        world, settings, ..
+    }: Inputs,
+    node: &Node,
+    volumes: &[LiveVolume],
+) -> Effect {
+    // Once a bare pod or a Job's is evicted, nothing shows any more that a policy selected its PVC.
+    let may_lose_its_policy = |live: &&LiveVolume| {
+        (world.pods_mounting(&live.claim.namespace, &live.claim.name))
+            .any(|pod| !is_restarted(world, pod))
+    };
+    let uids = Vec::from_iter(
+        volumes
+            .iter()
+            .filter(may_lose_its_policy)
+            .map(|live| &*live.volume.meta.uid),
+    );
     let (node, labels) = (&node.meta.name, labels(settings, &node.meta.name));
     let manifest = json!({
-        "metadata": {"labels": labels, "annotations": {keys::HOLDER: node}},
+        "metadata": {"labels": labels, "annotations": {keys::HOLDER: node, keys::HELD_VOLUMES: uids.join(",")}},
         // With `maxUnavailable: 0`, Kubernetes would need an owner that has a scale.
         "spec": {"selector": {"matchLabels": labels}, "minAvailable": 1},
     });

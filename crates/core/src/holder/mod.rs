@@ -13,6 +13,7 @@ pub use evictions::{hold_eviction, may_hold_evictions};
 
 use std::collections::BTreeSet;
 
+use crate::live_data::LiveVolume;
 use crate::world::views::{Budget, Meta, Node, Object, Pod, View};
 use crate::world::words::listing;
 use crate::world::{Decision, Effect, Inputs, Kind, Settings, Text, Verdict, World, record};
@@ -104,11 +105,12 @@ pub fn decide(inputs: Inputs, name: &str) -> Decision {
         return Decision::DONE;
     }
     let holder = Holder::of(world, settings, name);
-    let claims = node.map_or(Vec::new(), |node| {
-        needs::claims_on(inputs, node, holder.budget.is_some())
+    let budget = holder.budget;
+    let volumes = node.map_or(Vec::new(), |node| {
+        needs::volumes_on(inputs, node, budget, budget.is_some())
     });
-    match node.filter(|_| !claims.is_empty()) {
-        Some(node) => hold(inputs, node, &holder, &claims),
+    match node.filter(|_| !volumes.is_empty()) {
+        Some(node) => hold(inputs, node, &holder, &volumes),
         None => release(node, &holder),
     }
 }
@@ -122,11 +124,11 @@ fn release(node: Option<&Node>, holder: &Holder) -> Decision {
     Decision::act(effect).with_event(node.filter(|_| is_last).map(|node| verdict.about(node)))
 }
 
-fn hold(inputs: Inputs, node: &Node, holder: &Holder, claims: &[String]) -> Decision {
+fn hold(inputs: Inputs, node: &Node, holder: &Holder, volumes: &[LiveVolume]) -> Decision {
     let Some(budget) = holder.budget else {
-        return Decision::act(manifest::budget(inputs.settings, node)).unconfirmed();
+        return Decision::act(manifest::budget(inputs, node, volumes)).unconfirmed();
     };
-    let verdict = Verdict::new(Reason::NodeHeld, why_held(node, claims));
+    let verdict = Verdict::new(Reason::NodeHeld, why_held(node, volumes));
     let Some(pod) = holder.pod() else {
         // A kubelet may refuse every pod, and a drain evicts one that is Pending.
         let pause = Duration::seconds(1 << holder.pods.len().min(16));
@@ -147,10 +149,10 @@ fn hold(inputs: Inputs, node: &Node, holder: &Holder, claims: &[String]) -> Deci
     Decision::wait(verdict.about(node))
 }
 
-fn why_held(node: &Node, claims: &[String]) -> String {
+fn why_held(node: &Node, volumes: &[LiveVolume]) -> String {
     format!(
         "reseat holds node {0} until the data of {1} has left it; to see what that waits for: reseat why node/{0}",
         node.meta.name,
-        listing(claims)
+        listing(volumes.iter().map(|live| live.claim.to_string()))
     )
 }

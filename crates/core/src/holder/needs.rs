@@ -3,7 +3,7 @@
 use crate::live_data::{self, LiveVolume, bound_claim};
 use crate::operation::{Subject, retirement};
 use crate::placement::Topology;
-use crate::world::views::{Assigned, Host, Node, Operation, Policy};
+use crate::world::views::{Assigned, Budget, Host, Node, Operation, Policy};
 use crate::world::{Inputs, World};
 use reseat_api::{Action, Phase, Trigger, default_retire_taints, keys};
 
@@ -33,9 +33,14 @@ pub fn is_draining(world: &World, node: &Node) -> bool {
     node.cordoned || has_retire_taint(world, node)
 }
 
-/// The PVCs, as `NAMESPACE/NAME`, that hold the node. In a managed pool a cordon counts only if the node
-/// `is_drained`, or an eviction has already opened an operation.
-pub fn claims_on(inputs: Inputs, node: &Node, is_drained: bool) -> Vec<String> {
+/// The volumes that hold the node, whose holder has this `budget`. In a managed pool a cordon counts only if
+/// the node `is_drained`, or an eviction has already opened an operation.
+pub fn volumes_on<'a>(
+    inputs: Inputs<'a>,
+    node: &Node,
+    budget: Option<&Budget>,
+    is_drained: bool,
+) -> Vec<LiveVolume<'a>> {
     let (world, id) = (inputs.world, &inputs.settings.controller_id);
     if !may_be_retired(node) || inputs.settings.mover_image.is_none() {
         return Vec::new();
@@ -62,22 +67,21 @@ pub fn claims_on(inputs: Inputs, node: &Node, is_drained: bool) -> Vec<String> {
     );
     let is_evacuated =
         node.has_retire_label() && node.meta.labels.get(keys::EVACUATED_BY) == Some(id);
-    let holds = |live: &&LiveVolume| {
-        live.node.is_some()
-            && (is_evacuated
-                || live.operation.is_some_and(|op| op.is_assigned_to(id))
-                || left_behind.iter().any(|pv| live.volume.meta.uid == pv.uid)
-                || is_taken_off(inputs, node, live))
+    let listed = budget.and_then(|budget| budget.meta.annotations.get(keys::HELD_VOLUMES));
+    let holds = |live: &LiveVolume| {
+        let uid = &live.volume.meta.uid;
+        live.operation.is_some_and(|op| op.is_assigned_to(id))
+            || left_behind.iter().any(|pv| *uid == pv.uid)
+            || listed.is_some_and(|list| list.split(',').any(|listed| uid == listed))
+            || is_taken_off(inputs, node, live)
     };
-    let live = live_data::on(
+    let mut live = live_data::on(
         world,
         &Topology::of(world, true),
         &[&*node.meta.name].into(),
     );
-    live.iter()
-        .filter(holds)
-        .map(|live| live.claim.to_string())
-        .collect()
+    live.retain(|live| is_evacuated || live.node.is_some() && holds(live));
+    live
 }
 
 /// Whether a policy of this instance moves or replaces the volume, at the latest once the node is cordoned.

@@ -166,6 +166,10 @@ fn a_held_node_is_released_only_when_nothing_on_it_is_needed() {
     ] {
         assert_eq!(is_held(with_holder_of(&held(), &cluster)), expected, "{name}");
     }
+    let bare = held().without(Kind::StatefulSet, "db")
+        .patch(Kind::Pod, "db-1", json!({"metadata": {"ownerReferences": null}}))
+        .patch(Kind::Claim, "data-db-1", json!({"metadata": {"labels": null}}));
+    assert!(is_held(with_holder_of(&bare, &bare.clone().without(Kind::Pod, "db-1"))), "a bare pod was evicted");
 }
 
 #[test]
@@ -194,6 +198,7 @@ fn evictions_are_held_only_if_the_drain_may_have_missed_the_holder() {
     let cluster_api = cordoned(web(moving())).annotate(Kind::Node, NODE, keys::CLUSTER_API_MACHINE, "m");
     let removed = with_move(drained.clone(), json!({"phase": "Succeeded", "committedAt": ago(900), "claims": null}))
         .patch(Kind::Operation, "move", json!({"spec": {"pod": "web"}}));
+    let pending = json!({"spec": {"nodeName": null, "volumes": [{"name": "a", "persistentVolumeClaim": {"claimName": "data-db-1"}}]}});
     let bare = json!({"metadata": {"ownerReferences": null}, "spec": {"volumes": [{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}]}});
     for (name, world, expected) in [
         ("a reboot", cordoned(web(moving())).world(), "allow"),
@@ -205,6 +210,7 @@ fn evictions_are_held_only_if_the_drain_may_have_missed_the_holder() {
         ("the holder came first", with_holder_of(&retired(moving()), &drained), "allow"),
         ("the drain came first", with_holder_of(&drained, &drained), "retry"),
         ("the pod has left already", with_holder_of(&drained, &removed.without(Kind::Pod, "web")), "retry"),
+        ("its successor is Pending", with_holder_of(&drained, &drained.clone().patch(Kind::Pod, "web", pending)), "retry"),
         ("a finished pod", with_holder_of(&drained, &drained.clone().patch(Kind::Pod, "web", json!({"status": {"phase": "Failed"}}))), "allow"),
         ("a bare pod with a PVC", with_holder_of(&drained, &drained.clone().patch(Kind::Pod, "web", bare)), "allow"),
     ] {

@@ -31,7 +31,7 @@ pub use claim::decide as decide_claim;
 pub use eviction::{Answer, decide as decide_eviction};
 pub use group::copies::{Contents, contents, copies};
 pub use group::roles::{Evidence, Roles};
-pub use group::{Group, role_in};
+pub use group::{Group, Role, role_in};
 pub use phases::{decide as decide_operation, report_failure};
 pub use plan::successor_affinity;
 pub use pod::decide as decide_pod;

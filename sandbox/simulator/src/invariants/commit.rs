@@ -126,6 +126,10 @@ impl Checker {
         check_consent(cluster, window, operation)?;
         self.check_trigger(window, operation)?;
         let is_remedy = spec.action == Action::Restore && !window.always_up(&spec.pod)
+            || spec.action == Action::Move
+                && window.saw(&spec.pod, |pod: &Pod| {
+                    pod.meta.uid == spec.pod_uid && pod.node.is_none()
+                })
             || spec.pod_uid.is_empty();
         if !is_remedy {
             self.check_budget(cluster, window, operation)?;

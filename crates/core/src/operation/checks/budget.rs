@@ -38,7 +38,7 @@ pub fn replica_is_free(case: &Case) -> Result<(), Verdict> {
 pub fn within_budget(case: &Case) -> Result<(), Verdict> {
     let (pod, budget) = (&case.pod.meta.name, case.group.budget());
     let others: Vec<_> = case.group.outages_besides(pod).collect();
-    if others.len() < budget || is_approved(case.operation) || case.is_undo_while_down() {
+    if others.len() < budget || is_approved(case.operation) || case.is_repair() {
         return Ok(());
     }
     let down = listing(
@@ -72,7 +72,7 @@ fn could_start(inputs: Inputs, operation: &Operation) -> bool {
 /// operations need no free slot, so they wait until an earlier approved one has committed.
 pub fn check_turn(case: &Case) -> Result<(), Verdict> {
     let (inputs, policy) = (case.inputs, case.policy);
-    if case.is_undo_while_down() {
+    if case.is_repair() {
         return Ok(());
     }
     primary_moves_last(case)?;

@@ -10,7 +10,7 @@ pub fn not_the_primary(case: &Case) -> Result<(), Verdict> {
     let (world, spec, pod) = (case.inputs.world, &case.operation.spec, case.pod);
     let empties = match spec.action {
         // An undo is how a replica that is down gets repaired.
-        Action::Restore => !case.is_undo_while_down(),
+        Action::Restore => !case.is_repair(),
         Action::Delete | Action::Replace => !case.targets.is_empty(),
         Action::Move | Action::Expand => false,
     };

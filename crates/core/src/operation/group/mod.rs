@@ -8,7 +8,7 @@ mod shards;
 #[cfg(test)]
 mod tests;
 
-pub use labels::role_in;
+pub use labels::{Role, role_in};
 
 use std::collections::{BTreeMap, BTreeSet};
 

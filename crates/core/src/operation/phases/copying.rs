@@ -3,11 +3,12 @@
 
 use super::queued::set_slot;
 use crate::operation::rehearsal::{self, MoveManifests};
+use crate::operation::replica::retirement;
 use crate::operation::request::work::Work;
 use crate::operation::status::Progress;
 use crate::operation::{checks, plan};
 use crate::transfer::{Failure, MOST_FAILURES, PassState, Transfer};
-use crate::world::views::quantity;
+use crate::world::views::{Node, quantity};
 use crate::world::words::listing;
 use crate::world::{Decision, Step, Verdict};
 use reseat_api::mover::End;
@@ -93,6 +94,7 @@ fn warm_up(
             staying,
         ));
     }
+    check_destination_stays(work, copy)?;
     // Nobody is there to ask again with --cold.
     if transfer.is_second_mount_stuck() && rehearsal::leaves_retired_node(work) {
         let message = "the sender cannot start beside the pod, so the volumes are copied once the pod has stopped";
@@ -142,6 +144,20 @@ fn warm_up(
                 _ => decision,
             }
         }
+    })
+}
+
+/// In a pool upgrade the destination may be retired next. A new attempt then chooses another.
+fn check_destination_stays(work: &Work, copy: &CopyStatus) -> Result<(), Verdict> {
+    let to =
+        (copy.to.as_ref()).filter(|_| copy.to != copy.from && rehearsal::leaves_retired_node(work));
+    let node = to.and_then(|name| work.inputs.world.get::<Node>("", name));
+    (node.filter(|node| retirement::is_leaving(node, work.policy))).map_or(Ok(()), |node| {
+        let message = format!(
+            "node {}, which the data was going to, is being retired too",
+            node.meta.name
+        );
+        Err(Verdict::new(Reason::NoNodeForSuccessor, message))
     })
 }
 

@@ -52,7 +52,9 @@ fn has_trigger_cleared(world: &World, operation: &Operation) -> bool {
     // A standalone PVC's next pod has another name.
     let user = || {
         let claim = spec.claims.first().filter(|_| operation.is_move())?;
-        world.pods_mounting(namespace, &claim.into()).next()
+        world
+            .pods_mounting(namespace, &claim.into())
+            .find(|pod| pod.is_live())
     };
     let subject = match world.get::<Pod>(namespace, &spec.pod).or_else(user) {
         Some(pod) if spec.claims.is_empty() && pod.meta.uid != spec.pod_uid => return true,

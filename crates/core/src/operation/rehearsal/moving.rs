@@ -153,10 +153,12 @@ pub fn leaves_retired_node(work: &Work) -> bool {
         && record::cached(node).is_some_and(|node| retirement::is_leaving(node, work.policy))
 }
 
-/// The other moves of this instance that are copying.
+/// The other moves of this instance that are copying. One that is ready but blocked copies little, and may
+/// be waiting for this one.
 pub fn other_copies<'a>(work: &'a Work) -> impl Iterator<Item = &'a Operation> {
     work.inputs.world.all::<Operation>("").filter(|other| {
         other.is_copying()
+            && !(other.is_in_line() && other.is_blocked())
             && other.meta.uid != work.operation.meta.uid
             && other.status.controller_id == work.inputs.settings.controller_id
     })

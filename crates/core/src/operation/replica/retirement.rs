@@ -72,7 +72,7 @@ pub fn operation_for(
     subject: &Subject,
     is_hit: impl Fn(Action, &Host) -> bool,
 ) -> Option<OperationSpec> {
-    let keep = subject.pod.is_some_and(|pod| pod.meta.has_keep());
+    let keep = subject.has_keep();
     let spec = |action, host: &dyn Fn(&Claim) -> Option<Host>| {
         let is_on_host = |pvc: &&Claim| host(pvc).is_some_and(|host| is_hit(action, &host));
         let claims = Vec::from_iter(subject.existing_claims().filter(is_on_host));

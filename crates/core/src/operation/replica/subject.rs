@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::consent::Consent;
 use super::targets::{own_claims, owning_pod, standalone_claims};
 use crate::owner::{self, AnyWorkload, Templates};
-use crate::world::views::{Claim, Deployment, Meta, Owner, Placement, Pod, StatefulSet};
+use crate::world::views::{Claim, Deployment, Meta, Owner, Placement, Pod, Policy, StatefulSet};
 use crate::world::{Pairs, Probe, Text, World, record};
 use reseat_api::{Action, OperationSpec, keys};
 
@@ -63,22 +63,66 @@ impl<'a> Subject<'a> {
         let is_alone = |claim: &&String| {
             spec.pod.is_empty() && Templates::replica_of(world, namespace, claim).is_none()
         };
+        let mut subject = Self {
+            replica: Text::from(&spec.pod),
+            workload: owner::named(world, namespace, owner.as_ref()),
+            owner,
+            ..Self::of_claims(world, namespace, Vec::new())
+        };
+        subject.claims = match templates {
+            Some(templates) => templates.claims(&spec.pod).collect(),
+            None => spec
+                .claims
+                .iter()
+                .filter(is_alone)
+                .map(Text::from)
+                .collect(),
+        };
+        if let Some(first) = subject
+            .claims
+            .first()
+            .filter(|_| spec.pod.is_empty())
+            .cloned()
+        {
+            subject.keep_claims_like(&first);
+        }
+        subject
+    }
+
+    fn of_claims(world: &'a World, namespace: &Text, claims: Vec<Text>) -> Self {
         Self {
             world,
             namespace: namespace.clone(),
-            replica: Text::from(&spec.pod),
+            replica: Text::default(),
             pod: None,
-            workload: owner::named(world, namespace, owner.as_ref()),
-            owner,
-            claims: match templates {
-                Some(templates) => templates.claims(&spec.pod).collect(),
-                None => spec
-                    .claims
-                    .iter()
-                    .filter(is_alone)
-                    .map(Text::from)
-                    .collect(),
-            },
+            owner: None,
+            workload: owner::named(world, namespace, None),
+            claims,
+        }
+    }
+
+    /// One PVC's policy cannot consent for another, so this drops the PVCs that have other terms.
+    fn keep_claims_like(&mut self, claim: &Text) {
+        let terms = |name: &Text| {
+            let alone = Self::of_claims(self.world, &self.namespace, vec![name.clone()]);
+            let uid = |policy: &'a Policy| &policy.meta.uid;
+            (
+                alone
+                    .consent()
+                    .map(|consent| (uid(consent.policy), consent.rival.map(uid))),
+                alone.has_keep(),
+            )
+        };
+        self.claims
+            .retain(|name| name == claim || terms(name) == terms(claim));
+    }
+
+    /// Whether its pod has the keep annotation or, without a pod, its template.
+    pub fn has_keep(&self) -> bool {
+        match (self.pod, self.workload.templates()) {
+            (Some(pod), _) => pod.meta.has_keep(),
+            (None, Some(templates)) => templates.stateful_set().pod_template.meta.has_keep(),
+            (None, None) => self.user().is_some_and(|(pod, _)| pod.meta.has_keep()),
         }
     }
 
@@ -112,6 +156,7 @@ impl<'a> Subject<'a> {
                     && Templates::replica_of(world, namespace, name).is_none()
             };
             subject.claims = template.claims.iter().filter(is_unused).cloned().collect();
+            subject.keep_claims_like(name);
         }
         subject
     }
@@ -172,21 +217,27 @@ impl<'a> Subject<'a> {
     /// For a PVC by itself: a pod from the template of the workload that names it, and that workload's manifest.
     fn user(&self) -> Option<(Pod, Probe)> {
         let claim = self.claims.first().filter(|_| self.replica.is_empty())?;
-        let pod = |labels: &Pairs, claims: &[Text], placement: &Placement| Pod {
-            meta: Meta {
-                namespace: self.namespace.clone(),
-                labels: labels.clone(),
-                ..Meta::default()
-            },
-            claims: claims.into(),
-            placement: placement.clone(),
-            ..Pod::default()
-        };
+        let pod =
+            |[labels, annotations]: [&Pairs; 2], claims: &[Text], placement: &Placement| Pod {
+                meta: Meta {
+                    namespace: self.namespace.clone(),
+                    labels: labels.clone(),
+                    annotations: annotations.clone(),
+                    ..Meta::default()
+                },
+                claims: claims.into(),
+                placement: placement.clone(),
+                ..Pod::default()
+            };
         let deployment = || {
             let found = (self.world.all::<Deployment>(&self.namespace))
                 .find(|deployment| deployment.claims.contains(claim))?;
             Some((
-                pod(&found.pod_labels, &found.claims, &found.placement),
+                pod(
+                    [&found.pod_labels, &found.pod_annotations],
+                    &found.claims,
+                    &found.placement,
+                ),
                 Probe::manifest(found),
             ))
         };
@@ -195,7 +246,11 @@ impl<'a> Subject<'a> {
                 .find(|set| set.pod_template.mounts(claim))?;
             let template = &found.pod_template;
             Some((
-                pod(&template.meta.labels, &template.claims, &template.placement),
+                pod(
+                    [&template.meta.labels, &template.meta.annotations],
+                    &template.claims,
+                    &template.placement,
+                ),
                 Probe::manifest(found),
             ))
         };

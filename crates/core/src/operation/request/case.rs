@@ -6,6 +6,7 @@ use super::work::Work;
 use crate::operation::group::Group;
 use crate::operation::group::roles::is_up;
 use crate::operation::hooks::Hooks;
+use crate::operation::replica::retirement;
 use crate::operation::replica::targets::host_of;
 use crate::world::views::Pod;
 use reseat_api::{Action, keys};
@@ -39,9 +40,27 @@ impl<'a> Case<'a> {
         Self { work, pod, group }
     }
 
-    /// Whether it is the undo of a replica that is already down, which costs the group nothing more.
-    pub fn is_undo_while_down(&self) -> bool {
-        self.operation.spec.action == Action::Restore && !is_up(self.inputs.world, self.pod)
+    /// Whether it repairs a replica that is already down, which costs the group nothing more: by an undo, or by
+    /// moving the data of a pod that a drain has left Pending.
+    pub fn is_repair(&self) -> bool {
+        let world = self.inputs.world;
+        let is_stranded = || {
+            let mut hosts = self
+                .targets
+                .iter()
+                .filter_map(|target| target.volume?.host.as_ref());
+            self.pod.node.is_none()
+                && hosts.any(|host| {
+                    world
+                        .node_at(host)
+                        .is_some_and(|node| retirement::is_leaving(node, self.policy))
+                })
+        };
+        match self.operation.spec.action {
+            Action::Restore => !is_up(world, self.pod),
+            Action::Move => is_stranded(),
+            Action::Delete | Action::Replace | Action::Expand => false,
+        }
     }
 
     pub fn is_primary_approved(&self) -> bool {

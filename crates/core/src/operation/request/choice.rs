@@ -18,10 +18,7 @@ pub fn choose<'a>(
     let target = |name: &Text| Target::new(inputs.world, name, subject.claim(name));
     let has_keep = |name: &str| subject.claim(name).is_some_and(|pvc| pvc.meta.has_keep());
     let replaceable = || subject.claims.iter().filter(|name| !has_keep(name));
-    let (what, keep) = (
-        describe(spec),
-        subject.pod.is_some_and(|pod| pod.meta.has_keep()),
-    );
+    let (what, keep) = (describe(spec), subject.has_keep());
     if spec.action == Action::Delete {
         let replaces = consent.replace_mode(keep) == ReplaceMode::OnDelete;
         return Ok(replaceable().filter(|_| replaces).map(target).collect());

@@ -93,6 +93,7 @@ fn a_pvc_without_a_pod_leaves_too() {
         ("replaced", scaled_down(replacing("on-node-retire")).with_node(retire()), "opens NodeRetired Replace data-db-1"),
         ("a reboot", scaled_down(moving()).with_node(cordon()), NONE),
         ("kept", scaled_down(moving()).with_node(retire()).with_claim(keep()), NONE),
+        ("kept by its template", scaled_down(replacing("on-node-retire")).with_node(retire()).patch(Kind::StatefulSet, "db", json!({"spec": {"template": keep()}})), NONE),
         ("its pod is about to be created", moving().without(Kind::Pod, "db-1").with_node(retire()), NONE),
         ("it has a pod", moving().with_node(retire()), NONE),
     ]);
@@ -113,6 +114,14 @@ fn the_pvcs_of_a_deployment_without_pods_move_together_under_its_templates_polic
         ("selected", shop("db", moving()), "opens NodeRetired Move files index"),
         ("not selected", shop("other", moving()), NONE),
         ("never replaced", shop("db", replacing("on-node-retire")), NONE),
+        ("kept by its template", shop("db", moving()).patch(Kind::Deployment, "shop", json!({"spec": {"template": keep()}})), NONE),
+        ("only the other is selected", shop("other", moving()).patch(Kind::Claim, "files", label("app", "db")), NONE),
+    ]);
+    let both = json!({"pod": null, "podUID": null, "claims": ["files", "index"], "claimUIDs": ["uid-files", "uid-index"], "controllerId": "default"});
+    let ask = |selected| shop("other", moving()).patch(Kind::Claim, selected, label("app", "db")).asked_to("Move").with_operation(json!({"spec": both}));
+    assert_table(fate, [
+        ("a policy cannot consent for the second", ask("files"), "Refused NotOwnClaim"),
+        ("nor can the defaults", ask("index"), "Refused NotOwnClaim"),
     ]);
 }
 
@@ -141,6 +150,8 @@ fn a_failed_move_is_tried_again_with_backoff_unless_a_person_cancelled_it() {
         "status": {"phase": "Cancelled", "reason": "CopyFailed", "policy": "db", "controllerId": "default", "phaseSince": ago(seconds)},
     }));
     let first = |seconds| failed(moving().with_node(retire()), "ask", seconds);
+    let without_pod = json!({"spec": {"podUID": null, "claimUIDs": ["uid-data-db-1"]}});
+    let backup = json!({"spec": {"volumes": [{"name": "a", "persistentVolumeClaim": {"claimName": "data-db-1"}}]}, "status": {"phase": "Succeeded"}});
     let retry = |cluster: &Builder| {
         let decision = decide_ask(cluster);
         match decision.effect() {
@@ -152,6 +163,7 @@ fn a_failed_move_is_tried_again_with_backoff_unless_a_person_cancelled_it() {
         ("just failed", first(0), "in 30s"),
         ("a while ago", first(30), "now"),
         ("rolled back", first(30).with_operation(json!({"status": {"committedAt": ago(90), "rolledBack": true}})), "now"),
+        ("a finished pod names its PVC", scaled_down(first(0)).with_operation(without_pod).patch(Kind::Pod, "backup", backup), "in 30s"),
         ("the second failure", failed(first(0), "earlier", 60), "in 120s"),
         ("cancelled", first(3600).with_operation(json!({"spec": {"cancel": true}})), "never"),
     ]);
@@ -209,4 +221,19 @@ fn a_move_off_a_retired_node_goes_cold_if_only_its_sender_cannot_start() {
     assert_eq!(mode(retire(), 119, "Running"), CopyMode::Live);
     assert_eq!(mode(retire(), 120, "Pending"), CopyMode::Live);
     assert_eq!(mode(cordon(), 120, "Running"), CopyMode::Live);
+}
+
+#[test]
+fn a_move_off_a_retired_node_is_cancelled_if_its_destination_is_retired_too() {
+    let copy = json!({"mode": "Live", "from": "node-1", "to": "node-2", "updatedAt": ago(1)});
+    let pin = json!({"name": "data-db-1", "uid": "uid-data-db-1"});
+    let status = json!({"phase": "Copying", "policy": "db", "controllerId": "default", "claims": [pin], "copy": copy});
+    let copying = moving()
+        .with_node(retire())
+        .asked_to("Move")
+        .with_operation(json!({"status": status}));
+
+    assert_eq!(decide_ask(&copying).outcome(), "create-claim");
+    let next = copying.patch(Kind::Node, "node-2", retire());
+    assert_eq!(decide_ask(&next).outcome(), "Cancelled NoNodeForSuccessor");
 }

@@ -64,6 +64,7 @@ pub struct Deployment {
     pub replicas: u32,
     pub selector: Selector,
     pub pod_labels: Pairs,
+    pub pod_annotations: Pairs,
     /// The PVCs that its pods mount.
     pub claims: Box<[Text]>,
     pub placement: Placement,
@@ -132,6 +133,7 @@ impl From<Workload> for Deployment {
             replicas: spec.replicas.unwrap_or(1),
             selector: spec.selector,
             pod_labels: spec.template.meta.labels,
+            pod_annotations: spec.template.meta.annotations,
             claims: spec.template.claims,
             placement: spec.template.placement,
         }

@@ -10,13 +10,13 @@ use crate::explain::diagnose::{Fix, operation};
 use crate::explain::forecast::{Survey, draft};
 use crate::explain::remedy;
 use crate::live_data::{self, LiveVolume, bound_claim};
-use crate::operation::{Group, Roles, Subject, copies, retirement, roll, triggers};
+use crate::operation::{Group, Role, Roles, Subject, copies, retirement, role_in, roll, triggers};
 use crate::placement::Batch;
-use crate::world::views::{Claim, Node, Operation, Policy};
+use crate::world::views::{Claim, Node, Operation, Pod, Policy};
 use crate::world::{Text, Verdict};
 use reseat_api::{Action, CopyMode, OperationSpec, Phase, Reason};
 
-/// A request whose pod keeps changing is given up after this many attempts.
+/// A request whose pod or destination keeps changing is given up after this many attempts.
 const MOST_ATTEMPTS: usize = 5;
 
 #[derive(Clone, Serialize)]
@@ -87,6 +87,16 @@ impl Evacuation {
             live.iter()
                 .map(|live| remaining(live, planner.of_volume(live, &mut by_claim))),
         );
+        // The controller orders only the operations that exist.
+        planner.requests.sort_by_cached_key(|op| {
+            let pod = world.get::<Pod>(&op.meta.namespace, &op.spec.pod);
+            pod.is_some_and(|pod| {
+                pod.meta
+                    .labels
+                    .iter()
+                    .any(|(key, value)| role_in(key, value) == Some(Role::Primary))
+            })
+        });
         (Self::with(survey, nodes, volumes), planner.requests)
     }
 }
@@ -102,7 +112,10 @@ fn waits_in_line(operation: &Operation) -> bool {
 }
 
 fn is_working(operation: &Operation) -> bool {
-    operation.is_open() && !operation.is_blocked() && !waits_in_line(operation)
+    operation.is_open()
+        && !operation.is_blocked()
+        && !operation.waits_for(Reason::Paused)
+        && !waits_in_line(operation)
 }
 
 /// A replacement that cannot go ahead, as of an only copy, gives way to a move if the policy allows one.
@@ -222,10 +235,13 @@ impl<'a> Planner<'a> {
         failed.sort_by_key(|op| (op.meta.created, &op.meta.uid));
         failed.dedup_by_key(|op| &op.meta.uid);
         let is_worth_repeating = |op: &&&Operation| {
+            let reasons = [
+                Reason::ClaimChanged,
+                Reason::AnotherOperationOpen,
+                Reason::NoNodeForSuccessor,
+            ];
             failed.len() < MOST_ATTEMPTS
-                && (op.was_overtaken()
-                    || op.ended_with(Reason::ClaimChanged)
-                    || op.ended_with(Reason::AnotherOperationOpen))
+                && (op.was_overtaken() || reasons.into_iter().any(|reason| op.ended_with(reason)))
         };
         failed.iter().rfind(|op| !is_worth_repeating(op)).copied()
     }

@@ -57,7 +57,8 @@ fn a_retirement_is_blocked_by_live_data_and_by_nothing_else() {
     let scaled_down = || retiring().without(Kind::Pod, "db-2").patch(Kind::StatefulSet, "db", json!({"spec": {"replicas": 2}}));
     let emptied = scaled_down().without(Kind::Claim, "data-db-2").without(Kind::Volume, "pv-2").kept_volume("old", "node-2");
     for (name, cluster, liveness, expected) in [
-        ("a PVC with no pod", scaled_down(), Liveness::Running, "Blocked [(Stranded, None)]"),
+        ("a PVC with no pod", scaled_down(), Liveness::Running, "Succeeds [(Kept, Some(86400))]"),
+        ("that no policy takes along", scaled_down().without(Kind::Policy, "db"), Liveness::Running, "Blocked [(Stranded, None)]"),
         ("a policy that waits to be asked", database(json!({})), Liveness::Running, "Blocked [(Stranded, None)]"),
         ("reseat is down", retiring(), Liveness::Stopped, "Blocked [(Stranded, None)]"),
         ("a policy is tried out with nothing installed", retiring(), Liveness::NotInstalled, "Succeeds [(Kept, Some(86400))]"),
