@@ -5,6 +5,7 @@
 # It needs:
 # - Patroni's Kubernetes store, which names members after their pods and labels the primary.
 # - A container `patroni` with sh and awk, in which `patronictl list` works with no arguments.
+# - For a move: psql in that container, which lets the superuser in without a password.
 # - A REST API on the pod's address without restapi.certfile. Its health checks need no password.
 # - synchronous_mode and synchronous_mode_strict, if the loss of a node is to lose no commit.
 apiVersion: reseat.dev/v1alpha1
@@ -43,6 +44,16 @@ spec:
     - name: another-standby
       at: BeforeRemove
       http: {port: 8008, path: "/replica?lag=16MB", target: Peer}
+    # The shutdown then has little left to write, and the last pass little to copy.
+    - name: checkpoint
+      at: BeforeRemove
+      actions: [Move]
+      exec:
+        target: Pod
+        container: patroni
+        timeout: 10m
+        showOutput: true
+        command: [sh, -c, 'psql -Xw -d postgres -U "${PATRONI_SUPERUSER_USERNAME:-postgres}" -c CHECKPOINT']
     # Unlike /replica, this also passes if the new member has been promoted meanwhile.
     - name: caught-up
       at: AfterReady

@@ -59,6 +59,8 @@ enum Scenario {
     Roll,
     Wipe,
     Copier,
+    CopierMemory,
+    Postgres,
     Quiet,
     Soak,
 }
@@ -90,7 +92,9 @@ fn main() -> Result<()> {
             Scenario::Releases => fleet::releases(&mut report),
             Scenario::Roll => roll::run(&mut report),
             Scenario::Wipe => wipe::run(&mut report),
-            Scenario::Copier => copier::run(&mut report),
+            Scenario::Copier => copier::speed(&mut report),
+            Scenario::CopierMemory => copier::memory(&mut report),
+            Scenario::Postgres => copier::postgres(&mut report),
             Scenario::Quiet => quiet::run(&mut report),
             Scenario::Soak => soak::run(&mut report),
         }?;

@@ -59,12 +59,15 @@ fn run_pass(receiver: &Receiver, number: u32, input: &mut &[u8]) {
         number,
         last: true,
         rehash: number == 4,
-        rate: None,
+        ..Pass::default()
     };
     let session = receiver.expect(pass, [0; 32]).unwrap();
-    let mut lanes = [(); 2].map(|()| Lane::new(receiver, &session));
-    let volumes = "folder data, device disk";
-    lanes[0].handle(Request::Begin { volumes }).unwrap();
+    let round = session.round(1).unwrap();
+    let mut lanes = [(); 2].map(|()| Lane::new(receiver, &session, &round));
+    let (volumes, is_tight) = ("folder data, device disk", number == 3);
+    lanes[0]
+        .handle(Request::Begin { volumes, is_tight })
+        .unwrap();
     while let Ok(((lane, request), rest)) = postcard::take_from_bytes::<(u8, Request)>(input) {
         *input = rest;
         if lanes[usize::from(lane % 2)].handle(request).is_err() {

@@ -50,6 +50,9 @@ pub struct CopyOptions {
     /// Copy only once the pod has stopped, for a volume that cannot be mounted twice
     #[arg(long)]
     cold: bool,
+    /// Move what can be read from a failing disk, and list the rest; this also lets a waiting move go on
+    #[arg(long)]
+    skip_unreadable: bool,
 }
 
 /// It also takes the short names that kubectl prints.
@@ -121,6 +124,7 @@ impl Draft {
             in_place: self.in_place,
             ..OperationSpec::new(action, "", "")
         };
+        (spec.approved).extend((self.copy.skip_unreadable).then(|| keys::SKIP_UNREADABLE.into()));
         spec.destination.zone = self.copy.to_zone;
         spec.destination.access_mode = self.copy.access_mode;
         if target.kind == Kind::Claim && action != Action::Delete {

@@ -54,11 +54,15 @@ impl Follow<'_> {
     pub async fn run(&self, mut operations: Vec<Operation>) -> Result<()> {
         // Catch Ctrl-C from here on, so that it cannot leave a roll half created.
         let mut interrupt = signal(SignalKind::interrupt())?;
+        let verb = match operations.iter().any(|op| op.meta.uid.is_empty()) {
+            true => "created",
+            false => "continues",
+        };
         for operation in operations.iter_mut().filter(|op| op.meta.uid.is_empty()) {
             *operation = self.session.api.request(operation).await?;
         }
         let outcome = match self.wait {
-            None => self.print_created(&operations),
+            None => self.print_created(&operations, verb),
             Some(limit) => {
                 let stop = tokio::select! {
                     outcome = self.until_finished(&mut operations) => Ok(outcome),
@@ -73,13 +77,13 @@ impl Follow<'_> {
         outcome
     }
 
-    fn print_created(&self, operations: &[Operation]) -> Result<()> {
+    fn print_created(&self, operations: &[Operation], verb: &str) -> Result<()> {
         if !self.output.is_text() {
             return Ok(());
         }
         terminal::print(|page| {
             for operation in operations {
-                let created = format!("podoperation/{} created", operation.meta.name);
+                let created = format!("podoperation/{} {verb}", operation.meta.name);
                 page.line(&[(Tone::Plain, &created)]);
             }
         })?;

@@ -24,6 +24,7 @@ mod plan;
 mod policy_file;
 mod reading;
 mod request;
+mod rescue;
 mod roll;
 mod run;
 mod status;

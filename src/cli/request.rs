@@ -9,6 +9,7 @@ use super::draft::{CopyOptions, Draft, NewVolumes};
 use super::exit::{Stop, refuse};
 use super::follow::{Follow, WaitLimit};
 use super::reading::{self, Session, survey};
+use super::rescue;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
 use reseat_api::{Action, Reason, keys};
@@ -108,6 +109,9 @@ pub async fn run(
 ) -> Result<()> {
     let mut survey = survey(session).await?;
     let (operation, plan) = forecast(session, &mut survey, draft).await?;
+    if let Some(open) = rescue::open_move(&survey.world, &operation) {
+        return rescue::run(session, open, dry_run, options).await;
+    }
     if dry_run {
         return options.output.show(&plan);
     }

@@ -7,7 +7,7 @@ use super::examples::example;
 use super::*;
 
 const CLIENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hooks/client.sh");
-const CLIENTS: &str = "etcdctl patronictl valkey-cli kafka-topics.sh nodetool curl vault";
+const CLIENTS: &str = "etcdctl patronictl psql valkey-cli kafka-topics.sh nodetool curl vault";
 
 const ETCD_0: &str = "a0, started, db-0, http://db-0.db:2380, http://db-0.db:2379, false";
 const ETCD_1: &str = "a1, started, db-1, http://db-1.db:2380, http://db-1.db:2379, false";
@@ -37,6 +37,8 @@ const CASES: &[Case] = &[
     ("patroni switchover", &["main\tdb-0\t10.0.0.1\tLeader"], false, &["switchover --leader db-0 --force"]),
     ("patroni switchover", &["main\tdb-1\t10.0.0.2\tLeader"], true, &[]),
     ("patroni switchover", &["main\tdb-0\t10.0.0.1\tReplica"], false, &[]),
+    ("patroni checkpoint", &["CHECKPOINT"], true, &[]),
+    ("postgresql checkpoint", &["CHECKPOINT"], true, &[]),
     ("valkey switchover", &["role:slave"], true, &[]),
     ("valkey switchover", &["role:master", "slave0:ip=db-1,port=1,state=wait_bgsave"], false, &[]),
     ("kafka in-sync-before", &[], true, &[]),
@@ -106,7 +108,7 @@ fn run(command: &[String], answer: Option<&[&str]>) -> (bool, Vec<String>) {
 #[test]
 fn each_command_reads_its_products_answers_and_none_passes_without_one() {
     let t = setup().nodes(0).without_reseat().start();
-    let recipes = "etcd patroni valkey kafka cassandra elasticsearch vault".split(' ');
+    let recipes = "etcd patroni postgresql valkey kafka cassandra elasticsearch vault".split(' ');
     let commands: Vec<_> = recipes.flat_map(|recipe| commands(&t, recipe)).collect();
 
     for &(hook, answer, passes, changes) in CASES {

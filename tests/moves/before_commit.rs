@@ -1,5 +1,7 @@
 //! A failure before the commit does not affect the pod.
 
+use rustix::fs::{CWD, FileType, Mode, mknodat};
+
 use super::*;
 use crate::hand_over::Denial;
 
@@ -111,6 +113,31 @@ fn killed_movers_and_a_killed_controller_resume_the_copy() {
     assert_eq!((&copy["sentBytes"], &copy["attempt"]), (&sent, &json!(2)));
     assert_holds(&t, DATA, &data);
     assert_no_leftovers(&t, 2);
+}
+
+#[test]
+fn what_changes_during_the_hooks_is_copied_before_the_stop_and_what_is_not_kept_is_named() {
+    let t = fixture();
+    let hook = json!({"name": "go", "at": "BeforeRemove", "approval": {}});
+    let (pod, _) = single_replica(&t, json!({"hooks": [hook]}));
+    let socket = t.storage_of_claim(DATA).join("socket");
+    mknodat(CWD, &socket, FileType::Socket, Mode::RWXU, 0).unwrap();
+    let waiting = t.await_reason(&ask(&t, "move db-0"), "ApprovalNeeded");
+    let sockets = json!({"what": "Sockets", "files": 1, "example": "data-db-0/socket"});
+    assert!(waiting.items("/status/copy/notKept").contains(&sockets));
+    fs::remove_file(socket).unwrap();
+    let data = write(&t, DATA, "checkpoint", &[1; 100_000]);
+
+    let stopping = until_stopping(&t, &pod, || {
+        t.cli("approve db-0 --hook go --yes").ok();
+        waiting.clone()
+    });
+    allow_stop(&t, &pod);
+
+    let sent = |operation: &Value| operation["status"]["copy"]["sentBytes"].as_u64().unwrap();
+    assert_eq!(sent(&stopping), sent(&waiting) + 100_000);
+    assert_eq!(sent(&t.await_phase(&waiting, "Succeeded")), sent(&stopping));
+    assert_holds(&t, DATA, &data);
 }
 
 #[test]

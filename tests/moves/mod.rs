@@ -11,6 +11,7 @@ mod holder;
 mod host_paths;
 mod movers;
 mod placement;
+mod rescue;
 mod rollback;
 mod subjects;
 mod without_policy;

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{NotKept, Unreadable};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CopyStatus {
@@ -39,6 +41,9 @@ pub struct CopyStatus {
     pub failures: u16,
     /// Whether another pass would not make the last one shorter.
     pub warm: bool,
+    /// Whether the pass that follows the BeforeRemove hooks has been ordered.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub after_hooks: bool,
     /// The files, folders and links that the latest pass has found.
     pub files: u64,
     /// The bytes of data in them.
@@ -53,8 +58,18 @@ pub struct CopyStatus {
     pub previous_sent_bytes: u64,
     /// How long the latest pass has run, in milliseconds.
     pub pass_millis: u64,
-    /// How long the latest pass over an earlier copy took, in milliseconds. The last pass takes about as long.
+    /// How long the last pass is expected to take, in milliseconds: as long as the latest pass over an
+    /// earlier copy, without its waits for moveRate.
     pub catch_up_millis: u64,
+    /// With rehash, how long a pass took that read everything again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rehash_millis: Option<u64>,
+    /// What the latest pass could not reproduce on the new volumes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_kept: Vec<NotKept>,
+    /// What the latest pass could not read. It is present from the first read error on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreadable: Option<Unreadable>,
     /// When this record last changed.
     #[schemars(with = "String")]
     pub updated_at: Timestamp,
@@ -74,6 +89,15 @@ pub struct CopyStatus {
     /// The milliseconds from stoppedAt until a successor was first seen Ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause_millis: Option<u64>,
+}
+
+impl CopyStatus {
+    /// None if the latest pass has read everything.
+    pub fn losses(&self) -> Option<&Unreadable> {
+        self.unreadable
+            .as_ref()
+            .filter(|unreadable| unreadable.files > 0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -53,6 +53,7 @@ pub const PAST_PAUSE: &str = "reseat.dev/pause";
 pub const PAST_WINDOW: &str = "reseat.dev/window";
 pub const PAST_REHEARSAL: &str = "reseat.dev/rehearsal";
 pub const LAST_COPY: &str = "reseat.dev/last-copy";
+pub const SKIP_UNREADABLE: &str = "reseat.dev/skip-unreadable";
 /// The entry in `spec.approved` that overrides the budget.
 pub const BUDGET: &str = "budget";
 /// The entry that lets the primary be emptied, and a spelling of it that no hook's name can have.

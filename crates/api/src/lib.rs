@@ -6,6 +6,7 @@ mod copy;
 mod destination;
 mod duration;
 mod fence;
+mod findings;
 mod hook;
 mod hook_status;
 pub mod keys;
@@ -24,6 +25,7 @@ pub use copy::{CopyMode, CopyStatus};
 pub use destination::{AccessMode, ClaimChoice, Destination, Expansion};
 pub use duration::Duration;
 pub use fence::{FENCE_MESSAGE, FenceEntry};
+pub use findings::{Findings, Loss, NotKept, Omission, Unreadable};
 pub use hook::{ExecHook, Expectation, Hook, HookPoint, HookTarget, HttpHook, Switchover};
 pub use hook_status::{HookRun, HookState, HookStatus};
 pub use operation::{Action, OperationSpec, PodOperation, RollMember, Trigger};
@@ -85,11 +87,11 @@ pub fn printable(text: &str, limit: usize) -> String {
     shown
 }
 
-/// In the largest binary unit, to one decimal: `1Gi`, `1.5Ti`.
+/// In the largest binary unit, to one decimal: `14 B`, `1Gi`, `1.5Ti`.
 pub fn size(bytes: u64) -> String {
     let power = bytes.max(1).ilog(1024);
     let number = format!("{:.1}", bytes as f64 / 1024f64.powi(power as i32));
-    let unit = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"][power as usize];
+    let unit = [" B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"][power as usize];
     format!("{}{unit}", number.trim_end_matches(".0"))
 }
 

@@ -4,6 +4,8 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Findings;
+
 /// Where a mover listens, for the controller and for the other mover.
 pub const PORT: u16 = 8444;
 
@@ -23,7 +25,7 @@ pub struct Order {
     pub pass: Pass,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pass {
     /// A higher number ends the pass that runs, and starts this one. Pass 0 copies nothing and needs no
     /// sender: the receiver only checks that its volumes are empty.
@@ -34,15 +36,19 @@ pub struct Pass {
     pub rehash: bool,
     /// Bytes a second.
     pub rate: Option<u64>,
+    /// The movers cannot reach each other, so whoever gives the order carries their streams, compressed.
+    pub relayed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
     Running(Tally),
-    /// `digest` is there after a last pass, and both movers have reported the same one.
+    /// `digest` is there after a last pass, and both movers have reported the same one. It does not cover what
+    /// was unreadable.
     Done {
         tally: Tally,
         digest: Option<String>,
+        findings: Box<Findings>,
     },
     Failed {
         cause: Cause,
@@ -78,7 +84,7 @@ pub enum Cause {
     DoesNotFit,
     /// The new volume holds data that no mover of this operation put there.
     NotEmpty,
-    /// A file of the old volume cannot be read.
+    /// The root folder of the old volume cannot be read, or too much else to list.
     Unreadable,
     /// A file cannot be written, or its owner, mode or attributes cannot be reproduced.
     Unwritable,
@@ -86,7 +92,7 @@ pub enum Cause {
     Corrupted,
     /// Something wrote to the old volume during the last pass.
     StillWritten,
-    /// The sender cannot reach the receiver, or lost it. Another pass may get through.
+    /// The sender cannot reach the receiver, or lost it for too long. Another pass may get through.
     Disconnected,
 }
 

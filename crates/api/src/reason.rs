@@ -45,7 +45,7 @@ reasons! {
     // A move.
     normal: WaitingToCopy, MoverPending, Copying, LastPass, Verified;
     warning: CannotMove, MoverStuck, MoverUnreachable, MoverFailed, CopyFailed, DoesNotFit,
-        PauseTooLong;
+        Unreadable, PauseTooLong;
     // A PVC is expanded.
     normal: Expanding, Expanded;
     warning: ExpansionFailed;

@@ -1,15 +1,16 @@
 //! The controller's side: connect to both movers, introduce them, and poll the pass.
 
 use std::io;
-use std::net::IpAddr;
 use std::time::Duration;
+
+use socket2::Socket;
 
 use super::failure::Failure;
 use super::net::keys::{Fingerprint, Key};
-use super::net::link::{Link, is_refusal};
+use super::net::link::{Link, dial, is_refusal};
 use super::net::protocol::{Command, Hello, Report, VERSION};
 use reseat_api::mover::{Answer, Cause, End, Order};
-use reseat_api::printable;
+use reseat_api::{Findings, Unreadable, printable};
 
 /// The timeout for a mover's reply, on top of any wait that the command asks for.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -45,17 +46,33 @@ impl ControllerKey {
     }
 }
 
+/// Opens a byte stream to a mover's port. Any other kind of stream can be carried through a socket pair.
+pub type Dial<'a> = dyn Fn(End) -> io::Result<Socket> + Send + Sync + 'a;
+
 /// Starts the pass if it has not started yet, and blocks for up to `patience` until it ends.
 pub fn give(key: &ControllerKey, order: &Order, patience: Duration) -> Answer {
-    try_give(key, order, patience).unwrap_or_else(|answer| answer)
+    let direct = |end| match end {
+        End::Sender => dial(order.sender),
+        End::Receiver => dial(order.receiver),
+    };
+    give_over(&direct, key, order, patience)
 }
 
-fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<Answer, Answer> {
+/// Like [`give`], for movers that are not reached at their addresses.
+pub fn give_over(dial: &Dial, key: &ControllerKey, order: &Order, patience: Duration) -> Answer {
+    try_give(dial, key, order, patience).unwrap_or_else(|answer| answer)
+}
+
+fn try_give(
+    dial: &Dial,
+    key: &ControllerKey,
+    order: &Order,
+    patience: Duration,
+) -> Result<Answer, Answer> {
     let (pass, number) = (order.pass, order.pass.number);
-    let sender = (number > 0)
-        .then(|| Line::open(key, order, End::Sender, order.sender))
-        .transpose()?;
-    let mut receiver = Line::open(key, order, End::Receiver, order.receiver)?;
+    let open = |end| Line::open(dial, key, &order.operation, end);
+    let sender = (number > 0).then(|| open(End::Sender)).transpose()?;
+    let mut receiver = open(End::Receiver)?;
     let expect = Command::Expect {
         pass,
         sender: sender.as_ref().map(|line| line.key).unwrap_or_default(),
@@ -66,20 +83,26 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
         _ => return Err(receiver.unexpected_reply()),
     }
     let Some(mut sender) = sender else {
-        let (tally, digest) = Default::default();
-        return Ok(Answer::Done { tally, digest });
+        let (tally, digest, findings) = Default::default();
+        return Ok(Answer::Done {
+            tally,
+            digest,
+            findings,
+        });
     };
     let run = Command::Run {
         pass,
         receiver: (order.receiver, receiver.key),
         patience,
     };
-    let (tally, digest) = match sender.ask(&run, patience)? {
+    let (tally, digest, findings) = match sender.ask(&run, patience)? {
         Report::Answer(Answer::Running(tally)) => return Ok(Answer::Running(tally)),
         Report::Answer(Answer::Failed { cause, message }) => return Err(failed(cause, &message)),
-        Report::Answer(Answer::Done { tally, digest }) if digest.is_some() == pass.last => {
-            (tally, digest)
-        }
+        Report::Answer(Answer::Done {
+            tally,
+            digest,
+            findings,
+        }) if digest.is_some() == pass.last => (tally, digest, bounded(findings)),
         _ => return Err(sender.unexpected_reply()),
     };
     if pass.last {
@@ -97,7 +120,33 @@ fn try_give(key: &ControllerKey, order: &Order, patience: Duration) -> Result<An
         }
     }
     let digest = digest.map(|digest| printable(&digest, 100));
-    Ok(Answer::Done { tally, digest })
+    Ok(Answer::Done {
+        tally,
+        digest,
+        findings,
+    })
+}
+
+/// A mover runs in the tenant's namespace, and its findings end up in a status and on terminals.
+fn bounded(mut findings: Box<Findings>) -> Box<Findings> {
+    let (not_kept, unreadable) = (&mut findings.not_kept, &mut findings.unreadable);
+    // The API server accepts at most 63 bits.
+    let limit = |count: &mut u64| *count = (*count).min(i64::MAX as u64);
+    not_kept.sort_by_key(|entry| entry.what);
+    not_kept.dedup_by_key(|entry| entry.what);
+    for entry in not_kept {
+        entry.example = printable(&entry.example, 700);
+        limit(&mut entry.files);
+    }
+    unreadable.losses.truncate(Unreadable::MOST_LISTED);
+    for loss in &mut unreadable.losses {
+        loss.file = printable(&loss.file, 700);
+        loss.bytes = printable(&loss.bytes, 50);
+        loss.error = printable(&loss.error, 150);
+    }
+    limit(&mut unreadable.files);
+    limit(&mut unreadable.more);
+    findings
 }
 
 fn failed(cause: Cause, message: &str) -> Answer {
@@ -106,27 +155,33 @@ fn failed(cause: Cause, message: &str) -> Answer {
 
 /// A connection to a mover whose operation, role and protocol version have been checked.
 pub(super) struct Line {
-    link: Link,
+    pub link: Link,
     end: End,
     pub key: Fingerprint,
 }
 
 impl Line {
-    pub fn open(key: &ControllerKey, order: &Order, end: End, at: IpAddr) -> Result<Self, Answer> {
-        let mut line = Self::open_with(&key.current, order, end, at);
+    pub fn open(
+        dial: &Dial,
+        key: &ControllerKey,
+        operation: &str,
+        end: End,
+    ) -> Result<Self, Answer> {
+        let mut line = Self::open_with(dial, &key.current, operation, end);
         for earlier in &key.earlier {
             if matches!(line, Err(Answer::Stranger(_))) {
-                line = Self::open_with(earlier, order, end, at);
+                line = Self::open_with(dial, earlier, operation, end);
             }
         }
         line
     }
 
-    fn open_with(key: &Key, order: &Order, end: End, at: IpAddr) -> Result<Self, Answer> {
+    fn open_with(dial: &Dial, key: &Key, operation: &str, end: End) -> Result<Self, Answer> {
         let lost = |error| unreachable(end, error);
-        let mut link = Link::connect(at, key, None).map_err(lost)?;
+        let link = dial(end).and_then(|socket| Link::connect(socket, key, None));
+        let mut link = link.map_err(lost)?;
         let hello: Hello = link.receive().map_err(lost)?;
-        let is_ours = hello.operation == order.operation && hello.end == end;
+        let is_ours = hello.operation == operation && hello.end == end;
         match link.peer() {
             Some(key) if is_ours && hello.version == VERSION => Ok(Self { link, end, key }),
             _ => Err(Answer::Stranger(end)),

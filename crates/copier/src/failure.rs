@@ -1,14 +1,16 @@
 //! Why a pass failed, and the flag that stops all its threads.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
-use std::net::{Shutdown, TcpStream};
+use std::net::Shutdown;
 use std::sync::OnceLock;
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
+use socket2::Socket;
 
 use reseat_api::mover::{Answer, Cause};
 use reseat_api::printable;
@@ -28,6 +30,8 @@ pub enum Form {
     SystemError,
     Predicate,
     Sentence,
+    /// A full sentence about one connection, which a new connection may not have.
+    LostConnection,
 }
 
 impl Failure {
@@ -75,9 +79,9 @@ impl Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
         let cause = match error.kind() {
-            StorageFull | QuotaExceeded | FileTooLarge => Cause::DoesNotFit,
+            StorageFull | QuotaExceeded => Cause::DoesNotFit,
             _ => Cause::Unwritable,
         };
         Self {
@@ -93,11 +97,12 @@ impl From<Errno> for Failure {
     }
 }
 
-/// Records the first failure of a pass. Later failures are only its consequences.
+/// Records the first failure of a round. Later failures are only its consequences.
 #[derive(Default)]
 pub struct Stop {
     failure: OnceLock<Failure>,
-    sockets: Mutex<Vec<TcpStream>>,
+    /// By lane.
+    sockets: Mutex<BTreeMap<usize, Socket>>,
     raised: Condvar,
 }
 
@@ -112,22 +117,29 @@ impl Stop {
     /// Like `raise`, but also closes the sockets, which wakes threads that wait for the other mover.
     pub fn hang_up(&self, failure: Failure) -> Failure {
         let first = self.raise(failure);
-        for socket in self.sockets.lock().drain(..) {
+        self.close_sockets();
+        first
+    }
+
+    pub fn close_sockets(&self) {
+        for socket in std::mem::take(&mut *self.sockets.lock()).into_values() {
             socket.shutdown(Shutdown::Both).ok();
         }
-        first
     }
 
     pub fn check(&self) -> Result {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Registers a socket for `hang_up` to close. Returns the number of registered sockets.
-    pub fn watch(&self, socket: &TcpStream) -> Result<usize> {
+    /// Registers a lane's socket for `hang_up` to close, and closes its earlier one.
+    pub fn watch(&self, lane: usize, socket: &Socket) -> Result {
         let mut sockets = self.sockets.lock();
         self.check()?;
-        sockets.push(socket.try_clone().map_err(Failure::disconnected)?);
-        Ok(sockets.len())
+        let socket = socket.try_clone().map_err(Failure::disconnected)?;
+        if let Some(earlier) = sockets.insert(lane, socket) {
+            earlier.shutdown(Shutdown::Both).ok();
+        }
+        Ok(())
     }
 
     pub fn sleep_until(&self, time: Instant) -> Result {

@@ -11,7 +11,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::disk::spill::Spill;
 use super::net::keys::{Fingerprint, Key};
-use super::net::link::Link;
+use super::net::link::{Link, tune};
 use super::net::protocol::{Command, Hello, Report, VERSION};
 use super::receive::Receiver;
 use super::send::Sender;
@@ -86,16 +86,16 @@ impl Mover {
         if let Role::Receiver(receiver) = &self.role {
             clients.extend(receiver.sender());
         }
-        let mut link = Link::accept(socket, &self.key, clients)?;
+        let mut link = Link::accept(tune(socket)?, &self.key, clients)?;
         drop(permit);
         match &self.role {
-            _ if link.peer() == Some(self.controller) => self.serve_controller(&mut link),
+            _ if link.peer() == Some(self.controller) => self.serve_controller(link),
             Role::Receiver(receiver) => receiver.serve(&mut link),
             Role::Sender(_) => Ok(()),
         }
     }
 
-    fn serve_controller(&self, link: &mut Link) -> io::Result<()> {
+    fn serve_controller(&self, mut link: Link) -> io::Result<()> {
         link.set_deadline(None)?;
         link.send_now(&Hello {
             version: VERSION,
@@ -124,6 +124,10 @@ impl Mover {
                     },
                     Role::Sender(sender),
                 ) => Report::Answer(sender.run(pass, receiver, patience)),
+                (Command::Relay, Role::Sender(sender)) => {
+                    sender.relayed.offer(link);
+                    return Ok(());
+                }
                 _ => return Err(io::Error::other("a command for the other mover")),
             };
             link.send_now(&report)?;

@@ -19,7 +19,7 @@ pub struct Settings {
     pub devices: Vec<(String, PathBuf)>,
     /// The receiver accepts only empty folders.
     pub fresh: bool,
-    /// How long to wait for the other mover's heartbeat.
+    /// How long to wait for a heartbeat's answer, and for a new connection after one was lost.
     pub silence: Duration,
     /// How old a ctime must be before the next write is certain to change it.
     pub settle: Duration,

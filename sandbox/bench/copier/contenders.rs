@@ -35,6 +35,8 @@ pub struct Movers {
     key: ControllerKey,
     order: Order,
     spilled_mib: [f64; 2],
+    /// What the latest pass has sent.
+    pub sent_bytes: u64,
 }
 
 impl Movers {
@@ -51,12 +53,6 @@ impl Movers {
             await_listening(&process, at).map(|()| process)
         };
         let (sender, receiver) = (address(), address());
-        let pass = Pass {
-            number: 0,
-            last: false,
-            rehash: false,
-            rate: None,
-        };
         Ok(Self {
             processes: [
                 start("send", sender, old)?,
@@ -66,9 +62,10 @@ impl Movers {
                 operation: OPERATION.into(),
                 sender,
                 receiver,
-                pass,
+                pass: Pass::default(),
             },
             spilled_mib: [0.0; 2],
+            sent_bytes: 0,
             key,
         })
     }
@@ -87,10 +84,13 @@ impl Movers {
         self.order.pass.last = last;
         let started = Instant::now();
         match give(&self.key, &self.order, Duration::from_secs(3600)) {
-            Answer::Done { .. } => {}
+            Answer::Done { tally, .. } => self.sent_bytes = tally.sent_bytes,
             other => bail!("the pass ended as {other:?}"),
         }
         let seconds = started.elapsed().as_secs_f64();
+        if std::env::var_os("BENCH_LOGS").is_some() {
+            println!("{}", self.processes[0].log_tail(5));
+        }
         // The lists only grow until the next pass starts.
         for (peak, process) in self.spilled_mib.iter_mut().zip(&self.processes) {
             *peak = peak.max(memory_files_mib(process)?);

@@ -2,33 +2,33 @@
 //! rsync 3 and 20 GiB there, and no cluster. The two take turns.
 
 mod contenders;
+mod postgres;
 mod trees;
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
+use reseat_copier::Settings;
 use reseat_sandbox::process::Scratch;
 
 use crate::report::{Report, Target, median};
 use contenders::{Movers, Rsync};
+pub use postgres::run as postgres;
 
 const ROUNDS: usize = 3;
 
-pub fn run(report: &mut Report) -> Result<()> {
-    speed(report)?;
-    memory(report, "1,000,000 files", trees::a_million)?;
-    memory(report, "a sparse file of 1 TiB", trees::sparse)
-}
-
-fn speed(report: &mut Report) -> Result<()> {
+pub fn speed(report: &mut Report) -> Result<()> {
     let scratch = Scratch::new()?;
     let rsync = Rsync::serve(&scratch, &scratch.path().join("theirs"))?;
-    trees::large(&scratch.path().join("old/large"))?;
-    first_copy(report, &scratch, &rsync, "large", ROUNDS, 1.0)?;
     trees::small(&scratch.path().join("old/small"))?;
-    // One round takes minutes.
-    first_copy(report, &scratch, &rsync, "small", 1, 0.7)?;
+    trees::large(&scratch.path().join("old/large"))?;
+    let written = Instant::now();
+    first_copy(report, &scratch, &rsync, "large")?;
+    first_copy(report, &scratch, &rsync, "small")?;
+    // A mover reads a younger file in every pass, and most files of a real volume are older.
+    std::thread::sleep(Settings::LONGEST_WRITE.saturating_sub(written.elapsed()));
     last_pass(report, &scratch, &rsync, "one large file", 1)?;
     last_pass(
         report,
@@ -39,19 +39,22 @@ fn speed(report: &mut Report) -> Result<()> {
     )
 }
 
+/// `BENCH_FILES` sets another number of files.
+pub fn memory(report: &mut Report) -> Result<()> {
+    let files: u64 = std::env::var("BENCH_FILES").map_or(Ok(1_000_000), |text| text.parse())?;
+    let limit = 104.0 * (files as f64 / 1e6).max(1.0);
+    peak_memory(report, &format!("{files} files"), limit, |tree| {
+        trees::empty_files(tree, files)
+    })?;
+    peak_memory(report, "a sparse file of 1 TiB", 104.0, trees::sparse)
+}
+
 /// Leaves both copies for the last pass.
-fn first_copy(
-    report: &mut Report,
-    scratch: &Scratch,
-    rsync: &Rsync,
-    tree: &str,
-    rounds: usize,
-    limit: f64,
-) -> Result<()> {
+fn first_copy(report: &mut Report, scratch: &Scratch, rsync: &Rsync, tree: &str) -> Result<()> {
     let [old, our_copy, their_copy] =
         ["old", "ours", "theirs"].map(|folder| scratch.path().join(folder).join(tree));
     let (mut ours, mut theirs) = (vec![], vec![]);
-    for round in 0..rounds {
+    for round in 0..ROUNDS {
         let prepare = |copy: &Path| {
             if round > 0 {
                 fs::remove_dir_all(copy)?;
@@ -76,7 +79,7 @@ fn first_copy(
         "s",
         median(&ours),
         median(&theirs),
-        Target::AtMost(limit),
+        Target::AtMost(0.5),
     );
     Ok(())
 }
@@ -107,19 +110,23 @@ fn last_pass(
             ours[round], quick[round]
         );
     }
-    trees::change(&old, touched, &mut random)?;
-    let with_checksum = rsync.copy(&old, "", &["--delete", "--checksum"])?;
-    for (peer, theirs, limit) in [
-        ("rsync", median(&quick), 1.0),
-        ("--checksum", with_checksum, 0.1),
-    ] {
-        let work = format!("Last pass, {within}, beside {peer}");
-        report.compare(&work, "s", median(&ours), theirs, Target::AtMost(limit));
-    }
+    let work = format!("Last pass, {within}");
+    report.compare(
+        &work,
+        "s",
+        median(&ours),
+        median(&quick),
+        Target::AtMost(0.3),
+    );
     Ok(())
 }
 
-fn memory(report: &mut Report, what: &str, fill: fn(&Path) -> Result<()>) -> Result<()> {
+fn peak_memory(
+    report: &mut Report,
+    what: &str,
+    limit: f64,
+    fill: impl Fn(&Path) -> Result<()>,
+) -> Result<()> {
     let scratch = Scratch::new()?;
     let [old, new] = ["old", "new"].map(|folder| scratch.path().join(folder));
     fill(&old)?;
@@ -134,7 +141,7 @@ fn memory(report: &mut Report, what: &str, fill: fn(&Path) -> Result<()>) -> Res
         &work,
         "MiB",
         sender.max(receiver),
-        128.0,
+        limit,
         Target::AtMost(1.0),
     );
     Ok(())

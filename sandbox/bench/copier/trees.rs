@@ -46,8 +46,8 @@ pub fn small(tree: &Path) -> Result<()> {
     fill(tree, SMALL_FILES, |random| random.u64(1..=PAGE))
 }
 
-pub fn a_million(tree: &Path) -> Result<()> {
-    fill(tree, 1_000_000, |_| 0)
+pub fn empty_files(tree: &Path, files: u64) -> Result<()> {
+    fill(tree, files, |_| 0)
 }
 
 /// 1 TiB, with 1 MiB of data in each GiB.

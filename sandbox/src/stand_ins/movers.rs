@@ -4,11 +4,13 @@
 //! It runs as the present user, and nothing makes a read-only mount so.
 
 use std::net::{Ipv4Addr, TcpStream};
+use std::os::unix::process::CommandExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result};
+use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
 use serde_json::Value;
 
 use super::disks::Disks;
@@ -80,6 +82,15 @@ impl Movers {
             });
         }
         command.env_clear().env("POD_IP", address.to_string());
+        // So that a file's mode has the same effect whether or not the tests run as root.
+        let obey_modes = || {
+            for capability in [CapabilitySet::DAC_OVERRIDE, CapabilitySet::DAC_READ_SEARCH] {
+                remove_capability_from_bounding_set(capability).ok();
+            }
+            Ok(())
+        };
+        // SAFETY: it makes only system calls.
+        unsafe { command.pre_exec(obey_modes) };
         self.runs.push(Run {
             pod: pod.clone(),
             process: Arc::new(scratch.spawn("mover", &mut command)?),

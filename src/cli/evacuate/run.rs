@@ -287,10 +287,14 @@ struct Shown {
 
 impl Shown {
     fn update(&mut self, run: &Run, plan: &Evacuation) -> Result<()> {
+        // The PVCs of one operation share their message.
+        let mut said = HashSet::new();
         for volume in &plan.volumes {
             let (name, tone) = (name_of(volume), tone_of(volume));
             let before = self.messages.insert(name.clone(), volume.message.clone());
-            if let Some(tone) = tone.filter(|_| before.as_ref() != Some(&volume.message)) {
+            let is_news = before.as_ref() != Some(&volume.message)
+                && (tone != Some(Tone::Plain) || said.insert(&volume.message));
+            if let Some(tone) = tone.filter(|_| is_news) {
                 run.say(tone, &format!("{name}: {}", volume.message))?;
             }
         }

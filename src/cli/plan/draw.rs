@@ -162,7 +162,7 @@ impl Report for Plan {
         page.gap();
         for caution in &self.cautions {
             let (lead, tone) = match caution.reason {
-                Risk::OnlyCopy => ("Warning: ", Tone::Bad),
+                Risk::OnlyCopy | Risk::Unreadable => ("Warning: ", Tone::Bad),
                 _ => ("Caution: ", Tone::Warn),
             };
             page.wrap(lead, tone, &caution.message);

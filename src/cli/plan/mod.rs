@@ -123,7 +123,9 @@ async fn of_request(
     } else if !matches!(action, Action::Replace | Action::Move) && !draft.destination.is_empty() {
         bail!("--to-node, --class and --size are for --action replace and move");
     } else if action != Action::Move && draft.copy != CopyOptions::default() {
-        bail!("--to-zone, --rehash and --cold are for --action move");
+        bail!(
+            "--to-zone, --access-mode, --rehash, --cold and --skip-unreadable are for --action move"
+        );
     } else if action != Action::Restore && !draft.volumes.is_empty() {
         bail!("--volume is for --action undo");
     } else if action != Action::Replace && draft.in_place {

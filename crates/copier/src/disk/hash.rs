@@ -6,7 +6,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hash(pub [u8; 16]);
 
 impl Hash {
@@ -22,8 +22,11 @@ impl Hash {
         }
     }
 
-    /// The hash of a block that is not all zeros, keyed by its index in the file.
+    /// The hash of a block without its trailing zeros, keyed by its index in the file.
     pub fn leaf(index: u64, data: &[u8]) -> Self {
+        if data.is_empty() {
+            return Self::ZERO;
+        }
         let mut key = [0; 32];
         key[..8].copy_from_slice(&index.to_le_bytes());
         blake3::keyed_hash(&key, data).into()

@@ -1,14 +1,16 @@
-//! What a mover records about each inode between passes, in about 66 bytes.
+//! What a mover records about each inode between passes, in about 72 bytes.
 
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::omitted::Omitted;
 use super::stat::{Hashes, Stat};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Trust {
     /// The hashes may be out of date, even if the stamp is unchanged.
+    #[default]
     Unverified,
     /// The receiver is writing the file. Its stored leaves are valid regardless of the stamp.
     Open,
@@ -18,27 +20,21 @@ pub enum Trust {
     Verified,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Record {
     pub inode: u64,
     pub stamp: u64,
     pub hashes: Hashes,
-    /// The number of the last pass that saw the file.
-    pub pass: u32,
+    /// The origin of the sender's file, or 0 if that is unknown.
+    pub origin: u64,
+    /// The latest round that saw the file.
+    pub round: u32,
+    /// Only the receiver sets this.
+    pub omitted: Omitted,
     pub trust: Trust,
 }
 
 impl Record {
-    pub fn new(stat: &Stat, hashes: Hashes, pass: u32, trust: Trust) -> Self {
-        Self {
-            inode: stat.inode,
-            stamp: stat.stamp,
-            hashes,
-            pass,
-            trust,
-        }
-    }
-
     pub fn verified_hashes(&self, stat: &Stat) -> Option<Hashes> {
         (self.trust == Trust::Verified && self.stamp == stat.stamp).then_some(self.hashes)
     }
@@ -54,24 +50,43 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn get(&mut self, inode: u64) -> Option<&mut Record> {
+        let position = self.position(inode)?;
+        Some(&mut self.records[position])
+    }
+
+    fn position(&self, inode: u64) -> Option<usize> {
         let has_inode = |position: &u32| self.records[*position as usize].inode == inode;
-        let position = *self
-            .positions
-            .find(self.hasher.hash_one(inode), has_inode)?;
-        Some(&mut self.records[position as usize])
+        let position = (self.positions).find(self.hasher.hash_one(inode), has_inode)?;
+        Some(*position as usize)
     }
 
     pub fn verified_hashes(&mut self, stat: &Stat) -> Option<Hashes> {
         self.get(stat.inode)?.verified_hashes(stat)
     }
 
-    pub fn put(&mut self, record: Record) {
-        if let Some(old) = self.get(record.inode) {
-            *old = record;
-            return;
-        }
-        self.records.push(record);
-        self.index(self.records.len() - 1);
+    /// The inode's record, which is new if it had none.
+    pub fn entry(&mut self, inode: u64) -> &mut Record {
+        let position = self.position(inode).unwrap_or_else(|| {
+            self.records.push(Record {
+                inode,
+                ..Record::default()
+            });
+            self.index(self.records.len() - 1);
+            self.records.len() - 1
+        });
+        &mut self.records[position]
+    }
+
+    pub fn put(&mut self, stat: &Stat, hashes: Hashes, round: u32, trust: Trust) -> &mut Record {
+        let record = self.entry(stat.inode);
+        (record.stamp, record.hashes) = (stat.stamp, hashes);
+        (record.round, record.trust) = (round, trust);
+        record
+    }
+
+    /// Makes every file be read again.
+    pub fn distrust(&mut self) {
+        (self.records.iter_mut()).for_each(|record| record.trust = Trust::Unverified);
     }
 
     pub fn remove(&mut self, inode: u64) {
@@ -86,10 +101,10 @@ impl Ledger {
         }
     }
 
-    /// Removes the records of files that this pass did not see.
-    pub fn sweep(&mut self, pass: u32) {
+    /// Removes the records of files that this round did not see.
+    pub fn sweep(&mut self, round: u32) {
         for position in (0..self.records.len()).rev() {
-            if self.records[position].pass != pass {
+            if self.records[position].round != round {
                 self.remove(self.records[position].inode);
             }
         }

@@ -1,5 +1,8 @@
 //! Paths within a volume: names joined by slashes, and empty for the root.
 
+use std::collections::HashSet;
+
+use super::hash::Hash;
 use crate::failure::{Failure, Result};
 use reseat_api::mover::Cause;
 
@@ -39,15 +42,36 @@ pub fn check(path: &[u8]) -> Result {
     Ok(())
 }
 
-/// Quotes and escapes a path for a message. A long path is truncated at the start.
-pub fn shown(path: &[u8]) -> String {
+/// Whether the path, or a folder that it is in, is one of `paths`.
+pub fn is_within(paths: &HashSet<Hash>, mut path: &[u8]) -> bool {
+    while !paths.is_empty() && !path.is_empty() {
+        if paths.contains(&Hash::of(&[path])) {
+            return true;
+        }
+        path = split(path).0;
+    }
+    false
+}
+
+pub fn escaped(path: &[u8]) -> String {
     let mut text = String::new();
-    for chunk in path[path.len().saturating_sub(1000)..].utf8_chunks() {
+    for chunk in path.utf8_chunks() {
         text.extend(chunk.valid().escape_debug());
         text.extend(chunk.invalid().escape_ascii().map(char::from));
     }
+    text
+}
+
+/// Escaped, and truncated at the start if it is long.
+pub fn shortened(path: &[u8]) -> String {
+    let text = escaped(path);
     match text.ceil_char_boundary(text.len().saturating_sub(400)) {
-        0 => format!("\"{text}\""),
-        start => format!("\"...{}\"", &text[start..]),
+        0 => text,
+        start => format!("...{}", &text[start..]),
     }
+}
+
+/// For a message.
+pub fn shown(path: &[u8]) -> String {
+    format!("\"{}\"", shortened(path))
 }

@@ -50,18 +50,29 @@ impl Spill {
         Ok(bytes)
     }
 
-    pub fn put(&self, value: &impl Serialize) -> Result<Spilled> {
-        let mut bytes = postcard::to_extend(value, vec![0; 4]).map_err(failed)?;
-        let length = (bytes.len() - 4) as u32;
-        bytes[..4].copy_from_slice(&length.to_le_bytes());
+    pub fn put(&self, value: &[u8]) -> Result<Spilled> {
+        let bytes = [&(value.len() as u32).to_le_bytes(), value].concat();
         let at = self.end.fetch_add(bytes.len() as u64, Relaxed);
         self.write(at, &bytes).map(|()| Spilled(at))
     }
 
-    pub fn get<T: DeserializeOwned>(&self, Spilled(at): Spilled) -> Result<T> {
+    pub fn get(&self, Spilled(at): Spilled) -> Result<Vec<u8>> {
         let mut length = [0; 4];
         self.file.read_exact_at(&mut length, at).map_err(failed)?;
-        let bytes = self.read(at + 4, u32::from_le_bytes(length) as usize)?;
+        self.read(at + 4, u32::from_le_bytes(length) as usize)
+    }
+
+    /// None for an empty list. The paths in a list are much alike, so it is compressed.
+    pub fn put_list(&self, list: &[impl Serialize]) -> Result<Option<Spilled>> {
+        if list.is_empty() {
+            return Ok(None);
+        }
+        let bytes = postcard::to_stdvec(list).map_err(failed)?;
+        (self.put(&zstd::bulk::compress(&bytes, 1).map_err(failed)?)).map(Some)
+    }
+
+    pub fn get_list<T: DeserializeOwned>(&self, list: Spilled) -> Result<Vec<T>> {
+        let bytes = zstd::decode_all(&*self.get(list)?).map_err(failed)?;
         postcard::from_bytes(&bytes).map_err(failed)
     }
 }

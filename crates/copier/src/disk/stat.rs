@@ -51,7 +51,11 @@ pub struct Stat {
     pub size: u64,
     /// The size without holes.
     pub bytes: u64,
+    /// Like `bytes`, but with whole blocks, and those past the end.
+    pub allocated: u64,
     pub inode: u64,
+    /// It stays the same for the life of the inode, and is never 0.
+    pub origin: u64,
     pub links: u32,
     /// A hash that changes whenever the ctime does, and when the inode number is reused.
     pub stamp: u64,
@@ -88,6 +92,8 @@ impl Stat {
         let size = if kind == Kind::File { raw.stx_size } else { 0 };
         let device = makedev(raw.stx_dev_major, raw.stx_dev_minor);
         let identity = (device, raw.stx_ino, btime, ctime, mtime, size, raw.stx_mode);
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let allocated = raw.stx_blocks.saturating_mul(512);
         Ok(Self {
             kind,
             meta: Meta {
@@ -99,10 +105,12 @@ impl Stat {
                 mtime,
             },
             size,
-            bytes: size.min(raw.stx_blocks.saturating_mul(512)),
+            bytes: size.min(allocated),
+            allocated,
             inode: raw.stx_ino,
+            origin: hasher.hash_one((raw.stx_ino, btime)).max(1),
             links: raw.stx_nlink,
-            stamp: BuildHasherDefault::<DefaultHasher>::new().hash_one(identity),
+            stamp: hasher.hash_one(identity),
             device,
             rdev: makedev(raw.stx_rdev_major, raw.stx_rdev_minor),
             is_mount: raw.stx_attributes.contains(StatxAttributes::MOUNT_ROOT),

@@ -1,6 +1,6 @@
 //! Computes a volume's digest by walking its files. Both movers use it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::os::fd::OwnedFd;
 
 use parking_lot::Mutex;
@@ -23,12 +23,15 @@ pub trait HashCache: Sync {
     /// None makes the survey read the file. The receiver then bypasses the page cache.
     fn lookup(&self, stat: &Stat) -> Result<Option<Hashes>>;
     fn store(&self, stat: &Stat, hashes: Hashes) -> Result;
-    fn check_folder(&self, stat: &Stat) -> Result;
+    /// Called once for each name, before the others.
+    fn visit(&self, path: &[u8], stat: &Stat) -> Result;
 }
 
+/// `left_out` has the hashes of the paths that the sender cannot read.
 pub fn survey(
     volume: &Volume,
     root_is_data: bool,
+    left_out: &HashSet<Hash>,
     cache: &impl HashCache,
     stop: &Stop,
 ) -> Result<Hash> {
@@ -36,6 +39,7 @@ pub fn survey(
     let mut surveyors = [(); THREADS].map(|()| Surveyor {
         volume,
         root_is_data,
+        left_out,
         cache,
         stop,
         linked: &linked,
@@ -56,6 +60,7 @@ fn names_term(sum: Hash) -> Hash {
 struct Surveyor<'a, M> {
     volume: &'a Volume,
     root_is_data: bool,
+    left_out: &'a HashSet<Hash>,
     cache: &'a M,
     stop: &'a Stop,
     linked: &'a Mutex<HashMap<u64, Hash>>,
@@ -65,6 +70,9 @@ struct Surveyor<'a, M> {
 
 impl<M: HashCache> Surveyor<'_, M> {
     fn count(&mut self, path: &[u8], stat: &Stat, hashes: Hashes) {
+        if path::is_within(self.left_out, path) {
+            return;
+        }
         let term = Hash::of(&[&stat.state(hashes).0, path]);
         match stat.has_hard_links() {
             true => *self.linked.lock().entry(stat.inode).or_default() += term,
@@ -75,7 +83,7 @@ impl<M: HashCache> Surveyor<'_, M> {
 
 impl<M: HashCache> Visitor for Surveyor<'_, M> {
     fn folder(&mut self, path: &[u8], node: &Node) -> Result {
-        self.cache.check_folder(&node.stat)?;
+        self.cache.visit(path, &node.stat)?;
         if self.root_is_data || !path.is_empty() {
             let hashes = node.hashes(&mut self.buffer, self.stop)?;
             self.count(path, &node.stat, hashes);
@@ -86,6 +94,7 @@ impl<M: HashCache> Visitor for Surveyor<'_, M> {
     fn files(&mut self, folder: &OwnedFd, files: Vec<(Vec<u8>, Stat)>) -> Result {
         let (volume, mut unknown) = (self.volume, Vec::new());
         for (path, stat) in files.iter().filter(|(_, stat)| stat.kind != Kind::Socket) {
+            self.cache.visit(path, stat)?;
             match volume.at(path, || self.cache.lookup(stat))? {
                 Some(hashes) => self.count(path, stat, hashes),
                 None => unknown.push((path, stat.kind)),
@@ -112,6 +121,10 @@ impl<M: HashCache> Visitor for Surveyor<'_, M> {
             }
         }
         Ok(())
+    }
+
+    fn skips(&self, path: &[u8]) -> bool {
+        self.volume.end == End::Sender && path::is_within(self.left_out, path)
     }
 
     fn gone(&mut self, _: &[u8]) -> Result {

@@ -15,15 +15,49 @@ use super::stat::{Kind, Stat};
 use crate::failure::{Failure, Form, Result};
 use reseat_api::mover::{Cause, End};
 
-/// ext4, XFS and btrfs. On these, a write through a memory map updates the ctime if the page has
-/// been written back since the previous write.
-const RELIABLE_CTIME: [u32; 3] = [0xEF53, 0x5846_5342, 0x9123_683E];
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileSystem {
+    Ext4,
+    Xfs,
+    Btrfs,
+    Tmpfs,
+    Nfs,
+    Other,
+}
+
+impl FileSystem {
+    fn of(root: &Node) -> rustix::io::Result<Self> {
+        Ok(match fstatfs(&root.fd)?.f_type as u32 {
+            _ if root.stat.kind != Kind::Folder => Self::Other,
+            0xEF53 => Self::Ext4,
+            0x5846_5342 => Self::Xfs,
+            0x9123_683E => Self::Btrfs,
+            0x0102_1994 => Self::Tmpfs,
+            0x6969 => Self::Nfs,
+            _ => Self::Other,
+        })
+    }
+
+    /// Whether a write through a memory map updates the ctime if the page has been written back since
+    /// the previous write.
+    pub fn has_reliable_ctime(self) -> bool {
+        matches!(self, Self::Ext4 | Self::Xfs | Self::Btrfs)
+    }
+
+    pub fn has_reflinks(self) -> bool {
+        matches!(self, Self::Xfs | Self::Btrfs)
+    }
+
+    pub fn may_compress(self) -> bool {
+        !matches!(self, Self::Ext4 | Self::Xfs | Self::Tmpfs)
+    }
+}
 
 pub struct Volume {
     pub name: String,
     pub root: Node,
     pub is_device: bool,
-    pub has_reliable_ctime: bool,
+    pub file_system: FileSystem,
     pub end: End,
 }
 
@@ -39,12 +73,11 @@ impl Volume {
         let is_disk = matches!(root.stat.kind, Kind::File | Kind::BlockDevice);
         ensure!(is_disk == is_device, "it is not a block device");
         rustix::fs::stat(root.path()).context("/proc is not mounted")?;
-        let file_system = fstatfs(&root.fd)?.f_type as u32;
         Ok(Self {
             name: name.into(),
+            file_system: FileSystem::of(&root)?,
             root,
             is_device,
-            has_reliable_ctime: !is_device && RELIABLE_CTIME.contains(&file_system),
             end,
         })
     }
@@ -96,6 +129,14 @@ impl Volume {
         Node::read(parent, name, Kind::Folder)
     }
 
+    /// The volume's name and a path in it, for a status.
+    pub fn name_of(&self, path: &[u8]) -> String {
+        match path {
+            [] if self.is_device => self.name.clone(),
+            _ => format!("{}/{}", self.name, path::shortened(path)),
+        }
+    }
+
     /// Runs `work`, and adds the path to any failure.
     pub fn at<T>(&self, path: &[u8], work: impl FnOnce() -> Result<T>) -> Result<T> {
         work().map_err(|failure| self.with_path(path, failure))
@@ -103,12 +144,12 @@ impl Volume {
 
     pub fn with_path(&self, path: &[u8], failure: impl Into<Failure>) -> Failure {
         let failure = failure.into();
-        let cause = match (self.end, failure.cause) {
-            (End::Sender, Cause::Unwritable | Cause::DoesNotFit) => Cause::Unreadable,
-            (_, cause) => cause,
+        let cause = match (self.end, failure.form) {
+            (End::Sender, Form::SystemError) => Cause::Unreadable,
+            _ => failure.cause,
         };
         let lead = match (failure.form, cause) {
-            (Form::Sentence, _) => return failure,
+            (Form::Sentence | Form::LostConnection, _) => return failure,
             (Form::Predicate, _) => "",
             (Form::SystemError, Cause::Unreadable) => "cannot be read: ",
             (Form::SystemError, Cause::DoesNotFit) => "does not fit on the new volume: ",

@@ -35,6 +35,20 @@ pub trait Visitor: Send {
         Ok(())
     }
 
+    /// Called in place of `listed` for a folder that cannot be listed to its end.
+    fn listed_in_part(&mut self, _path: &[u8], errno: Errno) -> Result {
+        Err(errno.into())
+    }
+
+    /// Called for an entry that cannot be examined or opened.
+    fn unreadable(&mut self, _path: &[u8], errno: Errno) -> Result {
+        Err(errno.into())
+    }
+
+    fn skips(&self, _path: &[u8]) -> bool {
+        false
+    }
+
     /// Called with the sorted hashes of all names in a folder.
     fn listed(&mut self, _path: &[u8], _names: Vec<u64>) -> Result {
         Ok(())
@@ -91,8 +105,9 @@ fn open(
         Ok(node) if path == LOST_AND_FOUND => Ok(Some(node)),
         Ok(node) => visitor.folder(path, &node).map(|()| Some(node)),
         Err(Errno::ACCESS) if path == LOST_AND_FOUND => Ok(None),
-        Err(errno) if is_gone(errno) && !path.is_empty() => visitor.gone(path).map(|()| None),
-        Err(errno) => Err(errno.into()),
+        Err(errno) if path.is_empty() => Err(errno.into()),
+        Err(errno) if is_gone(errno) => visitor.gone(path).map(|()| None),
+        Err(errno) => visitor.unreadable(path, errno).map(|()| None),
     }
 }
 
@@ -104,28 +119,35 @@ fn step(
     pool: &Pool<Job>,
 ) -> Result {
     let (folder, node) = (listing.path.clone(), listing.node.clone());
-    let (mut names, is_last_batch) = read_names(&node.fd)?;
+    let (mut names, is_last_batch) = read_some_names(&node.fd);
     if let Some(pass) = pass {
         // A folder that changes while it is listed may return a name twice.
         names.retain(|name| listing.seen.insert(name_hash(pass, name)));
     }
-    if !is_last_batch {
-        pool.push(Job::Continue(listing));
-    } else if pass.is_some() {
-        let mut all: Vec<u64> = listing.seen.into_iter().collect();
-        all.sort_unstable();
-        visitor.listed(&folder, all)?;
+    match is_last_batch {
+        Err(errno) if folder.is_empty() => return Err(errno.into()),
+        Err(errno) => visitor.listed_in_part(&folder, errno)?,
+        Ok(false) => pool.push(Job::Continue(listing)),
+        Ok(true) if pass.is_some() => {
+            let mut all: Vec<u64> = listing.seen.into_iter().collect();
+            all.sort_unstable();
+            visitor.listed(&folder, all)?;
+        }
+        Ok(true) => {}
     }
     let mut files = Vec::with_capacity(names.len());
     for name in names {
         let path = path::join(&folder, &name);
+        if visitor.skips(&path) {
+            continue;
+        }
         let stat = volume.at(&path, || match Stat::at(&node.fd, &name) {
             Ok(stat) => {
                 path::check(&path)?;
                 volume.refuse_mount(&stat).map(|()| Some(stat))
             }
             Err(errno) if is_gone(errno) => visitor.gone(&path).map(|()| None),
-            Err(errno) => Err(errno.into()),
+            Err(errno) => visitor.unreadable(&path, errno).map(|()| None),
         })?;
         match stat {
             Some(stat) if stat.kind == Kind::Folder => pool.push(Job::Open(path)),
@@ -138,14 +160,20 @@ fn step(
 
 /// Returns the next batch of names in inode order, and whether it is the last batch.
 pub fn read_names(folder: &OwnedFd) -> Result<(Vec<Vec<u8>>, bool)> {
+    let (names, is_last_batch) = read_some_names(folder);
+    Ok((names, is_last_batch?))
+}
+
+/// After an error it still returns the names that came before.
+fn read_some_names(folder: &OwnedFd) -> (Vec<Vec<u8>>, rustix::io::Result<bool>) {
     let mut buffer = [MaybeUninit::uninit(); 32 << 10];
     let mut entries = RawDir::new(folder, &mut buffer);
     let mut names = Vec::new();
     let is_last_batch = loop {
         match entries.next() {
-            None | Some(Err(Errno::NOENT)) => break true,
-            Some(entry) => {
-                let entry = entry?;
+            None | Some(Err(Errno::NOENT)) => break Ok(true),
+            Some(Err(errno)) => break Err(errno),
+            Some(Ok(entry)) => {
                 let name = entry.file_name().to_bytes();
                 if !matches!(name, b"." | b"..") {
                     names.push((entry.ino(), name.to_vec()));
@@ -153,12 +181,10 @@ pub fn read_names(folder: &OwnedFd) -> Result<(Vec<Vec<u8>>, bool)> {
             }
         }
         if entries.is_buffer_empty() && names.len() >= NAMES_AT_ONCE {
-            break false;
+            break Ok(false);
         }
     };
     names.sort_unstable_by_key(|(inode, _)| *inode);
-    Ok((
-        names.into_iter().map(|(_, name)| name).collect(),
-        is_last_batch,
-    ))
+    let names = names.into_iter().map(|(_, name)| name);
+    (names.collect(), is_last_batch)
 }

@@ -5,25 +5,33 @@ use std::io;
 use rustix::fs::{self, XattrFlags};
 use rustix::io::Errno;
 
+use super::extents::has_attribute_space;
+use super::flags::XfsInode;
 use super::node::Node;
+use super::omitted::Omitted;
 use super::path::shown;
+use super::volume::FileSystem;
+use reseat_api::Omission;
 
 const MAX_SIZE: usize = 1 << 20;
 const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
 
-/// These are not copied, because they describe the node or the file system and not the data.
-const NOT_COPIED: [&[u8]; 7] = [
-    b"security.selinux",
-    b"security.SMACK64",
-    b"security.ima",
-    b"security.evm",
-    b"system.nfs4_",
-    b"trusted.SGI_ACL_",
-    b"btrfs.",
+/// These are not copied. Some describe the node or the file system and not the data, and `trusted.*` needs
+/// a capability that no mover has.
+const NOT_COPIED: [(&[u8], Option<Omission>); 8] = [
+    (b"security.selinux", Some(Omission::SecurityLabels)),
+    (b"security.SMACK64", Some(Omission::SecurityLabels)),
+    (b"security.ima", Some(Omission::SecurityLabels)),
+    (b"security.evm", Some(Omission::SecurityLabels)),
+    (b"system.nfs4_", Some(Omission::Nfs4Acls)),
+    // These two repeat an ACL and an inode flag.
+    (b"trusted.SGI_ACL_", None),
+    (b"btrfs.", None),
+    (b"trusted.", Some(Omission::TrustedAttributes)),
 ];
 
 fn is_copied(name: &[u8]) -> bool {
-    !name.is_empty() && !NOT_COPIED.iter().any(|start| name.starts_with(start))
+    !name.is_empty() && !NOT_COPIED.iter().any(|(start, _)| name.starts_with(start))
 }
 
 /// Tries a small buffer first, and then one of the kernel's maximum size.
@@ -36,13 +44,42 @@ fn fetch(call: impl Fn(&mut [u8]) -> Result<usize, Errno>) -> Result<Vec<u8>, Er
 }
 
 pub fn read(node: &Node) -> io::Result<Vec<u8>> {
-    let list = match fetch(|buffer| match node.is_handle {
+    read_listed(node, &list(node)?)
+}
+
+/// Also says which attributes it leaves out.
+pub fn read_source(node: &Node, file_system: FileSystem) -> io::Result<(Vec<u8>, Omitted)> {
+    let list = list(node)?;
+    // Only btrfs lists `trusted.*` without CAP_SYS_ADMIN. ext4 and XFS show that a file has attributes.
+    let hidden = match file_system {
+        FileSystem::Btrfs | FileSystem::Nfs => None,
+        FileSystem::Ext4 | FileSystem::Xfs if node.is_handle => None,
+        FileSystem::Ext4 => has_attribute_space(&node.fd).then_some(match list.is_empty() {
+            true => Omission::TrustedAttributes,
+            false => Omission::TrustedAttributesIfAny,
+        }),
+        _ => (XfsInode::of(&node.fd, file_system).is_none_or(|inode| inode.may_have_attributes()))
+            .then_some(Omission::TrustedAttributesIfAny),
+    };
+    let listed = list
+        .split(|byte| *byte == 0)
+        .filter_map(|name| (NOT_COPIED.iter().find(|(start, _)| name.starts_with(start)))?.1);
+    let mut omitted = Omitted::NOTHING;
+    listed.chain(hidden).for_each(|what| omitted |= what.into());
+    Ok((read_listed(node, &list)?, omitted))
+}
+
+fn list(node: &Node) -> io::Result<Vec<u8>> {
+    match fetch(|buffer| match node.is_handle {
         true => fs::listxattr(node.path(), buffer),
         false => fs::flistxattr(&node.fd, buffer),
     }) {
-        Err(Errno::NOTSUP) => Vec::new(),
-        list => list?,
-    };
+        Err(Errno::NOTSUP) => Ok(Vec::new()),
+        list => Ok(list?),
+    }
+}
+
+fn read_listed(node: &Node, list: &[u8]) -> io::Result<Vec<u8>> {
     let names = list.split(|byte| *byte == 0);
     let mut names: Vec<_> = names.filter(|name| is_copied(name)).collect();
     names.sort_unstable();
@@ -88,5 +125,6 @@ pub fn replace(node: &Node, old: &[u8], new: &[u8]) -> io::Result<()> {
 }
 
 fn about(name: &[u8], errno: Errno) -> io::Error {
-    io::Error::new(errno.kind(), format!("attribute {}: {errno}", shown(name)))
+    // ext4 reports ENOSPC for attributes that exceed one block, which a larger volume would not change.
+    io::Error::other(format!("attribute {}: {errno}", shown(name)))
 }

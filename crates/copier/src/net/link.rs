@@ -1,15 +1,17 @@
-//! One TLS connection that carries length-prefixed messages.
+//! One TLS connection over any stream socket. It carries length-prefixed messages.
 
 use std::io::{self, BufReader, ErrorKind, IoSlice, Read, Write};
-use std::net::{IpAddr, Shutdown, TcpStream};
+use std::net::{IpAddr, Ipv4Addr, Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
-use rustix::net::sockopt;
+use rustls::pki_types::ServerName;
 use rustls::{AlertDescription, ClientConnection, Connection, ServerConnection};
 use serde::{Deserialize, Serialize};
+use socket2::{Socket, TcpKeepalive};
+use zstd::bulk::{Compressor, Decompressor};
 
 use super::keys::{Fingerprint, Key, fingerprint};
-use crate::failure::Failure;
+use crate::failure::{Failure, Form};
 use reseat_api::mover::{Cause, PORT};
 
 pub const MAX_MESSAGE_SIZE: usize = (4 << 20) + (64 << 10);
@@ -17,43 +19,74 @@ pub const CONNECT: Duration = Duration::from_secs(3);
 const HANDSHAKE: Duration = Duration::from_secs(10);
 const BUFFER: usize = 128 << 10;
 
+/// The bit of a message's length that says it is compressed.
+const COMPRESSED: u32 = 1 << 31;
+const SMALLEST_COMPRESSED: usize = 512;
+
 pub struct Link {
     tls: Connection,
     socket: BufReader<Timed>,
     incoming: Vec<u8>,
     outgoing: Vec<u8>,
+    compressor: Option<Compressor<'static>>,
+    decompressor: Option<Decompressor<'static>>,
+    decompressed: Vec<u8>,
+}
+
+pub fn dial(to: IpAddr) -> io::Result<Socket> {
+    tune(TcpStream::connect_timeout(&(to, PORT).into(), CONNECT)?)
+}
+
+pub fn tune(stream: TcpStream) -> io::Result<Socket> {
+    stream.set_nodelay(true)?;
+    let socket = Socket::from(stream);
+    // A lane may be idle for a long time. Keepalives stop firewalls from dropping it.
+    let keepalive = TcpKeepalive::new().with_time(HANDSHAKE);
+    socket.set_tcp_keepalive(&keepalive.with_interval(HANDSHAKE))?;
+    Ok(socket)
 }
 
 impl Link {
-    pub fn connect(to: IpAddr, key: &Key, server: Option<Fingerprint>) -> io::Result<Self> {
-        let socket = TcpStream::connect_timeout(&(to, PORT).into(), CONNECT)?;
-        let tls = (key.client(server)).and_then(|config| ClientConnection::new(config, to.into()));
-        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
+    pub fn connect(socket: Socket, key: &Key, server: Option<Fingerprint>) -> io::Result<Self> {
+        // A server is known by its key alone.
+        let name = ServerName::from(Ipv4Addr::UNSPECIFIED);
+        let tls = (key.client(server)).and_then(|config| ClientConnection::new(config, name));
+        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into());
         link.handshake()?;
         Ok(link)
     }
 
-    pub fn accept(socket: TcpStream, key: &Key, clients: Vec<Fingerprint>) -> io::Result<Self> {
+    pub fn accept(socket: Socket, key: &Key, clients: Vec<Fingerprint>) -> io::Result<Self> {
         let tls = key.server(clients).and_then(ServerConnection::new);
-        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into())?;
+        let mut link = Self::new(socket, tls.map_err(io::Error::other)?.into());
         link.handshake().inspect_err(|_| link.linger(CONNECT))?;
         Ok(link)
     }
 
-    fn new(stream: TcpStream, mut tls: Connection) -> io::Result<Self> {
-        stream.set_nodelay(true)?;
-        // A lane may be idle for a long time. Keepalives stop firewalls from dropping it.
-        sockopt::set_socket_keepalive(&stream, true)?;
-        sockopt::set_tcp_keepidle(&stream, HANDSHAKE)?;
-        sockopt::set_tcp_keepintvl(&stream, HANDSHAKE)?;
+    fn new(stream: Socket, mut tls: Connection) -> Self {
         tls.set_buffer_limit(Some(2 * BUFFER));
         let deadline = Some(Instant::now() + HANDSHAKE);
-        Ok(Self {
+        Self {
             tls,
             socket: BufReader::with_capacity(BUFFER, Timed { stream, deadline }),
             incoming: Vec::new(),
             outgoing: Vec::new(),
-        })
+            compressor: None,
+            decompressor: None,
+            decompressed: Vec::new(),
+        }
+    }
+
+    /// From now on, compresses what it sends.
+    pub fn compress(&mut self) -> io::Result<()> {
+        self.compressor = Some(Compressor::new(1)?);
+        Ok(())
+    }
+
+    /// Leaves TLS. The peer must have sent nothing since the last message that was received.
+    pub fn into_socket(mut self) -> io::Result<Socket> {
+        self.set_deadline(None)?;
+        Ok(self.socket.into_inner().stream)
     }
 
     fn handshake(&mut self) -> io::Result<()> {
@@ -68,7 +101,7 @@ impl Link {
         Some(fingerprint(self.tls.peer_certificates()?.first()?))
     }
 
-    pub fn socket(&self) -> &TcpStream {
+    pub fn socket(&self) -> &Socket {
         &self.socket.get_ref().stream
     }
 
@@ -84,7 +117,17 @@ impl Link {
         let start = self.outgoing.len();
         self.outgoing.extend([0; 4]);
         postcard::to_io(message, &mut self.outgoing).map_err(io::Error::other)?;
-        let length = (self.outgoing.len() - start - 4) as u32;
+        let (body, mut flag) = (&self.outgoing[start + 4..], 0);
+        if let Some(compressor) = &mut self.compressor
+            && body.len() >= SMALLEST_COMPRESSED
+            && let smaller = compressor.compress(body)?
+            && smaller.len() < body.len()
+        {
+            self.outgoing.truncate(start + 4);
+            self.outgoing.extend(smaller);
+            flag = COMPRESSED;
+        }
+        let length = (self.outgoing.len() - start - 4) as u32 | flag;
         self.outgoing[start..start + 4].copy_from_slice(&length.to_le_bytes());
         if self.outgoing.len() >= BUFFER {
             self.flush()?;
@@ -111,7 +154,8 @@ impl Link {
     pub fn receive<'a, T: Deserialize<'a>>(&'a mut self) -> io::Result<T> {
         let mut length = [0; 4];
         self.fill(&mut length)?;
-        let length = u32::from_le_bytes(length) as usize;
+        let header = u32::from_le_bytes(length);
+        let length = (header & !COMPRESSED) as usize;
         if length > MAX_MESSAGE_SIZE {
             return Err(io::Error::other(format!("a message of {length} bytes")));
         }
@@ -121,7 +165,16 @@ impl Link {
         }
         self.fill(&mut incoming[..length])?;
         self.incoming = incoming;
-        postcard::from_bytes(&self.incoming[..length])
+        let mut body = &self.incoming[..length];
+        if header & COMPRESSED != 0 {
+            // The capacity is the limit. Only the pages that are used take memory.
+            self.decompressed.clear();
+            self.decompressed.reserve_exact(MAX_MESSAGE_SIZE);
+            let decompressor = self.decompressor.get_or_insert_default();
+            decompressor.decompress_to_buffer(body, &mut self.decompressed)?;
+            body = &self.decompressed;
+        }
+        postcard::from_bytes(body)
             .map_err(|error| io::Error::other(format!("a malformed message: {error}")))
     }
 
@@ -176,7 +229,7 @@ pub fn is_refusal(error: &io::Error) -> bool {
     tls_error(error) == Some(&refusal)
 }
 
-/// Converts an error on a connection between the movers into a failure of the pass.
+/// Converts an error on a connection between the movers.
 pub fn lost(error: io::Error) -> Failure {
     use rustls::Error::{AlertReceived, DecryptError, InvalidMessage};
     match tls_error(&error) {
@@ -188,21 +241,24 @@ pub fn lost(error: io::Error) -> Failure {
             Cause::Corrupted,
             format!("data was corrupted between the movers: {error}"),
         ),
-        _ => Failure::disconnected(format!("the connection between the movers failed: {error}")),
+        _ => Failure {
+            form: Form::LostConnection,
+            ..Failure::disconnected(format!("the connection between the movers failed: {error}"))
+        },
     }
 }
 
 /// A socket with an absolute deadline, which a peer cannot extend by sending bytes slowly.
 struct Timed {
-    stream: TcpStream,
+    stream: Socket,
     deadline: Option<Instant>,
 }
 
 impl Timed {
     fn with_deadline(
         &mut self,
-        set_timeout: fn(&TcpStream, Option<Duration>) -> io::Result<()>,
-        mut call: impl FnMut(&mut TcpStream) -> io::Result<usize>,
+        set_timeout: fn(&Socket, Option<Duration>) -> io::Result<()>,
+        mut call: impl FnMut(&mut Socket) -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
             if let Some(deadline) = self.deadline {
@@ -223,7 +279,7 @@ impl Timed {
 
 impl Read for Timed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.with_deadline(TcpStream::set_read_timeout, |stream| stream.read(buffer))
+        self.with_deadline(Socket::set_read_timeout, |stream| stream.read(buffer))
     }
 }
 
@@ -233,7 +289,7 @@ impl Write for Timed {
     }
 
     fn write_vectored(&mut self, buffers: &[IoSlice]) -> io::Result<usize> {
-        self.with_deadline(TcpStream::set_write_timeout, |stream| {
+        self.with_deadline(Socket::set_write_timeout, |stream| {
             stream.write_vectored(buffers)
         })
     }

@@ -1,6 +1,7 @@
 //! Caches the leaves of large files as read from the device, so that each file is read only once.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -83,8 +84,15 @@ impl Leaves {
     }
 
     pub fn forget(&self, inode: u64, from_segment: u64) {
+        self.forget_within(inode, from_segment..=u64::MAX);
+    }
+
+    pub fn forget_within(&self, inode: u64, numbers: RangeInclusive<u64>) {
         let Index { segments, free } = &mut *self.index.lock();
-        let gone = segments.extract_if((inode, from_segment)..=(inode, u64::MAX), |_, _| true);
+        let gone = segments.extract_if(
+            (inode, *numbers.start())..=(inode, *numbers.end()),
+            |_, _| true,
+        );
         free.extend(gone.filter_map(|(_, segment)| Some(segment.slot?.0)));
     }
 

@@ -1,5 +1,7 @@
 //! The receiver. The sender may change the contents of its volumes, and nothing else.
 
+mod aside;
+mod compare;
 mod file;
 #[cfg(fuzzing)]
 #[path = "../../../../sandbox/fuzz/receiver.rs"]
@@ -7,10 +9,15 @@ mod fuzz;
 mod lane;
 mod leaves;
 mod meta;
+mod reflink;
+mod segment;
 mod target;
 mod tree;
+mod writing;
 
 use std::io;
+use std::net::Shutdown;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -19,13 +26,14 @@ use parking_lot::{Mutex, RwLock};
 use super::disk::hash::Hash;
 use super::disk::spill::Spill;
 use super::disk::volume::Volume;
-use super::failure::{Failure, Result, Stop};
+use super::failure::{Failure, Form, Result, Stop};
 use super::net::keys::Fingerprint;
 use super::net::link::{Link, lost};
-use super::net::protocol::{Join, LANES, Reply, Request, is_new};
+use super::net::protocol::{Join, MAX_LANES, Reply, Request, is_new};
 use super::pool::guarded;
 use super::settings::Settings;
 use lane::Lane;
+use reseat_api::NotKept;
 use reseat_api::mover::Pass;
 use target::Target;
 
@@ -41,10 +49,10 @@ pub struct Receiver {
 enum Stage {
     /// No pass has begun. With `must_be_empty`, none is accepted unless the volumes are empty.
     Untouched { must_be_empty: bool },
-    /// The pass with this number may write.
-    Writing(u32),
-    /// This pass's writes are synced and read back. There is a digest for each volume.
-    Surveyed(u32, Vec<Hash>),
+    /// This round may write.
+    Writing(RoundId),
+    /// This round's writes are synced and read back. There is a digest for each volume.
+    Surveyed(RoundId, Vec<Hash>, Vec<NotKept>),
     /// A last pass has succeeded. No more writes are accepted.
     Complete(Hash),
 }
@@ -53,14 +61,46 @@ enum Stage {
 pub struct Session {
     pass: Pass,
     sender: Fingerprint,
-    stop: Stop,
+    superseded: Stop,
+    round: Mutex<Arc<Round>>,
+    written_bytes: AtomicU64,
     digest: OnceLock<Hash>,
+}
+
+/// The numbers of the pass and of its round.
+type RoundId = (u32, u32);
+
+#[derive(Default)]
+pub struct Round {
+    number: u32,
+    stop: Stop,
+    /// Held by a lane's connection, so that the next one waits until this one's requests are done.
+    lanes: [Mutex<()>; MAX_LANES],
+}
+
+impl Session {
+    /// Starts the round if it is new.
+    fn round(&self, number: u32) -> Result<Arc<Round>> {
+        let mut round = self.round.lock();
+        self.superseded.check()?;
+        let over = || Failure::disconnected("the round is over");
+        if number > round.number {
+            round.stop.hang_up(over());
+            *round = Arc::new(Round {
+                number,
+                ..Round::default()
+            });
+        }
+        (number == round.number)
+            .then(|| round.clone())
+            .ok_or_else(over)
+    }
 }
 
 impl Receiver {
     pub fn new(settings: &Settings, volumes: Vec<Volume>, spill: Spill) -> Self {
         let (spill, must_be_empty) = (Arc::new(spill), settings.fresh);
-        let target = |volume| Target::new(volume, spill.clone());
+        let target = |volume| Target::new(volume, spill.clone(), &settings.operation);
         Self {
             targets: volumes.into_iter().map(target).collect(),
             spill,
@@ -89,12 +129,15 @@ impl Receiver {
                 return Ok(old.clone());
             }
             let why = format!("pass {} was started", pass.number);
-            old.stop.hang_up(Failure::disconnected(why));
+            let why = old.superseded.raise(Failure::disconnected(why));
+            old.round.lock().stop.hang_up(why);
         }
         let new = session.insert(Arc::new(Session {
             pass,
             sender,
-            stop: Stop::default(),
+            superseded: Stop::default(),
+            round: Mutex::default(),
+            written_bytes: 0.into(),
             digest: OnceLock::new(),
         }));
         Ok(new.clone())
@@ -111,42 +154,51 @@ impl Receiver {
         let join: Join = link.receive()?;
         let session = self.session.lock().clone();
         let session = session
-            .filter(|session| {
-                session.pass.number == join.number && Some(session.sender) == link.peer()
-            })
-            .ok_or(io::Error::other("it is not for the announced pass"))?;
-        let Err(failure) = guarded(|| self.work(link, &session, join.is_heartbeat)) else {
-            return Ok(());
+            .filter(|session| Some(session.sender) == link.peer())
+            .ok_or(io::Error::other("it is not the announced sender"))?;
+        let round = match session.pass.number == join.number {
+            true => session.round(join.round),
+            false => Err(Failure::disconnected(format!(
+                "pass {} is over",
+                join.number
+            ))),
         };
-        let failure = session.stop.raise(failure);
+        let failure = match round {
+            Err(failure) => failure,
+            Ok(round) => match guarded(|| self.work(link, &session, &round, join.lane)) {
+                Err(failure) if failure.form != Form::LostConnection => round.stop.raise(failure),
+                // The sender connects again, or gives up.
+                _ => return link.socket().shutdown(Shutdown::Both),
+            },
+        };
         // The sender reads the failure on this connection or another, and then disconnects.
         link.set_deadline(Some(self.silence))?;
-        link.send_now(&Reply::Failed(failure.clone())).ok();
+        link.send_now(&Reply::Failed(failure)).ok();
         link.linger(self.silence);
-        session.stop.hang_up(failure);
         Ok(())
     }
 
-    fn work(&self, link: &mut Link, session: &Session, is_heartbeat: bool) -> Result {
-        if session.stop.watch(link.socket())? > LANES + 1 {
-            let failure = Failure::protocol("too many connections");
-            return Err(session.stop.hang_up(failure));
-        }
-        let mut lane = Lane::new(self, session);
+    fn work(&self, link: &mut Link, session: &Session, round: &Round, number: usize) -> Result {
+        let turn =
+            (round.lanes.get(number)).ok_or_else(|| Failure::protocol("too many connections"))?;
+        round.stop.watch(number, link.socket())?;
+        let _turn = turn.lock();
         link.set_deadline(None).map_err(lost)?;
+        if session.pass.relayed {
+            link.compress().map_err(lost)?;
+        }
+        let written = Reply::Count(session.written_bytes.load(Relaxed));
+        link.send_now(&written).map_err(lost)?;
+        let mut lane = Lane::new(self, session, round);
         loop {
-            if is_heartbeat {
-                link.set_deadline(Some(self.silence)).map_err(lost)?;
-            }
-            match link.receive().map_err(lost)? {
-                Request::Flush => {
-                    session.stop.check()?;
-                    link.send_now(&Reply::Done)
-                }
-                request => match lane.handle(request)? {
-                    Some(reply) => link.send(&reply),
-                    None => Ok(()),
-                },
+            let request = link.receive().map_err(lost);
+            let request =
+                request.or_else(|failure| lane.handle(Request::Flush).and(Err(failure)))?;
+            let is_flush = matches!(request, Request::Flush);
+            match lane.handle(request)? {
+                _ if is_flush => link.send_now(&Reply::Done),
+                Some(reply) => link.send(&reply),
+                None => Ok(()),
             }
             .map_err(lost)?;
         }

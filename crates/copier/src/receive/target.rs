@@ -1,17 +1,19 @@
 //! Operations on a whole volume of the receiver: the emptiness check, the space check and the survey.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use rustix::fs::{fstatvfs, fsync, syncfs};
 use rustix::io::Errno;
 
+use super::aside::Aside;
 use super::leaves::Leaves;
 use crate::disk::hash::Hash;
-use crate::disk::ledger::{Ledger, Record, Trust};
+use crate::disk::ledger::{Ledger, Trust};
+use crate::disk::omitted::{OmissionCounts, Omitted};
 use crate::disk::path::{self, LOST_AND_FOUND};
 use crate::disk::spill::Spill;
 use crate::disk::stat::{Hashes, Stat};
@@ -19,6 +21,7 @@ use crate::disk::survey::{HashCache, survey};
 use crate::disk::volume::{Cursor, Volume};
 use crate::disk::walk::{Visitor, read_names, walk};
 use crate::failure::{Failure, Result, Stop};
+use crate::net::protocol::{Demand, MAX_LOSSES};
 use reseat_api::mover::Cause;
 use reseat_api::size;
 
@@ -26,24 +29,38 @@ pub struct Target {
     pub volume: Volume,
     pub ledger: Mutex<Ledger>,
     pub leaves: Leaves,
-    pub is_privileged: bool,
-    /// Bytes in the files that this pass will keep or overwrite.
+    pub aside: Aside,
+    /// Held while a file's names change.
+    pub naming: Mutex<()>,
+    /// Held while a file makes way for a folder.
+    pub replacing: Mutex<()>,
+    is_privileged: bool,
+    /// How many rounds have begun.
+    round: AtomicU32,
+    pub is_tight: AtomicBool,
+    /// Bytes in the files that this round will keep or overwrite.
     pub held_bytes: AtomicU64,
-    pub missing_files: AtomicU64,
+    /// The hashes of the paths that the digest does not cover.
+    left_out: Mutex<HashSet<Hash>>,
     /// The size of the sender's device. Anything beyond it on this device is not touched.
     pub device_size: AtomicU64,
     root_is_data: AtomicBool,
 }
 
 impl Target {
-    pub fn new(volume: Volume, spill: Arc<Spill>) -> Self {
+    pub fn new(volume: Volume, spill: Arc<Spill>, operation: &str) -> Self {
         Self {
             volume,
             ledger: Mutex::default(),
             leaves: Leaves::new(spill),
             is_privileged: rustix::process::geteuid().is_root(),
             held_bytes: 0.into(),
-            missing_files: 0.into(),
+            aside: Aside::new(operation),
+            naming: Mutex::default(),
+            replacing: Mutex::default(),
+            round: 0.into(),
+            is_tight: false.into(),
+            left_out: Mutex::default(),
             device_size: 0.into(),
             root_is_data: true.into(),
         }
@@ -96,13 +113,40 @@ impl Target {
         Ok(sync(&self.volume.root.fd)?)
     }
 
-    pub fn begin(&self, rehash: bool) {
+    pub fn begin(&self, rehash: bool, is_tight: bool) {
+        self.round.fetch_add(1, Relaxed);
+        self.is_tight.store(is_tight, Relaxed);
         self.held_bytes.store(0, Relaxed);
-        self.missing_files.store(0, Relaxed);
+        self.left_out.lock().clear();
+        self.aside.open();
         if rehash {
-            *self.ledger.lock() = Ledger::default();
+            self.ledger.lock().distrust();
             self.leaves.clear();
         }
+    }
+
+    pub fn round(&self) -> u32 {
+        self.round.load(Relaxed)
+    }
+
+    /// Whether this round has assigned the inode to one of the sender's files.
+    pub fn is_claimed(&self, stat: &Stat) -> bool {
+        (self.ledger.lock().get(stat.inode)).is_some_and(|record| record.round == self.round())
+    }
+
+    pub fn omit(&self, stat: &Stat, omitted: Omitted) {
+        if omitted != Omitted::NOTHING {
+            self.ledger.lock().entry(stat.inode).omitted |= omitted;
+        }
+    }
+
+    pub fn leave_out(&self, path: &[u8]) -> Result {
+        let mut left_out = self.left_out.lock();
+        left_out.insert(Hash::of(&[path]));
+        // One more is the list of them.
+        (left_out.len() <= MAX_LOSSES + 1)
+            .then_some(())
+            .ok_or_else(|| Failure::protocol("too many unreadable files"))
     }
 
     pub fn forget(&self, inode: u64) {
@@ -111,7 +155,8 @@ impl Target {
     }
 
     /// Fails if the data certainly does not fit, before any is sent.
-    pub fn fit(&self, bytes: u64, root_is_data: bool) -> Result {
+    pub fn fit(&self, demand: Demand, root_is_data: bool) -> Result {
+        let (bytes, file_system) = (demand.bytes, self.volume.file_system);
         let refuse = |has: String, room: String| {
             let name = &self.volume.name;
             let sentence = format!("volume {name} has {has}, and the new one has room for {room}");
@@ -127,25 +172,32 @@ impl Target {
             }
             return Ok(());
         }
+        self.delete_what_is_aside()?;
         self.root_is_data.store(root_is_data, Relaxed);
         if root_is_data && !self.volume.owns_root()? {
             let predicate = "belongs to the workload's user, but to another on the new volume";
             return Err(Failure::of_file(Cause::Unwritable, predicate));
         }
+        let bytes = match file_system.has_reflinks() {
+            true => bytes.saturating_sub(demand.shared_bytes),
+            false => bytes,
+        };
         let shortage = || -> Result<_> {
             let usage = fstatvfs(&self.volume.root.fd)?;
             let free = [usage.f_bavail, usage.f_bfree][usize::from(self.is_privileged)];
             let room =
                 (free.saturating_mul(usage.f_frsize)).saturating_add(self.held_bytes.load(Relaxed));
-            let files = self.missing_files.load(Relaxed);
+            let files = demand.missing_files;
             // A file system that has no such limit reports a total of zero.
-            Ok(if usage.f_blocks > 0 && bytes > room {
-                Some((format!("{} of data", size(bytes)), size(room)))
-            } else if usage.f_files > 0 && files > usage.f_ffree {
-                Some((format!("{files} files to copy"), usage.f_ffree.to_string()))
-            } else {
-                None
-            })
+            Ok(
+                if usage.f_blocks > 0 && bytes > room && !file_system.may_compress() {
+                    Some((format!("{} of data", size(bytes)), size(room)))
+                } else if usage.f_files > 0 && files > usage.f_ffree {
+                    Some((format!("{files} files to copy"), usage.f_ffree.to_string()))
+                } else {
+                    None
+                },
+            )
         };
         if shortage()?.is_some() {
             // What was just deleted may not be free yet.
@@ -158,7 +210,7 @@ impl Target {
     }
 
     /// Syncs, reads back every file that is not verified, and returns the digest.
-    pub fn survey(&self, pass: u32, stop: &Stop) -> Result<Hash> {
+    pub fn survey(&self, omitted: &OmissionCounts, stop: &Stop) -> Result<Hash> {
         self.sync()?;
         if self.volume.is_device {
             let proof = self
@@ -169,14 +221,26 @@ impl Target {
             let size = self.device_size.load(Relaxed);
             return Ok(Volume::device_digest(size, content));
         }
-        let cache = ReadBack { target: self, pass };
-        survey(&self.volume, self.root_is_data.load(Relaxed), &cache, stop)
+        let (cache, left_out) = (
+            ReadBack {
+                target: self,
+                omitted,
+            },
+            self.left_out.lock(),
+        );
+        survey(
+            &self.volume,
+            self.root_is_data.load(Relaxed),
+            &left_out,
+            &cache,
+            stop,
+        )
     }
 }
 
 struct ReadBack<'a> {
     target: &'a Target,
-    pass: u32,
+    omitted: &'a OmissionCounts,
 }
 
 impl HashCache for ReadBack<'_> {
@@ -186,20 +250,24 @@ impl HashCache for ReadBack<'_> {
 
     fn store(&self, stat: &Stat, hashes: Hashes) -> Result {
         self.target.leaves.forget(stat.inode, 0);
-        let mut ledger = self.target.ledger.lock();
+        let (round, mut ledger) = (self.target.round(), self.target.ledger.lock());
         let is_wrong = ledger.get(stat.inode).is_some_and(|record| {
             let is_known = matches!(record.trust, Trust::Written | Trust::Verified);
-            is_known && record.pass == self.pass && record.hashes != hashes
+            is_known && record.round == round && record.hashes != hashes
         });
         // Record what is really on the disk, so that the next pass repairs it.
-        ledger.put(Record::new(stat, hashes, self.pass, Trust::Verified));
+        ledger.put(stat, hashes, round, Trust::Verified);
         match is_wrong {
             true => Err(Failure::read_back_mismatch()),
             false => Ok(()),
         }
     }
 
-    fn check_folder(&self, _: &Stat) -> Result {
+    fn visit(&self, path: &[u8], stat: &Stat) -> Result {
+        let omitted = (self.target.ledger.lock().get(stat.inode)).map(|record| record.omitted);
+        (self.omitted).count(omitted.unwrap_or_default(), || {
+            self.target.volume.name_of(path)
+        });
         Ok(())
     }
 }

@@ -1,10 +1,9 @@
 //! Changes to the receiver's directory tree: folders, deletions, links and special files.
 //!
-//! Every call takes an open folder and one name, and follows no symlink. Nothing is ever renamed, so
+//! Every call takes an open folder and one name, and follows no symlink. No folder is ever renamed, so
 //! an open folder stays within the volume.
 
 use std::os::fd::OwnedFd;
-use std::sync::atomic::Ordering::Relaxed;
 
 use rustix::fs::{self, AtFlags, FileType, Mode};
 use rustix::io::Errno;
@@ -12,16 +11,16 @@ use rustix::io::Errno;
 use super::lane::Place;
 use super::meta::{apply, unlock};
 use super::target::Target;
-use crate::disk::blocks::SMALL;
+use crate::disk::flags::Flags;
 use crate::disk::hash::{Hash, name_hash};
-use crate::disk::ledger::{Record, Trust};
+use crate::disk::ledger::Trust;
 use crate::disk::node::{Node, is_gone};
+use crate::disk::omitted::Omitted;
 use crate::disk::path::{self, LOST_AND_FOUND, MAX_DEPTH};
 use crate::disk::stat::{Hashes, Kind, Meta, Stat};
 use crate::disk::volume::Cursor;
 use crate::disk::walk::read_names;
 use crate::failure::{Failure, Result};
-use crate::net::protocol::Verdict;
 
 /// `None` if there is nothing of that name.
 pub fn found<T>(result: rustix::io::Result<T>) -> Result<Option<T>> {
@@ -44,10 +43,11 @@ impl Target {
                 unlock(&reached, 0o700)?;
                 // Another lane may be doing the same.
                 if let Some(old) = next {
-                    self.release(&old.stat);
-                    match fs::unlinkat(&reached.fd, name, AtFlags::empty()) {
-                        Err(Errno::NOENT | Errno::ISDIR) => {}
-                        result => result?,
+                    let _one_at_a_time = self.replacing.lock();
+                    if found(Stat::at(&reached.fd, name))?
+                        .is_some_and(|stat| stat.kind != Kind::Folder)
+                    {
+                        self.unlink(&reached.fd, name, &old.stat)?;
                     }
                 }
                 match fs::mkdirat(&reached.fd, name, Mode::RWXU) {
@@ -64,15 +64,14 @@ impl Target {
         Ok(reached.fd)
     }
 
-    /// Deletes a file, or a folder and its contents.
-    pub fn delete(&self, folder: &OwnedFd, name: &[u8], depth: usize) -> Result {
+    /// Removes a file, or a folder and its contents. Returns the origin of a file that it has set aside.
+    pub fn delete(&self, folder: &OwnedFd, name: &[u8], depth: usize) -> Result<Option<u64>> {
         let Some(stat) = found(Stat::at(folder, name))? else {
-            return Ok(());
+            return Ok(None);
         };
         self.volume.refuse_mount(&stat)?;
         if stat.kind != Kind::Folder {
-            self.release(&stat);
-            return found(fs::unlinkat(folder, name, AtFlags::empty())).map(drop);
+            return self.unlink(folder, name, &stat);
         }
         if depth > MAX_DEPTH {
             return Err(Errno::NAMETOOLONG.into());
@@ -83,15 +82,51 @@ impl Target {
         }
         drop(handle);
         let inner = Node::read(folder, name, Kind::Folder)?;
-        each_name(&inner.fd, |name| self.delete(&inner.fd, name, depth + 1))?;
-        Ok(fs::unlinkat(folder, name, AtFlags::REMOVEDIR)?)
+        each_name(&inner.fd, |name| {
+            self.delete(&inner.fd, name, depth + 1).map(drop)
+        })?;
+        self.forget(stat.inode);
+        fs::unlinkat(folder, name, AtFlags::REMOVEDIR)?;
+        Ok(None)
     }
 
-    /// Call this before unlinking a file, because its inode number may then be reused.
-    fn release(&self, stat: &Stat) {
-        if !stat.has_hard_links() {
-            self.forget(stat.inode);
+    fn unlink(&self, folder: &OwnedFd, name: &[u8], stat: &Stat) -> Result<Option<u64>> {
+        if let Some(origin) = self.set_aside(folder, name, stat) {
+            return Ok(Some(origin));
         }
+        let unlink = || fs::unlinkat(folder, name, AtFlags::empty());
+        found(if stat.has_hard_links() {
+            self.keeping_hashes(folder, name, unlink)
+        } else {
+            // Before, because its inode number may be reused at once.
+            self.forget(stat.inode);
+            unlink()
+        })?;
+        Ok(None)
+    }
+
+    /// Changes a file's names. That moves its ctime, but what was verified of it stays true.
+    pub fn keeping_hashes(
+        &self,
+        folder: &OwnedFd,
+        name: &[u8],
+        change: impl FnOnce() -> rustix::io::Result<()>,
+    ) -> rustix::io::Result<()> {
+        let _one_at_a_time = self.naming.lock();
+        let file = Node::handle(folder, name)?;
+        change()?;
+        let after = Stat::of(&file.fd);
+        match after {
+            Ok(after) if after.links > 0 => {
+                if let Some(record) = self.ledger.lock().get(after.inode)
+                    && record.stamp == file.stat.stamp
+                {
+                    record.stamp = after.stamp;
+                }
+            }
+            _ => self.forget(file.stat.inode),
+        }
+        Ok(())
     }
 }
 
@@ -121,7 +156,7 @@ impl<'a> Place<'a> {
     pub fn remove(&mut self) -> Result {
         let target = self.target;
         let (folder, name) = self.parent()?;
-        target.delete(folder, name, 0)
+        target.delete(folder, name, 0).map(drop)
     }
 
     pub fn prune(&mut self, (from, to): (u64, u64), keep: &[u8]) -> Result {
@@ -147,57 +182,24 @@ impl<'a> Place<'a> {
             self.stop.check()?;
             let path = path::join(path, name);
             target.volume.at(&path, || {
-                if path == LOST_AND_FOUND && Stat::at(&folder.fd, name)?.kind == Kind::Folder {
+                let is_special = path == LOST_AND_FOUND || path == target.aside.name;
+                if is_special && Stat::at(&folder.fd, name)?.kind == Kind::Folder {
                     return Ok(());
                 }
-                target.delete(&folder.fd, name, 0)
+                target.delete(&folder.fd, name, 0).map(drop)
             })
         })
     }
 
-    pub fn compare(&mut self, kind: Kind, size: u64, state: Option<Hash>) -> Result<Verdict> {
+    pub fn special(
+        &mut self,
+        kind: Kind,
+        body: &[u8],
+        meta: Meta,
+        xattrs: &[u8],
+        omitted: Omitted,
+    ) -> Result {
         let target = self.target;
-        let (folder, name) = self.parent()?;
-        if let Some(stat) = found(Stat::at(folder, name))? {
-            target.volume.refuse_mount(&stat)?;
-            if stat.kind == kind
-                && let Some(record) = self.claim(&stat)
-            {
-                target.held_bytes.fetch_add(stat.bytes.min(size), Relaxed);
-                let ours = record
-                    .verified_hashes(&stat)
-                    .map(|hashes| stat.state(hashes));
-                if ours.is_some() && ours == state {
-                    return Ok(Verdict::Same);
-                }
-                if stat.size > size.saturating_add(SMALL) {
-                    // Truncate it now, because other files may need the space first.
-                    self.open(size)?;
-                }
-                return Ok(Verdict::MayDiffer);
-            }
-            self.remove()?;
-        }
-        target.missing_files.fetch_add(1, Relaxed);
-        Ok(Verdict::Missing)
-    }
-
-    /// Assigns the inode to this path for this pass. None if it is already assigned to another of the
-    /// sender's files, which happens when the sender's hard link has become two files.
-    fn claim(&self, stat: &Stat) -> Option<Record> {
-        let mut ledger = self.target.ledger.lock();
-        let Some(record) = ledger.get(stat.inode) else {
-            let record = Record::new(stat, Hashes::default(), self.pass, Trust::Unverified);
-            ledger.put(record);
-            return Some(record);
-        };
-        let is_taken = record.pass == self.pass;
-        record.pass = self.pass;
-        (!is_taken).then_some(*record)
-    }
-
-    pub fn special(&mut self, kind: Kind, body: &[u8], meta: Meta, xattrs: &[u8]) -> Result {
-        let (target, pass) = (self.target, self.pass);
         let (folder, name) = self.parent()?;
         let file_type = match kind {
             Kind::Symlink => FileType::Symlink,
@@ -228,7 +230,9 @@ impl<'a> Place<'a> {
             content: Hash::of(&[body]),
             xattrs: Hash::of(&[xattrs]),
         };
-        (target.ledger.lock()).put(Record::new(&stat, hashes, pass, Trust::Written));
+        (target.ledger.lock())
+            .put(&stat, hashes, target.round(), Trust::Written)
+            .omitted = omitted;
         Ok(())
     }
 
@@ -241,29 +245,36 @@ impl<'a> Place<'a> {
             match original.and_then(|parent| Ok((Stat::at(&parent, to_name)?, parent))) {
                 Ok((stat, to_folder)) => (to_folder, stat),
                 // The sender's file was deleted. The next pass sends it under a remaining name.
-                Err(errno) if is_gone(errno) => return target.delete(folder, name, 0),
+                Err(errno) if is_gone(errno) => return target.delete(folder, name, 0).map(drop),
                 Err(errno) => return Err(errno.into()),
             };
         if found(Stat::at(folder, name))?.is_some_and(|stat| stat.inode == before.inode) {
             return Ok(());
         }
         target.delete(folder, name, 0)?;
-        fs::linkat(&to_folder, to_name, folder, name, AtFlags::empty())?;
-        let after = Stat::at(folder, name)?;
-        if let Some(record) = target.ledger.lock().get(before.inode)
-            && record.stamp == before.stamp
-        {
-            record.stamp = after.stamp;
-        }
-        Ok(())
+        let link = || fs::linkat(&to_folder, to_name, folder, name, AtFlags::empty());
+        Ok(target.keeping_hashes(&to_folder, to_name, link)?)
     }
 
-    pub fn folder(&mut self, meta: Meta, xattrs: &[u8]) -> Result {
+    pub fn folder(
+        &mut self,
+        meta: Meta,
+        xattrs: &[u8],
+        flags: Flags,
+        mut omitted: Omitted,
+    ) -> Result {
         let volume = &self.target.volume;
         let node = volume.open_folder(self.cursor, self.path)?;
         if !self.path.is_empty() {
             volume.refuse_mount(&node.stat)?;
         }
+        omitted |= flags.apply(&node.fd, volume.file_system);
+        let mut ledger = self.target.ledger.lock();
+        match omitted {
+            Omitted::NOTHING => ledger.remove(node.stat.inode),
+            _ => ledger.entry(node.stat.inode).omitted = omitted,
+        }
+        drop(ledger);
         apply(&node, &node.stat, meta, xattrs).map(drop)
     }
 }

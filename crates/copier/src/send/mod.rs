@@ -1,16 +1,22 @@
 //! The sender. It runs the passes that the controller orders, one at a time, and only reads.
 
 mod compare;
+mod delta;
 mod lane;
+mod losses;
 mod pass;
+mod plan;
+mod reflinks;
+mod relayed;
 mod skip;
+mod source_file;
 mod transfer;
 mod watches;
 mod writeback;
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -23,17 +29,23 @@ use super::net::keys::{Fingerprint, Key};
 use super::net::protocol::is_new;
 use super::pool::guarded;
 use super::settings::Settings;
+use relayed::Relayed;
 use reseat_api::mover::{Answer, Pass, Tally};
-use reseat_api::size;
+use reseat_api::{Findings, size};
 use watches::Watches;
 
 pub struct Sender {
+    operation: String,
     key: Key,
+    pub relayed: Relayed,
     sources: Vec<Source>,
     spill: Spill,
     silence: Duration,
     settle: Duration,
     longest_write: Duration,
+    rounds: AtomicU32,
+    /// How much the previous round could not read.
+    lost: AtomicU64,
     latest: Mutex<Option<Arc<Run>>>,
     /// Held by the running pass.
     turn: Mutex<()>,
@@ -50,15 +62,22 @@ struct Run {
     pass: Pass,
     receiver: (IpAddr, Fingerprint),
     started: Instant,
-    stop: Stop,
-    files: AtomicU64,
-    total_bytes: AtomicU64,
-    done_bytes: AtomicU64,
+    superseded: Stop,
+    round: Mutex<Arc<Round>>,
     sent_bytes: AtomicU64,
     /// The earliest time at which the rate limit allows more data.
     next_send: Mutex<Instant>,
     outcome: Mutex<Option<Answer>>,
     ended: Condvar,
+}
+
+#[derive(Default)]
+struct Round {
+    number: u32,
+    stop: Stop,
+    files: AtomicU64,
+    total_bytes: AtomicU64,
+    done_bytes: AtomicU64,
 }
 
 impl Sender {
@@ -69,12 +88,16 @@ impl Sender {
             watches: Mutex::default(),
         };
         Arc::new(Self {
+            operation: settings.operation.clone(),
             key,
+            relayed: Relayed::default(),
             sources: volumes.into_iter().map(source).collect(),
             spill,
             silence: settings.silence,
             settle: settings.settle,
             longest_write: settings.longest_write,
+            rounds: 0.into(),
+            lost: 0.into(),
             latest: Mutex::default(),
             turn: Mutex::default(),
         })
@@ -97,16 +120,15 @@ impl Sender {
                 return Ok(old.clone());
             }
             let why = format!("pass {} was started", pass.number);
-            old.stop.hang_up(Failure::disconnected(why));
+            let why = old.superseded.raise(Failure::disconnected(why));
+            old.round.lock().stop.hang_up(why);
         }
         let run = latest.insert(Arc::new(Run {
             pass,
             receiver,
             started: Instant::now(),
-            stop: Stop::default(),
-            files: 0.into(),
-            total_bytes: 0.into(),
-            done_bytes: 0.into(),
+            superseded: Stop::default(),
+            round: Mutex::default(),
             sent_bytes: 0.into(),
             next_send: Mutex::new(Instant::now()),
             outcome: Mutex::default(),
@@ -125,20 +147,31 @@ impl Sender {
 }
 
 impl Run {
+    fn start_round(&self, sender: &Sender) -> Result<Arc<Round>> {
+        let mut round = self.round.lock();
+        self.superseded.check()?;
+        *round = Arc::new(Round {
+            number: sender.rounds.fetch_add(1, Relaxed) + 1,
+            ..Round::default()
+        });
+        Ok(round.clone())
+    }
+
     fn tally(&self) -> Tally {
+        let round = self.round.lock();
         Tally {
-            files: self.files.load(Relaxed),
-            total_bytes: self.total_bytes.load(Relaxed),
-            done_bytes: self.done_bytes.load(Relaxed),
+            files: round.files.load(Relaxed),
+            total_bytes: round.total_bytes.load(Relaxed),
+            done_bytes: round.done_bytes.load(Relaxed),
             sent_bytes: self.sent_bytes.load(Relaxed),
             millis: self.started.elapsed().as_millis() as u64,
         }
     }
 
-    fn end(&self, result: Result<Option<String>>) {
+    fn end(&self, result: Result<(Option<String>, Findings)>) {
         let (number, mut tally) = (self.pass.number, self.tally());
         let answer = match result {
-            Ok(digest) => {
+            Ok((digest, findings)) => {
                 tally.done_bytes = tally.total_bytes;
                 tracing::info!(
                     files = tally.files,
@@ -148,7 +181,11 @@ impl Run {
                     digest,
                     "pass {number} is done"
                 );
-                Answer::Done { tally, digest }
+                Answer::Done {
+                    tally,
+                    digest,
+                    findings: findings.into(),
+                }
             }
             Err(failure) => {
                 let message = reseat_api::printable(&failure.message, 1000);
@@ -161,7 +198,7 @@ impl Run {
     }
 
     /// Counts bytes that are about to be sent, and waits if they would exceed the rate limit.
-    fn throttle(&self, bytes: usize) -> Result {
+    fn throttle(&self, bytes: usize, stop: &Stop) -> Result {
         if let Some(rate) = self.pass.rate.filter(|rate| *rate > 0) {
             let mut next_send = self.next_send.lock();
             // Allow a small burst to make up for oversleeping.
@@ -170,7 +207,7 @@ impl Run {
             let due = earliest.max(*next_send) + cost;
             *next_send = due;
             drop(next_send);
-            self.stop.sleep_until(due)?;
+            stop.sleep_until(due)?;
         }
         self.sent_bytes.fetch_add(bytes as u64, Relaxed);
         Ok(())

@@ -6,11 +6,14 @@
 
 use std::time::SystemTime;
 
+use rustix::fs::{SeekFrom, seek};
+use rustix::io::Errno;
+
 use super::pass::Task;
 use super::watches::WatchId;
 use super::writeback::clean_pages;
-use crate::disk::blocks::{SMALL, next_data};
-use crate::disk::ledger::{Record, Trust};
+use crate::disk::blocks::SMALL;
+use crate::disk::ledger::Trust;
 use crate::disk::node::Node;
 use crate::disk::stat::{Hashes, Kind, Stat};
 
@@ -29,7 +32,8 @@ impl Task<'_> {
         let (stat, sender) = (&node.stat, self.sender);
         // No pass is likely to follow a last one, and the pod should not wait for writeback.
         let is_useful = !self.run.pass.last;
-        let has_reliable_ctime = self.source.volume.has_reliable_ctime && !stat.is_dax;
+        let has_reliable_ctime =
+            self.source.volume.file_system.has_reliable_ctime() && !stat.is_dax;
         if !is_useful || !has_reliable_ctime || !stat.ctime_is_older(sender.settle, now) {
             return Skip::Never;
         }
@@ -47,13 +51,14 @@ impl Task<'_> {
             Skip::Never
         };
         // Seeking takes the inode's lock, and so waits for a buffered write that is in progress.
-        match skip != Skip::Never && next_data(&node.fd, 0).is_ok() && clean_pages(&node.fd) {
+        let has_waited = || matches!(seek(&node.fd, SeekFrom::Data(0)), Ok(_) | Err(Errno::NXIO));
+        match skip != Skip::Never && has_waited() && clean_pages(&node.fd) {
             true => skip,
             false => Skip::Never,
         }
     }
 
-    /// Records what this pass has read from a file.
+    /// Records what this round has read from a file. Call it once the receiver has all of that.
     pub fn remember(&self, stat: &Stat, hashes: Hashes, skip: Skip) {
         if let Skip::InLastPass(watch) = skip {
             self.source.watches.lock().note_read(watch, stat, hashes);
@@ -62,8 +67,20 @@ impl Task<'_> {
             Skip::InAnyPass => Trust::Verified,
             Skip::Never | Skip::InLastPass(_) => Trust::Unverified,
         };
-        let record = Record::new(stat, hashes, self.run.pass.number, trust);
-        self.source.ledger.lock().put(record);
+        let mut ledger = self.source.ledger.lock();
+        ledger.put(stat, hashes, self.round.number, trust).origin = stat.origin;
+    }
+
+    /// The hashes of a small file when it was last sent, if its stamp is the same. Reading it again is
+    /// likely to confirm them, and the receiver then has nothing to do.
+    pub fn last_read(&self, stat: &Stat) -> Option<Hashes> {
+        let record = *self.source.ledger.lock().get(stat.inode)?;
+        (stat.size <= SMALL && record.stamp == stat.stamp).then_some(record.hashes)
+    }
+
+    pub fn was_sent_before(&self, stat: &Stat) -> bool {
+        (self.source.ledger.lock().get(stat.inode))
+            .is_some_and(|record| record.origin == stat.origin)
     }
 
     /// The hashes of a file that this pass can skip.

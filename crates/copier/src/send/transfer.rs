@@ -1,48 +1,35 @@
-//! The second step of a pass: read what may differ, and send the blocks that do.
+//! The third step of a round: shares the files that may differ among the lanes, and sends each.
 
-use std::ops::Range;
-use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use rustix::fs::OFlags;
 use serde_bytes::Bytes;
 
-use super::compare::{File, Plan};
-use super::lane::{Lane, Line};
+use super::lane::{Lane, Theirs, Worker};
 use super::pass::Task;
+use super::plan::{File, Plan};
 use super::skip::Skip;
-use crate::disk::blocks::{BLOCK, SEGMENT, SMALL, last_segment, next_data, segment_bytes};
+use super::source_file::Opened;
+use crate::disk::blocks::{Buffer, SEGMENT, SMALL, last_segment, segment_bytes};
 use crate::disk::hash::Hash;
-use crate::disk::node::{Node, is_gone};
+use crate::disk::layout::next_allocated;
 use crate::disk::spill::Spilled;
 use crate::disk::stat::{Hashes, Kind, Stat};
 use crate::disk::volume::Cursor;
-use crate::disk::{path, xattrs};
 use crate::failure::Result;
-use crate::net::protocol::Request;
+use crate::net::protocol::{Request, Verdict};
 use crate::pool::Pool;
 
 /// Small files that a lane has open at once, and sends in one round trip.
 const FILES_AT_ONCE: usize = 64;
 
 enum Job {
-    Device,
     Load(Spilled),
     Files(Vec<File>),
+    Start(Box<Opened>),
     /// The segments of a large file from this one on.
     Segments(Arc<Large>, u64),
-}
-
-struct Opened {
-    file: File,
-    node: Node,
-    size: u64,
-    skip: Skip,
-    /// For reading a live device without the cache.
-    direct: Option<OwnedFd>,
 }
 
 struct Large {
@@ -57,169 +44,229 @@ struct Progress {
     is_deleted: bool,
 }
 
-pub fn transfer(task: Task, plan: &Plan, lanes: &mut [Lane]) -> Result {
+pub fn transfer(task: Task, plan: &Plan, workers: &mut [Worker]) -> Result {
     let volume = &task.source.volume;
-    let mut jobs: Vec<_> = plan.files.iter().rev().copied().map(Job::Load).collect();
-    jobs.extend(volume.is_device.then_some(Job::Device));
-    Pool::run(lanes, jobs, &task.run.stop, |lane, job, pool| match job {
-        Job::Device => volume.at(b"", || task.start(task.open_device()?, lane, pool)),
-        Job::Load(files) => task.send_all(task.sender.spill.get(files)?, lane, pool),
-        Job::Files(files) => task.send_all(files, lane, pool),
-        Job::Segments(large, from) => volume.at(&large.opened.file.path, || {
-            task.send_segment(&large, from, lane, pool)
-        }),
-    })
+    if volume.is_device {
+        return send_one(task, volume.at(b"", || task.open_device())?, workers);
+    }
+    for lists in [&plan.files].into_iter().chain(&plan.later_waves) {
+        run(
+            task,
+            lists.iter().rev().copied().map(Job::Load).collect(),
+            workers,
+        )?;
+    }
+    Ok(())
+}
+
+pub fn send_one(task: Task, opened: Opened, workers: &mut [Worker]) -> Result {
+    run(task, vec![Job::Start(Box::new(opened))], workers)
+}
+
+fn run(task: Task, jobs: Vec<Job>, workers: &mut [Worker]) -> Result {
+    let volume = &task.source.volume;
+    Pool::run(
+        workers,
+        jobs,
+        &task.round.stop,
+        |worker, job, pool| match job {
+            Job::Load(files) => task.send_all(task.sender.spill.get_list(files)?, worker, pool),
+            Job::Files(files) => task.send_all(files, worker, pool),
+            Job::Start(opened) if opened.size <= SMALL && !volume.is_device => {
+                task.send_small_files(vec![*opened], worker)
+            }
+            Job::Start(opened) => task.start(*opened, &mut worker.lane, pool),
+            Job::Segments(large, from) => volume.at(&large.opened.file.path, || {
+                task.send_segment(&large, from, worker, pool)
+            }),
+        },
+    )
 }
 
 impl Task<'_> {
     /// Sends one large file or a batch of small ones at a time. Small files are shared only with
     /// idle lanes, because the kernel serializes file creation within a folder.
-    fn send_all(&self, mut files: Vec<File>, lane: &mut Lane, pool: &Pool<Job>) -> Result {
+    fn send_all(&self, mut files: Vec<File>, worker: &mut Worker, pool: &Pool<Job>) -> Result {
         while !files.is_empty() {
-            let small = files.iter().take_while(|file| !file.is_large);
+            let small = files.iter().take_while(|file| !file.is_large());
             let count = small.take(FILES_AT_ONCE).count().max(1);
             let batch: Vec<_> = files.drain(..count).collect();
-            if !files.is_empty() && (batch[0].is_large || pool.is_empty()) {
+            if !files.is_empty() && (batch[0].is_large() || pool.is_empty()) {
                 pool.push(Job::Files(std::mem::take(&mut files)));
             }
-            self.run.stop.check()?;
-            self.send_some(batch, lane, pool)?;
+            self.round.stop.check()?;
+            let (mut cursor, mut small) = (Cursor::default(), Vec::new());
+            for file in batch {
+                let path = file.path.clone();
+                match self
+                    .source
+                    .volume
+                    .at(&path, || self.open(file, &mut cursor))?
+                {
+                    None => {}
+                    Some(opened) if opened.size > SMALL => {
+                        self.start(opened, &mut worker.lane, pool)?
+                    }
+                    Some(opened) => {
+                        opened.node.prefetch();
+                        small.push(opened);
+                    }
+                }
+            }
+            self.send_small_files(small, worker)?;
         }
         Ok(())
     }
 
-    fn send_some(&self, files: Vec<File>, lane: &mut Lane, pool: &Pool<Job>) -> Result {
-        let volume = &self.source.volume;
-        let (mut cursor, mut small) = (Cursor::default(), Vec::new());
-        for file in files {
-            let path = file.path.clone();
-            volume.at(&path, || match self.open(file, &mut cursor)? {
-                None => self.handle_vanished(&path, &mut lane.line),
-                Some(opened) if opened.size > SMALL => self.start(opened, lane, pool),
-                Some(opened) => {
-                    opened.node.prefetch();
-                    small.push(opened);
-                    Ok(())
-                }
+    fn send_small_files(
+        &self,
+        mut files: Vec<Opened>,
+        Worker { lane, buffer }: &mut Worker,
+    ) -> Result {
+        let bytes = files.iter().map(|opened| opened.file.listed.bytes).sum();
+        files.retain(|opened| !self.confirm_unchanged(opened, buffer));
+        if !files.is_empty() {
+            let hashes = lane.retrying(|lane, is_repeat| {
+                let theirs = self.ask_about(&files, is_repeat, lane)?;
+                let sent = files.iter().zip(&theirs).map(|(opened, theirs)| {
+                    let send = || self.send_small(opened, theirs, lane, buffer);
+                    self.source.volume.at(&opened.file.path, send)
+                });
+                let hashes = sent.collect::<Result<Vec<_>>>()?;
+                lane.settle().map(|()| hashes)
+            })?;
+            (files.iter().zip(hashes)).for_each(|(opened, hashes)| self.finish(opened, hashes));
+        }
+        self.round.done_bytes.fetch_add(bytes, Relaxed);
+        Ok(())
+    }
+
+    /// Reads a file whose copy is as the file was when it was last read. Returns whether it still is.
+    fn confirm_unchanged(&self, opened: &Opened, buffer: &mut Buffer) -> bool {
+        let (node, file) = (&opened.node, &opened.file);
+        let hashes = (file.verdict == Verdict::Same && self.last_read(&node.stat).is_some())
+            .then(|| node.hashes(buffer, &self.round.stop).ok())
+            .flatten()
+            .filter(|hashes| Some(node.stat.state(*hashes)) == file.listed.state);
+        hashes
+            .inspect(|hashes| self.finish(opened, *hashes))
+            .is_some()
+    }
+
+    fn ask_about(&self, files: &[Opened], is_repeat: bool, lane: &mut Lane) -> Result<Vec<Theirs>> {
+        let is_asked = |Opened { file, .. }: &Opened| {
+            let may_exist = is_repeat || !file.verdict.is_missing() || !file.reflinks.is_empty();
+            file.listed.kind == Kind::File && may_exist
+        };
+        let asked = || files.iter().filter(|opened| is_asked(opened));
+        if asked().next().is_none() {
+            return Ok(files.iter().map(|_| Theirs::default()).collect());
+        }
+        asked().try_for_each(|opened| self.prepare(opened, lane))?;
+        asked().try_for_each(|opened| lane.send(&Request::Ask(self.at(&opened.file.path))))?;
+        lane.flush()?;
+        let theirs = files.iter().map(|opened| match is_asked(opened) {
+            true => lane.theirs(),
+            false => Ok(Theirs::default()),
+        });
+        let theirs = theirs.collect::<Result<_>>()?;
+        lane.done().map(|()| theirs)
+    }
+
+    /// What comes before the receiver is asked for a file's leaves.
+    fn prepare(&self, opened: &Opened, lane: &mut Lane) -> Result {
+        let (at, flags) = (self.at(&opened.file.path), opened.flags);
+        lane.send(&Request::Prepare { at, flags })?;
+        if !opened.file.reflinks.is_empty() {
+            self.begin(opened, lane)?;
+        }
+        for reflink in &opened.file.reflinks {
+            lane.send(&Request::Reflink {
+                range: reflink.range.clone(),
+                from: Bytes::new(&self.sender.spill.get(reflink.from)?),
+                from_offset: reflink.from_offset,
             })?;
         }
-        let is_asked = |opened: &Opened| opened.file.kind == Kind::File && !opened.file.is_missing;
-        let mut leaves = vec![Vec::new(); small.len()];
-        if small.iter().any(is_asked) {
-            for request in [Request::Fetch, Request::Ask] {
-                for opened in small.iter().filter(|opened| is_asked(opened)) {
-                    lane.line.send(&request(self.at(&opened.file.path)))?;
-                }
-            }
-            lane.line.flush()?;
-            for (_, leaves) in small
-                .iter()
-                .zip(&mut leaves)
-                .filter(|(opened, _)| is_asked(opened))
-            {
-                *leaves = lane.line.leaves()?;
-            }
-            lane.line.done()?;
-        }
-        for (opened, theirs) in small.iter().zip(leaves) {
-            volume.at(&opened.file.path, || self.send_small(opened, theirs, lane))?;
-        }
-        lane.line.settle()?;
-        let bytes = small.iter().map(|opened| opened.file.bytes).sum();
-        self.run.done_bytes.fetch_add(bytes, Relaxed);
         Ok(())
     }
 
-    fn open(&self, file: File, cursor: &mut Cursor) -> Result<Option<Opened>> {
-        let (volume, now) = (&self.source.volume, SystemTime::now());
-        let (folder, name) = path::split(&file.path);
-        let folder = cursor.go(folder, || volume.descend(folder));
-        match folder.and_then(|folder| Node::read(folder, name, file.kind)) {
-            Ok(node) => Ok(Some(Opened {
-                file,
-                size: node.stat.size,
-                skip: self.prepare_to_skip(&node, now),
-                direct: None,
-                node,
-            })),
-            Err(errno) if is_gone(errno) => Ok(None),
-            Err(errno) => Err(errno.into()),
-        }
-    }
-
-    fn open_device(&self) -> Result<Opened> {
-        let volume = &self.source.volume;
-        let (node, size) = (volume.root.reopen(OFlags::RDONLY)?, volume.device_size()?);
-        // The workload's direct writes may have bypassed the cache. Do not evict the cache while the
-        // workload runs, because it may hold the only copy of a page that the disk failed to write.
-        let direct = if self.run.pass.last {
-            node.evict();
-            None
-        } else {
-            node.reopen(OFlags::RDONLY | OFlags::DIRECT).ok()
-        };
-        Ok(Opened {
-            file: File {
-                path: Vec::new(),
-                kind: Kind::File,
-                bytes: size,
-                is_large: true,
-                is_missing: false,
-            },
-            node,
-            size,
-            skip: Skip::Never,
-            direct: direct.map(|node| node.fd),
+    fn begin(&self, opened: &Opened, lane: &mut Lane) -> Result {
+        lane.send(&Request::Open {
+            at: self.at(&opened.file.path),
+            size: opened.size,
+            origin: opened.node.stat.origin,
+            flags: opened.flags,
         })
     }
 
-    fn begin(&self, opened: &Opened, line: &mut Line) -> Result {
-        let (at, size) = (self.at(&opened.file.path), opened.size);
-        line.send(&Request::Open { at, size })
-    }
-
-    fn seal(&self, opened: &Opened, content: Hash, line: &mut Line) -> Result {
-        let xattrs = match self.source.volume.is_device {
-            true => Vec::new(),
-            false => xattrs::read(&opened.node)?,
-        };
-        self.remember(
-            &opened.node.stat,
-            Hashes::new(content, &xattrs),
-            opened.skip,
-        );
-        line.send(&Request::Seal {
+    fn seal(&self, opened: &Opened, content: Hash, lane: &mut Lane) -> Result<Hashes> {
+        let (xattrs, mut omitted) = self.attributes(&opened.file.path, &opened.node)?;
+        omitted |= opened.file.omitted;
+        lane.send(&Request::Seal {
             meta: opened.node.stat.meta,
             xattrs: Bytes::new(&xattrs),
             content,
-        })
+            preallocated_to: self.preallocated_to(opened),
+            omitted,
+        })?;
+        Ok(Hashes::new(content, &xattrs))
     }
 
-    fn send_small(&self, opened: &Opened, theirs: Vec<Hash>, lane: &mut Lane) -> Result {
-        let node = &opened.node;
-        if node.stat.kind == Kind::File {
-            self.begin(opened, &mut lane.line)?;
-            let (content, _) = self.send_blocks(opened, 0..opened.size, theirs, lane)?;
-            return self.seal(opened, content, &mut lane.line);
+    /// A file with losses is read again in every pass.
+    fn finish(&self, opened: &Opened, hashes: Hashes) {
+        if let Some(skip) = opened.skip {
+            let is_damaged = self.losses.has(&opened.file.path);
+            self.remember(
+                &opened.node.stat,
+                hashes,
+                if is_damaged { Skip::Never } else { skip },
+            );
         }
-        let (body, xattrs) = (node.body()?, xattrs::read(node)?);
-        let hashes = Hashes::new(Hash::of(&[&body]), &xattrs);
-        self.remember(&node.stat, hashes, opened.skip);
-        lane.line.send(&Request::Special {
-            at: self.at(&opened.file.path),
+    }
+
+    fn send_small(
+        &self,
+        opened: &Opened,
+        theirs: &Theirs,
+        lane: &mut Lane,
+        buffer: &mut Buffer,
+    ) -> Result<Hashes> {
+        let (node, path) = (&opened.node, &opened.file.path);
+        if node.stat.kind == Kind::File {
+            self.begin(opened, lane)?;
+            let (content, _) = self.send_range(opened, 0..opened.size, theirs, lane, buffer)?;
+            return self.seal(opened, content, lane);
+        }
+        let body = match node.body() {
+            Ok(body) => body,
+            Err(errno) => {
+                return self
+                    .losses
+                    .add_file(path, &errno.into())
+                    .map(|()| Hashes::default());
+            }
+        };
+        let (xattrs, omitted) = self.attributes(path, node)?;
+        lane.send(&Request::Special {
+            at: self.at(path),
             kind: node.stat.kind,
             body: Bytes::new(&body),
             meta: node.stat.meta,
             xattrs: Bytes::new(&xattrs),
-        })
+            omitted,
+        })?;
+        Ok(Hashes::new(Hash::of(&[&body]), &xattrs))
     }
 
     fn start(&self, opened: Opened, lane: &mut Lane, pool: &Pool<Job>) -> Result {
-        self.begin(&opened, &mut lane.line)?;
-        lane.line.settle()?;
+        lane.retrying(|lane, _| {
+            self.prepare(&opened, lane)?;
+            self.begin(&opened, lane)?;
+            lane.settle()
+        })?;
         let progress = Mutex::new(Progress {
             segments_left: last_segment(opened.size) + 1,
-            bytes_left: opened.file.bytes,
+            bytes_left: opened.file.listed.bytes,
             content: Hash::ZERO,
             is_deleted: false,
         });
@@ -227,95 +274,73 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Sends the next segment that has data, or else the last.
+    /// Sends the next segment that is not a hole, or else the last.
     fn send_segment(
         &self,
         large: &Arc<Large>,
         holes_from: u64,
-        lane: &mut Lane,
+        Worker { lane, buffer }: &mut Worker,
         pool: &Pool<Job>,
     ) -> Result {
-        let Opened { node, size, .. } = &large.opened;
-        let last = last_segment(*size);
+        let Opened {
+            node, size, file, ..
+        } = &large.opened;
+        let (last, is_device) = (last_segment(*size), self.source.volume.is_device);
         // The workload gets a deleted file's space back only once the sender has closed it.
-        if !self.source.volume.is_device && node.stat.links > 0 && Stat::of(&node.fd)?.links == 0 {
+        if !is_device && node.stat.links > 0 && Stat::of(&node.fd).is_ok_and(|stat| stat.links == 0)
+        {
             large.progress.lock().is_deleted = true;
-            return self.count_segments(large, last + 1 - holes_from, 0, &mut lane.line);
+            return self.count_segments(large, last + 1 - holes_from, 0, lane);
         }
-        let segment = last.min(next_data(&node.fd, holes_from * SEGMENT)? / SEGMENT);
+        let segment = last.min(next_allocated(node, holes_from * SEGMENT) / SEGMENT);
         if segment < last {
             pool.push(Job::Segments(large.clone(), segment + 1));
         }
-        lane.line.send(&Request::Segment {
-            at: self.at(&large.opened.file.path),
-            holes_from,
-            segment,
+        let (at, range) = (self.at(&file.path), segment_bytes(segment, *size));
+        let (sum, mut bytes) = lane.retrying(|lane, _| {
+            lane.send(&Request::Segment {
+                at,
+                holes_from,
+                segment,
+            })?;
+            lane.flush()?;
+            let theirs = lane.theirs()?;
+            lane.done()?;
+            let (sum, bytes) =
+                self.send_range(&large.opened, range.clone(), &theirs, lane, buffer)?;
+            lane.send(&Request::Check(sum))?;
+            lane.settle().map(|()| (sum, bytes))
         })?;
-        lane.line.flush()?;
-        let theirs = lane.line.leaves()?;
-        lane.line.done()?;
-        let range = segment_bytes(segment, *size);
-        let (sum, mut bytes) = self.send_blocks(&large.opened, range.clone(), theirs, lane)?;
-        lane.line.send(&Request::Check(sum))?;
-        lane.line.settle()?;
         large.progress.lock().content += sum;
-        if self.source.volume.is_device {
+        if is_device {
             bytes = range.end - holes_from * SEGMENT;
         }
-        self.count_segments(large, segment + 1 - holes_from, bytes, &mut lane.line)
+        self.count_segments(large, segment + 1 - holes_from, bytes, lane)
     }
 
     /// Counts finished segments. The lane that finishes the last one seals the file.
-    fn count_segments(&self, large: &Large, segments: u64, bytes: u64, line: &mut Line) -> Result {
-        let mut progress = large.progress.lock();
+    fn count_segments(&self, large: &Large, segments: u64, bytes: u64, lane: &mut Lane) -> Result {
+        let (mut progress, opened) = (large.progress.lock(), &large.opened);
         progress.segments_left -= segments;
         let bytes = match progress.segments_left {
             0 => progress.bytes_left,
             _ => bytes.min(progress.bytes_left),
         };
         progress.bytes_left -= bytes;
-        self.run.done_bytes.fetch_add(bytes, Relaxed);
+        self.round.done_bytes.fetch_add(bytes, Relaxed);
         if progress.segments_left > 0 {
             return Ok(());
         }
-        match progress.is_deleted {
-            true => self.handle_vanished(&large.opened.file.path, line)?,
-            false => self.seal(&large.opened, progress.content, line)?,
+        if progress.is_deleted {
+            self.allow_vanished()?;
+            return lane.tell(&[self.at(&opened.file.path)], |at| Request::Remove(*at));
         }
-        line.settle()
-    }
-
-    /// Returns the sum of the range's leaves, and how many bytes of data it has.
-    fn send_blocks(
-        &self,
-        opened: &Opened,
-        range: Range<u64>,
-        mut theirs: Vec<Hash>,
-        Lane { line, buffer }: &mut Lane,
-    ) -> Result<(Hash, u64)> {
-        let (first, mut sum, mut bytes) = (range.start / BLOCK, Hash::ZERO, 0);
-        theirs.resize((range.end.div_ceil(BLOCK) - first) as usize, Hash::ZERO);
-        let mut send = |index, data: &[u8]| {
-            self.run.throttle(data.len())?;
-            let data = Bytes::new(data);
-            line.send(&Request::Block { index, data })
-        };
-        let (file, direct) = (&opened.node.fd, opened.direct.as_ref());
-        buffer.scan(file, direct, range, &self.run.stop, |index, leaf, data| {
-            sum += leaf;
-            bytes += data.len() as u64;
-            match std::mem::take(&mut theirs[(index - first) as usize]) == leaf {
-                true => Ok(()),
-                false => send(index, data),
-            }
+        let hashes = lane.retrying(|lane, _| {
+            self.begin(opened, lane)?;
+            let hashes = self.seal(opened, progress.content, lane)?;
+            lane.settle().map(|()| hashes)
         })?;
-        // The remaining blocks have data on the receiver, but are zeros here.
-        for (index, _) in (first..)
-            .zip(theirs)
-            .filter(|(_, leaf)| *leaf != Hash::ZERO)
-        {
-            send(index, &[])?;
-        }
-        Ok((sum, bytes))
+        self.finish(opened, hashes);
+        Ok(())
     }
 }

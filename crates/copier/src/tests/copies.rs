@@ -10,7 +10,7 @@ use rustix::fs::{CWD, FileType, Mode, XattrFlags, lsetxattr, mknodat};
 use super::map::Map;
 use super::tree::{acl, chmod};
 use super::*;
-use crate::disk::blocks::BLOCK;
+use crate::disk::blocks::PAGE;
 
 pub fn set(path: &Path, name: &str, value: &[u8]) {
     lsetxattr(path, name, value, XattrFlags::empty()).unwrap();
@@ -67,7 +67,7 @@ pub fn copy_every_kind_of_file() {
 }
 
 #[test]
-fn only_the_blocks_that_differ_are_sent() {
+fn only_the_pages_that_differ_are_sent() {
     let mut pair = Pair::new();
     let large = pair.write("large", noise(1, 40 * MIB));
     let small = pair.write("small", noise(2, MIB / 2));
@@ -79,7 +79,7 @@ fn only_the_blocks_that_differ_are_sent() {
     for (file, at) in [(&large, 5), (&large, 33 << 20), (&small, 70_000)] {
         patch(file, at, b"changed");
     }
-    assert_eq!(pair.last().0.sent_bytes.div_ceil(BLOCK), 3);
+    assert_eq!(pair.last().0.sent_bytes.div_ceil(PAGE as u64), 3);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use super::relay::{Relay, Then};
+use super::proxy::{Proxy, Then};
 use super::*;
 
 #[test]
@@ -25,26 +25,10 @@ fn a_fresh_receiver_refuses_a_volume_that_is_not_empty() {
 }
 
 #[test]
-fn a_read_error_names_the_file_with_control_characters_escaped() {
-    unprivileged(|| {
-        let mut pair = Pair::new();
-        let file = pair.write("folder/se\x1b[2Jcret", "x");
-        tree::chmod(&file, 0o200);
-        let words = r#""folder/se\u{1b}[2Jcret" of volume data cannot be read: Permission denied"#;
-        pair.fails(false, Cause::Unreadable, words);
-        tree::chmod(&file, 0o600);
-        sh(&pair.old, "chmod 0 folder");
-        pair.fails(false, Cause::Unreadable, r#""folder" of volume data"#);
-        sh(&pair.old, "chmod 700 folder");
-        pair.last();
-    });
-}
-
-#[test]
 fn a_bit_that_flips_in_transit_fails_the_pass() {
     let mut pair = Pair::new();
     pair.write("file", noise(1, 2 * MIB));
-    Relay::hold(&mut pair, false, MIB).release(Then::FlipABit);
+    Proxy::hold(&mut pair, false, MIB).release(Then::FlipABit);
     assert_failed(&pair.ask(PATIENCE), Cause::Corrupted, "between the movers");
     pair.last();
 }
@@ -55,7 +39,7 @@ fn a_block_that_changes_on_the_target_is_found_by_reading_back() {
     for (files, size) in [(1, 2 * MIB), (2, MIB)] {
         let mut pair = Pair::new();
         (0..files).for_each(|n| _ = pair.write(&format!("file-{n}"), noise(n, size)));
-        let relay = Relay::hold(&mut pair, false, MIB);
+        let proxy = Proxy::hold(&mut pair, false, MIB);
         let is_written = |path: &PathBuf| {
             let mut start = [0; 16];
             let read = File::open(path).and_then(|file| file.read_exact_at(&mut start, 0));
@@ -65,7 +49,7 @@ fn a_block_that_changes_on_the_target_is_found_by_reading_back() {
         until(|| written().is_some());
         let copy = File::options().write(true).open(written().unwrap());
         copy.unwrap().write_all_at(b"rot", 5).unwrap();
-        relay.release(Then::Continue);
+        proxy.release(Then::Continue);
         assert_failed(&pair.ask(PATIENCE), Cause::Corrupted, "\"file-");
         pair.last();
     }
@@ -92,41 +76,12 @@ fn a_writer_during_the_last_pass_fails_it() {
         wait_for_ctime_to_age();
         pair.warm();
         pair.write("large", noise(1, MIB));
-        let relay = Relay::hold(&mut pair, true, MIB / 2);
+        let proxy = Proxy::hold(&mut pair, true, MIB / 2);
         sh(&pair.old, script);
-        relay.release(Then::Continue);
+        proxy.release(Then::Continue);
         assert_failed(&pair.ask(PATIENCE), Cause::StillWritten, "\"quiet");
         pair.last();
     }
-}
-
-#[test]
-fn new_movers_resume_a_pass_that_was_cut_off() {
-    for (files, size) in [(1, 8 * MIB), (16, MIB / 2)] {
-        let mut pair = Pair::new();
-        (0..files).for_each(|n| _ = pair.write(&format!("file-{n}"), noise(n, size)));
-        let relay = Relay::hold(&mut pair, false, 6 * MIB);
-        until(|| sh(&pair.new, "du -sk | cut -f1").parse::<usize>().unwrap() > 5 << 10);
-        relay.release(Then::Cut);
-        assert_failed(&pair.ask(PATIENCE), Cause::Disconnected, "");
-        let mut pair = pair.started();
-        assert!((2 << 20..4 << 20).contains(&pair.warm().sent_bytes));
-        assert_eq!(pair.last().0.sent_bytes, 0);
-    }
-}
-
-#[test]
-fn a_silent_peer_times_out() {
-    let mut pair = Pair::new();
-    pair.settings.silence = Duration::from_secs(2);
-    pair.order.sender = pair.start(End::Sender);
-    pair.write("file", noise(1, MIB));
-    Relay::hold(&mut pair, false, MIB / 2);
-    assert_failed(
-        &pair.ask(PATIENCE),
-        Cause::Disconnected,
-        "no answer in time",
-    );
 }
 
 #[test]
@@ -136,10 +91,10 @@ fn a_live_pass_tolerates_files_that_change_or_vanish() {
     // More than the lanes have open at once.
     (0..700).for_each(|n| _ = pair.write(&format!("folder/{n}"), noise(n, 2000)));
     sh(&pair.old, "ln folder/699 twin");
-    let relay = Relay::hold(&mut pair, false, MIB / 8);
+    let proxy = Proxy::hold(&mut pair, false, MIB / 8);
     fs::write(large, "short").unwrap();
     sh(&pair.old, "mv folder moved; ln -s moved folder");
-    relay.release(Then::Continue);
+    proxy.release(Then::Continue);
     let answer = pair.ask(PATIENCE);
     assert!(matches!(answer, Answer::Done { .. }), "{answer:?}");
     pair.last();

@@ -1,5 +1,6 @@
 //! Real movers on loopback addresses and real files. Each test has its own.
 
+mod allocation;
 mod as_root;
 mod copies;
 mod devices;
@@ -7,8 +8,11 @@ mod faults;
 mod hostile;
 mod map;
 mod orders;
+mod proxy;
 mod random;
-mod relay;
+mod renames;
+mod rescue;
+mod streams;
 mod tree;
 mod workload;
 
@@ -23,8 +27,10 @@ use rustix::process::{Gid, Uid, geteuid};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use tempfile::TempDir;
 
-use super::{ControllerKey, Mover, Settings, give};
+use super::{ControllerKey, Mover, Settings, give, give_over};
+use crate::net::link::dial;
 use reseat_api::mover::{Answer, Cause, End, Order, Pass, Tally};
+use reseat_api::{Findings, Omission};
 
 const OPERATION: &str = "0b5e7a52-operation";
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -39,6 +45,8 @@ struct Pair {
     new: PathBuf,
     key: ControllerKey,
     order: Order,
+    /// The receiver's own address, if the order has a proxy's.
+    behind_proxy: Option<IpAddr>,
     settings: Settings,
     top: TempDir,
 }
@@ -73,13 +81,9 @@ impl Pair {
                 operation: OPERATION.into(),
                 sender: nowhere,
                 receiver: nowhere,
-                pass: Pass {
-                    number: 0,
-                    last: false,
-                    rehash: false,
-                    rate: None,
-                },
+                pass: Pass::default(),
             },
+            behind_proxy: None,
             old,
             new,
             key,
@@ -94,7 +98,7 @@ impl Pair {
     /// Starts new movers. Tests also use this to replace movers that were killed.
     fn started(mut self) -> Self {
         self.order.sender = self.start(End::Sender);
-        self.order.receiver = self.start(End::Receiver);
+        (self.order.receiver, self.behind_proxy) = (self.start(End::Receiver), None);
         self
     }
 
@@ -132,13 +136,39 @@ impl Pair {
     }
 
     fn ask(&self, patience: Duration) -> Answer {
-        give(&self.key, &self.order, patience)
+        let direct = |end| match end {
+            End::Sender => dial(self.order.sender),
+            End::Receiver => dial(self.behind_proxy.unwrap_or(self.order.receiver)),
+        };
+        give_over(&direct, &self.key, &self.order, patience)
+    }
+
+    #[track_caller]
+    fn findings(&mut self, last: bool) -> Findings {
+        match self.next(last, PATIENCE) {
+            Answer::Done { findings, .. } => *findings,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// How many files lack each thing that people are told about, and one of them.
+    #[track_caller]
+    fn not_kept(&mut self, last: bool) -> Vec<(Omission, u64, String)> {
+        let entries = self.findings(last).not_kept.into_iter();
+        let notable = entries.filter(|entry| entry.what.in_words().is_some());
+        notable
+            .map(|entry| (entry.what, entry.files, entry.example))
+            .collect()
     }
 
     #[track_caller]
     fn warm(&mut self) -> Tally {
         match self.next(false, PATIENCE) {
-            Answer::Done { tally, digest } if digest.is_none() => tally,
+            Answer::Done {
+                tally,
+                digest: None,
+                findings,
+            } if findings.unreadable.files == 0 => tally,
             other => panic!("{other:?}"),
         }
     }
@@ -147,7 +177,11 @@ impl Pair {
     #[track_caller]
     fn last(&mut self) -> (Tally, String) {
         match self.next(true, PATIENCE) {
-            Answer::Done { tally, digest } => {
+            Answer::Done {
+                tally,
+                digest,
+                findings,
+            } if findings.unreadable.files == 0 => {
                 if self.old.is_dir() {
                     tree::assert_same(&self.old, &self.new);
                 }

@@ -39,9 +39,9 @@ fn movers_accept_only_their_own_key_and_operation() {
 
     pair.order.receiver = real;
     pair.warm();
-    let mut link = Link::connect(real, &Key::random().unwrap(), None).unwrap();
+    let mut link = Link::connect(dial(real).unwrap(), &Key::random().unwrap(), None).unwrap();
     assert!(is_refusal(&link.receive::<u8>().unwrap_err()));
-    assert!(Link::connect(real, &pair.key.current, Some([0; 32])).is_err());
+    assert!(Link::connect(dial(real).unwrap(), &pair.key.current, Some([0; 32])).is_err());
 }
 
 #[test]
@@ -68,11 +68,10 @@ fn an_answer_is_for_exactly_the_requested_pass() {
 fn a_failed_pass_stays_failed() {
     unprivileged(|| {
         let mut pair = Pair::new();
-        let file = pair.write("file", "x");
-        tree::chmod(&file, 0);
-        pair.fails(false, Cause::Unreadable, "file");
-        tree::chmod(&file, 0o600);
-        assert_failed(&pair.ask(PATIENCE), Cause::Unreadable, "file");
+        tree::chmod(&pair.old, 0);
+        pair.fails(false, Cause::Unreadable, "the root folder");
+        tree::chmod(&pair.old, 0o700);
+        assert_failed(&pair.ask(PATIENCE), Cause::Unreadable, "the root folder");
     });
 }
 
@@ -92,11 +91,7 @@ fn after_the_last_pass_the_receiver_answers_and_never_writes() {
     let mut pair = Pair::new();
     pair.write("file", "data");
     let (tally, digest) = pair.last();
-    let done = Answer::Done {
-        tally,
-        digest: Some(digest.clone()),
-    };
-    assert_eq!(pair.ask(Duration::ZERO), done);
+    assert_eq!(assert_done(&pair.ask(Duration::ZERO)), tally);
     // As when the answer was lost, and the controller tries the next number.
     assert_eq!(pair.last().1, digest);
 

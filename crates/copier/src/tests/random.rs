@@ -1,4 +1,4 @@
-//! Random trees that change while passes run. `MOVER_FIRST_SEED=100` tries others.
+//! Random trees that change while passes run. `MOVER_FIRST_SEED=100 MOVER_SEEDS=20` tries others.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
@@ -7,7 +7,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, PermissionsExt, lchown, symlink};
 
 use fastrand::Rng;
-use rustix::fs::{CWD, FileType, Mode, XattrFlags, lremovexattr, lsetxattr, mknodat};
+use rangemap::RangeSet;
+use rustix::fs::{
+    CWD, FallocateFlags as Fallocate, FileType, IFlags, Mode, RenameFlags, XattrFlags, fallocate,
+    ioctl_setflags, lremovexattr, lsetxattr, mknodat, renameat_with,
+};
 
 use super::*;
 use crate::disk::blocks::{BLOCK, SEGMENT, SMALL};
@@ -49,7 +53,7 @@ fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
         false => Err(io::ErrorKind::InvalidInput.into()),
     };
     let length = random.choice([1, 100, 4096, 70_000, 200_000]).unwrap();
-    match random.u8(..23) {
+    match random.u8(..31) {
         0..3 => File::create_new(new)?.write_all(&noise(random.u64(..), length)),
         3..6 => fs::create_dir(new),
         6..9 => open()?.write_all_at(&noise(random.u64(..), length), offset(random)),
@@ -91,17 +95,65 @@ fn change(root: &Path, random: &mut Rng) -> io::Result<()> {
             );
             Ok(lsetxattr(real, name, &value, XattrFlags::empty())?)
         }
+        22..25 => {
+            let modes = [
+                Fallocate::empty(),
+                Fallocate::KEEP_SIZE,
+                Fallocate::KEEP_SIZE | Fallocate::PUNCH_HOLE,
+            ];
+            Ok(fallocate(
+                open()?,
+                random.choice(modes).unwrap(),
+                offset(random),
+                length as u64,
+            )?)
+        }
+        25 if is(&real, |meta| meta.is_file() || meta.is_dir()) => {
+            let flag = random.choice([tree::NO_DUMP, tree::NO_ATIME]).unwrap();
+            let flags = IFlags::from_bits_retain(tree::flags(&real) ^ flag);
+            Ok(ioctl_setflags(File::open(real)?, flags)?)
+        }
+        26 | 27 => fs::rename(file, new),
+        28 => Ok(renameat_with(CWD, any, CWD, real, RenameFlags::EXCHANGE)?),
+        // This makes a reflink where the file system can.
+        29 if open()?.metadata()?.len() <= 2 * SMALL => {
+            io::copy(&mut File::open(file)?, &mut File::create_new(new)?).map(drop)
+        }
         _ => Ok(lremovexattr(real, random.choice(XATTRS).unwrap())?),
     }
 }
 
-fn play(seed: u64) {
+/// Whether zeros are written or preallocated is left out: ext4 changes that by itself next to a write.
+fn assert_same_holes(pair: &Pair) {
+    for path in tree::paths(&pair.old) {
+        let meta = path.symlink_metadata().unwrap();
+        if meta.is_file() {
+            let copy = pair.new.join(path.strip_prefix(&pair.old).unwrap());
+            let [old, new] = [&path, &copy].map(|path| {
+                let ranges = tree::allocation(path).into_iter().map(|(range, _)| range);
+                let mut ranges = RangeSet::from_iter(ranges);
+                ranges.remove(meta.len().next_multiple_of(4096)..u64::MAX);
+                ranges
+            });
+            assert_eq!(old, new, "{path:?}");
+        }
+    }
+}
+
+/// XFS allocates space on its own guess, so it has no exact holes.
+pub fn play(mut pair: Pair, seed: u64) {
     println!("seed {seed}");
-    let (mut pair, mut random) = (Pair::prepare(), Rng::with_seed(seed));
+    let mut random = Rng::with_seed(seed);
+    let has_exact_holes = [&pair.old, &pair.new]
+        .iter()
+        .all(|folder| sh(folder, "stat -f -c %T .") != "xfs");
     if seed.is_multiple_of(2) {
         pair.settings.longest_write = Settings::LONGEST_WRITE;
     }
     let mut pair = pair.started();
+    if seed.is_multiple_of(3) {
+        proxy::keep_cutting(&mut pair, seed, 3000..400_000);
+    }
     let root = pair.old.clone();
     let change_some = |random: &mut Rng, count| (0..count).for_each(|_| _ = change(&root, random));
     change_some(&mut random, 120);
@@ -125,14 +177,22 @@ fn play(seed: u64) {
     let before = tree::describe(&root);
     let (_, digest) = pair.last();
     assert_eq!(tree::describe(&root), before);
+    if has_exact_holes {
+        assert_same_holes(&pair);
+    }
     // New movers, with no ledger, must find nothing to send.
     let (tally, again) = pair.started().last();
     assert_eq!((tally.sent_bytes, again), (0, digest));
 }
 
+pub fn seeds() -> std::ops::Range<u64> {
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let first = number("MOVER_FIRST_SEED", 0);
+    first..first + number("MOVER_SEEDS", 4)
+}
+
 pub fn play_some_seeds() {
-    let first: u64 = std::env::var("MOVER_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    (first..first + 4).for_each(play);
+    seeds().for_each(|seed| play(Pair::prepare(), seed));
 }
 
 #[test]

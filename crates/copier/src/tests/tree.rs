@@ -2,11 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File, Permissions};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{SeekFrom, lgetxattr, llistxattr, seek};
+use rangemap::RangeMap;
+use rustix::fs::{SeekFrom, ioctl_getflags, lgetxattr, llistxattr, seek};
+
+pub const NO_DUMP: u32 = 0x40;
+pub const NO_ATIME: u32 = 0x80;
 
 /// Parents come first, and names in order.
 pub fn paths(root: &Path) -> Vec<PathBuf> {
@@ -38,7 +43,8 @@ pub fn describe(root: &Path) -> BTreeMap<PathBuf, String> {
         let first: &PathBuf = first_names.entry(meta.ino()).or_insert(name.into());
         let (mode, owner) = (meta.mode(), (meta.uid(), meta.gid()));
         let (mtime, xattrs) = ((meta.mtime(), meta.mtime_nsec()), xattrs(&path));
-        let text = format!("{mode:o} {owner:?} {mtime:?} {body} is {first:?} {xattrs:?}");
+        let flags = (meta.is_file() || meta.is_dir()).then(|| flags(&path) & (NO_DUMP | NO_ATIME));
+        let text = format!("{mode:o} {owner:?} {mtime:?} {flags:?} {body} is {first:?} {xattrs:?}");
         all.insert(name.into(), text);
     }
     all
@@ -66,6 +72,25 @@ fn contents(path: &Path) -> blake3::Hash {
         at += CHUNK as u64;
     }
     hasher.finalize()
+}
+
+pub fn flags(path: &Path) -> u32 {
+    ioctl_getflags(File::open(path).unwrap()).map_or(0, |flags| flags.bits())
+}
+
+/// The byte ranges that have space once the file is synced, and whether each is only preallocated.
+pub fn allocation(path: &Path) -> RangeMap<u64, bool> {
+    let file = File::open(path).unwrap();
+    file.sync_all().unwrap();
+    // A `struct fiemap` of four words, and its extents of seven.
+    let mut map = vec![0_u64; 4 + 7 * 20_000];
+    (map[1], map[3]) = (u64::MAX, 20_000);
+    // SAFETY: the buffer has room for as many extents as it says.
+    let result = unsafe { libc::ioctl(file.as_raw_fd(), 0xC020_660B_u32 as _, map.as_mut_ptr()) };
+    assert_eq!(result, 0, "this test needs a file system with FIEMAP");
+    let extents = map[4..].chunks(7).take((map[2] >> 32) as usize);
+    let pages = |start: u64, length: u64| start..(start + length).next_multiple_of(4096);
+    (extents.map(|extent| (pages(extent[0], extent[2]), extent[5] & 0x800 != 0))).collect()
 }
 
 fn xattrs(path: &Path) -> BTreeMap<String, Vec<u8>> {

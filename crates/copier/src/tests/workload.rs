@@ -7,7 +7,7 @@ use std::os::fd::AsRawFd;
 use rustix::io::Errno;
 
 use super::copies::patch;
-use super::relay::{Relay, Then};
+use super::proxy::{Proxy, Then};
 use super::*;
 use crate::disk::blocks::SEGMENT;
 use crate::disk::node::Node;
@@ -47,9 +47,9 @@ fn a_deleted_file_is_not_kept_open_until_it_is_copied() {
     let mut pair = Pair::new();
     let path = pair.write("file", "");
     (0..40).for_each(|segment| patch(&path, segment * SEGMENT, &noise(segment, MIB / 4)));
-    let relay = Relay::hold(&mut pair, false, MIB / 8);
+    let proxy = Proxy::hold(&mut pair, false, MIB / 8);
     fs::remove_file(path).unwrap();
-    relay.release(Then::Continue);
+    proxy.release(Then::Continue);
     // Each lane finishes the segment that it has started.
     assert!(assert_done(&pair.ask(PATIENCE)).sent_bytes < 5 * MIB as u64);
     assert!(!pair.new.join("file").exists());

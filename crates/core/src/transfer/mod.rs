@@ -5,6 +5,7 @@
 
 pub mod cleanup;
 mod cold;
+pub mod findings;
 mod identity;
 mod manifest;
 pub mod names;
@@ -13,6 +14,8 @@ mod resources;
 mod scheduling;
 mod setup;
 mod staging;
+#[cfg(test)]
+mod tests;
 
 pub use cold::source_claim;
 pub use identity::keeps_selinux_label;

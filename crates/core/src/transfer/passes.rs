@@ -3,11 +3,11 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Failure, MOST_FAILURES, MOVER_TIMEOUT, Transfer, names};
+use super::{Failure, MOST_FAILURES, MOVER_TIMEOUT, Transfer, findings, names};
 use crate::world::views::View;
 use crate::world::{Decision, Effect, Heard, Next, Verdict, words};
 use reseat_api::mover::{Answer, Cause, End, Order, PORT, Pass, Tally};
-use reseat_api::{CopyStatus, Duration, Reason};
+use reseat_api::{CopyStatus, Duration, Findings, Reason};
 
 /// An older answer does not count, so no pod is stopped for movers that have been silent for longer.
 const ANSWER_COUNTS_FOR: Duration = Duration::seconds(10);
@@ -17,26 +17,49 @@ const MOST_WARM_PASSES: u32 = 10;
 /// A mover runs for a moment before it listens.
 const STARTING: Duration = Duration::seconds(3);
 const SILENCE_IN_LAST_PASS: Duration = Duration::seconds(20);
+const RETRY_UNREADABLE_VOLUME: Duration = Duration::seconds(30);
 
 pub enum PassState {
     /// This comes before anything else.
     Busy(Next),
     /// With the decision that asks the movers again.
     Running(Decision),
-    /// The movers cannot be reached. With the decision that asks them again, once that is due.
-    Unreachable(Verdict, Option<Decision>),
+    /// The pass gets no further. With the decision that asks the movers again, once that is due.
+    Stalled(Verdict, Option<Decision>),
     /// The pass has finished, and that is recorded.
     Done,
 }
 
 impl Transfer<'_> {
     pub fn start_pass(self, last: bool) -> Next {
-        self.record(self.reason_during_pass(last), |copy| {
-            copy.pass = copy.pass.saturating_add(1);
-            (copy.last, copy.paired, copy.done) = (last, true, false);
-            (copy.previous_sent_bytes, copy.pass_sent_bytes) = (copy.pass_sent_bytes, 0);
-            (copy.done_bytes, copy.pass_millis) = (0, 0);
-        })
+        self.record(self.reason_during_pass(last), |copy| begin(copy, last))
+    }
+
+    /// A hook such as a checkpoint leaves changes that should not wait for the last pass. None once a pass
+    /// has copied them.
+    pub fn catch_up_with_hooks(self) -> Option<Next> {
+        let message = format!(
+            "one more pass before the pod stops{}",
+            findings::shortfall(self.copy)
+        );
+        let verdict = Verdict::new(Reason::Copying, message);
+        match (self.copy.after_hooks, self.copy.done) {
+            (true, true) => None,
+            (true, false) => Some(Next::Wait(verdict, None)),
+            (false, _) => Some(self.record(Some(verdict), |copy| {
+                begin(copy, false);
+                copy.after_hooks = true;
+            })),
+        }
+    }
+
+    /// Whether the present pass finds out how long the last pass of a rehash will take.
+    fn measures_rehash(self) -> bool {
+        let copy = self.copy;
+        self.operation.spec.rehash
+            && copy.rehash_millis.is_none()
+            && copy.passes > 0
+            && copy.failures == 0
     }
 
     /// None for a pass that only keeps the copy warm: the operation then reports what it waits for.
@@ -77,8 +100,9 @@ impl Transfer<'_> {
             pass: Pass {
                 number: copy.pass,
                 last: copy.last,
-                rehash: copy.last && operation.spec.rehash,
+                rehash: copy.last && operation.spec.rehash || self.measures_rehash(),
                 rate,
+                relayed: false,
             },
         };
         let ask = Decision::act(Effect::Order(operation.pin(), order)).unconfirmed();
@@ -103,9 +127,15 @@ impl Transfer<'_> {
                 PassState::Busy(self.record(None, |copy| copy.written = true))
             }
             Answer::Done { .. } if copy.done => PassState::Done,
-            Answer::Done { tally, digest } => {
-                PassState::Busy(self.finish_pass(tally, digest.as_deref())?)
-            }
+            Answer::Done {
+                tally,
+                digest,
+                findings,
+            } => self.finish_pass(tally, digest.as_deref(), findings, rate)?,
+            Answer::Failed {
+                cause: Cause::Unreadable,
+                message,
+            } => self.await_volume(heard, message)?,
             Answer::Failed {
                 cause: Cause::Disconnected,
                 message,
@@ -136,7 +166,13 @@ impl Transfer<'_> {
         })
     }
 
-    fn finish_pass(self, tally: &Tally, digest: Option<&str>) -> Result<Next, Verdict> {
+    fn finish_pass(
+        self,
+        tally: &Tally,
+        digest: Option<&str>,
+        found: &Findings,
+        rate: Option<u64>,
+    ) -> Result<PassState, Verdict> {
         let digest = digest.filter(|_| self.copy.last);
         if self.copy.last && digest.is_none() {
             return Err(Verdict::new(
@@ -144,15 +180,35 @@ impl Transfer<'_> {
                 "the movers reported no digest",
             ));
         }
+        let note = |copy: &mut CopyStatus| {
+            copy.not_kept = found.not_kept.clone();
+            if found.unreadable.files > 0 || copy.unreadable.is_some() {
+                copy.unreadable = Some(found.unreadable.clone());
+            }
+        };
+        let noted = self.edited(note);
+        // Once the digest is recorded, the copy is handed over.
+        if self.copy.last
+            && let Err(verdict) = findings::check_readable(self.operation, &noted)
+        {
+            return match self.copy.stopped_at {
+                _ if noted.unreadable != self.copy.unreadable => {
+                    Ok(PassState::Busy(self.record(None, note)))
+                }
+                None => Ok(PassState::Stalled(verdict, None)),
+                Some(_) => Err(verdict),
+            };
+        }
         let verified = digest.map(|digest| {
             let files = words::count(tally.files as usize, "file");
-            let size = words::size(tally.total_bytes);
+            let (size, shortfall) = (words::size(tally.total_bytes), findings::shortfall(&noted));
             Verdict::new(
                 Reason::Verified,
-                format!("verified {files} ({size}): digest {digest}"),
+                format!("verified {files} ({size}): digest {digest}{shortfall}"),
             )
         });
-        Ok(self.record(verified, |copy| {
+        Ok(PassState::Busy(self.record(verified, |copy| {
+            note(copy);
             count(copy, tally);
             // A pass that had to read everything says nothing about the rate of change.
             let is_first = copy.passes == 0 || copy.failures > 0;
@@ -160,34 +216,66 @@ impl Transfer<'_> {
             let may_gain = tally.millis > SHORT_PASS_MILLIS
                 && (is_first || has_shrunk)
                 && copy.passes < MOST_WARM_PASSES;
-            copy.catch_up_millis = if is_first || copy.last {
-                0
-            } else {
-                copy.pass_millis
+            let waits =
+                rate.and_then(|rate| tally.sent_bytes.saturating_mul(1000).checked_div(rate));
+            let millis = copy.pass_millis.saturating_sub(waits.unwrap_or(0));
+            if self.measures_rehash() {
+                copy.rehash_millis = Some(millis);
+            }
+            copy.catch_up_millis = match is_first || copy.last {
+                true => 0,
+                false => millis.max(copy.rehash_millis.unwrap_or(0)),
             };
             (copy.done, copy.written, copy.failures) = (true, true, 0);
             copy.passes = copy.passes.saturating_add(1);
             copy.warm |= !may_gain;
             copy.digest = digest.map(|digest| reseat_api::printable(digest, 128));
-        }))
+        })))
     }
 
-    /// After the movers have lost their connection. The next pass continues from what this one copied.
+    /// The copy may hold data that can no longer be read, so it is not given up while the pod runs.
+    fn await_volume(self, heard: &Heard, message: &str) -> Result<PassState, Verdict> {
+        if self.copy.unreadable.is_none() {
+            let note = |copy: &mut CopyStatus| copy.unreadable = Some(Default::default());
+            return Ok(PassState::Busy(self.record(None, note)));
+        }
+        let warning = findings::remount_warning(self.copy);
+        let verdict = Verdict::new(
+            Reason::Unreadable,
+            format!("{}; {warning}", reseat_api::printable(message, 700)),
+        );
+        if self.copy.last {
+            return Err(verdict);
+        }
+        let due = RETRY_UNREADABLE_VOLUME.after(heard.since);
+        Ok(match self.inputs.now < due {
+            true => PassState::Stalled(verdict.until(due), None),
+            false => PassState::Busy(self.record(None, |copy| begin(copy, false))),
+        })
+    }
+
+    /// After the movers have lost their connection. The next pass continues from what this one copied, and
+    /// one that has sent data starts the count of failures again.
     fn retry_pass(self, heard: &Heard, message: &str) -> Result<PassState, Verdict> {
         let message = format!(
             "{message}; a NetworkPolicy must let the sender reach the receiver on port {PORT}"
         );
         let (copy, verdict) = (self.copy, Verdict::new(Reason::MoverUnreachable, message));
-        if copy.failures >= if copy.last { 1 } else { MOST_FAILURES } {
+        let failures = if copy.pass_sent_bytes > 0 {
+            0
+        } else {
+            copy.failures
+        };
+        if failures >= if copy.last { 1 } else { MOST_FAILURES } {
             return Err(verdict);
         }
-        let due = Duration::seconds((1 << copy.failures) - 1).after(heard.since);
+        let due = Duration::seconds((1 << failures) - 1).after(heard.since);
         if self.inputs.now < due {
-            return Ok(PassState::Unreachable(verdict.until(due), None));
+            return Ok(PassState::Stalled(verdict.until(due), None));
         }
         Ok(PassState::Busy(self.record(None, |copy| {
             copy.pass = copy.pass.saturating_add(1);
-            copy.failures += 1;
+            copy.failures = failures + 1;
             (copy.done, copy.pass_sent_bytes) = (false, 0);
         })))
     }
@@ -226,9 +314,16 @@ impl Transfer<'_> {
             true => PassState::Busy(Next::Do(
                 ask.unwrap_or_else(|| Decision::wait(verdict.about(self.operation))),
             )),
-            false => PassState::Unreachable(verdict, ask),
+            false => PassState::Stalled(verdict, ask),
         })
     }
+}
+
+fn begin(copy: &mut CopyStatus, last: bool) {
+    copy.pass = copy.pass.saturating_add(1);
+    (copy.last, copy.paired, copy.done) = (last, true, false);
+    (copy.previous_sent_bytes, copy.pass_sent_bytes) = (copy.pass_sent_bytes, 0);
+    (copy.done_bytes, copy.pass_millis) = (0, 0);
 }
 
 /// Every second while a person is likely to watch, and less often in a long copy.

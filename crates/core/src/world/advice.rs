@@ -66,6 +66,19 @@ pub fn cancel(operation: &Operation) -> Option<String> {
         .then(|| format!("reseat cancel {pod} -n {namespace}"))
 }
 
+pub fn skip_unreadable(operation: &Operation) -> String {
+    let subject = match (&operation.spec.claims[..], &operation.status.claims[..]) {
+        ([claim], _) => format!("pvc/{claim}"),
+        // A Deployment's next pod has another name.
+        (_, [pin]) if !operation.status.siblings.is_empty() => format!("pvc/{}", pin.name),
+        _ => operation.spec.subject(),
+    };
+    format!(
+        "reseat move {subject} --skip-unreadable -n {}",
+        operation.meta.namespace
+    )
+}
+
 pub fn undo(operation: &Operation) -> String {
     let status = &operation.status;
     // A Deployment's next pod has another name.

@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn sizes_and_spans_are_short() {
         let sizes = [0, 1023, 10 << 30, 3 << 39, u64::MAX].map(size);
-        assert_eq!(sizes, ["0", "1023", "10Gi", "1.5Ti", "16Ei"]);
+        assert_eq!(sizes, ["0 B", "1023 B", "10Gi", "1.5Ti", "16Ei"]);
         let after = |seconds| {
             span(
                 Timestamp::UNIX_EPOCH,

@@ -81,6 +81,8 @@ spec:
           command: [patroni, /settings/patroni.yaml]
           env:
             - {name: PATRONICTL_CONFIG_FILE, value: /settings/patroni.yaml}
+            - {name: PATRONI_SUPERUSER_USERNAME, value: app}
+            - {name: PGHOST, value: localhost}
             - {name: PATRONI_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
             - {name: PATRONI_POSTGRESQL_CONNECT_ADDRESS, value: "$(POD_IP):5432"}

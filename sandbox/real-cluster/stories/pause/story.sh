@@ -11,6 +11,10 @@ patience=900
 step "PostgreSQL gets 2 GiB of rows"
 offer folder_volume node2-pause-0 4Gi
 start_postgres 4Gi
+kubectl delete reseatpolicy postgres
+kubectl create rolebinding reseat-exec --clusterrole reseat-exec --serviceaccount reseat-system:reseat
+kubectl create -f "$story/../../../../manifests/examples/postgresql.yaml"
+kubectl patch reseatpolicy postgresql --type merge --patch '{"spec": {"settleFor": "2s"}}'
 fill 137
 sql checkpoint
 du -sh "$(disk node2-pause-0)"

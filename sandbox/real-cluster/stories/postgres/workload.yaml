@@ -47,7 +47,10 @@ spec:
               postgres -c listen_addresses='*' -c min_wal_size=32MB -c max_wal_size=64MB &
               trap 'kill -INT $!; wait $!' TERM
               wait $!
-          env: [{name: PGDATA, value: /data/postgres}]
+          env:
+            - {name: PGDATA, value: /data/postgres}
+            - {name: PGHOST, value: localhost}
+            - {name: POSTGRES_USER, value: app}
           readinessProbe:
             exec: {command: [pg_isready, --dbname, postgres]}
             periodSeconds: 1

@@ -28,10 +28,11 @@ fn is_ready(pod: Option<&Pod>) -> bool {
 }
 
 fn ordinal_of(operation: &Operation) -> usize {
-    let ordinal = NAMES
-        .pods
-        .iter()
-        .position(|name| *name == operation.spec.pod);
+    // An operation on a PVC whose StatefulSet is gone names no pod.
+    let spec = &operation.spec;
+    let is_own =
+        |name: &Text| *name == spec.pod || (spec.claims.iter()).any(|pvc| pvc.ends_with(&**name));
+    let ordinal = NAMES.pods.iter().position(is_own);
     ordinal.expect("the model has no other pods")
 }
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::files::{Files, Place};
 use super::{Cluster, Store};
 use crate::random::Random;
-use reseat_api::keys;
 use reseat_api::mover::{Answer, Cause, End, Order, Pass, Tally};
+use reseat_api::{Findings, keys};
 use reseat_core::world::Text;
 use reseat_core::world::views::{Node, Pod, PodPhase};
 
@@ -32,6 +32,8 @@ pub struct Movers {
     pub(super) are_cut_off: bool,
     /// The error with which the next running pass fails.
     pub(super) next_failure: Option<Cause>,
+    /// While set, a pass cannot read everything, and nobody accepts that loss.
+    pub has_read_errors: bool,
 }
 
 struct Run {
@@ -101,6 +103,7 @@ impl Store {
             false => Answer::Done {
                 tally: Tally::default(),
                 digest: None,
+                findings: Box::default(),
             },
         }
     }
@@ -124,7 +127,7 @@ impl Store {
 
     fn end_pass(&mut self, run: &Run, receiver: &Pod, random: &mut Random) -> Answer {
         for (place, read) in self.places(receiver).iter().zip(&run.read) {
-            if run.pass.last && *read != Files::InUse {
+            if run.pass.last && *read != Files::InUse && !self.movers.has_read_errors {
                 self.disks.write(place, *read);
             }
         }
@@ -136,7 +139,13 @@ impl Store {
             millis: random.pick(&[100, 100, 2000]),
         };
         let digest = run.pass.last.then(|| format!("{:?}", run.read));
-        Answer::Done { tally, digest }
+        let mut findings = Box::<Findings>::default();
+        findings.unreadable.files = self.movers.has_read_errors.into();
+        Answer::Done {
+            tally,
+            digest,
+            findings,
+        }
     }
 }
 

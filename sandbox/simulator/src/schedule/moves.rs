@@ -10,7 +10,7 @@ use reseat_api::{Action, CopyStatus, Duration, MoveMode, Phase, keys};
 use reseat_core::world::Kind;
 use reseat_core::world::views::Operation;
 
-const MOVER_INCIDENTS: [MoverIncident; 19] = [
+const MOVER_INCIDENTS: [MoverIncident; 21] = [
     MoverIncident::KillMover(End::Sender),
     MoverIncident::KillMover(End::Receiver),
     MoverIncident::KillMover(End::Receiver),
@@ -25,6 +25,8 @@ const MOVER_INCIDENTS: [MoverIncident; 19] = [
     MoverIncident::FillTargetNode,
     MoverIncident::FailPass(Cause::Disconnected),
     MoverIncident::FailPass(Cause::Corrupted),
+    MoverIncident::FailPass(Cause::Unreadable),
+    MoverIncident::FailReads,
     MoverIncident::SlowDown,
     MoverIncident::SlowDown,
     MoverIncident::CutOff,

@@ -1,4 +1,5 @@
-//! A loop device over one file that FUSE serves. It can refuse or hold the writes of `MARKED`.
+//! A loop device over one file that FUSE serves. It can refuse or hold the writes of `MARKED`, or refuse
+//! its reads.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -25,13 +26,14 @@ pub enum Fault {
     None,
     Refuse,
     Hold,
+    RefuseReads,
 }
 
 #[derive(Default)]
 struct Control {
     fault: Mutex<Fault>,
     changed: Condvar,
-    affected_writes: AtomicUsize,
+    affected: AtomicUsize,
 }
 
 impl Control {
@@ -83,7 +85,7 @@ impl FaultyDisk {
     }
 
     pub fn start(&self, fault: Fault) -> Outage<'_> {
-        self.control.affected_writes.store(0, Relaxed);
+        self.control.affected.store(0, Relaxed);
         self.control.set(fault);
         Outage(&self.control)
     }
@@ -91,8 +93,8 @@ impl FaultyDisk {
 
 impl Outage<'_> {
     #[track_caller]
-    pub fn wait_for_a_write(&self) {
-        until(|| self.0.affected_writes.load(Relaxed) > 0);
+    pub fn wait_for_a_request(&self) {
+        until(|| self.0.affected.load(Relaxed) > 0);
     }
 }
 
@@ -100,6 +102,10 @@ impl Drop for Outage<'_> {
     fn drop(&mut self) {
         self.0.set(Fault::None);
     }
+}
+
+fn is_marked(data: &[u8]) -> bool {
+    data.chunks(512).any(|sector| *sector == MARKED.0[..512])
 }
 
 struct Server {
@@ -151,7 +157,13 @@ impl Filesystem for Server {
     ) {
         let mut data = vec![0; size as usize];
         let length = self.image.read_at(&mut data, offset).unwrap();
-        reply.data(&data[..length]);
+        match is_marked(&data) && *self.control.fault.lock() == Fault::RefuseReads {
+            true => {
+                self.control.affected.fetch_add(1, Relaxed);
+                reply.error(Errno::EIO)
+            }
+            false => reply.data(&data[..length]),
+        }
     }
 
     fn write(
@@ -166,8 +178,7 @@ impl Filesystem for Server {
         _: Option<LockOwner>,
         reply: ReplyWrite,
     ) {
-        let is_marked = data.chunks(512).any(|sector| *sector == MARKED.0[..512]);
-        let fault = match is_marked {
+        let fault = match is_marked(data) {
             true => *self.control.fault.lock(),
             false => Fault::None,
         };
@@ -177,7 +188,7 @@ impl Filesystem for Server {
             reply.written(data.len() as u32);
         };
         match fault {
-            Fault::None => return complete(reply),
+            Fault::None | Fault::RefuseReads => return complete(reply),
             Fault::Refuse => reply.error(Errno::EIO),
             Fault::Hold => drop(std::thread::spawn(move || {
                 let is_held = |fault: &mut Fault| *fault == Fault::Hold;
@@ -185,6 +196,6 @@ impl Filesystem for Server {
                 complete(reply);
             })),
         }
-        self.control.affected_writes.fetch_add(1, Relaxed);
+        self.control.affected.fetch_add(1, Relaxed);
     }
 }

@@ -1,7 +1,9 @@
 //! Tests that need root: `cargo test --lib as_root -- --ignored`. They also need Linux 6.5, loop
 //! devices, `/dev/fuse`, and `mkfs` for ext4, XFS and btrfs, and fail without them.
 
+mod bad_sectors;
 mod faulty_disk;
+mod file_systems;
 mod mounts;
 mod only_reads;
 mod owners;
@@ -75,6 +77,15 @@ fn with_mounts(test: impl FnOnce(Pair) + Send) {
         sh(&top.1, "mount --make-rprivate /");
         test(pair);
     });
+}
+
+/// Makes a file system in a file, and mounts it on `old` or `new`.
+fn mount(pair: &Pair, folder: &str, kind: &str, size: &str) -> Loop {
+    let top = pair.top.path();
+    sh(top, &format!("truncate -s {size} {folder}.img"));
+    let device = Loop::over(&top.join(format!("{folder}.img")));
+    device.format_and_mount(kind, &top.join(folder));
+    device
 }
 
 /// Runs the test with the old volume on this kind of file system, and no movers yet.

@@ -4,16 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use super::*;
-use crate::tests::relay::{Relay, Then};
-
-/// Makes an ext4 file system in a file, and mounts it on `old` or `new`.
-fn mount(pair: &Pair, folder: &str, size: &str) -> Loop {
-    let top = pair.top.path();
-    sh(top, &format!("truncate -s {size} {folder}.img"));
-    let device = Loop::over(&top.join(format!("{folder}.img")));
-    device.format_and_mount("ext4", &top.join(folder));
-    device
-}
+use crate::tests::proxy::{Proxy, Then};
 
 #[test]
 #[ignore = "needs root"]
@@ -35,6 +26,10 @@ fn data_that_does_not_fit_is_refused_before_it_is_sent() {
             "rm *; head -c 3M /dev/urandom >a",
             "mv a b",
             "truncate -s 10 b; head -c 3M /dev/urandom >a",
+            "mkdir s; ln a s/a; ln a 0",
+            "rm -r s 0; truncate -s 3M b z",
+            "fallocate -p -l 3M a; head -c 3M /dev/urandom | dd of=b conv=notrunc",
+            "fallocate -p -l 3M b; head -c 3M /dev/urandom | dd of=a conv=notrunc",
         ] {
             sh(&pair.old, script);
             pair.warm();
@@ -45,18 +40,44 @@ fn data_that_does_not_fit_is_refused_before_it_is_sent() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_full_disk_error_names_the_file() {
-    with_mounts(|pair| {
-        sh(pair.top.path(), "mount -t tmpfs -o size=12m x new");
-        let mut pair = pair.started();
-        pair.write("large", noise(1, 10 * MIB));
-        let relay = Relay::hold(&mut pair, false, MIB);
-        sh(&pair.new, "head -c 3M /dev/urandom >ballast");
-        relay.release(Then::Continue);
-        let words = "\"large\" of volume data does not fit";
-        assert_failed(&pair.ask(PATIENCE), Cause::DoesNotFit, words);
-        pair.last();
-    });
+fn a_volume_that_fills_up_during_a_pass_fails_it_only_if_the_data_does_not_fit() {
+    for (script, fits) in [
+        ("head -c 3M /dev/urandom >ballast", true),
+        ("mount -o remount,size=8m .", false),
+    ] {
+        with_mounts(|pair| {
+            sh(pair.top.path(), "mount -t tmpfs -o size=12m x new");
+            let mut pair = pair.started();
+            (0..20).for_each(|n| _ = pair.write(&format!("file-{n}"), noise(n, MIB / 2)));
+            let proxy = Proxy::hold(&mut pair, false, MIB);
+            sh(&pair.new, script);
+            proxy.release(Then::Continue);
+            match fits {
+                true => _ = assert_done(&pair.ask(PATIENCE)),
+                false => assert_failed(&pair.ask(PATIENCE), Cause::DoesNotFit, "has 10Mi of data"),
+            }
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn what_a_larger_volume_would_not_help_is_not_called_too_large() {
+    let changes: [fn(&Pair); 2] = [
+        |pair| _ = sh(&pair.old, "truncate -s 20T huge"),
+        |pair| copies::set(&pair.write("file", ""), "user.a", &noise(1, 9000)),
+    ];
+    for change in changes {
+        with_mounts(|pair| {
+            let _devices = [
+                mount(&pair, "old", "xfs", "300M"),
+                mount(&pair, "new", "ext4", "64M"),
+            ];
+            change(&pair);
+            pair.started()
+                .fails(false, Cause::Unwritable, "cannot be reproduced");
+        });
+    }
 }
 
 #[test]
@@ -71,7 +92,7 @@ fn a_mount_within_a_volume_is_refused_at_either_end() {
         sh(&top, "mount --bind other old/inner");
         let mut pair = pair.started();
         let words = "\"inner\" of volume data is a mount point";
-        pair.fails(false, Cause::Unreadable, words);
+        pair.fails(false, Cause::Unwritable, words);
         sh(
             &top,
             "umount -l old/inner; mkdir -p new/extra; mount --bind other new/extra",
@@ -83,24 +104,9 @@ fn a_mount_within_a_volume_is_refused_at_either_end() {
 
 #[test]
 #[ignore = "needs root"]
-fn an_error_of_the_old_disk_names_the_file() {
-    with_mounts(|pair| {
-        let device = mount(&pair, "old", "64M");
-        pair.write("file", noise(1, 24 * MIB));
-        // Drop the cached pages, and then truncate the disk.
-        sh(&pair.old, "sync -f .; dd if=file iflag=nocache count=0");
-        let shrink = format!("truncate -s 16M old.img; losetup -c {:?}", device.0);
-        sh(pair.top.path(), &shrink);
-        let words = "\"file\" of volume data cannot be read: Input/output error";
-        pair.started().fails(false, Cause::Unreadable, words);
-    });
-}
-
-#[test]
-#[ignore = "needs root"]
 fn an_error_of_the_new_disk_fails_the_pass() {
     with_mounts(|pair| {
-        let device = mount(&pair, "new", "64M");
+        let device = mount(&pair, "new", "ext4", "64M");
         pair.write("file", noise(1, 24 * MIB));
         let shrink = format!("truncate -s 16M new.img; losetup -c {:?}", device.0);
         sh(pair.top.path(), &shrink);
@@ -113,7 +119,7 @@ fn an_error_of_the_new_disk_fails_the_pass() {
 #[ignore = "needs root"]
 fn rehash_finds_corruption_on_the_device() {
     with_mounts(|pair| {
-        let _device = mount(&pair, "new", "16M");
+        let _device = mount(&pair, "new", "ext4", "16M");
         let mut pair = pair.started();
         let data = noise(1, 4096);
         pair.write("file", &data);

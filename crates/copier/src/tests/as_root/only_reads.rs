@@ -23,7 +23,7 @@ fn lose_a_write(disk: &FaultyDisk, path: &Path, write_back: impl FnOnce()) {
     patch(path, 0, &MARKED.0);
     wait_for_ctime_to_age();
     write_back();
-    outage.wait_for_a_write();
+    outage.wait_for_a_request();
 }
 
 fn first_page(file: &File) -> io::Result<[u8; 4096]> {

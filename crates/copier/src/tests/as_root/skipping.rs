@@ -68,7 +68,7 @@ fn stall_a_direct_write(pair: &mut Pair, disk: &FaultyDisk, size: usize, write: 
     std::thread::scope(|scope| {
         let outage = disk.start(Fault::Hold);
         scope.spawn(|| write(&file));
-        outage.wait_for_a_write();
+        outage.wait_for_a_request();
         wait_for_ctime_to_age();
         let opens = Watch::new(&path, WatchFlags::OPEN);
         // On btrfs a read waits for the write, so the pass cannot end yet.
@@ -133,7 +133,7 @@ fn a_mapped_page_that_stays_dirty_behind_a_stalled_writeback_is_not_missed() {
         let (map, outage) = (Map::of(&path), disk.start(Fault::Hold));
         map.write(&MARKED.0);
         start_writeback(&path);
-        outage.wait_for_a_write();
+        outage.wait_for_a_request();
         map.write(b"dirty again");
         wait_for_ctime_to_age();
         pair.warm();

@@ -4,6 +4,7 @@
 //! from Kubernetes objects alone, so they are explained even if reseat is not installed.
 
 pub mod audit;
+mod copy;
 mod driver;
 pub mod evacuation;
 pub mod inventory;

@@ -1,5 +1,6 @@
 //! Explains what an operation waits for, according to its status, and how to unblock it.
 
+use super::copy;
 use super::{Answer, Finding, driver, moving, new_volume, on, owner, pod};
 use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
 use crate::operation::roll::Roll;
@@ -72,6 +73,7 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     let hooks =
         (status.hooks.iter()).map(|hook| Finding::note(operation, "Hook", hook.to_string()));
     (absence.into_iter().chain([finding]).chain(hooks))
+        .chain(copy::findings(operation))
         .chain(driver::refusals(survey, operation))
         .chain(successor.and_then(pod::failing_container))
         .chain(owner::missing_successor(survey, operation))
@@ -225,6 +227,14 @@ fn fixes(
                 )
             })
             .collect(),
+        Some(Reason::Unreadable)
+            if operation.copy().is_some_and(|copy| copy.losses().is_some()) =>
+        {
+            vec![(
+                "To move what can be read",
+                advice::skip_unreadable(operation),
+            )]
+        }
         Some(Reason::MoverUnreachable) => vec![(
             "To see the NetworkPolicies that may block it",
             here("kubectl get networkpolicy".into()),

@@ -20,6 +20,8 @@ pub enum Risk {
     VolumeInvalidated,
     /// How long the replica is down during a move.
     Downtime,
+    /// A move has had read errors on the volume, or is to skip them.
+    Unreadable,
 }
 
 #[derive(Clone, Serialize)]
@@ -35,14 +37,22 @@ pub fn of(run: &Run) -> Vec<Caution> {
     let mut cautions: Vec<Caution> = Vec::new();
     for subject in &run.subjects {
         let meta = &subject.pod.meta;
-        if Consent::of(&run.survey.world, meta).is_none() && run.operation_of(subject).is_none() {
-            continue;
-        }
+        let is_managed =
+            Consent::of(&run.survey.world, meta).is_some() || run.operation_of(subject).is_some();
         let policy = &*defaults::or_policy_of(&run.survey.world, subject.pod);
-        for (reason, message) in downtime(run, subject, policy)
+        let risks = is_managed.then(|| {
+            [
+                downtime(run, subject, policy),
+                risk(run, subject, policy),
+                invalidation(run, subject),
+                skipping(run, subject),
+            ]
+        });
+        for (reason, message) in risks
             .into_iter()
-            .chain(risk(run, subject, policy))
-            .chain(invalidation(run, subject))
+            .flatten()
+            .flatten()
+            .chain(failing_disk(run, subject))
         {
             let is_duplicate = reason == Risk::CopiesUnconfirmed
                 && cautions.iter().any(|caution| {
@@ -131,9 +141,12 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
     let operation = run
         .operation_of(subject)
         .filter(|op| op.status.committed_at.is_some())?;
+    let has_block_volume = (operation.old_claims(world)).any(|(_, pvc)| pvc.request.block);
     let time = match operation.copy()?.mode {
         CopyMode::Unused => return None,
-        CopyMode::Live if operation.spec.rehash => "a restart plus the time to read all its data",
+        CopyMode::Live if operation.spec.rehash || has_block_volume => {
+            "a restart plus the time to read all its data"
+        }
         CopyMode::Live => "a restart plus a last pass over what has just changed",
         CopyMode::Cold => {
             "a restart plus the whole copy, because its volume cannot be copied while the pod runs"
@@ -152,6 +165,38 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
         policy.spec.max_move_pause
     );
     Some((Risk::Downtime, message))
+}
+
+fn skipping(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
+    let message = "files that cannot be read are LEFT OUT, and ranges that cannot be read become zeros. The operation's status lists them.";
+    (run.operation_of(subject)?
+        .spec
+        .approves(keys::SKIP_UNREADABLE))
+    .then(|| (Risk::Unreadable, message.into()))
+}
+
+/// Whatever stops the pod unmounts its volumes.
+fn failing_disk(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
+    let (world, pod) = (&run.survey.world, subject.pod);
+    let restored = (run.operation_of(subject).into_iter()).flat_map(|op| &op.status.claims);
+    let restored = restored.filter_map(|pin| Some(&*pin.restore.as_ref()?.uid));
+    let mounted = (world.claims_of(pod)).filter_map(|pvc| Some(&*world.volume_of(pvc)?.meta.uid));
+    let volumes = Vec::from_iter(mounted.chain(restored));
+    let (operation, volume) = (world.all::<Operation>(&pod.meta.namespace))
+        .filter(|op| op.copy().is_some_and(|copy| copy.unreadable.is_some()))
+        .find_map(|op| {
+            let mut read = op
+                .status
+                .claims
+                .iter()
+                .filter_map(|pin| pin.volume.as_ref());
+            Some((op, read.find(|pv| volumes.contains(&&*pv.uid))?))
+        })?;
+    let message = format!(
+        "move {} had read errors on volume {}. If its disk is failing, it MAY NOT MOUNT AGAIN once it is unmounted.",
+        operation.meta.name, volume.name
+    );
+    Some((Risk::Unreadable, message))
 }
 
 fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {

@@ -115,10 +115,17 @@ impl Model {
         }
         if let Effect::Order(_, order) = effect {
             let (tally, digest) = (Tally::default(), order.pass.last.then(String::new));
+            let findings = Box::default();
             self.version += 1;
-            return self
-                .world
-                .hear(order, Answer::Done { tally, digest }, self.now);
+            return (self.world).hear(
+                order,
+                Answer::Done {
+                    tally,
+                    digest,
+                    findings,
+                },
+                self.now,
+            );
         }
         let (kind, namespace, name) = effect.target();
         let found = self.world.object(kind, namespace, name).cloned();

@@ -3,9 +3,10 @@
 use crate::operation::rehearsal;
 use crate::operation::rehearsal::{is_at_copy_limit, other_copies};
 use crate::operation::request::work::Work;
+use crate::transfer::findings;
 use crate::world::Verdict;
 use crate::world::views::Node;
-use reseat_api::{Duration, Reason};
+use reseat_api::{Duration, Phase, Reason};
 
 pub fn source_is_readable(work: &Work) -> Result<(), Verdict> {
     let world = work.inputs.world;
@@ -61,20 +62,26 @@ pub fn within_limits(work: &Work) -> Result<(), Verdict> {
     Err(Verdict::new(Reason::WaitingToCopy, message))
 }
 
-/// A pod is not stopped for a last pass that would only be rolled back. A pass at a limited rate
-/// says nothing about the last, which has no limit.
+pub fn all_was_read(work: &Work) -> Result<(), Verdict> {
+    (work.operation.copy()).map_or(Ok(()), |copy| {
+        findings::check_readable(work.operation, copy)
+    })
+}
+
+/// A pod is not stopped for a last pass that would only be rolled back. Nor does it stay out of traffic for
+/// longer than that.
 pub fn pause_would_fit(work: &Work) -> Result<(), Verdict> {
-    let policy = &work.policy.spec;
-    let seconds = work
-        .operation
-        .copy()
-        .map_or(0, |copy| copy.catch_up_millis / 1000);
-    if policy.move_rate.is_some() || Duration::seconds(seconds) <= policy.max_move_pause {
+    let limit = work.policy.spec.max_move_pause;
+    let millis = work.operation.copy().map_or(0, |copy| {
+        let is_catching_up = copy.after_hooks && work.operation.phase() == Phase::Draining;
+        let running = is_catching_up.then_some(copy.pass_millis);
+        copy.catch_up_millis.max(running.unwrap_or(0))
+    });
+    if Duration::seconds(millis / 1000) <= limit {
         return Ok(());
     }
     let message = format!(
-        "a pass over what has changed takes longer than the maxMovePause of {}; reseat retries, or you can raise that in a ReseatPolicy",
-        policy.max_move_pause
+        "the last pass would take longer than the maxMovePause of {limit} (see status.copy.catchUpMillis); reseat retries, or you can raise that in a ReseatPolicy"
     );
     Err(Verdict::new(Reason::PauseTooLong, message))
 }

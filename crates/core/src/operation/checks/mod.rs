@@ -33,6 +33,7 @@ use reseat_api::CopyMode;
 type Check = fn(&Case) -> Result<(), Verdict>;
 
 const CHECKS: &[Check] = &[
+    |case| copies::all_was_read(case),
     |case| may_begin(case),
     automation::node_lost_long_enough,
     primary::not_the_primary,

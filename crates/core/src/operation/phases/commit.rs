@@ -5,6 +5,7 @@ use crate::operation::rehearsal;
 use crate::operation::replica::subject::describe;
 use crate::operation::request::work::Work;
 use crate::operation::status::Progress;
+use crate::transfer::findings;
 use crate::world::words::listing;
 use reseat_api::{OperationStatus, Phase, Reason};
 
@@ -50,7 +51,15 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
         None => format!("handing {claims} over"),
         Some(_) if work.targets.is_empty() => format!("removing pod {replica}; its claims stay"),
         Some(_) if work.operation.is_move() => {
-            format!("stopping pod {replica} for the last pass over {claims}")
+            let damaged = work
+                .operation
+                .copy()
+                .filter(|copy| copy.unreadable.is_some());
+            let warning = damaged.map(|copy| format!("; {}", findings::remount_warning(copy)));
+            format!(
+                "stopping pod {replica} for the last pass over {claims}{}",
+                warning.unwrap_or_default()
+            )
         }
         Some(_) => format!("removing {claims}, then pod {replica}"),
     };

@@ -117,7 +117,10 @@ fn warm_up(
             false => progress.follow(transfer.record(None, |copy| copy.warm = true)),
         });
     }
-    let rate = (work.policy.spec.move_rate.as_deref()).and_then(quantity::bytes);
+    // In Draining the pod may be out of traffic.
+    let rate = (work.policy.spec.move_rate.as_deref())
+        .and_then(quantity::bytes)
+        .filter(|_| work.operation.phase() != Phase::Draining);
     let state = match copy.paired || transfer.needs_check() {
         true => transfer.follow_pass(rate)?,
         false => PassState::Done,
@@ -128,15 +131,15 @@ fn warm_up(
         (PassState::Busy(next), _) => progress.follow(next),
         (PassState::Running(ask), false) => ask,
         (PassState::Done, false) => next_pass().unwrap_or_else(|paused| progress.hold(paused)),
-        (PassState::Unreachable(verdict, ask), false) => plan::await_movers(progress, verdict, ask),
-        // The movers may stay unreachable for minutes.
-        (PassState::Unreachable(verdict, _), true) => {
+        (PassState::Stalled(verdict, ask), false) => plan::await_movers(progress, verdict, ask),
+        // That may last for minutes.
+        (PassState::Stalled(verdict, _), true) => {
             back_to_copying(progress, verdict, transfer.edited(|copy| copy.warm = false))
         }
         (state, true) => {
             let (decision, is_due) = (
                 proceed(),
-                progress.inputs.now >= KEEP_WARM.after(copy.updated_at),
+                progress.inputs.now >= rest(copy).after(copy.updated_at),
             );
             match (&decision.step, state) {
                 (Step::Wait(_), PassState::Running(ask)) => ask,
@@ -145,6 +148,32 @@ fn warm_up(
             }
         }
     })
+}
+
+/// A failing disk gets worse with every read, so it rests four times as long as it is read.
+fn rest(copy: &CopyStatus) -> Duration {
+    let after_losses = copy
+        .losses()
+        .map_or(0, |_| (copy.pass_millis / 250).min(3600));
+    KEEP_WARM.max(Duration::seconds(after_losses))
+}
+
+/// None if the operation may commit.
+pub fn catch_up_with_hooks(progress: Progress) -> Option<Decision> {
+    let Progress { inputs, operation } = progress;
+    let copy = operation
+        .copy()
+        .filter(|copy| copy.mode == CopyMode::Live)?;
+    Some(
+        progress.follow(
+            Transfer {
+                inputs,
+                operation,
+                copy,
+            }
+            .catch_up_with_hooks()?,
+        ),
+    )
 }
 
 /// In a pool upgrade the destination may be retired next. A new attempt then chooses another.

@@ -1,7 +1,9 @@
-//! Draining: close the gate, wait for holds, `drainFor` and the BeforeRemove hooks, then commit.
+//! Draining: close the gate, wait for holds, `drainFor` and the BeforeRemove hooks, make a move's final live
+//! pass, then commit.
 //! A check that fails on the way sends the operation back to Queued.
 
 use super::commit::commit;
+use super::copying::catch_up_with_hooks;
 use super::queued::{run_hooks, set_slot};
 use crate::operation::checks;
 use crate::operation::request::case::Case;
@@ -28,12 +30,11 @@ pub fn decide(progress: Progress, case: &Case) -> Decision {
 }
 
 fn finish(progress: Progress, case: &Case) -> Decision {
-    match run_hooks(progress, case, HookPoint::BeforeRemove) {
-        Some(decision) => decision,
+    run_hooks(progress, case, HookPoint::BeforeRemove)
+        .or_else(|| catch_up_with_hooks(progress))
         // The entry in the hourly count may have expired during a long drain.
-        None => (checks::record_automatic(case).map(Decision::act))
-            .unwrap_or_else(|| commit(progress, case, &case.group)),
-    }
+        .or_else(|| checks::record_automatic(case).map(Decision::act))
+        .unwrap_or_else(|| commit(progress, case, &case.group))
 }
 
 /// None once the pod has been out of traffic for long enough.

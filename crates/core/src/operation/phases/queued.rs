@@ -37,7 +37,11 @@ fn start(progress: Progress, Case { pod, .. }: &Case) -> Decision {
     let message = format!("taking pod {} out of service", pod.meta.name);
     // Without a gate or a hold, Draining disturbs nothing, and the commit reads everything again.
     let disturbs = pod.gated || pod.holds().next().is_some();
-    (progress.enter(Phase::Draining, Reason::Started, message)).confirmed_if(disturbs)
+    let verdict = Verdict::new(Reason::Started, message);
+    let started = progress.advance(Phase::Draining, verdict, |status| {
+        (status.copy.iter_mut()).for_each(|copy| copy.after_hooks = false);
+    });
+    started.confirmed_if(disturbs)
 }
 
 fn switch_over(progress: Progress, case: &Case) -> Option<Decision> {

@@ -10,6 +10,7 @@ use crate::operation::replica::successor::{self, Search};
 use crate::operation::status::{Progress, terms};
 use crate::rebind::{self, Problem};
 use crate::transfer::Transfer;
+use crate::transfer::findings;
 use crate::world::views::{Node, Operation, Pod, PodPhase, Policy, View};
 use crate::world::{Decision, Effect, Next, Verdict, World};
 use crate::{nudge, owner};
@@ -238,7 +239,11 @@ fn settle(progress: Progress, policy: &Policy, pod: &Pod, obstacle: Option<Verdi
     match empty_disk::check_received(inputs.world, operation, pod)
         .and_then(|()| check_node(operation, pod))
     {
-        Ok(()) => conclude(progress, Verdict::new(Reason::Completed, is_ready), record),
+        Ok(()) => {
+            let copy = operation.copy().filter(|_| !operation.status.rolled_back);
+            let message = is_ready + &copy.map(findings::shortfall).unwrap_or_default();
+            conclude(progress, Verdict::new(Reason::Completed, message), record)
+        }
         Err(verdict) => progress.advance(Phase::Cancelled, verdict, record),
     }
 }

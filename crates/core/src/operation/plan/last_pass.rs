@@ -90,14 +90,14 @@ fn follow(progress: Progress, transfer: Transfer) -> Result<Decision, Failure> {
     match transfer.follow_pass(None)? {
         PassState::Busy(next) => Ok(progress.follow(next)),
         PassState::Running(ask) => Ok(ask),
-        PassState::Unreachable(verdict, ask) => Ok(await_movers(progress, verdict, ask)),
+        PassState::Stalled(verdict, ask) => Ok(await_movers(progress, verdict, ask)),
         PassState::Done => {
             Err(Verdict::new(Reason::CopyFailed, "the last pass left no digest").into())
         }
     }
 }
 
-/// Reports that the movers are unreachable before it asks them again.
+/// Reports why the pass has stalled before it asks the movers again.
 pub fn await_movers(progress: Progress, verdict: Verdict, ask: Option<Decision>) -> Decision {
     (ask.filter(|_| progress.is_recorded(&verdict))).unwrap_or_else(|| progress.hold(verdict))
 }

@@ -23,6 +23,7 @@ pub enum MoverIncident {
     /// The next new PV is not empty.
     TakeNextTarget,
     FailPass(Cause),
+    FailReads,
     SlowDown,
     SlowToStop,
     CutOff,
@@ -71,6 +72,7 @@ impl Cluster {
             }
             MoverIncident::TakeNextTarget => self.store.movers.is_next_target_taken = true,
             MoverIncident::FailPass(cause) => self.store.movers.next_failure = Some(cause),
+            MoverIncident::FailReads => self.store.movers.has_read_errors = true,
             MoverIncident::SlowDown => self.store.movers.are_slow = true,
             MoverIncident::CutOff => self.store.movers.are_cut_off = true,
             MoverIncident::RenewKey => {
@@ -79,7 +81,7 @@ impl Cluster {
             }
             MoverIncident::SlowToStop => self.is_slow_to_stop = true,
             MoverIncident::Recover => {
-                self.is_slow_to_stop = false;
+                (self.is_slow_to_stop, self.store.movers.has_read_errors) = (false, false);
                 (self.store.movers.are_slow, self.store.movers.are_cut_off) = (false, false)
             }
         }
