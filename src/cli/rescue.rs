@@ -91,8 +91,7 @@ fn show(operation: &Operation) -> Result<()> {
             page.note(&format!("and {rest} more: see status.copy.unreadable"));
         }
         page.gap();
-        let loss =
-            "files that cannot be read are LEFT OUT, and ranges that cannot be read become zeros.";
+        let loss = findings::SKIPPING;
         page.wrap("Warning: ", Tone::Bad, loss);
         let remount = format!(
             "{}, so a rollback or an undo may fail.",

@@ -66,8 +66,20 @@ fn a_read_error_in_the_last_pass_rolls_back_unless_the_loss_was_accepted() {
     assert_says(ended.message(), "--skip-unreadable");
     assert_eq!(ended["status"]["copy"]["unreadable"]["files"], 2);
     assert_eq!(disk(&t, "db-0"), old);
+    // The old volume might not have mounted again.
+    let copy = ended.text("/status/claims/0/copy/name");
+    let kept = t.until(VOLUME, copy, "is Released", |pv| pv.phase() == "Released");
+    eventually("the copy is left to a person", || {
+        t.cli(&format!("why pv/{copy}"))
+            .stdout
+            .contains("Unreadable")
+    });
+    assert!(files(&t.storage_of(&kept)) == data);
+    t.kubectl(&format!("annotate pv {copy} reseat.dev/copy-content-"))
+        .ok();
+    assert_no_leftovers(&t, 1);
 
-    assert_says(&run(&t, "move db-0 --skip-unreadable"), "LEFT OUT");
+    assert_says(&run(&t, "move db-0 --skip-unreadable"), "is LOST");
     assert_holds(&t, DATA, &data);
 }
 

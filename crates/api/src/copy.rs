@@ -39,6 +39,8 @@ pub struct CopyStatus {
     pub passes: u32,
     /// How many passes and movers have failed since one finished.
     pub failures: u16,
+    /// The most bytes that any of those passes had done.
+    pub failed_at_bytes: u64,
     /// Whether another pass would not make the last one shorter.
     pub warm: bool,
     /// Whether the pass that follows the BeforeRemove hooks has been ordered.

@@ -42,7 +42,8 @@ pub const SPARE_FOR: &str = "reseat.dev/spare-for";
 pub const MOVER: &str = "reseat.dev/mover";
 /// On a volume that a Move writes to: `OPERATION/CLAIM`, the UIDs of the Move and its staging PVC.
 pub const COPY_FOR: &str = "reseat.dev/copy-for";
-/// On such a volume, once the Move has given up: `none` if nothing was written, `foreign` if it was not empty.
+/// On such a volume, once the Move has given up: `none` if nothing was written, `foreign` if it was not empty,
+/// `rescued` if the old volume had read errors.
 pub const COPY_CONTENT: &str = "reseat.dev/copy-content";
 /// A label on a receiver: the UID of its workload, whose other receivers keep apart as its pods do.
 pub const RECEIVER_FOR: &str = "reseat.dev/receiver-for";

@@ -34,6 +34,8 @@ pub struct Pass {
     pub last: bool,
     /// Read everything, whatever the file system says has not changed.
     pub rehash: bool,
+    /// An earlier pass has finished, so all that a new block volume holds is from the old one.
+    pub has_copy: bool,
     /// Bytes a second.
     pub rate: Option<u64>,
     /// The movers cannot reach each other, so whoever gives the order carries their streams, compressed.
@@ -76,6 +78,8 @@ pub struct Tally {
     /// Bytes of data that travelled in this pass.
     pub sent_bytes: u64,
     pub millis: u64,
+    /// How much of that the pass would have saved without its rate limit, at least.
+    pub waited_millis: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1277,6 +1277,9 @@ spec:
                 description: How far a Move's copy is.
                 nullable: true
                 properties:
+                  afterHooks:
+                    description: Whether the pass that follows the BeforeRemove hooks has been ordered.
+                    type: boolean
                   asRoot:
                     default: false
                     description: Whether the movers run as root, and not as the workload's user.
@@ -1290,9 +1293,9 @@ spec:
                     type: integer
                   catchUpMillis:
                     default: 0
-                    description: >-
-                      How long the latest pass over an earlier copy took, in milliseconds. The last
-                      pass takes about as long.
+                    description: |-
+                      How long the last pass is expected to take, in milliseconds: as long as the latest pass over an
+                      earlier copy, without its waits for moveRate.
                     format: uint64
                     minimum: 0.0
                     type: integer
@@ -1346,6 +1349,39 @@ spec:
                   notEmpty:
                     description: Whether a new volume was found to hold other data.
                     type: boolean
+                  notKept:
+                    description: What the latest pass could not reproduce on the new volumes.
+                    items:
+                      properties:
+                        example:
+                          description: One of them, as PVC/PATH.
+                          type: string
+                        files:
+                          description: How many files and folders lack it.
+                          format: uint64
+                          minimum: 0.0
+                          type: integer
+                        what:
+                          description: What the new volumes lack.
+                          enum:
+                          - InodeFlags
+                          - ExtentSizeHints
+                          - PreallocatedSpace
+                          - Holes
+                          - Reflinks
+                          - TrustedAttributes
+                          - Nfs4Acls
+                          - RootFolderMetadata
+                          - TrustedAttributesIfAny
+                          - SecurityLabels
+                          - Sockets
+                          type: string
+                      required:
+                      - example
+                      - files
+                      - what
+                      type: object
+                    type: array
                   paired:
                     default: false
                     description: Whether the present movers have been given a pass.
@@ -1386,6 +1422,12 @@ spec:
                     format: uint64
                     minimum: 0.0
                     type: integer
+                  rehashMillis:
+                    description: With rehash, how long a pass took that read everything again.
+                    format: uint64
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
                   sentBytes:
                     default: 0
                     description: The bytes that have travelled in all passes.
@@ -1406,6 +1448,47 @@ spec:
                     format: uint64
                     minimum: 0.0
                     type: integer
+                  unreadable:
+                    description: What the latest pass could not read. It is present from the first read error on.
+                    nullable: true
+                    properties:
+                      files:
+                        default: 0
+                        description: >-
+                          How many files, folders and block volumes the latest pass could not read in
+                          full.
+                        format: uint64
+                        minimum: 0.0
+                        type: integer
+                      losses:
+                        default: []
+                        description: What it could not read, up to 200 entries.
+                        items:
+                          properties:
+                            bytes:
+                              description: The range, such as 4096-8191, or "all".
+                              type: string
+                            error:
+                              description: What the system reported.
+                              type: string
+                            file:
+                              description: PVC/PATH, or the PVC alone for a block volume.
+                              type: string
+                          required:
+                          - bytes
+                          - error
+                          - file
+                          type: object
+                        type: array
+                      more:
+                        default: 0
+                        description: |-
+                          How many entries did not fit. The sender's log has them all, and after the last pass so has the
+                          file reseat-unreadable-UID.txt on the new volume.
+                        format: uint64
+                        minimum: 0.0
+                        type: integer
+                    type: object
                   updatedAt:
                     default: "1970-01-01T00:00:00Z"
                     description: When this record last changed.

@@ -25,7 +25,7 @@ pub struct Record {
     pub inode: u64,
     pub stamp: u64,
     pub hashes: Hashes,
-    /// The origin of the sender's file, or 0 if that is unknown.
+    /// On the receiver, the origin of the sender's file, or 0 if that is unknown.
     pub origin: u64,
     /// The latest round that saw the file.
     pub round: u32,

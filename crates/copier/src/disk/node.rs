@@ -1,9 +1,11 @@
 //! An open file of any kind. Nothing here follows a symlink.
 
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::sync::LazyLock;
 
 use rustix::fs::{Advice, Mode, OFlags, fadvise, open, openat, readlinkat};
 use rustix::io::{Errno, Result};
+use rustix::path::DecInt;
 
 use super::blocks::{Buffer, SMALL};
 use super::hash::Hash;
@@ -74,7 +76,42 @@ impl Node {
     }
 
     pub fn reopen(&self, flags: OFlags) -> Result<Self> {
-        Self::new(open(self.path(), flags | OFlags::CLOEXEC, Mode::empty())?)
+        // Looking the folder up each time would cost more than the rest of the call.
+        static DESCRIPTORS: LazyLock<Result<OwnedFd>> = LazyLock::new(|| {
+            open(
+                "/proc/self/fd",
+                OFlags::PATH | OFlags::CLOEXEC,
+                Mode::empty(),
+            )
+        });
+        let (folder, name) = (
+            DESCRIPTORS.as_ref().map_err(|errno| *errno)?,
+            DecInt::from_fd(&self.fd),
+        );
+        Self::new(openat(
+            folder,
+            name,
+            flags | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?)
+    }
+
+    /// Like `read`, but only for a file that nothing can have replaced since it had this `stat`.
+    pub fn read_unchanged(folder: impl AsFd, name: &[u8], stat: &Stat) -> Result<Self> {
+        if stat.kind != Kind::File {
+            return Self::read(folder, name, stat.kind);
+        }
+        without_atime(
+            OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC,
+            |flags| {
+                let fd = openat(&folder, name, flags, Mode::empty())?;
+                Ok(Self {
+                    fd,
+                    stat: *stat,
+                    is_handle: false,
+                })
+            },
+        )
     }
 
     /// A symlink's target or a device node's number. Empty for other kinds.

@@ -97,18 +97,19 @@ impl<M: HashCache> Visitor for Surveyor<'_, M> {
             self.cache.visit(path, stat)?;
             match volume.at(path, || self.cache.lookup(stat))? {
                 Some(hashes) => self.count(path, stat, hashes),
-                None => unknown.push((path, stat.kind)),
+                None => unknown.push((path, stat)),
             }
         }
         for batch in unknown.chunks(FILES_AT_ONCE) {
             let mut nodes = Vec::new();
-            for (path, kind) in batch {
-                let node = Node::read(folder, path::split(path).1, *kind);
+            for (path, stat) in batch {
+                let name = path::split(path).1;
+                let node = match volume.end {
+                    // The sender must not evict pages that the workload has cached.
+                    End::Sender => Node::read(folder, name, stat.kind),
+                    End::Receiver => Node::read_unchanged(folder, name, stat).inspect(Node::evict),
+                };
                 let node = node.map_err(|errno| volume.with_path(path, errno))?;
-                // The sender must not evict pages that the workload has cached.
-                if volume.end == End::Receiver {
-                    node.evict();
-                }
                 nodes.push((path, node));
             }
             nodes.iter().for_each(|(_, node)| node.prefetch());

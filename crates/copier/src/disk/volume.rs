@@ -41,6 +41,10 @@ impl FileSystem {
     /// Whether a write through a memory map updates the ctime if the page has been written back since
     /// the previous write.
     pub fn has_reliable_ctime(self) -> bool {
+        self.is_local()
+    }
+
+    pub fn is_local(self) -> bool {
         matches!(self, Self::Ext4 | Self::Xfs | Self::Btrfs)
     }
 

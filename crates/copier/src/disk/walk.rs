@@ -146,7 +146,9 @@ fn step(
                 path::check(&path)?;
                 volume.refuse_mount(&stat).map(|()| Some(stat))
             }
-            Err(errno) if is_gone(errno) => visitor.gone(&path).map(|()| None),
+            Err(errno) if is_gone(errno) && !is_dangling(&node, &name) => {
+                visitor.gone(&path).map(|()| None)
+            }
             Err(errno) => visitor.unreadable(&path, errno).map(|()| None),
         })?;
         match stat {
@@ -156,6 +158,21 @@ fn step(
         }
     }
     visitor.files(&node.fd, files)
+}
+
+/// Whether a damaged file system lists a name that it cannot look up. A deletion would have changed the folder.
+fn is_dangling(folder: &Node, name: &[u8]) -> bool {
+    let is_unchanged = || Stat::of(&folder.fd).is_ok_and(|now| now.stamp == folder.stat.stamp);
+    let is_listed = || {
+        let again = Node::read(&folder.fd, b".", Kind::Folder).ok()?;
+        loop {
+            let (names, is_last_batch) = read_names(&again.fd).ok()?;
+            if names.iter().any(|listed| listed == name) || is_last_batch {
+                return names.iter().any(|listed| listed == name).then_some(());
+            }
+        }
+    };
+    is_unchanged() && is_listed().is_some() && Stat::at(&folder.fd, name).is_err() && is_unchanged()
 }
 
 /// Returns the next batch of names in inode order, and whether it is the last batch.

@@ -53,11 +53,12 @@ pub fn read_source(node: &Node, file_system: FileSystem) -> io::Result<(Vec<u8>,
     // Only btrfs lists `trusted.*` without CAP_SYS_ADMIN. ext4 and XFS show that a file has attributes.
     let hidden = match file_system {
         FileSystem::Btrfs | FileSystem::Nfs => None,
-        FileSystem::Ext4 | FileSystem::Xfs if node.is_handle => None,
-        FileSystem::Ext4 => has_attribute_space(&node.fd).then_some(match list.is_empty() {
-            true => Omission::TrustedAttributes,
-            false => Omission::TrustedAttributesIfAny,
-        }),
+        FileSystem::Ext4 if !node.is_handle => {
+            has_attribute_space(&node.fd).then_some(match list.is_empty() {
+                true => Omission::TrustedAttributes,
+                false => Omission::TrustedAttributesIfAny,
+            })
+        }
         _ => (XfsInode::of(&node.fd, file_system).is_none_or(|inode| inode.may_have_attributes()))
             .then_some(Omission::TrustedAttributesIfAny),
     };

@@ -157,7 +157,7 @@ impl Link {
         let header = u32::from_le_bytes(length);
         let length = (header & !COMPRESSED) as usize;
         if length > MAX_MESSAGE_SIZE {
-            return Err(io::Error::other(format!("a message of {length} bytes")));
+            return Err(malformed(format!("a message of {length} bytes")));
         }
         let mut incoming = std::mem::take(&mut self.incoming);
         if incoming.len() < length || incoming.len() > 4 * BUFFER {
@@ -171,11 +171,13 @@ impl Link {
             self.decompressed.clear();
             self.decompressed.reserve_exact(MAX_MESSAGE_SIZE);
             let decompressor = self.decompressor.get_or_insert_default();
-            decompressor.decompress_to_buffer(body, &mut self.decompressed)?;
+            (decompressor.decompress_to_buffer(body, &mut self.decompressed)).map_err(|error| {
+                malformed(format!("a message of too many or invalid bytes: {error}"))
+            })?;
             body = &self.decompressed;
         }
         postcard::from_bytes(body)
-            .map_err(|error| io::Error::other(format!("a malformed message: {error}")))
+            .map_err(|error| malformed(format!("a malformed message: {error}")))
     }
 
     /// Drains the input. Closing with unread input would reset the connection, and the peer could
@@ -215,6 +217,10 @@ impl Link {
     }
 }
 
+fn malformed(what: String) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, what)
+}
+
 fn closed() -> io::Error {
     io::Error::new(ErrorKind::UnexpectedEof, "the connection was closed")
 }
@@ -241,6 +247,7 @@ pub fn lost(error: io::Error) -> Failure {
             Cause::Corrupted,
             format!("data was corrupted between the movers: {error}"),
         ),
+        None if error.kind() == ErrorKind::InvalidData => Failure::protocol(error),
         _ => Failure {
             form: Form::LostConnection,
             ..Failure::disconnected(format!("the connection between the movers failed: {error}"))

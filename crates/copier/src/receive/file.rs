@@ -221,6 +221,9 @@ impl Place<'_> {
             }
             stat = apply(node, &stat, meta, xattrs)?;
         }
+        if found.is_none() {
+            self.target.count_small_file();
+        }
         let trust = found.map_or(Trust::Written, |_| Trust::Verified);
         self.record(&stat, Hashes::new(content, xattrs), trust);
         Ok(())

@@ -1,5 +1,6 @@
-//! A large file or a device is written, synced and read back one segment at a time.
+//! A large file or a device is written to the disk and read back one segment at a time.
 
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustix::fs::{self, Advice, OFlags};
@@ -14,6 +15,7 @@ use crate::disk::layout::{Layout, Space, next_allocated};
 use crate::disk::ledger::Trust;
 use crate::disk::node::Node;
 use crate::disk::stat::Stat;
+use crate::disk::volume::Volume;
 use crate::failure::{Failure, Result};
 use crate::net::protocol::Reply;
 
@@ -90,7 +92,7 @@ impl Place<'_> {
             std::mem::take(&mut segment.leaves),
         );
         if !segment.changed.is_empty() {
-            fs::fdatasync(&file.node.fd)?;
+            write_back(file, start, &self.target.volume)?;
             fs::fadvise(
                 &file.node.fd,
                 start,
@@ -122,8 +124,25 @@ impl Place<'_> {
     }
 }
 
+/// On a local disk that needs no journal commit and no flush of the disk's cache. The survey's sync does both.
+fn write_back(file: &Writing, start: u64, volume: &Volume) -> Result {
+    if !volume.is_device && !volume.file_system.is_local() {
+        return Ok(fs::fdatasync(&file.node.fd)?);
+    }
+    let flags = libc::SYNC_FILE_RANGE_WAIT_BEFORE
+        | libc::SYNC_FILE_RANGE_WRITE
+        | libc::SYNC_FILE_RANGE_WAIT_AFTER;
+    // SAFETY: it takes no pointer.
+    match unsafe {
+        libc::sync_file_range(file.node.fd.as_raw_fd(), start as _, SEGMENT as _, flags)
+    } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error().into()),
+    }
+}
+
 /// A descriptor whose reads come from the device and not from the page cache.
-fn uncached<'a>(node: &'a Node, segment: &'a Segment) -> &'a std::os::fd::OwnedFd {
+fn uncached<'a>(node: &'a Node, segment: &'a Segment) -> &'a OwnedFd {
     segment.direct.as_ref().unwrap_or_else(|| {
         node.evict();
         &node.fd

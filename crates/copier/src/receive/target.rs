@@ -13,10 +13,11 @@ use super::aside::Aside;
 use super::leaves::Leaves;
 use crate::disk::hash::Hash;
 use crate::disk::ledger::{Ledger, Trust};
+use crate::disk::node::Node;
 use crate::disk::omitted::{OmissionCounts, Omitted};
 use crate::disk::path::{self, LOST_AND_FOUND};
 use crate::disk::spill::Spill;
-use crate::disk::stat::{Hashes, Stat};
+use crate::disk::stat::{Hashes, Kind, Stat};
 use crate::disk::survey::{HashCache, survey};
 use crate::disk::volume::{Cursor, Volume};
 use crate::disk::walk::{Visitor, read_names, walk};
@@ -24,6 +25,8 @@ use crate::failure::{Failure, Result, Stop};
 use crate::net::protocol::{Demand, MAX_LOSSES};
 use reseat_api::mover::Cause;
 use reseat_api::size;
+
+const FILES_PER_SYNC: u64 = 20_000;
 
 pub struct Target {
     pub volume: Volume,
@@ -45,6 +48,9 @@ pub struct Target {
     /// The size of the sender's device. Anything beyond it on this device is not touched.
     pub device_size: AtomicU64,
     root_is_data: AtomicBool,
+    small_files: AtomicU64,
+    /// Shared with the thread of a sync that runs.
+    syncing: Arc<()>,
 }
 
 impl Target {
@@ -63,6 +69,8 @@ impl Target {
             left_out: Mutex::default(),
             device_size: 0.into(),
             root_is_data: true.into(),
+            small_files: 0.into(),
+            syncing: Arc::default(),
         }
     }
 
@@ -111,6 +119,19 @@ impl Target {
     pub fn sync(&self) -> Result {
         let sync = if self.volume.is_device { fsync } else { syncfs };
         Ok(sync(&self.volume.root.fd)?)
+    }
+
+    /// Keeps the disk busy while small files are still arriving. The survey's own sync reports any error.
+    pub fn count_small_file(&self) {
+        let is_due = self.small_files.fetch_add(1, Relaxed) % FILES_PER_SYNC == FILES_PER_SYNC - 1;
+        if is_due
+            && Arc::strong_count(&self.syncing) == 1
+            && let Ok(root) = Node::read(&self.volume.root.fd, b".", Kind::Folder)
+        {
+            let syncing = self.syncing.clone();
+            let sync = move || drop((syncfs(&root.fd), syncing));
+            std::thread::Builder::new().spawn(sync).ok();
+        }
     }
 
     pub fn begin(&self, rehash: bool, is_tight: bool) {

@@ -16,7 +16,7 @@ use crate::disk::volume::Volume;
 use crate::failure::{Failure, Result};
 use reseat_api::Omission;
 
-const BLOCKS_PER_WRITE: usize = 8;
+const BLOCKS_PER_WRITE: usize = 16;
 /// A direct write saves the page cache's work, but waits for the device.
 const SMALLEST_DIRECT_WRITE: usize = 256 << 10;
 static ZEROS: [u8; BLOCK as usize] = [0; BLOCK as usize];

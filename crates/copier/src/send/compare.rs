@@ -106,9 +106,10 @@ fn follow_renames(task: Task, plan: &Mutex<Plan>, workers: &mut [Worker]) -> Res
                 }
                 verdicts(lane, asked.len())
             })?;
-            for ((_, file), verdict) in asked.into_iter().zip(verdicts) {
+            for ((origin, file), verdict) in asked.into_iter().zip(verdicts) {
                 if !verdict.is_missing() {
-                    file.verdict = verdict;
+                    (file.verdict, file.has_anothers_copy) =
+                        (verdict, origin != file.listed.origin);
                 }
             }
             add_files(task, plan, files)

@@ -182,7 +182,11 @@ impl<'a> Delta<'a, '_> {
             node, size, file, ..
         } = self.opened;
         let bytes = block_bytes(index, *size);
-        let earlier = match self.task.was_sent_before(&node.stat) {
+        let is_own_copy = match self.task.source.volume.is_device {
+            true => self.task.run.pass.has_copy,
+            false => !file.has_anothers_copy,
+        };
+        let earlier = match is_own_copy {
             true => self.lane.ask_for_bytes(&Request::Read(index))?,
             false => Vec::new(),
         };

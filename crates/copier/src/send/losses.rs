@@ -17,12 +17,13 @@ use reseat_api::mover::Cause;
 #[derive(Default)]
 pub struct Losses(Mutex<State>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct State {
     files: BTreeMap<Vec<u8>, Damage>,
     entries: usize,
 }
 
+#[derive(Clone)]
 struct Damage {
     error: String,
     /// Nothing is known of the file, or of its attributes.
@@ -98,11 +99,19 @@ impl Losses {
         self.0.lock().entries
     }
 
-    /// A number that grows with every further loss.
-    pub fn extent(&self) -> u64 {
-        let state = self.0.lock();
-        let ranges = state.files.values().flat_map(|damage| damage.ranges.iter());
-        state.files.len() as u64 + ranges.map(|range| range.end - range.start).sum::<u64>()
+    /// Whether it has a loss that `earlier` lacks.
+    pub fn exceeds(&self, earlier: &Self) -> bool {
+        let (now, earlier) = (self.0.lock(), earlier.0.lock());
+        now.files.iter().any(|(path, damage)| {
+            earlier.files.get(path).is_none_or(|known| {
+                let is_new = |range| known.ranges.gaps(range).next().is_some();
+                damage.is_whole && !known.is_whole || damage.ranges.iter().any(is_new)
+            })
+        })
+    }
+
+    pub fn set_to(&self, other: &Self) {
+        *self.0.lock() = other.0.lock().clone();
     }
 
     /// The paths that the digest cannot cover.

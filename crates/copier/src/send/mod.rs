@@ -29,6 +29,7 @@ use super::net::keys::{Fingerprint, Key};
 use super::net::protocol::is_new;
 use super::pool::guarded;
 use super::settings::Settings;
+use losses::Losses;
 use relayed::Relayed;
 use reseat_api::mover::{Answer, Pass, Tally};
 use reseat_api::{Findings, size};
@@ -44,8 +45,8 @@ pub struct Sender {
     settle: Duration,
     longest_write: Duration,
     rounds: AtomicU32,
-    /// How much the previous round could not read.
-    lost: AtomicU64,
+    /// What the round that completed a last pass has found.
+    completed: Mutex<Option<pass::Completed>>,
     latest: Mutex<Option<Arc<Run>>>,
     /// Held by the running pass.
     turn: Mutex<()>,
@@ -55,6 +56,8 @@ struct Source {
     volume: Volume,
     ledger: Mutex<Ledger>,
     watches: Mutex<Watches>,
+    /// What the previous round could not read.
+    known_losses: Losses,
 }
 
 /// One pass and its progress.
@@ -65,6 +68,8 @@ struct Run {
     superseded: Stop,
     round: Mutex<Arc<Round>>,
     sent_bytes: AtomicU64,
+    /// How long all lanes together have waited for the rate limit.
+    waited_micros: AtomicU64,
     /// The earliest time at which the rate limit allows more data.
     next_send: Mutex<Instant>,
     outcome: Mutex<Option<Answer>>,
@@ -86,6 +91,7 @@ impl Sender {
             volume,
             ledger: Mutex::default(),
             watches: Mutex::default(),
+            known_losses: Losses::default(),
         };
         Arc::new(Self {
             operation: settings.operation.clone(),
@@ -97,7 +103,7 @@ impl Sender {
             settle: settings.settle,
             longest_write: settings.longest_write,
             rounds: 0.into(),
-            lost: 0.into(),
+            completed: Mutex::default(),
             latest: Mutex::default(),
             turn: Mutex::default(),
         })
@@ -130,6 +136,7 @@ impl Sender {
             superseded: Stop::default(),
             round: Mutex::default(),
             sent_bytes: 0.into(),
+            waited_micros: 0.into(),
             next_send: Mutex::new(Instant::now()),
             outcome: Mutex::default(),
             ended: Condvar::new(),
@@ -164,6 +171,7 @@ impl Run {
             total_bytes: round.total_bytes.load(Relaxed),
             done_bytes: round.done_bytes.load(Relaxed),
             sent_bytes: self.sent_bytes.load(Relaxed),
+            waited_millis: self.waited_micros.load(Relaxed) / 1000 / pass::workers() as u64,
             millis: self.started.elapsed().as_millis() as u64,
         }
     }
@@ -207,7 +215,9 @@ impl Run {
             let due = earliest.max(*next_send) + cost;
             *next_send = due;
             drop(next_send);
+            let wait = due.saturating_duration_since(Instant::now());
             stop.sleep_until(due)?;
+            (self.waited_micros).fetch_add(wait.as_micros() as u64, Relaxed);
         }
         self.sent_bytes.fetch_add(bytes as u64, Relaxed);
         Ok(())

@@ -1,7 +1,6 @@
 //! The rounds of one pass, and the steps of one round.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use serde_bytes::Bytes;
@@ -43,6 +42,18 @@ pub struct Task<'a> {
     /// What has no copy at all. The receiver counts the rest.
     pub omitted: &'a OmissionCounts,
     index: usize,
+}
+
+pub struct Completed {
+    round: u32,
+    /// For each volume.
+    left_out: Vec<Vec<Vec<u8>>>,
+    findings: Findings,
+}
+
+pub fn workers() -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    cores.clamp(FEWEST_WORKERS, MAX_LANES - 1)
 }
 
 #[derive(Clone, Copy)]
@@ -113,8 +124,7 @@ fn steps(
         omitted,
         index,
     }));
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = (1..=cores.clamp(FEWEST_WORKERS, MAX_LANES - 1)).map(|number| Worker {
+    let workers = (1..=workers()).map(|number| Worker {
         lane: Lane::new(sender, run, round, number),
         buffer: Buffer::new(8),
     });
@@ -130,7 +140,7 @@ fn steps(
         is_tight: attempt.is_tight,
     };
     if let Reply::Digest(theirs) = workers[0].lane.retrying(|lane, _| lane.ask(&begin))? {
-        return Ok((Some(confirm(&tasks, theirs)?), Findings::default()));
+        return confirm(&tasks, theirs).map(|findings| (Some(theirs), findings));
     }
 
     let mut since = Instant::now();
@@ -164,22 +174,28 @@ fn steps(
         return Ok((None, findings));
     }
     let digests = Hash::pack(&digests);
+    *sender.completed.lock() = Some(Completed {
+        round: round.number,
+        left_out: tasks.iter().map(Task::left_out).collect(),
+        findings: findings.clone(),
+    });
     lane.retrying(|lane, _| lane.ask(&Request::Agree(Bytes::new(&digests))))?;
     Ok((Some(Hash::of(&[&digests])), findings))
 }
 
-/// Ends the round if it has lost more than the one before, and another round may follow.
+/// Ends the round if it has a loss that the one before had not, and another round may follow.
 fn check_losses(tasks: &[Task], attempt: Attempt) -> Result {
-    let lost = tasks.iter().map(|task| task.losses.extent()).sum();
-    if lost <= tasks[0].sender.lost.swap(lost, Relaxed) {
-        return Ok(());
+    let mut is_known = true;
+    for Task { losses, source, .. } in tasks {
+        if losses.exceeds(&source.known_losses) {
+            is_known = false;
+            let text = losses.to_text(&source.volume);
+            text.lines()
+                .for_each(|loss| tracing::warn!("cannot read {loss}"));
+        }
+        source.known_losses.set_to(losses);
     }
-    for task in tasks {
-        let text = task.losses.to_text(&task.source.volume);
-        text.lines()
-            .for_each(|loss| tracing::warn!("cannot read {loss}"));
-    }
-    match attempt.is_final {
+    match is_known || attempt.is_final {
         true => Ok(()),
         false => Err(Failure::new(Cause::Unreadable, "some files cannot be read")),
     }
@@ -210,7 +226,8 @@ fn survey_both_ends(tasks: &[Task], lane: &mut Lane) -> Result<(Vec<Hash>, Vec<N
     std::thread::scope(|scope| {
         let ours = scope.spawn(|| {
             let tasks = tasks.iter().zip(&left_out).filter(|_| is_last);
-            let digests = tasks.map(|(task, left_out)| task.digest(left_out, true));
+            let digests =
+                tasks.map(|(task, left_out)| task.digest(left_out, Some(task.round.number)));
             guarded(|| digests.collect()).map_err(|failure| stop.hang_up(failure))
         });
         let theirs = lane.retrying(|lane, _| lane.ask(&Request::Survey));
@@ -223,12 +240,21 @@ fn survey_both_ends(tasks: &[Task], lane: &mut Lane) -> Result<(Vec<Hash>, Vec<N
 }
 
 /// Checks that the source is unchanged since an earlier last pass completed the copy.
-fn confirm(tasks: &[Task], theirs: Hash) -> Result<Hash> {
-    let digests = tasks.iter().map(|task| task.digest(&[], false));
+fn confirm(tasks: &[Task], theirs: Hash) -> Result<Findings> {
+    let completed = tasks[0].sender.completed.lock();
+    // What could not be read then cannot be read again, so its stamp has to do.
+    let damaged = (completed.as_ref()).filter(|completed| completed.findings.unreadable.files > 0);
+    let digests = tasks.iter().map(|task| match damaged {
+        Some(completed) => task.digest(&completed.left_out[task.index], Some(completed.round)),
+        None => task.digest(&[], None),
+    });
     let ours = Hash::of(&[&Hash::pack(&digests.collect::<Result<Vec<_>>>()?)]);
     let sentence = "the old volume has changed since the last pass completed its copy";
+    let findings = completed
+        .as_ref()
+        .map(|completed| completed.findings.clone());
     (ours == theirs)
-        .then_some(ours)
+        .then(|| findings.unwrap_or_default())
         .ok_or(Failure::new(Cause::StillWritten, sentence))
 }
 
@@ -323,12 +349,12 @@ impl Task<'_> {
         paths
     }
 
-    fn digest(&self, left_out: &[Vec<u8>], was_sent: bool) -> Result<Hash> {
+    fn digest(&self, left_out: &[Vec<u8>], round: Option<u32>) -> Result<Hash> {
         let (volume, stop) = (&self.source.volume, &self.round.stop);
         let left_out = HashSet::from_iter(left_out.iter().map(|path| Hash::of(&[path])));
         let cache = Sent {
             source: self.source,
-            round: was_sent.then_some(self.round.number),
+            round,
         };
         volume.at(b"", || {
             if !volume.is_device {

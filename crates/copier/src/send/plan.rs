@@ -32,6 +32,8 @@ pub struct File {
     /// Whether `listed.state` is certain. If not, the file is read even if the receiver has that state.
     pub is_proven: bool,
     pub verdict: Verdict,
+    /// The receiver starts from the copy of the file that had this name before.
+    pub has_anothers_copy: bool,
     pub reflinks: Vec<Reflink>,
     pub omitted: Omitted,
 }
@@ -43,6 +45,7 @@ impl File {
             listed,
             is_proven,
             verdict: Verdict::MayDiffer,
+            has_anothers_copy: false,
             reflinks: Vec::new(),
             omitted: Omitted::NOTHING,
         }

@@ -74,10 +74,12 @@ pub fn arrange(task: Task, plan: &mut Plan) -> Result {
         },
     )?;
     plan.files = rest.into_inner();
-    let (changed, unchanged) = (changed.into_inner(), Mutex::new(Vec::new()));
+    let (mut changed, unchanged) = (changed.into_inner(), Mutex::new(Vec::new()));
     if changed.is_empty() {
         return Ok(());
     }
+    // A new clone takes its blocks from the original, which has a copy already.
+    changed.sort_by_key(|Sharer { file, .. }| file.verdict.is_missing());
     // Under a snapshot every changed file has shared extents. Do not open every small file for that.
     let has_new_small_file =
         (changed.iter()).any(|Sharer { file, .. }| !file.is_large() && file.verdict.is_missing());

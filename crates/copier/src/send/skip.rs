@@ -68,7 +68,7 @@ impl Task<'_> {
             Skip::Never | Skip::InLastPass(_) => Trust::Unverified,
         };
         let mut ledger = self.source.ledger.lock();
-        ledger.put(stat, hashes, self.round.number, trust).origin = stat.origin;
+        ledger.put(stat, hashes, self.round.number, trust);
     }
 
     /// The hashes of a small file when it was last sent, if its stamp is the same. Reading it again is
@@ -76,11 +76,6 @@ impl Task<'_> {
     pub fn last_read(&self, stat: &Stat) -> Option<Hashes> {
         let record = *self.source.ledger.lock().get(stat.inode)?;
         (stat.size <= SMALL && record.stamp == stat.stamp).then_some(record.hashes)
-    }
-
-    pub fn was_sent_before(&self, stat: &Stat) -> bool {
-        (self.source.ledger.lock().get(stat.inode))
-            .is_some_and(|record| record.origin == stat.origin)
     }
 
     /// The hashes of a file that this pass can skip.

@@ -297,9 +297,9 @@ fn messages_and_connections_are_limited() {
         let (at, range, keep) = (at(b""), (0, 0), vec![0; MAX_MESSAGE_SIZE]);
         let keep = Bytes::new(&keep);
         link.send_now(&Request::Prune { at, range, keep }).ok();
+        let reply = link.receive::<Reply>();
         assert!(
-            link.receive::<Reply>()
-                .is_err_and(|error| error.kind() != std::io::ErrorKind::TimedOut)
+            matches!(reply, Ok(Reply::Failed(failure)) if failure.message.contains("a message of"))
         );
     }
 

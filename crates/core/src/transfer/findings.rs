@@ -4,6 +4,9 @@ use crate::world::views::Operation;
 use crate::world::{Verdict, advice, words};
 use reseat_api::{CopyMode, CopyStatus, Reason, keys, printable};
 
+/// What `--skip-unreadable` consents to.
+pub const SKIPPING: &str = "whatever cannot be read, now or later in this move, is LOST. Files are left out and ranges become zeros, or they keep the older data that an earlier pass read.";
+
 /// Fails unless everything was read, or a person has accepted the loss.
 pub fn check_readable(operation: &Operation, copy: &CopyStatus) -> Result<(), Verdict> {
     let Some(unreadable) = copy

@@ -7,7 +7,7 @@ use super::{Failure, MOST_FAILURES, MOVER_TIMEOUT, Transfer, findings, names};
 use crate::world::views::View;
 use crate::world::{Decision, Effect, Heard, Next, Verdict, words};
 use reseat_api::mover::{Answer, Cause, End, Order, PORT, Pass, Tally};
-use reseat_api::{CopyStatus, Duration, Findings, Reason};
+use reseat_api::{CopyStatus, Duration, Findings, Phase, Reason};
 
 /// An older answer does not count, so no pod is stopped for movers that have been silent for longer.
 const ANSWER_COUNTS_FOR: Duration = Duration::seconds(10);
@@ -102,6 +102,7 @@ impl Transfer<'_> {
                 last: copy.last,
                 rehash: copy.last && operation.spec.rehash || self.measures_rehash(),
                 rate,
+                has_copy: copy.passes > 0,
                 relayed: false,
             },
         };
@@ -131,7 +132,7 @@ impl Transfer<'_> {
                 tally,
                 digest,
                 findings,
-            } => self.finish_pass(tally, digest.as_deref(), findings, rate)?,
+            } => self.finish_pass(tally, digest.as_deref(), findings)?,
             Answer::Failed {
                 cause: Cause::Unreadable,
                 message,
@@ -171,7 +172,6 @@ impl Transfer<'_> {
         tally: &Tally,
         digest: Option<&str>,
         found: &Findings,
-        rate: Option<u64>,
     ) -> Result<PassState, Verdict> {
         let digest = digest.filter(|_| self.copy.last);
         if self.copy.last && digest.is_none() {
@@ -216,9 +216,7 @@ impl Transfer<'_> {
             let may_gain = tally.millis > SHORT_PASS_MILLIS
                 && (is_first || has_shrunk)
                 && copy.passes < MOST_WARM_PASSES;
-            let waits =
-                rate.and_then(|rate| tally.sent_bytes.saturating_mul(1000).checked_div(rate));
-            let millis = copy.pass_millis.saturating_sub(waits.unwrap_or(0));
+            let millis = copy.pass_millis.saturating_sub(tally.waited_millis);
             if self.measures_rehash() {
                 copy.rehash_millis = Some(millis);
             }
@@ -226,7 +224,8 @@ impl Transfer<'_> {
                 true => 0,
                 false => millis.max(copy.rehash_millis.unwrap_or(0)),
             };
-            (copy.done, copy.written, copy.failures) = (true, true, 0);
+            (copy.done, copy.written) = (true, true);
+            (copy.failures, copy.failed_at_bytes) = (0, 0);
             copy.passes = copy.passes.saturating_add(1);
             copy.warm |= !may_gain;
             copy.digest = digest.map(|digest| reseat_api::printable(digest, 128));
@@ -255,17 +254,18 @@ impl Transfer<'_> {
     }
 
     /// After the movers have lost their connection. The next pass continues from what this one copied, and
-    /// one that has sent data starts the count of failures again.
+    /// one that has got further than those before starts the count of failures again.
     fn retry_pass(self, heard: &Heard, message: &str) -> Result<PassState, Verdict> {
         let message = format!(
             "{message}; a NetworkPolicy must let the sender reach the receiver on port {PORT}"
         );
         let (copy, verdict) = (self.copy, Verdict::new(Reason::MoverUnreachable, message));
-        let failures = if copy.pass_sent_bytes > 0 {
-            0
-        } else {
-            copy.failures
-        };
+        // The pod goes back into traffic first.
+        if self.operation.phase() == Phase::Draining {
+            return Ok(PassState::Stalled(verdict, None));
+        }
+        let has_progressed = copy.done_bytes > copy.failed_at_bytes;
+        let failures = if has_progressed { 0 } else { copy.failures };
         if failures >= if copy.last { 1 } else { MOST_FAILURES } {
             return Err(verdict);
         }
@@ -276,6 +276,7 @@ impl Transfer<'_> {
         Ok(PassState::Busy(self.record(None, |copy| {
             copy.pass = copy.pass.saturating_add(1);
             copy.failures = failures + 1;
+            copy.failed_at_bytes = copy.failed_at_bytes.max(copy.done_bytes);
             (copy.done, copy.pass_sent_bytes) = (false, 0);
         })))
     }

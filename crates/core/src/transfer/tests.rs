@@ -10,7 +10,7 @@ use reseat_api::mover::{Answer, Cause, End, Tally};
 use reseat_api::{CopyStatus, Findings, OperationStatus, keys};
 
 /// The copy's record after the answer, or the reason why the pass stalls or fails.
-fn after(patch: Value, rate: Option<u64>, answer: Answer) -> Result<CopyStatus, String> {
+fn after(patch: Value, answer: Answer) -> Result<CopyStatus, String> {
     let copy =
         json!({"pass": 3, "passes": 2, "paired": true, "written": true, "updatedAt": ago(5)});
     let mut cluster = (Builder::database(2).operation("ask", "Move", "db-1"))
@@ -22,8 +22,7 @@ fn after(patch: Value, rate: Option<u64>, answer: Answer) -> Result<CopyStatus, 
         .patch(Kind::Operation, "ask", patch);
     for end in End::BOTH {
         let name = names::pod_name(cluster.world().get(NAMESPACE, "ask").unwrap(), end);
-        let owner =
-            json!({"kind": "PodOperation", "name": "ask", "uid": "uid-ask", "controller": true});
+        let owner = json!({"apiVersion": "reseat.dev/v1alpha1", "kind": "PodOperation", "name": "ask", "uid": "uid-ask", "controller": true});
         let pod = json!({
             "metadata": {"labels": {keys::MOVER: end.as_str()}, "ownerReferences": [owner]},
             "spec": {"nodeName": "node-0"},
@@ -44,7 +43,7 @@ fn after(patch: Value, rate: Option<u64>, answer: Answer) -> Result<CopyStatus, 
             operation,
             copy: operation.copy().unwrap(),
         };
-        let order = match transfer.follow_pass(rate) {
+        let order = match transfer.follow_pass(None) {
             Ok(PassState::Busy(Next::Do(ask))) => match ask.step {
                 Step::Act(Effect::Order(_, order), _) => order,
                 other => panic!("{other:?}"),
@@ -70,12 +69,12 @@ fn with_copy(copy: Value) -> Value {
     json!({"status": {"copy": copy}})
 }
 
-fn done(millis: u64, sent_bytes: u64, unreadable: u64) -> Answer {
+fn done(millis: u64, waited_millis: u64, unreadable: u64) -> Answer {
     let mut findings = Box::<Findings>::default();
     findings.unreadable.files = unreadable;
     let tally = Tally {
         millis,
-        sent_bytes,
+        waited_millis,
         ..Tally::default()
     };
     Answer::Done {
@@ -96,14 +95,14 @@ fn failed(cause: Cause) -> Answer {
 #[rustfmt::skip]
 fn the_predicted_pause_has_the_reading_and_not_the_waits_for_the_rate_limit() {
     let rehash = |copy| json!({"spec": {"rehash": true}, "status": {"copy": copy}});
-    for (name, patch, rate, expected) in [
-        ("a pass over an earlier copy", json!({}), None, (9000, None)),
-        ("the first pass", with_copy(json!({"passes": 0})), None, (0, None)),
-        ("4 s were waits", json!({}), Some(1000), (5000, None)),
-        ("it measures a rehash", rehash(json!({})), None, (9000, Some(9000))),
-        ("a rehash was measured", rehash(json!({"rehashMillis": 60_000})), None, (60_000, Some(60_000))),
+    for (name, patch, waited, expected) in [
+        ("a pass over an earlier copy", json!({}), 0, (9000, None)),
+        ("the first pass", with_copy(json!({"passes": 0})), 0, (0, None)),
+        ("4 s were waits", json!({}), 4000, (5000, None)),
+        ("it measures a rehash", rehash(json!({})), 0, (9000, Some(9000))),
+        ("a rehash was measured", rehash(json!({"rehashMillis": 60_000})), 0, (60_000, Some(60_000))),
     ] {
-        let copy = after(patch, rate, done(9000, 4000, 0)).unwrap();
+        let copy = after(patch, done(9000, waited, 0)).unwrap();
         assert_eq!((copy.catch_up_millis, copy.rehash_millis), expected, "{name}");
     }
 }
@@ -114,11 +113,12 @@ fn a_lost_connection_ends_a_move_only_if_its_passes_get_nowhere() {
     let gives_up = Err("fails MoverUnreachable".to_string());
     for (copy, expected) in [
         (json!({"failures": 5}), gives_up.clone()),
-        (json!({"failures": 5, "passSentBytes": 1}), Ok(1)),
+        (json!({"failures": 5, "doneBytes": 2, "failedAtBytes": 2}), gives_up.clone()),
+        (json!({"failures": 5, "doneBytes": 3, "failedAtBytes": 2}), Ok(1)),
         (json!({"failures": 1, "last": true}), gives_up),
-        (json!({"failures": 1, "last": true, "passSentBytes": 1}), Ok(1)),
+        (json!({"failures": 1, "last": true, "doneBytes": 1}), Ok(1)),
     ] {
-        let next = after(with_copy(copy.clone()), None, failed(Cause::Disconnected));
+        let next = after(with_copy(copy.clone()), failed(Cause::Disconnected));
         assert_eq!(next.map(|copy| copy.failures), expected, "{copy}");
     }
 }
@@ -142,6 +142,6 @@ fn a_copy_with_losses_gets_its_digest_only_with_a_persons_consent() {
         ("even if accepted", accepted, failed(Cause::Unreadable), "fails Unreadable"),
     ] {
         let describe = |copy: CopyStatus| format!("{} lost, digest {}", copy.unreadable.unwrap().files, copy.digest.is_some());
-        assert_eq!(after(patch, None, answer).map_or_else(|reason| reason, describe), expected, "{name}");
+        assert_eq!(after(patch, answer).map_or_else(|reason| reason, describe), expected, "{name}");
     }
 }

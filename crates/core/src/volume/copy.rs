@@ -25,9 +25,13 @@ pub fn is_for(volume: &Volume, operation: &Operation) -> bool {
 /// Reserves the PV before a mover writes to it, and before the staging PVC is deleted. It has Retain until
 /// the final PVC is bound, because a provisioner may have given it storage that holds other data.
 pub fn mark(volume: &Volume, operation: &Operation, staging: &Claim) -> Option<Effect> {
-    let content = match operation.copy().filter(|_| !operation.is_open()) {
+    let is_given_up = !operation.is_open() || operation.status.rolled_back;
+    let content = match operation.copy().filter(|_| is_given_up) {
         Some(copy) if copy.not_empty => Some(Content::Foreign),
         Some(copy) if copy.pass == 0 => Some(Content::None),
+        Some(copy) if copy.unreadable.is_some() && !operation.is_cancel_requested() => {
+            Some(Content::Rescued)
+        }
         _ => None,
     };
     let is_marked = is_for(volume, operation) && volume.is_retained();
@@ -159,6 +163,14 @@ fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> D
         _ if may_be_anothers => {
             let message = "a move has given it up, but its storage may hold another volume's data, so it is never deleted, wiped or offered; to remove only the PV, delete it while it has Retain";
             wait(volume, Reason::StorageShared, message)
+        }
+        Some(Content::Rescued) => {
+            let message = format!(
+                "it holds what a failed move could read from a volume with read errors, so it is not deleted; to give it up: kubectl annotate pv {} {}-",
+                volume.meta.name,
+                keys::COPY_CONTENT
+            );
+            wait(volume, Reason::Unreadable, message)
         }
         _ if sharing::check_alone(world, volume).is_err() => edit.act(),
         _ if volume.meta.name.contains(staging) => edit.reclaim_policy("Delete").act(),

@@ -107,7 +107,7 @@ mod tests {
             };
             copied(&copy).unwrap()
         };
-        assert_eq!(pass(0, 0), (0.0, "0 of 4Gi".into()));
+        assert_eq!(pass(0, 0), (0.0, "0 B of 4Gi".into()));
         assert_eq!(
             pass(1 << 30, 8000),
             (0.25, "1Gi of 4Gi, 128Mi/s, 24s left".into())

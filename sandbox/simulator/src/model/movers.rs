@@ -137,6 +137,7 @@ impl Store {
             done_bytes: 1000,
             sent_bytes: 1000 >> run.pass.number.min(2),
             millis: random.pick(&[100, 100, 2000]),
+            waited_millis: 0,
         };
         let digest = run.pass.last.then(|| format!("{:?}", run.read));
         let mut findings = Box::<Findings>::default();

@@ -71,8 +71,42 @@ fn a_page_that_goes_bad_later_keeps_what_an_earlier_pass_read() {
         let expected = fs::read(pair.old.join("table")).unwrap();
         drop_caches(pair);
         let _outage = disk.start(Fault::RefuseReads);
+        assert_eq!(pair.findings(false).unreadable.files, 1);
+        start_movers(pair);
+        assert_eq!(pair.findings(true).unreadable.files, 1);
+        // As when the answer was lost, and the controller tries the next number.
         assert_eq!(pair.findings(true).unreadable.files, 1);
         assert!(fs::read(pair.new.join("table")).unwrap() == expected);
+    });
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_name_whose_inode_is_lost_is_listed_and_not_taken_for_a_deleted_file() {
+    with_mounts(|pair| {
+        let device = mount(&pair, "old", "xfs", "300M");
+        sh(
+            &pair.old,
+            "mkdir folder; echo 1 >folder/good; echo 2 >folder/lost",
+        );
+        let inode = sh(&pair.old, "stat -c %i folder/lost");
+        let damage = format!(
+            "xfs_db -x -c 'inode {inode}' -c 'write -d core.mode 0' {:?}",
+            device.0
+        );
+        sh(
+            pair.top.path(),
+            &format!("umount old; {damage}; mount {:?} old", device.0),
+        );
+        let mut pair = pair.started();
+        for last in [false, true] {
+            let found = losses(&pair.findings(last).unreadable);
+            assert!(
+                matches!(&found[..], [loss] if loss.starts_with("data/folder/lost: ")),
+                "{found:?}"
+            );
+        }
+        assert_eq!(sh(&pair.new, "cat folder/*"), "1");
     });
 }
 

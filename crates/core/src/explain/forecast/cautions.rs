@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::node_event::NodeEvent;
 use super::run::{Run, Subject};
 use crate::operation::{Consent, Group, Roles, copies, defaults};
+use crate::transfer::findings;
 use crate::world::views::{Operation, Policy, Volume};
 use crate::world::{Text, World};
 use reseat_api::{Action, CopyMode, Phase, PinnedObject, Switchover, keys};
@@ -168,7 +169,7 @@ fn downtime(run: &Run, subject: &Subject, policy: &Policy) -> Option<(Risk, Stri
 }
 
 fn skipping(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
-    let message = "files that cannot be read are LEFT OUT, and ranges that cannot be read become zeros. The operation's status lists them.";
+    let message = findings::SKIPPING;
     (run.operation_of(subject)?
         .spec
         .approves(keys::SKIP_UNREADABLE))

@@ -118,9 +118,10 @@ fn warm_up(
         });
     }
     // In Draining the pod may be out of traffic.
+    let is_draining = work.operation.phase() == Phase::Draining;
     let rate = (work.policy.spec.move_rate.as_deref())
         .and_then(quantity::bytes)
-        .filter(|_| work.operation.phase() != Phase::Draining);
+        .filter(|_| !is_draining);
     let state = match copy.paired || transfer.needs_check() {
         true => transfer.follow_pass(rate)?,
         false => PassState::Done,
@@ -143,7 +144,9 @@ fn warm_up(
             );
             match (&decision.step, state) {
                 (Step::Wait(_), PassState::Running(ask)) => ask,
-                (Step::Wait(_), _) if is_due => next_pass().unwrap_or(decision),
+                (Step::Wait(_), _) if is_due && !(is_draining && copy.after_hooks) => {
+                    next_pass().unwrap_or(decision)
+                }
                 _ => decision,
             }
         }

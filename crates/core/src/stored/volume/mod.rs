@@ -59,6 +59,8 @@ pub enum Content {
     None,
     /// It had data before the move.
     Foreign,
+    /// What could be read from a volume that had read errors.
+    Rescued,
 }
 
 impl Content {
@@ -66,6 +68,7 @@ impl Content {
         match self {
             Self::None => "none",
             Self::Foreign => "foreign",
+            Self::Rescued => "rescued",
         }
     }
 }
@@ -127,7 +130,7 @@ impl Volume {
             disk: get(keys::DISK),
             node_gone_at: self.meta.time(keys::NODE_GONE_AT).transpose(),
             suspended_policy: get(keys::SUSPENDED_POLICY),
-            copy_content: ([Content::None, Content::Foreign].into_iter())
+            copy_content: ([Content::None, Content::Foreign, Content::Rescued].into_iter())
                 .find(|content| get(keys::COPY_CONTENT) == Some(content.as_str())),
             claim_namespace: get(keys::CLAIM_NAMESPACE),
             released_claim: get(keys::RELEASED_CLAIM),

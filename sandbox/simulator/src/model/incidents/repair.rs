@@ -47,6 +47,7 @@ impl Cluster {
         self.delete_a_duplicate_volume();
         self.delete_volumes_of_earlier_tenants();
         self.delete_volumes_found_not_empty();
+        self.give_up_rescued_copies();
         self.skip_stuck_actions();
         self.cancel_broken_rolls();
         for (ordinal, name) in NAMES.pods.iter().enumerate() {
@@ -286,6 +287,18 @@ impl Cluster {
         });
         for name in found.map(|pv| pv.meta.name.clone()).collect::<Vec<_>>() {
             self.store.remove(Kind::Volume, &name);
+        }
+    }
+
+    /// A person gives up the copies that failed moves have rescued.
+    fn give_up_rescued_copies(&mut self) {
+        let is_rescued = |pv: &&Volume| {
+            pv.meta.annotations.get(keys::COPY_CONTENT) == Some("rescued")
+                && pv.phase == VolumePhase::Released
+        };
+        for mut pv in Vec::from_iter(self.store.all().filter(is_rescued).cloned()) {
+            pv.meta.annotations = edited(&pv.meta.annotations, &[(keys::COPY_CONTENT, None)]);
+            self.store.put(pv);
         }
     }
 
