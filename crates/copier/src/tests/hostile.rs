@@ -13,7 +13,7 @@ use crate::net::keys::Key;
 use crate::net::link::{Link, MAX_MESSAGE_SIZE};
 use crate::net::protocol::{At, Command, Join, Listed, MAX_LANES, Reply, Request};
 
-fn at(path: &[u8]) -> At<'_> {
+pub fn at(path: &[u8]) -> At<'_> {
     At { volume: 0, path }
 }
 
@@ -47,7 +47,7 @@ const BEGIN: Request = Request::Begin {
     is_tight: false,
 };
 
-fn open(at: At, size: u64) -> Request {
+pub fn open(at: At, size: u64) -> Request {
     Request::Open {
         at,
         size,
@@ -88,7 +88,11 @@ fn meta() -> Meta {
 
 /// Every request sequence that can modify the file at a path.
 pub fn changes(path: &[u8]) -> Vec<Vec<Request<'_>>> {
-    let (at, meta, none) = (at(path), meta(), Bytes::new(b""));
+    changes_with(path, meta())
+}
+
+pub fn changes_with(path: &[u8], meta: Meta) -> Vec<Vec<Request<'_>>> {
+    let (at, none) = (at(path), Bytes::new(b""));
     let (xattrs, data, range) = (none, Bytes::new(b"owned"), (0, u64::MAX));
     let (flags, omitted) = (Flags::default(), Omitted::NOTHING);
     let overwrite = |at| {

@@ -5,6 +5,7 @@ mod as_root;
 mod copies;
 mod devices;
 mod faults;
+mod fuzz_seeds;
 mod hostile;
 mod map;
 mod orders;
