@@ -1315,6 +1315,12 @@ spec:
                     format: uint64
                     minimum: 0.0
                     type: integer
+                  failedAtBytes:
+                    default: 0
+                    description: The most bytes that any of those passes had done.
+                    format: uint64
+                    minimum: 0.0
+                    type: integer
                   failures:
                     default: 0
                     description: How many passes and movers have failed since one finished.

@@ -88,9 +88,6 @@ impl Movers {
             other => bail!("the pass ended as {other:?}"),
         }
         let seconds = started.elapsed().as_secs_f64();
-        if std::env::var_os("BENCH_LOGS").is_some() {
-            println!("{}", self.processes[0].log_tail(5));
-        }
         // The lists only grow until the next pass starts.
         for (peak, process) in self.spilled_mib.iter_mut().zip(&self.processes) {
             *peak = peak.max(memory_files_mib(process)?);

@@ -297,7 +297,8 @@ impl Cluster {
                 && pv.phase == VolumePhase::Released
         };
         for mut pv in Vec::from_iter(self.store.all().filter(is_rescued).cloned()) {
-            pv.meta.annotations = edited(&pv.meta.annotations, &[(keys::COPY_CONTENT, None)]);
+            pv.meta.annotations =
+                edited(&pv.meta.annotations, &[(keys::COPY_CONTENT, None::<&str>)]);
             self.store.put(pv);
         }
     }
