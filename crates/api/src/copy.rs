@@ -40,6 +40,7 @@ pub struct CopyStatus {
     /// How many passes and movers have failed since one finished.
     pub failures: u16,
     /// The most bytes that any of those passes had done.
+    #[serde(skip_serializing_if = "is_zero")]
     pub failed_at_bytes: u64,
     /// Whether another pass would not make the last one shorter.
     pub warm: bool,
@@ -91,6 +92,10 @@ pub struct CopyStatus {
     /// The milliseconds from stoppedAt until a successor was first seen Ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause_millis: Option<u64>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl CopyStatus {

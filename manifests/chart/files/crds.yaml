@@ -1316,7 +1316,6 @@ spec:
                     minimum: 0.0
                     type: integer
                   failedAtBytes:
-                    default: 0
                     description: The most bytes that any of those passes had done.
                     format: uint64
                     minimum: 0.0

@@ -36,10 +36,11 @@ fn a_bit_that_flips_in_transit_fails_the_pass() {
 #[test]
 fn a_block_that_changes_on_the_target_is_found_by_reading_back() {
     // A large file is read back at once, and small ones at the end of the pass.
-    for (files, size) in [(1, 2 * MIB), (2, MIB)] {
+    for (files, size) in [(1, 6 * MIB), (48, MIB / 8)] {
         let mut pair = Pair::new();
         (0..files).for_each(|n| _ = pair.write(&format!("file-{n}"), noise(n, size)));
-        let proxy = Proxy::hold(&mut pair, false, MIB);
+        // Enough for one lane to fill its write buffer, or to finish a file.
+        let proxy = Proxy::hold(&mut pair, false, 4 * MIB);
         let is_written = |path: &PathBuf| {
             let mut start = [0; 16];
             let read = File::open(path).and_then(|file| file.read_exact_at(&mut start, 0));
