@@ -34,6 +34,7 @@ mod sandbox_tools;
 mod server;
 mod stamps;
 mod stand_ins;
+mod standalone;
 mod stored;
 mod traffic;
 mod upgrade;

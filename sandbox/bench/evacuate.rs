@@ -30,8 +30,11 @@ pub fn run(report: &mut Report) -> Result<()> {
         })?;
         present = nodes;
         let plan: Value = serde_json::from_str(&t.cli(&format!("{PLAN} -o json")).ok())?;
-        let placed = (plan.items("/volumes").iter())
-            .filter(|volume| volume.text("/departure/to").starts_with("new-"));
+        let placed = (plan.items("/volumes").iter()).filter(|volume| {
+            volume["departure"]["to"]
+                .as_str()
+                .is_some_and(|node| !node.starts_with("old-"))
+        });
         ensure!(
             placed.count() == nodes * VOLUMES_PER_NODE,
             "not every volume was placed: {}",

@@ -31,7 +31,7 @@ fn check(mut input: &[u8]) {
         end: End::Receiver,
         operation: String::new(),
         controller_key: [0; 32].into(),
-        listen: [127, 0, 0, 1].into(),
+        listen: Vec::new(),
         folders: vec![("data".into(), VOLUME.into())],
         devices: vec![("disk".into(), "tree/disk".into())],
         fresh: false,

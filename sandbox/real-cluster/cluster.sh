@@ -6,6 +6,7 @@
 #   cluster.sh exec CMD...   run a command in its network, with KUBECONFIG set
 #   cluster.sh node N CMD... run a command on node N, with its mounts and its network
 #   cluster.sh running       succeed if the cluster is up
+#   cluster.sh init          print the id of a process in its network
 #   cluster.sh load TAR      give every node an image archive
 #   cluster.sh down          stop everything; logs and disks stay until the next `up`
 #
@@ -106,11 +107,12 @@ on_node() { # NUMBER COMMAND...
 case ${1:-} in
 check | up | down) "$1" ;;
 running) cluster_pid >/dev/null && [ -e "$state/ready" ] ;;
+init) child_of "$(cluster_pid)" ;;
 exec) inside "${@:2}" ;;
 node) on_node "${@:2}" ;;
 load) for node in "${nodes[@]}"; do load_image "$node" "${2:?which archive?}"; done ;;
 *)
-  sed -n '2,13s/^# \?//p' "$0" >&2
+  sed -n '2,14s/^# \?//p' "$0" >&2
   exit 2
   ;;
 esac

@@ -1,8 +1,8 @@
 #!/bin/bash
 # The proof on real kubelets: builds the image, starts a cluster, and runs the stories in it.
 #
-#   prove.sh            the stories life, valkey, postgres, move and csi
-#   prove.sh STORY...   those folders of stories/; `life` needs a fresh cluster, so it comes first.
+#   prove.sh            the stories standalone, life, valkey, postgres, move and csi
+#   prove.sh STORY...   those folders of stories/; `standalone` and then `life` need a cluster without reseat.
 #                       `etcd` and `patroni` delete a Node and so its CSINode: put them after the csi stories
 #
 # KEEP_CLUSTER=1 uses the cluster that is up, if there is one, and leaves it up. `cluster.sh down` ends it.
@@ -31,7 +31,7 @@ load_if_changed() {
   cp "$RESEAT_CLUSTER_DIR/bin/reseat" "$state/loaded-reseat"
 }
 
-(($#)) || set -- life valkey postgres move csi
+(($#)) || set -- standalone life valkey postgres move csi
 for story in "$@"; do
   [ -x "$here/stories/$story/story.sh" ] || fail "there is no story '$story' in $here/stories"
 done

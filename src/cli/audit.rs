@@ -41,6 +41,9 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_or_all(args.all_namespaces);
+    if !args.all_namespaces {
+        session.check_namespace_exists(namespace).await?;
+    }
     let mut lists = survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
     let survey =
@@ -160,7 +163,7 @@ impl Report for Audit {
         }
         if !self.installed && !self.findings.is_empty() {
             page.gap();
-            page.note("reseat is not installed. Its audit, why and plan work without it; its other commands do not.");
+            page.note("No controller is installed. Only replace, roll, delete and automatic actions need one.");
         }
         page.unread(&self.unread);
     }

@@ -1,22 +1,26 @@
 //! `reseat cancel`: cancel an operation, or roll it back, while that is still possible.
 
+use std::slice;
+
 use anyhow::Result;
 
 use super::exit::refuse;
+use super::follow::WaitLimit;
+use super::foreground::{self, Driver, Image};
 use super::operations;
-use super::reading::Session;
+use super::reading::{self, Session};
 use super::target::{self, Target};
 use super::terminal::{self, Question};
 use reseat_core::operation::describe_subject;
 use reseat_core::owner;
-use reseat_core::world::views::Operation;
-use reseat_core::world::{Kind, World};
+use reseat_core::world::views::{Assigned, Operation};
+use reseat_core::world::{Inputs, Kind, World};
 
 #[derive(clap::Args)]
 #[command(mut_arg("yes", |yes| yes.help("Has no effect: cancelling is safe, so it never asks")))]
 pub struct Args {
-    /// The pod; or pvc/NAME, podop/NAME, or sts/NAME for the rest of its roll
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Operation, Kind::StatefulSet]))]
+    /// The pod; or pvc/NAME, deploy/NAME, podop/NAME, or sts/NAME for the rest of its roll
+    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Deployment, Kind::Operation, Kind::StatefulSet]))]
     target: Target,
     #[command(flatten)]
     question: Question,
@@ -25,8 +29,11 @@ pub struct Args {
 pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
     let cancelled = cancel_all(session, &target).await?;
     if cancelled.is_empty() {
-        let world = session.list(&[Kind::Operation]).await?;
+        let world = operations::read(session, &target, &[]).await?;
         let operation = operations::matching(session, &world, &target)?[0];
+        if operation.is_cancel_requested() {
+            finish_without_controller(session, slice::from_ref(operation)).await?;
+        }
         return explain_not_cancelled(session, &world, operation);
     }
     cancelled.iter().try_for_each(|operation| {
@@ -40,14 +47,47 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
         } else {
             format!("Operation {name} rolls back; {subject} will use its old volumes.")
         })
-    })
+    })?;
+    finish_without_controller(session, &cancelled).await
+}
+
+/// Where commands run the operations, nothing else would act on a cancellation.
+pub async fn finish_without_controller(session: &Session, operations: &[Operation]) -> Result<()> {
+    let open = Vec::from_iter(operations.iter().filter(|op| op.is_open()));
+    let Some(id) = open
+        .iter()
+        .find_map(|op| op.controller_id().or(op.spec.controller_id.as_deref()))
+    else {
+        return Ok(());
+    };
+    let found = reading::find_installation(session, id).await.ok();
+    let Some(found) = found.filter(|found| found.command_lease.is_some()) else {
+        return Ok(());
+    };
+    let have_ended = |inputs: Inputs| {
+        let mut now = (open.iter()).filter_map(|Operation { meta, .. }| {
+            inputs
+                .world
+                .exact::<Operation>(&meta.namespace, &meta.name, &meta.uid)
+        });
+        now.all(|op| !op.phase().holds_replica())
+    };
+    let work = async |driver: &Driver| {
+        driver.until(have_ended).await;
+        Ok(())
+    };
+    let instance = (
+        &Image::default().settings(&found),
+        foreground::reach_of(operations),
+    );
+    foreground::drive(session, instance, WaitLimit::default(), work).await
 }
 
 /// Cancels the target's operations that can still be cancelled, and returns them.
 pub async fn cancel_all(session: &Session, target: &Target) -> Result<Vec<Operation>> {
     let mut cancelled: Vec<Operation> = Vec::new();
     loop {
-        let world = session.list(&[Kind::Operation]).await?;
+        let world = operations::read(session, target, &[]).await?;
         let mut pending = operations::matching(session, &world, target)?;
         let is_cancelled =
             |op: &Operation| cancelled.iter().any(|done| done.meta.uid == op.meta.uid);

@@ -9,8 +9,8 @@ use super::target::{self, Target};
 use reseat_api::{AccessMode, Action, Destination, OperationSpec, keys, printable};
 use reseat_core::explain::forecast::{self, Survey};
 use reseat_core::owner::Templates;
-use reseat_core::world::views::{Class, Deployment, Node, Operation, Pod, Volume, quantity};
-use reseat_core::world::{Kind, words};
+use reseat_core::world::Kind;
+use reseat_core::world::views::{Class, Node, Operation, Volume, quantity};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct NewVolumes {
@@ -52,7 +52,7 @@ pub struct CopyOptions {
     cold: bool,
     /// Move what can be read from a failing disk, and list the rest; this also lets a waiting move go on
     #[arg(long)]
-    skip_unreadable: bool,
+    pub skip_unreadable: bool,
 }
 
 /// It also takes the short names that kubectl prints.
@@ -109,24 +109,41 @@ impl Draft {
         }
     }
 
+    fn full_destination(&self) -> Destination {
+        Destination {
+            zone: self.copy.to_zone.clone(),
+            access_mode: self.copy.access_mode,
+            ..self.destination.clone()
+        }
+    }
+
+    /// Whether the same command has created this operation on the same target.
+    pub fn repeats(&self, operation: &Operation) -> bool {
+        let spec = &operation.spec;
+        let is_asked = |name: &String| self.claims.contains(name) || self.target.kind != Kind::Pod;
+        (spec.action, spec.cold, spec.rehash) == (self.action, self.copy.cold, self.copy.rehash)
+            && spec.destination == self.full_destination()
+            && spec.claims.iter().all(is_asked)
+            && self.claims.iter().all(|name| spec.claims.contains(name))
+            && self.volumes.iter().all(|name| spec.volumes.contains(name))
+    }
+
     pub fn into_operation(self, session: &Session, survey: &Survey) -> Result<Operation> {
         let (action, namespace) = (self.action, &session.namespace);
-        let target = match self.target.kind {
-            Kind::Deployment => only_pod_of(session, survey, &self.target.name)?,
-            _ => self.target,
-        };
+        if self.target.kind == Kind::Deployment {
+            survey::require(survey, &[Kind::Deployment])?;
+        }
+        let target = self.target.replica(session, &survey.world)?;
         let mut spec = OperationSpec {
+            destination: self.full_destination(),
             claims: self.claims,
             volumes: self.volumes,
-            destination: self.destination,
             rehash: self.copy.rehash,
             cold: self.copy.cold,
             in_place: self.in_place,
             ..OperationSpec::new(action, "", "")
         };
         (spec.approved).extend((self.copy.skip_unreadable).then(|| keys::SKIP_UNREADABLE.into()));
-        spec.destination.zone = self.copy.to_zone;
-        spec.destination.access_mode = self.copy.access_mode;
         if target.kind == Kind::Claim && action != Action::Delete {
             spec.claims.push(target.name.clone());
         }
@@ -163,32 +180,6 @@ pub fn check_exists(session: &Session, survey: &Survey, destination: &Destinatio
         ensure!(is_known || !can_tell, session.not_found(Kind::Class, class));
     }
     Ok(())
-}
-
-fn only_pod_of(session: &Session, survey: &Survey, name: &str) -> Result<Target> {
-    let (world, namespace) = (&survey.world, &session.namespace);
-    survey::require(survey, &[Kind::Deployment])?;
-    let deployment = (world.get::<Deployment>(namespace, name))
-        .ok_or_else(|| session.not_found(Kind::Deployment, name))?;
-    let pods: Vec<&Pod> = (world.all::<Pod>(namespace))
-        .filter(|pod| {
-            pod.meta.matches(&deployment.selector) && !pod.meta.deleting && !pod.is_finished()
-        })
-        .collect();
-    let advice = match pods[..] {
-        [pod] => {
-            return Ok(Target {
-                kind: Kind::Pod,
-                name: pod.meta.name.to_string(),
-            });
-        }
-        [] => "name its PVC as pvc/NAME",
-        _ => "a PVC cannot be moved while several pods use it, so scale the Deployment to 1",
-    };
-    bail!(
-        "Deployment {name} has {}; {advice}",
-        words::count(pods.len(), "pod")
-    )
 }
 
 /// The name of the target's pod, which need not exist. Empty for a PVC that belongs to no pod.

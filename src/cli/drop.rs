@@ -1,19 +1,27 @@
 //! `reseat drop`: stop keeping a PV for undo, after showing which data will be lost.
 
-use anyhow::Result;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::time::timeout;
 
 use super::exit::{Stop, refuse};
+use super::follow::WaitLimit;
+use super::foreground::{self, Driver, Image};
 use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output, Page, Question, Report, Tone};
+use crate::cluster::{Cache, Writer};
 use reseat_api::Reason;
 use reseat_core::explain::diagnose::inventory::Dropping;
-use reseat_core::volume::{claim_of_data, early_end};
-use reseat_core::world::views::Volume;
-use reseat_core::world::{Kind, Verdict, words};
+use reseat_core::reach::Reach;
+use reseat_core::volume::{claim_of_data, early_end, is_kept, loan};
+use reseat_core::world::views::{Assigned, Volume};
+use reseat_core::world::{Inputs, Kind, Settings, Text, Verdict, words};
 
 /// How many times to try if the PV changes between the read and the write.
 const ATTEMPTS: usize = 5;
+const ENDS_WITHIN: Duration = Duration::from_secs(30);
 /// Without these lists, the command could not tell whether the data is still needed.
 const REQUIRED: [Kind; 5] = [
     Kind::Volume,
@@ -47,6 +55,17 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     for _ in 0..ATTEMPTS {
         let survey = survey::of_volume(session, name).await?;
         survey::require(&survey, &REQUIRED)?;
+        let abandoned_loan =
+            (survey.world.get("", name)).and_then(|pv| loan::end(&survey.world, pv));
+        if let Some(end) = abandoned_loan.filter(|_| !dry_run) {
+            match Writer::new(Cache::new(session.api.clone()).into())
+                .perform(&end)
+                .await
+            {
+                Err(error) if !error.is_stale() => return Err(error.into()),
+                _ => continue,
+            }
+        }
         let volume: &Volume =
             (survey.world.get("", name)).ok_or_else(|| session.not_found(Kind::Volume, name))?;
         let mut dropping =
@@ -59,6 +78,16 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 "volume {name} holds data of namespace {owner}, not {}",
                 session.namespace
             );
+        }
+        let found = volume
+            .controller_id()
+            .and_then(|id| survey.installation(id));
+        let without_controller = found.filter(|found| found.command_lease.is_some());
+        if let Some(time) = without_controller.and(dropping.not_before) {
+            let time = words::time(time);
+            (dropping.warnings).push(format!(
+                "no controller is installed, so run this command again after {time}"
+            ));
         }
         if dry_run {
             return output.show(&dropping);
@@ -74,12 +103,41 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             outcome => outcome?,
         }
         dropping.dropped = true;
+        if let Some(found) = without_controller.filter(|_| dropping.not_before.is_none()) {
+            end_keep(session, &Image::default().settings(found), volume, owner).await?;
+        }
         return match output.is_text() {
             true => terminal::say(&format!("Volume {name} is dropped.")),
             false => output.show(&dropping),
         };
     }
     anyhow::bail!("volume {name} keeps changing; nothing was done")
+}
+
+/// Does what a controller would.
+async fn end_keep(
+    session: &Session,
+    settings: &Settings,
+    volume: &Volume,
+    namespace: Text,
+) -> Result<()> {
+    let reach = Reach {
+        namespace,
+        dropped: Some(volume.meta.name.clone()),
+        ..Reach::default()
+    };
+    let has_ended = |inputs: Inputs| !inputs.world.get("", &volume.meta.name).is_some_and(is_kept);
+    let work = async |driver: &Driver| {
+        driver.until_running().await;
+        let still_kept = format!(
+            "it is still kept; to see why: reseat why pv/{}",
+            volume.meta.name
+        );
+        timeout(ENDS_WITHIN, driver.until(has_ended))
+            .await
+            .context(still_kept)
+    };
+    foreground::drive(session, (settings, reach), WaitLimit::default(), work).await
 }
 
 fn refusal(name: &str, verdict: &Verdict) -> Stop {
@@ -110,11 +168,11 @@ impl Report for Dropping {
         page.gap();
         let time = |at: Option<_>| at.map(words::time).unwrap_or_default();
         let data = format!(
-            "It holds the data of claim {}/{} as of {}, and is kept for undo until {}.",
+            "It holds the data of claim {}/{} as of {}, and is kept for undo {}.",
             held.namespace,
             held.claim,
             time(self.replaced_at),
-            time(held.keep_until)
+            held.keep_until.map(words::keep_end).unwrap_or_default()
         );
         page.item(Tone::Plain, &data);
         let when = match self.not_before.map(words::time) {

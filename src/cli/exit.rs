@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
+use super::terminal::Page;
 use crate::cluster::ApiError;
 use reseat_api::printable;
 use reseat_core::explain::forecast::INSTALL;
@@ -20,6 +21,9 @@ pub enum Stop {
     TimedOut(String),
     #[error("{0}")]
     Interrupted(String),
+    /// The command that `reseat browse` has run has said why already.
+    #[error("exit code {0}")]
+    Code(u8),
 }
 
 /// Like `bail!`, for a refusal.
@@ -38,6 +42,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     }
     let (code, lead) = match error.downcast_ref() {
         None => (1, "error"),
+        Some(Stop::Code(code)) => return ExitCode::from(*code),
         Some(Stop::Usage(_)) => (2, "error"),
         Some(Stop::Refused(_)) => (3, "error"),
         Some(Stop::TimedOut(_)) => (4, "error"),
@@ -49,6 +54,22 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     }
     writeln!(std::io::stderr(), "{lead}: {}", printable(&text, 4000)).ok();
     ExitCode::from(code)
+}
+
+/// Whether it may mean that the target was not found.
+pub fn may_be_wrong_name(error: &anyhow::Error) -> bool {
+    !error.is::<Stop>() && !error.is::<std::io::Error>() && !error.is::<ApiError>()
+}
+
+/// Lists them on standard error, and fails if there are any.
+pub fn require_permissions(missing: &[String]) -> anyhow::Result<()> {
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let mut page = Page::new(false);
+    page.section("Missing permissions", missing);
+    write!(std::io::stderr(), "{}", page.into_text()).ok();
+    refuse!("you lack these permissions, so nothing was changed")
 }
 
 pub fn lacks_crds(error: &ApiError) -> bool {

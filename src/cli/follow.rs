@@ -1,4 +1,4 @@
-//! Creates operations and watches them until they finish. The controller runs them, so a timeout or
+//! Creates operations and watches them until they finish. If a controller runs them, a timeout or
 //! Ctrl-C stops only the watch.
 
 use std::future::pending;
@@ -10,22 +10,25 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::exit::{Stop, refuse};
+use super::foreground::{self, Driver};
 use super::operations::{Created, Summary, tone};
 use super::reading::Session;
 use super::roll::progress::RollProgress;
 use super::terminal::{self, Output, Tone};
 use crate::cluster::{Cache, Query, watch};
-use reseat_api::{Duration, Reason, printable};
+use reseat_api::{Duration, Reason, UNTIL_DROPPED, printable};
+use reseat_core::explain::forecast::Survey;
 use reseat_core::operation::roll;
+use reseat_core::reach::Reach;
 use reseat_core::world::views::{Operation, View};
-use reseat_core::world::{Change, Kind, advice, words};
+use reseat_core::world::{Change, Kind, Settings, advice, words};
 
 const BAR_WIDTH: usize = 20;
 const STILL_RUNNING: &str = "the operation continues in the cluster";
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub struct WaitLimit {
-    /// Stop waiting after this long, such as 10m, and exit with 4; the operation continues
+    /// Stop waiting after this long, such as 10m, and exit with 4; a controller continues the operation
     #[arg(long, value_name = "DURATION", allow_hyphen_values = true)]
     pub timeout: Option<Duration>,
 }
@@ -51,30 +54,68 @@ pub struct Follow<'a> {
 
 impl Follow<'_> {
     /// Creates those of `operations` that have no UID yet, in order.
-    pub async fn run(&self, mut operations: Vec<Operation>) -> Result<()> {
+    pub async fn run(&self, survey: &Survey, mut operations: Vec<Operation>) -> Result<()> {
+        let outcome = match foreground::instance_for(survey, &operations) {
+            Some(instance) => self.run_in_foreground(instance, &mut operations).await,
+            None => self.leave_to_controller(&mut operations).await,
+        };
+        if !operations.iter().any(is_draft) {
+            let operations = operations.iter().map(Summary::from).collect();
+            self.output.show(&Created { operations })?;
+        }
+        outcome
+    }
+
+    async fn create(&self, operations: &mut [Operation]) -> Result<()> {
+        for operation in operations.iter_mut().filter(|op| is_draft(op)) {
+            *operation = self.session.api.request(operation).await?;
+        }
+        Ok(())
+    }
+
+    async fn leave_to_controller(&self, operations: &mut [Operation]) -> Result<()> {
         // Catch Ctrl-C from here on, so that it cannot leave a roll half created.
         let mut interrupt = signal(SignalKind::interrupt())?;
-        let verb = match operations.iter().any(|op| op.meta.uid.is_empty()) {
+        let verb = match operations.iter().any(is_draft) {
             true => "created",
             false => "continues",
         };
-        for operation in operations.iter_mut().filter(|op| op.meta.uid.is_empty()) {
-            *operation = self.session.api.request(operation).await?;
-        }
-        let outcome = match self.wait {
-            None => self.print_created(&operations, verb),
-            Some(limit) => {
-                let stop = tokio::select! {
-                    outcome = self.until_finished(&mut operations) => Ok(outcome),
-                    () = limit.passed() => Err(Stop::TimedOut(format!("timed out, but {STILL_RUNNING}"))),
-                    _ = interrupt.recv() => Err(Stop::Interrupted(STILL_RUNNING.into())),
-                };
-                stop.unwrap_or_else(|stop| self.print_hints(&operations).and(Err(stop.into())))
-            }
+        self.create(operations).await?;
+        let Some(limit) = self.wait else {
+            return self.print_created(operations, verb);
         };
-        let operations = operations.iter().map(Summary::from).collect();
-        self.output.show(&Created { operations })?;
-        outcome
+        let stop = tokio::select! {
+            outcome = self.until_finished(operations) => return outcome,
+            () = limit.passed() => Stop::TimedOut(format!("timed out, but {STILL_RUNNING}")),
+            _ = interrupt.recv() => Stop::Interrupted(STILL_RUNNING.into()),
+        };
+        self.print_hints(operations).and(Err(stop.into()))
+    }
+
+    async fn run_in_foreground(
+        &self,
+        instance: (&Settings, Reach),
+        operations: &mut [Operation],
+    ) -> Result<()> {
+        let work = async |driver: &Driver| {
+            driver.until_running().await;
+            self.create(operations).await?;
+            self.until_finished(operations).await
+        };
+        foreground::drive(self.session, instance, self.wait.unwrap_or_default(), work).await?;
+        let pins = (operations
+            .iter()
+            .filter(|op| op.status.keep_until == Some(UNTIL_DROPPED)))
+        .flat_map(|op| &op.status.claims);
+        let kept = Vec::from_iter(pins.filter_map(|pin| pin.volume.as_ref()));
+        if !self.output.is_text() || kept.is_empty() {
+            return Ok(());
+        }
+        terminal::print(|page| {
+            page.note("The old data is kept for undo, and uses its storage, until you drop it:");
+            kept.iter()
+                .for_each(|pv| page.command("  ", &format!("reseat drop pv/{}", pv.name)));
+        })
     }
 
     fn print_created(&self, operations: &[Operation], verb: &str) -> Result<()> {
@@ -106,6 +147,9 @@ impl Follow<'_> {
     }
 
     async fn until_finished(&self, operations: &mut [Operation]) -> Result<()> {
+        if operations.is_empty() {
+            return Ok(());
+        }
         let cache = Cache::new(self.session.api.clone());
         let (sender, mut changes) = unbounded_channel();
         cache.on_change(move |_, change| drop(sender.send(change.clone())));
@@ -178,6 +222,10 @@ impl Follow<'_> {
             }
         }
     }
+}
+
+fn is_draft(operation: &Operation) -> bool {
+    operation.meta.uid.is_empty()
 }
 
 fn is_idle(operation: &Operation) -> bool {

@@ -3,8 +3,8 @@
 use super::terminal;
 
 const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
-const CONTROLLER: &str = include_str!("../../manifests/controller.yaml");
-const IMAGE: &str = concat!("reseat:", env!("CARGO_PKG_VERSION"));
+pub const CONTROLLER: &str = include_str!("../../manifests/controller.yaml");
+pub const IMAGE: &str = concat!("reseat:", env!("CARGO_PKG_VERSION"));
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 /// Accepts only the characters of an image reference, none of which needs escaping in YAML.
-fn image(text: &str) -> Result<String, &'static str> {
+pub fn image(text: &str) -> Result<String, &'static str> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@[]".contains(c);
     if text.is_empty() || !text.chars().all(allowed) {
         return Err("not an image reference such as registry.example.com/reseat:0.2.0");

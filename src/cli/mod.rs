@@ -7,13 +7,17 @@
 
 mod agent;
 mod approve;
+mod arguments;
 mod audit;
+mod browse;
 mod cancel;
+mod copy;
 mod draft;
 mod drop;
 mod evacuate;
 mod exit;
 mod follow;
+mod foreground;
 mod logging;
 mod manifests;
 mod migrate;
@@ -23,12 +27,14 @@ mod pause;
 mod plan;
 mod policy_file;
 mod reading;
+mod rename;
 mod request;
 mod rescue;
 mod roll;
 mod run;
 mod status;
 mod target;
+mod temporary;
 mod terminal;
 mod undo;
 mod uninstall;
@@ -38,28 +44,26 @@ mod why;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use anyhow::{Result, bail};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::cluster::Connection;
 use crate::server::Signals;
 use reading::{Scope, Session};
+use target::Target;
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 error, 2 wrong usage, 3 refused or too late, 4 timed out, 130 interrupted.";
 
 /// Gives a Kubernetes stateful pod a new disk, safely and with undo.
 #[derive(Parser)]
-#[command(name = "reseat", version, after_help = EXIT_CODES)]
+#[command(name = "reseat", version, after_help = EXIT_CODES, args_override_self = true)]
 #[command(after_long_help = include_str!("help/reseat.txt"))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     connection: Connection,
-    /// As with kubectl, -n may also come before the verb.
-    #[arg(short, long, hide = true, value_parser = target::name)]
-    namespace: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -100,10 +104,20 @@ enum Verb {
     /// Give a pod new, empty volumes, and keep the old ones for undo
     Replace(Scoped<request::Args>),
     /// Give a pod new volumes with the same data, and keep the old ones for undo
+    #[command(after_long_help = include_str!("help/move.txt"))]
     Move(Scoped<request::MoveArgs>),
     /// Move every local volume off some nodes, or check that they can be destroyed
     #[command(after_long_help = include_str!("help/evacuate.txt"))]
     Evacuate(Scoped<evacuate::Args>),
+    /// Copy a PVC or a kept volume to another PVC, namespace or cluster; needs nothing installed
+    #[command(after_long_help = include_str!("help/copy.txt"))]
+    Copy(Scoped<copy::Args>),
+    /// Give volumes other PVC names or another namespace, without copying; needs nothing installed
+    #[command(after_long_help = include_str!("help/rename.txt"))]
+    Rename(Scoped<rename::Args>),
+    /// Open a shell, or run a command, with a PVC or a kept volume read-only; needs nothing installed
+    #[command(after_long_help = include_str!("help/browse.txt"))]
+    Browse(Scoped<browse::Args>),
     /// Take a pod through the deletion lifecycle
     Delete(Scoped<request::DeleteArgs>),
     /// Restore kept volumes
@@ -134,15 +148,16 @@ enum Verb {
     Uninstall(Scoped<uninstall::Args>),
 }
 
+/// The scope is the same for every verb, so it is read from the matches.
 #[derive(clap::Args)]
 struct Scoped<A: clap::Args> {
     #[command(flatten)]
     args: A,
     #[command(flatten)]
-    scope: Scope,
+    _scope: Scope,
 }
 
-pub fn main() -> ExitCode {
+fn command() -> clap::Command {
     let mut command = Cli::command();
     // kubectl runs any `kubectl-reseat` on the PATH as `kubectl reseat`.
     let program = std::env::args_os().next().unwrap_or_default();
@@ -152,20 +167,40 @@ pub fn main() -> ExitCode {
     {
         command = command.bin_name("kubectl reseat");
     }
-    let cli = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
-    let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
-    match runtime.and_then(|runtime| runtime.block_on(cli.run())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => exit::report(&error),
-    }
+    command
+}
+
+pub fn main() -> ExitCode {
+    let parsed = arguments::parse(command(), std::env::args_os().collect());
+    let parsed = parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = parsed.unwrap_or_else(|error| error.exit());
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(cli.run(&matches));
+            // A read of standard input, or a call to a mover, may still block a thread.
+            runtime.shutdown_background();
+            outcome
+        });
+    outcome.map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
 }
 
 impl Cli {
-    async fn run(self) -> Result<()> {
+    async fn run(self, matches: &ArgMatches) -> Result<()> {
         match self.command {
-            Command::Verb(verb) => verb.run(&self.connection, self.namespace).await,
-            _ if self.namespace.is_some() => {
-                Err(exit::Stop::Usage("this command takes no -n before its name".into()).into())
+            Command::Verb(verb) => {
+                let matches = matches.subcommand().map_or(matches, |(_, own)| own);
+                let session =
+                    Session::open(&self.connection, Scope::from_arg_matches(matches)?).await?;
+                let outcome = verb.run(&session, &self.connection).await;
+                let target = matches.try_get_one::<Target>("target").ok().flatten();
+                if let (Err(error), Some(target)) = (&outcome, target)
+                    && exit::may_be_wrong_name(error)
+                    && let Some(suggestion) = target.suggestion(&session).await
+                {
+                    bail!("{error:#}; {suggestion}");
+                }
+                outcome
             }
             Command::Run(args) => run::run(args, &self.connection).await,
             Command::Agent(args) => agent::run(args, &self.connection).await,
@@ -185,44 +220,29 @@ impl Cli {
 }
 
 impl Verb {
-    async fn run(self, connection: &Connection, namespace: Option<String>) -> Result<()> {
-        let open = async |mut scope: Scope| {
-            scope.namespace = scope.namespace.or(namespace);
-            Session::open(connection, scope).await
-        };
+    async fn run(self, session: &Session, connection: &Connection) -> Result<()> {
         match self {
-            Self::Status(command) => status::run(&open(command.scope).await?, command.args).await,
-            Self::Audit(command) => audit::run(&open(command.scope).await?, command.args).await,
-            Self::Volumes(command) => volumes::run(&open(command.scope).await?, command.args).await,
-            Self::Drop(command) => drop::run(&open(command.scope).await?, command.args).await,
-            Self::Why(command) => why::run(&open(command.scope).await?, command.args).await,
-            Self::Roll(command) => roll::run(&open(command.scope).await?, command.args).await,
-            Self::Migrate(command) => migrate::run(&open(command.scope).await?, command.args).await,
-            Self::Plan(command) => plan::run(&open(command.scope).await?, command.args).await,
-            Self::Replace(command) => {
-                request::replace(&open(command.scope).await?, command.args).await
-            }
-            Self::Move(command) => {
-                request::move_data(&open(command.scope).await?, command.args).await
-            }
-            Self::Delete(command) => {
-                request::delete(&open(command.scope).await?, command.args).await
-            }
-            Self::Evacuate(command) => {
-                evacuate::run(&open(command.scope).await?, command.args).await
-            }
-            Self::Undo(command) => undo::run(&open(command.scope).await?, command.args).await,
-            Self::Cancel(command) => cancel::run(&open(command.scope).await?, command.args).await,
-            Self::Approve(command) => approve::run(&open(command.scope).await?, command.args).await,
-            Self::Pause(command) => {
-                pause::run(&open(command.scope).await?, command.args, true).await
-            }
-            Self::Resume(command) => {
-                pause::run(&open(command.scope).await?, command.args, false).await
-            }
-            Self::Uninstall(command) => {
-                uninstall::run(&open(command.scope).await?, command.args).await
-            }
+            Self::Audit(command) => audit::run(session, command.args).await,
+            Self::Status(command) => status::run(session, command.args).await,
+            Self::Why(command) => why::run(session, command.args).await,
+            Self::Plan(command) => plan::run(session, command.args).await,
+            Self::Replace(command) => request::replace(session, command.args).await,
+            Self::Move(command) => request::move_data(session, command.args).await,
+            Self::Evacuate(command) => evacuate::run(session, command.args).await,
+            Self::Copy(command) => copy::run(session, connection, command.args).await,
+            Self::Rename(command) => rename::run(session, command.args).await,
+            Self::Browse(command) => browse::run(session, command.args).await,
+            Self::Delete(command) => request::delete(session, command.args).await,
+            Self::Undo(command) => undo::run(session, command.args).await,
+            Self::Volumes(command) => volumes::run(session, command.args).await,
+            Self::Drop(command) => drop::run(session, command.args).await,
+            Self::Roll(command) => roll::run(session, command.args).await,
+            Self::Migrate(command) => migrate::run(session, command.args).await,
+            Self::Cancel(command) => cancel::run(session, command.args).await,
+            Self::Approve(command) => approve::run(session, command.args).await,
+            Self::Pause(command) => pause::run(session, command.args, true).await,
+            Self::Resume(command) => pause::run(session, command.args, false).await,
+            Self::Uninstall(command) => uninstall::run(session, command.args).await,
         }
     }
 }

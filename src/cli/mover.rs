@@ -25,9 +25,9 @@ pub struct Args {
     /// The controller's key; requests with any other key are rejected
     #[arg(long, value_name = "FINGERPRINT")]
     controller_key: reseat_copier::Fingerprint,
-    /// The address to listen on
-    #[arg(long, value_name = "IP")]
-    listen: IpAddr,
+    /// An address to listen on; may be repeated
+    #[arg(long, value_name = "IP", required = true)]
+    listen: Vec<IpAddr>,
     /// A claim's name and the folder where it is mounted
     #[arg(long, value_name = "NAME=PATH", value_parser = named)]
     volume: Vec<(String, PathBuf)>,

@@ -30,6 +30,15 @@ pub fn pod_of<'a>(session: &Session, world: &'a World, target: &Target) -> Resul
     pod.ok_or_else(|| anyhow!("no pod mounts PVC {name}, and this command needs one"))
 }
 
+/// The namespace's operations, and what [`matching`] needs besides.
+pub async fn read(session: &Session, target: &Target, others: &[Kind]) -> Result<World> {
+    let of_target = match target.kind {
+        Kind::Deployment => &[Kind::Operation, Kind::Deployment, Kind::Pod][..],
+        _ => &[Kind::Operation],
+    };
+    session.list(&[of_target, others].concat()).await
+}
+
 /// The target's operations: open ones first, then newest first. Fails if there are none.
 pub fn matching<'a>(
     session: &Session,
@@ -40,6 +49,7 @@ pub fn matching<'a>(
     let is_match = |op: &&Operation| match target.kind {
         Kind::Operation => op.meta.name == *name,
         Kind::StatefulSet => super::roll::record::set_of(op) == Some(name),
+        Kind::Deployment => target.is_subject_of(world, op),
         Kind::Claim => {
             op.spec.claims.contains(name) || op.status.claims.iter().any(|pin| pin.name == *name)
         }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::slice;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::draft::{CopyOptions, Draft, NewVolumes};
-use super::exit::{Stop, refuse};
+use super::exit::{refuse, require_permissions};
 use super::follow::{Follow, WaitLimit};
+use super::foreground::{self, Image};
 use super::reading::{self, Session, survey};
-use super::rescue;
+use super::roll::record;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
+use super::{operations, rescue};
 use reseat_api::{Action, Reason, keys};
 use reseat_core::explain::forecast::{self, Outcome, Plan, Survey};
 use reseat_core::operation::{Subject, describe_subject};
@@ -20,8 +22,8 @@ use reseat_core::world::{Kind, Text, words};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The pod, or pvc/NAME for only that claim of its pod
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim]))]
+    /// The pod; or pvc/NAME for only that claim of its pod, or deploy/NAME for its one pod
+    #[arg(value_name = "POD", value_parser = target::of(target::REPLICA))]
     target: Target,
     /// Only this claim of the pod; may be repeated
     #[arg(long = "claim", value_name = "NAME", value_parser = target::name)]
@@ -41,7 +43,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct MoveArgs {
     /// The pod, which need not exist; or pvc/NAME for only that claim, or deploy/NAME for its one pod
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Deployment]))]
+    #[arg(value_name = "POD", value_parser = target::of(target::REPLICA))]
     target: Target,
     /// Only this claim of the pod; may be repeated
     #[arg(long = "claim", value_name = "NAME", value_parser = target::name)]
@@ -50,6 +52,8 @@ pub struct MoveArgs {
     new_volumes: NewVolumes,
     #[command(flatten)]
     copy: CopyOptions,
+    #[command(flatten)]
+    image: Image,
     /// Only show the plan
     #[arg(long)]
     dry_run: bool,
@@ -59,7 +63,7 @@ pub struct MoveArgs {
 
 #[derive(clap::Args)]
 pub struct DeleteArgs {
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod]))]
+    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Deployment]))]
     target: Target,
     #[command(flatten)]
     options: RequestOptions,
@@ -84,7 +88,7 @@ pub async fn replace(session: &Session, args: Args) -> Result<()> {
         in_place: args.in_place,
         ..Draft::new(Action::Replace, args.target, args.claims)
     };
-    run(session, draft, args.dry_run, args.options).await
+    run(session, draft, None, args.dry_run, args.options).await
 }
 
 pub async fn move_data(session: &Session, args: MoveArgs) -> Result<()> {
@@ -93,24 +97,43 @@ pub async fn move_data(session: &Session, args: MoveArgs) -> Result<()> {
         copy: args.copy,
         ..Draft::new(Action::Move, args.target, args.claims)
     };
-    run(session, draft, args.dry_run, args.options).await
+    run(
+        session,
+        draft,
+        Some(&args.image),
+        args.dry_run,
+        args.options,
+    )
+    .await
 }
 
 pub async fn delete(session: &Session, args: DeleteArgs) -> Result<()> {
     let draft = Draft::new(Action::Delete, args.target, Vec::new());
-    run(session, draft, false, args.options).await
+    run(session, draft, None, false, args.options).await
 }
 
 pub async fn run(
     session: &Session,
     draft: Draft,
+    image: Option<&Image>,
     dry_run: bool,
     options: RequestOptions,
 ) -> Result<()> {
-    let mut survey = survey(session).await?;
+    let mut survey = survey(session, image).await?;
+    if let Some(open) = interrupted(session, &survey, &draft)? {
+        let (name, phase) = (&open.meta.name, open.phase().as_str());
+        if dry_run {
+            refuse!("operation {name} is {phase}; without --dry-run, this command continues it");
+        }
+        terminal::notify(&format!("Operation {name} is {phase}; continuing it."));
+        return options
+            .follow(session, open.spec.subject())
+            .run(&survey, vec![open.clone()])
+            .await;
+    }
     let (operation, plan) = forecast(session, &mut survey, draft).await?;
     if let Some(open) = rescue::open_move(&survey.world, &operation) {
-        return rescue::run(session, open, dry_run, options).await;
+        return rescue::run(session, &survey, open, dry_run, options).await;
     }
     if dry_run {
         return options.output.show(&plan);
@@ -123,7 +146,37 @@ pub async fn run(
     let proposal = format!("{:?} {}", spec.action, describe_subject(spec));
     options.confirm(&plan, &proposal)?;
     let follow = options.follow(session, spec.subject());
-    follow.run(vec![operation]).await
+    follow.run(&survey, vec![operation]).await
+}
+
+/// With no controller, the open operation that an earlier run of this command has left.
+fn interrupted<'a>(
+    session: &Session,
+    survey: &'a Survey,
+    draft: &Draft,
+) -> Result<Option<&'a Operation>> {
+    let mut open = operations::matching(session, &survey.world, &draft.target).unwrap_or_default();
+    open.retain(|op| {
+        op.is_open()
+            && op.spec.roll.is_none()
+            && foreground::instance_for(survey, slice::from_ref(op)).is_some()
+    });
+    let adds_approval =
+        |op: &Operation| draft.copy.skip_unreadable && !op.spec.approves(keys::SKIP_UNREADABLE);
+    if let Some(same) = open.iter().find(|op| draft.repeats(op)) {
+        return Ok(Some(*same).filter(|op| !(adds_approval(op) && op.is_copying())));
+    }
+    match open
+        .iter()
+        .find(|op| op.phase().holds_replica() && !(adds_approval(op) && op.is_copying()))
+    {
+        Some(other) => refuse!(
+            "operation {} on it has not finished; run its command again with the same flags, or cancel it: {}",
+            other.meta.name,
+            session.with_namespace(&format!("reseat cancel podop/{}", other.meta.name))
+        ),
+        None => Ok(None),
+    }
 }
 
 impl RequestOptions {
@@ -143,8 +196,13 @@ impl RequestOptions {
 }
 
 /// Surveys the namespace. Fails if a list that a request depends on could not be read.
-pub async fn survey(session: &Session) -> Result<Survey> {
-    let survey = survey::for_request(session, &[]).await?;
+/// With an `image`, the command runs the request itself if no controller is installed.
+pub async fn survey(session: &Session, image: Option<&Image>) -> Result<Survey> {
+    let survey = survey::for_request(session, &[]).await;
+    let survey = match image {
+        Some(image) => foreground::suppose(session, survey, image, &session.namespace).await?,
+        None => survey?,
+    };
     survey::require(&survey, &[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
     Ok(survey)
 }
@@ -161,7 +219,7 @@ pub async fn forecast(
         pod => words::object(Kind::Pod, pod),
     };
     let title = format!("{:?} {what}", operation.spec.action);
-    let plan = plan(session, survey, &title, slice::from_mut(&mut operation)).await;
+    let plan = plan(session, survey, &title, slice::from_mut(&mut operation)).await?;
     Ok((operation, plan))
 }
 
@@ -172,7 +230,7 @@ pub async fn plan(
     survey: &mut Survey,
     title: &str,
     operations: &mut [Operation],
-) -> Plan {
+) -> Result<Plan> {
     reading::rehearse(survey, session, operations).await;
     let namespace = Text::from(&session.namespace);
     let consent = operations
@@ -188,19 +246,32 @@ pub async fn plan(
         "{title} in namespace {namespace}{}",
         policy.unwrap_or_default()
     );
-    let plan = forecast::of_operations(survey, title, operations);
+    let mut plan = forecast::of_operations(survey, title, operations);
     let only_copies: BTreeSet<&str> = plan.only_copies().collect();
-    if only_copies.is_empty() {
-        return plan;
+    if !only_copies.is_empty() {
+        for operation in (operations.iter_mut()).filter(|op| only_copies.contains(op.replica())) {
+            operation.spec.approved.push(keys::LAST_COPY.into());
+        }
+        plan = forecast::of_operations(survey, plan.title, operations);
     }
-    for operation in (operations.iter_mut()).filter(|op| only_copies.contains(op.replica())) {
-        operation.spec.approved.push(keys::LAST_COPY.into());
+    if let Some((settings, reach)) = foreground::instance_for(survey, operations) {
+        let is_migration = operations.iter().any(record::is_migration);
+        let prepared = foreground::prepare(session, settings, &reach, is_migration).await?;
+        (plan.without_controller, plan.missing_permissions) =
+            (prepared.notes, prepared.missing_permissions);
+        let names_node = operations
+            .iter()
+            .any(|op| op.spec.destination.node.is_some());
+        if names_node && plan.data.iter().any(|data| data.node.is_none()) {
+            plan.warnings.push("if other nodes can reach the new volume too, only a controller can send the pod to the node of --to-node".into());
+        }
     }
-    forecast::of_operations(survey, plan.title, operations)
+    Ok(plan)
 }
 
 /// Fails if the plan would be refused. Otherwise shows it and asks for confirmation.
 pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) -> Result<()> {
+    require_permissions(&plan.missing_permissions)?;
     if let Some(pod) = plan.pods.iter().find(|pod| pod.outcome == Outcome::Refused) {
         let [reason, message] =
             [&pod.reason, &pod.message].map(|text| text.as_deref().unwrap_or_default());
@@ -210,13 +281,7 @@ pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) 
         };
         refuse!("refused ({reason}): {message}{fix}");
     }
-    if output.is_text() {
-        output.show(plan)?;
-        terminal::write("\n")?;
-    } else if !question.is_skipped() {
-        let message = "-o json and -o yaml show no plan to confirm, so they need --yes";
-        bail!(Stop::Usage(message.into()));
-    }
+    question.show_plan(output, plan)?;
     let text = match plan.outcome {
         _ if plan.destroys_data() => format!("{proposal}, with NO UNDO?"),
         Outcome::Blocked => format!("{proposal} as soon as nothing blocks it?"),

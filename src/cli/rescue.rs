@@ -7,6 +7,7 @@ use super::reading::Session;
 use super::request::RequestOptions;
 use super::terminal::{self, Tone};
 use reseat_api::keys;
+use reseat_core::explain::forecast::Survey;
 use reseat_core::transfer::findings;
 use reseat_core::world::views::Operation;
 use reseat_core::world::words::count;
@@ -32,6 +33,7 @@ pub fn open_move<'a>(world: &'a World, request: &Operation) -> Option<&'a Operat
 
 pub async fn run(
     session: &Session,
+    survey: &Survey,
     operation: &Operation,
     dry_run: bool,
     options: RequestOptions,
@@ -69,7 +71,7 @@ pub async fn run(
     }
     options
         .follow(session, operation.spec.subject())
-        .run(vec![current])
+        .run(survey, vec![current])
         .await
 }
 

@@ -104,6 +104,7 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         mover_annotations: args.mover_annotations.into_iter().collect(),
         max_copies: args.max_copies,
         max_copies_per_node: args.max_copies_per_node,
+        in_foreground: false,
     };
     let options = Options {
         listen: args.listen,

@@ -26,9 +26,9 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
 
 fn row(inventory: &Inventory, held: &Held, is_wide: bool) -> Vec<String> {
     let state = match (held.state, held.keep_until) {
-        (State::Kept, Some(until)) if is_wide => format!("kept until {}", words::time(until)),
+        (State::Kept, Some(until)) if is_wide => format!("kept {}", words::keep_end(until)),
         (State::Kept, Some(until)) if inventory.now < until => {
-            format!("kept for {}", words::span(inventory.now, until))
+            format!("kept {}", words::keep_time(inventory.now, until))
         }
         (State::Kept, _) => "kept past its expiry".into(),
         (State::WipePending, _) => "to be wiped".into(),

@@ -9,27 +9,28 @@ use super::terminal::{Output, Page, Report, Tone};
 use reseat_api::{Action, OperationSpec, Phase};
 use reseat_core::explain::diagnose::{self, Fix, Why};
 use reseat_core::explain::forecast::draft;
-use reseat_core::world::Kind;
 use reseat_core::world::views::{Operation, Pod, StatefulSet, split_ordinal};
+use reseat_core::world::{Kind, World};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pod, sts/NAME, pvc/NAME, pv/NAME, node/NAME or podop/NAME
+    /// A pod, sts/NAME, deploy/NAME, pvc/NAME, pv/NAME, node/NAME or podop/NAME
     #[arg(value_name = "POD|KIND/NAME")]
-    #[arg(value_parser = target::of(&[Kind::Pod, Kind::StatefulSet, Kind::Claim, Kind::Volume, Kind::Node, Kind::Operation]))]
+    #[arg(value_parser = target::of(&[Kind::Pod, Kind::StatefulSet, Kind::Deployment, Kind::Claim, Kind::Volume, Kind::Node, Kind::Operation]))]
     target: Target,
     #[command(flatten)]
     output: Output,
 }
 
 pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()> {
-    let (Target { kind, name }, namespace) = (&target, &session.namespace);
-    let mut survey = match kind {
-        Kind::Node => survey::of_node(session, name, &[]).await?,
-        Kind::Volume => survey::of_volume(session, name).await?,
+    let namespace = &session.namespace;
+    let mut survey = match target.kind {
+        Kind::Node => survey::of_node(session, &target.name, &[]).await?,
+        Kind::Volume => survey::of_volume(session, &target.name).await?,
         _ => survey::of(session, &[namespace], &[]).await?,
     };
-    survey::require(&survey, &[*kind])?;
+    survey::require(&survey, &[target.kind])?;
+    let Target { kind, name, .. } = &subject(session, &survey.world, &target)?;
     let may_lack_a_pod = match kind {
         Kind::Pod => survey.world.object(*kind, namespace, name).is_none(),
         _ => matches!(kind, Kind::StatefulSet | Kind::Operation),
@@ -69,6 +70,25 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         ));
     }
     output.show(&why.ok_or_else(|| session.not_found(*kind, name))?)
+}
+
+/// For a Deployment: its open operation, or else the pod that is most likely stuck.
+fn subject(session: &Session, world: &World, target: &Target) -> Result<Target> {
+    if target.kind != Kind::Deployment {
+        return Ok(target.clone());
+    }
+    let mut operations = world.all::<Operation>(&session.namespace);
+    if let Some(open) = operations.find(|op| op.is_open() && target.is_subject_of(world, op)) {
+        return Ok(Target::new(Kind::Operation, &open.meta.name));
+    }
+    let pods = target.pods(world, &session.namespace);
+    match pods
+        .into_iter()
+        .min_by_key(|pod| (pod.is_finished(), pod.is_ready()))
+    {
+        Some(pod) => Ok(Target::new(Kind::Pod, &pod.meta.name)),
+        None => target.replica(session, world),
+    }
 }
 
 impl Report for Why {

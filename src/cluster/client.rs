@@ -240,7 +240,7 @@ impl Api {
     }
 
     /// Sends a request and returns the whole response body. `verb` is get, list, create, update,
-    /// delete, patch (a JSON merge patch, or a JSON patch if the body is an array) or merge (a
+    /// delete, patch (a JSON merge patch, or a JSON patch if the body is an array), apply, or merge (a
     /// strategic merge patch). dry-create and dry-delete only change the metric's label: the path
     /// must ask for the dry run.
     pub(super) async fn call(
@@ -268,12 +268,18 @@ impl Api {
             ("delete" | "dry-delete", _) => (Method::DELETE, "json"),
             ("patch", Some(Value::Array(_))) => (Method::PATCH, "json-patch+json"),
             ("patch", _) => (Method::PATCH, "merge-patch+json"),
+            ("apply", _) => (Method::PATCH, "apply-patch+yaml"),
             ("merge", _) => (Method::PATCH, "strategic-merge-patch+json"),
             _ => (Method::GET, "json"),
         };
-        let verb = if verb == "merge" { "patch" } else { verb };
+        let verb = if method == Method::PATCH {
+            "patch"
+        } else {
+            verb
+        };
         let uri = match method {
             Method::GET | Method::DELETE => path.to_owned(),
+            _ if path.contains("fieldManager=") => path.to_owned(),
             _ if path.contains('?') => format!("{path}&fieldManager={}", keys::MANAGER),
             _ => format!("{path}?fieldManager={}", keys::MANAGER),
         };

@@ -19,6 +19,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 
 use super::client::{parse_version, within};
+use super::leadership::Deadline;
 use super::{ApiError, Cache, Leadership, OwnObject};
 use reseat_api::{derived_name, keys, printable};
 use reseat_core::world::Settings;
@@ -149,6 +150,10 @@ impl Election {
     }
 
     async fn round(&self, state: &mut State) -> Result<(), ApiError> {
+        // No timer notices a sleep of the machine. The term must end before the Lease is renewed.
+        if !self.leadership.is_leader() {
+            self.leadership.lead_until(None);
+        }
         if let Some(held) = state.held.take()
             && self.take(Some(&held), state).await?
         {
@@ -213,7 +218,10 @@ impl Election {
 
     /// Acquires or renews the Lease, unless it has changed since it was read.
     async fn take(&self, lease: Option<&Value>, state: &mut State) -> Result<bool, ApiError> {
-        let (began, now) = (Instant::now(), format!("{:.6}", Timestamp::now()));
+        let (write_until, now) = (
+            Deadline::after(WRITE_FOR),
+            format!("{:.6}", Timestamp::now()),
+        );
         let mut spec = json!({
             "holderIdentity": self.identity,
             "leaseDurationSeconds": LEASE_DURATION.as_secs(),
@@ -235,7 +243,7 @@ impl Election {
         if state.held.is_some() {
             state.other = None;
             self.leadership.other_leads_until(None);
-            self.leadership.lead_until(Some(began + WRITE_FOR));
+            self.leadership.lead_until(Some(write_until));
         }
         Ok(state.held.is_some())
     }

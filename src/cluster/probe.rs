@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::writer::eviction;
-use super::{Api, ApiError, Query};
+use super::{Api, ApiError, CONNECT, Query, Rights};
 use reseat_api::FENCE_MESSAGE;
 use reseat_core::world::{Probe, Question, Reply};
 
@@ -51,7 +51,13 @@ impl Api {
                     Err(error) => reply_to(error),
                 };
             }
-            Question::MayExec => return self.may_exec(namespace).await,
+            Question::MayExec => {
+                let missing = self.missing(Rights::default().and(namespace, "pods/exec", CONNECT));
+                return Ok(match missing.await?.is_empty() {
+                    true => Reply::Passed,
+                    false => Reply::NotAllowed,
+                });
+            }
             Question::Create(manifest) | Question::Fence(_, manifest) => (
                 "dry-create",
                 resource,

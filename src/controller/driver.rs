@@ -50,6 +50,11 @@ impl Controller {
         self.confirmed(|inputs, confirmation| {
             let (decision, reads, topics) = key.decide_and_record(inputs);
             (self.queues.subscriptions.lock()).subscribe(inputs.world, key, topics);
+            if (self.reach.read().as_ref())
+                .is_some_and(|reach| !reach.allows(inputs.world, key, &decision))
+            {
+                return (Decision::DONE, Vec::new());
+            }
             let reads = confirmation.pending(decision.effect(), reads);
             (decision, reads)
         })

@@ -18,11 +18,12 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use jiff::Timestamp;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use tokio::task::JoinSet;
 
-use crate::cluster::{self, Api, Cache, Leadership, Query, Writer};
+use crate::cluster::{self, Api, Cache, Leadership, MoverRoute, Query, Writer};
 use queues::Queues;
+use reseat_core::reach::Reach;
 use reseat_core::reconciler::{Key, Reconciler};
 use reseat_core::world::{Inputs, Kind, Settings, Text, Verdict, World};
 
@@ -47,6 +48,10 @@ pub struct Controller {
     exclusive: tokio::sync::Mutex<()>,
     /// What only reseat's replicas know, once this one does.
     secrets: Box<dyn Fn() -> Vec<[u8; 32]> + Send + Sync>,
+    /// None unless a command runs it. Lock the world first.
+    reach: RwLock<Option<Reach>>,
+    /// A command's routes to movers, by the receiver's name.
+    routes: Mutex<HashMap<String, Arc<MoverRoute>>>,
 }
 
 impl Controller {
@@ -78,7 +83,14 @@ impl Controller {
             calling: Mutex::default(),
             exclusive: tokio::sync::Mutex::default(),
             secrets: Box::new(secrets),
+            reach: RwLock::default(),
+            routes: Mutex::default(),
         })
+    }
+
+    /// From now on it reconciles nothing else.
+    pub fn limit_to(&self, reach: Reach) {
+        *self.reach.write() = Some(reach);
     }
 
     pub fn cache(&self) -> Arc<Cache> {

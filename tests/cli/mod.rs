@@ -12,6 +12,7 @@ mod roles;
 
 mod settings;
 mod status;
+mod targets;
 mod uninstall;
 mod why;
 

@@ -14,7 +14,7 @@ mod placement;
 mod rescue;
 mod rollback;
 mod subjects;
-mod without_policy;
+pub mod without_policy;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -24,14 +24,14 @@ use crate::cli::{assert_says, exits, report, spawn};
 use crate::hand_over::{HAND_OVER, ask, assert_in_use_again, assert_kept, disk, run};
 use crate::support::*;
 
-const DATA: &str = "data-db-0";
+pub const DATA: &str = "data-db-0";
 const ROWS: &str = "rows";
 const HOLDER: &str = "reseat.dev/holder";
 
 /// The files of a folder, with their contents.
-type Files = BTreeMap<String, Vec<u8>>;
+pub type Files = BTreeMap<String, Vec<u8>>;
 
-fn files(folder: &Path) -> Files {
+pub fn files(folder: &Path) -> Files {
     let read = |entry: std::io::Result<fs::DirEntry>| {
         let entry = entry.unwrap();
         (
@@ -43,20 +43,20 @@ fn files(folder: &Path) -> Files {
 }
 
 #[track_caller]
-fn write(t: &Fixture, claim: &str, name: &str, contents: &[u8]) -> Files {
+pub fn write(t: &Fixture, claim: &str, name: &str, contents: &[u8]) -> Files {
     let folder = t.storage_of_claim(claim);
     fs::write(folder.join(name), contents).unwrap();
     files(&folder)
 }
 
 #[track_caller]
-fn fill(t: &Fixture, claim: &str) -> Files {
+pub fn fill(t: &Fixture, claim: &str) -> Files {
     write(t, claim, "large", &claim.as_bytes().repeat(200_000));
     write(t, claim, ROWS, b"1")
 }
 
 #[track_caller]
-fn assert_holds(t: &Fixture, claim: &str, expected: &Files) {
+pub fn assert_holds(t: &Fixture, claim: &str, expected: &Files) {
     let found = files(&t.storage_of_claim(claim));
     assert!(found == *expected, "{claim} has {:?}", found.keys());
 }
@@ -89,7 +89,7 @@ fn requesting(t: &Fixture, replicas: usize, cpu: &str) -> Value {
 
 /// A Deployment `db` whose one pod has the claim `store`, with data.
 #[track_caller]
-fn deployment(t: &Fixture, spec: Value) -> (Value, Files) {
+pub fn deployment(t: &Fixture, spec: Value) -> (Value, Files) {
     allow_moves(t, spec);
     let template = t.pod("", "db", &["store"]);
     let claim = t
@@ -102,7 +102,7 @@ fn deployment(t: &Fixture, spec: Value) -> (Value, Files) {
 }
 
 /// Part of a policy that holds a warm move before its commit, until `approve --hook go`.
-fn awaiting_approval() -> Value {
+pub fn awaiting_approval() -> Value {
     json!({"hooks": [{"name": "go", "at": "BeforeDrain", "approval": {}}]})
 }
 
@@ -111,7 +111,7 @@ fn on_retirement() -> Value {
 }
 
 /// The holder pods, also those that have ended.
-fn holders(t: &Fixture) -> Vec<Value> {
+pub fn holders(t: &Fixture) -> Vec<Value> {
     let pods = POD.collection(&t.reseat_namespace);
     t.cluster
         .api
@@ -129,7 +129,7 @@ pub fn await_holder(t: &Fixture, node: &str) -> Value {
 }
 
 /// Whether the PVC's volume is on this node.
-fn is_on(t: &Fixture, claim: &str, node: &str) -> bool {
+pub fn is_on(t: &Fixture, claim: &str, node: &str) -> bool {
     let volume = t.get(VOLUME, t.get(CLAIM, claim).volume());
     volume["spec"]["nodeAffinity"]
         .to_string()
@@ -165,7 +165,7 @@ fn allow_stop(t: &Fixture, pod: &Value) {
 
 /// Waits until no mover, no claim of a mover's, no hold and no mark is left, and only so many volumes.
 #[track_caller]
-fn assert_no_leftovers(t: &Fixture, volumes: usize) {
+pub fn assert_no_leftovers(t: &Fixture, volumes: usize) {
     eventually("the move has left nothing behind", || {
         let is_left = |object: &Value| {
             object.label(MOVER).is_some()

@@ -8,7 +8,7 @@ fn request(t: &Fixture, command: &str) -> Value {
 
 /// The defaults wait a minute for a successor to settle.
 #[track_caller]
-fn skip_settling(t: &Fixture, operation: &Value) {
+pub fn skip_settling(t: &Fixture, operation: &Value) {
     let settling = t.await_reason(operation, "Settling");
     let (successor, long_ago) = (
         settling.text("/status/successor/name"),

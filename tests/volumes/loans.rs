@@ -7,27 +7,16 @@ use crate::cli::{assert_says, report};
 
 const LENT_TO: &str = "reseat.dev/lent-to";
 
-/// The code blocks of the manual's section on loans, for this PV.
-fn manual(volume: &Value) -> Vec<String> {
-    let page = include_str!("../../docs/tasks.md");
-    let (_, section) = page.split_once("\n## Look inside a kept volume\n").unwrap();
-    let section = section.split("\n## ").next().unwrap();
-    let class = format!("ClassName: {}", volume.text("/spec/storageClassName"));
-    let blocks = section.split("```").skip(1).step_by(2);
-    blocks
-        .map(|block| {
-            (block.split_once('\n').unwrap().1)
-                .replace("ssd-b1", volume.name())
-                .replace("ClassName: ssd", &class)
-                .replace("100Gi", "1Gi")
-        })
-        .collect()
-}
-
-fn lend_as_the_manual_says(t: &Fixture, volume: &Value) {
-    let (blocks, folder) = (manual(volume), tempfile::tempdir().unwrap());
-    std::fs::write(folder.path().join("look.yaml"), &blocks[0]).unwrap();
-    Ran::from(shell(t, &blocks[1]).current_dir(&folder)).ok();
+/// The manual's command that gives this PV away.
+fn manual(volume: &Value) -> String {
+    let page = include_str!("../../docs/volumes.md");
+    let (_, section) = page
+        .split_once("### Give a kept volume to another PVC")
+        .unwrap();
+    let block = section.split("```").nth(1).unwrap();
+    block
+        .trim_start_matches("sh")
+        .replace("ssd-b1", volume.name())
 }
 
 /// A Pending PVC of another namespace that asks for the PV.
@@ -52,12 +41,12 @@ fn undo_plan(t: &Fixture) -> String {
 }
 
 #[test]
-fn the_manual_lends_a_kept_pv_to_the_named_pvc_and_not_to_a_waiting_one() {
+fn a_kept_pv_is_lent_to_the_named_pvc_and_not_to_a_waiting_one() {
     let (t, old) = replaced_replica();
     assert_says(&undo_plan(&t), "as it was when it was replaced");
     let (guest, history) = (pending_foreign_pvc(&t, &old), t.record());
 
-    lend_as_the_manual_says(&t, &old);
+    lend(&t, "look", &old);
 
     let lent = await_volume(&t, old.name(), "Bound");
     assert_eq!(claim_uid(&lent), t.get(CLAIM, "look").uid());
@@ -177,7 +166,7 @@ fn the_manual_gives_a_lent_pv_away_permanently() {
     lend(&t, "look", &old);
     await_event(&t, &old, "VolumeBorrowed");
 
-    Ran::from(&mut shell(&t, &manual(&old)[2])).ok();
+    Ran::from(&mut shell(&t, &manual(&old))).ok();
 
     catch_up(&t);
     let annotations = t.get(VOLUME, old.name())["metadata"]["annotations"].to_string();

@@ -44,7 +44,9 @@ pub enum AccessMode {
 }
 
 impl Destination {
-    pub const SIZE: &str = "^[1-9][0-9]{0,14}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$";
+    /// Any number above zero, and a unit.
+    pub const SIZE: &str =
+        "^([1-9][0-9]{0,14}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$";
 
     pub fn class_of(&self, claim: &str) -> Option<&str> {
         let own = self.claims.iter().find(|choice| choice.name == claim);
@@ -89,4 +91,5 @@ pub struct Expansion {
 }
 
 /// A claim template may have a size in plain bytes.
-const QUANTITY: &str = "^[1-9][0-9]{0,17}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$";
+const QUANTITY: &str =
+    "^([1-9][0-9]{0,17}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$";

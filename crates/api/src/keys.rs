@@ -61,6 +61,17 @@ pub const BUDGET: &str = "budget";
 pub const PRIMARY: &str = "primary";
 pub const PRIMARY_IN_FULL: &str = "reseat.dev/primary";
 
+/// A label on what `reseat copy` or `reseat browse` creates for as long as it runs: that verb.
+pub const COMMAND: &str = "reseat.dev/command";
+/// On the target PVC of `reseat copy`, until it is complete: the source's UID, or empty before any write.
+pub const INCOMPLETE_COPY: &str = "reseat.dev/incomplete-copy";
+/// During `reseat rename`: a finalizer on the old PVC, and on the PV the two PVCs as JSON.
+pub const RENAME: &str = "reseat.dev/rename";
+/// On the PVC that `reseat rename` has created: the old one's `NAMESPACE/NAME`.
+pub const RENAMED_FROM: &str = "reseat.dev/renamed-from";
+/// On an object that a command has installed in a cluster with no controller: its version.
+pub const INSTALLED_BY: &str = "reseat.dev/installed-by-command";
+
 /// A label on an operation: the name of its roll, which stays when that is resumed.
 pub const ROLL: &str = "reseat.dev/roll";
 /// An annotation on any one operation, which holds its whole roll.

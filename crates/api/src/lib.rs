@@ -47,6 +47,9 @@ use kube::CustomResourceExt;
 
 pub const API_VERSION: &str = "reseat.dev/v1alpha1";
 
+/// The end of a keep that only `reseat drop` ends: the year 9999.
+pub const UNTIL_DROPPED: jiff::Timestamp = jiff::Timestamp::constant(253_370_764_800, 0);
+
 pub fn crds() -> [CustomResourceDefinition; 2] {
     [ReseatPolicy::crd(), PodOperation::crd()]
 }

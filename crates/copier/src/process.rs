@@ -52,11 +52,13 @@ impl Mover {
             key,
             role,
         });
-        let address = std::net::SocketAddr::new(settings.listen, PORT);
-        let listener =
-            TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        tracing::info!("listening on {address}");
-        thread::Builder::new().spawn(move || mover.listen(&listener))?;
+        for ip in &settings.listen {
+            let (address, mover) = (std::net::SocketAddr::new(*ip, PORT), mover.clone());
+            let listener = TcpListener::bind(address)
+                .with_context(|| format!("cannot listen on {address}"))?;
+            tracing::info!("listening on {address}");
+            thread::Builder::new().spawn(move || mover.listen(&listener))?;
+        }
         Ok(())
     }
 

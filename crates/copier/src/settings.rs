@@ -14,7 +14,7 @@ pub struct Settings {
     pub end: End,
     pub operation: String,
     pub controller_key: blake3::Hash,
-    pub listen: IpAddr,
+    pub listen: Vec<IpAddr>,
     pub folders: Vec<(String, PathBuf)>,
     pub devices: Vec<(String, PathBuf)>,
     /// The receiver accepts only empty folders.

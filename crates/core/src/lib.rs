@@ -12,6 +12,7 @@ mod nudge;
 pub mod operation;
 pub mod owner;
 pub mod placement;
+pub mod reach;
 pub mod rebind;
 pub mod reconciler;
 pub mod stored;

@@ -14,6 +14,11 @@ pub(super) struct Addresses {
     _reservation: TcpListener,
 }
 
+/// Stands in for 127.0.0.1 in the pod that has this address.
+pub(super) fn loopback_of(pod: Ipv4Addr) -> Ipv4Addr {
+    Ipv4Addr::from_bits(pod.to_bits() | 0x8000)
+}
+
 impl Addresses {
     pub fn reserve() -> Result<Self> {
         // Each process starts elsewhere: the movers of one that was just killed may still listen.
@@ -31,7 +36,7 @@ impl Addresses {
     }
 
     pub fn take(&mut self) -> Ipv4Addr {
-        self.last = self.last.checked_add(1).unwrap_or(2);
+        self.last = if self.last < 0x7ffe { self.last + 1 } else { 2 };
         let [high, low] = self.last.to_be_bytes();
         Ipv4Addr::new(127, self.block, high, low)
     }

@@ -2,18 +2,21 @@
 //! through the API server, and says how it ends.
 
 use std::io::{ErrorKind, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::json;
 use tungstenite::handshake::server::{Request, Response};
 use tungstenite::{Error, Message, WebSocket};
 
+use super::MOVER;
+use super::addresses::loopback_of;
 use crate::Fixture;
 use crate::client::kinds::{NODE, POD};
 use crate::client::{Api, Object};
@@ -61,6 +64,8 @@ struct State {
     execs: Vec<Arc<Exec>>,
     /// By program.
     endings: Vec<(String, Ending)>,
+    cut_after: Option<usize>,
+    cuts: usize,
     is_closed: bool,
 }
 
@@ -105,6 +110,15 @@ impl Console {
     /// From now on, this program ends so as soon as it is started.
     pub fn always(&self, program: &str, ending: Ending) {
         lock(&self.state).endings.push((program.into(), ending));
+    }
+
+    /// From now on, each forwarded connection is cut once it has carried this many bytes.
+    pub fn cut_forwards_after(&self, bytes: Option<usize>) {
+        lock(&self.state).cut_after = bytes;
+    }
+
+    pub fn cuts(&self) -> usize {
+        lock(&self.state).cuts
     }
 
     pub fn forget_runs(&self) {
@@ -169,10 +183,17 @@ fn serve(stream: TcpStream, tls: Arc<ServerConfig>, api: &Api, state: &Mutex<Sta
         }
         ["", "portForward", namespace, pod] => {
             let (pod, ports) = (api.get(&POD.path(namespace, pod))?, values("port"));
+            let address = pod.text("/status/podIP").parse()?;
+            // A runtime connects to the pod's loopback address. A test's own server has only the other.
+            let address = if pod.label(MOVER).is_some() {
+                loopback_of(address)
+            } else {
+                address
+            };
             forward(
                 &mut socket,
-                pod.text("/status/podIP"),
-                ports.first().context("a port")?.parse()?,
+                (address, ports.first().context("a port")?.parse()?),
+                state,
             )
         }
         _ => bail!("no kubelet serves {uri}"),
@@ -210,16 +231,71 @@ fn run(socket: &mut Socket, exec: &Exec) -> Result<()> {
     }
 }
 
-/// One request and its answer.
-fn forward(socket: &mut Socket, address: &str, port: u16) -> Result<()> {
+fn forward(
+    socket: &mut Socket,
+    (address, port): (Ipv4Addr, u16),
+    state: &Mutex<State>,
+) -> Result<()> {
     for channel in [0, 1] {
         send(socket, channel, &port.to_le_bytes())?;
     }
-    let (mut pod, mut answer) = (TcpStream::connect((address, port))?, Vec::new());
-    pod.write_all(socket.read()?.into_data().get(1..).context("a request")?)?;
-    pod.read_to_end(&mut answer)?;
-    send(socket, 0, &answer)?;
-    linger(socket)
+    let mut pod = match TcpStream::connect((address, port)) {
+        Ok(pod) => pod,
+        Err(error) => {
+            return send(socket, 1, error.to_string().as_bytes()).and_then(|()| linger(socket));
+        }
+    };
+    pod.set_nodelay(true)?;
+    socket.get_ref().sock.set_nodelay(true)?;
+    // A thread of its own, because the pod may not read until its answers are read.
+    let (mut writer, (to_pod, queued)) = (pod.try_clone()?, mpsc::channel::<Vec<u8>>());
+    thread::spawn(move || {
+        queued
+            .iter()
+            .try_for_each(|bytes| writer.write_all(&bytes))
+            .ok();
+        writer.shutdown(Shutdown::Both)
+    });
+    let (mut buffer, mut carried) = (vec![0; 64 << 10], 0);
+    while lock(state).cut_after.is_none_or(|limit| carried < limit) {
+        let mut sides = [
+            PollFd::new(&socket.get_ref().sock, PollFlags::IN),
+            PollFd::new(&pod, PollFlags::IN),
+        ];
+        poll(
+            &mut sides,
+            Some(&Timespec {
+                tv_sec: 0,
+                tv_nsec: 20_000_000,
+            }),
+        )?;
+        if !sides[1].revents().is_empty() {
+            match pod.read(&mut buffer) {
+                Ok(length @ 1..) => {
+                    carried += send(socket, 0, &buffer[..length]).map(|()| length)?
+                }
+                _ => {
+                    return socket
+                        .close(None)
+                        .map_err(Into::into)
+                        .and_then(|()| linger(socket));
+                }
+            }
+        }
+        socket.get_ref().sock.set_nonblocking(true)?;
+        loop {
+            match socket.read() {
+                Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => break,
+                Ok(Message::Binary(bytes)) => {
+                    carried += to_pod.send(bytes[1..].to_vec()).map(|()| bytes.len())?
+                }
+                message => drop(message?),
+            }
+        }
+        socket.get_ref().sock.set_nonblocking(false)?;
+    }
+    lock(state).cuts += 1;
+    Ok(pod.shutdown(Shutdown::Both)?)
 }
 
 /// To close a socket with a ping unread would reset it, and lose what was sent.

@@ -86,6 +86,11 @@ impl StandIns {
         lock(&self.movers).binary = Some(binary.to_owned());
     }
 
+    /// Movers that start in this namespace from now on can be reached only by port forwarding.
+    pub fn isolate(&self, namespace: &str) {
+        lock(&self.movers).isolated.push(namespace.into());
+    }
+
     pub(crate) fn storage_of(&self, volume: &Value) -> Result<PathBuf> {
         self.disks.open(volume)
     }

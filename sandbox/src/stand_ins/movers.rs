@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
 use serde_json::Value;
 
+use super::addresses::loopback_of;
 use super::disks::Disks;
 use crate::client::kinds::{CLAIM, VOLUME};
 use crate::client::{Object, World};
@@ -30,6 +31,8 @@ pub(super) enum State {
 
 pub(super) struct Movers {
     pub binary: Option<PathBuf>,
+    /// The namespaces whose movers no other pod can reach, as under a NetworkPolicy.
+    pub isolated: Vec<String>,
     /// Those that have ended stay, for their logs.
     pub runs: Vec<Run>,
     /// Weak, so that the cluster's end is the end of its processes.
@@ -41,6 +44,7 @@ pub(super) struct Run {
     pub pod: Value,
     pub process: Arc<Process>,
     address: Ipv4Addr,
+    listens_at: Ipv4Addr,
     has_listened: bool,
     has_ended: bool,
 }
@@ -49,6 +53,7 @@ impl Movers {
     pub fn new(scratch: &Arc<Scratch>, disks: Disks) -> Self {
         Self {
             binary: None,
+            isolated: Vec::new(),
             runs: Vec::new(),
             scratch: Arc::downgrade(scratch),
             disks,
@@ -71,8 +76,16 @@ impl Movers {
     pub fn start(&mut self, pod: &Value, mounts: &[Mount], address: Ipv4Addr) -> Result<()> {
         let scratch = self.scratch.upgrade().context("the cluster has ended")?;
         let mut command = scratch.command(self.binary.as_ref().context("no fixture has started")?);
+        let is_isolated = self
+            .isolated
+            .iter()
+            .any(|namespace| namespace == pod.namespace());
         for argument in pod.items("/spec/containers/0/args") {
-            let argument = argument.text("").replace("$(POD_IP)", &address.to_string());
+            let argument = match argument.text("") {
+                "--listen=127.0.0.1" => format!("--listen={}", loopback_of(address)),
+                "--listen=$(POD_IP)" if is_isolated => continue,
+                other => other.replace("$(POD_IP)", &address.to_string()),
+            };
             let mounted = argument.rsplit_once('=').and_then(|(flag, path)| {
                 Some((flag, mounts.iter().find(|mount| mount.path == path)?.volume))
             });
@@ -95,6 +108,11 @@ impl Movers {
             pod: pod.clone(),
             process: Arc::new(scratch.spawn("mover", &mut command)?),
             address,
+            listens_at: if is_isolated {
+                loopback_of(address)
+            } else {
+                address
+            },
             has_listened: false,
             has_ended: false,
         });
@@ -112,7 +130,8 @@ impl Movers {
         for run in self.runs.iter_mut().filter(|run| !run.has_ended) {
             if run.process.exit_status().is_some() {
                 run.has_ended = true;
-            } else if !run.has_listened && TcpStream::connect((run.address, MOVER_PORT)).is_ok() {
+            } else if !run.has_listened && TcpStream::connect((run.listens_at, MOVER_PORT)).is_ok()
+            {
                 run.has_listened = true;
             } else {
                 continue;

@@ -12,13 +12,13 @@ use super::target::{self, Target};
 use super::terminal::{self, Question};
 use reseat_api::{Action, HookPoint, HookStatus, Reason, Signature, Switchover, keys};
 use reseat_core::operation::hooks::outcome_unknown;
-use reseat_core::world::Kind;
 use reseat_core::world::views::{Operation, Policy};
+use reseat_core::world::{Kind, disruption};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The pod; or pvc/NAME, or podop/NAME
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Operation]))]
+    /// The pod; or pvc/NAME, deploy/NAME or podop/NAME
+    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Deployment, Kind::Operation]))]
     target: Target,
     /// Proceed although too many replicas are down; a PodDisruptionBudget still applies
     #[arg(long)]
@@ -74,7 +74,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     approvals.extend(args.window.then_some(Approval::Window));
     let mut chosen = None;
     loop {
-        let world = session.list(&[Kind::Operation, Kind::Policy]).await?;
+        let world = operations::read(session, &args.target, &[Kind::Policy]).await?;
         let candidates = operations::matching(session, &world, &args.target)?;
         // After a write conflict, retry only on the operation that the user was shown.
         let is_chosen = |op: &&&Operation| match &chosen {
@@ -121,6 +121,15 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         for approval in &approvals {
             check_not_too_late(&policies, operation, approval)?;
         }
+        let disruption = match approvals.contains(&Approval::Budget) {
+            true => blocking_disruption_budget(session, operation).await,
+            false => None,
+        };
+        if let Some(why) = disruption.as_ref().filter(|_| !operation.awaits_budget()) {
+            refuse!(
+                "--budget cannot override what blocks operation {name}, so nothing was recorded: {why}"
+            );
+        }
         let described: Vec<String> = approvals.iter().map(Approval::describe).collect();
         let described = described.join(" and ");
         let question = format!("Approve {described}?");
@@ -141,10 +150,33 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             Err(error) if error.is_stale() => continue,
             outcome => outcome?,
         }
+        if let Some(why) = disruption {
+            refuse!("operation {name} has your consent to {described}, but it still waits: {why}");
+        }
         return terminal::say(&format!(
             "Approved for operation {name}: {described}.{remark}"
         ));
     }
+}
+
+/// What a PodDisruptionBudget says to the eviction of the operation's pod, if it refuses.
+async fn blocking_disruption_budget(session: &Session, operation: &Operation) -> Option<String> {
+    if [Reason::DisruptionBudget, Reason::MultipleBudgets]
+        .into_iter()
+        .any(|reason| operation.waits_for(reason))
+    {
+        return Some(operation.status.message.clone());
+    }
+    if !operation.awaits_budget() || !operation.phase().is_before_commit() {
+        return None;
+    }
+    let world = session.list(&[Kind::Pod, Kind::Budget]).await.ok()?;
+    let pod = world.exact(
+        &operation.meta.namespace,
+        &operation.spec.pod,
+        &operation.spec.pod_uid,
+    )?;
+    Some(disruption::route(&world, pod).err()?.message)
 }
 
 /// Fails if the user is not an allowed approver of a hook. Returns a remark for each hook that

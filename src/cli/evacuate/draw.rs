@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::cli::foreground::Preparation;
+use crate::cli::plan::draw::draw_without_controller;
 use crate::cli::terminal::{Page, Report, Tone, pad};
 use crate::cli::why::draw_fixes;
 use reseat_api::Action;
@@ -22,7 +24,23 @@ impl Report for Evacuation {
 }
 
 #[derive(Serialize)]
-pub struct Plan<'a>(pub &'a Evacuation);
+#[serde(rename_all = "camelCase")]
+pub struct Plan<'a> {
+    #[serde(flatten)]
+    evacuation: &'a Evacuation,
+    without_controller: &'a [String],
+    pub missing_permissions: &'a [String],
+}
+
+impl<'a> Plan<'a> {
+    pub fn of(evacuation: &'a Evacuation, prepared: Option<&'a Preparation>) -> Self {
+        Self {
+            evacuation,
+            without_controller: prepared.map_or(&[], |prepared| &prepared.notes),
+            missing_permissions: prepared.map_or(&[], |prepared| &prepared.missing_permissions),
+        }
+    }
+}
 
 impl Report for Plan<'_> {
     const KIND: &'static str = Evacuation::KIND;
@@ -33,7 +51,7 @@ impl Report for Plan<'_> {
             volumes,
             warnings,
             unread,
-        } = self.0;
+        } = self.evacuation;
         page.heading(&format!(
             "Evacuate {}: {}, {}",
             words::listing(nodes),
@@ -80,6 +98,7 @@ impl Report for Plan<'_> {
                 .is_none_or(|departure| departure.progress == Progress::Blocked)
         };
         draw_with_causes(volumes.iter().filter(is_held_up), "Cannot leave", page);
+        draw_without_controller(self.without_controller, self.missing_permissions, page);
         page.footer(Tone::Warn, warnings, unread);
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::exit::{Stop, refuse};
 use super::follow::WaitLimit;
+use super::foreground::Image;
 use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{Output, Question};
@@ -35,6 +36,8 @@ pub struct Args {
     /// Accepted as for other commands; this one always waits
     #[arg(long, hide = true)]
     wait: bool,
+    #[command(flatten)]
+    image: Image,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]

@@ -4,21 +4,23 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use futures::future::{join_all, try_join_all};
 use serde_json::json;
 use tokio::time::sleep;
 
 use super::draw::{Plan, bytes_of, name_of};
 use super::{Args, check, check_names, read};
-use crate::cli::exit::{Stop, refuse};
+use crate::cli::exit::{Stop, refuse, require_permissions};
+use crate::cli::foreground::{self, Driver, OWN_KINDS};
 use crate::cli::reading::{Session, survey};
 use crate::cli::terminal::{self, Tone};
 use crate::cluster::{Cache, Query, watch};
 use reseat_api::{Action, keys};
 use reseat_core::explain::diagnose::evacuation::{Evacuation, Progress, Remaining};
-use reseat_core::explain::forecast::{INSTALL, Liveness, Survey};
+use reseat_core::explain::forecast::Survey;
 use reseat_core::holder::Holder;
+use reseat_core::reach::Reach;
 use reseat_core::world::views::{Node, Operation, PodPhase};
 use reseat_core::world::{Kind, Read, Settings, Text, edited, words};
 
@@ -38,9 +40,23 @@ pub async fn run(
     args: &Args,
 ) -> Result<Option<Evacuation>> {
     let cache = Cache::new(session.api.clone());
-    let mut survey = read(session, &cache).await?;
-    survey::add_default_instance(&mut survey, &cache, session).await;
-    let id = survey.default_instance.clone().unwrap_or_default();
+    let mut surveyed = read(session, &cache).await;
+    let mut others = Vec::new();
+    if let Ok(survey) = &mut surveyed {
+        survey::add_default_instance(survey, &cache, session).await;
+        // This command can stand in for only one instance.
+        let id = survey.default_instance.clone();
+        others.extend((survey.installations).extract_if(.., |found| {
+            Some(&found.settings.controller_id) != id.as_ref()
+        }));
+    }
+    let mut survey = foreground::suppose(session, surveyed, &args.image, "").await?;
+    let instance = survey
+        .installations
+        .first()
+        .cloned()
+        .context("no instance was chosen")?;
+    survey.installations.extend(others);
     let ended = (survey.world.all::<Operation>("")).filter(|op| !op.is_open());
     let earlier = HashSet::from_iter(ended.map(|op| op.meta.uid.clone()));
 
@@ -52,30 +68,34 @@ pub async fn run(
             .iter()
             .filter_map(|found| found.not_running_warning()),
     );
+    let reach = Reach {
+        nodes: nodes.iter().map(|name| Text::from(*name)).collect(),
+        ..Reach::default()
+    };
+    // An earlier run may have left a holder.
+    let has_work = !plan.volumes.is_empty() || instance.command_lease.is_some();
+    let prepared = match instance.settings.in_foreground && has_work {
+        true => Some(foreground::prepare(session, &instance.settings, &reach, false).await?),
+        false => None,
+    };
+    let shown = Plan::of(&plan, prepared.as_ref());
     if args.dry_run {
-        return args.output.show(&Plan(&plan)).map(|()| None);
+        return args.output.show(&shown).map(|()| None);
     }
-    let instance = survey
-        .installation(&id)
-        .filter(|found| found.liveness != Liveness::NotInstalled);
-    if instance.is_none() && !plan.volumes.is_empty() {
-        refuse!(
-            "no reseat with the controller id {id} runs in this cluster; name another with --controller-id, or install it: {INSTALL}"
-        );
-    }
-    confirm(&plan, args)?;
+    require_permissions(shown.missing_permissions)?;
+    args.question
+        .confirm(args.output, &shown, &proposal(&plan))?;
 
+    let has_crds = prepared.is_some() || !instance.settings.in_foreground;
     let mut run = Run {
         session,
         nodes,
-        settings: instance
-            .map(|found| found.settings.clone())
-            .unwrap_or_default(),
+        settings: instance.settings.clone(),
         watched: Vec::from_iter(
             survey::lists(&[""])
                 .into_iter()
                 .map(|(kind, _)| kind)
-                .filter(|kind| survey.has_read(*kind)),
+                .filter(|kind| survey.has_read(*kind) && (has_crds || !OWN_KINDS.contains(kind))),
         ),
         cache: &cache,
         survey,
@@ -83,15 +103,17 @@ pub async fn run(
         is_shown: args.output.is_text(),
         started: Instant::now(),
     };
-    let watches = join_all(
-        run.watched
-            .iter()
-            .map(|kind| watch(&cache, *kind, Query::default()))
-            .collect::<Vec<_>>(),
-    );
+    if prepared.is_some() {
+        let work = async |driver: &Driver| {
+            driver.until_running().await;
+            run.evacuate_while_watching().await
+        };
+        return foreground::drive(session, (&instance.settings, reach), args.wait_limit, work)
+            .await
+            .map(Some);
+    }
     tokio::select! {
-        left = run.evacuate() => left.map(Some),
-        _ = watches => bail!("the watches have stopped; {CONTINUES}"),
+        left = run.evacuate_while_watching() => left.map(Some),
         () = args.wait_limit.passed() => bail!(Stop::TimedOut(format!("timed out; {CONTINUES}"))),
         _ = tokio::signal::ctrl_c() => bail!(Stop::Interrupted(CONTINUES.into())),
     }
@@ -113,15 +135,7 @@ fn with_retired(survey: &Survey, nodes: &BTreeSet<&str>) -> Survey {
     retired
 }
 
-fn confirm(plan: &Evacuation, args: &Args) -> Result<()> {
-    if args.output.is_text() {
-        args.output.show(&Plan(plan))?;
-        terminal::write("\n")?;
-    } else if !args.question.is_skipped() {
-        bail!(Stop::Usage(
-            "-o json and -o yaml show no plan to confirm, so they need --yes".into()
-        ));
-    }
+fn proposal(plan: &Evacuation) -> String {
     let departures = || plan.volumes.iter().flat_map(|volume| &volume.departure);
     let moved = departures()
         .filter(|departure| departure.action == Action::Move)
@@ -130,11 +144,11 @@ fn confirm(plan: &Evacuation, args: &Args) -> Result<()> {
         0 => String::new(),
         emptied => format!(", and EMPTY {}", words::count(emptied, "volume")),
     };
-    (args.question).ask(&format!(
+    format!(
         "Retire {}, move {}{emptied}?",
         words::count(plan.nodes.len(), "node"),
         words::count(moved, "volume")
-    ))
+    )
 }
 
 struct Run<'a> {
@@ -152,6 +166,19 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    async fn evacuate_while_watching(&mut self) -> Result<Evacuation> {
+        let cache = self.cache;
+        let watches = Vec::from_iter(
+            self.watched
+                .iter()
+                .map(|kind| watch(cache, *kind, Query::default())),
+        );
+        tokio::select! {
+            left = self.evacuate() => left,
+            _ = join_all(watches) => bail!("the watches have stopped; {CONTINUES}"),
+        }
+    }
+
     async fn evacuate(&mut self) -> Result<Evacuation> {
         let labels = json!({keys::RETIRE: "true", keys::EVACUATED_BY: self.settings.controller_id});
         self.patch_nodes(json!({"metadata": {"labels": labels}}))
@@ -200,7 +227,7 @@ impl Run<'_> {
             };
             if started.elapsed() > HOLDER_TIMEOUT {
                 bail!(
-                    "no holder runs on node {node}, so the nodes are labelled but not cordoned; see reseat's log, and: kubectl get pods -n {} -l {}",
+                    "no holder runs on node {node}, so the nodes are labelled but not cordoned; see reseat's log if it is installed, and: kubectl get pods -n {} -l {}",
                     self.settings.namespace,
                     keys::HOLDER
                 );

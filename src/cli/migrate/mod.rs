@@ -7,6 +7,7 @@ pub mod templates;
 use anyhow::Result;
 
 use super::exit::{Stop, refuse};
+use super::foreground::Image;
 use super::reading::Session;
 use super::roll::{self, RollOptions, record};
 use super::target::{self, Target};
@@ -34,6 +35,8 @@ pub struct Args {
     #[arg(long)]
     empty: bool,
     #[command(flatten)]
+    image: Image,
+    #[command(flatten)]
     options: RollOptions,
 }
 
@@ -57,7 +60,10 @@ impl Args {
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let (name, options) = (&args.target.name, args.options);
     recreate::finish_interrupted(session, name, options.dry_run, options.question).await?;
-    let Some(mut survey) = options.survey(session, &args.target).await? else {
+    let Some(mut survey) = options
+        .survey(session, &args.target, Some(&args.image))
+        .await?
+    else {
         return Ok(());
     };
     let set = roll::find_set(session, &survey.world, name, &args.templates)?;
@@ -78,7 +84,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         },
         // With only --class, an expanded PVC keeps its size.
         shrinks: args.size.is_some() || args.class.is_none(),
-        has_size: args.size.is_some(),
+        size: args.size.as_deref(),
     };
     let (specs, skipped) = migration.requests(&survey.world, &set);
     // Resuming a stopped migration keeps its name, so that one undo covers both runs.
@@ -100,10 +106,12 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
 
     let follow = options.follow(session, name);
     let title = format!("Migrate {}", follow.subject);
-    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await;
+    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await?;
     plan.skipped = skipped;
     if let Some(change) = &change {
-        recreate::rehearse(session, change).await?;
+        if plan.missing_permissions.is_empty() {
+            recreate::rehearse(session, change).await?;
+        }
         change.add_to_plan(&mut plan);
     }
     if options.dry_run {
@@ -116,7 +124,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         options.say(&format!(
             "There is nothing to do: the PVCs of {name} already match their templates."
         ))?;
-        return follow.run(operations).await;
+        return follow.run(&survey, operations).await;
     }
     let proposal = format!(
         "Migrate {name}, with {}",
@@ -127,7 +135,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         recreate::run(session, change, &args.command()).await?;
         options.say(&format!("StatefulSet {name} has its new claim templates."))?;
     }
-    match follow.run(operations).await {
+    match follow.run(&survey, operations).await {
         Err(error) if matches!(error.downcast_ref(), Some(Stop::Refused(_))) => {
             let before = change.is_some().then_some(&survey.world);
             let templates = failure::settle_templates(session, name, before).await?;

@@ -58,20 +58,30 @@ impl Change {
             *class = wanted.class.clone().or(class.take());
             *bytes = size.unwrap_or(*bytes);
         }
-        Ok(Self::of(set, &storage, false))
+        Ok(Self::of(set, &storage, wanted.size.as_deref(), false))
     }
 
     /// The change that reverts the last migration. None if there is nothing to revert.
     pub fn revert(set: &StatefulSet) -> Option<Self> {
         let earlier =
             serde_json::from_str(set.meta.annotations.get(keys::TEMPLATES_BEFORE)?).ok()?;
-        Self::of(set, &earlier, true)
+        Self::of(set, &earlier, None, true)
     }
 
-    fn of(set: &StatefulSet, storage: &Storage, is_undo: bool) -> Option<Self> {
+    fn of(
+        set: &StatefulSet,
+        storage: &Storage,
+        spelling: Option<&str>,
+        is_undo: bool,
+    ) -> Option<Self> {
         let mut after = set.clone();
         for template in &mut after.claim_templates {
             if let Some((class, bytes)) = storage.get(&*template.meta.name) {
+                if template.request.bytes != *bytes {
+                    template.size = Text::from(
+                        &spelling.map_or_else(|| quantity::of_bytes(*bytes), String::from),
+                    );
+                }
                 (template.request.class, template.request.bytes) =
                     (class.as_ref().map(Text::from), *bytes);
             }
@@ -101,8 +111,7 @@ impl Change {
             };
             let mut patch = json!({"spec": {"storageClassName": new.request.class}});
             if old.request.bytes != new.request.bytes {
-                patch["spec"]["resources"]["requests"]["storage"] =
-                    quantity::of_bytes(new.request.bytes).into();
+                patch["spec"]["resources"]["requests"]["storage"] = json!(new.size);
             }
             // The legacy annotation would override storageClassName.
             if old.meta.annotations.has(keys::LEGACY_CLASS) {

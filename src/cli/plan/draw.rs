@@ -133,6 +133,14 @@ fn draw_data(plan: &Plan, page: &mut Page) {
     }
 }
 
+pub fn draw_without_controller(notes: &[String], missing_permissions: &[String], page: &mut Page) {
+    if !notes.is_empty() {
+        page.heading("No controller is installed");
+    }
+    notes.iter().for_each(|note| page.item(Tone::Plain, note));
+    page.section("Missing permissions", missing_permissions);
+}
+
 impl Report for Plan {
     const KIND: &str = "Plan";
 
@@ -158,6 +166,7 @@ impl Report for Plan {
             }
         }
         draw_hook_checks(self, page);
+        draw_without_controller(&self.without_controller, &self.missing_permissions, page);
         page.unread(&self.unread);
         page.gap();
         for caution in &self.cautions {
@@ -178,6 +187,7 @@ impl Report for Plan {
             page.item(Tone::Plain, pod.message.as_deref().unwrap_or_default());
         }
         if self.outcome == Outcome::Succeeds
+            && self.missing_permissions.is_empty()
             && self.hook_checks.iter().flatten().all(|check| check.passed)
         {
             let verdict = match self.warnings.is_empty() {

@@ -1,7 +1,7 @@
 //! `reseat plan`: show what would happen. It changes nothing and needs no controller.
 
 mod check_hooks;
-mod draw;
+pub mod draw;
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::draft::{CopyOptions, Draft, NewVolumes};
 use super::exit::{Stop, refuse};
+use super::foreground::{self, Image};
 use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::Output;
@@ -40,7 +41,7 @@ enum PlannedEvent {
 #[command(group = clap::ArgGroup::new("subject").required(true))]
 pub struct Args {
     /// Plan a request on this pod, on pvc/NAME, or on the one pod of deploy/NAME
-    #[arg(long, group = "subject", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Deployment]))]
+    #[arg(id = "target", long = "pod", value_name = "POD", group = "subject", value_parser = target::of(target::REPLICA))]
     pod: Option<Target>,
     /// Which request
     #[arg(long, value_enum, default_value = "replace", conflicts_with = "node")]
@@ -65,7 +66,7 @@ pub struct Args {
     #[arg(long, group = "subject", value_parser = target::of(&[Kind::Node]), conflicts_with_all = ["NewVolumes", "CopyOptions"])]
     node: Option<Target>,
     /// What happens to the node
-    #[arg(long, value_enum, default_value = "retire", conflicts_with = "pod")]
+    #[arg(long, value_enum, default_value = "retire", conflicts_with = "target")]
     event: PlannedEvent,
     /// Plan as if the policies in this file were applied; - is standard input; may be repeated
     #[arg(short, long = "filename", value_name = "FILE")]
@@ -132,6 +133,9 @@ async fn of_request(
         bail!("--in-place is for --action replace");
     }
     let mut survey = survey::for_request(session, policies).await?;
+    if matches!(action, Action::Move | Action::Restore) && !survey.is_forbidden(Kind::Operation) {
+        survey = foreground::suppose(session, Ok(survey), &Image::default(), namespace).await?;
+    }
     let (_, mut plan) = request::forecast(session, &mut survey, draft).await?;
     if args.check_hooks {
         plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Session;
 use crate::cluster::ApiError;
 use reseat_api::{Duration, keys};
-use reseat_core::explain::forecast::{Installation, Liveness};
+use reseat_core::explain::forecast::{CommandLease, Installation, Liveness};
 use reseat_core::world::{Settings, escape};
 
 pub async fn find(session: &Session, controller_id: &str) -> Result<Installation> {
@@ -17,30 +17,20 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
     let named = format!("fieldSelector=metadata.name%3D{}", escape(&name));
     let leases =
         async |namespace| list(session, "coordination.k8s.io", "leases", namespace, &named).await;
-    let lease = match leases(namespace.as_deref()).await {
+    let home = session.reseat_namespace();
+    let leases = match leases(namespace.as_deref()).await {
         Err(error) if error.code() == Some(403) && namespace.is_none() => {
-            let lease = leases(Some(default_namespace))
-                .await
-                .ok()
-                .filter(|found| !found.is_empty());
-            lease.ok_or(error)?.pop()
+            let at_home = leases(Some(default_namespace)).await.ok();
+            at_home.filter(|found| !found.is_empty()).ok_or(error)?
         }
-        leases => at_most_one(leases?, &format!("Lease {name}"))?,
+        leases => leases?,
     };
+    let (of_commands, of_controllers): (Vec<_>, Vec<_>) =
+        leases.into_iter().partition(is_of_a_command);
+    let lease = at_most_one(of_controllers, &format!("Lease {name}"))?;
     namespace = namespace.or_else(|| lease.as_ref().map(namespace_of));
 
-    let labels = format!(
-        "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={controller_id}"
-    );
-    let labelled = format!("labelSelector={}", escape(&labels));
-    let deployments = list(
-        session,
-        "apps",
-        "deployments",
-        namespace.as_deref(),
-        &labelled,
-    )
-    .await;
+    let deployments = deployments(session, controller_id, namespace.as_deref()).await;
     let deployment = at_most_one(deployments.unwrap_or_default(), "reseat's Deployment")?;
     namespace = namespace.or_else(|| deployment.as_ref().map(namespace_of));
 
@@ -53,6 +43,16 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         settings.controller_id = controller_id.into();
         (found.settings, found.are_settings_known) = (settings, true);
     }
+    // Anywhere else it could be a tenant's, and name an image of the tenant's choice.
+    if let Some(lease) = of_commands.iter().find(|lease| namespace_of(lease) == home)
+        && found.liveness == Liveness::NotInstalled
+    {
+        found.settings.mover_image = published_settings(lease).and_then(|last| last.mover_image);
+        found.command_lease = Some(match is_held(&lease["spec"]) {
+            true => CommandLease::Held,
+            false => CommandLease::Vacant,
+        });
+    }
     if let Some(namespace) = namespace {
         found.settings.namespace = namespace;
     }
@@ -60,6 +60,50 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         found.deployment = deployment["metadata"]["name"].as_str().map(String::from);
     }
     Ok(found)
+}
+
+async fn deployments(
+    session: &Session,
+    id: &str,
+    namespace: Option<&str>,
+) -> Result<Vec<Value>, ApiError> {
+    let labels = format!(
+        "app.kubernetes.io/name=reseat,app.kubernetes.io/component=controller,app.kubernetes.io/instance={id}"
+    );
+    let labelled = format!("labelSelector={}", escape(&labels));
+    list(session, "apps", "deployments", namespace, &labelled).await
+}
+
+/// Another process that acts as the same instance, or is ready to.
+pub enum Rival {
+    Controller,
+    /// With its Lease in this other namespace.
+    Command(String),
+}
+
+pub async fn find_rival(session: &Session, settings: &Settings) -> Result<Option<Rival>, ApiError> {
+    let named = format!(
+        "fieldSelector=metadata.name%3D{}",
+        escape(&settings.instance_name())
+    );
+    let leases = list(session, "coordination.k8s.io", "leases", None, &named).await?;
+    let is_rival = |lease: &&Value| {
+        is_held(&lease["spec"])
+            && !(is_of_a_command(lease) && namespace_of(lease) == settings.namespace)
+    };
+    Ok(match leases.iter().find(is_rival) {
+        Some(lease) if is_of_a_command(lease) => Some(Rival::Command(namespace_of(lease))),
+        Some(_) => Some(Rival::Controller),
+        None => (deployments(session, &settings.controller_id, Some(&settings.namespace))
+            .await?
+            .iter())
+        .any(|deployment| deployment["status"]["readyReplicas"].as_u64() > Some(0))
+        .then_some(Rival::Controller),
+    })
+}
+
+fn is_of_a_command(lease: &Value) -> bool {
+    published_settings(lease).is_some_and(|settings| settings.in_foreground)
 }
 
 /// The ID of the only instance that has a Lease, if there is exactly one and the user may list Leases.
@@ -71,7 +115,7 @@ pub async fn only_id(session: &Session) -> Option<String> {
         .ok()?;
     let mut ids = (leases
         .iter()
-        .filter(|lease| published_settings(lease).is_some()))
+        .filter(|lease| published_settings(lease).is_some_and(|settings| !settings.in_foreground)))
     .filter_map(|lease| lease["metadata"]["name"].as_str()?.strip_prefix("reseat-"));
     ids.next()
         .filter(|_| ids.next().is_none())

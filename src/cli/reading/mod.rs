@@ -5,15 +5,15 @@ mod installation;
 mod rehearse;
 pub mod survey;
 
-pub use events::read_events;
-pub use installation::find as find_installation;
+pub use events::{read_events, warnings_in};
+pub use installation::{Rival, find as find_installation, find_rival};
 pub use rehearse::rehearse;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::target;
 use crate::cluster::{Api, ApiError, Cache, Connection};
-use reseat_core::world::{Kind, Read, World};
+use reseat_core::world::{Kind, Read, Settings, World};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Scope {
@@ -28,6 +28,7 @@ pub struct Scope {
     pub controller_id: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Session {
     pub api: Api,
     pub namespace: String,
@@ -58,6 +59,27 @@ impl Session {
     pub async fn list(&self, kinds: &[Kind]) -> Result<World> {
         let all = |kind: &Kind| Read::all(*kind, &self.namespace);
         Ok(self.read(&Vec::from_iter(kinds.iter().map(all))).await?)
+    }
+
+    /// The one that the user has named, or else the usual one.
+    pub fn reseat_namespace(&self) -> String {
+        self.reseat_namespace
+            .clone()
+            .unwrap_or(Settings::default().namespace)
+    }
+
+    /// A list in a namespace that does not exist is empty, and no error.
+    pub async fn check_namespace_exists(&self, namespace: &str) -> Result<()> {
+        let kind = Kind::Namespace;
+        match self
+            .api
+            .get(kind.plural(), &kind.object_path("", namespace))
+            .await
+        {
+            Ok(None) => bail!("there is no namespace {namespace}"),
+            Err(error) if error.code() != Some(403) => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     /// The namespace to list. Empty means all namespaces.

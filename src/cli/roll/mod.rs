@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::exit::refuse;
 use super::follow::{Follow, WaitLimit};
+use super::foreground::Image;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
@@ -43,6 +44,9 @@ pub struct RollOptions {
     /// Return once the roll has begun
     #[arg(long, conflicts_with = "timeout")]
     detach: bool,
+    /// Accepted as for other commands; this one waits unless it has --detach
+    #[arg(long, conflicts_with = "detach")]
+    wait: bool,
     #[command(flatten)]
     pub question: Question,
     #[command(flatten)]
@@ -69,8 +73,13 @@ impl RollOptions {
     }
 
     /// Surveys the namespace for a new roll. If a roll is in progress, follows it and returns None.
-    pub async fn survey(self, session: &Session, set: &Target) -> Result<Option<Survey>> {
-        let (survey, name) = (request::survey(session).await?, &set.name);
+    pub async fn survey(
+        self,
+        session: &Session,
+        set: &Target,
+        image: Option<&Image>,
+    ) -> Result<Option<Survey>> {
+        let (survey, name) = (request::survey(session, image).await?, &set.name);
         let open = record::in_progress(&survey.world, &session.namespace, name);
         let Some(first) = open.first() else {
             return Ok(Some(survey));
@@ -80,14 +89,14 @@ impl RollOptions {
             && Roll::of(&survey.world, first).is_some_and(|roll| roll.is_partly_created())
         {
             cancel::cancel_all(session, set).await?;
-            return request::survey(session).await.map(Some);
+            return request::survey(session, image).await.map(Some);
         }
         if self.dry_run || self.detach {
             refuse!("a roll of {name} is in progress");
         }
         self.say(&format!("A roll of {name} is in progress; following it."))?;
         self.follow(session, name)
-            .run(open.into_iter().cloned().collect())
+            .run(&survey, open.into_iter().cloned().collect())
             .await?;
         Ok(None)
     }
@@ -95,7 +104,7 @@ impl RollOptions {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let (name, options) = (&args.target.name, args.options);
-    let Some(mut survey) = options.survey(session, &args.target).await? else {
+    let Some(mut survey) = options.survey(session, &args.target, None).await? else {
         return Ok(());
     };
     let set = find_set(session, &survey.world, name, &args.templates)?;
@@ -114,7 +123,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
     let follow = options.follow(session, name);
     let title = format!("Roll {}", follow.subject);
-    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await;
+    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await?;
     plan.skipped = skipped;
     if options.dry_run {
         return options.output.show(&plan);
@@ -124,7 +133,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         words::count(operations.len(), "replica")
     );
     request::confirm(&plan, options.output, options.question, &proposal)?;
-    follow.run(operations).await
+    follow.run(&survey, operations).await
 }
 
 /// The StatefulSet, which must have all of these claim templates.

@@ -16,8 +16,8 @@ use super::terminal::{self, Output};
 use crate::cluster::{Cache, Query, watch};
 use report::{Filter, Status};
 use reseat_core::explain::forecast::Survey;
-use reseat_core::world::Kind;
 use reseat_core::world::views::Object;
+use reseat_core::world::{Kind, Text};
 
 const REDRAW_EVERY: Duration = Duration::from_millis(500);
 /// The Lease and the instance's ConfigMap are not watched, but read again after this many redraws.
@@ -26,9 +26,10 @@ const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this ReseatPolicy's group
-    #[arg(value_parser = target::of(&[Kind::Policy]))]
-    policy: Option<Target>,
+    /// Only this ReseatPolicy's group; or only sts/NAME, deploy/NAME, pod/NAME or pvc/NAME
+    #[arg(value_name = "POLICY")]
+    #[arg(value_parser = target::of(&[Kind::Policy, Kind::StatefulSet, Kind::Deployment, Kind::Pod, Kind::Claim]))]
+    target: Option<Target>,
     /// Every namespace
     #[arg(short = 'A', long)]
     all_namespaces: bool,
@@ -44,16 +45,18 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> Result<()> {
     let namespace = session.namespace_or_all(args.all_namespaces);
+    if !args.all_namespaces {
+        session.check_namespace_exists(namespace).await?;
+    }
     let (cache, lists) = (Cache::new(session.api.clone()), survey::lists(&[namespace]));
     let survey = survey::with_cache(&cache, session, &lists, &[]).await?;
     survey::require(&survey, &[Kind::Policy, Kind::Operation])?;
     let status = build_report(session, &survey, namespace, &args).await?;
     if !args.watch {
-        let mut policies = survey.world.objects(Kind::Policy, "");
-        if let Some(Target { name, .. }) = &args.policy
-            && policies.all(|policy| policy.meta().name != *name)
+        if let Some(Target { kind, name, .. }) = &args.target
+            && (survey.world.objects(*kind, "")).all(|object| object.meta().name != *name)
         {
-            return Err(session.not_found(Kind::Policy, name));
+            return Err(session.not_found(*kind, name));
         }
         return args.output.show(&status);
     }
@@ -72,7 +75,7 @@ async fn build_report(
     namespace: &str,
     args: &Args,
 ) -> Result<Status> {
-    let mut pods = None;
+    let mut pods: Option<BTreeSet<Text>> = None;
     if let Some(labels) = args.selector.clone() {
         // Let the API server parse the selector, so that it means the same as in kubectl.
         let query = Query {
@@ -84,9 +87,23 @@ async fn build_report(
             |page: Vec<Object>, _| names.extend(page.iter().map(|pod| pod.meta().uid.clone()));
         session.api.list(Kind::Pod, &query, note).await?;
     }
+    let of_kind = |is_policy: bool| {
+        (args.target.as_ref()).filter(|target| (target.kind == Kind::Policy) == is_policy)
+    };
+    if let Some(workload) = of_kind(false) {
+        let own = workload
+            .pods(&survey.world, namespace)
+            .into_iter()
+            .map(|pod| pod.meta.uid.clone());
+        pods = Some(
+            own.filter(|uid| pods.as_ref().is_none_or(|selected| selected.contains(uid)))
+                .collect(),
+        );
+    }
     let filter = Filter {
         namespace,
-        policy: args.policy.as_ref().map(|policy| &*policy.name),
+        policy: of_kind(true).map(|policy| &*policy.name),
+        workload: of_kind(false),
         pods,
     };
     Ok(Status::of(survey, &filter))

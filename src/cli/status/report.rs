@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::cli::operations::Summary;
 use crate::cli::roll::progress::RollProgress;
 use crate::cli::roll::record;
+use crate::cli::target::Target;
 use reseat_api::{MoveMode, Reason, ReplaceMode};
 use reseat_core::explain::forecast::{Liveness, Survey, Unread};
 use reseat_core::operation::{self, Consent, Evidence, Roles};
@@ -21,7 +22,8 @@ pub struct Filter<'a> {
     /// Empty for all.
     pub namespace: &'a str,
     pub policy: Option<&'a str>,
-    /// The UIDs of the pods that `-l` selects.
+    pub workload: Option<&'a Target>,
+    /// The UIDs of the pods that `-l` and the workload select.
     pub pods: Option<BTreeSet<Text>>,
 }
 
@@ -157,7 +159,10 @@ impl Status {
         Self {
             other_operations: (world.all::<Operation>(namespace))
                 .filter(|op| {
-                    is_unfiltered
+                    (is_unfiltered
+                        || filter
+                            .workload
+                            .is_some_and(|target| target.is_subject_of(world, op)))
                         && op.is_open()
                         && !shown_operations.contains(&(&op.meta.namespace, &op.meta.name))
                 })
@@ -165,7 +170,10 @@ impl Status {
                 .collect(),
             other_kept_volumes: (world.all("").filter_map(kept))
                 .filter(|kept| {
-                    is_unfiltered
+                    let is_own = |target: &Target| {
+                        target.claims(world, &kept.namespace).contains(&kept.claim)
+                    };
+                    (is_unfiltered || filter.workload.is_some_and(is_own))
                         && (namespace.is_empty() || kept.namespace == namespace)
                         && !shown_volumes.contains(&kept.volume)
                 })
@@ -181,8 +189,13 @@ impl Status {
 }
 
 fn rolls(world: &World, filter: &Filter) -> Vec<RollProgress> {
-    let is_shown =
-        |op: &&Operation| op.is_open() && filter.policy.is_none_or(|name| op.status.policy == name);
+    let is_shown = |op: &&Operation| {
+        op.is_open()
+            && filter.policy.is_none_or(|name| op.status.policy == name)
+            && filter
+                .workload
+                .is_none_or(|target| target.is_subject_of(world, op))
+    };
     let open = world.all::<Operation>(filter.namespace).filter(is_shown);
     let sets: BTreeSet<_> = open
         .filter_map(|op| Some((&op.meta.namespace, record::set_of(op)?)))

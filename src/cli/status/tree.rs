@@ -144,8 +144,8 @@ fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
 
 fn draw_kept(page: &mut Page, lead: &str, width: usize, kept: &Kept, now: Timestamp) {
     let time = match now < kept.keep_until {
-        _ if page.wide => format!("kept until {}", words::time(kept.keep_until)),
-        true => format!("kept for {}", words::span(now, kept.keep_until)),
+        _ if page.wide => format!("kept {}", words::keep_end(kept.keep_until)),
+        true => format!("kept {}", words::keep_time(now, kept.keep_until)),
         false => "kept past its expiry".into(),
     };
     let note = format!("  {time}{}", wide(page, on_node(kept.node.as_deref())));

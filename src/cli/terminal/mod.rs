@@ -4,6 +4,7 @@
 //! drawn on a [`Page`] as text. Either way, every string passes through [`printable`].
 
 mod page;
+mod progress;
 
 use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 
@@ -12,6 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use page::{Page, Tone, pad};
+pub use progress::Progress;
 
 use super::exit::{Stop, refuse};
 use reseat_api::printable;
@@ -93,6 +95,11 @@ pub fn say(text: &str) -> Result<()> {
     print(|page| page.text(text))
 }
 
+/// A remark on standard error. It does not fail, so that a closed terminal cannot stop a clean-up.
+pub fn notify(text: &str) {
+    writeln!(stderr(), "{}", printable(text, 2000)).ok();
+}
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct Question {
     /// Do not ask; needed when there is no terminal
@@ -108,6 +115,21 @@ impl Question {
     /// Whether a prompt can be shown, for commands in which it is optional.
     pub fn is_interactive(self) -> bool {
         !self.yes && stdin().is_terminal()
+    }
+
+    /// Shows the plan as text, and asks.
+    pub fn confirm(self, output: Output, plan: &impl Report, question: &str) -> Result<()> {
+        self.show_plan(output, plan)?;
+        self.ask(question)
+    }
+
+    pub fn show_plan(self, output: Output, plan: &impl Report) -> Result<()> {
+        let message = "-o json and -o yaml show no plan to confirm, so they need --yes";
+        anyhow::ensure!(output.is_text() || self.yes, Stop::Usage(message.into()));
+        match output.is_text() {
+            true => write(&(output.render(plan)? + "\n")),
+            false => Ok(()),
+        }
     }
 
     pub fn ask(self, question: &str) -> Result<()> {

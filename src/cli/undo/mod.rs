@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::draft::Draft;
 use super::exit::Stop;
+use super::foreground::Image;
 use super::reading::Session;
 use super::request::{self, RequestOptions};
 use super::target::{self, Target};
@@ -14,8 +15,8 @@ use reseat_core::world::Kind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The pod, which need not exist; or pvc/NAME for only that claim, or sts/NAME for its last roll
-    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::StatefulSet]))]
+    /// The pod, which need not exist; or pvc/NAME for only that claim, deploy/NAME for its one pod, or sts/NAME for its last roll
+    #[arg(value_name = "POD", value_parser = target::of(&[Kind::Pod, Kind::Claim, Kind::Deployment, Kind::StatefulSet]))]
     target: Target,
     /// Only this claim of the pod; may be repeated
     #[arg(long = "claim", value_name = "NAME", value_parser = target::name)]
@@ -26,6 +27,8 @@ pub struct Args {
     /// Only show the plan
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    image: Image,
     #[command(flatten)]
     options: RequestOptions,
 }
@@ -38,11 +41,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             args.claims.is_empty() && args.volumes.is_empty(),
             Stop::Usage(usage.into())
         );
-        return roll::run(session, &target, dry_run, options).await;
+        return roll::run(session, &target, &args.image, dry_run, options).await;
     }
     let draft = Draft {
         volumes: args.volumes.into_iter().map(|pv| pv.name).collect(),
         ..Draft::new(Action::Restore, target, args.claims)
     };
-    request::run(session, draft, dry_run, options).await
+    request::run(session, draft, Some(&args.image), dry_run, options).await
 }

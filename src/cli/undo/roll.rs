@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::cli::exit::refuse;
+use crate::cli::foreground::{self, Image};
 use crate::cli::migrate::templates::Change;
 use crate::cli::reading::Session;
 use crate::cli::request::{self, RequestOptions};
@@ -22,15 +23,29 @@ const SUCCESSOR_TIMEOUT: Duration = Duration::from_secs(60);
 pub async fn run(
     session: &Session,
     set: &Target,
+    image: &Image,
     dry_run: bool,
     options: RequestOptions,
 ) -> Result<()> {
     let (name, subject) = (&set.name, words::object(Kind::StatefulSet, &set.name));
     migrate::recreate::finish_interrupted(session, name, dry_run, options.question).await?;
     if !dry_run {
+        let survey = request::survey(session, Some(image)).await?;
+        let mut open = Vec::from_iter(
+            record::in_progress(&survey.world, &session.namespace, name)
+                .into_iter()
+                .cloned(),
+        );
+        open.retain(|op| op.spec.action == Action::Restore);
+        if foreground::instance_for(&survey, &open).is_some() {
+            terminal::notify(&format!(
+                "The roll of {name} is being undone already; continuing that."
+            ));
+            return options.follow(session, subject).run(&survey, open).await;
+        }
         stop_roll(session, set, &options).await?;
     }
-    let mut survey = request::survey(session).await?;
+    let mut survey = request::survey(session, Some(image)).await?;
     let rolled = last_roll(session, &survey.world, name)?;
     let replicas = rolled.chunk_by(|a, b| a.spec.pod == b.spec.pod);
     let undos = replicas
@@ -61,7 +76,7 @@ pub async fn run(
         survey.suppose(operation);
     }
     let title = format!("Undo the roll of {subject}");
-    let mut plan = request::plan(session, &mut survey, &title, &mut undos).await;
+    let mut plan = request::plan(session, &mut survey, &title, &mut undos).await?;
     templates
         .iter()
         .for_each(|change| change.add_to_plan(&mut plan));
@@ -79,7 +94,7 @@ pub async fn run(
     if let Some(templates) = templates {
         migrate::recreate::run(session, &templates, &format!("undo {subject}")).await?;
     }
-    options.follow(session, subject).run(undos).await
+    options.follow(session, subject).run(&survey, undos).await
 }
 
 /// The operations of the set's last roll, by ordinal.
@@ -121,6 +136,8 @@ async fn stop_roll(session: &Session, set: &Target, options: &RequestOptions) ->
             "The rest of the roll is cancelled. To resume it instead: {resume}"
         ))?;
     }
+    let rolled = last_roll(session, &list().await?, &set.name)?;
+    cancel::finish_without_controller(session, &rolled).await?;
     // An undo records the UID of the replica's pod, so wait for successors that do not exist yet.
     let awaits_successor = |op: &Operation| {
         op.is_open() && op.status.committed_at.is_some() && op.status.successor.is_none()

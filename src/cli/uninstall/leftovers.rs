@@ -19,6 +19,9 @@ pub struct Leftovers {
     gated_pods: Vec<GatedPod>,
     #[serde(skip)]
     namespace: String,
+    /// Whether Helm or kubectl has installed it, and not a command.
+    #[serde(skip)]
+    pub has_installer: bool,
 }
 
 #[derive(Serialize)]
@@ -95,6 +98,7 @@ impl Leftovers {
                 .collect(),
             gated_pods,
             namespace: settings.namespace.clone(),
+            has_installer: true,
         }
     }
 }
@@ -152,6 +156,9 @@ impl Report for Leftovers {
         }
         for GatedPod { namespace, name } in &self.gated_pods {
             page.line(&[(Tone::Plain, &format!("  {namespace}/{name}"))]);
+        }
+        if !self.has_installer {
+            return;
         }
         page.heading("Now remove reseat with the tool that installed it");
         let helm = format!("helm uninstall reseat -n {}", self.namespace);

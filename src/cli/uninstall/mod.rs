@@ -13,12 +13,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::exit::{Stop, lacks_crds, refuse};
+use super::foreground::objects;
 use super::reading::{self, Session};
 use super::terminal::{self, Output, Question, Tone};
 use crate::cluster::{Cache, Writer};
 use leftovers::Leftovers;
 use reseat_api::Phase;
-use reseat_core::explain::forecast::Liveness;
+use reseat_core::explain::forecast::{CommandLease, Liveness};
 use reseat_core::holder;
 use reseat_core::world::views::{Assigned, Deployment, Instance, Operation, Pod};
 use reseat_core::world::{Kind, Read, Settings, World, advice};
@@ -59,11 +60,20 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             "reseat {id} is running, and has no Deployment to scale down; stop it, then run this again"
         );
     }
+    if found.command_lease == Some(CommandLease::Held) {
+        refuse!(
+            "another reseat command is running, or was killed less than 15 s ago; run this again once it has ended"
+        );
+    }
+    let installed = match found.liveness {
+        Liveness::NotInstalled => objects::installed(&session.api, settings).await?,
+        _ => Vec::new(),
+    };
     if output.is_text() {
         let changes = cleanup::summary(&cleanup::find(&cache.world(), settings));
         terminal::print(|page| {
             page.heading(&format!("Uninstall the reseat instance {id}"));
-            if found.liveness == Liveness::NotInstalled {
+            if found.liveness == Liveness::NotInstalled && installed.is_empty() {
                 page.item(Tone::Warn, "It has no Lease and no Deployment: it is gone already, or has another --controller-id.");
             }
             if let Some(name) = &found.deployment {
@@ -81,6 +91,12 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             }
             let own = "delete its Lease, ConfigMap and self-issued certificate, if they exist";
             page.item(Tone::Plain, own);
+            if !installed.is_empty() {
+                page.item(Tone::Plain, "delete what commands have installed, unless a policy, another instance or something in that namespace needs it:");
+            }
+            objects::describe(&installed)
+                .iter()
+                .for_each(|line| page.item(Tone::Plain, line));
         })?;
     }
     question.ask("None of your pods, claims or volumes is deleted. Go ahead?")?;
@@ -90,8 +106,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
     let gated = leftovers::gated_pods(&cache.world(), &id);
     clean_up(&cache, settings).await?;
-    let deleted = session.api.delete_own(settings).await?;
-    output.show(&Leftovers::of(&cache.world(), settings, gated, deleted))
+    let mut deleted = session.api.delete_own(settings).await?;
+    deleted.extend(objects::remove(&session.api, &installed).await?);
+    let mut leftovers = Leftovers::of(&cache.world(), settings, gated, deleted);
+    leftovers.has_installer = installed.is_empty();
+    output.show(&leftovers)
 }
 
 async fn read(cache: &Cache, kinds: &[Kind]) -> Result<()> {

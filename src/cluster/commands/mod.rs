@@ -1,8 +1,11 @@
 //! Writes that only CLI commands make.
 
+mod expiry;
 mod pause;
 mod requests;
 mod uninstall;
+
+pub use expiry::Expiry;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -35,6 +38,27 @@ impl Api {
         match self.call(verb, kind.plural(), &path, Some(manifest)).await {
             Err(error) if dry_run && error.code() == Some(409) => Ok(()),
             outcome => outcome.map(drop),
+        }
+    }
+
+    /// A server-side apply of any object, as another field manager.
+    pub async fn apply(
+        &self,
+        resource: &'static str,
+        path: &str,
+        manifest: &Value,
+        manager: &str,
+    ) -> Result<(), ApiError> {
+        let path = format!("{path}?force=true&fieldManager={manager}");
+        self.call("apply", resource, &path, Some(manifest))
+            .await
+            .map(drop)
+    }
+
+    pub async fn delete_at(&self, resource: &'static str, path: &str) -> Result<(), ApiError> {
+        match self.call("delete", resource, path, None).await {
+            Err(error) if !error.is_stale() => Err(error),
+            _ => Ok(()),
         }
     }
 

@@ -25,8 +25,12 @@ pub async fn make(api: &Api, call: &HookCall, route: Route) -> HookOutcome {
             }
             (HookRequest::Http(address, hook), Route::Direct) => http::call(*address, hook).await,
             (HookRequest::Http(address, hook), Route::PortForward) => {
-                match api.forward(&call.callee, hook.port).await {
-                    Ok((_open, stream)) => http::ask(stream, *address, hook).await,
+                let (pod, (own, forwarded)) = (&call.callee, tokio::io::duplex(1 << 16));
+                match api
+                    .forward((&pod.namespace, &pod.name), hook.port, forwarded)
+                    .await
+                {
+                    Ok(()) => http::ask(own, *address, hook).await,
                     Err(error) => Err(HookOutcome::failed(error.to_string())),
                 }
             }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Status;
+use kube::api::AttachParams;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -41,7 +42,8 @@ pub async fn call(api: &Api, pod: &Ref, hook: &ExecHook, output: &Mutex<Output>)
         Ok(container) => container,
         Err(why) => return HookOutcome::failed(why),
     };
-    let mut process = match api.exec(pod, &container, &hook.command).await {
+    let options = AttachParams::default().container(container);
+    let mut process = match api.exec(pod, &hook.command, &options).await {
         Ok(process) => process,
         // A proxy answers 502 or 504 even if the kubelet has started the command.
         Err(error) if error.code().is_some_and(|code| !matches!(code, 502 | 504)) => {

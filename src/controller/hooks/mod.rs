@@ -45,7 +45,11 @@ impl Controller {
         (self.cache).amend(|world| _ = world.hook_calls.insert(name.clone(), call.attempt));
         let (controller, key) = (self.clone(), key.clone());
         let task = tokio::spawn(async move {
-            let outcome = make(controller.cache.api(), &call, Route::Direct).await;
+            let route = match controller.settings.in_foreground {
+                true => Route::PortForward,
+                false => Route::Direct,
+            };
+            let outcome = make(controller.cache.api(), &call, route).await;
             let result = outcome.failure.as_ref().map_or("passed", |_| "failed");
             metrics::HOOK_CALLS.with_label_values(&[result]).inc();
             controller.cache.amend(|world| {

@@ -70,7 +70,7 @@ impl Pair {
                 end: End::Sender,
                 operation: OPERATION.into(),
                 controller_key: key.fingerprint().parse().unwrap(),
-                listen: nowhere,
+                listen: Vec::new(),
                 folders: Vec::new(),
                 devices: Vec::new(),
                 fresh: false,
@@ -105,7 +105,7 @@ impl Pair {
 
     fn start(&self, end: End) -> IpAddr {
         let mut settings = self.settings.clone();
-        (settings.end, settings.listen) = (end, address());
+        (settings.end, settings.listen) = (end, vec![address()]);
         let path = [&self.old, &self.new][usize::from(end == End::Receiver)];
         match path.is_dir() {
             true => settings.folders.push(("data".into(), path.clone())),
@@ -127,7 +127,7 @@ impl Pair {
             thread::set_capabilities(None, sets).unwrap();
             Mover::start(&settings).unwrap();
         });
-        settings.listen
+        settings.listen[0]
     }
 
     fn next(&mut self, last: bool, patience: Duration) -> Answer {

@@ -55,8 +55,12 @@ pub fn check(inputs: Inputs, probe: &Probe) -> Result<(), Verdict> {
         _ => String::new(),
     };
     inputs.ask_again(probe);
+    let remedy = match inputs.settings.in_foreground {
+        true => "the API server can take 30 s to load it after its installation",
+        false => "install it and its binding from this release's chart or manifests",
+    };
     let message = format!(
-        "the ValidatingAdmissionPolicy {} is not in force, so a pod could start on an empty volume; install it and its binding from this release's chart or manifests{detail}",
+        "the ValidatingAdmissionPolicy {} is not in force, so a pod could start on an empty volume; {remedy}{detail}",
         inputs.settings.fence_name()
     );
     Err(Verdict::new(Reason::FenceMissing, message))

@@ -6,6 +6,7 @@
 //! it first, the webhook makes it the same PVC, or the [`fence`] refuses it.
 
 pub mod fence;
+pub mod rename;
 mod verify;
 
 pub use verify::{Problem, await_binding, check_finished, find_wrong_claim};

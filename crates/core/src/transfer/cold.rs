@@ -75,12 +75,18 @@ impl Transfer<'_> {
 /// The PVC through which the sender reads `volume`, the old PV of `claim`.
 pub fn source_claim(world: &World, operation: &Operation, claim: &str, volume: &Volume) -> Value {
     let name = names::source_name(operation, claim);
+    let metadata = names::metadata(operation, &name, names::SOURCE);
+    reading_claim(world, &operation.meta.namespace, metadata, volume)
+}
+
+/// A PVC for a PV that has lost its own.
+pub fn reading_claim(world: &World, namespace: &Text, metadata: Value, volume: &Volume) -> Value {
     // Small, because a quota counts it.
-    let least = LimitRanges::of(world, &operation.meta.namespace).bound("min", "storage");
+    let least = LimitRanges::of(world, namespace).bound("min", "storage");
     let bytes = least
         .map_or(1 << 20, |least| least.ceil() as u64)
         .min(volume.bytes);
-    let mut manifest = json!({"metadata": names::metadata(operation, &name, names::SOURCE)});
+    let mut manifest = json!({"metadata": metadata});
     let rest = json!({
         "apiVersion": Kind::Claim.api_version(),
         "kind": Kind::Claim.name(),

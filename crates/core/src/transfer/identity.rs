@@ -70,6 +70,12 @@ pub fn is_root(pod: &Value) -> bool {
         })
 }
 
+/// An NFS server usually maps root to nobody.
+pub fn can_root_access(pod: &Value, sources: &[Source]) -> bool {
+    let mut volumes = sources.iter().filter_map(|source| source.volume);
+    is_root(pod) || !volumes.any(|volume| volume.is_exported())
+}
+
 /// Whether a sender can mount the pod's volumes without locking it out, where SELinux is enforced. If
 /// the pod states no level, the runtime picks one for each pod, and relabels the volumes with it.
 pub fn keeps_selinux_label(pod: &Value, sources: &[Source]) -> bool {

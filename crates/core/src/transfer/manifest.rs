@@ -1,14 +1,14 @@
-//! The mover pods as they are sent to the API server. They carry none of the workload's labels, or
-//! they would join its Services, budgets and anti-affinity.
+//! An operation's two movers, and where they run.
 
 use serde_json::{Value, json};
 
 use super::identity;
 use super::names::{metadata, pod_name, source_name, staging_name};
+use super::pod::MoverPod;
 use super::resources::{self, LimitRanges};
 use super::scheduling::{self, Place};
 use crate::world::views::{Namespace, Operation, Volume};
-use crate::world::{Inputs, Kind, Text};
+use crate::world::{Inputs, Text};
 use reseat_api::keys;
 use reseat_api::mover::End;
 
@@ -34,7 +34,6 @@ impl Blueprint<'_> {
         identity::is_root(&self.workload)
     }
 
-    /// An NFS server usually maps root to nobody.
     pub fn prefers_root(&self) -> bool {
         let namespace = self
             .inputs
@@ -43,9 +42,7 @@ impl Blueprint<'_> {
         let is_restricted = namespace.is_some_and(|namespace| {
             namespace.meta.labels.get(keys::POD_SECURITY) == Some("restricted")
         });
-        let mut volumes = self.sources.iter().filter_map(|source| source.volume);
-        let is_exported = volumes.any(Volume::is_exported);
-        !is_restricted && (!is_exported || self.is_workload_root())
+        !is_restricted && identity::can_root_access(&self.workload, &self.sources)
     }
 
     /// With a node's name it needs no scheduler, which would keep it off a cordoned node.
@@ -85,99 +82,17 @@ impl Blueprint<'_> {
     }
 
     fn pod(&self, end: End, claim: impl Fn(&str) -> String, of_container: &Value) -> Value {
-        let (operation, spec) = (self.operation, &self.workload["spec"]);
-        let verb = match end {
-            End::Sender => "send",
-            End::Receiver => "receive",
+        let operation = self.operation;
+        let mover = MoverPod {
+            settings: self.inputs.settings,
+            metadata: metadata(operation, &pod_name(operation, end), end.as_str()),
+            transfer: &operation.meta.uid,
+            end,
+            must_be_empty: (operation.copy()).is_none_or(|copy| !copy.written || copy.pass == 0),
+            workload: &self.workload,
+            sources: &self.sources,
+            as_root: self.as_root,
         };
-        let mut args = vec![
-            "mover".into(),
-            verb.into(),
-            format!("--operation={}", operation.meta.uid),
-            "--listen=$(POD_IP)".into(),
-        ];
-        if end == End::Receiver
-            && operation
-                .copy()
-                .is_none_or(|copy| !copy.written || copy.pass == 0)
-        {
-            args.push("--fresh".into());
-        }
-        let (mut volumes, mut mounts, mut devices) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, source) in self.sources.iter().enumerate() {
-            let (name, path) = (format!("volume-{index}"), format!("/volumes/{index}"));
-            // With readOnly here, some drivers make the whole device read-only under the workload.
-            volumes.push(
-                json!({"name": name, "persistentVolumeClaim": {"claimName": claim(&source.claim)}}),
-            );
-            if source.is_block {
-                args.push(format!("--device={}={path}", source.claim));
-                devices.push(json!({"name": name, "devicePath": path}));
-            } else {
-                args.push(format!("--volume={}={path}", source.claim));
-                mounts
-                    .push(json!({"name": name, "mountPath": path, "readOnly": end == End::Sender}));
-            }
-        }
-        let (pod_context, context) =
-            identity::contexts(&self.workload, &self.sources, end, self.as_root);
-        let mut container = json!({
-            "name": "mover",
-            "image": self.inputs.settings.mover_image,
-            "args": args,
-            "env": [{"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}],
-            "volumeMounts": mounts,
-            "volumeDevices": devices,
-            "terminationMessagePolicy": "FallbackToLogsOnError",
-        });
-        // Merging leaves out what is null.
-        json_patch::merge(&mut container, &json!({"securityContext": context}));
-        json_patch::merge(&mut container, of_container);
-        let settings = self.inputs.settings;
-        let mut pod = json!({"metadata": {
-            "labels": {"sidecar.istio.io/inject": "false", "istio.io/dataplane-mode": "none"},
-            "annotations": {
-                "linkerd.io/inject": "disabled",
-                keys::DO_NOT_DISRUPT: "true",
-                keys::SAFE_TO_EVICT: "false",
-            },
-        }});
-        let given =
-            json!({"labels": settings.mover_labels, "annotations": settings.mover_annotations});
-        json_patch::merge(&mut pod["metadata"], &given);
-        let rest = json!({
-            "apiVersion": Kind::Pod.api_version(),
-            "kind": Kind::Pod.name(),
-            "metadata": metadata(operation, &pod_name(operation, end), end.as_str()),
-            "spec": {
-                "restartPolicy": "Never",
-                "automountServiceAccountToken": false,
-                "enableServiceLinks": false,
-                "terminationGracePeriodSeconds": 5,
-                "tolerations": spec["tolerations"],
-                "priorityClassName": spec["priorityClassName"],
-                "hostUsers": spec["hostUsers"],
-                "imagePullSecrets": self.pull_secrets(),
-                "securityContext": pod_context,
-                "containers": [container],
-                "volumes": volumes,
-            },
-        });
-        json_patch::merge(&mut pod, &rest);
-        pod
-    }
-
-    fn pull_secrets(&self) -> Vec<Value> {
-        let own = self.workload["spec"]["imagePullSecrets"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        let given = self
-            .inputs
-            .settings
-            .mover_pull_secrets
-            .iter()
-            .map(|name| json!({"name": name}));
-        own.cloned().chain(given).collect()
+        mover.manifest(claim, of_container)
     }
 }

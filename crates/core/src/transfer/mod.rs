@@ -8,21 +8,26 @@ mod cold;
 pub mod findings;
 mod identity;
 mod manifest;
+mod mount;
 pub mod names;
 mod passes;
+mod pod;
 mod resources;
 mod scheduling;
+mod second_mount;
 mod setup;
 mod staging;
 #[cfg(test)]
 mod tests;
 
-pub use cold::source_claim;
+pub use cold::{reading_claim, source_claim};
 pub use identity::keeps_selinux_label;
 pub use manifest::{Blueprint, Source};
+pub use mount::Mount;
 pub use passes::PassState;
 pub use resources::least as least_resources;
 pub use scheduling::{Place, sent_to};
+pub use second_mount::why_no_second_mount;
 pub use setup::Manifests;
 pub use staging::staging_claim;
 

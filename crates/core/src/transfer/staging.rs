@@ -3,24 +3,9 @@
 use serde_json::{Value, json};
 
 use super::names;
+use crate::volume::claim_manifest::is_adopting;
 use crate::world::views::{Operation, quantity};
 use reseat_api::keys;
-
-/// With these annotations, Helm or a GitOps tool would adopt it, and then prune it.
-const ADOPTING: [&str; 12] = [
-    keys::PREFIX,
-    "argocd.argoproj.io/",
-    "config.k8s.io/",
-    "config.kubernetes.io/",
-    "configmanagement.gke.io/",
-    "configsync.gke.io/",
-    "helm.sh/",
-    "kapp.k14s.io/",
-    "kubectl.kubernetes.io/",
-    "kustomize.toolkit.fluxcd.io/",
-    "meta.helm.sh/",
-    "objectset.rio.cattle.io/",
-];
 
 /// It has none of the final PVC's labels or owners, or other tools would mistake it for that one.
 pub fn staging_claim(
@@ -34,7 +19,7 @@ pub fn staging_claim(
         .as_object()
         .cloned()
         .unwrap_or_default();
-    annotations.retain(|key, _| !ADOPTING.iter().any(|prefix| key.starts_with(prefix)));
+    annotations.retain(|key, _| !is_adopting(key) && !key.starts_with(keys::PREFIX));
     let name = names::staging_name(operation, metadata["name"].as_str().unwrap_or_default());
     claim["metadata"] = names::metadata(operation, &name, names::STAGING);
     claim["metadata"]["annotations"] = annotations.into();

@@ -4,7 +4,7 @@ use super::lock::{self, Lock};
 use super::{machine, node_gone, origin, own_policy, sharing, successor, wait};
 use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{ClaimRef, Operation, Volume};
-use crate::world::{Decision, Inputs, Verdict, World};
+use crate::world::{Decision, Inputs, Verdict, World, words};
 use reseat_api::{Duration, Reason};
 
 /// The scale of an owner other than a StatefulSet is polled, so its changes queue nothing.
@@ -30,7 +30,10 @@ pub fn decide(inputs: Inputs, volume: &Volume, replaced: &Replaced) -> Option<De
         return Some(Decision::wait(verdict.about(volume)));
     }
     if inputs.now < keep_until {
-        let kept = format!("kept for undo of claim {pvc} until {keep_until:.0}");
+        let kept = format!(
+            "kept for undo of claim {pvc} {}",
+            words::keep_end(keep_until)
+        );
         let wait = |reason, message| {
             Decision::wait(
                 Verdict::new(reason, message)

@@ -1,7 +1,7 @@
 //! A replaced PV is locked by a `claimRef` that names its deleted PVC. A person lends it by pointing
 //! that at another PVC, and a restore from backup drops its UID. It stays a replaced PV all the same.
 
-use super::{is_kept, machine, origin, wait};
+use super::{is_kept, loan, machine, origin, wait};
 use crate::stored::volume::{Edit, Replaced};
 use crate::world::views::{
     Claim, ClaimRef, Namespace, Object, Operation, View, Volume, VolumePhase,
@@ -154,7 +154,8 @@ fn record_loan<'a>(volume: &'a Volume, replaced: &Replaced) -> Edit<'a> {
     let Some(borrower) = volume.claim_ref.as_ref().filter(is_other) else {
         return edit;
     };
-    if replaced.reserved_by.is_none() && replaced.lent_to != Some(&borrower.to_string()) {
+    let may_write = replaced.reserved_by.is_none() && !loan::is_for_reading(borrower);
+    if may_write && replaced.lent_to != Some(&borrower.to_string()) {
         edit = edit.set(keys::LENT_TO, borrower);
     }
     edit.remove_wipe_order().remove(&[keys::WIPED])

@@ -4,10 +4,12 @@
 //! PV with Retain, its StorageClass says whether it is offered again or wiped. All state is in the PV's
 //! own annotations, so it survives the deletion of an operation or a namespace.
 
+pub mod claim_manifest;
 pub mod copy;
 pub mod early_end;
 pub mod in_place;
 mod keep;
+pub mod loan;
 mod lock;
 mod machine;
 mod node_gone;
@@ -21,6 +23,7 @@ mod sharing;
 mod successor;
 #[cfg(test)]
 mod tests;
+pub mod users;
 
 pub use crate::stored::volume::{is_kept, own_policy};
 pub use machine::{check as check_machine, check_is as check_machine_is};
@@ -42,6 +45,9 @@ pub fn decide(inputs: Inputs, name: &str) -> Decision {
         return Decision::DONE;
     };
     let state = volume.state();
+    if state.rename.is_some() {
+        return Decision::DONE;
+    }
     if let Some(decision) =
         (state.reservation).and_then(|held| reservation::decide(inputs, volume, held))
     {

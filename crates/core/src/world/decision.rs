@@ -31,6 +31,8 @@ pub struct Settings {
     pub mover_annotations: BTreeMap<String, String>,
     pub max_copies: usize,
     pub max_copies_per_node: usize,
+    /// A command runs the operations, from outside the cluster and only until it exits.
+    pub in_foreground: bool,
 }
 
 impl Default for Settings {
@@ -48,6 +50,7 @@ impl Default for Settings {
             mover_annotations: BTreeMap::new(),
             max_copies: 4,
             max_copies_per_node: 2,
+            in_foreground: false,
         }
     }
 }

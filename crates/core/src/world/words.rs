@@ -3,8 +3,43 @@
 use jiff::Timestamp;
 
 use super::Kind;
-pub use reseat_api::size;
-use reseat_api::{CopyStatus, Duration};
+use super::views::quantity;
+use reseat_api::{CopyStatus, Duration, UNTIL_DROPPED};
+
+/// Exact if a person could have written it so, such as `10G` or `1500Mi`, and otherwise rounded.
+pub fn size(bytes: u64) -> String {
+    let (rounded, exact) = (reseat_api::size(bytes), quantity::of_bytes(bytes));
+    let is_short = bytes >= 1_000_000 && exact.trim_end_matches(char::is_alphabetic).len() <= 4;
+    match is_short && quantity::bytes(&rounded) != Some(bytes) {
+        true => exact,
+        false => rounded,
+    }
+}
+
+/// The size in the spelling that the user asked for, if it is that size.
+pub fn size_as_asked(bytes: u64, asked: Option<&str>) -> String {
+    let is_same =
+        |text: &&str| text.ends_with(char::is_alphabetic) && quantity::bytes(text) == Some(bytes);
+    asked
+        .filter(is_same)
+        .map_or_else(|| size(bytes), String::from)
+}
+
+/// How long a PV is kept from now: `for 24h`.
+pub fn keep_time(now: Timestamp, until: Timestamp) -> String {
+    match until == UNTIL_DROPPED {
+        true => keep_end(until),
+        false => format!("for {}", span(now, until)),
+    }
+}
+
+/// The same with a date: `until 2030-01-31T00:00:00Z`.
+pub fn keep_end(until: Timestamp) -> String {
+    match until == UNTIL_DROPPED {
+        true => "until reseat drop".into(),
+        false => format!("until {}", time(until)),
+    }
+}
 
 /// The time from one moment to a later one, in its two largest units: `45s`, `23h59m`, `7d`.
 pub fn span(from: Timestamp, to: Timestamp) -> String {
@@ -120,6 +155,14 @@ mod tests {
     fn sizes_and_spans_are_short() {
         let sizes = [0, 1023, 10 << 30, 3 << 39, u64::MAX].map(size);
         assert_eq!(sizes, ["0 B", "1023 B", "10Gi", "1.5Ti", "16Ei"]);
+        let written = ["10G", "1500Mi", "1.5Gi", "2500M", "512Mi"];
+        assert_eq!(
+            written.map(|text| size(quantity::bytes(text).unwrap())),
+            written
+        );
+        assert_eq!(size_as_asked(1 << 29, Some("0.5Gi")), "0.5Gi");
+        assert_eq!(size_as_asked(1 << 30, Some("0.5Gi")), "1Gi");
+        assert_eq!(size_as_asked(1 << 30, Some("1073741824")), "1Gi");
         let after = |seconds| {
             span(
                 Timestamp::UNIX_EPOCH,

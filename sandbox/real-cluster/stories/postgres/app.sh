@@ -25,20 +25,34 @@ END
 
 # Its namespace is named after the story. So is its default class, of which the story has offered a first volume.
 start_postgres() { # CLAIM-SIZE [CLASS]
-  local name=${story##*/}
   # shellcheck disable=SC2119 # It needs no flags.
   chart
+  create_namespace "$@"
+  kubectl create -f "$story/../postgres/policy.yaml"
+  await "$patience" prints default admission_stamp_restricted
+  create_postgres "$@"
+}
+
+create_namespace() { # CLAIM-SIZE [CLASS]
+  local name=${story##*/}
   use_namespace "$name"
   kubectl create namespace "$name"
   kubectl label namespace "$name" pod-security.kubernetes.io/enforce=restricted
   (($# > 1)) || offer static_class "$name"
   offer programs_volume "$name"
-  kubectl create -f "$story/../postgres/policy.yaml"
-  await "$patience" prints default admission_stamp_restricted
-  sed "s/CLASS/${2:-$name}/; s/SIZE/$1/" "$story/../postgres/workload.yaml" | kubectl create -f -
+}
+
+create_postgres() { # CLAIM-SIZE [CLASS]
+  postgres_manifest "$@" | kubectl create -f -
+  await_postgres
+  await "$patience" sql "create table if not exists writes (number bigint primary key)"
+}
+
+postgres_manifest() { sed "s/CLASS/${2:-${story##*/}}/; s/SIZE/$1/" "$story/../postgres/workload.yaml"; }
+
+await_postgres() {
   kubectl rollout status statefulset/postgres --timeout "${patience}s"
   service=$(field service/postgres .spec.clusterIP)
-  await "$patience" sql "create table if not exists writes (number bigint primary key)"
 }
 
 # A PVC, because the namespace would refuse a bare pod.

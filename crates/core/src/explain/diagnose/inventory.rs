@@ -172,6 +172,7 @@ impl Inventory {
             warnings: survey
                 .installations
                 .iter()
+                .filter(|found| found.command_lease.is_none())
                 .filter_map(Installation::not_running_warning)
                 .collect(),
             unread: survey.unread.clone(),
@@ -193,8 +194,8 @@ impl Dropping {
             afterwards: forecast::after_drop(survey, volume, at),
             dropped: false,
             warnings: Vec::from_iter(
-                installation
-                    .not_running_warning()
+                (installation.not_running_warning())
+                    .filter(|_| installation.command_lease.is_none())
                     .map(|absence| format!("{absence}; the volume stays until it runs")),
             ),
             unread: survey.unread.clone(),

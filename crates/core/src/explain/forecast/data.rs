@@ -11,7 +11,7 @@ use crate::stored::volume::{keep_until, replaced_by};
 use crate::volume::{check_distinct, is_kept};
 use crate::world::views::{Operation, Volume, VolumePhase};
 use crate::world::{Text, words};
-use reseat_api::printable;
+use reseat_api::{UNTIL_DROPPED, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum DataOutcome {
@@ -96,7 +96,7 @@ fn outcome_of(run: &mut Run, old: &Volume, is_left_live: bool) -> Option<Data> {
             "the data is lost with the node, and the replica starts on an empty volume".into(),
         ),
         (_, Some((from, until))) => {
-            let (time, then) = (words::span(from, until), final_state(run, &new));
+            let (time, then) = (words::keep_time(from, until), final_state(run, &new));
             let is_gone = |host| run.survey.world.is_host_gone(host);
             let caveat = if is_lost_with_node || old.host.as_ref().is_some_and(is_gone) {
                 "; undo needs its node back"
@@ -116,11 +116,11 @@ fn outcome_of(run: &mut Run, old: &Volume, is_left_live: bool) -> Option<Data> {
             };
             let message = match keeps_name {
                 _ if check_distinct(&run.survey.world, old).is_err() => format!(
-                    "kept for {time}, then {then}; there is no undo while another volume is the same storage"
+                    "kept {time}, then {then}; there is no undo while another volume is the same storage"
                 ),
-                true => format!("kept for undo for {time}, then {then}{caveat}"),
+                true => format!("kept for undo {time}, then {then}{caveat}"),
                 false => format!(
-                    "kept for {time}, then {then}; there is no undo if its owner gives the new PVC another name"
+                    "kept {time}, then {then}; there is no undo if its owner gives the new PVC another name"
                 ),
             };
             (DataOutcome::Kept, format!("{copied}{message}"))
@@ -178,7 +178,8 @@ fn outcome_of(run: &mut Run, old: &Volume, is_left_live: bool) -> Option<Data> {
         bytes: old.bytes,
         node: old.host.as_ref().map(|host| host.value.clone()),
         fate,
-        kept_for_seconds: kept.map(|(from, until)| until.duration_since(from).as_secs()),
+        kept_for_seconds: (kept.filter(|(_, until)| *until != UNTIL_DROPPED))
+            .map(|(from, until)| until.duration_since(from).as_secs()),
         message,
     })
 }

@@ -16,6 +16,13 @@ pub enum Liveness {
     Unknown,
 }
 
+/// Where no controller is installed, commands take the instance's Lease to run operations themselves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommandLease {
+    Held,
+    Vacant,
+}
+
 #[derive(Clone)]
 pub struct Installation {
     /// The defaults, unless `are_settings_known`.
@@ -23,6 +30,7 @@ pub struct Installation {
     pub are_settings_known: bool,
     pub liveness: Liveness,
     pub deployment: Option<String>,
+    pub command_lease: Option<CommandLease>,
 }
 
 impl Installation {
@@ -37,6 +45,7 @@ impl Installation {
             are_settings_known: false,
             liveness: Liveness::Unknown,
             deployment: None,
+            command_lease: None,
         }
     }
 
@@ -61,6 +70,10 @@ impl Installation {
         } = &self.settings;
         match self.liveness {
             Liveness::Running | Liveness::Unknown => None,
+            _ if self.settings.in_foreground || self.command_lease == Some(CommandLease::Held) => None,
+            _ if self.command_lease == Some(CommandLease::Vacant) => Some(
+                "no controller is installed, so an operation continues only when you run its command again".into(),
+            ),
             Liveness::NotInstalled => Some(format!(
                 "no reseat with the controller id {id} runs in this cluster"
             )),

@@ -13,8 +13,8 @@ pub struct Migration<'a> {
     pub action: Action,
     /// Whether to shrink a PVC that is larger than its template.
     pub shrinks: bool,
-    /// Whether the size was given, and does not just come from the template.
-    pub has_size: bool,
+    /// The size that was given. Otherwise it comes from the template.
+    pub size: Option<&'a str>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -85,7 +85,7 @@ impl Migration<'_> {
 
     fn add(&self, spec: &mut OperationSpec, claim: &Claim, method: Method, wanted: &VolumeRequest) {
         let name = claim.meta.name.to_string();
-        let size = quantity::of_bytes(wanted.bytes);
+        let size = (self.size).map_or_else(|| quantity::of_bytes(wanted.bytes), String::from);
         if method == Method::Expand {
             return spec.expand.push(Expansion { name, size });
         }
@@ -96,7 +96,7 @@ impl Migration<'_> {
             name,
             class,
             // Without a size, a copy is as large as the old PV.
-            size: (self.has_size
+            size: (self.size.is_some()
                 || self.action != Action::Move
                 || wanted.bytes != claim.request.bytes)
                 .then_some(size),

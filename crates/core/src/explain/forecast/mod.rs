@@ -33,7 +33,7 @@ pub use draft::{draft, draft_for_replica};
 pub use drain::pods_affected;
 pub use final_state::after_drop;
 pub use hooks::HookCheck;
-pub use installation::{INSTALL, Installation, Liveness};
+pub use installation::{CommandLease, INSTALL, Installation, Liveness};
 pub use migration::Migration;
 pub use node_event::NodeEvent;
 pub use plan::{Outcome, Plan, PodOutcome};

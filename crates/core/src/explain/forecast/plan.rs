@@ -46,6 +46,10 @@ pub struct Plan {
     pub differences: Vec<String>,
     /// What a roll skips, and why.
     pub skipped: Vec<String>,
+    /// What is different because the command runs the operations itself. Empty if a controller does.
+    pub without_controller: Vec<String>,
+    /// What the user lacks to run them.
+    pub missing_permissions: Vec<String>,
     /// The namespace of the pods, if they are all in one.
     #[serde(skip)]
     pub sole_namespace: Option<Text>,
@@ -121,6 +125,8 @@ impl Plan {
                 .max()
                 .unwrap_or(Outcome::Succeeds),
             skipped: Vec::new(),
+            without_controller: Vec::new(),
+            missing_permissions: Vec::new(),
             hook_checks: None,
             sole_namespace: (pods.first().map(|pod| pod.namespace.clone()))
                 .filter(|first| pods.iter().all(|pod| pod.namespace == *first)),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::stored::volume::Transition;
 use crate::transfer::names;
-use crate::world::views::{Operation, Pod, Policy};
+use crate::world::views::{Operation, Pod, Policy, quantity};
 use crate::world::words::{self, span};
 use crate::world::{Effect, HookRequest, Kind, Text, Verdict, World};
 use reseat_api::mover::End;
@@ -101,10 +101,11 @@ pub fn of_effect(
                 ..Step::within(operation, now, effect.name(), message)
             });
         }
-        Effect::Expand(_, bytes) => (
-            effect.name(),
-            format!("expand claim {name} to {}", words::size(*bytes)),
-        ),
+        Effect::Expand(_, bytes) => {
+            let asked = (operation.spec.expand.iter()).find(|expansion| *name == expansion.name);
+            let size = words::size_as_asked(*bytes, asked.map(|expansion| &*expansion.size));
+            (effect.name(), format!("expand claim {name} to {size}"))
+        }
         Effect::EditVolume(_, edit) if operation.spec.in_place => (Transition::of(edit)
             == Some(Transition::OrderWipe))
         .then(|| ("wipe-volume", format!("have the agent wipe volume {name}")))?,
@@ -180,17 +181,22 @@ pub fn of_effect(
         Effect::CreateClaim { manifest, .. } => {
             let spec = &manifest["spec"];
             let (size, class) = (
-                spec["resources"]["requests"]["storage"].as_str()?,
+                quantity::bytes(spec["resources"]["requests"]["storage"].as_str()?)?,
                 &spec["storageClassName"],
             );
             let volume = spec["volumeName"].as_str();
+            let size =
+                |claim| words::size_as_asked(size, operation.spec.destination.size_of(claim));
             if manifest["metadata"]["labels"][keys::MOVER].is_string() {
                 let mut pins = operation.status.claims.iter();
                 let claim = &pins
                     .find(|pin| *name == names::staging_name(operation, &pin.name))?
                     .name;
                 let message = match volume {
-                    None => format!("provision a {size} volume of class {class} for {claim}"),
+                    None => format!(
+                        "provision a {} volume of class {class} for {claim}",
+                        size(claim)
+                    ),
                     Some(spare) => format!("take spare volume {spare} for {claim}"),
                 };
                 return Some(Step {
@@ -201,14 +207,14 @@ pub fn of_effect(
             let message = match volume {
                 _ if operation.is_move() => format!("create claim {name} on the new volume"),
                 Some(volume) => format!("create claim {name} on volume {volume}"),
-                None => format!("create claim {name} with {size} of class {class}"),
+                None => format!("create claim {name} with {} of class {class}", size(name)),
             };
             (effect.name(), message)
         }
         Effect::EditVolume(..) => match operation.status.keep_until {
             Some(until) => (
                 "keep-volume",
-                format!("keep volume {name} for {}", span(now, until)),
+                format!("keep volume {name} {}", words::keep_time(now, until)),
             ),
             None => ("mark-volume", format!("mark volume {name} as replaced")),
         },

@@ -44,7 +44,6 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
         return decision;
     }
     let (inputs, subject, replica) = (work.inputs, &work.subject, &work.subject.replica);
-    let keep_for = work.keep_for();
     let claims = listing(work.targets.iter().map(|target| &*target.name));
     let message = match subject.pod {
         None if work.empties() => format!("removing {claims}"),
@@ -64,10 +63,8 @@ pub fn commit(progress: Progress, work: &Work, group: &Group) -> Decision {
         Some(_) => format!("removing {claims}, then pod {replica}"),
     };
     let record = |status: &mut OperationStatus| {
-        // A move may yet need the old PVs.
-        let keeps = (!keep_for.is_zero() || work.operation.is_move()) && !work.targets.is_empty();
         status.committed_at = Some(inputs.now);
-        status.keep_until = keeps.then(|| keep_for.after(inputs.now));
+        status.keep_until = work.keep_until().filter(|_| !work.targets.is_empty());
         status.claims = rehearsal::pins(work);
         status.down_at_commit = Some(group.down_besides(inputs.world, replica));
         status.owner = subject.owner.as_ref().map(|owner| owner.pinned());

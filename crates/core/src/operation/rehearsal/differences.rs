@@ -84,7 +84,7 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
             .workload
             .template_of(&work.subject.replica, name);
         let (size, class) = (
-            words::size(next.bytes()),
+            words::size_as_asked(next.bytes(), work.operation.spec.destination.size_of(name)),
             old.class.as_deref().unwrap_or_default(),
         );
         match template.map(|pvc| pvc.request.bytes) {

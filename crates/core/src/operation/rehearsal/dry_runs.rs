@@ -143,7 +143,7 @@ fn writes(work: &Work, next: &[NextClaim]) -> Vec<Probe> {
 /// against a quota, and its PV does not have Retain yet.
 fn passes_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
     if words.contains(VSPHERE_SNAPSHOTS) {
-        return !work.keep_for().is_zero() || work.operation.is_move();
+        return work.keep_until().is_some();
     }
     let is_target = work.targets.iter().any(|target| target.name == probe.name);
     let freed = match probe.kind {

@@ -1,25 +1,12 @@
 //! A successor's PVC as it is sent to the API server.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::NextClaim;
 use crate::operation::replica::subject::Subject;
+use crate::volume::claim_manifest::{carried_over, field_managers};
 use crate::world::{Kind, Probe, World};
 use reseat_api::keys;
-
-/// Keys that describe the old binding or were written by reseat, and not by a user.
-const NOT_CARRIED_OVER: [&str; 7] = [
-    keys::PREFIX,
-    keys::SELECTED_NODE,
-    "pv.kubernetes.io/",
-    "volume.alpha.kubernetes.io/pre-resize-capacity",
-    "volume.beta.kubernetes.io/storage-provisioner",
-    "volume.kubernetes.io/storage-provisioner",
-    "volume.kubernetes.io/storage-resizer",
-];
-const USERS_OWN: [&str; 2] = [keys::KEEP, keys::AUDIT_IGNORE];
-/// These apply no manifest, so it does not matter which fields they manage.
-const CONTROLLERS: [&str; 3] = ["kube-controller-manager", "kube-scheduler", keys::MANAGER];
 
 /// A PVC that is handed over is the old one, apart from what was asked for. So a manifest that applied
 /// to the old one still applies.
@@ -81,25 +68,6 @@ pub fn of(world: &World, subject: &Subject, next: &NextClaim) -> Value {
 fn access_modes(old: &Value, mut modes: Vec<&'static str>) -> Vec<&'static str> {
     modes.sort_by_key(|mode| old.as_array()?.iter().position(|other| other == mode));
     modes
-}
-
-fn carried_over(pairs: &Value) -> Map<String, Value> {
-    let mut pairs = pairs.as_object().cloned().unwrap_or_default();
-    pairs.retain(|key, _| {
-        USERS_OWN.contains(&&**key)
-            || !NOT_CARRIED_OVER
-                .iter()
-                .any(|prefix| key.starts_with(prefix))
-    });
-    pairs
-}
-
-/// None if only controllers have written the PVC's metadata and spec.
-fn field_managers(entries: &Value) -> Option<Vec<&Value>> {
-    let is_kept = |entry: &&Value| {
-        entry["subresource"].is_null() && !CONTROLLERS.iter().any(|name| entry["manager"] == *name)
-    };
-    Some(Vec::from_iter(entries.as_array()?.iter().filter(is_kept))).filter(|kept| !kept.is_empty())
 }
 
 /// Leaves out the old pod, whose deletion would delete the new PVC, and `blockOwnerDeletion`, which needs

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::NextClaim;
 use crate::operation::request::work::Work;
-use crate::world::views::{Claim, Meta, Operation, VolumeRequest, quantity};
+use crate::world::views::{Claim, Meta, Operation, VolumeRequest};
 use crate::world::{Inputs, Probe, Text, World};
 use reseat_api::keys;
 
@@ -27,7 +27,7 @@ impl ManifestChange {
             namespace: set.namespace.clone(),
             stateful_set: Some(set.name.clone()),
             claim: old.meta.name.clone(),
-            lines: lines(old, &new.request, false),
+            lines: lines(old, &new.request, &new.size, false),
         }
     }
 }
@@ -52,7 +52,12 @@ pub fn manifest_changes(inputs: Inputs, operation: &Operation) -> Vec<ManifestCh
         if next.target.chosen().is_some() || operation.is_move() {
             (new.selector, new.source) = (old.request.selector.clone(), old.request.source.clone());
         }
-        let lines = lines(old, &new, names_its_volume(inputs.world, old));
+        let lines = lines(
+            old,
+            &new,
+            &next.claim.size,
+            names_its_volume(inputs.world, old),
+        );
         (has_manifest && !lines.is_empty()).then(|| ManifestChange {
             namespace: subject.namespace.clone(),
             stateful_set: None,
@@ -76,9 +81,9 @@ fn names_its_volume(world: &World, claim: &Claim) -> bool {
     })
 }
 
-fn lines(claim: &Claim, new: &VolumeRequest, is_volume_named: bool) -> Vec<String> {
+fn lines(claim: &Claim, new: &VolumeRequest, size: &str, is_volume_named: bool) -> Vec<String> {
     let old = &claim.request;
-
+    let is_resized = old.bytes != new.bytes;
     let text = |value: &Option<Text>| value.as_ref().map(ToString::to_string);
     let block = |is_there: bool| is_there.then(|| "...".to_owned());
     let fields = [
@@ -90,8 +95,8 @@ fn lines(claim: &Claim, new: &VolumeRequest, is_volume_named: bool) -> Vec<Strin
         ),
         (
             "resources.requests.storage",
-            Some(quantity::of_bytes(old.bytes)),
-            Some(quantity::of_bytes(new.bytes)),
+            is_resized.then(|| claim.size.to_string()),
+            is_resized.then(|| size.into()),
         ),
         (
             "accessModes",

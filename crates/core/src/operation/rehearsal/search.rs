@@ -109,7 +109,7 @@ fn may_get_a_new_node(
 
 /// An old PV frees its space only if it is deleted at once.
 fn has_room(work: &Work, claims: &[PodClaim], node: &Node) -> bool {
-    let is_kept = !work.keep_for().is_zero() || work.operation.is_move();
+    let is_kept = work.keep_until().is_some();
     let old = work.targets.iter().filter_map(|target| target.volume);
     let ephemeral = work.further.iter().filter_map(|target| target.volume);
     let freed: Vec<&Volume> = (old.filter(|_| !is_kept).chain(ephemeral))

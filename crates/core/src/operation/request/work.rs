@@ -4,6 +4,8 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
+
 use super::{choice, further};
 use crate::operation::hooks::Hooks;
 use crate::operation::replica::consent::Consent;
@@ -13,7 +15,7 @@ use crate::operation::replica::{defaults, triggers};
 use crate::operation::roll;
 use crate::world::views::{Operation, Policy};
 use crate::world::{Inputs, Verdict, World};
-use reseat_api::{Action, Duration, HookPoint, Phase, PinnedClaim, Reason, Trigger};
+use reseat_api::{Action, HookPoint, Phase, PinnedClaim, Reason, Trigger, UNTIL_DROPPED};
 
 pub struct Work<'a> {
     pub inputs: Inputs<'a>,
@@ -127,10 +129,14 @@ impl<'a> Work<'a> {
         self.operation.spec.trigger.is_automatic() && self.empties()
     }
 
-    pub fn keep_for(&self) -> Duration {
+    /// Until when a commit now would keep the old PVs. A move always keeps them, because it may roll back.
+    pub fn keep_until(&self) -> Option<Timestamp> {
+        let Inputs { settings, now, .. } = self.inputs;
+        let time = self.policy.spec.keep_volumes_for.min(settings.max_keep);
         match self.operation.spec.in_place {
-            true => Duration::seconds(0),
-            false => (self.policy.spec.keep_volumes_for).min(self.inputs.settings.max_keep),
+            true => None,
+            false if settings.in_foreground => Some(UNTIL_DROPPED),
+            false => (!time.is_zero() || self.operation.is_move()).then(|| time.after(now)),
         }
     }
 

@@ -41,6 +41,8 @@ pub struct State<'a> {
     pub claim_namespace: Option<&'a str>,
     /// In a `same-claim` class: the UID of the last PVC, while the PV waits for the next.
     pub released_claim: Option<&'a str>,
+    /// The record of a `reseat rename` that has not finished, as JSON.
+    pub rename: Option<&'a str>,
 }
 
 /// Whose data is on a PV.
@@ -134,6 +136,7 @@ impl Volume {
                 .find(|content| get(keys::COPY_CONTENT) == Some(content.as_str())),
             claim_namespace: get(keys::CLAIM_NAMESPACE),
             released_claim: get(keys::RELEASED_CLAIM),
+            rename: get(keys::RENAME),
         }
     }
 

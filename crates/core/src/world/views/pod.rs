@@ -260,7 +260,7 @@ impl<'de> Deserialize<'de> for Pod {
             .collect();
         claims.sort();
         claims.dedup();
-        let exit = metadata.mover_of().and_then(|_| {
+        let exit = metadata.labels.get(keys::MOVER).and_then(|_| {
             (status.message.clone()).or_else(|| status.container_statuses.first()?.exit())
         });
         Ok(Self {

@@ -67,11 +67,14 @@ impl Cluster {
         {
             world.put(object.clone());
         }
+        let size = flags
+            .size
+            .map(reseat_core::world::views::quantity::of_bytes);
         let migration = Migration {
             templates: &[],
             action,
             shrinks: flags.size.is_some(),
-            has_size: flags.size.is_some(),
+            size: size.as_deref(),
         };
         Some(migration.requests(&world, self.store.get(&NAMES.db)?).0)
     }

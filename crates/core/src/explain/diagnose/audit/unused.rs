@@ -35,11 +35,7 @@ pub fn volumes(index: &StorageIndex) -> Vec<Finding> {
 fn kept(index: &StorageIndex, volume: &Volume, claim: &str) -> Finding {
     let until = keep_until(volume);
     let (time, purpose, verb) = match until.filter(|until| index.survey.now < *until) {
-        Some(until) => (
-            format!("until {}", words::time(until)),
-            "To give up the undo",
-            "drop",
-        ),
+        Some(until) => (words::keep_end(until), "To give up the undo", "drop"),
         None => ("beyond its keep time".into(), "To see why", "why"),
     };
     let message = format!("it is kept {time}, for undo of claim {claim}");

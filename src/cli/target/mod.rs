@@ -1,12 +1,29 @@
 //! A command's target, written as for kubectl: `NAME` or `KIND/NAME`.
 
+mod resolve;
+
 use reseat_api::printable;
 use reseat_core::world::{Kind, words};
+
+/// A pod, a PVC, or a Deployment that has one of either.
+pub const REPLICA: &[Kind] = &[Kind::Pod, Kind::Claim, Kind::Deployment];
 
 #[derive(Clone, Debug)]
 pub struct Target {
     pub kind: Kind,
     pub name: String,
+    /// For a bare name, the other kinds that the command takes.
+    alternatives: &'static [Kind],
+}
+
+impl Target {
+    pub fn new(kind: Kind, name: &str) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+            alternatives: &[],
+        }
+    }
 }
 
 /// A parser for targets of these kinds. A bare name has the first kind.
@@ -14,8 +31,8 @@ pub fn of(kinds: &'static [Kind]) -> impl Fn(&str) -> Result<Target, String> + C
     move |text| {
         let Some((prefix, rest)) = text.split_once('/') else {
             return name(text).map(|name| Target {
-                kind: kinds[0],
-                name,
+                alternatives: &kinds[1..],
+                ..Target::new(kinds[0], &name)
             });
         };
         let kind = kinds.iter().copied().find(|kind| has_name(*kind, prefix));
@@ -24,14 +41,28 @@ pub fn of(kinds: &'static [Kind]) -> impl Fn(&str) -> Result<Target, String> + C
                 .iter()
                 .map(|kind| words::object(*kind, "NAME"))
                 .collect();
-            format!("this command takes {}", forms.join(" or "))
+            format!(
+                "this command takes {}, and not {}",
+                forms.join(" or "),
+                printable(prefix, 80)
+            )
         })?;
-        name(rest).map(|name| Target { kind, name })
+        name(rest).map(|name| Target::new(kind, &name))
     }
 }
 
+pub fn is_kind(word: &str) -> bool {
+    Kind::ALL.into_iter().any(|kind| has_name(kind, word))
+}
+
+/// As in kubectl, the API group may follow the name, and the version may stand between them.
 fn has_name(kind: Kind, prefix: &str) -> bool {
-    let prefix = prefix.split('.').next().unwrap_or(prefix).to_lowercase();
+    let prefix = prefix.to_lowercase();
+    let (name, qualifier) = prefix.split_once('.').unwrap_or((&prefix, ""));
+    let (group, version) = kind
+        .api_version()
+        .split_once('/')
+        .unwrap_or(("", kind.api_version()));
     let alias = match kind {
         Kind::Pod => "po",
         Kind::Node => "no",
@@ -39,8 +70,9 @@ fn has_name(kind: Kind, prefix: &str) -> bool {
         Kind::Policy => "policy",
         _ => kind.plural(),
     };
-    [alias, kind.plural(), &kind.name().to_lowercase()].contains(&&*prefix)
-        || words::object(kind, "") == format!("{prefix}/")
+    let is_named = [alias, kind.plural(), &kind.name().to_lowercase()].contains(&name)
+        || words::object(kind, "") == format!("{name}/");
+    is_named && ["", group, &format!("{version}.{group}")].contains(&qualifier)
 }
 
 /// Parses the name of a Kubernetes object, so that nothing else can end up in a URL.
@@ -75,11 +107,17 @@ mod tests {
             ("pvc/a", Kind::Claim),
             ("persistentvolumeclaim/a", Kind::Claim),
             ("statefulset.apps/a", Kind::StatefulSet),
+            ("statefulsets.v1.apps/a", Kind::StatefulSet),
         ] {
             let target = parse(text).unwrap();
             assert_eq!((target.kind, &*target.name), (kind, "a"));
         }
         assert!(parse("pv/a").unwrap_err().contains("pod/NAME or pvc/NAME"));
+        assert!(
+            parse("statefulset.apps.kruise.io/a")
+                .unwrap_err()
+                .contains("not statefulset.apps.kruise.io")
+        );
         assert!(parse("pod/../a").unwrap_err().contains("is not a name"));
     }
 }

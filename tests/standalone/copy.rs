@@ -1,0 +1,274 @@
+//! `reseat copy`
+
+use std::fs;
+
+use super::*;
+
+const INCOMPLETE: &str = "reseat.dev/incomplete-copy";
+const READY: &str = "stop the application now";
+
+fn claim_in(t: &Fixture, namespace: &str, name: &str) -> Value {
+    t.cluster.api.get(&CLAIM.path(namespace, name)).unwrap()
+}
+
+fn files_of(t: &Fixture, claim: &Value) -> Files {
+    files(&t.storage_of(&t.get(VOLUME, claim.volume())))
+}
+
+#[test]
+fn an_editor_of_two_namespaces_copies_a_pvc_between_them() {
+    let (t, _console) = without_controller();
+    let (data, other) = (stopped_database(&t, 1), other_namespace(&t));
+    t.patch(
+        CLAIM,
+        DATA,
+        json!({"metadata": {
+            "labels": {"app.kubernetes.io/instance": "shop"},
+            "annotations": {"team": "orders", "meta.helm.sh/release-name": "shop"},
+        }}),
+    );
+    let (source, editor) = (t.get(CLAIM, DATA), as_editor(&t, &[&t.namespace, &other]));
+    let refusal = exits(
+        3,
+        t.cli(&format!(
+            "copy {DATA} backup --to-namespace default --yes {editor}"
+        )),
+    );
+    for missing in [
+        "create, delete, get, patch jobs.batch in namespace default",
+        "pods/portforward in namespace default",
+    ] {
+        assert_says(&refusal, missing);
+    }
+    let command = format!("copy pvc/{DATA} backup --to-namespace {other} --size 0.5Gi {editor}");
+    assert_says(
+        &t.cli(&format!("{command} --dry-run")).ok(),
+        "create claim backup with 0.5Gi",
+    );
+    assert_eq!(
+        t.cluster.api.list(&CLAIM.collection(&other)).unwrap(),
+        [] as [Value; 0]
+    );
+
+    let copied = report(&t, &format!("{command} --yes"));
+
+    let copy = claim_in(&t, &other, "backup");
+    assert!(files_of(&t, &copy) == data);
+    assert_eq!(copied.text("/result/digest").len(), 64);
+    assert_eq!(
+        (copy.label("app"), copy.annotation("team")),
+        (Some("db"), Some("orders"))
+    );
+    for key in [
+        INCOMPLETE,
+        "meta.helm.sh/release-name",
+        "app.kubernetes.io/instance",
+    ] {
+        assert_eq!(copy.annotation(key).or(copy.label(key)), None, "{key}");
+    }
+    assert_eq!(t.get(CLAIM, DATA), source);
+    assert_eq!(
+        [temporary(&t, &t.namespace), temporary(&t, &other)].concat(),
+        [] as [Value; 0]
+    );
+}
+
+#[test]
+fn a_target_with_data_needs_overwrite_and_neither_end_may_be_in_use() {
+    let (t, _console) = without_controller();
+    t.deploy(t.stateful_set("db", 2));
+    let (data, theirs) = (fill(&t, DATA), write(&t, "data-db-1", "precious", b"1"));
+    let command = format!("copy {DATA} data-db-1 --yes");
+
+    let in_use = exits(3, t.cli(&command));
+    for choice in ["pod/db-0", "--live", "--best-effort"] {
+        assert_says(&in_use, choice);
+    }
+    assert_says(
+        &exits(3, t.cli(&format!("{command} --best-effort --overwrite"))),
+        "the target, claim data-db-1, is in use",
+    );
+    scale(&t, 1);
+    assert_says(
+        &exits(3, t.cli(&format!("{command} --best-effort"))),
+        "pass --overwrite",
+    );
+    assert_says(
+        &exits(3, t.cli(&format!("{command} --best-effort --size 2Gi"))),
+        "exists with class",
+    );
+    assert_says(
+        &exits(
+            3,
+            t.cli(&format!(
+                "copy {DATA} {DATA} --best-effort --overwrite --yes"
+            )),
+        ),
+        "the source itself",
+    );
+    assert_holds(&t, "data-db-1", &theirs);
+
+    let copied = t.cli(&format!("{command} --best-effort --overwrite")).ok();
+
+    assert_says(&copied, "may be inconsistent");
+    assert!(!copied.contains("verified"));
+    assert_holds(&t, "data-db-1", &data);
+}
+
+#[test]
+fn a_live_copy_waits_until_no_workload_wants_a_pod_and_survives_lost_movers() {
+    let (t, _console) = without_controller();
+    let pod = t.deploy(t.stateful_set("db", 1)).remove(0);
+    fill(&t, DATA);
+    let copy = spawn(&t, &format!("copy {DATA} new --live --yes"));
+    until_it_says(&copy, READY);
+
+    t.delete(POD, "db-0");
+    t.await_successor(&pod);
+    t.mover_process(&t.await_mover("receiver")).kill();
+    until_it_says(&copy, "starting new movers");
+    assert_says(
+        &exits(3, t.cli(&format!("copy {DATA} new --live --yes"))),
+        "another reseat command is running",
+    );
+    assert!(
+        !copy.log().contains("no pod uses the source"),
+        "{}",
+        copy.log()
+    );
+    let data = write(&t, DATA, "last", b"acknowledged");
+    scale(&t, 0);
+
+    assert_ends(&copy, 0);
+    assert_holds(&t, "new", &data);
+}
+
+#[test]
+fn a_pod_that_starts_during_the_last_pass_is_noticed() {
+    let (t, _console) = without_controller();
+    stopped_database(&t, 1);
+    t.set_mover_fault(Fault::Silent, true);
+    let copy = spawn(&t, &format!("copy {DATA} new --yes"));
+    t.await_mover("sender");
+
+    t.create(t.pod("intruder", "db", &[DATA]));
+
+    assert_ends(&copy, 3);
+    assert_says(&copy.log(), "has come into use");
+    assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
+}
+
+#[test]
+fn ctrl_c_cleans_up_a_killed_copy_expires_and_a_second_run_continues() {
+    let (t, _console) = without_controller();
+    t.deploy(t.stateful_set("db", 1));
+    let (data, command) = (fill(&t, DATA), format!("copy {DATA} new --live --yes"));
+    let start = || {
+        let copy = spawn(&t, &command);
+        until_it_says(&copy, READY);
+        copy
+    };
+
+    let interrupted = start();
+    interrupted.signal(Signal::INT);
+    assert_ends(&interrupted, 130);
+    assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
+    assert!(t.get(CLAIM, "new").annotation(INCOMPLETE).is_some());
+    start().kill();
+    expire(&t);
+    start().kill();
+    scale(&t, 0);
+    let copied = report(&t, &command);
+
+    assert_eq!(copied["result"]["sentBytes"], 0);
+    assert_holds(&t, "new", &data);
+    assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
+}
+
+#[test]
+fn movers_that_cannot_reach_each_other_are_relayed() {
+    let (t, _console) = without_controller();
+    let data = stopped_database(&t, 1);
+    t.cluster.stand_ins.isolate(&t.namespace);
+
+    let ran = t.cli(&format!("copy {DATA} new --yes"));
+
+    assert_says(&ran.stderr, "through this machine");
+    ran.ok();
+    assert_holds(&t, "new", &data);
+}
+
+#[test]
+fn a_copy_to_another_cluster_outlasts_dropped_connections() {
+    let ((t, _console), far) = (
+        without_controller(),
+        private_setup().without_crds().nodes(1).start(),
+    );
+    let far_console = Console::start(&far).unwrap();
+    stopped_database(&t, 1);
+    let mut random = fastrand::Rng::with_seed(1);
+    let data = write(
+        &t,
+        DATA,
+        "noise",
+        &Vec::from_iter((0..8 << 20).map(|_| random.u8(..))),
+    );
+    let renamed = fs::read_to_string(&far.kubeconfig)
+        .unwrap()
+        .replace("\"sandbox\"", "\"far\"");
+    let both = format!(
+        "{}:{}",
+        t.kubeconfig.display(),
+        t.cluster.scratch().write("far", renamed).unwrap().display()
+    );
+    let copy = |flags: &str| {
+        let line = format!(
+            "copy {DATA} {DATA} --to-context far --to-namespace {} --yes {flags}",
+            far.namespace
+        );
+        reseat_sandbox::process::Ran::from(
+            t.cli_command()
+                .env("KUBECONFIG", &both)
+                .args(line.split_whitespace()),
+        )
+    };
+    assert_says(&exits(1, copy("")), "choose one with --class");
+    far_console.cut_forwards_after(Some(1 << 20));
+
+    copy(&format!("--class {}", far.namespace)).ok();
+
+    assert_holds(&far, DATA, &data);
+    assert!(far_console.cuts() >= 3, "{}", far_console.cuts());
+}
+
+#[test]
+fn a_kept_volume_is_copied_and_can_still_be_restored() {
+    let t = fixture();
+    let (_console, (old, data)) = (
+        Console::start(&t).unwrap(),
+        kept_volume(&t, t.stateful_set("db", 1)),
+    );
+    assert_says(
+        &exits(3, t.cli(&format!("copy pv/{} x --yes", disk(&t, "db-0")))),
+        "name its PVC",
+    );
+
+    t.cli(&format!("copy pv/{old} yesterday --yes")).ok();
+
+    assert_holds(&t, "yesterday", &data);
+    assert_says(&run(&t, "undo db-0"), "as it was when it was replaced");
+    assert_holds(&t, DATA, &data);
+}
+
+#[test]
+fn an_image_that_cannot_be_pulled_fails_at_once() {
+    let (t, _console) = without_controller();
+    stopped_database(&t, 1);
+    t.set_mover_fault(Fault::ImagePull, true);
+
+    let failure = exits(1, t.cli(&format!("copy {DATA} new --image typo:1 --yes")));
+
+    assert_says(&failure, "typo:1");
+    assert_says(&failure, "--image");
+    assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
+}
