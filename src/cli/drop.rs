@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::time::timeout;
 
-use super::exit::{Stop, refuse};
+use super::exit::{Stop, refuse, require_permissions};
 use super::follow::WaitLimit;
 use super::foreground::{self, Driver, Image};
 use super::reading::{Session, survey};
@@ -17,7 +17,7 @@ use reseat_core::explain::diagnose::inventory::Dropping;
 use reseat_core::reach::Reach;
 use reseat_core::volume::{claim_of_data, early_end, is_kept, loan};
 use reseat_core::world::views::{Assigned, Volume};
-use reseat_core::world::{Inputs, Kind, Settings, Text, Verdict, words};
+use reseat_core::world::{Inputs, Kind, Settings, Verdict, World, words};
 
 /// How many times to try if the PV changes between the read and the write.
 const ATTEMPTS: usize = 5;
@@ -89,8 +89,23 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
                 "no controller is installed, so run this command again after {time}"
             ));
         }
+        let instance = without_controller
+            .filter(|_| dropping.not_before.is_none())
+            .map(|found| {
+                let reach = Reach {
+                    namespace: owner,
+                    dropped: Some(volume.meta.name.clone()),
+                    ..Reach::default()
+                };
+                (Image::default().settings(found), reach)
+            });
         if dry_run {
             return output.show(&dropping);
+        }
+        if let Some((settings, reach)) = &instance {
+            let prepared =
+                foreground::prepare(session, settings, reach, &World::default(), &[]).await?;
+            require_permissions(&prepared.missing_permissions)?;
         }
         if output.is_text() {
             output.show(&dropping)?;
@@ -103,8 +118,8 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             outcome => outcome?,
         }
         dropping.dropped = true;
-        if let Some(found) = without_controller.filter(|_| dropping.not_before.is_none()) {
-            end_keep(session, &Image::default().settings(found), volume, owner).await?;
+        if let Some((settings, reach)) = instance {
+            end_keep(session, &settings, reach, volume).await?;
         }
         return match output.is_text() {
             true => terminal::say(&format!("Volume {name} is dropped.")),
@@ -118,14 +133,9 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
 async fn end_keep(
     session: &Session,
     settings: &Settings,
+    reach: Reach,
     volume: &Volume,
-    namespace: Text,
 ) -> Result<()> {
-    let reach = Reach {
-        namespace,
-        dropped: Some(volume.meta.name.clone()),
-        ..Reach::default()
-    };
     let has_ended = |inputs: Inputs| !inputs.world.get("", &volume.meta.name).is_some_and(is_kept);
     let work = async |driver: &Driver| {
         driver.until_running().await;

@@ -182,8 +182,16 @@ impl Renamer<'_> {
         if target.kind == Kind::Claim {
             return Ok(vec![(target.name.clone(), new_name.into())]);
         }
-        let present = world
-            .all::<Claim>(namespace)
+        // `data-new-db-0` would otherwise be a PVC of `db` too.
+        let is_result = |pvc: &Claim| {
+            let old = renamed_from(pvc, namespace).into_iter();
+            let pairs = rename::claims_of_set(&world, namespace, old, (&target.name, new_name));
+            pairs
+                .unwrap_or_default()
+                .iter()
+                .any(|(_, new)| pvc.meta.name == *new)
+        };
+        let present = (world.all::<Claim>(namespace).filter(|pvc| !is_result(pvc)))
             .map(|pvc| pvc.meta.name.to_string());
         let begun = recorded(&world, namespace).map(|rename| rename.name);
         let finished = world

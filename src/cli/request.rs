@@ -10,12 +10,11 @@ use super::exit::{refuse, require_permissions};
 use super::follow::{Follow, WaitLimit};
 use super::foreground::{self, Image};
 use super::reading::{self, Session, survey};
-use super::roll::record;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
 use super::{operations, rescue};
 use reseat_api::{Action, Reason, keys};
-use reseat_core::explain::forecast::{self, Outcome, Plan, Survey};
+use reseat_core::explain::forecast::{self, DataOutcome, Outcome, Plan, Survey};
 use reseat_core::operation::{Subject, describe_subject};
 use reseat_core::world::views::Operation;
 use reseat_core::world::{Kind, Text, words};
@@ -255,14 +254,19 @@ pub async fn plan(
         plan = forecast::of_operations(survey, plan.title, operations);
     }
     if let Some((settings, reach)) = foreground::instance_for(survey, operations) {
-        let is_migration = operations.iter().any(record::is_migration);
-        let prepared = foreground::prepare(session, settings, &reach, is_migration).await?;
+        let prepared =
+            foreground::prepare(session, settings, &reach, &survey.world, operations).await?;
         (plan.without_controller, plan.missing_permissions) =
             (prepared.notes, prepared.missing_permissions);
         let names_node = operations
             .iter()
             .any(|op| op.spec.destination.node.is_some());
-        if names_node && plan.data.iter().any(|data| data.node.is_none()) {
+        if names_node
+            && plan
+                .data
+                .iter()
+                .any(|data| data.fate == DataOutcome::Kept && data.node.is_none())
+        {
             plan.warnings.push("if other nodes can reach the new volume too, only a controller can send the pod to the node of --to-node".into());
         }
     }

@@ -34,7 +34,8 @@ pub struct MoverRoute {
 struct State {
     /// The number of the first pass that is relayed.
     relayed_from: Option<u32>,
-    have_connected: bool,
+    /// The latest pass in which the movers are known to have reached each other.
+    connected_in: u32,
     /// The numbers of the latest passes that were ordered, and that have ended.
     ordered: u32,
     ended: u32,
@@ -112,12 +113,11 @@ impl State {
             return;
         }
         match answer {
-            Answer::Running(tally) => self.have_connected |= tally.files > 0,
-            Answer::Done { .. } => self.have_connected = true,
+            Answer::Running(tally) if tally.files > 0 => self.connected_in = pass,
             Answer::Failed {
                 cause: Cause::Disconnected,
                 ..
-            } if !self.have_connected => {
+            } if self.connected_in != pass => {
                 self.relayed_from.get_or_insert(pass.saturating_add(1));
             }
             _ => {}

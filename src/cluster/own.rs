@@ -37,6 +37,12 @@ impl OwnObject {
         Self::new(api, ("v1", "Secret", "secrets"), &settings.namespace, name)
     }
 
+    /// In a cluster with no controller: what the keys of movers are derived from.
+    pub fn mover_secret(api: &Api, settings: &Settings) -> Self {
+        let name = format!("{}-movers", settings.instance_name());
+        Self::new(api, ("v1", "Secret", "secrets"), &settings.namespace, name)
+    }
+
     pub fn webhooks(api: &Api, settings: &Settings) -> Self {
         let names = (
             "admissionregistration.k8s.io/v1",

@@ -54,7 +54,7 @@ fn an_editor_of_two_namespaces_copies_a_pvc_between_them() {
 
     let copy = claim_in(&t, &other, "backup");
     assert!(files_of(&t, &copy) == data);
-    assert_eq!(copied.text("/result/digest").len(), 64);
+    assert_eq!(copied.text("/result/digest").len(), 32);
     assert_eq!(
         (copy.label("app"), copy.annotation("team")),
         (Some("db"), Some("orders"))
@@ -126,9 +126,15 @@ fn a_live_copy_waits_until_no_workload_wants_a_pod_and_survives_lost_movers() {
     t.delete(POD, "db-0");
     t.await_successor(&pod);
     t.mover_process(&t.await_mover("receiver")).kill();
-    until_it_says(&copy, "starting new movers");
+    eventually("new movers have caught up", || {
+        copy.log().matches(READY).count() == 2
+    });
+    assert_says(&copy.log(), "starting new movers");
     assert_says(
-        &exits(3, t.cli(&format!("copy {DATA} new --live --yes"))),
+        &exits(
+            3,
+            t.cli(&format!("copy {DATA} new --live --yes --timeout 1m")),
+        ),
         "another reseat command is running",
     );
     assert!(
@@ -271,4 +277,59 @@ fn an_image_that_cannot_be_pulled_fails_at_once() {
     assert_says(&failure, "typo:1");
     assert_says(&failure, "--image");
     assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
+}
+
+#[test]
+fn nobody_is_told_to_scale_down_a_stateful_set_that_would_delete_its_pvcs() {
+    let (t, _console) = without_controller();
+    let retention = json!({"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete"}});
+    t.deploy(t.stateful_set("db", 1).with_spec(retention));
+
+    for command in [
+        format!("copy {DATA} new --live"),
+        format!("copy {DATA} new"),
+        "rename sts/db new".into(),
+    ] {
+        let refusal = exits(3, t.cli(&format!("{command} --yes --timeout 1m")));
+        assert_says(&refusal, "would DELETE");
+        assert!(!refusal.contains("--replicas=0"));
+    }
+}
+
+#[test]
+fn a_new_pvc_that_has_data_is_not_overwritten_even_with_the_flag() {
+    let (t, _console) = without_controller();
+    stopped_database(&t, 1);
+    let class = t.create(t.static_class(&t.scoped("static")));
+    let volume = t.create(t.local_volume(&t.scoped("used"), class.name(), &t.nodes[0]));
+    fs::write(t.storage_of(&volume).join("anothers"), "1").unwrap();
+    let command = format!("copy {DATA} new --class {} --overwrite --yes", class.name());
+
+    for _ in 0..2 {
+        assert_says(&exits(3, t.cli(&command)), "is new but has data");
+    }
+
+    assert_eq!(
+        Vec::from_iter(files(&t.storage_of(&volume)).into_keys()),
+        ["anothers"]
+    );
+    t.kubectl(&format!("annotate pvc new {INCOMPLETE}-")).ok();
+    t.cli(&command).ok();
+}
+
+#[test]
+fn what_a_pod_has_written_to_the_target_is_not_deleted_by_a_second_run() {
+    let (t, _console) = without_controller();
+    t.deploy(t.stateful_set("db", 1));
+    let command = format!("copy {DATA} new --live --yes --timeout 1m");
+    let copy = spawn(&t, &command);
+    until_it_says(&copy, READY);
+
+    t.create(t.pod("early", "new", &["new"]));
+    assert_ends(&copy, 3);
+    let written = write(&t, "new", "acknowledged", b"1");
+    t.kubectl("delete pod early").ok();
+
+    assert_says(&exits(3, t.cli(&command)), "pass --overwrite");
+    assert_holds(&t, "new", &written);
 }

@@ -71,9 +71,9 @@ fn finish(t: &Fixture, command: Process) -> String {
 /// So that the next command need not wait for the Lease to run out.
 fn kill(t: &Fixture, command: &Process) {
     command.kill();
-    t.cluster
-        .api
-        .delete(&LEASE.collection("reseat-system"))
+    let vacant = json!({"spec": {"holderIdentity": null}});
+    (t.cluster.api)
+        .patch(&LEASE.path("reseat-system", "reseat-default"), &vacant)
         .unwrap();
 }
 
@@ -171,6 +171,9 @@ fn a_move_is_continued_after_a_kill_in_any_phase_and_is_cancelled_by_ctrl_c() {
     assert_ends(&interrupted, 130);
     assert_no_leftovers(&t, 1);
     kill(&t, &start());
+    // Any tenant can create this.
+    let holder = json!({"holderIdentity": "tenant", "leaseDurationSeconds": 15, "renewTime": "2100-01-01T00:00:00.000000Z"});
+    t.create(t.object(LEASE, "reseat-default").with_spec(holder));
     assert_says(
         &exits(3, t.cli("move db-0 --size 2Gi --yes")),
         "run its command again",
@@ -188,22 +191,10 @@ fn a_move_is_continued_after_a_kill_in_any_phase_and_is_cancelled_by_ctrl_c() {
     kill(&t, &stopping);
     let data = write(&t, DATA, "last", b"acknowledged");
     t.set_fault(Fault::SlowToStop, "db-0", false);
-    let resumed = spawn(&t, command);
-    eventually("it has ended one way or the other", || {
-        let now = t.current(&operation).unwrap();
-        (now.text("/status/reason") == "Settling")
-            .then(|| {
-                if now["status"]["rolledBack"] == true {
-                    resumed.signal(Signal::INT);
-                } else {
-                    skip_settling(&t, &now);
-                }
-            })
-            .or(resumed.exit_status().map(drop))
-    });
-    resumed.wait();
+    finish(&t, spawn(&t, command));
+
+    assert_eq!(t.current(&operation).unwrap().phase(), "Succeeded");
     assert_holds(&t, DATA, &data);
-    t.await_ready("db-0");
     assert_eq!(files(&t.storage_of(&t.get(VOLUME, &old))), data);
 }
 

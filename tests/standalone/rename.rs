@@ -131,3 +131,21 @@ fn a_rename_that_is_denied_or_overtaken_by_a_pod_is_taken_back() {
     assert_ends(&overtaken, 3);
     assert_as_it_was(&overtaken.log());
 }
+
+#[test]
+fn the_rename_of_a_deleted_stateful_set_to_a_longer_name_can_be_run_again() {
+    let (t, _console) = without_controller();
+    stopped_database(&t, 2);
+    t.kubectl("delete statefulset db").ok();
+    let ((proxy, through_proxy), volume) = (proxied(&t), disk(&t, "db-1"));
+    let deletion = proxy.trap(Moment::After, |call| {
+        call.method == "DELETE" && call.name == "data-db-1"
+    });
+    let first = spawn(&t, &format!("rename sts/db new-db --yes {through_proxy}"));
+    deletion.await_caught();
+    first.kill();
+
+    t.cli("rename sts/db new-db --yes").ok();
+
+    assert_has(&t, &t.namespace, "data-new-db-1", &volume);
+}

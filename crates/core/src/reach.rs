@@ -10,7 +10,7 @@ use crate::reconciler::{Key, Reconciler};
 use crate::stored::volume::{Content, keep_until};
 use crate::volume::loan;
 use crate::wake::all_keys;
-use crate::world::views::{Assigned, Claim, Operation, Volume};
+use crate::world::views::{Assigned, Claim, Node, Operation, Volume, names_an_area};
 use crate::world::{Decision, Effect, Inputs, Text, World};
 use reseat_api::{Action, OperationSpec, Phase, Trigger, UNTIL_DROPPED};
 
@@ -34,23 +34,22 @@ impl Reach {
     }
 
     fn evacuates(&self, world: &World, namespace: &Text, spec: &OperationSpec) -> bool {
-        let is_on_nodes = |pvc: &Claim| {
-            let node = (world.volume_of(pvc)).and_then(|pv| world.node_at(pv.host.as_ref()?));
-            node.is_some_and(|node| self.nodes.contains(&node.meta.name))
+        let is_local = |pv: &&Volume| {
+            pv.path.is_some() || pv.affinity.is_some() && !pv.has_affinity_for(names_an_area)
         };
-        // A volume that several nodes of the pool can reach has no host.
-        let has_no_host = |pvc: &Claim| world.volume_of(pvc).is_some_and(|pv| pv.host.is_none());
-        let subject = || Subject::named(world, namespace, spec);
+        let is_on_nodes = |pvc: &Claim| {
+            let mut nodes = self
+                .nodes
+                .iter()
+                .filter_map(|name| world.get::<Node>("", name));
+            (world.volume_of(pvc).filter(is_local))
+                .is_some_and(|pv| nodes.any(|node| pv.is_reachable_from(node)))
+        };
         !self.nodes.is_empty()
-            && match spec.action {
-                Action::Move => subject()
-                    .existing_claims()
-                    .any(|pvc| is_on_nodes(pvc) || has_no_host(pvc)),
-                _ => {
-                    spec.trigger == Trigger::NodeRetired
-                        && subject().existing_claims().any(is_on_nodes)
-                }
-            }
+            && (spec.action == Action::Move || spec.trigger == Trigger::NodeRetired)
+            && Subject::named(world, namespace, spec)
+                .existing_claims()
+                .any(is_on_nodes)
     }
 
     fn has_requested(&self, world: &World, op: &Operation) -> bool {

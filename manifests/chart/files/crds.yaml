@@ -306,7 +306,8 @@ spec:
                   out, there is no limit.
                 maxLength: 24
                 nullable: true
-                pattern: ^[1-9][0-9]{0,14}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
+                pattern: >-
+                  ^([1-9][0-9]{0,14}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
                 type: string
               nodeLossAfter:
                 default: 10m
@@ -909,7 +910,8 @@ spec:
                           description: Its size.
                           maxLength: 24
                           nullable: true
-                          pattern: ^[1-9][0-9]{0,17}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$
+                          pattern: >-
+                            ^([1-9][0-9]{0,17}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$
                           type: string
                       required:
                       - name
@@ -932,7 +934,8 @@ spec:
                     description: Their size, such as 500Gi.
                     maxLength: 24
                     nullable: true
-                    pattern: ^[1-9][0-9]{0,14}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
+                    pattern: >-
+                      ^([1-9][0-9]{0,14}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
                     type: string
                   zone:
                     description: "For Move, the zone: a value of the node label topology.kubernetes.io/zone."
@@ -953,7 +956,8 @@ spec:
                     size:
                       description: The size that it grows to.
                       maxLength: 24
-                      pattern: ^[1-9][0-9]{0,17}([.][0-9]{1,3})?(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$
+                      pattern: >-
+                        ^([1-9][0-9]{0,17}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$
                       type: string
                   required:
                   - name

@@ -1,19 +1,20 @@
 //! The PVC that is copied to. An annotation marks it until the copy is complete, so that a second run
 //! continues without `--overwrite`.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::Args;
 use crate::cli::exit::refuse;
-use crate::cli::temporary::{Site, Source, retrying};
+use crate::cli::temporary::{Site, Source};
 use crate::cli::terminal::Progress;
+use crate::cluster::retrying;
 use reseat_api::keys;
 use reseat_core::transfer::Mount;
-use reseat_core::volume::{claim_manifest, sharers, users};
-use reseat_core::world::views::{Claim, Class, Volume, quantity};
+use reseat_core::volume::{claim_manifest, holds_old_data, sharers, users};
+use reseat_core::world::views::{Claim, Class, Location, Volume, quantity};
 use reseat_core::world::{Kind, Text, words};
 
 pub struct Destination {
@@ -24,9 +25,14 @@ pub struct Destination {
     /// None if it exists.
     to_create: Option<Value>,
     source_uid: Text,
-    /// Whether whatever it holds may be deleted.
-    may_have_data: Cell<bool>,
+    /// Where the source's data is, if the user may read that and it is not on a node.
+    source_location: Option<Location>,
+    overwrites: bool,
+    /// Known once it exists.
+    uid: OnceCell<Text>,
+    /// Whether it holds part of the source, and nothing that was not given up.
     is_written: Cell<bool>,
+    was_used: Cell<bool>,
 }
 
 impl Destination {
@@ -42,9 +48,14 @@ impl Destination {
             }
         };
         let is_resumed = claim.meta.annotations.get(keys::INCOMPLETE_COPY) == Some(&source.uid);
+        let volume = (source.claim.volume.as_ref())
+            .and_then(|name| source.site.world().get::<Volume>("", name).cloned());
         let destination = Self {
             source_uid: source.uid.clone(),
-            may_have_data: Cell::new(args.overwrite || is_resumed),
+            source_location: volume.and_then(|pv| pv.remote),
+            overwrites: args.overwrite,
+            uid: OnceCell::new(),
+            was_used: Cell::new(false),
             is_written: Cell::new(is_resumed),
             site,
             name,
@@ -92,15 +103,44 @@ impl Destination {
             refuse!(
                 "claim {name} exists with class {class:?} and size {size}; delete it, or leave out --class and --size"
             );
-        } else if request.block
-            && !self.may_have_data.get()
-            && !meta.annotations.has(keys::INCOMPLETE_COPY)
-        {
+        } else if request.block && self.must_be_empty() && !self.is_new() {
             refuse!(
                 "claim {name} exists, and a block volume may hold data; to delete that, pass --overwrite"
             );
         }
+        self.check_same()?;
         self.check_own_storage()
+    }
+
+    /// Whether a run of this command has created it, and none has found it empty yet.
+    fn is_new(&self) -> bool {
+        self.claim.meta.annotations.get(keys::INCOMPLETE_COPY) == Some("") && !self.is_written()
+    }
+
+    /// Why a target with data is refused. A new PVC may have been given the folder of another, such as the source.
+    pub fn why_not_empty(&self, detail: &str) -> String {
+        let (name, namespace) = (&self.name, &self.site.namespace);
+        match self.is_new() {
+            true => format!(
+                "claim {name} is new but has data ({detail}), which may be another volume's, so do NOT delete it before you know whose. To overwrite that data, pass --overwrite after: kubectl annotate pvc {name} -n {namespace} {}-",
+                keys::INCOMPLETE_COPY
+            ),
+            false => format!("claim {name} has data ({detail}); to delete that, pass --overwrite"),
+        }
+    }
+
+    /// A pod mounts a PVC by its name.
+    pub fn check_same(&self) -> Result<()> {
+        let world = self.site.world();
+        match world.get::<Claim>(&self.site.namespace, &self.name) {
+            Some(pvc)
+                if !pvc.meta.deleting
+                    && *self.uid.get_or_init(|| pvc.meta.uid.clone()) == pvc.meta.uid =>
+            {
+                Ok(())
+            }
+            _ => refuse!("claim {} was deleted during the copy", self.name),
+        }
     }
 
     /// Fails if a pod other than the receiver has it, or a workload wants one.
@@ -111,10 +151,13 @@ impl Destination {
         let users = pods.map(|pod| words::object(Kind::Pod, &pod.meta.name));
         match words::listing(users.chain(users::workloads(&world, namespace, &self.name))) {
             users if users.is_empty() => Ok(()),
-            users => refuse!(
-                "the target, claim {}, is in use by {users}; stop them until the copy is complete",
-                self.name
-            ),
+            users => {
+                self.was_used.set(true);
+                refuse!(
+                    "the target, claim {}, is in use by {users}; stop them until the copy is complete",
+                    self.name
+                )
+            }
         }
     }
 
@@ -123,14 +166,24 @@ impl Destination {
         let world = self.site.world();
         let volume = (world.get::<Claim>(&self.site.namespace, &self.name))
             .and_then(|pvc| world.volume_of(pvc));
-        match volume.and_then(|pv| sharers(&world, pv).next()) {
-            Some(other) => refuse!(
-                "claim {} has the same storage as volume {}; choose another --class",
+        let Some(volume) = volume else {
+            return Ok(());
+        };
+        let is_the_source = (volume.remote.as_ref().zip(self.source_location.as_ref()))
+            .is_some_and(|(own, other)| own.overlaps(other));
+        let sharer = sharers(&world, volume)
+            .next()
+            .map(|other| format!("volume {}", other.meta.name));
+        if let Some(other) = sharer.or(is_the_source.then(|| "the source".into())) {
+            refuse!(
+                "claim {} has the same storage as {other}, so do NOT delete it unless volume {} has the reclaim policy Retain; choose another --class",
                 self.name,
-                other.meta.name
-            ),
-            None => Ok(()),
+                volume.meta.name
+            );
+        } else if self.must_be_empty() && holds_old_data(&world, volume) {
+            refuse!("{}", self.why_not_empty("it is a replaced volume"));
         }
+        Ok(())
     }
 
     pub fn exists(&self) -> bool {
@@ -138,7 +191,7 @@ impl Destination {
     }
 
     pub fn is_overwritten(&self) -> bool {
-        self.exists() && self.may_have_data.get()
+        !self.must_be_empty()
     }
 
     pub fn is_written(&self) -> bool {
@@ -146,7 +199,7 @@ impl Destination {
     }
 
     pub fn must_be_empty(&self) -> bool {
-        !self.may_have_data.get()
+        self.is_new() || !(self.overwrites || self.is_written())
     }
 
     /// With no workload of its own yet, the receiver is like the source's.
@@ -186,10 +239,10 @@ impl Destination {
     /// Call it once the receiver has accepted the volume, and before the first write.
     pub async fn begin(&self) -> Result<()> {
         self.site.read().await?;
+        self.check_same()?;
         self.check_own_storage()?;
         self.check_unused()?;
         self.annotate(Some(&self.source_uid)).await?;
-        self.may_have_data.set(true);
         self.is_written.set(true);
         Ok(())
     }
@@ -203,7 +256,7 @@ impl Destination {
     async fn annotate(&self, value: Option<&str>) -> Result<()> {
         let (site, patch) = (
             &self.site,
-            json!({"metadata": {"annotations": {keys::INCOMPLETE_COPY: value}}}),
+            json!({"metadata": {"uid": self.uid.get(), "annotations": {keys::INCOMPLETE_COPY: value}}}),
         );
         Ok(retrying(async || {
             site.api()
@@ -220,7 +273,10 @@ impl Destination {
             return Ok(());
         };
         let (metadata, is_unbound) = (&found["metadata"], found["spec"]["volumeName"].is_null());
-        if self.is_written() {
+        if self.is_written() && self.was_used.get() {
+            // No later run may delete what that pod has written, except with --overwrite.
+            self.annotate(Some("used")).await?;
+        } else if self.is_written() {
             progress.step(&format!("claim {name} in namespace {} holds an incomplete copy; run the same command to continue it, or delete it", site.namespace));
         } else if !self.exists()
             && is_unbound

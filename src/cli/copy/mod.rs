@@ -21,6 +21,7 @@ use crate::server::Signals;
 use destination::Destination;
 use movers::Movers;
 use report::Copy;
+use reseat_core::volume::users;
 use reseat_core::world::{Kind, Settings, words};
 
 const CLEANS_UP: &str = "Kubernetes deletes the movers within 2 minutes";
@@ -133,15 +134,15 @@ pub async fn run(session: &Session, connection: &Connection, args: Args) -> Resu
         () = signals.next() => Err(Stop::Interrupted("the source is unchanged".into()).into()),
     };
     let clean_up = async {
-        progress.step("deleting the movers");
-        movers
-            .close()
-            .await
-            .with_context(|| format!("cannot clean up; {CLEANS_UP}"))?;
-        match &outcome {
-            Ok(copied) if copied.findings.unreadable.files == 0 => destination.complete().await,
-            _ => destination.abandon(&progress).await,
+        if outcome.is_ok() {
+            destination.complete().await?;
         }
+        progress.step("deleting the movers");
+        let closed = movers.close().await;
+        if outcome.is_err() {
+            destination.abandon(&progress).await?;
+        }
+        closed.with_context(|| format!("cannot clean up; {CLEANS_UP}"))
     };
     let cleaned = tokio::select! {
         cleaned = clean_up => cleaned,
@@ -187,14 +188,22 @@ async fn check_rights(from: &Site, to: &Site, args: &Args) -> Result<()> {
 }
 
 fn mode(source: &Source, args: &Args) -> Result<Mode> {
+    let site = &source.site;
+    let survives =
+        users::check_survives_scaling(&site.world(), &site.namespace, &source.claim.meta.name);
     match source.users() {
-        _ if args.live => Ok(Mode::Live),
+        _ if args.live => survives
+            .map(|()| Mode::Live)
+            .map_err(|why| Stop::Refused(why).into()),
         users if users.is_empty() => Ok(Mode::Unused),
         _ if args.best_effort => Ok(Mode::BestEffort),
         users => refuse!(
-            "{} is in use by {}. With --live it is copied meanwhile, and finished once you stop them. With --best-effort it is copied once, and may be inconsistent",
+            "{} is in use by {}. With --live it is copied meanwhile, and finished once you stop them. With --best-effort it is copied once, and may be inconsistent{}",
             source.name,
-            words::listing(users)
+            words::listing(users),
+            survives
+                .err()
+                .map_or(String::new(), |why| format!(". {why}"))
         ),
     }
 }

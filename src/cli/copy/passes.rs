@@ -13,8 +13,9 @@ use super::destination::Destination;
 use super::movers::{Movers, Pair};
 use super::report::Copied;
 use crate::cli::exit::refuse;
-use crate::cli::temporary::{Site, Source, is_transient};
+use crate::cli::temporary::{Site, Source};
 use crate::cli::terminal::Progress;
+use crate::cluster::ApiError;
 use reseat_api::CopyStatus;
 use reseat_api::mover::{Answer, Cause, Order, Pass, Tally};
 use reseat_core::transfer::MOST_FAILURES;
@@ -84,7 +85,7 @@ impl Passes<'_> {
             match attempt.await {
                 Err(error)
                     if error.is::<MoversLost>()
-                        || error.downcast_ref().is_some_and(is_transient) =>
+                        || error.downcast_ref().is_some_and(ApiError::is_transient) =>
                 {
                     self.count_failure(&error.to_string())?;
                     self.progress.step(&format!("{error}; starting new movers"));
@@ -111,6 +112,7 @@ impl Passes<'_> {
 
     async fn with_movers(&mut self, mut pair: Pair) -> Result<Copied> {
         self.follow(&pair).await?;
+        self.source.check_same().await?;
         self.destination.begin().await?;
         let mut rest = None;
         loop {
@@ -135,8 +137,9 @@ impl Passes<'_> {
             };
             self.failures = (0, 0);
             if pair.order.pass.last {
-                self.source.site.read().await?;
+                self.source.check_same().await?;
                 self.destination.site.read().await?;
+                self.destination.check_same()?;
                 self.check_users(&pair)?;
             }
             if pair.order.pass.last || self.mode == Mode::BestEffort {
@@ -221,9 +224,7 @@ impl Passes<'_> {
         let name = &self.destination.name;
         match cause {
             Cause::Disconnected => self.count_failure(message),
-            Cause::NotEmpty => {
-                refuse!("claim {name} has data ({message}); to delete that, pass --overwrite")
-            }
+            Cause::NotEmpty => refuse!("{}", self.destination.why_not_empty(message)),
             Cause::DoesNotFit => {
                 refuse!("{message}; delete claim {name}, and choose a larger --size")
             }

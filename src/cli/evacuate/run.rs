@@ -75,7 +75,9 @@ pub async fn run(
     // An earlier run may have left a holder.
     let has_work = !plan.volumes.is_empty() || instance.command_lease.is_some();
     let prepared = match instance.settings.in_foreground && has_work {
-        true => Some(foreground::prepare(session, &instance.settings, &reach, false).await?),
+        true => Some(
+            foreground::prepare(session, &instance.settings, &reach, &survey.world, &[]).await?,
+        ),
         false => None,
     };
     let shown = Plan::of(&plan, prepared.as_ref());

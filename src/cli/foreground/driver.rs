@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::{objects, rights};
 use crate::cli::exit::{Stop, require_permissions};
 use crate::cli::follow::WaitLimit;
-use crate::cli::reading::{Rival, Session, find_rival};
+use crate::cli::reading::{Session, has_controller};
 use crate::cli::terminal::notify;
-use crate::cluster::{Election, Leadership};
+use crate::cluster::{Api, Election, Leadership, OwnObject, retrying};
 use crate::controller::Controller;
 use crate::server::Signals;
 use reseat_core::reach::Reach;
@@ -22,7 +24,7 @@ use reseat_core::world::views::Volume;
 use reseat_core::world::{Inputs, Kind, Read, Settings};
 
 const POLL: Duration = Duration::from_millis(100);
-const LOOK_FOR_RIVALS_EVERY: Duration = Duration::from_secs(2);
+const LOOK_EVERY: Duration = Duration::from_secs(2);
 const REPORT_WAIT_AFTER: Duration = Duration::from_secs(3);
 /// For what a later command can finish just as well.
 const CLEAN_UP_FOR: Duration = Duration::from_secs(30);
@@ -50,13 +52,13 @@ pub async fn drive<T>(
     require_permissions(
         &session
             .api
-            .missing(rights::needed(settings, &reach, &missing, false))
+            .missing(rights::needed(settings, &reach, &missing))
             .await?,
     )?;
     objects::install(&session.api, &missing, settings, &reach.namespace).await?;
 
     let (driver, mut signals) = (
-        Arc::new(Driver::new(session, settings, reach)?),
+        Arc::new(Driver::new(session, settings, reach).await?),
         Signals::new()?,
     );
     let mut tasks = JoinSet::new();
@@ -81,7 +83,7 @@ pub async fn drive<T>(
         () = signals.next() => Err(Stop::Interrupted(RUN_AGAIN.into()).into()),
     };
     let ended = tokio::select! {
-        ended = driver.wind_down() => ended,
+        ended = driver.wind_down() => ended.with_context(|| format!("a pod may be down; {RUN_AGAIN}")),
         Some(ended) = tasks.join_next() => Err(ended?),
         () = signals.next() => Err(Stop::Interrupted(format!("a pod may be down; {RUN_AGAIN}")).into()),
     };
@@ -90,11 +92,32 @@ pub async fn drive<T>(
     ended.and(outcome)
 }
 
+/// It is stored, so that the next command can give orders to the movers of one that was killed.
+async fn mover_secret(api: &Api, settings: &Settings) -> Result<[u8; 32]> {
+    let secret = OwnObject::mover_secret(api, settings);
+    loop {
+        if let Some(stored) = secret.read().await? {
+            let bytes = BASE64_STANDARD.decode(stored["data"]["key"].as_str().unwrap_or_default());
+            let key = bytes.ok().and_then(|bytes| bytes.try_into().ok());
+            return key.with_context(|| {
+                format!(
+                    "Secret {}/{} has no valid key; delete it",
+                    settings.namespace,
+                    secret.name()
+                )
+            });
+        }
+        let mut key = [0; 32];
+        getrandom::fill(&mut key)?;
+        secret
+            .write(None, json!({"data": {"key": BASE64_STANDARD.encode(key)}}))
+            .await?;
+    }
+}
+
 impl Driver {
-    fn new(session: &Session, settings: &Settings, reach: Reach) -> Result<Self> {
-        // Nothing stores it, so a later command starts new movers.
-        let mut secret = [0; 32];
-        getrandom::fill(&mut secret)?;
+    async fn new(session: &Session, settings: &Settings, reach: Reach) -> Result<Self> {
+        let secret = mover_secret(&session.api, settings).await?;
         let leadership = Arc::new(Leadership::default());
         let controller = Controller::new(
             session.api.clone(),
@@ -140,33 +163,38 @@ impl Driver {
         timeout(CLEAN_UP_FOR, self.until(has_no_loan)).await.ok();
     }
 
+    /// Each term begins with a look for a controller, which may have a Lease of its own.
     async fn campaign(self: Arc<Self>) -> Error {
-        let look = || find_rival(&self.session, &self.controller.settings);
-        let until_rival = async {
-            loop {
-                sleep(LOOK_FOR_RIVALS_EVERY).await;
-                if let Ok(Some(rival)) = look().await {
-                    return rival;
-                }
-            }
-        };
+        let look = || has_controller(&self.session, &self.controller.settings);
         self.until(|_| true).await;
-        let rival = match look().await {
-            Err(error) => return error.into(),
-            Ok(Some(rival)) => rival,
-            Ok(None) => tokio::select! {
+        loop {
+            match look().await {
+                Ok(true) => break,
+                Err(error) if error.is_denial() => return error.into(),
+                Err(_) => {
+                    sleep(LOOK_EVERY).await;
+                    continue;
+                }
+                Ok(false) => {}
+            }
+            let while_alone =
+                async { while let ((), Ok(false)) = (sleep(LOOK_EVERY).await, look().await) {} };
+            let term = async {
+                self.leadership.until_leader().await;
+                self.leadership.until_deposed().await;
+            };
+            tokio::select! {
+                biased;
+                () = term => {}
+                () = while_alone => {}
                 error = self.election.run() => return error.into(),
-                rival = until_rival => rival,
-            },
-        };
+            }
+        }
         self.has_yielded.store(true, Relaxed);
         self.election.resign().await;
-        if let Rival::Command(namespace) = rival {
-            return anyhow!(
-                "another reseat command runs, with its Lease in namespace {namespace}; pass --reseat-namespace {namespace}"
-            );
-        }
-        notify("A controller has been installed, and takes over.");
+        notify(
+            "A controller has been installed, and takes over. A volume that it replaces is kept only for keepVolumesFor.",
+        );
         std::future::pending().await
     }
 
@@ -199,10 +227,11 @@ impl Driver {
             return Ok(());
         }
         self.controller.limit_to(reach.clone());
-        self.controller
-            .cache()
-            .refresh(&[Read::all(Kind::Operation, &reach.namespace)])
-            .await?;
+        let (cache, operations) = (
+            self.controller.cache(),
+            [Read::all(Kind::Operation, &reach.namespace)],
+        );
+        retrying(async || cache.refresh(&operations).await).await?;
         let (mut critical_at, mut busy_at, mut announced) = (Instant::now(), Instant::now(), None);
         // A write may be in flight, or its event.
         while busy_at.elapsed() < POLL * 3
@@ -223,7 +252,7 @@ impl Driver {
                 match self.session.api.cancel(operation).await {
                     Ok(()) if operation.is_dormant() => {}
                     Ok(()) => notify(&format!("Operation {} is cancelled.", operation.meta.name)),
-                    Err(error) if error.is_stale() => {}
+                    Err(error) if error.is_stale() || error.is_transient() => {}
                     Err(error) => return Err(error.into()),
                 }
             }

@@ -16,7 +16,7 @@ use reseat_api::API_VERSION;
 use reseat_core::explain::forecast::{Installation, Liveness, Survey};
 use reseat_core::reach::Reach;
 use reseat_core::world::views::Operation;
-use reseat_core::world::{Kind, Settings, api_root, words};
+use reseat_core::world::{Kind, Settings, World, api_root};
 
 pub const OWN_KINDS: [Kind; 2] = [Kind::Policy, Kind::Operation];
 
@@ -78,9 +78,15 @@ pub async fn suppose(
             ..Reach::default()
         };
         require_permissions(
-            &prepare(session, &Settings::default(), &reach, false)
-                .await?
-                .missing_permissions,
+            &prepare(
+                session,
+                &Settings::default(),
+                &reach,
+                &World::default(),
+                &[],
+            )
+            .await?
+            .missing_permissions,
         )?;
     }
     let mut survey = survey?;
@@ -130,10 +136,16 @@ pub async fn prepare(
     session: &Session,
     settings: &Settings,
     reach: &Reach,
-    is_migration: bool,
+    world: &World,
+    operations: &[Operation],
 ) -> Result<Preparation> {
     let objects = objects::to_install(session, settings).await?;
-    let rights = rights::needed(settings, reach, &objects, is_migration);
+    let rights = rights::for_request(
+        rights::needed(settings, reach, &objects),
+        reach,
+        world,
+        operations,
+    );
     let mut notes = vec![
         "This command does the work itself, with your credentials, so it waits until the end.".to_owned(),
         "If it is killed or this machine sleeps, nothing is lost, but a pod may be down until you run it again.".into(),
@@ -142,8 +154,8 @@ pub async fn prepare(
     ];
     if !objects.is_empty() {
         notes.push(format!(
-            "It first creates {} that run nothing, and stay until reseat uninstall. A later Helm install adopts them:",
-            words::count(objects.len(), "object")
+            "It first creates these, and a Lease and a Secret in namespace {}. They run nothing, and stay until reseat uninstall. Helm can adopt them later.",
+            settings.namespace
         ));
         notes.extend(objects::describe(&objects));
     }

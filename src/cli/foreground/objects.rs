@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The others confine the controller's own account.
 const POLICIES: [&str; 5] = ["exec-hooks", "fence", "requests", "signatures", "volumes"];
 const RELEASE: &str = "reseat";
+const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 /// Helm 4 applies on the server, and would conflict with any other manager at its next upgrade.
 const FIELD_MANAGER: &str = "helm";
 const IN_FORCE_WITHIN: Duration = Duration::from_secs(60);
@@ -62,14 +63,10 @@ impl Object {
         }
     }
 
-    /// None if it does not exist. Otherwise the version of the command that has installed it, if one has.
-    async fn installer(&self, api: &Api) -> Result<Option<Option<String>>, ApiError> {
+    /// None if it does not exist.
+    async fn annotations(&self, api: &Api) -> Result<Option<Value>, ApiError> {
         let found = api.get(self.resource, &self.path()).await?;
-        Ok(found.map(|found| {
-            found["metadata"]["annotations"][keys::INSTALLED_BY]
-                .as_str()
-                .map(String::from)
-        }))
+        Ok(found.map(|found| found["metadata"]["annotations"].clone()))
     }
 }
 
@@ -90,7 +87,7 @@ fn all(settings: &Settings) -> Result<Vec<Object>> {
     }
     let for_helm = json!({"metadata": {
         "labels": {"app.kubernetes.io/managed-by": "Helm"},
-        "annotations": {"meta.helm.sh/release-name": RELEASE, "meta.helm.sh/release-namespace": settings.namespace},
+        "annotations": {"meta.helm.sh/release-name": RELEASE, RELEASE_NAMESPACE: settings.namespace},
     }});
     manifests
         .iter_mut()
@@ -121,13 +118,33 @@ pub async fn to_install(session: &Session, settings: &Settings) -> Result<Vec<Ob
     let numbers =
         |version: &str| Vec::from_iter(version.split('.').map(|number| number.parse::<u32>().ok()));
     let (objects, is_bare) = (all(settings)?, super::lacks_crds(session).await?);
-    let installers = join_all(objects.iter().map(|object| object.installer(&session.api))).await;
+    let present = join_all(
+        objects
+            .iter()
+            .map(|object| object.annotations(&session.api)),
+    )
+    .await;
     let mut due = Vec::new();
-    for (object, installer) in objects.into_iter().zip(installers) {
-        let is_due = match installer {
+    for (object, annotations) in objects.into_iter().zip(present) {
+        let is_due = match annotations {
             Err(error) if error.code() == Some(403) => is_bare,
-            installer => installer?
-                .is_none_or(|by| by.is_some_and(|version| numbers(&version) < numbers(VERSION))),
+            Err(error) => return Err(error.into()),
+            Ok(None) => true,
+            Ok(Some(annotations)) => {
+                let (version, home) = (
+                    annotations[keys::INSTALLED_BY].as_str(),
+                    annotations[RELEASE_NAMESPACE].as_str(),
+                );
+                // With two Leases, two commands could write at once.
+                if let Some(other) = home.filter(|home| {
+                    object.kind == POLICY.0 && version.is_some() && *home != settings.namespace
+                }) {
+                    bail!(
+                        "earlier commands have their Lease in namespace {other}; pass --reseat-namespace {other}"
+                    );
+                }
+                version.is_some_and(|version| numbers(version) < numbers(VERSION))
+            }
         };
         due.extend(is_due.then_some(object));
     }
@@ -210,7 +227,12 @@ pub(super) async fn install(
 pub async fn installed(api: &Api, settings: &Settings) -> Result<Vec<Object>> {
     let mut found = Vec::new();
     for object in all(settings)? {
-        found.extend(object.installer(api).await?.flatten().map(|_| object));
+        let annotations = object.annotations(api).await?.unwrap_or_default();
+        found.extend(
+            annotations[keys::INSTALLED_BY]
+                .is_string()
+                .then_some(object),
+        );
     }
     Ok(found)
 }

@@ -1,9 +1,11 @@
 //! The permissions that a command needs to run operations itself.
 
 use super::objects::Object;
+use crate::cli::roll::record::is_migration;
 use crate::cluster::{CONNECT, Rights};
 use reseat_core::reach::Reach;
-use reseat_core::world::{Kind, Settings};
+use reseat_core::world::views::{Operation, Policy};
+use reseat_core::world::{Kind, Settings, World};
 
 fn resource(kind: Kind) -> String {
     match kind.api_version().split_once('/') {
@@ -12,17 +14,18 @@ fn resource(kind: Kind) -> String {
     }
 }
 
-pub fn needed(
-    settings: &Settings,
-    reach: &Reach,
-    to_install: &[Object],
-    is_migration: bool,
-) -> Rights {
+pub fn needed(settings: &Settings, reach: &Reach, to_install: &[Object]) -> Rights {
     let (own, workload) = (&*settings.namespace, &*reach.namespace);
     let mut rights = Rights::default()
         .and("", "leases.coordination.k8s.io", "list")
+        .and(
+            "",
+            "mutatingwebhookconfigurations.admissionregistration.k8s.io",
+            "get",
+        )
         .and("", "persistentvolumes", "patch")
         .and(own, "leases.coordination.k8s.io", "create get patch watch")
+        .and(own, "secrets", "create get")
         .and(workload, "limitranges", "list")
         .and(workload, "persistentvolumeclaims", "create delete patch")
         .and(workload, "podoperations.reseat.dev", "create delete patch")
@@ -47,9 +50,22 @@ pub fn needed(
             "create delete patch",
         );
     }
-    if is_migration {
-        rights = (rights.and(workload, "configmaps", "create delete get")).and(
-            workload,
+    rights
+}
+
+/// Adds what depends on the policies and on the request.
+pub fn for_request(
+    mut rights: Rights,
+    reach: &Reach,
+    world: &World,
+    operations: &[Operation],
+) -> Rights {
+    for policy in (world.all::<Policy>(&reach.namespace)).filter(|policy| policy.spec.uses_exec()) {
+        rights = rights.and(&policy.meta.namespace, "pods/exec", CONNECT);
+    }
+    if operations.iter().any(is_migration) {
+        rights = (rights.and(&reach.namespace, "configmaps", "create delete get")).and(
+            &reach.namespace,
             "statefulsets.apps",
             "create delete get patch",
         );

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Session;
-use crate::cluster::ApiError;
+use crate::cluster::{ApiError, OwnObject};
 use reseat_api::{Duration, keys};
 use reseat_core::explain::forecast::{CommandLease, Installation, Liveness};
 use reseat_core::world::{Settings, escape};
@@ -25,8 +25,21 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         }
         leases => leases?,
     };
-    let (of_commands, of_controllers): (Vec<_>, Vec<_>) =
+    let (of_commands, mut of_controllers): (Vec<_>, Vec<_>) =
         leases.into_iter().partition(is_of_a_command);
+    // Anywhere else it could be a tenant's, and name an image of the tenant's choice.
+    let of_command = of_commands.iter().find(|lease| namespace_of(lease) == home);
+    if of_command.is_some()
+        && matches!(
+            OwnObject::webhooks(&session.api, &found.settings)
+                .read()
+                .await,
+            Ok(None)
+        )
+    {
+        of_controllers.clear();
+        namespace = Some(home);
+    }
     let lease = at_most_one(of_controllers, &format!("Lease {name}"))?;
     namespace = namespace.or_else(|| lease.as_ref().map(namespace_of));
 
@@ -43,8 +56,7 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         settings.controller_id = controller_id.into();
         (found.settings, found.are_settings_known) = (settings, true);
     }
-    // Anywhere else it could be a tenant's, and name an image of the tenant's choice.
-    if let Some(lease) = of_commands.iter().find(|lease| namespace_of(lease) == home)
+    if let Some(lease) = of_command
         && found.liveness == Liveness::NotInstalled
     {
         found.settings.mover_image = published_settings(lease).and_then(|last| last.mover_image);
@@ -74,32 +86,36 @@ async fn deployments(
     list(session, "apps", "deployments", namespace, &labelled).await
 }
 
-/// Another process that acts as the same instance, or is ready to.
-pub enum Rival {
-    Controller,
-    /// With its Lease in this other namespace.
-    Command(String),
-}
-
-pub async fn find_rival(session: &Session, settings: &Settings) -> Result<Option<Rival>, ApiError> {
+/// Whether a controller of this instance can take over from a command, or is about to run without its Lease.
+///
+/// Any tenant can create a Lease or a Deployment, so another namespace counts only with a webhook configuration.
+pub async fn has_controller(session: &Session, settings: &Settings) -> Result<bool, ApiError> {
+    let webhooks = OwnObject::webhooks(&session.api, settings).read().await?;
+    let service = (webhooks.as_ref())
+        .and_then(|found| found["webhooks"][0]["clientConfig"]["service"]["namespace"].as_str());
+    if service.is_some_and(|namespace| namespace != settings.namespace) {
+        return Ok(true);
+    }
     let named = format!(
         "fieldSelector=metadata.name%3D{}",
         escape(&settings.instance_name())
     );
-    let leases = list(session, "coordination.k8s.io", "leases", None, &named).await?;
-    let is_rival = |lease: &&Value| {
-        is_held(&lease["spec"])
-            && !(is_of_a_command(lease) && namespace_of(lease) == settings.namespace)
-    };
-    Ok(match leases.iter().find(is_rival) {
-        Some(lease) if is_of_a_command(lease) => Some(Rival::Command(namespace_of(lease))),
-        Some(_) => Some(Rival::Controller),
-        None => (deployments(session, &settings.controller_id, Some(&settings.namespace))
+    let own = Some(&*settings.namespace);
+    let leases = list(
+        session,
+        "coordination.k8s.io",
+        "leases",
+        own.filter(|_| webhooks.is_none()),
+        &named,
+    )
+    .await?;
+    Ok(leases
+        .iter()
+        .any(|lease| is_held(&lease["spec"]) && !is_of_a_command(lease))
+        || (deployments(session, &settings.controller_id, own)
             .await?
             .iter())
-        .any(|deployment| deployment["status"]["readyReplicas"].as_u64() > Some(0))
-        .then_some(Rival::Controller),
-    })
+        .any(|deployment| deployment["status"]["readyReplicas"].as_u64() > Some(0)))
 }
 
 fn is_of_a_command(lease: &Value) -> bool {

@@ -6,7 +6,7 @@ mod rehearse;
 pub mod survey;
 
 pub use events::{read_events, warnings_in};
-pub use installation::{Rival, find as find_installation, find_rival};
+pub use installation::{find as find_installation, has_controller};
 pub use rehearse::rehearse;
 
 use anyhow::{Result, anyhow, bail};

@@ -7,8 +7,7 @@ use futures::future::join_all;
 use parking_lot::RwLockReadGuard;
 use serde_json::{Value, json};
 
-use super::retrying;
-use crate::cluster::{Api, ApiError, CONNECT, Cache, Query, Rights, watch};
+use crate::cluster::{Api, ApiError, CONNECT, Cache, Query, Rights, retrying, watch};
 use reseat_api::keys;
 use reseat_core::owner::Templates;
 use reseat_core::transfer::Mount;

@@ -133,6 +133,21 @@ impl Source {
         })
     }
 
+    /// Reads the namespace again. A pod mounts a PVC by its name, which another may have by now.
+    pub async fn check_same(&self) -> Result<()> {
+        self.site.read().await?;
+        let meta = &self.claim.meta;
+        if self.kept.is_none()
+            && !self
+                .site
+                .world()
+                .exists(Kind::Claim, &meta.namespace, &meta.name, &meta.uid)
+        {
+            refuse!("{} was deleted during the copy", self.name);
+        }
+        Ok(())
+    }
+
     /// The pods that may write to it now, and the workloads that want one.
     pub fn users(&self) -> Vec<String> {
         users::all(

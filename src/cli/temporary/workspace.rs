@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::{Site, retrying};
+use super::Site;
 use crate::cli::exit::refuse;
 use crate::cli::reading::warnings_in;
 use crate::cli::terminal::Progress;
-use crate::cluster::{Expiry, Writer};
+use crate::cluster::{Expiry, Writer, retrying};
 use reseat_api::keys;
 use reseat_core::transfer::reading_claim;
 use reseat_core::volume::loan;
@@ -101,7 +101,9 @@ impl Workspace {
         name: &str,
         decide: impl Fn(&World, &Volume) -> Result<Option<Effect>>,
     ) -> Result<()> {
-        let (site, writer) = (&self.site, Writer::new(self.site.cache.clone()));
+        // A writer refuses while a watch of its cache is broken, so this one has none.
+        let site = Site::new(self.site.api(), &self.site.namespace);
+        let writer = Writer::new(site.cache.clone());
         let refresh = async |read: Read| {
             retrying(async || site.cache.refresh(std::slice::from_ref(&read)).await).await
         };

@@ -19,7 +19,7 @@ use super::terminal::{self, Output, Question, Tone};
 use crate::cluster::{Cache, Writer};
 use leftovers::Leftovers;
 use reseat_api::Phase;
-use reseat_core::explain::forecast::{CommandLease, Liveness};
+use reseat_core::explain::forecast::{CommandLease, Installation, Liveness};
 use reseat_core::holder;
 use reseat_core::world::views::{Assigned, Deployment, Instance, Operation, Pod};
 use reseat_core::world::{Kind, Read, Settings, World, advice};
@@ -60,11 +60,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
             "reseat {id} is running, and has no Deployment to scale down; stop it, then run this again"
         );
     }
-    if found.command_lease == Some(CommandLease::Held) {
-        refuse!(
-            "another reseat command is running, or was killed less than 15 s ago; run this again once it has ended"
-        );
-    }
+    check_no_command_runs(&found)?;
     let installed = match found.liveness {
         Liveness::NotInstalled => objects::installed(&session.api, settings).await?,
         _ => Vec::new(),
@@ -103,6 +99,11 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
 
     if let Some(name) = &found.deployment {
         stop(session, &cache, settings, name).await?;
+    } else {
+        // A command may have begun while the question was open.
+        check_no_command_runs(&reading::find_installation(session, &id).await?)?;
+        read(&cache, &[Kind::Operation]).await?;
+        check_none_committed(&cache.world(), &id)?;
     }
     let gated = leftovers::gated_pods(&cache.world(), &id);
     clean_up(&cache, settings).await?;
@@ -111,6 +112,15 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     let mut leftovers = Leftovers::of(&cache.world(), settings, gated, deleted);
     leftovers.has_installer = installed.is_empty();
     output.show(&leftovers)
+}
+
+fn check_no_command_runs(found: &Installation) -> Result<()> {
+    if found.command_lease == Some(CommandLease::Held) {
+        refuse!(
+            "another reseat command is running, or was killed less than 15 s ago; run this again once it has ended"
+        );
+    }
+    Ok(())
 }
 
 async fn read(cache: &Cache, kinds: &[Kind]) -> Result<()> {

@@ -17,6 +17,7 @@ impl Api {
         let mut own = vec![
             OwnObject::config_map(self, settings),
             OwnObject::secret(self, settings),
+            OwnObject::mover_secret(self, settings),
             OwnObject::lease(self, settings),
         ];
         // A configuration that points at a Service came from the manifests, and is deleted with them.
@@ -29,6 +30,7 @@ impl Api {
         for object in own {
             deleted.extend(object.delete().await?.then_some(object.kind));
         }
+        deleted.dedup();
         Ok(deleted)
     }
 }

@@ -160,7 +160,7 @@ impl Transfer<'_> {
             Answer::Unreachable { end, why } => self.retry_call(heard, *end, why, ask)?,
             Answer::Stranger(end) => {
                 return Err(Failure::MoverLost(format!(
-                    "the {} expects another key, because an earlier command started it, or reseat has restarted since its certificate was renewed",
+                    "the {} expects another key, as when reseat has restarted since its certificate was renewed, or has taken over from a command",
                     end.as_str()
                 )));
             }

@@ -56,3 +56,18 @@ pub fn all(world: &World, namespace: &str, name: &str) -> Vec<String> {
         .chain(workloads(world, namespace, name))
         .collect()
 }
+
+/// Fails if scaling its StatefulSet down would delete the PVC.
+pub fn check_survives_scaling(world: &World, namespace: &str, name: &str) -> Result<(), String> {
+    let set = Templates::replica_of(world, namespace, name).and_then(|pod| {
+        Some(Templates::of_replica(world, namespace, &pod)?.stateful_set())
+            .filter(|set| set.wants(&pod))
+    });
+    set.filter(|set| set.deletes_scaled_claims).map_or(Ok(()), |set| {
+        let patch = r#"{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenScaled":"Retain"}}}"#;
+        Err(format!(
+            "StatefulSet {0} must be scaled down, but that would DELETE claim {name}; first run: kubectl patch sts/{0} -n {namespace} -p '{patch}'",
+            set.meta.name
+        ))
+    })
+}

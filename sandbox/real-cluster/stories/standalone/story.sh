@@ -13,7 +13,7 @@ claim_name() { kubectl get pvc data-postgres-0 --ignore-not-found -o name; }
 temporary() { kubectl get jobs,pods,pvc --selector reseat.dev/command -o name; }
 browse() { reseat browse "$1" --image localhost/busybox:1 "${@:2}"; }
 
-# Runs the move until the condition holds, and then kills it. Deleting its Lease saves the next run 15 s.
+# Runs the move until the condition holds, and then kills it. Releasing its Lease saves the next run 15 s.
 kill_once() { # CONDITION...
   local command
   reseat move postgres-0 --to-node node3 --yes &
@@ -22,7 +22,7 @@ kill_once() { # CONDITION...
   kill -9 $command
   wait $command || true
   echo "Killed at: $(kubectl get podop -o 'jsonpath={range .items[*]}{.status.phase}/{.status.reason} {end}')"
-  kubectl delete lease reseat-default -n reseat-system
+  kubectl patch lease reseat-default -n reseat-system --type merge --patch '{"spec": {"holderIdentity": null}}'
 }
 
 step "PostgreSQL takes writes on node2, and nothing is installed"

@@ -257,6 +257,7 @@ impl Cluster {
             .for_each(|name| cluster.store.put(objects::node(name)));
 
         cluster.store.put(StatefulSet {
+            deletes_scaled_claims: false,
             selector: Default::default(),
             meta: namespaced(&NAMES.db),
             ordinals: 0..scenario.replicas as u32,

@@ -20,6 +20,7 @@ const DELETION_SECRET_NAMESPACE: &str =
 /// Fails if anything uses the PVC, would create it again, or would block its deletion.
 pub fn check_unused(world: &World, claim: &Claim) -> Result<(), String> {
     let (namespace, name) = (&claim.meta.namespace, &claim.meta.name);
+    users::check_survives_scaling(world, namespace, name)?;
     if let Some(workload) = users::workloads(world, namespace, name).first() {
         return Err(format!(
             "{workload} would start a pod on claim {name}; scale it down first: kubectl scale {workload} --replicas=0 -n {namespace}"

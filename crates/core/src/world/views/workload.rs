@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use k8s_openapi::api::apps::v1::StatefulSetUpdateStrategy;
+use k8s_openapi::api::apps::v1::{
+    StatefulSetPersistentVolumeClaimRetentionPolicy, StatefulSetUpdateStrategy,
+};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::Deserialize;
 
@@ -25,6 +27,8 @@ pub struct StatefulSet {
     pub revision: Option<Text>,
     /// Pods below this ordinal are recreated from the old revision.
     pub partition: u32,
+    /// Whether scaling it down deletes PVCs.
+    pub deletes_scaled_claims: bool,
 }
 
 /// Splits the pod name `db-2` into `db` and 2, and the PVC name `data-db-2` into `data-db` and 2.
@@ -95,6 +99,7 @@ struct WorkloadSpec {
     template: Pod,
     update_strategy: StatefulSetUpdateStrategy,
     volume_claim_templates: Vec<Claim>,
+    persistent_volume_claim_retention_policy: StatefulSetPersistentVolumeClaimRetentionPolicy,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,6 +121,8 @@ impl From<Workload> for StatefulSet {
                 .update_revision
                 .filter(|_| status.observed_generation >= metadata.generation),
             partition: start.saturating_add_signed(partition.unwrap_or(0)),
+            deletes_scaled_claims: (spec.persistent_volume_claim_retention_policy.when_scaled)
+                .is_some_and(|policy| policy == "Delete"),
             meta: metadata,
             ordinals: start..start.saturating_add(spec.replicas.unwrap_or(1)),
             ordered: spec.pod_management_policy != "Parallel",
