@@ -5,7 +5,9 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export RESEAT_CLUSTER_DIR=${RESEAT_CLUSTER_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/reseat/real-cluster}
 state=$RESEAT_CLUSTER_DIR/state
 pki=$state/pki
-programs=$RESEAT_CLUSTER_DIR/programs
+# A second cluster shares them.
+export RESEAT_PROGRAMS=${RESEAT_PROGRAMS:-$RESEAT_CLUSTER_DIR/programs}
+programs=$RESEAT_PROGRAMS
 # Three for replicas that avoid each other, and one for them to move to.
 nodes=(1 2 3 4)
 # What every node has from its start.

@@ -63,7 +63,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         &format!("reseat-browse-{}", args.target.name),
         &Timestamp::now().to_string(),
     );
-    let manifest = site.admitted_pod(("browse", &name), &mount, |world, as_root| {
+    let manifest = site.admitted_pod(("browse", &name), mount.prefers_root(), |world, as_root| {
         mount.shell(world, &args.image, as_root)
     });
     let (manifest, mut workspace, mut signals) =

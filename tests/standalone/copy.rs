@@ -333,3 +333,44 @@ fn what_a_pod_has_written_to_the_target_is_not_deleted_by_a_second_run() {
     assert_says(&exits(3, t.cli(&command)), "pass --overwrite");
     assert_holds(&t, "new", &written);
 }
+
+#[test]
+fn neither_mover_is_root_if_one_namespace_is_restricted() {
+    for restricts_source in [true, false] {
+        let (t, _console) = without_controller();
+        let identity = json!({"securityContext": {"runAsUser": 1000, "fsGroup": 2000}});
+        t.deploy(
+            t.stateful_set("db", 1)
+                .with_spec(json!({"template": {"spec": identity}})),
+        );
+        let other = other_namespace(&t);
+        let restricted = if restricts_source {
+            &t.namespace
+        } else {
+            &other
+        };
+        t.label(
+            NAMESPACE,
+            restricted,
+            "pod-security.kubernetes.io/enforce",
+            "restricted",
+        );
+
+        let copy = spawn(
+            &t,
+            &format!("copy {DATA} new --to-namespace {other} --live --yes"),
+        );
+        until_it_says(&copy, READY);
+
+        let user_and_group = |namespace: &str| {
+            let pod = temporary(&t, namespace)
+                .into_iter()
+                .find(|object| object.label("reseat.dev/mover").is_some())
+                .unwrap();
+            let context = &pod["spec"]["securityContext"];
+            json!([context["runAsUser"], context["fsGroup"]])
+        };
+        assert_eq!(user_and_group(&t.namespace), json!([1000, null]));
+        assert_eq!(user_and_group(&other), json!([1000, 2000]));
+    }
+}

@@ -80,14 +80,33 @@ impl<'a> Movers<'a> {
             &format!("{}/{target}/{}", source.uid, self.is_other_cluster),
         );
         let receiver = derived_name(&format!("reseat-receiver-{}", destination.name), &target);
-        try_join(
-            self.manifest(&source.site, &from, End::Sender, &sender),
-            self.manifest(&destination.site, &to, End::Receiver, &receiver),
-        )
-        .await
+        let both = |prefer_root| {
+            try_join(
+                self.manifest(&source.site, &from, (End::Sender, &sender), prefer_root),
+                self.manifest(
+                    &destination.site,
+                    &to,
+                    (End::Receiver, &receiver),
+                    prefer_root,
+                ),
+            )
+        };
+        // Both are root or neither is. Otherwise the root folder would get neither the source's owner
+        // nor the fsGroup, and the kubelet would change the mode of every file at the first mount.
+        let is_root = |pod: &Value| pod["spec"]["securityContext"]["runAsUser"] == 0;
+        match both(from.prefers_root() && to.prefers_root()).await? {
+            (sender, receiver) if is_root(&sender) != is_root(&receiver) => both(false).await,
+            pods => Ok(pods),
+        }
     }
 
-    async fn manifest(&self, site: &Site, mount: &Mount, end: End, name: &str) -> Result<Value> {
+    async fn manifest(
+        &self,
+        site: &Site,
+        mount: &Mount,
+        (end, name): (End, &str),
+        prefers_root: bool,
+    ) -> Result<Value> {
         let build = |world: &World, as_root| {
             let mut pod = mount.mover(
                 world,
@@ -101,7 +120,7 @@ impl<'a> Movers<'a> {
             }
             pod
         };
-        site.admitted_pod(("copy", name), mount, build).await
+        site.admitted_pod(("copy", name), prefers_root, build).await
     }
 
     pub async fn start(&mut self, progress: &Progress) -> Result<Pair> {

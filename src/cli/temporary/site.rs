@@ -151,7 +151,7 @@ impl Site {
     pub async fn admitted_pod(
         &self,
         (verb, name): (&str, &str),
-        mount: &Mount,
+        prefers_root: bool,
         build: impl Fn(&World, bool) -> Value,
     ) -> Result<Value> {
         let dry_run = async |as_root| {
@@ -168,8 +168,8 @@ impl Site {
             .await?;
             Ok::<_, ApiError>(pod)
         };
-        match dry_run(mount.prefers_root()).await {
-            Err(error) if error.is_denial() && mount.prefers_root() => dry_run(false).await,
+        match dry_run(prefers_root).await {
+            Err(error) if error.is_denial() && prefers_root => dry_run(false).await,
             outcome => outcome,
         }
         .map_err(|error| anyhow::anyhow!("{error}"))

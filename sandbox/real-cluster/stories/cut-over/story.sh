@@ -48,7 +48,6 @@ has_carried() { (($(carried) > $1)); }
 
 step "A second cluster starts, and PostgreSQL takes writes in the first"
 mkdir -p "$far_folder"
-ln -sfn "$programs" "$far_folder/programs"
 far_cluster up
 far_cluster load "$RESEAT_CLUSTER_DIR/reseat.tar"
 offer device_volume node2-cut-over-1 1024 Filesystem
