@@ -69,7 +69,7 @@ impl Cluster {
         }
         let size = flags
             .size
-            .map(reseat_core::world::views::quantity::of_bytes);
+            .map(|size| format!("{size}Gi"));
         let migration = Migration {
             templates: &[],
             action,
