@@ -45,6 +45,10 @@ metrics! {
         "Longest time one of a policy's open operations has been in a phase.", &["namespace", "policy", "phase", "reason"]);
     POLICY_VOLUMES: IntGaugeVec = gauges(
         "policy_volumes", "Released volumes, by the policy that replaced them.", &["namespace", "policy", "state"]);
+    POLICY_STORAGE_PROBLEMS: IntGaugeVec = gauges("policy_storage_problems",
+        "1 while a policy's StorageReady or GrowthActive is False, unless it is in progress.", &["namespace", "policy", "condition", "reason"]);
+    PROMETHEUS_QUERIES: IntCounterVec =
+        counters("prometheus_queries_total", "Queries for the usage of volumes.", &["result"]);
     NODE_HELD: IntGaugeVec = gauges("node_held_seconds", "How long a retired node has been held.", &["node"]);
     WAITS: IntGaugeVec =
         gauges("waits", "Objects that wait, by reason.", &["reconciler", "reason"]);

@@ -32,6 +32,7 @@ mod rolls;
 mod sandbox_cleanup;
 mod sandbox_tools;
 mod server;
+mod sizes;
 mod stamps;
 mod stand_ins;
 mod standalone;

@@ -16,6 +16,15 @@ observeOnly: false
 maxKeep: 168h
 # Past this many automatic replacements in an hour, automation halts.
 maxAutomaticPerHour: 10
+# Past this many growth operations in an hour, growth halts.
+maxGrowthPerHour: 30
+# A policy's `grow` needs a Prometheus that scrapes the kubelets.
+prometheus:
+  # Such as http://prometheus-operated.monitoring:9090
+  url: ""
+  interval: 30s
+  # For https: a ConfigMap in reseat's namespace whose ca.crt is the authority to trust.
+  caConfigMap: ""
 # Let hooks call pods on the host's network, where a port may be the node's and not the tenant's.
 allowHostNetworkHooks: false
 # text or json.

@@ -252,3 +252,25 @@ tests:
             exp_annotations:
               summary: Live data has kept node worker-3 from being drained for 1h 2m 0s.
               runbook: docs/monitoring.md#reseatnodeheld
+
+  - name: a volume at its limit alerts at once, and other problems when they last
+    interval: 1m
+    input_series:
+      - {series: 'reseat_policy_storage_problems{job="reseat", namespace="shop", policy="db", condition="GrowthActive", reason="AtLimit"}', values: 1x30}
+      - {series: 'reseat_policy_storage_problems{job="reseat", namespace="shop", policy="web", condition="GrowthActive", reason="NoData"}', values: 1x30}
+    alert_rule_test:
+      - alertname: ReseatGrowthAtLimit
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, namespace: shop, policy: db}
+            exp_annotations:
+              summary: "shop/db: a volume has reached upTo, and grows no more."
+              runbook: docs/monitoring.md#reseatgrowthatlimit
+      - {alertname: ReseatStorageBlocked, eval_time: 14m}
+      - alertname: ReseatStorageBlocked
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: reseat, namespace: shop, policy: web, condition: GrowthActive}
+            exp_annotations:
+              summary: "shop/web: GrowthActive has been False for 15 minutes."
+              runbook: docs/monitoring.md#reseatstorageblocked

@@ -6,6 +6,7 @@ mod audit;
 mod copier;
 mod evacuate;
 mod fleet;
+mod growth;
 mod latency;
 mod lists;
 mod memory;
@@ -50,6 +51,7 @@ enum Scenario {
     Admission,
     Throughput,
     Memory,
+    Growth,
     Scale,
     Audit,
     Evacuate,
@@ -84,6 +86,7 @@ fn main() -> Result<()> {
             Scenario::Admission => admission::run(&mut report),
             Scenario::Throughput => throughput::run(&mut report),
             Scenario::Memory => memory::run(&mut report),
+            Scenario::Growth => growth::run(&mut report),
             Scenario::Scale => scale::run(&mut report),
             Scenario::Audit => audit::run(&mut report),
             Scenario::Evacuate => evacuate::run(&mut report),

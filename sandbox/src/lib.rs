@@ -13,6 +13,7 @@ pub mod cluster;
 pub mod fixture;
 pub mod process;
 mod progress;
+pub mod prometheus;
 pub mod proxy;
 pub mod stand_ins;
 pub mod tools;

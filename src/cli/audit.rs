@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::exit::refuse;
-use super::reading::{Session, survey};
+use super::reading::{self, Session, survey};
 use super::terminal::{self, Output, Page, Report, Tone};
 use crate::cli::why::draw_fixes;
 use crate::cluster::Cache;
 use reseat_api::{keys, printable};
-use reseat_core::explain::diagnose::audit::{self, Audit, Finding, Severity, Suggestion};
+use reseat_core::explain::diagnose::audit::{self, Audit, Finding, Severity, Suggestion, Usage};
 use reseat_core::world::{Kind, words};
 
 /// How many findings of one reason and severity the text shows, without `-o wide`.
@@ -46,7 +46,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
     let mut lists = survey::lists(&[namespace]);
     lists.retain(|(kind, _)| *kind != Kind::Capacity);
-    let survey =
+    let mut survey =
         survey::without_scales(&Cache::new(session.api.clone()), session, &lists, &[]).await?;
     if args.suggest {
         // Without the list of policies, a suggested policy could overlap an existing one.
@@ -56,6 +56,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         }
         return print_policies(&audit::suggest(&survey, namespace), args.output);
     }
+    reading::read_usage(&mut survey, session, |_| true).await;
     let report = audit::audit(&survey, namespace);
     args.output.show(&report)?;
     let Some(threshold) = args.fail_on.map(Severity::from) else {
@@ -154,6 +155,10 @@ impl Report for Audit {
                 }
             }
         }
+        if self.claims > 0 {
+            page.gap();
+            page.note(&describe_usage(&self.usage, self.claims));
+        }
         if self.ignored > 0 {
             let (findings, key) = (words::count(self.ignored, "finding"), keys::AUDIT_IGNORE);
             page.gap();
@@ -167,6 +172,38 @@ impl Report for Audit {
         }
         page.unread(&self.unread);
     }
+}
+
+fn describe_usage(usage: &Usage, claims: usize) -> String {
+    let known = format!(
+        "{} and {} are used in {}.",
+        words::size(usage.bytes),
+        words::count(usage.inodes as usize, "inode"),
+        words::count(usage.claims, "claim")
+    );
+    let cause = usage
+        .failure
+        .as_deref()
+        .unwrap_or("not mounted, or its driver reports nothing or a whole disk");
+    let unknown = format!(
+        "The usage of {} is unknown ({cause}).",
+        words::count(claims - usage.claims, "claim")
+    );
+    let saved = format!(
+        "Shrinking what is oversized would save {}.",
+        words::size(usage.could_save_bytes)
+    );
+    let sentences = [
+        (usage.claims > 0, known),
+        (usage.claims < claims, unknown),
+        (usage.could_save_bytes > 0, saved),
+    ];
+    Vec::from_iter(
+        sentences
+            .into_iter()
+            .filter_map(|(applies, text)| applies.then_some(text)),
+    )
+    .join(" ")
 }
 
 fn draw(finding: &Finding, page: &mut Page) {

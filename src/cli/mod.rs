@@ -131,7 +131,7 @@ enum Verb {
     /// Replace every replica of a StatefulSet, one after another
     #[command(after_long_help = include_str!("help/roll.txt"))]
     Roll(Scoped<roll::Args>),
-    /// Change a StatefulSet's storage class or size, in its template and on every replica
+    /// Change a StatefulSet's storage class or size, or move every PVC off a StorageClass
     #[command(after_long_help = include_str!("help/migrate.txt"))]
     Migrate(Scoped<migrate::Args>),
     /// Cancel an operation before its commit, or a move before its PVC is rebound

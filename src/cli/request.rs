@@ -16,7 +16,7 @@ use super::{operations, rescue};
 use reseat_api::{Action, Reason, keys};
 use reseat_core::explain::forecast::{self, DataOutcome, Outcome, Plan, Survey};
 use reseat_core::operation::{Subject, describe_subject};
-use reseat_core::world::views::Operation;
+use reseat_core::world::views::{Operation, Pod};
 use reseat_core::world::{Kind, Text, words};
 
 #[derive(clap::Args)]
@@ -232,6 +232,10 @@ pub async fn plan(
 ) -> Result<Plan> {
     reading::rehearse(survey, session, operations).await;
     let namespace = Text::from(&session.namespace);
+    let is_subject = |pod: &Pod| {
+        pod.meta.namespace == namespace && operations.iter().any(|op| pod.meta.name == op.spec.pod)
+    };
+    reading::read_usage(survey, session, is_subject).await;
     let consent = operations
         .first()
         .and_then(|op| Subject::named(&survey.world, &namespace, &op.spec).consent());

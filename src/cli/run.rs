@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use http::Uri;
 
 use super::logging;
 use crate::cluster::{Api, Connection};
+use crate::controller::prometheus::{self, Prometheus};
 use crate::server::{self, Options, WebhookUrl};
 use reseat_api::{Duration, keys};
 use reseat_core::world::Settings;
@@ -48,6 +50,22 @@ pub struct Args {
     #[arg(long, value_name = "COUNT", default_value_t = Settings::default().max_automatic_per_hour)]
     #[arg(env = "RESEAT_MAX_AUTOMATIC_PER_HOUR", allow_negative_numbers = true)]
     max_automatic_per_hour: usize,
+    /// The Prometheus that has the kubelets' volume statistics [default: no volume grows]
+    #[arg(long, value_name = "URL", env = "RESEAT_PROMETHEUS_URL", value_parser = prometheus::url)]
+    prometheus_url: Option<Uri>,
+    /// How often to ask it
+    #[arg(
+        long,
+        value_name = "DURATION",
+        default_value = "30s",
+        env = "RESEAT_PROMETHEUS_INTERVAL"
+    )]
+    #[arg(allow_hyphen_values = true, value_parser = interval)]
+    prometheus_interval: Duration,
+    /// Halt growth past this many operations in an hour
+    #[arg(long, value_name = "COUNT", default_value_t = Settings::default().max_growth_per_hour)]
+    #[arg(env = "RESEAT_MAX_GROWTH_PER_HOUR", allow_negative_numbers = true)]
+    max_growth_per_hour: usize,
     /// Let hooks call pods on the host's network, where a port may be the node's
     #[arg(long, env = "RESEAT_ALLOW_HOST_NETWORK_HOOKS", value_parser = BoolishValueParser::new())]
     allow_host_network_hooks: bool,
@@ -96,6 +114,8 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         namespace,
         max_keep: args.max_keep,
         max_automatic_per_hour: args.max_automatic_per_hour,
+        max_growth_per_hour: args.max_growth_per_hour,
+        reads_usage: args.prometheus_url.is_some(),
         allow_host_network_hooks: args.allow_host_network_hooks,
         mover_image: args.mover_image,
         mover_pull_secrets: args.mover_pull_secrets,
@@ -112,6 +132,10 @@ pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
         webhook_url: args.webhook_url,
         service: args.service,
         observe_only: args.observe_only,
+        prometheus: (args
+            .prometheus_url
+            .map(|url| Prometheus::new(url, args.prometheus_interval.to_std())))
+        .transpose()?,
     };
     server::run(api, settings, options).await
 }
@@ -126,6 +150,17 @@ fn pair(text: &str) -> Result<(String, String), String> {
         Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
         _ => Err("write KEY=VALUE".into()),
     }
+}
+
+/// A longer one would let readings expire between two answers.
+fn interval(text: &str) -> Result<Duration, String> {
+    let interval = text
+        .parse::<Duration>()
+        .map_err(|error| error.to_string())?;
+    let is_valid = !interval.is_zero() && interval <= Duration::seconds(240);
+    is_valid
+        .then_some(interval)
+        .ok_or_else(|| "must be from 1s to 4m".into())
 }
 
 fn at_least_one() -> RangedU64ValueParser<usize> {

@@ -1,5 +1,7 @@
 //! `reseat why`: explain what blocks an object, and suggest a command that unblocks it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::migrate::recreate;
@@ -7,8 +9,8 @@ use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::{Output, Page, Report, Tone};
 use reseat_api::{Action, OperationSpec, Phase};
-use reseat_core::explain::diagnose::{self, Fix, Why};
-use reseat_core::explain::forecast::draft;
+use reseat_core::explain::diagnose::{self, ClaimUsage, Fix, Why};
+use reseat_core::explain::forecast::{Used, draft};
 use reseat_core::world::views::{Operation, Pod, StatefulSet, split_ordinal};
 use reseat_core::world::{Kind, World};
 
@@ -48,6 +50,15 @@ pub async fn run(session: &Session, Args { target, output }: Args) -> Result<()>
         let replace = draft(namespace, spec, survey.now);
         reading::rehearse(&mut survey, session, &[replace]).await;
     }
+    let claims = BTreeSet::from_iter(
+        diagnose::claims_of(&survey.world, *kind, namespace, name)
+            .iter()
+            .map(|pvc| pvc.meta.name.clone()),
+    );
+    reading::read_usage(&mut survey, session, |pod| {
+        pod.claims.iter().any(|name| claims.contains(name))
+    })
+    .await;
     let mut why = diagnose::why(&survey, *kind, namespace, name);
     let set = match kind {
         Kind::StatefulSet => Some(&**name),
@@ -96,6 +107,9 @@ impl Report for Why {
 
     fn draw(&self, page: &mut Page) {
         page.heading(&format!("{} {}", self.object, self.state));
+        for ClaimUsage { claim, used } in &self.usage {
+            page.item(Tone::Faint, &format!("{claim}: {}", Used::describe(*used)));
+        }
         for finding in &self.findings {
             let tone = match finding.blocking {
                 true => Tone::Bad,

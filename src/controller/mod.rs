@@ -6,6 +6,7 @@
 mod driver;
 pub mod hooks;
 mod mover_call;
+pub mod prometheus;
 mod queue;
 mod queues;
 mod report;

@@ -9,6 +9,7 @@ use super::Controller;
 use crate::metrics;
 use reseat_api::{CopyStatus, Phase, Reason};
 use reseat_core::holder::{self, Holder};
+use reseat_core::operation::storage;
 use reseat_core::reconciler::Reconciler;
 use reseat_core::stored::volume::{Transition, Wipe, replaced_by};
 use reseat_core::world::views::{Assigned, Object, Operation, Policy, Volume};
@@ -60,6 +61,7 @@ impl Controller {
             &metrics::POLICY_OPERATIONS,
             &metrics::POLICY_OPERATION_OLDEST,
             &metrics::POLICY_VOLUMES,
+            &metrics::POLICY_STORAGE_PROBLEMS,
             &metrics::NODE_HELD,
             &metrics::WAITS,
             &metrics::VOLUMES,
@@ -89,6 +91,18 @@ impl Controller {
             metrics::POLICY_AVAILABLE_REPLICAS
                 .with_label_values(&labels)
                 .set(status.available_replicas);
+            let problems = status
+                .conditions
+                .iter()
+                .filter(|condition| storage::is_problem(condition));
+            let at_limit = status.storage.iter().filter(|storage| storage.at_limit);
+            let states = (problems.map(|condition| (&*condition.type_, &*condition.reason)))
+                .chain(at_limit.map(|_| (storage::GROWTH_CONDITION, storage::AT_LIMIT)));
+            for (condition, reason) in states {
+                metrics::POLICY_STORAGE_PROBLEMS
+                    .with_label_values(&[labels[0], labels[1], condition, reason])
+                    .set(1);
+            }
         }
     }
 

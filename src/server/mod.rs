@@ -34,6 +34,7 @@ use self::tls::{Issuer, Served, Source};
 pub use self::webhook_url::WebhookUrl;
 use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject};
 use crate::controller::Controller;
+use crate::controller::prometheus::Prometheus;
 use crate::webhook;
 use reseat_core::world::Settings;
 
@@ -46,6 +47,7 @@ pub struct Options {
     pub webhook_url: Option<WebhookUrl>,
     pub service: String,
     pub observe_only: bool,
+    pub prometheus: Option<Prometheus>,
 }
 
 pub async fn run(api: Api, settings: Settings, mut options: Options) -> Result<()> {
@@ -144,6 +146,12 @@ impl Replica {
         let (tls, closing) = (rotation.served.acceptor()?, replica.closing.clone());
         (replica.listener).spawn(serve(socket, Some(tls), routes, closing));
         replica.others.spawn(controller.clone().run());
+        if let Some(prometheus) = options.prometheus.clone() {
+            let controller = controller.clone();
+            replica
+                .others
+                .spawn(async move { match prometheus.run(&controller).await {} });
+        }
         let follower = election.clone();
         replica.others.spawn(async move {
             // An observe-only replica must know whether a leader is alive before it registers its

@@ -16,6 +16,7 @@ mod send;
 mod sign;
 mod stamp;
 mod steer;
+mod storage;
 mod warnings;
 
 use std::sync::Arc;
@@ -92,7 +93,14 @@ fn admit(controller: &Controller, review: &Review, body: &[u8]) -> Reply {
     let is_acting = !controller.observe_only && controller.is_leader_alive();
     controller.with_inputs(|inputs| {
         let (mut patch, mut warnings) = patch(inputs, review, is_acting);
-        patch.extend(steer::patch(inputs, review, !patch.is_empty()));
+        let steered = steer::patch(inputs, review, !patch.is_empty());
+        patch.extend(
+            steered
+                .is_empty()
+                .then(|| storage::patch(inputs, review, body))
+                .flatten()
+                .unwrap_or(steered),
+        );
         patch.extend(send::patch(inputs, review, body));
         if controller.observe_only {
             if !patch.is_empty() {

@@ -70,7 +70,7 @@ pub fn assert_shows(t: &Fixture, name: &str, arguments: &str) {
 }
 
 /// Runs a command as an account that may only read, and only in this namespace.
-fn as_viewer(t: &Fixture, arguments: &str) -> Ran {
+pub fn as_viewer(t: &Fixture, arguments: &str) -> Ran {
     if t.find(SERVICE_ACCOUNT, "viewer").is_none() {
         let kinds = "pods,pvc,services,statefulsets,deployments,pdb,reseatpolicies.reseat.dev,podoperations.reseat.dev";
         t.kubectl("create serviceaccount viewer").ok();

@@ -6,76 +6,27 @@
 use std::fs;
 
 use reseat_sandbox::cluster::free_port;
-use reseat_sandbox::process::Process;
+use reseat_sandbox::prometheus::Prometheus;
 
 use super::*;
 use crate::volumes::agent::Host;
 
-struct Prometheus {
-    process: Process,
-    port: u16,
-}
-
-impl Prometheus {
-    fn start(t: &Fixture, ca: &[u8]) -> Self {
-        let folder = t.cluster.scratch().unique("prometheus");
-        fs::create_dir_all(folder.join("reseat-ca")).unwrap();
-        fs::write(folder.join("reseat-ca/ca.crt"), ca).unwrap();
-        fs::copy(
-            manifests("chart/files/alerts.yaml"),
-            folder.join("alerts.yaml"),
-        )
-        .unwrap();
-        let shipped =
-            read("monitoring/prometheus.yaml").replace("reseat-system", &t.reseat_namespace);
-        let mut config = objects(&shipped).remove(0);
-        config["global"] = json!({"scrape_interval": "1s", "evaluation_interval": "1s"});
-        for job in config["scrape_configs"].as_array_mut().unwrap() {
-            job["kubernetes_sd_configs"][0]["kubeconfig_file"] = json!(t.kubeconfig);
-        }
-        fs::write(folder.join("prometheus.yml"), config.to_string()).unwrap();
-
-        let port = free_port().unwrap();
-        let program = tools::conda_tool("prometheus", "prometheus=2.34.0").unwrap();
-        let mut command = t.cluster.command(program, &t.kubeconfig);
-        command
-            .current_dir(folder)
-            .arg(format!("--web.listen-address=127.0.0.1:{port}"));
-        let process = t
-            .cluster
-            .scratch()
-            .spawn("prometheus", &mut command)
-            .unwrap();
-        let prometheus = Self { process, port };
-        eventually("Prometheus answers", || {
-            prometheus.get("query", "1")["status"] == "success"
-        });
-        prometheus
+fn start_prometheus(t: &Fixture, ca: &[u8]) -> Prometheus {
+    let folder = t.cluster.scratch().unique("prometheus");
+    fs::create_dir_all(folder.join("reseat-ca")).unwrap();
+    fs::write(folder.join("reseat-ca/ca.crt"), ca).unwrap();
+    fs::copy(
+        manifests("chart/files/alerts.yaml"),
+        folder.join("alerts.yaml"),
+    )
+    .unwrap();
+    let shipped = read("monitoring/prometheus.yaml").replace("reseat-system", &t.reseat_namespace);
+    let mut config = objects(&shipped).remove(0);
+    config["global"] = json!({"scrape_interval": "1s", "evaluation_interval": "1s"});
+    for job in config["scrape_configs"].as_array_mut().unwrap() {
+        job["kubernetes_sd_configs"][0]["kubeconfig_file"] = json!(t.kubeconfig);
     }
-
-    fn get(&self, path: &str, query: &str) -> Value {
-        self.process.check_running().unwrap();
-        let request = ureq::get(format!("http://127.0.0.1:{}/api/v1/{path}", self.port));
-        let config = request.query("query", query).config();
-        let reply = config
-            .proxy(None)
-            .http_status_as_error(false)
-            .build()
-            .call();
-        let body = reply.and_then(|mut response| response.body_mut().read_to_string());
-        body.ok()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or_default()
-    }
-
-    #[track_caller]
-    fn await_data(&self, query: &str) {
-        eventually(&format!("there is data for {query}"), || {
-            let reply = self.get("query", query);
-            assert_ne!(reply["status"], "error", "{query}: {reply}");
-            !reply.items("/data/result").is_empty()
-        });
-    }
+    Prometheus::start(&t.cluster, &folder, &config)
 }
 
 fn read(path: &str) -> String {
@@ -130,7 +81,8 @@ fn exercise(t: &Fixture, host: &Host) {
         "Succeeded",
     );
 
-    t.enforce(t.policy("kept", json!({"replace": "on-request"})));
+    let storage = json!([{"claim": "data", "grow": {"upTo": "1Ti"}}]);
+    t.enforce(t.policy("kept", json!({"replace": "on-request", "storage": storage})));
     t.deploy(t.stateful_set("kept", 1));
     t.await_phase(
         &t.approve_last_copy(&t.request(POD, "kept-0", TO_REPLACE)),
@@ -156,7 +108,7 @@ fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
     let agent = host.start_agent();
     announce_reseat(&t);
     announce(&t, "agent/agent.yaml", "DaemonSet", agent.address().port());
-    let prometheus = Prometheus::start(&t, &t.reseat().ca().unwrap());
+    let prometheus = start_prometheus(&t, &t.reseat().ca().unwrap());
     exercise(&t, &host);
 
     let dashboard: Value = read("chart/files/dashboard.json").parse().unwrap();
@@ -199,7 +151,7 @@ fn every_dashboard_query_has_data_and_every_alert_reads_a_metric_that_exists() {
 fn story_prometheus_refuses_a_reseat_whose_certificate_is_from_another_authority() {
     let t = fixture();
     announce_reseat(&t);
-    let prometheus = Prometheus::start(&t, t.cluster.identity().ca.as_bytes());
+    let prometheus = start_prometheus(&t, t.cluster.identity().ca.as_bytes());
     eventually("the scrape fails on the certificate", || {
         let targets = prometheus.get("targets", "");
         let mut targets = targets.items("/data/activeTargets").iter();

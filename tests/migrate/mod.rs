@@ -16,7 +16,7 @@ fn allow(t: &Fixture) {
     t.enforce(t.policy("db", json!({"move": "on-request", "replace": "on-request"})));
 }
 
-fn fast(t: &Fixture) -> String {
+pub fn fast(t: &Fixture) -> String {
     t.create(t.class(&t.scoped("fast"))).name().into()
 }
 
@@ -24,18 +24,18 @@ fn template(t: &Fixture) -> Value {
     t.get(STATEFUL_SET, "db")["spec"]["volumeClaimTemplates"][0].take()
 }
 
-fn storage(claim: &Value) -> [&str; 2] {
+pub fn storage(claim: &Value) -> [&str; 2] {
     [claim.text(CLASS_NAME), claim.text(SIZE)]
 }
 
 /// Writes each claim's name on its volume.
-fn sign(t: &Fixture) {
+pub fn sign(t: &Fixture) {
     for claim in t.list(CLAIM) {
         fs::write(t.storage_of_claim(claim.name()).join("name"), claim.name()).unwrap();
     }
 }
 
-fn is_signed(t: &Fixture, claim: &str) -> bool {
+pub fn is_signed(t: &Fixture, claim: &str) -> bool {
     fs::read_to_string(t.storage_of_claim(claim).join("name"))
         .is_ok_and(|contents| contents == claim)
 }

@@ -65,6 +65,7 @@ impl OperationSpec {
     fn has_unknown_requester(&self) -> bool {
         self.requester().is_none()
             && !matches!(self.trigger, Trigger::NodeLost | Trigger::NodeRetired)
+            && !self.trigger.is_storage()
     }
 }
 

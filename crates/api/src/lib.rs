@@ -17,6 +17,7 @@ mod phase;
 mod policy;
 mod reason;
 mod selector;
+mod storage;
 mod terms;
 pub mod window;
 
@@ -39,6 +40,7 @@ pub use policy::{
 };
 pub use reason::Reason;
 pub use selector::Selector;
+pub use storage::{FullClaim, Grow, Storage, StorageStatus, Suspension};
 pub use terms::{ReplacedReplica, ReplacedRequest, Terms};
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;

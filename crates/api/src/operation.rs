@@ -29,13 +29,18 @@ use super::{Destination, Expansion, OperationStatus};
 #[schemars(extend("x-kubernetes-validations" = [
     immutable("pod"), immutable("roll"), immutable("expand"), immutable("inPlace"), immutable("claims"), immutable("volumes"),
     immutable("claimUIDs"), immutable("destination"), immutable("rehash"), immutable("cold"), immutable("controllerId"),
+    immutable("declaredAt"),
     {
         "rule": "has(self.roll) || has(self.podUID) == has(oldSelf.podUID) && (!has(self.podUID) || self.podUID == oldSelf.podUID)",
         "message": "podUID is immutable",
     },
     {"rule": "!has(self.roll) || self.trigger == 'Request' && self.action != 'Delete'", "message": "a roll is made of requests that are about claims"},
     {"rule": "!has(self.inPlace) || self.action == 'Replace' && !has(self.destination)", "message": "only a Replace without a destination takes inPlace"},
-    {"rule": "has(self.expand) ? has(self.roll) : self.action != 'Expand'", "message": "Expand needs expand, which is only for a roll"},
+    {"rule": "has(self.expand) ? has(self.roll) || has(self.declaredAt) : self.action != 'Expand'", "message": "Expand needs expand, which is only for a roll or a policy's storage"},
+    {
+        "rule": "self.trigger in ['Declared', 'Growth'] ? has(self.declaredAt) && self.action in ['Expand', 'Move'] : !has(self.declaredAt)",
+        "message": "declaredAt belongs to the triggers Declared and Growth, which only expand or move",
+    },
     {"rule": "self.action == oldSelf.action", "message": "action is immutable"},
     {"rule": "self.trigger == oldSelf.trigger", "message": "trigger is immutable"},
     {"rule": "self.action != 'Delete' || !has(self.claims)", "message": "Delete takes no claims"},
@@ -50,10 +55,10 @@ use super::{Destination, Expansion, OperationStatus};
         "message": "pod is required, unless the operation names claims and has no podUID",
     },
     {
-        "rule": "has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' || has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request') || has(self.claimUIDs) && self.trigger == 'NodeRetired'",
+        "rule": "has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' || has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request') || has(self.claimUIDs) && self.trigger in ['NodeRetired', 'Declared']",
         "message": "podUID is required, unless a Restore that has no pod names its volumes, or a Move its claimUIDs",
     },
-    {"rule": "has(self.roll) || !has(self.podUID) || !has(self.claimUIDs)", "message": "claimUIDs is only for an operation without a podUID, or in a roll"},
+    {"rule": "has(self.roll) || has(self.declaredAt) || !has(self.podUID) || !has(self.claimUIDs)", "message": "claimUIDs is only for an operation without a podUID, in a roll, or for a policy's storage"},
 ]))]
 pub struct OperationSpec {
     /// The replica's pod name, in this namespace. Left out, the operation is about PVCs that no pod uses.
@@ -77,7 +82,7 @@ pub struct OperationSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 253), pattern(NAME)))]
     pub volumes: Vec<String>,
-    /// Without a podUID and in a roll, the UIDs of the PVCs that it may delete.
+    /// Without a podUID, in a roll and for a policy's storage, the UIDs of the PVCs that it may delete or expand.
     #[serde(rename = "claimUIDs", default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 64)))]
     pub claim_uids: Vec<String>,
@@ -111,6 +116,10 @@ pub struct OperationSpec {
     /// operation is cancelled.
     #[serde(default)]
     pub trigger: Trigger,
+    /// For the triggers Declared and Growth, the policy's status.storage.declaredAt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", length(max = 40))]
+    pub declared_at: Option<jiff::Timestamp>,
     /// Cancel the operation. From the Removing phase on, it has an effect only while the API
     /// server denies the operation's next write, or until a Move has freed the name of its first PVC.
     #[serde(default)]
@@ -167,6 +176,7 @@ impl OperationSpec {
             roll: None,
             controller_id: None,
             trigger: Trigger::Request,
+            declared_at: None,
             cancel: false,
             approved: Vec::new(),
             requested_by: None,
@@ -180,6 +190,13 @@ impl OperationSpec {
             ("", Some(claim)) => format!("pvc/{claim}"),
             (pod, _) => pod.into(),
         }
+    }
+
+    /// The PVCs that it names, to replace, move or expand.
+    pub fn claim_names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.claims
+            .iter()
+            .chain(self.expand.iter().map(|expansion| &expansion.name))
     }
 
     /// Whether it may run with the defaults if no policy selects its pod.
@@ -210,11 +227,18 @@ pub enum Trigger {
     Eviction,
     NodeLost,
     NodeRetired,
+    Declared,
+    Growth,
 }
 
 impl Trigger {
     /// Whether nobody asked for this pod in particular.
     pub fn is_automatic(self) -> bool {
         !matches!(self, Self::Request | Self::Label)
+    }
+
+    /// Whether it comes from a policy's `spec.storage`.
+    pub fn is_storage(self) -> bool {
+        matches!(self, Self::Declared | Self::Growth)
     }
 }

@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::window::Window;
-use super::{Action, Duration, Hook, HookPoint, Selector, Switchover, keys};
+use super::{
+    Action, Duration, Hook, HookPoint, Selector, Storage, StorageStatus, Switchover, keys,
+};
 
 /// Which pods reseat may touch, and on what terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -110,6 +112,11 @@ pub struct PolicySpec {
     #[serde(default)]
     #[schemars(length(max = 16), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub hooks: Vec<Hook>,
+    /// The class, size and growth of the replicas' PVCs. It overrides their templates, and allows expansions.
+    /// What cannot be expanded is moved, unless move is never.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 16), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["claim"]))]
+    pub storage: Vec<Storage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -193,6 +200,7 @@ impl PolicySpec {
             primary: PrimarySpec::default(),
             windows: Vec::new(),
             hooks: Vec::new(),
+            storage: Vec::new(),
         }
     }
 
@@ -303,9 +311,13 @@ pub struct PolicyStatus {
     /// The owners that must not be forgotten when their pods go, each with the number of pods that it is taken to want.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub owners: Vec<SeenOwner>,
+    /// What reseat remembers about spec.storage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub storage: Option<Box<StorageStatus>>,
     /// Ready (the policy is in force), Conflict (another policy selects one of its pods),
-    /// BudgetAvailable (an operation on a healthy replica could start) and, with exec hooks,
-    /// HooksRunnable (the namespace lets reseat exec).
+    /// BudgetAvailable (an operation on a healthy replica could start), with exec hooks
+    /// HooksRunnable (the namespace lets reseat exec), and with spec.storage StorageReady (every PVC has
+    /// its class and size) and GrowthActive (every PVC would grow when it has to).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }

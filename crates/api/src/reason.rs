@@ -48,7 +48,7 @@ reasons! {
         Unreadable, PauseTooLong;
     // A PVC is expanded.
     normal: Expanding, Expanded;
-    warning: ExpansionFailed;
+    warning: ExpansionFailed, GrowthHalted;
     // An operation is cancelled.
     normal: CancelRequested, TriggerCleared, Superseded, RollStopped;
     // An operation is refused.

@@ -234,10 +234,10 @@ mod tests {
         let opening = |pod: &str, trigger| Effect::CreateOperation {
             namespace: NAMESPACE.into(),
             name: "new".into(),
-            spec: OperationSpec {
+            spec: Box::new(OperationSpec {
                 trigger,
                 ..OperationSpec::new(Action::Replace, pod, &format!("uid-{pod}"))
-            },
+            }),
         };
         let evacuation = Reach {
             nodes: ["node-0".into()].into(),

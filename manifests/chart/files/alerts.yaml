@@ -71,6 +71,19 @@ groups:
         annotations:
           summary: reseat reached its hourly limit of automatic replacements and starts no more.
           runbook: docs/monitoring.md#reseatautomationhalted
+      - alert: ReseatGrowthAtLimit
+        expr: max by (job, namespace, policy) (reseat_policy_storage_problems{job="reseat", reason="AtLimit"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.policy }}: a volume has reached upTo, and grows no more."
+          runbook: docs/monitoring.md#reseatgrowthatlimit
+      - alert: ReseatStorageBlocked
+        expr: max by (job, namespace, policy, condition) (reseat_policy_storage_problems{job="reseat", reason!="AtLimit"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.policy }}: {{ $labels.condition }} has been False for 15 minutes."
+          runbook: docs/monitoring.md#reseatstorageblocked
       - alert: ReseatCertificateExpiring
         expr: min by (job) (reseat_certificate_expiry_timestamp_seconds{job="reseat"}) - time() < 48 * 3600
         for: 15m

@@ -537,6 +537,68 @@ spec:
                 x-kubernetes-validations:
                 - message: "must be a duration: whole numbers with ms, s, m, h or d, such as 0s, 90s or 1h30m"
                   rule: self.matches('^([0-9]{1,6}(ms|s|m|h|d))+$')
+              storage:
+                description: |-
+                  The class, size and growth of the replicas' PVCs. It overrides their templates, and allows expansions.
+                  What cannot be expanded is moved, unless move is never.
+                items:
+                  properties:
+                    claim:
+                      description: >-
+                        The name of a volumeClaimTemplate. For grow alone, it can also be the name of a
+                        PVC.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    class:
+                      description: The StorageClass of these PVCs, whatever the template says.
+                      maxLength: 253
+                      nullable: true
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    grow:
+                      description: Grow a volume before it is full. The controller needs --prometheus-url.
+                      nullable: true
+                      properties:
+                        at:
+                          default: 80%
+                          description: The share of its bytes or inodes in use at which a volume grows, from 1% to 99%.
+                          maxLength: 3
+                          pattern: ^[1-9][0-9]?%$
+                          type: string
+                        by:
+                          default: 25%
+                          description: "How much it grows: a share of its size from 1% to 999%, or a size such as 50Gi."
+                          maxLength: 24
+                          pattern: ^([1-9][0-9]{0,2}%|[1-9][0-9]{0,8}(M|G|T|Mi|Gi|Ti))$
+                          type: string
+                        upTo:
+                          description: The size that it never grows beyond.
+                          maxLength: 24
+                          pattern: >-
+                            ^([1-9][0-9]{0,14}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
+                          type: string
+                      required:
+                      - upTo
+                      type: object
+                    size:
+                      description: Their least size, such as 500Gi. A larger PVC stays as it is.
+                      maxLength: 24
+                      nullable: true
+                      pattern: >-
+                        ^([1-9][0-9]{0,14}([.][0-9]{1,3})?|0[.]0{0,2}[1-9][0-9]{0,2})(k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$
+                      type: string
+                  required:
+                  - claim
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give a class, a size or grow
+                    rule: has(self.class) || has(self.size) || has(self.grow)
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - claim
+                x-kubernetes-list-type: map
               trafficGate:
                 default: false
                 description: |-
@@ -590,8 +652,9 @@ spec:
               conditions:
                 description: |-
                   Ready (the policy is in force), Conflict (another policy selects one of its pods),
-                  BudgetAvailable (an operation on a healthy replica could start) and, with exec hooks,
-                  HooksRunnable (the namespace lets reseat exec).
+                  BudgetAvailable (an operation on a healthy replica could start), with exec hooks
+                  HooksRunnable (the namespace lets reseat exec), and with spec.storage StorageReady (every PVC has
+                  its class and size) and GrowthActive (every PVC would grow when it has to).
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -735,6 +798,77 @@ spec:
                   - uid
                   type: object
                 type: array
+              storage:
+                description: What reseat remembers about spec.storage.
+                nullable: true
+                properties:
+                  declaredAt:
+                    description: When reseat first saw that content.
+                    type: string
+                  digest:
+                    description: Identifies the content of spec.storage.
+                    type: string
+                  full:
+                    description: The PVCs whose last reading was past `grow.at`.
+                    items:
+                      properties:
+                        bytes:
+                          description: Its size at that time.
+                          format: uint64
+                          minimum: 0.0
+                          type: integer
+                        capacityBytes:
+                          description: >-
+                            The size of its file system in that reading. A later reading with the same is
+                            out of date.
+                          format: uint64
+                          minimum: 0.0
+                          type: integer
+                        claim:
+                          description: The PVC's name.
+                          type: string
+                      required:
+                      - bytes
+                      - capacityBytes
+                      - claim
+                      type: object
+                    type: array
+                  suspended:
+                    description: What does not apply to single PVCs, until spec.storage changes.
+                    items:
+                      properties:
+                        claim:
+                          description: The PVC's name.
+                          type: string
+                        message:
+                          description: What happened.
+                          type: string
+                        stopsRollout:
+                          description: >-
+                            Whether the other PVCs wait too, for as long as this one lacks its class or
+                            size.
+                          type: boolean
+                        trigger:
+                          description: Declared for its class and size, or Growth.
+                          enum:
+                          - Request
+                          - Label
+                          - Eviction
+                          - NodeLost
+                          - NodeRetired
+                          - Declared
+                          - Growth
+                          type: string
+                      required:
+                      - claim
+                      - message
+                      - trigger
+                      type: object
+                    type: array
+                required:
+                - declaredAt
+                - digest
+                type: object
             type: object
         required:
         - spec
@@ -849,7 +983,9 @@ spec:
                   server denies the operation's next write, or until a Move has freed the name of its first PVC.
                 type: boolean
               claimUIDs:
-                description: Without a podUID and in a roll, the UIDs of the PVCs that it may delete.
+                description: >-
+                  Without a podUID, in a roll and for a policy's storage, the UIDs of the PVCs
+                  that it may delete or expand.
                 items:
                   maxLength: 64
                   type: string
@@ -877,6 +1013,11 @@ spec:
                 maxLength: 40
                 nullable: true
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+              declaredAt:
+                description: For the triggers Declared and Growth, the policy's status.storage.declaredAt.
+                maxLength: 40
+                nullable: true
                 type: string
               destination:
                 description: |-
@@ -1023,6 +1164,8 @@ spec:
                 - Eviction
                 - NodeLost
                 - NodeRetired
+                - Declared
+                - Growth
                 type: string
               volumes:
                 description: |-
@@ -1081,6 +1224,10 @@ spec:
               rule: >-
                 has(self.controllerId) == has(oldSelf.controllerId) && (!has(self.controllerId)
                 || self.controllerId == oldSelf.controllerId)
+            - message: declaredAt is immutable
+              rule: >-
+                has(self.declaredAt) == has(oldSelf.declaredAt) && (!has(self.declaredAt) ||
+                self.declaredAt == oldSelf.declaredAt)
             - message: podUID is immutable
               rule: >-
                 has(self.roll) || has(self.podUID) == has(oldSelf.podUID) && (!has(self.podUID)
@@ -1089,8 +1236,12 @@ spec:
               rule: "!has(self.roll) || self.trigger == 'Request' && self.action != 'Delete'"
             - message: only a Replace without a destination takes inPlace
               rule: "!has(self.inPlace) || self.action == 'Replace' && !has(self.destination)"
-            - message: Expand needs expand, which is only for a roll
-              rule: "has(self.expand) ? has(self.roll) : self.action != 'Expand'"
+            - message: Expand needs expand, which is only for a roll or a policy's storage
+              rule: "has(self.expand) ? has(self.roll) || has(self.declaredAt) : self.action != 'Expand'"
+            - message: >-
+                declaredAt belongs to the triggers Declared and Growth, which only expand or
+                move
+              rule: "self.trigger in ['Declared', 'Growth'] ? has(self.declaredAt) && self.action in ['Expand', 'Move'] : !has(self.declaredAt)"
             - message: action is immutable
               rule: self.action == oldSelf.action
             - message: trigger is immutable
@@ -1113,9 +1264,13 @@ spec:
               rule: >-
                 has(self.podUID) || ((has(self.volumes) || (self.action == 'Move' ||
                 has(self.roll)) && has(self.claimUIDs)) && self.trigger == 'Request') ||
-                has(self.claimUIDs) && self.trigger == 'NodeRetired'
-            - message: claimUIDs is only for an operation without a podUID, or in a roll
-              rule: has(self.roll) || !has(self.podUID) || !has(self.claimUIDs)
+                has(self.claimUIDs) && self.trigger in ['NodeRetired', 'Declared']
+            - message: >-
+                claimUIDs is only for an operation without a podUID, in a roll, or for a
+                policy's storage
+              rule: >-
+                has(self.roll) || has(self.declaredAt) || !has(self.podUID) ||
+                !has(self.claimUIDs)
           status:
             description: How far the operation is, and the exact objects it may touch.
             nullable: true

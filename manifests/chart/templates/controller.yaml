@@ -76,6 +76,11 @@ spec:
             - --service={{ $name }}
             - --max-keep={{ .Values.maxKeep }}
             - --max-automatic-per-hour={{ int .Values.maxAutomaticPerHour }}
+            {{- with dig "prometheus" "url" "" .Values.AsMap }}
+            - {{ print "--prometheus-url=" . | quote }}
+            - --prometheus-interval={{ dig "prometheus" "interval" "30s" $.Values.AsMap }}
+            - --max-growth-per-hour={{ dig "maxGrowthPerHour" 30 $.Values.AsMap | int }}
+            {{- end }}
             - --log-format={{ .Values.logFormat }}
             {{- if $ownCertificate }}
             - --tls-dir=/etc/reseat/tls
@@ -108,12 +113,28 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError
-          {{- if $ownCertificate }}
+          {{- $authority := dig "prometheus" "caConfigMap" "" .Values.AsMap }}
+          {{- if $authority }}
+          env:
+            - {name: SSL_CERT_FILE, value: /etc/reseat/prometheus/ca.crt}
+          {{- end }}
+          {{- if or $ownCertificate $authority }}
           volumeMounts:
+            {{- if $ownCertificate }}
             - {name: tls, mountPath: /etc/reseat/tls, readOnly: true}
+            {{- end }}
+            {{- if $authority }}
+            - {name: prometheus, mountPath: /etc/reseat/prometheus, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $ownCertificate }}
         - name: tls
           secret: {secretName: {{ include "reseat.tlsSecret" . | quote }}}
+        {{- end }}
+        {{- if $authority }}
+        - name: prometheus
+          configMap: {name: {{ $authority | quote }}}
+        {{- end }}
           {{- end }}
 ---
 apiVersion: v1

@@ -10,6 +10,7 @@ mod hand_overs;
 mod moves;
 mod pod_life;
 mod rolls;
+mod sizes;
 mod storage;
 
 use super::invariants::{
@@ -351,6 +352,7 @@ impl Simulation {
         self.leaders
             .iter_mut()
             .for_each(|leader| leader.ring_timers(*now));
+        self.read_usage();
         self.agent.time_passes();
     }
 

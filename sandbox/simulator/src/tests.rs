@@ -11,6 +11,7 @@ type Schedule = fn(u64) -> (Simulation, Result<(), Violation>);
 const QUICK: Range<u64> = 0..600;
 const QUICK_MOVES: Range<u64> = 0..300;
 const QUICK_ROLLS: Range<u64> = 0..200;
+const QUICK_SIZES: Range<u64> = 0..150;
 /// Limits the output of a schedule that never stops writing.
 const MAX_JOURNAL_LINES: usize = 400;
 
@@ -109,6 +110,17 @@ const ROLLS_MUST_REACH: &[&str] = &[
     "fault: two leaders",
 ];
 
+const SIZES_MUST_REACH: &[&str] = &[
+    "as declared: in place",
+    "as declared: by a move",
+    "grown: in place",
+    "grown: by a move",
+    "succeeded: an undo",
+    "TriggerCleared",
+    "fault: crash",
+    "fault: two leaders",
+];
+
 fn chosen_seeds() -> Option<Range<u64>> {
     let text = std::env::var("RESEAT_SEEDS").ok()?;
     let number = |text: &str| {
@@ -177,6 +189,11 @@ fn random_moves_keep_every_promise() {
 #[test]
 fn random_rolls_keep_every_promise() {
     check(Simulation::run_roll_seed, QUICK_ROLLS, ROLLS_MUST_REACH);
+}
+
+#[test]
+fn random_sizes_keep_every_promise() {
+    check(Simulation::run_size_seed, QUICK_SIZES, SIZES_MUST_REACH);
 }
 
 fn check(schedule: Schedule, quick: Range<u64>, must_reach: &[&str]) {

@@ -18,7 +18,7 @@ use tungstenite::{Error, Message, WebSocket};
 use super::MOVER;
 use super::addresses::loopback_of;
 use crate::Fixture;
-use crate::client::kinds::{NODE, POD};
+use crate::client::kinds::POD;
 use crate::client::{Api, Object};
 use crate::process::lock;
 use crate::wait::eventually;
@@ -97,13 +97,7 @@ impl Console {
                 thread::spawn(move || serve(stream, tls, &api, &shared).ok());
             }
         });
-        let endpoint = json!({
-            "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
-            "daemonEndpoints": {"kubeletEndpoint": {"Port": port}},
-        });
-        for node in &t.nodes {
-            t.patch_status(NODE, node, endpoint.clone());
-        }
+        t.set_kubelet_port(port);
         Ok(Self { state, port })
     }
 

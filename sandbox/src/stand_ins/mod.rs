@@ -10,6 +10,7 @@ mod disks;
 mod kubelet;
 mod movers;
 mod provisioner;
+mod statistics;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -32,6 +33,7 @@ pub use self::provisioner::{HOSTNAME, PROVISIONER, ZONE};
 use crate::client::kinds::{CLAIM, CLASS, NODE, POD, VOLUME};
 use crate::client::{Api, ApiError, Change, Kind, Object, Watch, World};
 use crate::process::{Process, Scratch, lock};
+pub use statistics::{Filled, Statistics};
 
 const RETRY: Duration = Duration::from_millis(250);
 /// How often a mover that is starting is asked whether it listens.

@@ -116,6 +116,9 @@ impl Copy {
         steps.push("delete both pods; the source stays as it is".into());
         let mut warnings =
             Vec::from_iter((mode == Mode::BestEffort).then(|| INCONSISTENT.to_owned()));
+        if destination.claim.bytes() < source.claim.bytes() {
+            warnings.push(format!("claim {name} is smaller than the source, and only the sender can check that the data fits; it does so before it sends any"));
+        }
         if source.claim.meta.annotations.has(keys::INCOMPLETE_COPY) {
             warnings.push(format!("{} is an incomplete copy itself", source.name));
         }

@@ -135,9 +135,10 @@ impl Change {
             meta.name
         );
         plan.differences.insert(0, recreation);
-        plan.manifest_changes.extend(
-            self.pairs()
-                .map(|(old, new)| ManifestChange::of_template(meta, old, new)),
-        );
+        plan.manifest_changes.extend(self.manifest_changes());
+    }
+
+    pub fn manifest_changes(&self) -> impl Iterator<Item = ManifestChange> {
+        (self.pairs()).map(|(old, new)| ManifestChange::of_template(&self.before.meta, old, new))
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_api::Phase;
-use reseat_core::explain::forecast::{DataOutcome, Outcome, Plan, Risk, Step};
+use reseat_core::explain::forecast::{DataOutcome, Outcome, Plan, Risk, Step, Used};
+use reseat_core::operation::ManifestChange;
 use reseat_core::world::words;
 
 fn name_in(plan: &Plan, namespace: &str, name: &str) -> String {
@@ -127,9 +128,37 @@ fn draw_data(plan: &Plan, page: &mut Page) {
             (tone, &fate),
             (Tone::Plain, &format!("{claim}  {size}  {}", data.volume)),
         ]);
+        if data.is_bound {
+            page.wrap(
+                &" ".repeat(fate.len()),
+                Tone::Faint,
+                &Used::describe(data.used),
+            );
+        }
         if data.fate != DataOutcome::Untouched {
             page.wrap(&" ".repeat(fate.len()), Tone::Plain, &data.message);
         }
+    }
+}
+
+pub fn draw_manifest_change(
+    change: &ManifestChange,
+    full_name: &dyn Fn(&str) -> String,
+    page: &mut Page,
+) {
+    page.heading(&match &change.stateful_set {
+        Some(set) => format!(
+            "To change in your manifest or Helm values: claim template {} of {}",
+            change.claim,
+            full_name(set)
+        ),
+        None => format!(
+            "To change in the manifest of claim {}, which will otherwise fail to apply",
+            full_name(&change.claim)
+        ),
+    });
+    for line in &change.lines {
+        page.item(Tone::Warn, line);
     }
 }
 
@@ -151,19 +180,7 @@ impl Report for Plan {
         page.section("What will differ", &self.differences);
         page.section("Skipped", &self.skipped);
         for change in &self.manifest_changes {
-            let claim = name_in(self, &change.namespace, &change.claim);
-            page.heading(&match &change.stateful_set {
-                Some(set) => format!(
-                    "To change in your manifest or Helm values: claim template {} of {set}",
-                    change.claim
-                ),
-                None => format!(
-                    "To change in the manifest of claim {claim}, which will otherwise fail to apply"
-                ),
-            });
-            for line in &change.lines {
-                page.item(Tone::Warn, line);
-            }
+            draw_manifest_change(change, &|name| name_in(self, &change.namespace, name), page);
         }
         draw_hook_checks(self, page);
         draw_without_controller(&self.without_controller, &self.missing_permissions, page);

@@ -2,6 +2,7 @@
 
 mod check_hooks;
 pub mod draw;
+mod storage;
 
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::Output;
 use super::{policy_file, request};
-use reseat_api::Action;
+use reseat_api::{Action, Destination};
 use reseat_core::explain::forecast::{self, NodeEvent, Plan};
 use reseat_core::world::Kind;
 use reseat_core::world::views::{Node, Policy};
@@ -38,7 +39,7 @@ enum PlannedEvent {
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("subject").required(true))]
+#[command(group = clap::ArgGroup::new("subject"), group = clap::ArgGroup::new("anything").args(["target", "node", "files"]).multiple(true).required(true))]
 pub struct Args {
     /// Plan a request on this pod, on pvc/NAME, or on the one pod of deploy/NAME
     #[arg(id = "target", long = "pod", value_name = "POD", group = "subject", value_parser = target::of(target::REPLICA))]
@@ -68,7 +69,7 @@ pub struct Args {
     /// What happens to the node
     #[arg(long, value_enum, default_value = "retire", conflicts_with = "target")]
     event: PlannedEvent,
-    /// Plan as if the policies in this file were applied; - is standard input; may be repeated
+    /// Plan as if the policies in this file were applied, or by itself what their storage would change; - is standard input; may be repeated
     #[arg(short, long = "filename", value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -84,13 +85,40 @@ pub async fn run(session: &Session, mut args: Args) -> Result<()> {
     let plan = match (args.pod.take(), &args.node) {
         (Some(pod), _) => of_request(session, pod, args, &policies).await?,
         (None, Some(node)) => of_node(session, &node.name, args.event, &policies).await?,
-        (None, None) => bail!(Stop::Usage("pass --pod or --node".into())),
+        (None, None) => return of_storage(session, &args, &policies).await,
     };
     output.show(&plan)?;
     match (plan.hook_checks.iter().flatten()).find(|check| !check.passed) {
         Some(check) => refuse!("hook {} does not pass now", check.name),
         None => Ok(()),
     }
+}
+
+async fn of_storage(session: &Session, args: &Args, policies: &[Policy]) -> Result<()> {
+    let has_destination = !Destination::from(args.new_volumes.clone()).is_empty()
+        || args.copy != CopyOptions::default();
+    ensure!(
+        !has_destination
+            && args.claims.is_empty()
+            && args.volumes.is_empty()
+            && !args.in_place
+            && !args.check_hooks,
+        Stop::Usage("these flags are about a request; name its pod with --pod".into())
+    );
+    let declaring = Vec::from_iter(
+        policies
+            .iter()
+            .filter(|policy| !policy.spec.storage.is_empty()),
+    );
+    ensure!(
+        !declaring.is_empty(),
+        Stop::Usage("no policy in the file has spec.storage; to plan a request or a drain under it, pass --pod or --node".into())
+    );
+    for policy in declaring {
+        args.output
+            .show(&storage::plan(session, policy, policies).await?)?;
+    }
+    Ok(())
 }
 
 async fn of_request(
@@ -160,5 +188,9 @@ async fn of_node(
     // A first forecast finds the operations that need dry runs.
     let operations = forecast::of_node(&survey, &node, event).operations;
     reading::rehearse(&mut survey, session, &operations).await;
+    reading::read_usage(&mut survey, session, |pod| {
+        pod.node.as_deref() == Some(name)
+    })
+    .await;
     Ok(forecast::of_node(&survey, &node, event))
 }

@@ -4,10 +4,12 @@ mod events;
 mod installation;
 mod rehearse;
 pub mod survey;
+mod usage;
 
 pub use events::{read_events, warnings_in};
 pub use installation::{find as find_installation, has_controller};
 pub use rehearse::rehearse;
+pub use usage::read_usage;
 
 use anyhow::{Result, anyhow, bail};
 
@@ -48,6 +50,14 @@ impl Session {
             reseat_namespace: scope.reseat_namespace,
             api,
         })
+    }
+
+    pub fn within(&self, namespace: &str) -> Self {
+        Self {
+            namespace: namespace.into(),
+            is_namespace_named: true,
+            ..self.clone()
+        }
     }
 
     /// A world that holds only what these reads return.

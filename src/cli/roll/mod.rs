@@ -13,7 +13,7 @@ use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
 use super::{cancel, request};
-use reseat_api::{Action, OperationSpec};
+use reseat_api::{Action, Duration, OperationSpec};
 use reseat_core::explain::forecast::Survey;
 use reseat_core::operation::roll::{self, Roll};
 use reseat_core::world::views::{Operation, StatefulSet};
@@ -43,19 +43,29 @@ pub struct RollOptions {
     pub dry_run: bool,
     /// Return once the roll has begun
     #[arg(long, conflicts_with = "timeout")]
-    detach: bool,
+    pub detach: bool,
     /// Accepted as for other commands; this one waits unless it has --detach
     #[arg(long, conflicts_with = "detach")]
     wait: bool,
     #[command(flatten)]
     pub question: Question,
     #[command(flatten)]
-    wait_limit: WaitLimit,
+    pub wait_limit: WaitLimit,
     #[command(flatten)]
     pub output: Output,
 }
 
 impl RollOptions {
+    /// For one part of a larger job, which has been confirmed and has its own report.
+    pub fn for_part(self, timeout: Option<Duration>) -> Self {
+        Self {
+            question: Question::ANSWERED,
+            wait_limit: WaitLimit { timeout },
+            output: self.output.only_text(),
+            ..self
+        }
+    }
+
     pub fn follow<'a>(self, session: &'a Session, set: &str) -> Follow<'a> {
         Follow {
             session,

@@ -10,18 +10,21 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::future::join_all;
 
-use super::reading::{Session, survey};
+use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output};
 use crate::cluster::{Cache, Query, watch};
 use report::{Filter, Status};
 use reseat_core::explain::forecast::Survey;
-use reseat_core::world::views::Object;
+use reseat_core::operation::Consent;
+use reseat_core::world::views::{Object, Pod};
 use reseat_core::world::{Kind, Text};
 
 const REDRAW_EVERY: Duration = Duration::from_millis(500);
 /// The Lease and the instance's ConfigMap are not watched, but read again after this many redraws.
 const REDRAWS_PER_READ: usize = 10;
+/// A kubelet measures its volumes once a minute.
+const REDRAWS_PER_USAGE: usize = 120;
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(clap::Args)]
@@ -49,8 +52,9 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         session.check_namespace_exists(namespace).await?;
     }
     let (cache, lists) = (Cache::new(session.api.clone()), survey::lists(&[namespace]));
-    let survey = survey::with_cache(&cache, session, &lists, &[]).await?;
+    let mut survey = survey::with_cache(&cache, session, &lists, &[]).await?;
     survey::require(&survey, &[Kind::Policy, Kind::Operation])?;
+    read_usage(&mut survey, session).await;
     let status = build_report(session, &survey, namespace, &args).await?;
     if !args.watch {
         if let Some(Target { kind, name, .. }) = &args.target
@@ -67,6 +71,16 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         _ = watches => Ok(()),
         outcome = redraw(session, &cache, survey.clone(), namespace, &args) => outcome,
     }
+}
+
+/// Only of the pods that a policy selects, since no others are shown.
+async fn read_usage(survey: &mut Survey, session: &Session) {
+    let world = &survey.world;
+    let selected = world
+        .all::<Pod>("")
+        .filter(|pod| Consent::of(world, &pod.meta).is_some());
+    let uids = BTreeSet::from_iter(selected.map(|pod| pod.meta.uid.clone()));
+    reading::read_usage(survey, session, |pod| uids.contains(&pod.meta.uid)).await;
 }
 
 async fn build_report(
@@ -142,6 +156,9 @@ async fn redraw(
         }
         cache.until_current().await;
         survey::update_from_cache(&mut survey, cache, &[]);
+        if round % REDRAWS_PER_USAGE == 0 {
+            read_usage(&mut survey, session).await;
+        }
     }
     Ok(())
 }

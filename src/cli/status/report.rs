@@ -10,8 +10,8 @@ use crate::cli::roll::progress::RollProgress;
 use crate::cli::roll::record;
 use crate::cli::target::Target;
 use reseat_api::{MoveMode, Reason, ReplaceMode};
-use reseat_core::explain::forecast::{Liveness, Survey, Unread};
-use reseat_core::operation::{self, Consent, Evidence, Roles};
+use reseat_core::explain::forecast::{Liveness, Survey, Unread, Used};
+use reseat_core::operation::{self, Consent, Evidence, Roles, storage};
 use reseat_core::owner;
 use reseat_core::stored::volume::Data;
 use reseat_core::volume::is_earlier_tenants;
@@ -100,6 +100,8 @@ pub struct Claim {
     pub volume: Option<Text>,
     pub bytes: u64,
     pub class: Option<Text>,
+    /// None if it is unknown.
+    pub used: Option<Used>,
 }
 
 #[derive(Serialize)]
@@ -236,8 +238,10 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
     let unmatched = (policy.spec.primary.selector.as_ref())
         .filter(|_| group.size > 0 && roles.known_primaries().is_empty())
         .map(|selector| format!("its primary selector ({selector}) matches no replica"));
-    let faults = (policy.status.conditions.iter())
-        .filter(|condition| ["ExecForbidden", "InvalidWindow"].contains(&&*condition.reason));
+    let faults = policy.status.conditions.iter().filter(|condition| {
+        ["ExecForbidden", "InvalidWindow"].contains(&&*condition.reason)
+            || storage::is_problem(condition)
+    });
     Group {
         namespace: meta.namespace.clone(),
         policy: meta.name.clone(),
@@ -264,7 +268,7 @@ fn group(survey: &Survey, policy: &Policy, filter: &Filter) -> Group {
         .collect(),
         replicas: names
             .into_iter()
-            .map(|name| replica(world, &meta.namespace, name, roles.primary(name)))
+            .map(|name| replica(survey, &meta.namespace, name, roles.primary(name)))
             .collect(),
     }
 }
@@ -278,7 +282,8 @@ fn state(world: &World, pod: &Pod) -> State {
     }
 }
 
-fn replica(world: &World, namespace: &Text, name: &str, role: Option<Evidence>) -> Replica {
+fn replica(survey: &Survey, namespace: &Text, name: &str, role: Option<Evidence>) -> Replica {
+    let world = &survey.world;
     let pod = world.get::<Pod>(namespace, name);
     let claims: Vec<Text> = match pod {
         Some(pod) => pod.claims.to_vec(),
@@ -308,14 +313,15 @@ fn replica(world: &World, namespace: &Text, name: &str, role: Option<Evidence>) 
         node: pod.and_then(|pod| pod.node.clone()),
         claims: claims
             .into_iter()
-            .map(|name| claim(world, namespace, name))
+            .map(|name| claim(survey, namespace, name))
             .collect(),
         kept_volumes,
         operations: operations.map(Summary::from).collect(),
     }
 }
 
-fn claim(world: &World, namespace: &str, name: Text) -> Claim {
+fn claim(survey: &Survey, namespace: &str, name: Text) -> Claim {
+    let world = &survey.world;
     let claim = world.get::<views::Claim>(namespace, &name);
     let volume = claim.and_then(|claim| world.volume_of(claim));
     Claim {
@@ -332,6 +338,7 @@ fn claim(world: &World, namespace: &str, name: Text) -> Claim {
             .or(claim.map(|pvc| pvc.request.bytes)))
         .unwrap_or(0),
         class: claim.and_then(|claim| claim.request.class.clone()),
+        used: claim.and_then(|claim| survey.used(claim)),
     }
 }
 

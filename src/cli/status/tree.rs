@@ -6,6 +6,7 @@ use super::report::{Group, Kept, Replica, State, Status};
 use crate::cli::operations::{Summary, tone};
 use crate::cli::terminal::{Page, Report, Tone, pad};
 use reseat_api::MoveMode;
+use reseat_core::explain::forecast::Used;
 use reseat_core::world::words;
 
 /// Enough of a provisioned volume's name, `pvc-` and a UID, to tell it from the others.
@@ -126,7 +127,10 @@ fn draw_leaves(page: &mut Page, stem: &str, replica: &Replica, now: Timestamp) {
         let class = pvc.class.as_deref().unwrap_or("none");
         let class = wide(page, format!("  class {class}"));
         let (tone, note) = match pvc.state {
-            "Bound" => (Tone::Faint, class),
+            "Bound" => (
+                Tone::Faint,
+                format!("  {}{class}", Used::describe(pvc.used)),
+            ),
             state => (Tone::Warn, format!("  {state}{class}")),
         };
         let lead = next().0 + &pad(&pvc.name, width);

@@ -68,6 +68,7 @@ fn has_name(kind: Kind, prefix: &str) -> bool {
         Kind::Node => "no",
         Kind::Deployment => "deploy",
         Kind::Policy => "policy",
+        Kind::Class => "sc",
         _ => kind.plural(),
     };
     let is_named = [alias, kind.plural(), &kind.name().to_lowercase()].contains(&name)

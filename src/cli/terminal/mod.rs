@@ -26,6 +26,8 @@ enum Format {
     Json,
     Yaml,
     Wide,
+    #[value(skip)]
+    Nothing,
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -49,6 +51,16 @@ impl Output {
         self.output == Some(Format::Json)
     }
 
+    /// Text as before, and nothing in place of JSON or YAML.
+    pub fn only_text(self) -> Self {
+        match self.is_text() {
+            true => self,
+            false => Self {
+                output: Some(Format::Nothing),
+            },
+        }
+    }
+
     pub fn render<R: Report>(self, report: &R) -> Result<String> {
         if self.is_text() {
             let mut page = Page::new(self.output == Some(Format::Wide));
@@ -61,6 +73,7 @@ impl Output {
         make_printable(&mut document);
         Ok(match self.output {
             Some(Format::Yaml) => format!("---\n{}", serde_saphyr::to_string(&document)?),
+            Some(Format::Nothing) => String::new(),
             _ => format!("{document:#}\n"),
         })
     }
@@ -108,6 +121,8 @@ pub struct Question {
 }
 
 impl Question {
+    pub const ANSWERED: Self = Self { yes: true };
+
     pub fn is_skipped(self) -> bool {
         self.yes
     }

@@ -1,11 +1,11 @@
 //! Operations: who may have one, what opens one, and how it gets through its phases.
 //!
 //! Four reconcilers live here. The pod's opens operations and keeps the pod's labels and gate right. The
-//! PVC's does the same where there is no pod. The policy's reports on its group and frees budget slots. The
-//! operation's goes through the [`phases`].
+//! PVC's does the same where there is no pod. The policy's reports on its group, frees budget slots and
+//! opens what its storage needs. The operation's goes through the [`phases`].
 //!
-//! Each folder uses only those before it: [`replica`], [`group`], [`roll`], [`hooks`], [`request`],
-//! [`rehearsal`], [`checks`], [`status`], [`plan`], [`phases`].
+//! Each folder uses only those before it: [`replica`], [`group`], [`roll`], [`storage`], [`hooks`],
+//! [`request`], [`rehearsal`], [`checks`], [`status`], [`plan`], [`phases`].
 
 mod checks;
 mod claim;
@@ -23,6 +23,7 @@ mod request;
 pub mod roll;
 mod stamps;
 mod status;
+pub mod storage;
 #[cfg(test)]
 mod tests;
 

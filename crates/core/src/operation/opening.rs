@@ -34,7 +34,7 @@ pub fn for_claim(inputs: Inputs, claim: &Claim) -> Option<Decision> {
     .then(|| open(inputs, claim, spec))
 }
 
-fn open(inputs: Inputs, about: &impl View, spec: OperationSpec) -> Decision {
+pub fn open(inputs: Inputs, about: &impl View, spec: OperationSpec) -> Decision {
     let message = format!(
         "opening a {:?} operation (trigger: {:?})",
         spec.action, spec.trigger

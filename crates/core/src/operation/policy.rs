@@ -1,14 +1,17 @@
-//! The policy's reconciler: it reports on the group and frees the slots of operations that are over.
+//! The policy's reconciler: it reports on the group, frees the slots of operations that are over, and opens
+//! the operations that its storage needs.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 
 use super::group::roles::Roles;
 use super::group::{Group, without_slot};
 use super::hooks::runnable;
+use super::opening;
+use super::storage::{self, Review};
 use crate::owner::census;
 use crate::world::views::{Assigned, Operation, Pod, Policy, View};
 use crate::world::words::listing;
-use crate::world::{Decision, Effect, Inputs, Kind, World, record};
+use crate::world::{Decision, Effect, Inputs, Kind, Read, Readings, World, record};
 use reseat_api::{Duration, PolicyStatus, Slot, condition, printable, window};
 
 pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
@@ -39,20 +42,30 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         .uses_exec()
         .then(|| runnable::poll(inputs, policy));
     // The rest is a report, and is corrected as soon as the cache catches up.
-    let status = record::cached(|| report(inputs, policy, slots));
+    let (status, review) = record::cached(|| report(inputs, policy, slots));
     if status != policy.status {
         return Decision::act(Effect::SetPolicyStatus(policy.pin(), Box::new(status)))
             .confirmed_if(changes_slots);
     }
+    if let Some(spec) = review.as_ref().and_then(Review::next) {
+        // The operation checks the rest again before it acts.
+        record::require_fresh(|| Read::all(Kind::Operation, namespace));
+        spec.claim_names()
+            .for_each(|name| record::require_fresh(|| Read::one(Kind::Claim, namespace, name)));
+        return opening::open(inputs, policy, spec.clone());
+    }
     let soon = Duration::seconds(10).after(inputs.now);
     let forgotten = (status.owners.iter().filter_map(census::forgotten_at)).min();
-    (Decision::DONE.recheck_at(ask_again)).recheck_at(forgotten.map(|at| at.max(soon)))
+    (Decision::DONE.recheck_at(ask_again))
+        .recheck_at(review.and_then(|review| review.retry_at()))
+        .recheck_at(forgotten.map(|at| at.max(soon)))
 }
 
-fn report(inputs: Inputs, policy: &Policy, slots: Vec<Slot>) -> PolicyStatus {
+fn report(inputs: Inputs, policy: &Policy, slots: Vec<Slot>) -> (PolicyStatus, Option<Review>) {
     let group = Group::of(inputs.world, policy);
     let roles = Roles::of(inputs.world, policy, &group);
-    PolicyStatus {
+    let review = Review::of(inputs, policy, &group);
+    let status = PolicyStatus {
         observed_generation: policy.meta.generation,
         replicas: group.size as i64,
         available_replicas: group.available_besides("").count() as i64,
@@ -61,11 +74,20 @@ fn report(inputs: Inputs, policy: &Policy, slots: Vec<Slot>) -> PolicyStatus {
         shards: roles.shards(),
         slots,
         owners: census::take(inputs.world, policy, &group.owners, inputs.now),
-        conditions: conditions(inputs, policy, &group),
-    }
+        storage: review
+            .as_ref()
+            .map(|review| Box::new(review.status.clone())),
+        conditions: conditions(inputs, policy, &group, review.as_ref()),
+    };
+    (status, review)
 }
 
-fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> {
+fn conditions(
+    inputs: Inputs,
+    policy: &Policy,
+    group: &Group,
+    review: Option<&Review>,
+) -> Vec<Condition> {
     let conflict = conflict(inputs.world, policy, &group.members);
     let ready = match &conflict {
         Some(message) => (false, "Conflict", message.clone()),
@@ -101,6 +123,21 @@ fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> 
             runnable::why_forbidden(inputs, policy),
         ),
     });
+    let rollout = review.and_then(|review| Some(review.rollout.as_ref()?.condition()));
+    let growth = review
+        .and_then(|review| review.growth.as_ref())
+        .map(|growth| {
+            // A new leader knows no more than the last one did.
+            let is_unasked =
+                inputs.settings.reads_usage && matches!(inputs.world.usage, Readings::Unasked);
+            let mut earlier = policy.status.conditions.iter().filter(|_| {
+                is_unasked && policy.status.observed_generation == policy.meta.generation
+            });
+            match earlier.find(|old| old.type_ == storage::GROWTH_CONDITION) {
+                Some(old) => (old.status == "True", &*old.reason, old.message.clone()),
+                None => growth.condition(),
+            }
+        });
     [
         ("Ready", ready),
         ("Conflict", conflict),
@@ -108,6 +145,8 @@ fn conditions(inputs: Inputs, policy: &Policy, group: &Group) -> Vec<Condition> 
     ]
     .into_iter()
     .chain(hooks.map(|state| (runnable::CONDITION, state)))
+    .chain(rollout.map(|state| (storage::ROLLOUT_CONDITION, state)))
+    .chain(growth.map(|state| (storage::GROWTH_CONDITION, state)))
     .map(|(kind, state)| {
         condition(
             &policy.status.conditions,

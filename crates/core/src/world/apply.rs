@@ -51,7 +51,7 @@ impl Effect {
                     finalizers: [keys::OPERATION_FINALIZER.into()].into(),
                     ..meta()
                 },
-                spec: spec.clone(),
+                spec: (**spec).clone(),
                 status: Default::default(),
             }),
             Self::SetLedger {

@@ -22,6 +22,9 @@ pub struct Settings {
     pub namespace: String,
     pub max_keep: Duration,
     pub max_automatic_per_hour: usize,
+    pub max_growth_per_hour: usize,
+    /// Whether it has a Prometheus to ask how full the volumes are.
+    pub reads_usage: bool,
     pub allow_host_network_hooks: bool,
     /// None: moves are refused, and no node is held.
     pub mover_image: Option<String>,
@@ -42,6 +45,8 @@ impl Default for Settings {
             namespace: "reseat-system".into(),
             max_keep: Duration::seconds(168 * 3600),
             max_automatic_per_hour: 10,
+            max_growth_per_hour: 30,
+            reads_usage: false,
             allow_host_network_hooks: false,
             mover_image: None,
             mover_pull_secrets: Vec::new(),

@@ -12,7 +12,7 @@ pub enum Effect {
     CreateOperation {
         namespace: Text,
         name: Text,
-        spec: OperationSpec,
+        spec: Box<OperationSpec>,
     },
     SetOperationStatus(Ref, Box<OperationStatus>),
     /// Points an operation of a roll at its replica's present pod, or with an empty UID at none.

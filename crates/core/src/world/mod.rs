@@ -21,6 +21,7 @@ pub mod record;
 mod state;
 mod table;
 mod text;
+mod usage;
 pub mod views;
 pub mod words;
 
@@ -35,4 +36,5 @@ pub use read::Read;
 pub use state::{Scale, World, references};
 pub use table::{Change, Table};
 pub use text::{Pairs, Text};
+pub use usage::{Reading, Readings};
 pub use views::Ref;

@@ -35,6 +35,7 @@ pub struct World {
     pub leading_since: Timestamp,
     /// What the API server said to the probes of the last minute or so.
     pub answers: BTreeMap<Probe, Answer>,
+    pub usage: super::Readings,
     /// A command may not list nodes and has guessed them, so placement cannot be checked.
     pub is_blind_to_nodes: bool,
     /// A command has found that the fence is not installed. The controller uses dry runs instead.

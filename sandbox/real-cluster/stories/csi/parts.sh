@@ -5,6 +5,8 @@
 # shellcheck source=sandbox/real-cluster/csi-driver/driver.sh
 source "$here/csi-driver/driver.sh"
 
+chart_flags=()
+
 end_part() {
   local status=$?
   set +e
@@ -50,8 +52,7 @@ run_parts() { # ALL-NAMES...
 
   step "The test driver and reseat start"
   start_driver
-  # shellcheck disable=SC2119 # It needs no flags.
-  chart
+  chart "${chart_flags[@]}"
   # A failed drain leaves these in a cluster that is kept.
   kubectl label nodes --all reseat.dev/retire- >/dev/null
   kubectl uncordon --selector kubernetes.io/os >/dev/null

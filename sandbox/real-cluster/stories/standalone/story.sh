@@ -49,6 +49,7 @@ step "The old volume is browsed on a cordoned node"
 kubectl cordon node2
 prints "$(kubectl exec postgres-0 -- cat /data/postgres/pg_hba.conf | sha256sum)" \
   bash -c "reseat browse pv/node2-standalone-1 --image localhost/busybox:1 -- cat postgres/pg_hba.conf | sha256sum"
+# shellcheck disable=SC2016 # The pod's shell expands it.
 large=$(browse pv/node2-standalone-1 -- sh -c 'f=$(ls -S postgres/pg_wal/0* | head -1); sha256sum <$f; echo $f')
 prints "${large%$'\n'*}" bash -c "reseat browse pv/node2-standalone-1 --image localhost/busybox:1 -- cat ${large#*$'\n'} | sha256sum"
 kubectl uncordon node2

@@ -146,6 +146,7 @@ impl Checker {
             (_, Trigger::Eviction) => "commit: by eviction",
             (_, Trigger::NodeLost) => "commit: node lost",
             (_, Trigger::NodeRetired) => "commit: node retired",
+            (_, Trigger::Declared | Trigger::Growth) => "commit: by spec.storage",
         };
         story.note(what, self.checked);
         story.note("commit", self.checked);
@@ -199,6 +200,10 @@ impl Checker {
             Trigger::Request => operation.meta.name.starts_with("ask-"),
             Trigger::Label => on_pod() || !pins.is_empty() && pins.iter().all(on_claim),
             Trigger::NodeLost => every_host(&is_long_lost),
+            Trigger::Declared | Trigger::Growth => window.saw(&NAMES.db, |policy: &Policy| {
+                (policy.status.storage.as_ref())
+                    .is_some_and(|status| Some(status.declared_at) == spec.declared_at)
+            }),
             Trigger::NodeRetired => every_host(&|node| window.saw(node, is_retiring)),
             Trigger::Eviction => window.saw(&spec.pod, |pod: &Pod| {
                 pod.node.as_ref().is_some_and(is_drained)

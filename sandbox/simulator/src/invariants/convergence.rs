@@ -7,11 +7,10 @@ use reseat_core::world::views::{Claim, Operation, Pod, Policy, StatefulSet, Volu
 
 const CONVERGES: &str = "everything converges";
 
-pub fn check_converged(
-    Cluster {
+pub fn check_converged(cluster: &Cluster) -> Result<(), Violation> {
+    let Cluster {
         store, scenario, ..
-    }: &Cluster,
-) -> Result<(), Violation> {
+    } = cluster;
     for Operation { meta, status, .. } in store.all() {
         let is_done = !status.phase.is_open() && meta.finalizers.is_empty();
         require(
@@ -51,6 +50,7 @@ pub fn check_converged(
         "a PVC is still terminating, or held",
     )?;
     super::moves::check_nothing_is_left(store)?;
+    super::sizes::check_converged(cluster)?;
     for volume in store.all::<Volume>() {
         let (name, annotations) = (&volume.meta.name, &volume.meta.annotations);
         let has_own_policy = !annotations.has(keys::ORIGINAL_POLICY)

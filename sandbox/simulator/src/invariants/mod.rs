@@ -19,6 +19,7 @@ mod moves;
 mod replica;
 mod roles;
 mod rolls;
+mod sizes;
 mod storage;
 mod window;
 
@@ -89,6 +90,7 @@ impl Checker {
         self.check_copies(entry, story)?;
         deadline::check(&cluster.store, entry, story)?;
         expansion::check(cluster, entry, story)?;
+        sizes::check(cluster, entry, story)?;
         let is_made_by_a_move =
             (entry.old.as_ref()).is_some_and(|object| object.meta().mover_of().is_some());
         match (entry.kind, entry.author) {

@@ -96,7 +96,7 @@ impl Checker {
             _ => return,
         };
         story.note(what, at);
-        if new.phase() == Phase::Succeeded && new.spec.trigger.is_automatic() {
+        if new.phase() == Phase::Succeeded && new.spec.trigger == reseat_api::Trigger::NodeRetired {
             story.note("moved: off a retired node", at);
         }
     }

@@ -15,6 +15,7 @@ mod roles;
 mod scenario;
 mod storage;
 mod store;
+mod usage;
 
 pub use admission::{DENIED, Denial};
 pub use api_server::Refusal;
@@ -28,6 +29,7 @@ pub use objects::{NAMES, SNAPSHOT, TOPOLVM};
 pub use roles::{PRIMARY, REPLICA, ROLE};
 pub use scenario::{KEEP_FOR, MAX_MOVE_PAUSE, NODE_LOSS_AFTER, Scenario, WIPE_AFTER};
 pub use store::{Author, Entry, Store, Write};
+pub use usage::{Declared, UP_TO};
 
 use reseat_core::world::Text;
 pub use reseat_core::world::edited;
@@ -36,6 +38,7 @@ use reseat_core::world::views::{StatefulSet, VolumeRequest};
 pub struct Cluster {
     pub scenario: Scenario,
     pub store: Store,
+    pub usage: usage::Usage,
     /// All commands that actions have started.
     pub commands: Vec<Command>,
     /// The UIDs of pods, and the names of replicas, whose readiness probe fails.

@@ -64,6 +64,7 @@ pub struct Scenario {
     pub switches_over: bool,
     /// Whether the PVCs have a field manager other than Kubernetes' controllers.
     pub applies_claims: bool,
+    pub declared: Option<super::Declared>,
 }
 
 impl Scenario {
@@ -74,6 +75,7 @@ impl Scenario {
         provisioned: true,
         shares_folders: false,
         expands: false,
+        declared: None,
         reclaim: None,
         replace_mode: ReplaceMode::OnRequest,
         max_unavailable: 1,
@@ -176,6 +178,11 @@ impl Scenario {
             node_loss_after: NODE_LOSS_AFTER,
             traffic_gate: self.gated,
             hooks: self.hook.map(hook).into_iter().collect(),
+            storage: self
+                .declared
+                .iter()
+                .map(|declared| declared.entry())
+                .collect(),
             ..USUAL.clone()
         };
         spec.hooks
@@ -229,6 +236,7 @@ impl Cluster {
                     .into(),
                 ..VolumeRequest::default()
             },
+            usage: Default::default(),
             deleted_set: None,
             is_holding: false,
             is_slow_to_stop: false,

@@ -15,7 +15,9 @@ use reseat_core::operation::{self, Answer};
 use reseat_core::rebind;
 use reseat_core::reconciler::{Confirmation, Key, Reconciler};
 use reseat_core::wake::{Subscriptions, all_keys};
-use reseat_core::world::{Change, Effect, Inputs, Kind, Read, Settings, Step, Text, World};
+use reseat_core::world::{
+    Change, Effect, Inputs, Kind, Read, Readings, Settings, Step, Text, World,
+};
 
 const MOST_WORKERS: usize = 4;
 const RETRY_AFTER: Duration = Duration::seconds(5);
@@ -91,6 +93,7 @@ impl Process {
             world: reads::list_everything(store),
             settings: Settings {
                 max_automatic_per_hour: scenario.automatic_per_hour,
+                reads_usage: true,
                 mover_image: Some("reseat".into()),
                 ..Settings::default()
             },
@@ -137,6 +140,12 @@ impl Process {
     /// Its webhook's answer comes from its cache, however old.
     pub fn steer(&self, claim: &str, now: Timestamp) -> Option<Value> {
         rebind::replacement_of(self.inputs(now), &NAMES.namespace, claim)
+    }
+
+    pub fn receive_usage(&mut self, readings: &Readings) {
+        self.world.usage = readings.clone();
+        self.queue
+            .add_keys(vec![Reconciler::Policy.named(&NAMES.namespace, &NAMES.db)]);
     }
 
     pub fn end_drains(&mut self) {

@@ -107,7 +107,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn disturb_roll(&mut self, target: usize) -> Result<(), Violation> {
+    pub(super) fn disturb_roll(&mut self, target: usize) -> Result<(), Violation> {
         let random = &mut self.around.random;
         let any_replica = random.below(self.around.cluster.scenario.replicas);
         let (trigger, intervention) = (random.pick(&TRIGGERS), random.pick(&INTERVENTIONS));

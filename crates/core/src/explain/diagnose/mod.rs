@@ -17,16 +17,17 @@ mod storage;
 mod storage_identity;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 use serde::Serialize;
 
 pub use super::remedy::Fix;
 
-use crate::explain::forecast::{Survey, Unread};
+use crate::explain::forecast::{Survey, Unread, Used};
 use crate::explain::remedy;
 use crate::world::advice::on;
-use crate::world::views::{Claim, View};
-use crate::world::{Kind, words};
+use crate::world::views::{Claim, Pod, View, Volume, split_ordinal};
+use crate::world::{Kind, Text, World, words};
 
 #[derive(Serialize)]
 pub struct Why {
@@ -34,8 +35,16 @@ pub struct Why {
     pub namespace: Option<String>,
     /// A short description of its state.
     pub state: String,
+    pub usage: Vec<ClaimUsage>,
     pub findings: Vec<Finding>,
     pub unread: Vec<Unread>,
+}
+
+#[derive(Serialize)]
+pub struct ClaimUsage {
+    pub claim: Text,
+    /// None if it is unknown.
+    pub used: Option<Used>,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -90,6 +99,43 @@ fn moving(survey: &Survey, claim: &Claim, purpose: &str) -> Vec<Fix> {
     fixes
 }
 
+/// The bound PVCs whose usage is part of the answer.
+pub fn claims_of<'a>(world: &'a World, kind: Kind, namespace: &str, name: &str) -> Vec<&'a Claim> {
+    let of_pod = |pod: &'a Pod| world.claims_of(pod);
+    let mut claims: Vec<&Claim> = match kind {
+        Kind::Claim => world.get(namespace, name).into_iter().collect(),
+        Kind::Pod => world
+            .get(namespace, name)
+            .into_iter()
+            .flat_map(of_pod)
+            .collect(),
+        Kind::StatefulSet => {
+            let is_replica =
+                |pod: &&Pod| split_ordinal(&pod.meta.name).is_some_and(|(set, _)| set == name);
+            world
+                .all(namespace)
+                .filter(is_replica)
+                .flat_map(of_pod)
+                .collect()
+        }
+        Kind::Volume => {
+            let volume = world.get::<Volume>("", name);
+            let claim = volume
+                .and_then(|pv| pv.claim_ref.as_ref())
+                .and_then(|pvc| world.get::<Claim>(&pvc.namespace, &pvc.name));
+            claim
+                .filter(|pvc| pvc.volume.as_deref() == Some(name))
+                .into_iter()
+                .collect()
+        }
+        _ => Vec::new(),
+    };
+    claims.retain(|pvc| pvc.status.is_bound);
+    claims.sort_by_key(|pvc| words::by_ordinal(&pvc.meta.name));
+    claims.dedup_by_key(|pvc| &pvc.meta.name);
+    claims
+}
+
 /// None if there is no such object.
 pub fn why(survey: &Survey, kind: Kind, namespace: &str, name: &str) -> Option<Why> {
     let world = &survey.world;
@@ -101,8 +147,12 @@ pub fn why(survey: &Survey, kind: Kind, namespace: &str, name: &str) -> Option<W
         Kind::Node => node::explain(survey, name)?,
         _ => operation::explain(survey, world.get(namespace, name)?),
     };
-    let mut findings = Vec::new();
-    for finding in found {
+    let (claims, mut findings) = (claims_of(world, kind, namespace, name), Vec::new());
+    for finding in found.into_iter().chain(
+        claims
+            .iter()
+            .filter_map(|pvc| usage::nearly_full(survey, pvc)),
+    ) {
         if !findings.contains(&finding) {
             findings.push(finding);
         }
@@ -112,6 +162,12 @@ pub fn why(survey: &Survey, kind: Kind, namespace: &str, name: &str) -> Option<W
         object: words::object(kind, name),
         namespace: is_namespaced.then(|| namespace.into()),
         state,
+        usage: (claims.iter())
+            .map(|pvc| ClaimUsage {
+                claim: pvc.meta.name.clone(),
+                used: survey.used(pvc),
+            })
+            .collect(),
         findings,
         unread: survey.unread.clone(),
     })
@@ -139,6 +195,7 @@ pub fn with_set_on_record(
         object,
         namespace: Some(namespace.into()),
         state: "does not exist at the moment".into(),
+        usage: Vec::new(),
         findings: Vec::new(),
         unread: Vec::new(),
     });

@@ -34,6 +34,11 @@ pub struct Data {
     pub claim: Text,
     pub volume: Text,
     pub bytes: u64,
+    /// None if it is unknown.
+    pub used: Option<super::Used>,
+    /// Whether a PVC has it now.
+    #[serde(skip)]
+    pub is_bound: bool,
     pub node: Option<Text>,
     pub fate: DataOutcome,
     pub kept_for_seconds: Option<i64>,
@@ -176,6 +181,8 @@ fn outcome_of(run: &mut Run, old: &Volume, is_left_live: bool) -> Option<Data> {
         claim: claim.name.clone(),
         volume: old.meta.name.clone(),
         bytes: old.bytes,
+        used: None,
+        is_bound: false,
         node: old.host.as_ref().map(|host| host.value.clone()),
         fate,
         kept_for_seconds: (kept.filter(|(_, until)| *until != UNTIL_DROPPED))

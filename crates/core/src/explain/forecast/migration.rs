@@ -1,10 +1,11 @@
-//! Chooses the cheapest way to make each PVC of a StatefulSet match its template.
+//! The requests that make each PVC of a StatefulSet match its template.
 
 use std::collections::BTreeMap;
 
+use crate::operation::storage::{Method, cheapest_method};
 use crate::world::World;
-use crate::world::views::{Claim, Class, Pod, StatefulSet, VolumeRequest, quantity, split_ordinal};
-use reseat_api::{Action, ClaimChoice, Expansion, OperationSpec};
+use crate::world::views::{Claim, Pod, StatefulSet, VolumeRequest, quantity, split_ordinal};
+use reseat_api::{Action, OperationSpec};
 
 pub struct Migration<'a> {
     /// The volumeClaimTemplates to migrate. Empty means all.
@@ -15,13 +16,8 @@ pub struct Migration<'a> {
     pub shrinks: bool,
     /// The size that was given. Otherwise it comes from the template.
     pub size: Option<&'a str>,
-}
-
-#[derive(Debug, PartialEq)]
-enum Method {
-    Fits,
-    Expand,
-    NewVolume,
+    /// Only the PVCs of this class.
+    pub from_class: Option<&'a str>,
 }
 
 impl Migration<'_> {
@@ -29,10 +25,12 @@ impl Migration<'_> {
     /// message for each skipped PVC.
     pub fn requests(&self, world: &World, set: &StatefulSet) -> (Vec<OperationSpec>, Vec<String>) {
         let (mut specs, mut skipped) = (BTreeMap::new(), Vec::new());
-        for claim in world
-            .all::<Claim>(&set.meta.namespace)
-            .filter(|pvc| !pvc.meta.deleting)
-        {
+        for claim in world.all::<Claim>(&set.meta.namespace).filter(|pvc| {
+            !pvc.meta.deleting
+                && self
+                    .from_class
+                    .is_none_or(|class| pvc.request.class_name() == class)
+        }) {
             let name = claim.meta.name.to_string();
             let Some((ordinal, template)) = self.template_of(set, &name) else {
                 continue;
@@ -84,96 +82,20 @@ impl Migration<'_> {
     }
 
     fn add(&self, spec: &mut OperationSpec, claim: &Claim, method: Method, wanted: &VolumeRequest) {
-        let name = claim.meta.name.to_string();
         let size = (self.size).map_or_else(|| quantity::of_bytes(wanted.bytes), String::from);
-        if method == Method::Expand {
-            return spec.expand.push(Expansion { name, size });
-        }
-        spec.action = self.action;
-        spec.claims.push(name.clone());
-        let class = wanted.class.as_deref().map(String::from);
-        spec.destination.claims.push(ClaimChoice {
-            name,
-            class,
-            // Without a size, a copy is as large as the old PV.
-            size: (self.size.is_some()
-                || self.action != Action::Move
-                || wanted.bytes != claim.request.bytes)
-                .then_some(size),
-        });
-    }
-}
-
-fn cheapest_method(world: &World, claim: &Claim, wanted: &VolumeRequest) -> Method {
-    let (present, volume) = (&claim.request, world.volume_of(claim));
-    let class = world.get::<Class>("", present.class_name());
-    let is_growing = claim.status.resize_error.is_some()
-        || claim.status.awaits_node
-            && world
-                .pods_mounting(&claim.meta.namespace, &claim.meta.name)
-                .next()
-                .is_some();
-    let is_enough = volume.is_none_or(|pv| pv.bytes >= wanted.bytes) && !is_growing;
-    match volume {
-        _ if present.class != wanted.class || present.bytes > wanted.bytes => Method::NewVolume,
-        _ if present.bytes == wanted.bytes && is_enough => Method::Fits,
-        Some(_) if class.is_some_and(|class| class.allows_expansion && !class.is_static()) => {
-            Method::Expand
-        }
-        // A static PV is often larger than its PVC requests.
-        Some(_) if is_enough => Method::Fits,
-        _ => Method::NewVolume,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::explain::forecast::survey::volume_for;
-    use crate::world::views::{Meta, Volume};
-
-    #[test]
-    fn each_pvc_is_migrated_by_the_cheapest_method() {
-        let named = |name: &str| Meta {
-            name: name.into(),
-            uid: name.into(),
-            ..Meta::default()
-        };
-        let request = |class: &str, bytes| VolumeRequest {
-            class: Some(class.into()),
-            bytes,
-            ..VolumeRequest::default()
-        };
-        for (class, asked, has, wanted, expected) in [
-            ("fixed", 2, 2, ("fixed", 2), Method::Fits),
-            ("fixed", 1, 5, ("fixed", 2), Method::Fits),
-            ("fixed", 1, 1, ("fixed", 2), Method::NewVolume),
-            ("fixed", 2, 2, ("growing", 2), Method::NewVolume),
-            ("growing", 1, 1, ("growing", 2), Method::Expand),
-            ("growing", 2, 1, ("growing", 2), Method::Expand),
-            ("growing", 3, 3, ("growing", 2), Method::NewVolume),
-        ] {
-            let mut world = World::default();
-            world.put(Class {
-                meta: named("growing"),
-                allows_expansion: true,
-                ..Class::default()
-            });
-            let claim = Claim {
-                meta: named("data"),
-                request: request(class, asked),
-                volume: Some("disk".into()),
-                ..Claim::default()
-            };
-            world.put(Volume {
-                bytes: has,
-                ..volume_for(&claim, named("disk"))
-            });
-            assert_eq!(
-                cheapest_method(&world, &claim, &request(wanted.0, wanted.1)),
-                expected,
-                "{class} {asked} {has}"
-            );
+        // Without a size, a copy is as large as the old PV.
+        let is_sized = method == Method::Expand
+            || self.size.is_some()
+            || self.action != Action::Move
+            || wanted.bytes != claim.request.bytes;
+        method.add_to(
+            spec,
+            claim,
+            wanted.class.as_deref(),
+            is_sized.then_some(size),
+        );
+        if method == Method::NewVolume {
+            spec.action = self.action;
         }
     }
 }

@@ -26,6 +26,7 @@ mod steps;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod used;
 
 pub use cautions::Risk;
 pub use data::DataOutcome;
@@ -39,6 +40,7 @@ pub use node_event::NodeEvent;
 pub use plan::{Outcome, Plan, PodOutcome};
 pub use steps::Step;
 pub use survey::{FailedList, Survey, Unread, WarningEvent, volumes_on};
+pub use used::Used;
 
 use crate::operation::Subject;
 use crate::world::views::{Node, Operation};
@@ -47,10 +49,13 @@ use run::Run;
 
 /// Predicts the result of creating these operations.
 pub fn of_operations(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
-    match operations.len() > large_roll::MAX_SIMULATED {
+    let mut plan = match operations.len() > large_roll::MAX_SIMULATED {
         true => large_roll::plan(survey, title, operations),
         false => run_operations(survey, title, operations),
-    }
+    };
+    used::check_fit(survey, operations, &mut plan);
+    used::add_to_data(survey, &mut plan);
+    plan
 }
 
 fn run_operations(survey: &Survey, title: String, operations: &[Operation]) -> Plan {
@@ -77,5 +82,7 @@ pub fn of_node(survey: &Survey, node: &Node, event: NodeEvent) -> Plan {
     }
     run.finish(drain::evict);
     let node = words::object(Kind::Node, &node.meta.name);
-    Plan::of(format!("{} {node}", event.verb()), run)
+    let mut plan = Plan::of(format!("{} {node}", event.verb()), run);
+    used::add_to_data(survey, &mut plan);
+    plan
 }

@@ -8,6 +8,7 @@ use std::net::Ipv4Addr;
 
 use super::model::Model;
 use super::survey::volume_for;
+use crate::operation::storage::for_new_claim;
 use crate::operation::{Consent, Subject};
 use crate::owner;
 use crate::placement::{reserved_for, schedule};
@@ -109,12 +110,8 @@ impl Model {
             .map_or_else(|| old.clone(), Cow::into_owned);
         let new_claim = |claim_name: &Text| {
             let before = claims.iter().find(|pvc| pvc.meta.name == *claim_name);
-            let mut request = subject
-                .workload
-                .template_of(name, claim_name)
-                .or(before)?
-                .request
-                .clone();
+            let model = subject.workload.template_of(name, claim_name).or(before)?;
+            let mut request = for_new_claim(&self.world, &subject, claim_name, &model.request);
             request.class = request
                 .class
                 .or_else(|| Some(self.world.default_class()?.meta.name.clone()));

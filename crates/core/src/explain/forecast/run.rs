@@ -10,7 +10,7 @@ use super::steps::{self, Step as PlanStep};
 use super::survey::Survey;
 use crate::reconciler::{Key, Reconciler};
 use crate::world::views::{Claim, Meta, Node, Operation, Pod, Policy, View, Volume};
-use crate::world::{Decision, Inputs, Settings, Step, Text, Verdict};
+use crate::world::{Decision, Effect, Inputs, Settings, Step, Text, Verdict};
 use reseat_api::{HookState, Phase, Reason};
 
 /// These limits only stop a simulation that loops. No real forecast comes near them.
@@ -155,8 +155,13 @@ impl<'a> Run<'a> {
             .instances
             .iter()
             .map(|settings| key.decide(self.inputs(settings)));
+        // What a policy's storage would open next is no part of the question.
+        let is_unrelated = |decision: &Decision| {
+            key.reconciler == Reconciler::Policy
+                && matches!(decision.effect(), Some(Effect::CreateOperation { .. }))
+        };
         decisions
-            .find(|decision| decision.step != Step::Done)
+            .find(|decision| decision.step != Step::Done && !is_unrelated(decision))
             .unwrap_or(Decision::DONE)
     }
 

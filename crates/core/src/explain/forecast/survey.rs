@@ -4,12 +4,12 @@
 //! records what it could not read and assumes the most likely value, so that a command can still
 //! answer and state its assumptions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Installation;
+use super::{Installation, Used};
 use crate::operation::{Consent, Subject};
 use crate::world::views::{
     Assigned, Claim, ClaimRef, Class, Host, Meta, Node, Object, Operation, Pod, Policy, Volume,
@@ -32,6 +32,10 @@ pub struct Survey {
     pub failures: Vec<FailedList>,
     /// Read only for `why`.
     pub events: Vec<WarningEvent>,
+    /// What the kubelets report, by the PVC's UID.
+    pub usage: BTreeMap<Text, Used>,
+    /// Why one of them could not be asked.
+    pub usage_failure: Option<String>,
 }
 
 /// A resource that a command could not read, and what it assumes instead.

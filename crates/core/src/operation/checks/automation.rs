@@ -36,37 +36,56 @@ fn recent(work: &Work) -> Vec<LedgerEntry> {
         .collect()
 }
 
+fn is_growth(work: &Work) -> bool {
+    work.operation.spec.trigger == Trigger::Growth
+}
+
 /// Whether it still has to be counted. One that a person approved is no longer automatic.
 fn is_uncounted(work: &Work, recent: &[LedgerEntry]) -> bool {
-    work.is_automatic_replace()
+    (work.is_automatic_replace() || is_growth(work))
         && !work.operation.spec.approves(keys::BUDGET)
         && !recent
             .iter()
             .any(|entry| work.operation.meta.uid == entry.uid)
 }
 
+/// Growth is counted apart, so that it cannot keep a replica on a lost node from being replaced.
 pub fn within_hourly_limit(work: &Work) -> Result<(), Verdict> {
-    let (recent, limit) = (recent(work), work.inputs.settings.max_automatic_per_hour);
+    let (mut recent, settings) = (recent(work), work.inputs.settings);
+    recent.retain(|entry| entry.growth == is_growth(work));
+    let (reason, what, limit) = match is_growth(work) {
+        true => (
+            Reason::GrowthHalted,
+            "growth is halted: --max-growth-per-hour",
+            settings.max_growth_per_hour,
+        ),
+        false => (
+            Reason::AutomationHalted,
+            "automation is halted: --max-automatic-per-hour",
+            settings.max_automatic_per_hour,
+        ),
+    };
     if !is_uncounted(work, &recent) || recent.len() < limit {
         return Ok(());
     }
     let message = format!(
-        "automation is halted: --max-automatic-per-hour is {limit}; wait, or override with: {}",
+        "{what} is {limit}; wait, or override with: {}",
         advice::approve(work.operation, "--budget")
     );
     Err(Verdict {
         until: recent.iter().map(|entry| WINDOW.after(entry.at)).min(),
-        ..Verdict::new(Reason::AutomationHalted, message)
+        ..Verdict::new(reason, message)
     })
 }
 
-/// The compare-and-swap that counts an automatic replacement, if that is still to do.
+/// The compare-and-swap that counts an automatic replacement or growth, if that is still to do.
 pub fn record(work: &Work) -> Option<Effect> {
     let (mut ledger, settings) = (recent(work), work.inputs.settings);
     is_uncounted(work, &ledger).then(|| {
         ledger.push(LedgerEntry {
             uid: work.operation.meta.uid.to_string(),
             at: work.inputs.now,
+            growth: is_growth(work),
         });
         Effect::SetLedger {
             namespace: Text::from(&settings.namespace),

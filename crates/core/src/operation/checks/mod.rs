@@ -16,7 +16,7 @@ mod preflight;
 mod primary;
 mod window;
 
-pub use automation::record as record_automatic;
+pub use automation::{record as record_automatic, within_hourly_limit};
 pub use budget::check_turn;
 
 use std::cell::OnceCell;

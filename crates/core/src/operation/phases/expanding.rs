@@ -65,7 +65,12 @@ fn expand(
     }
     let bytes = quantity::bytes(size)?;
     if claim.request.bytes < bytes {
-        return Some(Decision::act(Effect::Expand(claim.pin(), bytes)));
+        return Some(match checks::within_hourly_limit(work) {
+            Ok(()) => Decision::act(
+                checks::record_automatic(work).unwrap_or(Effect::Expand(claim.pin(), bytes)),
+            ),
+            Err(verdict) => progress.hold(verdict),
+        });
     }
     let status = &claim.status;
     let is_mounted = || {

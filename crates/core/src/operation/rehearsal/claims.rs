@@ -4,6 +4,7 @@ use super::sources;
 use crate::operation::replica::subject::Subject;
 use crate::operation::replica::targets::Target;
 use crate::operation::request::work::Work;
+use crate::operation::storage::for_new_claim;
 use crate::placement::{PodClaim, is_static_class};
 use crate::world::views::{Claim, Meta, Modes, Pod, Volume, VolumeRequest, quantity};
 use crate::world::{Text, World};
@@ -41,13 +42,15 @@ impl<'t, 'a> NextClaim<'t, 'a> {
         let further = |target: &'t Target<'a>| {
             let template = subject.workload.template_of(&subject.replica, &target.name);
             let model = target.template.as_ref().or(target.claim).or(template)?;
-            let request = VolumeRequest {
-                class: Some(class_or_default(world, &model.request)),
-                ..model.request.clone()
+            let mut request = match target.claim {
+                Some(_) => model.request.clone(),
+                None => for_new_claim(world, subject, &target.name, &model.request),
             };
+            request.class = Some(class_or_default(world, &request));
+            let size = spelled(request.bytes, [&*model.size].into_iter());
             Some(Self {
                 node: sources::node(world, &subject.namespace, &request),
-                ..Self::new(subject, target, request, model.size.clone())
+                ..Self::new(subject, target, request, size)
             })
         };
         let mut all = Self::all(work);
@@ -101,7 +104,12 @@ impl<'t, 'a> NextClaim<'t, 'a> {
                 }
             }
             Some(volume) => for_kept(world, volume, &present),
-            None if is_empty => for_empty(world, destination, target, &model),
+            None if is_empty => for_empty(
+                world,
+                destination,
+                target,
+                &for_new_claim(world, subject, &target.name, &model),
+            ),
             None => for_copy(destination, target, &present),
         };
         let size = match target
@@ -136,6 +144,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             || required_node.is_some()
             || target.is_held_for_hooks && workload.keeps_names()
             || request.bytes != model.bytes
+            || request.class != Some(class_or_default(world, &model))
             || !workload.creates_claims() && workload.wants(&subject.replica);
         // reseat takes a data source from a StatefulSet's template only.
         if is_handed_over && workload.templates().is_none() {

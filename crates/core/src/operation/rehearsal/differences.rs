@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::NextClaim;
 use crate::operation::request::work::Work;
+use crate::operation::storage::Declaration;
 use crate::world::views::{Class, Operation, Variable};
 use crate::world::words::listing;
 use crate::world::{Inputs, Probe, Text, words};
@@ -121,6 +122,21 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
                 "claim {name} has the VolumeAttributesClass {new:?} instead of {old:?}"
             ));
         }
+    }
+    let (declaration, destination) = (
+        Declaration::in_force(&work.subject, name),
+        &work.operation.spec.destination,
+    );
+    let is_chosen = next.target.restore.is_some()
+        || destination
+            .class_of(name)
+            .or(destination.size_of(name))
+            .is_some();
+    if is_chosen && !declaration.allows(next.class(), new.bytes) {
+        told.push(format!(
+            "claim {name} lacks the class or size that policy {} declares; that no longer applies to it, until spec.storage changes",
+            work.policy.meta.name
+        ));
     }
     let class =
         (work.inputs.world.get::<Class>("", next.class())).filter(|_| work.operation.is_move());

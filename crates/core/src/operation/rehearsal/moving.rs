@@ -154,11 +154,13 @@ pub fn leaves_retired_node(work: &Work) -> bool {
 }
 
 /// The other moves of this instance that are copying. One that is ready but blocked copies little, and may
-/// be waiting for this one.
+/// be waiting for this one. A declared move may wait days for its window, so it then counts only for its own kind.
 pub fn other_copies<'a>(work: &'a Work) -> impl Iterator<Item = &'a Operation> {
-    work.inputs.world.all::<Operation>("").filter(|other| {
+    let is_declared = |op: &Operation| op.spec.trigger == reseat_api::Trigger::Declared;
+    work.inputs.world.all::<Operation>("").filter(move |other| {
         other.is_copying()
-            && !(other.is_in_line() && other.is_blocked())
+            && !(other.is_in_line()
+                && (other.is_blocked() || is_declared(other) && !is_declared(work.operation)))
             && other.meta.uid != work.operation.meta.uid
             && other.status.controller_id == work.inputs.settings.controller_id
     })

@@ -118,6 +118,9 @@ pub fn retry_at(world: &World, operation: &Operation) -> Option<Timestamp> {
             && op.meta.uid != operation.meta.uid
             && !op.was_overtaken()
     });
-    let growths = earlier.count().min(MOST_GROWTHS) as u32;
-    Some(Duration::seconds(FIRST_RETRY_SECONDS * GROWTH.pow(growths)).after(ended))
+    Some(retry_delay(earlier.count()).after(ended))
+}
+
+pub fn retry_delay(earlier_failures: usize) -> Duration {
+    Duration::seconds(FIRST_RETRY_SECONDS * GROWTH.pow(earlier_failures.min(MOST_GROWTHS) as u32))
 }

@@ -42,14 +42,13 @@ impl<'a> Subject<'a> {
     pub fn named(world: &'a World, namespace: &Text, spec: &OperationSpec) -> Self {
         if let Some(pod) = world.get(namespace, &spec.pod) {
             let mut subject = Self::of_pod(world, pod);
+            let is_named = |claim: &Claim| spec.claim_names().any(|name| claim.meta.name == *name);
             let is_meant = |claim: &&Claim| match spec.action {
-                Action::Move => {
-                    claim.request.modes.is_single_writer()
-                        || spec.claims.iter().any(|name| claim.meta.name == *name)
-                }
+                Action::Move => claim.request.modes.is_single_writer() || is_named(claim),
+                Action::Expand => is_named(claim),
                 Action::Restore => (world.volumes_naming(namespace, &claim.meta.name))
                     .any(|pv| !pv.is_bound_to(claim)),
-                Action::Delete | Action::Replace | Action::Expand => false,
+                Action::Delete | Action::Replace => false,
             };
             let standalone = standalone_claims(world, pod).filter(is_meant);
             subject
@@ -87,6 +86,15 @@ impl<'a> Subject<'a> {
             subject.keep_claims_like(&first);
         }
         subject
+    }
+
+    /// The replica of this pod name with its own PVCs, whether or not it has a pod.
+    pub fn of_replica(world: &'a World, namespace: &Text, pod: &str) -> Self {
+        Self::named(
+            world,
+            namespace,
+            &OperationSpec::new(Action::Replace, pod, ""),
+        )
     }
 
     fn of_claims(world: &'a World, namespace: &Text, claims: Vec<Text>) -> Self {

@@ -18,7 +18,7 @@ pub fn wanted(
 ) -> Option<OperationSpec> {
     let replace_mode = consent.replace_mode(pod.meta.has_keep());
     let (action, claims) = match trigger {
-        Trigger::Request => return None,
+        Trigger::Request | Trigger::Declared | Trigger::Growth => return None,
         Trigger::Label => labelled(world, pod)?,
         Trigger::NodeLost if replace_mode >= ReplaceMode::OnNodeLoss => {
             // A pod that runs on a node in service proves the disk is there, whatever the labels say.
@@ -123,6 +123,7 @@ pub fn is_blocking(operation: &Operation) -> bool {
     let is_rolled_back = operation.is_move() && operation.status.rolled_back;
     (is_rolled_back || !operation.is_open() && operation.status.committed_at.is_none())
         && operation.spec.trigger != Trigger::Request
+        && !operation.spec.trigger.is_storage()
         && !operation.status.trigger_cleared
 }
 
@@ -173,6 +174,6 @@ pub fn open(world: &World, namespace: &Text, spec: OperationSpec) -> Effect {
     Effect::CreateOperation {
         namespace: namespace.clone(),
         name,
-        spec,
+        spec: Box::new(spec),
     }
 }

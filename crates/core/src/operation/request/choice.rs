@@ -23,7 +23,10 @@ pub fn choose<'a>(
         let replaces = consent.replace_mode(keep) == ReplaceMode::OnDelete;
         return Ok(replaceable().filter(|_| replaces).map(target).collect());
     }
-    consent.check(spec.action, &what, keep)?;
+    // A policy's storage is its consent to an expansion.
+    if spec.action != Action::Expand || !spec.trigger.is_storage() {
+        consent.check(spec.action, &what, keep)?;
+    }
     if spec.action == Action::Expand {
         return Ok(Vec::new());
     }

@@ -12,7 +12,7 @@ use crate::operation::replica::consent::Consent;
 use crate::operation::replica::subject::{Subject, describe};
 use crate::operation::replica::targets::Target;
 use crate::operation::replica::{defaults, triggers};
-use crate::operation::roll;
+use crate::operation::{roll, storage};
 use crate::world::views::{Operation, Policy};
 use crate::world::{Inputs, Verdict, World};
 use reseat_api::{Action, HookPoint, Phase, PinnedClaim, Reason, Trigger, UNTIL_DROPPED};
@@ -62,9 +62,14 @@ impl<'a> Work<'a> {
         check_pod(&subject, operation)?;
         let consent = find_consent(inputs, operation, &subject, defaults)?;
         let policy = consent.policy;
-        if spec.trigger != Trigger::Request
-            && !triggers::still_applies(world, consent, &subject, operation)
-        {
+        let still_applies = match spec.trigger {
+            Trigger::Request => true,
+            Trigger::Declared | Trigger::Growth => {
+                storage::still_applies(inputs, consent, &subject, operation)
+            }
+            _ => triggers::still_applies(world, consent, &subject, operation),
+        };
+        if !still_applies {
             let message = format!(
                 "its trigger ({:?}) cleared before the commit; nothing was deleted",
                 spec.trigger
@@ -150,7 +155,10 @@ impl<'a> Work<'a> {
         // Without a fixed pod UID, only these UIDs stop a re-applied operation from deleting a later PVC.
         let is_meant =
             |pin: &PinnedClaim| pin.uid.is_empty() || operation.spec.claim_uids.contains(&pin.uid);
-        (self.subject.pod.is_some() && operation.spec.roll.is_none() || pins.iter().all(is_meant))
+        (self.subject.pod.is_some()
+            && operation.spec.claim_uids.is_empty()
+            && operation.spec.roll.is_none()
+            || pins.iter().all(is_meant))
             && (!operation.is_pinned()
                 || (pins.iter().map(identity)).eq(operation.status.claims.iter().map(identity)))
     }

@@ -40,9 +40,10 @@ pub fn is_skipped(operation: &Operation) -> bool {
         && operation.phase() == Phase::Refused
 }
 
-/// A member that has not started may wait for a long time, so it blocks no other operation.
+/// A member that has not started may wait for a long time, so it blocks no other operation. Nor does one that a
+/// policy's storage has opened.
 pub fn yields_to_others(world: &World, operation: &Operation) -> bool {
-    operation.spec.roll.is_some()
+    (operation.spec.roll.is_some() || operation.spec.trigger.is_storage())
         && operation.phase() == Phase::Queued
         && !world.has_slot(operation)
 }

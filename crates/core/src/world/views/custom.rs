@@ -220,6 +220,7 @@ impl Operation {
         let reasons = [
             Reason::BudgetExceeded,
             Reason::AutomationHalted,
+            Reason::GrowthHalted,
             Reason::PeersDown,
         ];
         reasons.into_iter().any(|reason| self.waits_for(reason))
@@ -241,7 +242,7 @@ impl Operation {
 pub struct Instance {
     pub meta: Meta,
     pub paused: bool,
-    /// The automatic replacements that began in the last hour.
+    /// The automatic replacements and the growth that began in the last hour.
     pub ledger: Vec<LedgerEntry>,
 }
 
@@ -250,6 +251,9 @@ pub struct LedgerEntry {
     /// The operation's UID.
     pub uid: String,
     pub at: Timestamp,
+    /// Growth has a limit of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub growth: bool,
 }
 
 impl Instance {

@@ -70,6 +70,11 @@ impl Pod {
         !self.is_finished() && self.meta.mover_of().is_none()
     }
 
+    /// Whether its volumes are mounted. It gets its address after that, also if an init container then fails.
+    pub fn has_mounted(&self) -> bool {
+        self.is_live() && (self.phase == PodPhase::Running || self.ip.is_some())
+    }
+
     pub fn is_gate_closed(&self) -> bool {
         self.gated && self.gate_open == Some(false)
     }

@@ -45,13 +45,18 @@ pub enum Incident {
     DeleteNode,
     TaintOutOfService,
     Retire,
-    Drain { retiring: bool },
+    Drain {
+        retiring: bool,
+    },
     RepairNodes,
     ScaleDown,
     WithdrawConsent,
     PausePolicy,
     PauseInstance,
     DeletePolicy,
+    Declare(super::Declared),
+    /// The application fills 90% of its first volume.
+    Fill,
     Group(GroupIncident),
     Storage(StorageIncident),
     HandOver(HandOverIncident),
@@ -168,6 +173,11 @@ impl Cluster {
 
             Incident::Mover(incident) => self.change_movers(incident, ordinal)?,
             Incident::Roll(command) => self.roll(command)?,
+            Incident::Declare(declared) => {
+                self.scenario.declared = Some(declared);
+                self.edit_policy(|policy| policy.spec.storage = vec![declared.entry()])?
+            }
+            Incident::Fill => self.fill(claim)?,
             Incident::DeletePolicy => self.store.remove(Kind::Policy, &NAMES.db),
         }
         Some(())

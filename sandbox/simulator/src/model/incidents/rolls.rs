@@ -67,14 +67,13 @@ impl Cluster {
         {
             world.put(object.clone());
         }
-        let size = flags
-            .size
-            .map(|size| format!("{size}Gi"));
+        let size = flags.size.map(|size| format!("{size}Gi"));
         let migration = Migration {
             templates: &[],
             action,
             shrinks: flags.size.is_some(),
             size: size.as_deref(),
+            from_class: None,
         };
         Some(migration.requests(&world, self.store.get(&NAMES.db)?).0)
     }

@@ -15,6 +15,7 @@ mod templates;
 #[cfg(test)]
 mod tests;
 mod unused;
+mod usage;
 mod workload;
 
 use std::cmp::Reverse;
@@ -22,6 +23,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 pub use suggest::{Suggestion, suggest};
+pub use usage::Usage;
 
 use super::Fix;
 use crate::explain::forecast::{Survey, Unread};
@@ -30,12 +32,14 @@ use crate::world::{Kind, Text, words};
 use reseat_api::keys;
 use storage_index::StorageIndex;
 
-const CHECKS: [fn(&StorageIndex) -> Vec<Finding>; 9] = [
+const CHECKS: [fn(&StorageIndex) -> Vec<Finding>; 11] = [
     copies::check,
     nodes::stranded,
     nodes::drains,
     unused::volumes,
     unused::claims,
+    usage::nearly_full,
+    usage::oversized,
     templates::check,
     classes::spares,
     classes::node_keys,
@@ -50,6 +54,7 @@ pub struct Audit {
     pub installed: bool,
     pub claims: usize,
     pub bytes: u64,
+    pub usage: Usage,
     /// Sorted by severity and then size, both descending.
     pub findings: Vec<Finding>,
     /// How many findings are suppressed by an annotation on their object.
@@ -77,6 +82,8 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     #[serde(skip)]
     is_ignored: bool,
+    #[serde(skip)]
+    could_save: u64,
 }
 
 /// The object that a finding is about.
@@ -127,6 +134,7 @@ impl<'a> Subject<'a> {
             bytes,
             message: message.into(),
             fixes: Vec::new(),
+            could_save: 0,
             is_ignored: ignored
                 .is_some_and(|all| all.split(',').any(|entry| entry.trim() == reason)),
         }
@@ -171,6 +179,7 @@ pub fn audit(survey: &Survey, namespace: &str) -> Audit {
         installed,
         claims: index.disks.len(),
         bytes: index.bytes(),
+        usage: Usage::of(&index, &findings),
         findings,
         ignored: ignored.len(),
         unread: unread.cloned().collect(),

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::storage_index::{Disk, Origin, StorageIndex, size_of};
 use super::{Finding, Severity, Subject};
+use crate::operation::Consent;
+use crate::operation::storage::Declaration;
 use crate::placement::is_static_class;
 use crate::world::views::quantity;
 use crate::world::words::listing;
@@ -38,7 +40,21 @@ fn differences(
     origin: Origin,
     default: Option<&Text>,
 ) -> Vec<String> {
-    let (has, wants) = (&disk.claim.request, &origin.template.request);
+    let (has, mut wants) = (&disk.claim.request, origin.template.request.clone());
+    // A policy reports by itself on what it declares, and gives that to a new replica.
+    if let Some(consent) = Consent::for_labels(index.world, &origin.set.meta.namespace, |key| {
+        origin.set.pod_template.meta.labels.get(key)
+    }) {
+        let declared =
+            Declaration::of(consent.policy, Some(origin.template), &disk.claim.meta.name);
+        if declared.class.is_some() {
+            (wants.class, wants.attributes_class) =
+                (has.class.clone(), has.attributes_class.clone());
+        }
+        if declared.size.is_some() || declared.grow.is_some() {
+            wants.bytes = has.bytes;
+        }
+    }
     let class = has.class.clone().unwrap_or_default();
     let is_static = is_static_class(index.world, &class);
     // A static PV that is already large enough needs no expansion.
