@@ -9,7 +9,8 @@ use tokio_util::sync::CancellationToken;
 use super::{Agent, Identity, Roots};
 use crate::cluster::Api;
 use crate::metrics;
-use crate::server::{Health, Signals, bind, serve};
+use crate::server::{Health, bind, serve};
+use crate::signals::Signals;
 
 /// Runs until a signal. An interrupted wipe keeps its mark, and the next agent resumes it.
 pub async fn run(api: Api, identity: Identity, roots: Roots, listen: SocketAddr) -> Result<()> {

@@ -10,7 +10,6 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Status;
 use kube::api::{AttachParams, AttachedProcess, TerminalSize};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::exit::{Stop, refuse, require_permissions};
 use super::manifests;
@@ -19,7 +18,7 @@ use super::target::{self, Target};
 use super::temporary::{Source, Workspace};
 use super::terminal::Progress;
 use crate::cluster::Api;
-use crate::server::Signals;
+use crate::signals::Signals;
 use reseat_api::derived_name;
 use reseat_core::world::views::View;
 use reseat_core::world::{Kind, Ref};
@@ -154,13 +153,17 @@ async fn send_input(process: &mut AttachedProcess) -> Result<()> {
         Ok(())
     };
     let resizes = async {
-        let (Some(mut sizes), mut changes) = (sizes, signal(SignalKind::window_change())?) else {
+        let Some(mut sizes) = sizes else {
             return anyhow::Ok(());
         };
-        while let Ok((width, height)) = size()
-            && sizes.send(TerminalSize { width, height }).await.is_ok()
-        {
-            changes.recv().await;
+        let mut sent = None;
+        // Windows has no signal for a new size.
+        while let Ok((width, height)) = size() {
+            let has_changed = sent.replace((width, height)) != Some((width, height));
+            if has_changed && sizes.send(TerminalSize { width, height }).await.is_err() {
+                break;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
         }
         Ok(())
     };

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::exit::{Stop, refuse};
@@ -75,7 +74,7 @@ impl Follow<'_> {
 
     async fn leave_to_controller(&self, operations: &mut [Operation]) -> Result<()> {
         // Catch Ctrl-C from here on, so that it cannot leave a roll half created.
-        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut interrupt = crate::signals::interrupt()?;
         let verb = match operations.iter().any(is_draft) {
             true => "created",
             false => "continues",

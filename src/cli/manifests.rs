@@ -4,14 +4,20 @@ use super::terminal;
 
 const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
 pub const CONTROLLER: &str = include_str!("../../manifests/controller.yaml");
-pub const IMAGE: &str = concat!("reseat:", env!("CARGO_PKG_VERSION"));
+/// The image that the files in `manifests/` name.
+pub const IMAGE_IN_FILES: &str = concat!("reseat:", env!("CARGO_PKG_VERSION"));
+/// The default image. A release builds the name of its own in.
+pub const IMAGE: &str = match option_env!("RESEAT_RELEASE_IMAGE") {
+    Some(image) => image,
+    None => IMAGE_IN_FILES,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print only the CustomResourceDefinitions
     #[arg(long)]
     crds: bool,
-    /// The image to run, built from reseat's Dockerfile
+    /// The image of reseat to run
     #[arg(long, default_value = IMAGE, value_parser = image, conflicts_with = "crds")]
     image: String,
 }
@@ -19,7 +25,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut yaml = serde_saphyr::to_string_multiple(&reseat_api::crds())?;
     if !args.crds {
-        let controller = CONTROLLER.replace(IMAGE, &args.image);
+        let controller = CONTROLLER.replace(IMAGE_IN_FILES, &args.image);
         yaml = format!("{yaml}---\n{NAMESPACE}---\n{controller}");
     }
     terminal::write(&yaml)
@@ -29,7 +35,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 pub fn image(text: &str) -> Result<String, &'static str> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@[]".contains(c);
     if text.is_empty() || !text.chars().all(allowed) {
-        return Err("not an image reference such as registry.example.com/reseat:0.2.0");
+        return Err("not an image reference such as registry.example.com/reseat:0.3.0");
     }
     Ok(text.into())
 }

@@ -5,7 +5,6 @@
 //!
 //! `help/` has what `--help` prints after the flags. The manual refers to it for such detail.
 
-mod agent;
 mod approve;
 mod arguments;
 mod audit;
@@ -18,10 +17,10 @@ mod evacuate;
 mod exit;
 mod follow;
 mod foreground;
-mod logging;
+#[cfg(target_os = "linux")]
+mod in_cluster;
 mod manifests;
 mod migrate;
-mod mover;
 mod operations;
 mod pause;
 mod plan;
@@ -31,7 +30,6 @@ mod rename;
 mod request;
 mod rescue;
 mod roll;
-mod run;
 mod status;
 mod target;
 mod temporary;
@@ -49,7 +47,6 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::cluster::Connection;
-use crate::server::Signals;
 use reading::{Scope, Session};
 use target::Target;
 
@@ -70,17 +67,9 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Verb(Verb),
-    /// Run the controller: webhook, reconcilers and metrics
-    #[command(after_long_help = include_str!("help/run.txt"))]
-    Run(run::Args),
-    /// Wipe this node's released volumes
-    #[command(after_long_help = include_str!("help/agent.txt"))]
-    Agent(agent::Args),
-    /// Send or receive a volume's data. The controller runs this in a pod
-    Mover(mover::Args),
-    /// Do nothing until stopped. The controller runs this in the pod that holds a retired node
-    #[command(hide = true)]
-    Holder,
+    #[cfg(target_os = "linux")]
+    #[command(flatten)]
+    InCluster(in_cluster::Command),
     /// Print the install YAML
     Manifests(manifests::Args),
     /// Print a completion script for a shell
@@ -162,7 +151,7 @@ fn command() -> clap::Command {
     // kubectl runs any `kubectl-reseat` on the PATH as `kubectl reseat`.
     let program = std::env::args_os().next().unwrap_or_default();
     if Path::new(&program)
-        .file_name()
+        .file_stem()
         .is_some_and(|name| name == "kubectl-reseat")
     {
         command = command.bin_name("kubectl reseat");
@@ -202,13 +191,8 @@ impl Cli {
                 }
                 outcome
             }
-            Command::Run(args) => run::run(args, &self.connection).await,
-            Command::Agent(args) => agent::run(args, &self.connection).await,
-            Command::Mover(args) => mover::run(args).await,
-            Command::Holder => {
-                Signals::new()?.next().await;
-                Ok(())
-            }
+            #[cfg(target_os = "linux")]
+            Command::InCluster(command) => command.run(&self.connection).await,
             Command::Manifests(args) => manifests::run(&args),
             Command::Completion { shell } => {
                 let mut script = Vec::new();

@@ -14,7 +14,7 @@ use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{Output, Page, Progress, Question, Report, Tone};
 use crate::cluster::{Cache, Rights, Writer};
-use crate::server::Signals;
+use crate::signals::Signals;
 use reseat_api::keys;
 use reseat_core::rebind::rename::{self, Rename, Step};
 use reseat_core::volume::{claim_of_data, is_kept};

@@ -2,12 +2,12 @@
 //! other, it carries their streams too.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::net::UnixStream;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 
 use super::Api;
@@ -42,9 +42,22 @@ struct State {
     relay: Option<Relay>,
 }
 
+/// Over loopback, because Windows has no `socketpair`.
+async fn socket_pair() -> io::Result<(TcpStream, TcpStream)> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let own = TcpStream::connect(listener.local_addr()?).await?;
+    let (other, peer) = listener.accept().await?;
+    if peer != own.local_addr()? {
+        return Err(io::Error::other("another program connected first"));
+    }
+    own.set_nodelay(true)?;
+    other.set_nodelay(true)?;
+    Ok((own, other))
+}
+
 impl MoverAddress {
     async fn dial(&self) -> io::Result<Socket> {
-        let (own, forwarded) = UnixStream::pair()?;
+        let (own, forwarded) = socket_pair().await?;
         if let Err(error) = self
             .api
             .forward((&self.namespace, &self.pod), PORT, forwarded)
@@ -53,7 +66,7 @@ impl MoverAddress {
             tokio::time::sleep(AFTER_FAILURE).await;
             return Err(io::Error::other(error));
         }
-        let socket = Socket::from(OwnedFd::from(own.into_std()?));
+        let socket = Socket::from(own.into_std()?);
         socket.set_nonblocking(false)?;
         Ok(socket)
     }

@@ -10,7 +10,6 @@ mod health;
 mod listener;
 mod registration;
 mod rotation;
-mod signals;
 mod tls;
 mod webhook_url;
 
@@ -29,12 +28,12 @@ pub use self::health::Health;
 pub use self::listener::{bind, serve};
 use self::registration::Registration;
 use self::rotation::{Readiness, Rotation};
-pub use self::signals::Signals;
 use self::tls::{Issuer, Served, Source};
 pub use self::webhook_url::WebhookUrl;
 use crate::cluster::{Api, ApiError, Election, Leadership, OwnObject};
 use crate::controller::Controller;
 use crate::controller::prometheus::Prometheus;
+use crate::signals::Signals;
 use crate::webhook;
 use reseat_core::world::Settings;
 

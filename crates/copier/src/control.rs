@@ -6,9 +6,9 @@ use std::time::Duration;
 use socket2::Socket;
 
 use super::failure::Failure;
+use super::net::commands::{Command, Hello, Report, VERSION};
 use super::net::keys::{Fingerprint, Key};
 use super::net::link::{Link, dial, is_refusal};
-use super::net::protocol::{Command, Hello, Report, VERSION};
 use reseat_api::mover::{Answer, Cause, End, Order};
 use reseat_api::{Findings, Unreadable, printable};
 

@@ -8,7 +8,6 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
-use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 use socket2::Socket;
 
@@ -91,8 +90,9 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Errno> for Failure {
-    fn from(errno: Errno) -> Self {
+#[cfg(target_os = "linux")]
+impl From<rustix::io::Errno> for Failure {
+    fn from(errno: rustix::io::Errno) -> Self {
         io::Error::from(errno).into()
     }
 }

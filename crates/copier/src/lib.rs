@@ -18,22 +18,32 @@
 //! - An *origin* identifies one of the sender's files, whatever its names are.
 //! - The *ledger* holds each file's stamp and hashes, so that a later pass can skip the file.
 
+// A mover runs only on Linux. Other systems get the client, which uses a part of `net` and `failure`.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 mod control;
-mod disk;
 mod failure;
 mod net;
-mod pool;
-mod process;
-mod receive;
 mod relay;
+
+#[cfg(target_os = "linux")]
+mod disk;
+#[cfg(target_os = "linux")]
+mod pool;
+#[cfg(target_os = "linux")]
+mod process;
+#[cfg(target_os = "linux")]
+mod receive;
+#[cfg(target_os = "linux")]
 mod send;
+#[cfg(target_os = "linux")]
 mod settings;
 #[cfg(test)]
 mod tests;
 
 pub use blake3::Hash as Fingerprint;
 pub use control::{ControllerKey, Dial, give, give_over};
-pub use process::Mover;
 pub use relay::Relay;
-pub use settings::Settings;
 pub use socket2::Socket;
+#[cfg(target_os = "linux")]
+pub use {process::Mover, settings::Settings};

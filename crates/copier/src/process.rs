@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::disk::spill::Spill;
+use super::net::commands::{Command, Hello, Report, VERSION};
 use super::net::keys::{Fingerprint, Key};
 use super::net::link::{Link, tune};
-use super::net::protocol::{Command, Hello, Report, VERSION};
 use super::receive::Receiver;
 use super::send::Sender;
 use super::settings::Settings;

@@ -12,7 +12,7 @@ use std::time::Duration;
 use socket2::Socket;
 
 use super::control::{ControllerKey, Dial, Line};
-use super::net::protocol::{Command, Report};
+use super::net::commands::{Command, Report};
 use reseat_api::mover::End;
 
 pub const SPARE_CONNECTIONS: usize = 4;

@@ -17,7 +17,7 @@ use super::target::{self, Target};
 use super::temporary::{Site, Source};
 use super::terminal::{Output, Progress, Question};
 use crate::cluster::{Api, Connection};
-use crate::server::Signals;
+use crate::signals::Signals;
 use destination::Destination;
 use movers::Movers;
 use report::Copy;

@@ -17,7 +17,7 @@ use crate::cli::reading::{Session, has_controller};
 use crate::cli::terminal::notify;
 use crate::cluster::{Api, Election, Leadership, OwnObject, retrying};
 use crate::controller::Controller;
-use crate::server::Signals;
+use crate::signals::Signals;
 use reseat_core::reach::Reach;
 use reseat_core::volume::loan;
 use reseat_core::world::views::Volume;

@@ -22,7 +22,7 @@ pub const OWN_KINDS: [Kind; 2] = [Kind::Policy, Kind::Operation];
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Image {
-    /// The image of reseat for the pods that this command starts itself [default: the last one used, or reseat:VERSION]
+    /// The image of reseat for the pods that this command starts itself [default: the last one used, or this release's]
     #[arg(long, value_name = "IMAGE", env = "RESEAT_IMAGE", value_parser = manifests::image)]
     image: Option<String>,
 }

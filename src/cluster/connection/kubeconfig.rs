@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -167,7 +168,9 @@ fn normalize(fields: &Value, folder: &Path) -> Value {
     let fields = fields.map(|(name, value)| {
         let value = match value.as_str() {
             Some(path) if FILES.contains(&&**name) => resolve(path),
-            Some(path) if name == "command" && path.contains('/') => resolve(path),
+            Some(path) if name == "command" && path.contains(std::path::is_separator) => {
+                resolve(path)
+            }
             Some(data) if name.ends_with("-data") => data.replace(['\r', '\n'], "").into(),
             None if name == "exec" => normalize(value, folder),
             _ => value.clone(),
@@ -202,6 +205,7 @@ impl Entry {
 
         let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is not a file")?)?;
         file.write_all(serde_saphyr::to_string_multiple(&documents)?.as_bytes())?;
+        #[cfg(unix)]
         fchown(&file, Some(before.uid()), Some(before.gid()))?;
         file.as_file().set_permissions(before.permissions())?;
         file.as_file().sync_all()?;

@@ -1,13 +1,10 @@
-//! The messages. A request borrows all its bytes, so decoding one allocates nothing.
+//! The messages between the movers. A request borrows all its bytes, so decoding one allocates nothing.
 
-use std::net::IpAddr;
 use std::ops::Range;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
-use super::keys::Fingerprint;
 use crate::disk::flags::Flags;
 use crate::disk::hash::Hash;
 use crate::disk::layout::{Runs, Space};
@@ -15,47 +12,12 @@ use crate::disk::omitted::Omitted;
 use crate::disk::stat::{Kind, Meta};
 use crate::failure::Failure;
 use reseat_api::NotKept;
-use reseat_api::mover::{Answer, End, Pass};
+use reseat_api::mover::Pass;
 
-/// Increase this when the wire format changes. A controller may be upgraded while its movers run.
-pub const VERSION: u32 = 2;
 /// The most parallel connections: lane 0 carries the heartbeat, and the others data.
 pub const MAX_LANES: usize = 17;
 /// The most paths or ranges of one volume that may be unreadable.
 pub const MAX_LOSSES: usize = 100_000;
-
-/// A mover's first message to the controller.
-#[derive(Serialize, Deserialize)]
-pub struct Hello {
-    pub version: u32,
-    pub operation: String,
-    pub end: End,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Command {
-    /// To the receiver: accept this sender for this pass.
-    Expect { pass: Pass, sender: Fingerprint },
-    /// To the sender.
-    Run {
-        pass: Pass,
-        receiver: (IpAddr, Fingerprint),
-        patience: Duration,
-    },
-    /// To the receiver.
-    TellDigest { number: u32 },
-    /// To the sender: keep this connection until a lane needs one. Answered by `Dial`.
-    Relay,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Report {
-    Expecting,
-    Answer(Answer),
-    Digest(Option<String>),
-    /// Connect to the receiver, send one byte outside TLS, and then carry the bytes both ways.
-    Dial,
-}
 
 /// The sender's first message on each connection. Answered by `Count`, with the bytes written in this pass.
 #[derive(Serialize, Deserialize)]

@@ -7,8 +7,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use socket2::Socket;
 
+use crate::net::commands::Report;
 use crate::net::link::Link;
-use crate::net::protocol::Report;
 use crate::relay::SPARE_CONNECTIONS;
 
 /// Enough for the relay to open a stream through an API server.

@@ -9,9 +9,10 @@ use crate::disk::hash::Hash;
 use crate::disk::layout::Space;
 use crate::disk::omitted::Omitted;
 use crate::disk::stat::{Kind, Meta};
+use crate::net::commands::Command;
 use crate::net::keys::Key;
 use crate::net::link::{Link, MAX_MESSAGE_SIZE};
-use crate::net::protocol::{At, Command, Join, Listed, MAX_LANES, Reply, Request};
+use crate::net::protocol::{At, Join, Listed, MAX_LANES, Reply, Request};
 
 pub fn at(path: &[u8]) -> At<'_> {
     At { volume: 0, path }

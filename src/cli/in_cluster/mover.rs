@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::logging;
-use crate::server::Signals;
+use crate::signals::Signals;
 use reseat_api::mover::End;
 use reseat_copier::{Mover, Settings};
 

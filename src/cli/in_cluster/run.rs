@@ -74,11 +74,11 @@ pub struct Args {
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     mover_image: Option<String>,
     /// A Secret in the workload's namespace to pull that image with; may be repeated
-    #[arg(long = "mover-pull-secret", value_name = "NAME", value_parser = super::target::name)]
+    #[arg(long = "mover-pull-secret", value_name = "NAME", value_parser = crate::cli::target::name)]
     #[arg(env = "RESEAT_MOVER_PULL_SECRET")]
     mover_pull_secrets: Vec<String>,
     /// The same for holders, in reseat's own namespace
-    #[arg(long = "holder-pull-secret", value_name = "NAME", value_parser = super::target::name)]
+    #[arg(long = "holder-pull-secret", value_name = "NAME", value_parser = crate::cli::target::name)]
     #[arg(env = "RESEAT_HOLDER_PULL_SECRET")]
     holder_pull_secrets: Vec<String>,
     /// A label for the movers' pods; may be repeated
