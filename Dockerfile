@@ -1,6 +1,6 @@
 # One statically linked binary in an otherwise empty image.
 #
-#   docker build -t reseat:0.2.0 .
+#   docker build -t reseat:0.3.0 .
 
 ARG BUILD_IMAGE=docker.io/library/rust:1.95-bookworm
 ARG RUNTIME_IMAGE=scratch

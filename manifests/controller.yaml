@@ -270,11 +270,11 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: reseat
-          image: "reseat:0.2.0"
+          image: "reseat:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
-            - --mover-image=reseat:0.2.0
+            - --mover-image=reseat:0.3.0
             - --max-copies=4
             - --max-copies-per-node=2
             - --listen=[::]:8443
@@ -405,7 +405,7 @@ spec:
       expression: "!request.?dryRun.orValue(false) || object.metadata.?labels.orValue({}).exists(key, key in ['reseat.dev/mover', 'reseat.dev/holder'])"
   variables:
     - name: image
-      expression: "'reseat:0.2.0'"
+      expression: "'reseat:0.3.0'"
     - name: pod
       expression: object.spec
     - name: mover

@@ -85,7 +85,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: agent
-          image: "reseat:0.2.0"
+          image: "reseat:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - agent

@@ -2,8 +2,8 @@ apiVersion: v2
 name: reseat
 description: Gives a Kubernetes stateful pod a new disk, safely and with undo
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0
 kubeVersion: ">=1.30.0-0"
 keywords: [statefulset, storage, local-volumes]
 annotations:
