@@ -1,6 +1,9 @@
 # etcd, three members or more: a member with an empty disk is removed and added before it starts.
 # Run against etcd 3.4. See docs/recipes.md for the RoleBinding that exec hooks need.
 #
+# As it is, it is for images and charts that only start etcd. Bitnami's image adds the member itself:
+# make the changes in docs/recipes.md first. If an operator manages the members, use its procedure.
+#
 # It needs:
 # - A container `etcd` with sh and awk, in which `etcdctl member list` works. Put certificates and
 #   passwords in its ETCDCTL_* variables. The official image has no shell.

@@ -4,8 +4,10 @@
 # It needs:
 # - A selector that leaves out KRaft controllers, also combined ones. An empty disk makes a voter forget
 #   what it agreed to. Give them a policy that only moves.
-# - A container `kafka` with sh, kafka-topics.sh on its PATH, and a listener on localhost:9092. If that
-#   needs credentials, add --command-config to each command.
+# - A container `kafka` with sh, and kafka-topics.sh on its PATH, in /opt/kafka/bin or in /opt/bitnami/kafka/bin.
+# - A listener on localhost:9092. If that needs credentials or TLS, add --command-config to each command.
+#   The hooks unset KAFKA_OPTS, so a JAAS file or a truststore that is named there is not used.
+# - Room under the container's memory limit for a second JVM, with a heap of up to 256 MiB.
 # - Brokers that format an empty disk when they start, and keep their id.
 apiVersion: reseat.dev/v1alpha1
 kind: ReseatPolicy
@@ -28,8 +30,10 @@ spec:
           - sh
           - -ec
           - |
-            # The tool would try to open the broker's own JMX port.
-            unset JMX_PORT
+            # With the broker's settings, the tool would use the same ports, heap size and log files.
+            unset JMX_PORT KAFKA_JMX_OPTS KAFKA_OPTS KAFKA_DEBUG
+            unset KAFKA_HEAP_OPTS KAFKA_JVM_PERFORMANCE_OPTS KAFKA_GC_LOG_OPTS KAFKA_LOG4J_OPTS
+            PATH=$PATH:/opt/kafka/bin:/opt/bitnami/kafka/bin
             behind=$(kafka-topics.sh --bootstrap-server localhost:9092 --describe --under-replicated-partitions)
             ! echo "$behind" | grep 'Partition:'
     # A partition with one replica, or with no leader, may have its only good copy on this disk.
@@ -44,7 +48,9 @@ spec:
           - sh
           - -ec
           - |
-            unset JMX_PORT
+            unset JMX_PORT KAFKA_JMX_OPTS KAFKA_OPTS KAFKA_DEBUG
+            unset KAFKA_HEAP_OPTS KAFKA_JVM_PERFORMANCE_OPTS KAFKA_GC_LOG_OPTS KAFKA_LOG4J_OPTS
+            PATH=$PATH:/opt/kafka/bin:/opt/bitnami/kafka/bin
             topics=$(kafka-topics.sh --bootstrap-server localhost:9092 --describe)
             ! echo "$topics" | grep -E 'Leader: (none|-1)|Replicas: [0-9]+[[:space:]]'
     - name: in-sync-again
