@@ -43,7 +43,7 @@ pub async fn run(session: &Session, Args { target, .. }: Args) -> Result<()> {
         } else if operation.spec.in_place {
             format!("Operation {name} rolls back, unless its wipe has already started.")
         } else if operation.is_copy_verified() {
-            format!("Operation {name} rolls back, unless it has already freed the name of a PVC for its new volume.")
+            format!("Operation {name} rolls back, unless one of its old PVCs is already gone.")
         } else {
             format!("Operation {name} rolls back; {subject} will use its old volumes.")
         })

@@ -24,6 +24,7 @@ mod migrate;
 mod operations;
 mod pause;
 mod plan;
+mod planning;
 mod policy_file;
 mod reading;
 mod rename;

@@ -1,23 +1,22 @@
 //! `reseat replace`, `move`, `delete` and a single `undo`: show the plan, ask, and create one operation.
 
-use std::collections::BTreeSet;
 use std::slice;
 
 use anyhow::{Context, Result};
 
 use super::draft::{CopyOptions, Draft, NewVolumes};
-use super::exit::{refuse, require_permissions};
+use super::exit::refuse;
 use super::follow::{Follow, WaitLimit};
 use super::foreground::{self, Image};
-use super::reading::{self, Session, survey};
+use super::reading::{Session, survey};
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
-use super::{operations, rescue};
-use reseat_api::{Action, Reason, keys};
-use reseat_core::explain::forecast::{self, DataOutcome, Outcome, Plan, Survey};
-use reseat_core::operation::{Subject, describe_subject};
-use reseat_core::world::views::{Operation, Pod};
-use reseat_core::world::{Kind, Text, words};
+use super::{operations, planning, rescue};
+use reseat_api::{Action, keys};
+use reseat_core::explain::forecast::{Plan, Survey};
+use reseat_core::operation::describe_subject;
+use reseat_core::world::Kind;
+use reseat_core::world::views::Operation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -118,7 +117,7 @@ pub async fn run(
     dry_run: bool,
     options: RequestOptions,
 ) -> Result<()> {
-    let mut survey = survey(session, image).await?;
+    let mut survey = planning::survey(session, image).await?;
     if let Some(open) = interrupted(session, &survey, &draft)? {
         let (name, phase) = (&open.meta.name, open.phase().as_str());
         if dry_run {
@@ -130,7 +129,7 @@ pub async fn run(
             .run(&survey, vec![open.clone()])
             .await;
     }
-    let (operation, plan) = forecast(session, &mut survey, draft).await?;
+    let (operation, plan) = planning::forecast(session, &mut survey, draft).await?;
     if let Some(open) = rescue::open_move(&survey.world, &operation) {
         return rescue::run(session, &survey, open, dry_run, options).await;
     }
@@ -180,7 +179,7 @@ fn interrupted<'a>(
 
 impl RequestOptions {
     pub fn confirm(&self, plan: &Plan, proposal: &str) -> Result<()> {
-        confirm(plan, self.output, self.question, proposal)
+        planning::confirm(plan, self.output, self.question, proposal)
     }
 
     pub fn follow<'a>(&self, session: &'a Session, subject: String) -> Follow<'a> {
@@ -191,112 +190,5 @@ impl RequestOptions {
             wait,
             subject,
         }
-    }
-}
-
-/// Surveys the namespace. Fails if a list that a request depends on could not be read.
-/// With an `image`, the command runs the request itself if no controller is installed.
-pub async fn survey(session: &Session, image: Option<&Image>) -> Result<Survey> {
-    let survey = survey::for_request(session, &[]).await;
-    let survey = match image {
-        Some(image) => foreground::suppose(session, survey, image, &session.namespace).await?,
-        None => survey?,
-    };
-    survey::require(&survey, &[Kind::Policy, Kind::Operation, Kind::StatefulSet])?;
-    Ok(survey)
-}
-
-/// The operation that a request would create, and its plan.
-pub async fn forecast(
-    session: &Session,
-    survey: &mut Survey,
-    draft: Draft,
-) -> Result<(Operation, Plan)> {
-    let mut operation = draft.into_operation(session, survey)?;
-    let what = match &*operation.spec.pod {
-        "" => operation.spec.subject(),
-        pod => words::object(Kind::Pod, pod),
-    };
-    let title = format!("{:?} {what}", operation.spec.action);
-    let plan = plan(session, survey, &title, slice::from_mut(&mut operation)).await?;
-    Ok((operation, plan))
-}
-
-/// Builds the plan, and adds the last-copy approval to each operation that the plan shows emptying
-/// an only copy. So the caller must not create the operations unless the user confirms the plan.
-pub async fn plan(
-    session: &Session,
-    survey: &mut Survey,
-    title: &str,
-    operations: &mut [Operation],
-) -> Result<Plan> {
-    reading::rehearse(survey, session, operations).await;
-    let namespace = Text::from(&session.namespace);
-    let is_subject = |pod: &Pod| {
-        pod.meta.namespace == namespace && operations.iter().any(|op| pod.meta.name == op.spec.pod)
-    };
-    reading::read_usage(survey, session, is_subject).await;
-    let consent = operations
-        .first()
-        .and_then(|op| Subject::named(&survey.world, &namespace, &op.spec).consent());
-    let defaults = operations
-        .first()
-        .filter(|op| op.may_use_defaults())
-        .map(|_| ", with the defaults".into());
-    let policy = (consent.map(|consent| format!(", under policy {}", consent.policy.meta.name)))
-        .or(defaults);
-    let title = format!(
-        "{title} in namespace {namespace}{}",
-        policy.unwrap_or_default()
-    );
-    let mut plan = forecast::of_operations(survey, title, operations);
-    let only_copies: BTreeSet<&str> = plan.only_copies().collect();
-    if !only_copies.is_empty() {
-        for operation in (operations.iter_mut()).filter(|op| only_copies.contains(op.replica())) {
-            operation.spec.approved.push(keys::LAST_COPY.into());
-        }
-        plan = forecast::of_operations(survey, plan.title, operations);
-    }
-    if let Some((settings, reach)) = foreground::instance_for(survey, operations) {
-        let prepared =
-            foreground::prepare(session, settings, &reach, &survey.world, operations).await?;
-        (plan.without_controller, plan.missing_permissions) =
-            (prepared.notes, prepared.missing_permissions);
-        let names_node = operations
-            .iter()
-            .any(|op| op.spec.destination.node.is_some());
-        if names_node
-            && plan
-                .data
-                .iter()
-                .any(|data| data.fate == DataOutcome::Kept && data.node.is_none())
-        {
-            plan.warnings.push("if other nodes can reach the new volume too, only a controller can send the pod to the node of --to-node".into());
-        }
-    }
-    Ok(plan)
-}
-
-/// Fails if the plan would be refused. Otherwise shows it and asks for confirmation.
-pub fn confirm(plan: &Plan, output: Output, question: Question, proposal: &str) -> Result<()> {
-    require_permissions(&plan.missing_permissions)?;
-    if let Some(pod) = plan.pods.iter().find(|pod| pod.outcome == Outcome::Refused) {
-        let [reason, message] =
-            [&pod.reason, &pod.message].map(|text| text.as_deref().unwrap_or_default());
-        let fix = match Reason::parse(reason) {
-            Some(Reason::NoPolicy) => "; to write a policy: kubectl explain reseatpolicy.spec",
-            _ => "",
-        };
-        refuse!("refused ({reason}): {message}{fix}");
-    }
-    question.show_plan(output, plan)?;
-    let text = match plan.outcome {
-        _ if plan.destroys_data() => format!("{proposal}, with NO UNDO?"),
-        Outcome::Blocked => format!("{proposal} as soon as nothing blocks it?"),
-        _ => format!("{proposal}?"),
-    };
-    match plan.only_copies().next() {
-        Some(pod) => question.ask_to_type(&text, pod),
-        None => question.ask(&text),
     }
 }

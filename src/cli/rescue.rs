@@ -43,7 +43,7 @@ pub async fn run(
         show(operation)?;
     } else if dry_run || !options.question.is_skipped() {
         let message = format!(
-            "move {name} is under way; with -o, let it skip what is unreadable with --yes alone"
+            "move {name} is under way; with -o json or -o yaml, pass --yes and leave out --dry-run"
         );
         bail!(Stop::Usage(message));
     }

@@ -50,6 +50,10 @@ pub enum ApiError {
 }
 
 impl ApiError {
+    pub fn is_forbidden(&self) -> bool {
+        self.code() == Some(403)
+    }
+
     pub fn code(&self) -> Option<u16> {
         match self {
             Self::Refused { code, .. } => Some(*code),

@@ -3,6 +3,7 @@
 //! Pods, PVCs and PodOperations are patched from the cache and always admitted. Only an eviction
 //! can be denied, or cause a request to the API server.
 
+mod affinity;
 mod body;
 mod eviction;
 #[cfg(fuzzing)]
@@ -12,7 +13,6 @@ mod fuzz;
 mod properties;
 mod reply;
 mod review;
-mod send;
 mod sign;
 mod stamp;
 mod steer;
@@ -101,7 +101,7 @@ fn admit(controller: &Controller, review: &Review, body: &[u8]) -> Reply {
                 .flatten()
                 .unwrap_or(steered),
         );
-        patch.extend(send::patch(inputs, review, body));
+        patch.extend(affinity::patch(inputs, review, body));
         if controller.observe_only {
             if !patch.is_empty() {
                 metrics::OBSERVED_EFFECTS

@@ -129,7 +129,7 @@ impl Metadata<'_> {
         self.annotations.is_some()
     }
 
-    pub fn is_sent(&self) -> bool {
+    pub fn has_added_affinity(&self) -> bool {
         (self.annotations.as_ref()).is_some_and(|all| all.affinity_before.is_some())
     }
 

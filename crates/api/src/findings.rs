@@ -37,6 +37,23 @@ pub enum Omission {
 }
 
 impl Omission {
+    pub const ALL: [Self; 11] = {
+        use Omission::*;
+        [
+            InodeFlags,
+            ExtentSizeHints,
+            PreallocatedSpace,
+            Holes,
+            Reflinks,
+            TrustedAttributes,
+            Nfs4Acls,
+            RootFolderMetadata,
+            TrustedAttributesIfAny,
+            SecurityLabels,
+            Sockets,
+        ]
+    };
+
     /// None for what nearly every move leaves out without harm.
     pub fn in_words(self) -> Option<&'static str> {
         Some(match self {

@@ -121,7 +121,7 @@ pub struct OperationSpec {
     #[schemars(with = "Option<String>", length(max = 40))]
     pub declared_at: Option<jiff::Timestamp>,
     /// Cancel the operation. From the Removing phase on, it has an effect only while the API
-    /// server denies the operation's next write, or until a Move has freed the name of its first PVC.
+    /// server denies the operation's next write, or until one of the old PVCs of a Move is gone.
     #[serde(default)]
     pub cancel: bool,
     /// Names of hooks that a person lets pass, `budget` to go ahead although too much is down, and

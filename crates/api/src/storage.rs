@@ -64,7 +64,7 @@ pub struct StorageStatus {
     /// When reseat first saw that content.
     #[schemars(with = "String")]
     pub declared_at: Timestamp,
-    /// What does not apply to single PVCs, until spec.storage changes.
+    /// The PVCs for which the declared class and size, or growth, is suspended until spec.storage changes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suspended: Vec<Suspension>,
     /// Whether a PVC has reached `grow.upTo`.
@@ -80,7 +80,7 @@ pub struct StorageStatus {
 pub struct Suspension {
     /// The PVC's name.
     pub claim: String,
-    /// Declared for its class and size, or Growth.
+    /// What is suspended: Declared (the class and size) or Growth.
     pub trigger: Trigger,
     /// What happened.
     pub message: String,

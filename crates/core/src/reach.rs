@@ -33,6 +33,7 @@ impl Reach {
         self.namespace.is_empty() || self.namespace == namespace
     }
 
+    /// Wider than `live_data`: a command also runs the move of a mirrored PV that has a copy on its nodes.
     fn evacuates(&self, world: &World, namespace: &Text, spec: &OperationSpec) -> bool {
         let is_local = |pv: &&Volume| {
             pv.path.is_some() || pv.affinity.is_some() && !pv.has_affinity_for(names_an_area)

@@ -802,6 +802,9 @@ spec:
                 description: What reseat remembers about spec.storage.
                 nullable: true
                 properties:
+                  atLimit:
+                    description: Whether a PVC has reached `grow.upTo`.
+                    type: boolean
                   declaredAt:
                     description: When reseat first saw that content.
                     type: string
@@ -834,7 +837,9 @@ spec:
                       type: object
                     type: array
                   suspended:
-                    description: What does not apply to single PVCs, until spec.storage changes.
+                    description: >-
+                      The PVCs for which the declared class and size, or growth, is suspended until
+                      spec.storage changes.
                     items:
                       properties:
                         claim:
@@ -849,7 +854,7 @@ spec:
                             size.
                           type: boolean
                         trigger:
-                          description: Declared for its class and size, or Growth.
+                          description: "What is suspended: Declared (the class and size) or Growth."
                           enum:
                           - Request
                           - Label
@@ -980,7 +985,7 @@ spec:
                 default: false
                 description: |-
                   Cancel the operation. From the Removing phase on, it has an effect only while the API
-                  server denies the operation's next write, or until a Move has freed the name of its first PVC.
+                  server denies the operation's next write, or until one of the old PVCs of a Move is gone.
                 type: boolean
               claimUIDs:
                 description: >-

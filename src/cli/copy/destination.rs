@@ -30,7 +30,7 @@ pub struct Destination {
     overwrites: bool,
     /// Known once it exists.
     uid: OnceCell<Text>,
-    /// Whether it holds part of the source, and nothing that was not given up.
+    /// Whether a copy has begun, so that the next one may overwrite the PVC's contents.
     is_written: Cell<bool>,
     was_used: Cell<bool>,
 }
@@ -122,7 +122,7 @@ impl Destination {
         let (name, namespace) = (&self.name, &self.site.namespace);
         match self.is_new() {
             true => format!(
-                "claim {name} is new but has data ({detail}), which may be another volume's, so do NOT delete it before you know whose. To overwrite that data, pass --overwrite after: kubectl annotate pvc {name} -n {namespace} {}-",
+                "claim {name} is new but has data ({detail}). The data may belong to another volume, so do NOT delete the PVC until you have checked. To overwrite the data, run this and then pass --overwrite: kubectl annotate pvc {name} -n {namespace} {}-",
                 keys::INCOMPLETE_COPY
             ),
             false => format!("claim {name} has data ({detail}); to delete that, pass --overwrite"),

@@ -73,13 +73,13 @@ pub async fn run(movers: &mut Movers<'_>, mode: Mode, progress: &Progress) -> Re
     };
     destination.create().await?;
     tokio::select! {
-        copied = passes.with_any_movers(movers) => copied,
+        copied = passes.run_restarting_movers(movers) => copied,
         _ = join(source.site.watch(), destination.site.watch()) => bail!("the watches have stopped"),
     }
 }
 
 impl Passes<'_> {
-    async fn with_any_movers(&mut self, movers: &mut Movers<'_>) -> Result<Copied> {
+    async fn run_restarting_movers(&mut self, movers: &mut Movers<'_>) -> Result<Copied> {
         loop {
             let attempt = async { self.with_movers(movers.start(self.progress).await?).await };
             match attempt.await {

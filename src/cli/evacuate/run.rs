@@ -229,7 +229,7 @@ impl Run<'_> {
             };
             if started.elapsed() > HOLDER_TIMEOUT {
                 bail!(
-                    "no holder runs on node {node}, so the nodes are labelled but not cordoned; see reseat's log if it is installed, and: kubectl get pods -n {} -l {}",
+                    "the pod that blocks drains of node {node} is not running, so the nodes are labelled but not cordoned. Check reseat's log if it is installed, and run: kubectl get pods -n {} -l {}",
                     self.settings.namespace,
                     keys::HOLDER
                 );

@@ -26,7 +26,7 @@ use reseat_core::world::{Inputs, Kind, Read, Settings};
 const POLL: Duration = Duration::from_millis(100);
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 const REPORT_WAIT_AFTER: Duration = Duration::from_secs(3);
-/// For what a later command can finish just as well.
+/// The time limit for clean-up that a later command can finish.
 const CLEAN_UP_FOR: Duration = Duration::from_secs(30);
 const RUN_AGAIN: &str = "to finish, run the same command again";
 

@@ -66,7 +66,7 @@ pub async fn suppose(
 ) -> Result<Survey> {
     let is_forbidden = match &survey {
         Ok(survey) => survey.failures.iter().any(|failure| failure.code == 403),
-        Err(error) => error.downcast_ref().and_then(ApiError::code) == Some(403),
+        Err(error) => error.downcast_ref().is_some_and(ApiError::is_forbidden),
     };
     let is_unread = survey
         .as_ref()

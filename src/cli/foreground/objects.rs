@@ -63,6 +63,12 @@ impl Object {
         }
     }
 
+    async fn apply(&self, api: &Api) -> Result<(), ApiError> {
+        api.apply(self.resource, &self.path(), &self.manifest, FIELD_MANAGER)
+            .await
+            .map(drop)
+    }
+
     /// None if it does not exist.
     async fn annotations(&self, api: &Api) -> Result<Option<Value>, ApiError> {
         let found = api.get(self.resource, &self.path()).await?;
@@ -127,7 +133,7 @@ pub async fn to_install(session: &Session, settings: &Settings) -> Result<Vec<Ob
     let mut due = Vec::new();
     for (object, annotations) in objects.into_iter().zip(present) {
         let is_due = match annotations {
-            Err(error) if error.code() == Some(403) => is_bare,
+            Err(error) if error.is_forbidden() => is_bare,
             Err(error) => return Err(error.into()),
             Ok(None) => true,
             Ok(Some(annotations)) => {
@@ -185,13 +191,7 @@ pub(super) async fn install(
     let (early, policies) = objects
         .split_at(objects.partition_point(|object| [NAMESPACE.0, CRD.0].contains(&object.kind)));
     for object in early {
-        api.apply(
-            object.resource,
-            &object.path(),
-            &object.manifest,
-            FIELD_MANAGER,
-        )
-        .await?;
+        object.apply(api).await?;
     }
     for kind in [Kind::Policy, Kind::Operation] {
         while api
@@ -203,13 +203,7 @@ pub(super) async fn install(
         }
     }
     for object in policies {
-        api.apply(
-            object.resource,
-            &object.path(),
-            &object.manifest,
-            FIELD_MANAGER,
-        )
-        .await?;
+        object.apply(api).await?;
     }
     // An earlier run may have been killed just after it installed them.
     let namespace = if namespace.is_empty() {

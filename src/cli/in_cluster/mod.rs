@@ -14,7 +14,7 @@ use crate::signals::Signals;
 pub enum Command {
     /// Run the controller: webhook, reconcilers and metrics
     #[command(after_long_help = include_str!("../help/run.txt"))]
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Wipe this node's released volumes
     #[command(after_long_help = include_str!("../help/agent.txt"))]
     Agent(agent::Args),
@@ -28,7 +28,7 @@ pub enum Command {
 impl Command {
     pub async fn run(self, connection: &Connection) -> Result<()> {
         match self {
-            Self::Run(args) => run::run(args, connection).await,
+            Self::Run(args) => run::run(*args, connection).await,
             Self::Agent(args) => agent::run(args, connection).await,
             Self::Mover(args) => mover::run(args).await,
             Self::Holder => {

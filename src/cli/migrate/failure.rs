@@ -6,7 +6,7 @@ use super::recreate;
 use super::templates::Change;
 use crate::cli::reading::Session;
 use crate::cli::roll::record;
-use reseat_core::world::views::{Claim, StatefulSet, split_ordinal};
+use reseat_core::world::views::{Claim, StatefulSet};
 use reseat_core::world::{Kind, World};
 
 /// Restores the templates if this command has changed them, and no PVC. `before` is then the namespace as it was.
@@ -25,12 +25,7 @@ pub async fn settle_templates(
     else {
         return Ok(String::new());
     };
-    let is_own = |pvc: &&Claim| {
-        split_ordinal(&pvc.meta.name).is_some_and(|(_, ordinal)| {
-            set.template_of(&set.pod_name(ordinal), &pvc.meta.name)
-                .is_some()
-        })
-    };
+    let is_own = |pvc: &&Claim| set.template_of_claim(&pvc.meta.name).is_some();
     let storage = |world: &World| {
         let claims = world.all::<Claim>(namespace).filter(is_own);
         Vec::from_iter(

@@ -39,7 +39,7 @@ pub async fn read_record(session: &Session, set: &str) -> Result<Option<Record>>
     let name = record_name(set);
     let found = match get(session, CONFIG_MAP, &name).await {
         // A user who may not read ConfigMaps cannot have started a migration.
-        Err(error) if error.code() == Some(403) => None,
+        Err(error) if error.is_forbidden() => None,
         outcome => outcome?,
     };
     // Users are told to run this command, so it must not contain shell metacharacters.

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::cli::plan::draw::draw_manifest_change;
 use crate::cli::terminal::{Page, Report, Tone};
 use reseat_core::explain::diagnose::audit::total;
+use reseat_core::explain::forecast::{Outcome, Plan};
 use reseat_core::operation::ManifestChange;
 use reseat_core::world::views::Claim;
 use reseat_core::world::words;
@@ -69,13 +70,45 @@ impl Workload {
         (self.state, self.message) = (State::Skipped, Some(why));
     }
 
+    /// A plan that is blocked would keep all later workloads waiting.
+    pub fn record_plan(&mut self, plan: Plan) {
+        let problem = plan
+            .pods
+            .iter()
+            .filter(|pod| pod.outcome >= Outcome::Blocked)
+            .max_by_key(|pod| pod.outcome);
+        if let Some(pod) = problem {
+            self.skip(format!(
+                "{}: {}",
+                pod.reason.as_deref().unwrap_or_default(),
+                pod.message.as_deref().unwrap_or_default()
+            ));
+        } else if !plan.missing_permissions.is_empty() {
+            self.skip(format!(
+                "you may not {}",
+                plan.missing_permissions.join("; ")
+            ));
+        } else if !plan.skipped.is_empty() && plan.operations.is_empty() {
+            self.skip(plan.skipped.join("; "));
+        } else {
+            self.claims_left = plan.skipped;
+            self.manifest_changes = plan.manifest_changes;
+            self.warnings = plan
+                .cautions
+                .into_iter()
+                .map(|caution| caution.message)
+                .chain(plan.warnings)
+                .chain(plan.without_controller)
+                .collect();
+        }
+    }
+
     /// For a StatefulSet whose PVCs are listed by themselves.
-    pub fn only_templates(&mut self) {
+    pub fn note_templates_unchanged(&mut self) {
         (self.claims, self.bytes) = (Vec::new(), 0);
-        self.message = self
-            .message
-            .take()
-            .map(|why| format!("its PVCs move by themselves, but its templates stay: {why}"));
+        self.message = self.message.take().map(|why| {
+            format!("its PVCs are moved separately, and its claim templates do not change: {why}")
+        });
     }
 
     pub fn is_left(&self) -> bool {

@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use super::templates::Change;
 use super::{Args, failure, recreate};
+use crate::cli::draft;
 use crate::cli::exit::{Stop, refuse};
+use crate::cli::planning;
 use crate::cli::reading::Session;
 use crate::cli::roll::{self, record};
-use crate::cli::{draft, request};
 use reseat_api::{Action, Destination};
 use reseat_core::explain::forecast::{Migration, Plan, Survey};
 use reseat_core::operation::roll::has_passed;
@@ -55,7 +56,7 @@ pub async fn run(session: &Session, args: &Args) -> Result<()> {
         "Migrate {name}, with {}",
         words::count(operations.len(), "replica")
     );
-    request::confirm(&plan, options.output, options.question, &proposal)?;
+    planning::confirm(&plan, options.output, options.question, &proposal)?;
     if let Some(change) = &change {
         recreate::run(session, change, &args.command()).await?;
         options.say(&format!("StatefulSet {name} has its new claim templates."))?;
@@ -117,7 +118,7 @@ pub async fn prepare(session: &Session, args: &Args, mut survey: Survey) -> Resu
         record::draft(&survey, &session.namespace, name, resumed.as_deref(), specs);
 
     let title = format!("Migrate {}", words::object(Kind::StatefulSet, name));
-    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await?;
+    let mut plan = planning::plan(session, &mut survey, &title, &mut operations).await?;
     plan.skipped = skipped;
     if let Some(change) = &change {
         if plan.missing_permissions.is_empty() {

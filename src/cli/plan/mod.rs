@@ -11,10 +11,11 @@ use anyhow::{Result, bail, ensure};
 use super::draft::{CopyOptions, Draft, NewVolumes};
 use super::exit::{Stop, refuse};
 use super::foreground::{self, Image};
+use super::planning;
+use super::policy_file;
 use super::reading::{self, Session, survey};
 use super::target::{self, Target};
 use super::terminal::Output;
-use super::{policy_file, request};
 use reseat_api::{Action, Destination};
 use reseat_core::explain::forecast::{self, NodeEvent, Plan};
 use reseat_core::world::Kind;
@@ -164,7 +165,7 @@ async fn of_request(
     if matches!(action, Action::Move | Action::Restore) && !survey.is_forbidden(Kind::Operation) {
         survey = foreground::suppose(session, Ok(survey), &Image::default(), namespace).await?;
     }
-    let (_, mut plan) = request::forecast(session, &mut survey, draft).await?;
+    let (_, mut plan) = planning::forecast(session, &mut survey, draft).await?;
     if args.check_hooks {
         plan.hook_checks = Some(check_hooks::run(session, &survey, &plan).await);
     }

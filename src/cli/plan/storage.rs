@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
+use crate::cli::planning;
 use crate::cli::reading::{self, Session, survey};
-use crate::cli::request;
 use crate::cli::roll::record;
 use reseat_core::explain::forecast::{Outcome, Plan, PodOutcome, Survey};
 use reseat_core::operation::Group;
@@ -38,7 +38,7 @@ pub async fn plan(session: &Session, policy: &Policy, all: &[Policy]) -> Result<
     // As a roll, because the controller takes one replica at a time.
     let mut operations = record::draft(&survey, namespace, name, None, specs);
     let mut plan =
-        request::plan(session, &mut survey, "Apply the storage", &mut operations).await?;
+        planning::plan(session, &mut survey, "Apply the storage", &mut operations).await?;
     plan.title = format!("Apply the storage of policy {name} in namespace {namespace}");
     for problem in problems {
         plan.outcome = plan.outcome.max(Outcome::Blocked);

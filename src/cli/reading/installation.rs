@@ -19,7 +19,7 @@ pub async fn find(session: &Session, controller_id: &str) -> Result<Installation
         async |namespace| list(session, "coordination.k8s.io", "leases", namespace, &named).await;
     let home = session.reseat_namespace();
     let leases = match leases(namespace.as_deref()).await {
-        Err(error) if error.code() == Some(403) && namespace.is_none() => {
+        Err(error) if error.is_forbidden() && namespace.is_none() => {
             let at_home = leases(Some(default_namespace)).await.ok();
             at_home.filter(|found| !found.is_empty()).ok_or(error)?
         }

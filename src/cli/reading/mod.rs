@@ -87,7 +87,7 @@ impl Session {
             .await
         {
             Ok(None) => bail!("there is no namespace {namespace}"),
-            Err(error) if error.code() != Some(403) => Err(error.into()),
+            Err(error) if !error.is_forbidden() => Err(error.into()),
             _ => Ok(()),
         }
     }

@@ -95,7 +95,7 @@ async fn summary(session: &Session, node: &str) -> Result<Summary, String> {
     match tokio::time::timeout(TIMEOUT, session.api.get("nodes/proxy", &path)).await {
         Ok(Ok(Some(summary))) => serde_json::from_value(summary)
             .map_err(|_| format!("node {node} sent no valid statistics")),
-        Ok(Err(error)) if error.code() == Some(403) => Err("you may not get nodes/proxy".into()),
+        Ok(Err(error)) if error.is_forbidden() => Err("you may not get nodes/proxy".into()),
         _ => Err(format!("node {node} sent no statistics")),
     }
 }

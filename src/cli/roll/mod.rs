@@ -6,13 +6,14 @@ pub mod record;
 
 use anyhow::{Result, bail, ensure};
 
+use super::cancel;
 use super::exit::refuse;
 use super::follow::{Follow, WaitLimit};
 use super::foreground::Image;
+use super::planning;
 use super::reading::Session;
 use super::target::{self, Target};
 use super::terminal::{self, Output, Question};
-use super::{cancel, request};
 use reseat_api::{Action, Duration, OperationSpec};
 use reseat_core::explain::forecast::Survey;
 use reseat_core::operation::roll::{self, Roll};
@@ -89,7 +90,7 @@ impl RollOptions {
         set: &Target,
         image: Option<&Image>,
     ) -> Result<Option<Survey>> {
-        let (survey, name) = (request::survey(session, image).await?, &set.name);
+        let (survey, name) = (planning::survey(session, image).await?, &set.name);
         let open = record::in_progress(&survey.world, &session.namespace, name);
         let Some(first) = open.first() else {
             return Ok(Some(survey));
@@ -99,7 +100,7 @@ impl RollOptions {
             && Roll::of(&survey.world, first).is_some_and(|roll| roll.is_partly_created())
         {
             cancel::cancel_all(session, set).await?;
-            return request::survey(session, image).await.map(Some);
+            return planning::survey(session, image).await.map(Some);
         }
         if self.dry_run || self.detach {
             refuse!("a roll of {name} is in progress");
@@ -133,7 +134,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     }
     let follow = options.follow(session, name);
     let title = format!("Roll {}", follow.subject);
-    let mut plan = request::plan(session, &mut survey, &title, &mut operations).await?;
+    let mut plan = planning::plan(session, &mut survey, &title, &mut operations).await?;
     plan.skipped = skipped;
     if options.dry_run {
         return options.output.show(&plan);
@@ -142,7 +143,7 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         "Replace {} of {name}",
         words::count(operations.len(), "replica")
     );
-    request::confirm(&plan, options.output, options.question, &proposal)?;
+    planning::confirm(&plan, options.output, options.question, &proposal)?;
     follow.run(&survey, operations).await
 }
 

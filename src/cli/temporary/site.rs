@@ -66,7 +66,7 @@ impl Site {
             .into_iter()
             .filter_map(Result::err);
         errors
-            .find(|error| error.code() != Some(403))
+            .find(|error| !error.is_forbidden())
             .map_or(Ok(()), Err)
     }
 

@@ -187,7 +187,9 @@ impl Workspace {
             match &pod.fault {
                 _ if pod.is_finished() => bail!(
                     "pod {name} has ended ({})",
-                    pod.exit.as_deref().unwrap_or("does its image have sleep?")
+                    pod.exit
+                        .as_deref()
+                        .unwrap_or("check that its image has the sleep command")
                 ),
                 _ if pod.phase == PodPhase::Running && pod.ip.is_some() => return Ok(pod),
                 Some(fault) if IMAGE_FAULTS.contains(&&*fault.reason) => {

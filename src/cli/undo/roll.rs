@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use crate::cli::exit::refuse;
 use crate::cli::foreground::{self, Image};
 use crate::cli::migrate::templates::Change;
+use crate::cli::planning;
 use crate::cli::reading::Session;
-use crate::cli::request::{self, RequestOptions};
+use crate::cli::request::RequestOptions;
 use crate::cli::roll::record;
 use crate::cli::target::Target;
 use crate::cli::{cancel, migrate, terminal};
@@ -30,7 +31,7 @@ pub async fn run(
     let (name, subject) = (&set.name, words::object(Kind::StatefulSet, &set.name));
     migrate::recreate::finish_interrupted(session, name, dry_run, options.question).await?;
     if !dry_run {
-        let survey = request::survey(session, Some(image)).await?;
+        let survey = planning::survey(session, Some(image)).await?;
         let mut open = Vec::from_iter(
             record::in_progress(&survey.world, &session.namespace, name)
                 .into_iter()
@@ -45,7 +46,7 @@ pub async fn run(
         }
         stop_roll(session, set, &options).await?;
     }
-    let mut survey = request::survey(session, Some(image)).await?;
+    let mut survey = planning::survey(session, Some(image)).await?;
     let rolled = last_roll(session, &survey.world, name)?;
     let replicas = rolled.chunk_by(|a, b| a.spec.pod == b.spec.pod);
     let undos = replicas
@@ -76,7 +77,7 @@ pub async fn run(
         survey.suppose(operation);
     }
     let title = format!("Undo the roll of {subject}");
-    let mut plan = request::plan(session, &mut survey, &title, &mut undos).await?;
+    let mut plan = planning::plan(session, &mut survey, &title, &mut undos).await?;
     templates
         .iter()
         .for_each(|change| change.add_to_plan(&mut plan));

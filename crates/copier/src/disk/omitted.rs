@@ -8,23 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use reseat_api::{NotKept, Omission};
 
-const ALL: [Omission; 11] = {
-    use Omission::*;
-    [
-        InodeFlags,
-        ExtentSizeHints,
-        PreallocatedSpace,
-        Holes,
-        Reflinks,
-        TrustedAttributes,
-        Nfs4Acls,
-        RootFolderMetadata,
-        TrustedAttributesIfAny,
-        SecurityLabels,
-        Sockets,
-    ]
-};
-
 /// A set of omissions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Omitted(u16);
@@ -54,7 +37,9 @@ pub struct OmissionCounts(Mutex<BTreeMap<Omission, NotKept>>);
 
 impl OmissionCounts {
     pub fn count(&self, omitted: Omitted, example: impl Fn() -> String) {
-        for what in (ALL.into_iter()).filter(|what| omitted.0 & Omitted::from(*what).0 != 0) {
+        for what in
+            (Omission::ALL.into_iter()).filter(|what| omitted.0 & Omitted::from(*what).0 != 0)
+        {
             let mut counts = self.0.lock();
             let entry = counts.entry(what).or_insert_with(|| NotKept {
                 what,

@@ -164,7 +164,7 @@ impl Target {
     pub fn leave_out(&self, path: &[u8]) -> Result {
         let mut left_out = self.left_out.lock();
         left_out.insert(Hash::of(&[path]));
-        // One more is the list of them.
+        // The extra entry is the file that lists the unreadable paths.
         (left_out.len() <= MAX_LOSSES + 1)
             .then_some(())
             .ok_or_else(|| Failure::protocol("too many unreadable files"))

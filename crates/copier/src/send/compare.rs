@@ -67,7 +67,7 @@ fn follow_renames(task: Task, plan: &Mutex<Plan>, workers: &mut [Worker]) -> Res
     let links = plan.lock().links.clone();
     Pool::run(workers, links, stop, |worker, links, _| {
         let links: Vec<HardLink> = spill.get_list(links)?;
-        worker.lane.tell(&links, |link| Request::SetAside {
+        worker.lane.send_each(&links, |link| Request::SetAside {
             at: task.at(&link.path),
             origin: link.origin,
         })

@@ -224,7 +224,7 @@ impl<'a> Lane<'a> {
     }
 
     /// A job that sends one request for each item.
-    pub fn tell<'r, T>(
+    pub fn send_each<'r, T>(
         &mut self,
         items: &'r [T],
         request: impl Fn(&'r T) -> Request<'r>,

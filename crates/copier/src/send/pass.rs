@@ -220,7 +220,7 @@ fn survey_both_ends(tasks: &[Task], lane: &mut Lane) -> Result<(Vec<Hash>, Vec<N
         .zip(&left_out)
         .filter(|(_, paths)| !paths.is_empty())
     {
-        lane.tell(paths, |path| Request::LeaveOut(task.at(path)))?;
+        lane.send_each(paths, |path| Request::LeaveOut(task.at(path)))?;
     }
     let (stop, is_last) = (&tasks[0].round.stop, tasks[0].run.pass.last);
     std::thread::scope(|scope| {
@@ -282,7 +282,10 @@ impl Task<'_> {
             demand: *demand,
             root_is_data,
         };
-        workers[0].lane.tell(&[plan.demand], fit).map(|()| plan)
+        workers[0]
+            .lane
+            .send_each(&[plan.demand], fit)
+            .map(|()| plan)
     }
 
     /// On one lane, because each link changes the stamp that the receiver has recorded.
@@ -297,7 +300,7 @@ impl Task<'_> {
                     .at(&path, || self.losses.add_name(&path, &to))?;
                 links.push((path, to));
             }
-            lane.tell(&links, |(path, to)| Request::Link {
+            lane.send_each(&links, |(path, to)| Request::Link {
                 at: self.at(path),
                 to: Bytes::new(to),
             })?;
@@ -312,7 +315,7 @@ impl Task<'_> {
             &self.round.stop,
             |worker, list, _| {
                 let folders: Vec<Folder> = self.sender.spill.get_list(list)?;
-                worker.lane.tell(&folders, |folder| Request::Folder {
+                worker.lane.send_each(&folders, |folder| Request::Folder {
                     at: self.at(&folder.path),
                     meta: folder.meta,
                     xattrs: Bytes::new(&folder.xattrs),

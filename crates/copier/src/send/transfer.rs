@@ -333,7 +333,7 @@ impl Task<'_> {
         }
         if progress.is_deleted {
             self.allow_vanished()?;
-            return lane.tell(&[self.at(&opened.file.path)], |at| Request::Remove(*at));
+            return lane.send_each(&[self.at(&opened.file.path)], |at| Request::Remove(*at));
         }
         let hashes = lane.retrying(|lane, _| {
             self.begin(opened, lane)?;

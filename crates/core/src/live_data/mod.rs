@@ -133,8 +133,6 @@ fn awaits_same_claim(world: &World, volume: &Volume) -> bool {
     volume.is_retained() && mode == Some(Mode::SameClaim.as_str())
 }
 
-/// An ephemeral volume's PVC, or a mover's.
 fn is_temporary(pvc: &Claim) -> bool {
-    pvc.meta.mover_of().is_some()
-        || (pvc.meta.owner.as_ref()).is_some_and(|owner| owner.kind == Kind::Pod.name())
+    pvc.meta.mover_of().is_some() || pvc.is_ephemeral()
 }

@@ -27,7 +27,7 @@ pub fn stamp_edits<'a>(
 
 /// Removes a request label that an object was created with, if the webhook did not.
 pub fn strip_requests_from_creation(object: &impl View) -> Option<Decision> {
-    let key = object.meta().inborn_requests().next()?;
+    let key = object.meta().requests_at_creation().next()?;
     let message = format!(
         "{key} was ignored and removed: it was set by whoever created the object, as a template would; to ask, use kubectl label"
     );

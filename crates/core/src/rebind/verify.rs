@@ -113,8 +113,8 @@ pub(super) fn lost_field_managers<'w, 'c>(
     claim: ClaimPlan<'c>,
 ) -> Option<(&'w Claim, &'c Value)> {
     let entries = claim.manifest()?.pointer("/metadata/managedFields")?;
-    let new =
-        (claim.new_claim(world)).filter(|pvc| pvc.meta.is_spec_reseats && !pvc.meta.deleting)?;
+    let new = (claim.new_claim(world))
+        .filter(|pvc| pvc.meta.reseat_manages_spec && !pvc.meta.deleting)?;
     Some((new, entries))
 }
 

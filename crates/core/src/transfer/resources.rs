@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::world::views::{Usage, quantity};
+use crate::world::views::{QuotaUsage, quantity};
 use crate::world::{Probe, Text, World};
 
 const CPU: &str = "cpu";
@@ -94,7 +94,7 @@ pub fn of_mover(workload: &Value, holds_room: bool, ranges: &LimitRanges) -> Val
             json_patch::merge(container, &requests);
         }
     }
-    let usage = Usage::of_pod(&pod);
+    let usage = QuotaUsage::of_pod(&pod);
     let mut wanted = BTreeMap::from([(CPU, 0.0), (MEMORY, 0.0)]);
     if ["min", "max", "maxLimitRequestRatio"]
         .iter()

@@ -161,7 +161,7 @@ fn discard(inputs: Inputs, volume: &Volume, operation: &str, staging: &str) -> D
             .is_some_and(|class: &Class| class.reused_folder_pattern().is_some());
     match state.copy_content {
         _ if may_be_anothers => {
-            let message = "a move has given it up, but its storage may hold another volume's data, so it is never deleted, wiped or offered; to remove only the PV, delete it while it has Retain";
+            let message = "it is left from an unfinished move. Its storage may hold another volume's data, so reseat never deletes, wipes or reuses it. To remove only the PV, delete it while its reclaim policy is Retain";
             wait(volume, Reason::StorageShared, message)
         }
         Some(Content::Rescued) => {

@@ -97,7 +97,7 @@ impl Effect {
             (Self::SetLabels(_, edits), object) => {
                 let meta = object.meta_mut();
                 meta.labels = edited(&meta.labels, edits);
-                for (key, is_inborn) in keys::REQUESTS.iter().zip(&mut meta.born_with) {
+                for (key, is_inborn) in keys::REQUESTS.iter().zip(&mut meta.created_with) {
                     *is_inborn &= edits.iter().all(|(edited, _)| edited != key);
                 }
             }
@@ -112,7 +112,7 @@ impl Effect {
                 (claim.request.bytes, claim.size) =
                     (*bytes, Text::from(&quantity::of_bytes(*bytes)));
             }
-            (Self::SetFieldManagers(..), object) => object.meta_mut().is_spec_reseats = false,
+            (Self::SetFieldManagers(..), object) => object.meta_mut().reseat_manages_spec = false,
             (Self::SetPolicyStatus(_, status), Object::Policy(it)) => {
                 Arc::make_mut(it).status = (**status).clone()
             }

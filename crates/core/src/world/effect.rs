@@ -75,12 +75,6 @@ pub struct VolumeEdit {
     pub binding: Binding,
 }
 
-impl VolumeEdit {
-    pub fn sets(&self, annotation: &str) -> bool {
-        (self.annotations.iter()).any(|(key, value)| *key == annotation && value.is_some())
-    }
-}
-
 /// What becomes of a PV's `claimRef`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Binding {

@@ -2,7 +2,7 @@
 
 use super::copy;
 use super::{Answer, Finding, driver, moving, new_volume, on, owner, pod};
-use crate::explain::forecast::{INSTALL, Installation, Liveness, Survey};
+use crate::explain::forecast::{Installation, Survey};
 use crate::operation::roll::Roll;
 use crate::operation::{describe_subject, retirement};
 use crate::owner::offers_undo;
@@ -23,7 +23,7 @@ pub fn findings(survey: &Survey, operation: &Operation) -> Vec<Finding> {
     let absence = survey
         .installation_for(operation)
         .filter(|_| operation.is_open())
-        .and_then(|installation| absence(operation, installation));
+        .and_then(|installation| controller_down(operation, installation));
     if status.reason.is_empty() {
         let message = "no controller has looked at it yet";
         return vec![absence.unwrap_or_else(|| Finding::note(operation, "NotPickedUp", message))];
@@ -97,15 +97,10 @@ fn undo_of_templates(survey: &Survey, operation: &Operation) -> Option<String> {
 }
 
 /// A finding on `about` if the instance is not running.
-pub fn absence(about: &impl View, installation: &Installation) -> Option<Finding> {
+pub fn controller_down(about: &impl View, installation: &Installation) -> Option<Finding> {
     let finding = Finding::block(about, "ControllerDown", installation.not_running_warning()?);
-    Some(match installation.liveness {
-        Liveness::NotInstalled => finding.fix("To install it", INSTALL.into()),
-        _ => finding.fix(
-            "To look at it",
-            format!("kubectl get pods -n {}", installation.settings.namespace),
-        ),
-    })
+    let (purpose, command) = installation.advice();
+    Some(finding.fix(purpose, command))
 }
 
 fn fixes(

@@ -151,7 +151,7 @@ fn problems(survey: &Survey, pod: &Pod, is_busy: bool) -> Vec<Finding> {
         found.extend(
             survey
                 .installation_of(meta)
-                .and_then(|installation| operation::absence(pod, installation)),
+                .and_then(|installation| operation::controller_down(pod, installation)),
         );
     }
     let unexplained = match &pod.unschedulable {

@@ -247,7 +247,7 @@ fn verdict(survey: &Survey, volume: &Volume) -> Option<Finding> {
     else {
         let message = "reseat is about to update it";
         let busy = || Finding::note(volume, "InProgress", message);
-        return Some(operation::absence(volume, installation).unwrap_or_else(busy));
+        return Some(operation::controller_down(volume, installation).unwrap_or_else(busy));
     };
     let (reason, claim) = (notice.verdict.reason, volume.claim_ref.as_ref()?);
     let finding = Finding {

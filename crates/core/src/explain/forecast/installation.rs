@@ -34,6 +34,17 @@ pub struct Installation {
 }
 
 impl Installation {
+    /// The purpose and the command for an instance that is not running.
+    pub fn advice(&self) -> (&'static str, String) {
+        match self.liveness {
+            Liveness::NotInstalled => ("To install it", INSTALL.into()),
+            _ => (
+                "To see its pods",
+                format!("kubectl get pods -n {}", self.settings.namespace),
+            ),
+        }
+    }
+
     pub fn unknown(controller_id: &str) -> Self {
         Self {
             settings: Settings {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::operation::storage::{Method, cheapest_method};
 use crate::world::World;
-use crate::world::views::{Claim, Pod, StatefulSet, VolumeRequest, quantity, split_ordinal};
+use crate::world::views::{Claim, Pod, StatefulSet, VolumeRequest, quantity};
 use reseat_api::{Action, OperationSpec};
 
 pub struct Migration<'a> {
@@ -57,8 +57,7 @@ impl Migration<'_> {
     }
 
     fn template_of<'s>(&self, set: &'s StatefulSet, claim: &str) -> Option<(u32, &'s Claim)> {
-        let (_, ordinal) = split_ordinal(claim)?;
-        let template = set.template_of(&set.pod_name(ordinal), claim)?;
+        let (ordinal, template) = set.template_of_claim(claim)?;
         let is_selected = self.templates.is_empty()
             || self
                 .templates

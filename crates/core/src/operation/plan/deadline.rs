@@ -35,7 +35,7 @@ pub fn overdue(progress: Progress) -> Option<Verdict> {
     deadline(progress).filter(|at| progress.inputs.now >= *at)?;
     let (limit, status) = (max_move_pause(progress), &progress.operation.status);
     let message = format!(
-        "the maxMovePause of {limit} passed while it was at {}: {}",
+        "the maxMovePause of {limit} passed while the move waited as {}: {}",
         status.reason, status.message
     );
     Some(Verdict::new(Reason::PauseTooLong, message))

@@ -3,6 +3,7 @@
 //! Each decision checks the plan's steps in order, and takes the first one that is not complete. The
 //! cluster shows what is complete, so no position is stored, and a step that was undone is done again.
 
+mod affinity;
 mod claims;
 mod cleanup;
 mod deadline;
@@ -12,16 +13,15 @@ mod pod;
 mod rollback;
 mod rollback_cause;
 mod stalemate;
-mod steering;
 mod unused;
 mod wipe;
 
+pub use affinity::successor_affinity;
 pub use cleanup::remove_movers;
 pub use deadline::{deadline, overdue, roll_back_late_move};
 pub use failure::{fail, follow_undo, must_keep_fence};
 pub use last_pass::{await_movers, needs_pod};
 pub use rollback::claim_for_volume;
-pub use steering::successor_affinity;
 pub use unused::record_use;
 
 use crate::operation::hooks::Hooks;
@@ -60,7 +60,7 @@ enum Step<'a> {
     /// Fail if a pod has got to such a PVC before its deletion.
     ProveUnused,
     /// Evict a Pending successor that the webhook has sent to the receiver's node.
-    RemoveSentPods,
+    RemovePodsWithAffinity,
     /// Evict the pod, and wait until it is gone.
     RemovePod,
     /// Wait until no pod uses the old PVCs.
@@ -81,7 +81,7 @@ fn steps(plan: Plan<'_>) -> Vec<Step<'_>> {
         Plan::WipeInPlace => [&prepare[..], &[RemovePod, AwaitClaims, AwaitOtherFinalizers, Wipe, BeforeStartHooks, Rebind]].concat(),
         Plan::LastPass(copy) => vec![KeepVolumes, HoldNames, HoldPod, DeleteClaims, StopPod(copy), LastPass(copy)],
         Plan::HandOverCopy(_) => [&[DeleteMovers], &prepare[..], &[RemoveMovers, RemovePod, AwaitClaims, BeforeStartHooks, Rebind]].concat(),
-        Plan::Rollback => [&[RemoveMovers, CheckOldVolumes, WithdrawNewClaims], &prepare[..], &[ProveUnused, RemoveSentPods, RemovePod, AwaitClaims, Rebind]].concat(),
+        Plan::Rollback => [&[RemoveMovers, CheckOldVolumes, WithdrawNewClaims], &prepare[..], &[ProveUnused, RemovePodsWithAffinity, RemovePod, AwaitClaims, Rebind]].concat(),
     }
 }
 
@@ -130,7 +130,7 @@ fn take(progress: Progress, step: Step) -> Option<Decision> {
         Step::DeleteMovers => delete_movers(inputs.world, operation).map(Decision::act),
         Step::WithdrawNewClaims => unused::withdraw_new_claims(progress),
         Step::ProveUnused => unused::record_proof(progress),
-        Step::RemoveSentPods => steering::remove_sent_pod(progress),
+        Step::RemovePodsWithAffinity => affinity::remove_pod_with_affinity(progress),
         Step::AwaitOtherFinalizers => claims::await_other_finalizers(progress),
         Step::RemoveMovers => remove_movers(progress),
         Step::CheckOldVolumes => failure::fail_on_lost_volume(progress),

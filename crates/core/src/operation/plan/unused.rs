@@ -115,7 +115,7 @@ pub fn fail_if_used(progress: Progress) -> Option<Decision> {
     }
     let copies = (operation.status.claims.iter()).filter_map(|pin| Some(&*pin.copy.as_ref()?.name));
     let cause = format!(
-        "a pod may have written to {} while the move was rolling back. To go on with that data if its claim is Terminating, delete the pod and pass it to reseat undo with --volume",
+        "a pod may have written to {} while the move was rolling back. To keep that data if its PVC is Terminating, delete the pod, then run reseat undo with --volume and that volume's name",
         listing(copies)
     );
     Some(failure::fail_on_used_copies(progress, &cause))

@@ -37,9 +37,9 @@ impl<'t, 'a> NextClaim<'t, 'a> {
     }
 
     /// The same, followed by the successor's other PVCs that need a volume.
-    pub fn with_further(work: &'t Work<'a>) -> Vec<Self> {
+    pub fn with_other_claims(work: &'t Work<'a>) -> Vec<Self> {
         let (world, subject) = (work.inputs.world, &work.subject);
-        let further = |target: &'t Target<'a>| {
+        let other = |target: &'t Target<'a>| {
             let template = subject.workload.template_of(&subject.replica, &target.name);
             let model = target.template.as_ref().or(target.claim).or(template)?;
             let mut request = match target.claim {
@@ -54,7 +54,7 @@ impl<'t, 'a> NextClaim<'t, 'a> {
             })
         };
         let mut all = Self::all(work);
-        all.extend(work.further.iter().filter_map(further));
+        all.extend(work.other_claims.iter().filter_map(other));
         all
     }
 

@@ -42,7 +42,7 @@ fn destination(work: &Work) -> Option<String> {
     let is_open = work.operation.is_move() && spec.destination.node.is_none();
     let is_known = !work.inputs.world.is_blind_to_nodes;
     let mut nodes = (is_open && is_known).then(|| super::nodes(work))?;
-    let spares = super::search::place(work, &NextClaim::with_further(work)).ok()?;
+    let spares = super::search::place(work, &NextClaim::with_other_claims(work)).ok()?;
     let chosen = super::first_record(work).to;
     nodes.retain(|node| chosen.as_ref().is_none_or(|name| node.meta.name == *name));
     nodes.sort_by_key(|node| &node.meta.name);
@@ -134,7 +134,7 @@ fn of_claim(work: &Work, next: &NextClaim) -> Vec<String> {
             .is_some();
     if is_chosen && !declaration.allows(next.class(), new.bytes) {
         told.push(format!(
-            "claim {name} lacks the class or size that policy {} declares; that no longer applies to it, until spec.storage changes",
+            "claim {name} will not have the class or size that policy {} declares; reseat leaves it that way until spec.storage changes",
             work.policy.meta.name
         ));
     }

@@ -7,7 +7,7 @@ use super::{NextClaim, manifest, moving, quota};
 use crate::operation::request::work::Work;
 use crate::rebind::fence;
 use crate::world::disruption::{self, Route};
-use crate::world::views::{Usage, quantity};
+use crate::world::views::{QuotaUsage, quantity};
 use crate::world::{Inputs, Kind, Probe, QUOTA_EXCEEDED, Question, Reply, Verdict};
 use reseat_api::Reason;
 
@@ -48,7 +48,7 @@ fn judge(work: &Work, writes: &[Probe], total: Option<&Probe>) -> Result<(), Str
     }
     let freed = || {
         (work.targets.iter().filter_map(|target| target.claim))
-            .map(Usage::of_claim)
+            .map(QuotaUsage::of_claim)
             .sum()
     };
     match total.and_then(|probe| denial(work.inputs, probe)) {
@@ -154,8 +154,8 @@ fn passes_afterwards(work: &Work, probe: &Probe, words: &str) -> bool {
         Kind::Pod if probe.name != work.subject.replica => None,
         Kind::Pod => (work.subject.pod.filter(|pod| !pod.is_finished()))
             .and_then(|pod| work.inputs.world.manifest(&Probe::manifest(pod)))
-            .map(Usage::of_pod),
-        _ => work.subject.claim(&probe.name).map(Usage::of_claim),
+            .map(QuotaUsage::of_pod),
+        _ => work.subject.claim(&probe.name).map(QuotaUsage::of_claim),
     };
     freed.is_some_and(|freed| quota::fits(words, &freed))
 }

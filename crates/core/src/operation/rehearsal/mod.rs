@@ -38,7 +38,7 @@ use reseat_api::{FenceEntry, PinnedClaim, Reason, keys};
 
 /// A dry run passes until it has been made, which happens before any confirmed write.
 pub fn check(work: &Work) -> Result<(), Verdict> {
-    let (spec, next) = (&work.operation.spec, NextClaim::with_further(work));
+    let (spec, next) = (&work.operation.spec, NextClaim::with_other_claims(work));
     let placed = search::place(work, &next).map(drop);
     let complete = placed.and_then(|()| check_claims(work, &next));
     match complete.and_then(|()| dry_runs::check(work, &next)) {
@@ -58,7 +58,7 @@ pub fn check(work: &Work) -> Result<(), Verdict> {
 /// Whether each PVC that the successor names will exist, and can be filled.
 fn check_claims(work: &Work, next: &[NextClaim]) -> Result<(), Verdict> {
     let is_missing = |target: &&Target| next.iter().all(|pvc| pvc.target.name != target.name);
-    if let Some(missing) = work.further.iter().find(is_missing) {
+    if let Some(missing) = work.other_claims.iter().find(is_missing) {
         let message = format!(
             "the successor would use claim {}, which does not exist; create it",
             missing.name
@@ -102,7 +102,7 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
         return Vec::new();
     };
     let ((), lookups) = record::record(|| {
-        let next = NextClaim::with_further(&work);
+        let next = NextClaim::with_other_claims(&work);
         check_claims(&work, &next).ok();
         dry_runs::check(&work, &next).ok();
         differences::of_pod(&work);
@@ -125,7 +125,7 @@ pub fn unasked_probes(inputs: Inputs, operation: &Operation) -> Vec<Probe> {
 
 /// What a Move records as it leaves the queue: its PVCs, with the spares that it will copy to.
 pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
-    let spares = search::place(work, &NextClaim::with_further(work)).unwrap_or_default();
+    let spares = search::place(work, &NextClaim::with_other_claims(work)).unwrap_or_default();
     let with_spare = |pin: PinnedClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == pin.name);
         PinnedClaim {
@@ -138,7 +138,7 @@ pub fn pins_with_spares(work: &Work) -> Vec<PinnedClaim> {
 
 /// What the commit records: the PVCs to delete, and for a hand-over those to create.
 pub fn pins(work: &Work) -> Vec<PinnedClaim> {
-    let spares = search::place(work, &NextClaim::with_further(work)).unwrap_or_default();
+    let spares = search::place(work, &NextClaim::with_other_claims(work)).unwrap_or_default();
     let pin = |mut next: NextClaim| {
         let spare = spares.iter().find(|(claim, _)| *claim == next.target.name);
         let spare = spare

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::world::QUOTA_EXCEEDED;
-use crate::world::views::{Usage, quantity};
+use crate::world::views::{QuotaUsage, quantity};
 
 /// False for any other denial than a quota's. Only the message has the figures that the quota used.
-pub fn fits(denial: &str, freed: &Usage) -> bool {
+pub fn fits(denial: &str, freed: &QuotaUsage) -> bool {
     let figures = |label: &str| -> Option<BTreeMap<&str, f64>> {
         let (_, rest) = denial.split_once(QUOTA_EXCEEDED)?.1.split_once(label)?;
         let pairs = rest.split(", ").next()?.split(',');
@@ -59,11 +59,15 @@ mod tests {
             ("requested: , used: , limited: ", false),
         ] {
             let denial = format!("pods \"db-0\" is forbidden: exceeded quota: team, {figures}");
-            assert_eq!(fits(&denial, &Usage::of_pod(&old)), has_room, "{figures}");
+            assert_eq!(
+                fits(&denial, &QuotaUsage::of_pod(&old)),
+                has_room,
+                "{figures}"
+            );
         }
         assert!(!fits(
             "failed quota: team: must specify limits.cpu",
-            &Usage::of_pod(&old)
+            &QuotaUsage::of_pod(&old)
         ));
     }
 }

@@ -41,7 +41,7 @@ fn place_from_cache<'a>(work: &Work<'a>, next: &[NextClaim]) -> Result<Spares<'a
 
 /// The nodes that could run the successor and have room for its new PVs. For a move, the best comes first.
 pub fn nodes<'a>(work: &Work<'a>) -> Vec<&'a Node> {
-    let (subject, next) = (&work.subject, NextClaim::with_further(work));
+    let (subject, next) = (&work.subject, NextClaim::with_other_claims(work));
     let pod = subject.pod_to_place();
     let claims = NextClaim::with_unchanged(work.inputs.world, subject, &pod, &next);
     let mut nodes = admitted(&record::cached(|| candidates(work, &pod, &next, &claims)));
@@ -111,7 +111,7 @@ fn may_get_a_new_node(
 fn has_room(work: &Work, claims: &[PodClaim], node: &Node) -> bool {
     let is_kept = work.keep_until().is_some();
     let old = work.targets.iter().filter_map(|target| target.volume);
-    let ephemeral = work.further.iter().filter_map(|target| target.volume);
+    let ephemeral = work.other_claims.iter().filter_map(|target| target.volume);
     let freed: Vec<&Volume> = (old.filter(|_| !is_kept).chain(ephemeral))
         .filter(|pv| !pv.is_retained())
         .collect();

@@ -105,7 +105,7 @@ pub fn retry_at(world: &World, operation: &Operation) -> Option<Timestamp> {
     let has_failed = |op: &Operation| {
         op.is_move()
             && op.spec.trigger == Trigger::NodeRetired
-            && op.has_ended_in_vain()
+            && op.ended_with_old_volumes()
             && !op.is_cancel_requested()
     };
     let ended = operation
@@ -116,7 +116,7 @@ pub fn retry_at(world: &World, operation: &Operation) -> Option<Timestamp> {
         has_failed(op)
             && op.spec.claims == operation.spec.claims
             && op.meta.uid != operation.meta.uid
-            && !op.was_overtaken()
+            && !op.ended_because_subject_changed()
     });
     Some(retry_delay(earlier.count()).after(ended))
 }

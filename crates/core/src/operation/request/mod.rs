@@ -2,9 +2,9 @@
 
 pub mod case;
 mod choice;
-mod further;
 pub mod host_paths;
 mod movable;
+mod other_claims;
 mod provisioning;
 mod restore;
 pub mod switchover;

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::{choice, further};
+use super::{choice, other_claims};
 use crate::operation::hooks::Hooks;
 use crate::operation::replica::consent::Consent;
 use crate::operation::replica::subject::{Subject, describe};
@@ -24,7 +24,7 @@ pub struct Work<'a> {
     pub policy: &'a Policy,
     pub targets: Vec<Target<'a>>,
     /// The successor's other PVCs that have no volume yet.
-    pub further: Vec<Target<'a>>,
+    pub other_claims: Vec<Target<'a>>,
 }
 
 /// The final phase that an operation must take instead of going on.
@@ -99,7 +99,7 @@ impl<'a> Work<'a> {
             target.copy = copy.and_then(|pv| world.exact("", &pv.name, &pv.uid));
         }
         let work = Self {
-            further: further::find(world, &subject, &targets),
+            other_claims: other_claims::find(world, &subject, &targets),
             inputs,
             operation,
             subject,
@@ -189,10 +189,12 @@ fn find_consent<'a>(
     let (name, pinned) = (&consent.policy.meta.name, &operation.status.policy);
     let message = match operation.is_pinned() {
         _ if operation.status.without_policy => {
-            format!("policy {name} selects {what} now; ask again, so that it decides")
+            format!(
+                "policy {name} now selects {what}; repeat the request to run it under that policy"
+            )
         }
         true if name != pinned || !consent.is_for(inputs) => {
-            format!("policy {pinned} no longer gives {what} to this instance")
+            format!("this instance no longer manages {what} under policy {pinned}")
         }
         _ => return Ok(consent),
     };

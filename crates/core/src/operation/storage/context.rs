@@ -20,7 +20,7 @@ use reseat_api::{Action, MoveMode, OperationSpec, Phase, Reason, StorageStatus, 
 pub(super) struct Item<'s, 'a> {
     pub subject: &'s Subject<'a>,
     pub claim: &'a Claim,
-    /// With what is suspended.
+    /// Suspensions have not been applied to it.
     pub declaration: Declaration<'a>,
 }
 
@@ -205,9 +205,9 @@ impl<'c, 'a> Context<'c, 'a> {
     ) -> Option<(Problem, Option<Timestamp>)> {
         let has_failed = |op: &&Operation| {
             op.status.rolled_back
-                || op.has_ended_in_vain()
+                || op.ended_with_old_volumes()
                     && op.phase() != Phase::Succeeded
-                    && !op.was_overtaken()
+                    && !op.ended_because_subject_changed()
                     && !op.ended_with(Reason::ClaimChanged)
         };
         let failed = Vec::from_iter(operations.filter(has_failed));

@@ -54,10 +54,6 @@ impl<'a> Declaration<'a> {
         self
     }
 
-    pub fn has_class_or_size(self) -> bool {
-        self.class.or(self.size).is_some()
-    }
-
     /// 0 if it has no size.
     pub fn least_bytes(self) -> u64 {
         self.size.and_then(quantity::bytes).unwrap_or(0)
@@ -85,7 +81,7 @@ impl<'a> Declaration<'a> {
             .class
             .filter(|class| request.class.as_deref() != Some(class))
         {
-            // The other two were written for the other class.
+            // The selector and the attributes class were written for the old class.
             (request.class, request.selector, request.attributes_class) =
                 (Some(class.into()), None, None);
         }

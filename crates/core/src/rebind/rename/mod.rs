@@ -181,7 +181,7 @@ impl Rename {
         }
         Step::Write(if nudged_at.is_some() {
             Effect::Nudge(new.pin(), None)
-        } else if new.meta.is_spec_reseats && self.manages_spec() {
+        } else if new.meta.reseat_manages_spec && self.manages_spec() {
             Effect::SetFieldManagers(new.pin(), managers.clone())
         } else {
             without_record(volume)

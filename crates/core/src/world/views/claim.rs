@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Meta;
 use super::condition::Condition;
 use super::quantity::Storage;
-use crate::world::Text;
+use crate::world::{Kind, Text};
 use reseat_api::{AccessMode, Selector, keys};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -34,6 +34,11 @@ pub struct ClaimStatus {
 }
 
 impl Claim {
+    /// The PVC of an ephemeral volume is deleted with its pod.
+    pub fn is_ephemeral(&self) -> bool {
+        (self.meta.owner.as_ref()).is_some_and(|owner| owner.kind == Kind::Pod.name())
+    }
+
     /// Whether it is terminating, and Kubernetes has found that no pod on a node uses it.
     pub fn is_unprotected(&self) -> bool {
         self.meta.deleting

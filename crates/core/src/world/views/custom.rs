@@ -97,13 +97,12 @@ impl Operation {
         !self.is_open() && self.status.reason == reason.as_str()
     }
 
-    /// It has ended, and its PVCs have the volumes that they had before.
-    pub fn has_ended_in_vain(&self) -> bool {
+    pub fn ended_with_old_volumes(&self) -> bool {
         !self.is_open() && (self.status.committed_at.is_none() || self.status.rolled_back)
     }
 
     /// It has ended because its subject changed, and not because the request itself failed.
-    pub fn was_overtaken(&self) -> bool {
+    pub fn ended_because_subject_changed(&self) -> bool {
         !self.is_open()
             && Reason::parse(&self.status.reason).is_some_and(Reason::is_change_of_subject)
     }

@@ -29,11 +29,11 @@ pub struct Meta {
     /// The controlling owner.
     pub owner: Option<Arc<Owner>>,
     /// For each of [`keys::REQUESTS`], whether the object was created with that label.
-    pub born_with: [bool; keys::REQUESTS.len()],
+    pub created_with: [bool; keys::REQUESTS.len()],
     /// For a pod: whether its creator set `spec.nodeName`, and not the scheduler.
     pub names_its_node: bool,
     /// For a PVC: whether reseat is the field manager of its spec.
-    pub is_spec_reseats: bool,
+    pub reseat_manages_spec: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -123,12 +123,13 @@ impl Meta {
 
     /// Whether someone put the request label `key` on the object after it was created.
     pub fn requests(&self, key: &str) -> bool {
-        keys::is_request(self.labels.get(key)) && !self.inborn_requests().any(|born| born == key)
+        keys::is_request(self.labels.get(key))
+            && !self.requests_at_creation().any(|label| label == key)
     }
 
-    pub fn inborn_requests(&self) -> impl Iterator<Item = &'static str> {
-        let labels = keys::REQUESTS.into_iter().zip(self.born_with);
-        labels.filter_map(|(key, born)| born.then_some(key))
+    pub fn requests_at_creation(&self) -> impl Iterator<Item = &'static str> {
+        let labels = keys::REQUESTS.into_iter().zip(self.created_with);
+        labels.filter_map(|(key, had_it)| had_it.then_some(key))
     }
 
     /// Parses a timestamp annotation. The error quotes an invalid value.
@@ -189,7 +190,7 @@ impl<'de> Deserialize<'de> for Meta {
         let wire = Wire::deserialize(deserializer)?;
         let version = wire.resource_version.map_or(Ok(0), str::parse);
         let created = wire.creation_timestamp.unwrap_or_default();
-        let born_with = keys::REQUESTS.map(|key| {
+        let created_with = keys::REQUESTS.map(|key| {
             keys::is_request(wire.labels.get(key))
                 && !added_later(key, wire.managed_fields, created)
         });
@@ -197,7 +198,7 @@ impl<'de> Deserialize<'de> for Meta {
         let mut owners = wire.owner_references.into_iter();
         Ok(Self {
             names_its_node: (managers.iter()).any(|entry| entry.fields.spec.node_name.is_some()),
-            is_spec_reseats: managers.iter().any(|entry| {
+            reseat_manages_spec: managers.iter().any(|entry| {
                 entry.manager == keys::MANAGER && entry.fields.spec.access_modes.is_some()
             }),
             namespace: wire.namespace,
@@ -211,7 +212,7 @@ impl<'de> Deserialize<'de> for Meta {
             annotations: wire.annotations,
             finalizers: wire.finalizers.into(),
             owner: owners.find(|owner| owner.controller).map(Arc::new),
-            born_with,
+            created_with,
         })
     }
 }

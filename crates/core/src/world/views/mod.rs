@@ -14,11 +14,11 @@ mod node;
 mod placement;
 mod pod;
 pub mod quantity;
+mod quota_usage;
 mod roster;
 mod service;
 mod serving;
 mod storage;
-mod usage;
 mod volume;
 mod workload;
 
@@ -35,10 +35,10 @@ pub use namespace::Namespace;
 pub use node::{Node, Taint};
 pub use placement::Placement;
 pub use pod::{Pod, PodPhase};
+pub use quota_usage::QuotaUsage;
 pub use roster::{Roster, RosterKind};
 pub use service::Service;
 pub use storage::{Attachment, Class, CsiNode, Variable};
-pub use usage::Usage;
 pub use volume::{ClaimRef, Volume, VolumePhase};
 pub use workload::{Budget, Deployment, StatefulSet, split_ordinal};
 

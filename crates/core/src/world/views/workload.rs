@@ -59,6 +59,12 @@ impl StatefulSet {
         let template = claim.strip_suffix(pod)?.strip_suffix('-')?;
         (self.claim_templates.iter()).find(|claim| claim.meta.name == template)
     }
+
+    /// The ordinal and the template of a PVC, if its name is one of this StatefulSet's.
+    pub fn template_of_claim(&self, claim: &str) -> Option<(u32, &Claim)> {
+        let (_, ordinal) = super::split_ordinal(claim)?;
+        Some((ordinal, self.template_of(&self.pod_name(ordinal), claim)?))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::roles::RoleFinder;
 use super::storage_index::{StorageIndex, size_of};
 use super::{Finding, Severity, Subject};
-use crate::explain::forecast::{INSTALL, Liveness};
 use crate::explain::remedy::patch_policy;
 use crate::operation::hooks::runnable;
 use crate::operation::is_own_claim;
@@ -119,13 +118,8 @@ impl PolicyCheck<'_> {
                 installation.not_running_warning()?
             ),
         );
-        Some(match installation.liveness {
-            Liveness::NotInstalled => finding.fix("To install it", INSTALL.into()),
-            _ => finding.fix(
-                "To see its pods",
-                format!("kubectl get pods -n {}", installation.settings.namespace),
-            ),
-        })
+        let (purpose, command) = installation.advice();
+        Some(finding.fix(purpose, command))
     }
 
     /// Of two overlapping policies, reports the one whose name sorts last.

@@ -109,18 +109,13 @@ pub fn claims(index: &StorageIndex) -> Vec<Finding> {
         .collect();
     let finding = |(key, disk): (_, &Disk)| {
         let meta = &disk.claim.meta;
-        // The PVC of an ephemeral volume is deleted with its pod.
-        let is_ephemeral = meta
-            .owner
-            .as_ref()
-            .is_some_and(|owner| owner.kind == Kind::Pod.name());
         // On a node that may be removed, the advice is to move it.
         if disk.is_needed()
             || disk
                 .node_name()
                 .is_some_and(|node| index.leaving_nodes.contains(node))
             || meta.deleting
-            || is_ephemeral
+            || disk.claim.is_ephemeral()
             || pinned.contains(&*meta.uid)
         {
             return None;

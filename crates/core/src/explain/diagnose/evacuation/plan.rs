@@ -231,7 +231,7 @@ impl<'a> Planner<'a> {
     /// The operation that has failed to take the data away since the evacuation began.
     fn failure(&self, operations: &[&'a Operation]) -> Option<&'a Operation> {
         let mut failed = operations.to_vec();
-        failed.retain(|op| op.has_ended_in_vain() && !self.earlier.contains(&op.meta.uid));
+        failed.retain(|op| op.ended_with_old_volumes() && !self.earlier.contains(&op.meta.uid));
         failed.sort_by_key(|op| (op.meta.created, &op.meta.uid));
         failed.dedup_by_key(|op| &op.meta.uid);
         let is_worth_repeating = |op: &&&Operation| {
@@ -241,7 +241,8 @@ impl<'a> Planner<'a> {
                 Reason::NoNodeForSuccessor,
             ];
             failed.len() < MOST_ATTEMPTS
-                && (op.was_overtaken() || reasons.into_iter().any(|reason| op.ended_with(reason)))
+                && (op.ended_because_subject_changed()
+                    || reasons.into_iter().any(|reason| op.ended_with(reason)))
         };
         failed.iter().rfind(|op| !is_worth_repeating(op)).copied()
     }

@@ -1,114 +1,23 @@
-//! `reseat migrate sc/OLD`: plans every workload that has a PVC of the class, and then moves them in turn.
+//! Finds the workloads that have a PVC of the class, and plans each.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 
-use super::report::{ClassMigration, State, Workload};
-use super::templates::Change;
-use super::{Args, recreate, set};
-use crate::cli::draft::{self, Draft};
-use crate::cli::exit::{Stop, refuse};
+use super::{Job, Migration};
+use crate::cli::draft::{self};
+use crate::cli::exit::Stop;
+use crate::cli::migrate::report::{State, Workload};
+use crate::cli::migrate::templates::Change;
+use crate::cli::migrate::{recreate, set};
+use crate::cli::planning;
 use crate::cli::reading::Session;
-use crate::cli::request;
-use crate::cli::roll::{RollOptions, record};
-use crate::cli::target::Target;
-use reseat_api::{Action, Destination, Duration};
-use reseat_core::explain::forecast::{Outcome, Plan, Survey};
+use crate::cli::roll::record;
+use reseat_core::explain::forecast::Survey;
 use reseat_core::operation::Subject;
 use reseat_core::operation::storage::Declaration;
 use reseat_core::world::views::{Claim, Operation, Pod, StatefulSet, split_ordinal};
 use reseat_core::world::{Kind, Read, World, words};
-
-/// What moves one workload.
-enum Job {
-    /// These claim templates of a StatefulSet.
-    Migrate(String, Vec<String>),
-    /// PVCs that one pod uses, or none.
-    Move(Vec<String>),
-    /// An earlier run has begun it.
-    Follow(String),
-}
-
-struct Migration<'a> {
-    args: &'a Args,
-    from: &'a str,
-    to: &'a str,
-}
-
-pub async fn run(session: &Session, args: &Args) -> Result<()> {
-    let (from, options, started) = (&*args.target.name, args.options, Instant::now());
-    let Some(to) = args.class.as_deref().filter(|to| *to != from) else {
-        bail!(Stop::Usage(format!(
-            "name the class that replaces {from} with --class"
-        )));
-    };
-    ensure!(
-        args.size.is_none() && args.templates.is_empty() && !args.empty && !options.detach,
-        Stop::Usage("--size, --template, --empty and --detach are for one StatefulSet".into())
-    );
-    let migration = Migration { args, from, to };
-    let (mut report, mut jobs) = (ClassMigration::new(from, to), Vec::new());
-    for namespace in migration.namespaces(session).await? {
-        for (workload, job) in migration.plan(&session.within(&namespace)).await? {
-            jobs.extend(job.map(|job| (report.workloads.len(), job)));
-            report.workloads.push(workload);
-        }
-    }
-    if options.dry_run {
-        return options.output.show(&report);
-    }
-    let mut outcome = Ok(());
-    if !jobs.is_empty() {
-        let question = format!(
-            "Move {} to class {to}, one at a time?",
-            words::count(jobs.len(), "workload")
-        );
-        options
-            .question
-            .confirm(options.output, &report, &question)?;
-    }
-    for (index, job) in jobs {
-        let workload = &mut report.workloads[index];
-        let left = (options.wait_limit.timeout.filter(|limit| !limit.is_zero())).map(|limit| {
-            Duration::seconds(
-                limit
-                    .to_std()
-                    .saturating_sub(started.elapsed())
-                    .as_secs()
-                    .max(1),
-            )
-        });
-        outcome = migration
-            .perform(
-                &session.within(&workload.namespace),
-                job,
-                options.for_part(left),
-            )
-            .await;
-        // A class that does not work would otherwise stop every workload in turn.
-        if let Err(error) = &outcome {
-            (workload.state, workload.message) = (State::Failed, Some(format!("{error:#}")));
-            break;
-        }
-        workload.state = State::Moved;
-    }
-    options.output.show(&report)?;
-    outcome?;
-    match report
-        .workloads
-        .iter()
-        .filter(|workload| workload.is_left())
-        .count()
-    {
-        0 => Ok(()),
-        left => refuse!(
-            "{} could not be moved off class {from}",
-            words::count(left, "workload")
-        ),
-    }
-}
 
 impl Migration<'_> {
     fn is_old(&self, claim: &Claim) -> bool {
@@ -127,7 +36,7 @@ impl Migration<'_> {
             && names.any(|name| spec.destination.class_of(name) == Some(self.to))
     }
 
-    async fn namespaces(&self, session: &Session) -> Result<BTreeSet<String>> {
+    pub(super) async fn namespaces(&self, session: &Session) -> Result<BTreeSet<String>> {
         let scope = session.namespace_or_all(self.args.all_namespaces);
         if !self.args.all_namespaces {
             session.check_namespace_exists(scope).await?;
@@ -167,9 +76,9 @@ impl Migration<'_> {
         Ok(namespaces)
     }
 
-    async fn plan(&self, session: &Session) -> Result<Vec<(Workload, Option<Job>)>> {
+    pub(super) async fn plan(&self, session: &Session) -> Result<Vec<(Workload, Option<Job>)>> {
         self.recreate_deleted_sets(session).await?;
-        let survey = request::survey(session, Some(&self.args.image)).await?;
+        let survey = planning::survey(session, Some(&self.args.image)).await?;
         draft::check_exists(session, &survey, &self.destination())?;
         let (world, namespace) = (&survey.world, &*session.namespace);
         let mut left = BTreeMap::from_iter(
@@ -218,8 +127,8 @@ impl Migration<'_> {
                 Workload::new(namespace, name, &claims),
                 Vec::from_iter(claims.iter().map(|pvc| pvc.meta.name.to_string())),
             );
-            match request::forecast(session, &mut survey.clone(), self.draft(&names)).await {
-                Ok((_, plan)) => workload.take(plan),
+            match planning::forecast(session, &mut survey.clone(), self.draft(&names)).await {
+                Ok((_, plan)) => workload.record_plan(plan),
                 Err(error) => workload.skip(format!("{error:#}")),
             }
             let job = (workload.state == State::Planned).then_some(Job::Move(names));
@@ -239,10 +148,11 @@ impl Migration<'_> {
     ) -> Result<Option<(Workload, Option<Job>)>> {
         let (world, namespace, name) = (&survey.world, &set.meta.namespace, &set.meta.name);
         let claims_of = |template: &Claim| {
-            let stem = format!("{}-{name}", template.meta.name);
-            Vec::from_iter(left.values().copied().filter(|pvc| {
-                split_ordinal(&pvc.meta.name).is_some_and(|(other, _)| other == stem)
-            }))
+            let is_of_it = |pvc: &&Claim| {
+                set.template_of_claim(&pvc.meta.name)
+                    .is_some_and(|(_, its)| its.meta.name == template.meta.name)
+            };
+            Vec::from_iter(left.values().copied().filter(is_of_it))
         };
         let templates = Vec::from_iter(set.claim_templates.iter().filter(|template| {
             self.is_old(template)
@@ -287,7 +197,7 @@ impl Migration<'_> {
             )
             .await
             {
-                Ok(prepared) => workload.take(prepared.plan),
+                Ok(prepared) => workload.record_plan(prepared.plan),
                 Err(error) => {
                     moved_alone = matches!(error.downcast_ref(), Some(Stop::Refused(_)));
                     workload.skip(format!("{error:#}"));
@@ -297,7 +207,7 @@ impl Migration<'_> {
         if moved_alone {
             let change = Change::to(set, &names, &self.destination())?;
             workload.manifest_changes = change.iter().flat_map(Change::manifest_changes).collect();
-            workload.only_templates();
+            workload.note_templates_unchanged();
         } else {
             claims
                 .iter()
@@ -324,61 +234,6 @@ impl Migration<'_> {
         }
         Ok(())
     }
-
-    fn destination(&self) -> Destination {
-        Destination {
-            class: Some(self.to.into()),
-            ..Destination::default()
-        }
-    }
-
-    fn draft(&self, claims: &[String]) -> Draft {
-        let target = Target::new(Kind::Claim, claims.first().map_or("", String::as_str));
-        Draft {
-            destination: self.destination(),
-            ..Draft::new(Action::Move, target, claims.into())
-        }
-    }
-
-    fn of_set(&self, name: &str, templates: &[String], options: RollOptions) -> Args {
-        Args {
-            target: Target::new(Kind::StatefulSet, name),
-            templates: templates.into(),
-            from_class: Some(self.from.into()),
-            options,
-            ..self.args.clone()
-        }
-    }
-
-    async fn perform(&self, session: &Session, job: Job, options: RollOptions) -> Result<()> {
-        let survey = async || request::survey(session, Some(&self.args.image)).await;
-        let (survey, operation) = match job {
-            Job::Migrate(name, templates) => {
-                return set::run(session, &self.of_set(&name, &templates, options)).await;
-            }
-            Job::Follow(name) => {
-                let survey = survey().await?;
-                let operation = survey
-                    .world
-                    .get::<Operation>(&session.namespace, &name)
-                    .cloned();
-                (
-                    survey,
-                    operation.ok_or_else(|| session.not_found(Kind::Operation, &name))?,
-                )
-            }
-            Job::Move(claims) => {
-                let mut survey = survey().await?;
-                let (operation, plan) =
-                    request::forecast(session, &mut survey, self.draft(&claims)).await?;
-                request::confirm(&plan, options.output, options.question, "Move it")?;
-                (survey, operation)
-            }
-        };
-        let mut follow = options.follow(session, "");
-        follow.subject = operation.spec.subject();
-        follow.run(&survey, vec![operation]).await
-    }
 }
 
 /// The claim templates whose class a policy declares.
@@ -396,39 +251,4 @@ fn declared_templates<'a>(world: &World, set: &'a StatefulSet) -> Vec<&'a Claim>
         })
     };
     set.claim_templates.iter().filter(declares).collect()
-}
-
-impl Workload {
-    /// A plan that is blocked would keep all later workloads waiting.
-    fn take(&mut self, plan: Plan) {
-        let problem = plan
-            .pods
-            .iter()
-            .filter(|pod| pod.outcome >= Outcome::Blocked)
-            .max_by_key(|pod| pod.outcome);
-        if let Some(pod) = problem {
-            self.skip(format!(
-                "{}: {}",
-                pod.reason.as_deref().unwrap_or_default(),
-                pod.message.as_deref().unwrap_or_default()
-            ));
-        } else if !plan.missing_permissions.is_empty() {
-            self.skip(format!(
-                "you may not {}",
-                plan.missing_permissions.join("; ")
-            ));
-        } else if !plan.skipped.is_empty() && plan.operations.is_empty() {
-            self.skip(plan.skipped.join("; "));
-        } else {
-            self.claims_left = plan.skipped;
-            self.manifest_changes = plan.manifest_changes;
-            self.warnings = plan
-                .cautions
-                .into_iter()
-                .map(|caution| caution.message)
-                .chain(plan.warnings)
-                .chain(plan.without_controller)
-                .collect();
-        }
-    }
 }

@@ -1,18 +1,20 @@
 //! `reseat rename`: the same volumes under other PVC names. Every write is made with the user's credentials.
 
+mod report;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use futures::FutureExt;
 use jiff::Timestamp;
-use serde::Serialize;
 
+use self::report::{Entry, Renames};
 use super::exit::{Stop, lacks_crds, refuse, require_permissions};
 use super::follow::WaitLimit;
 use super::reading::Session;
 use super::target::{self, Target};
-use super::terminal::{Output, Page, Progress, Question, Report, Tone};
+use super::terminal::{Output, Progress, Question};
 use crate::cluster::{Cache, Rights, Writer};
 use crate::signals::Signals;
 use reseat_api::keys;
@@ -51,24 +53,6 @@ pub struct Args {
     wait_limit: WaitLimit,
     #[command(flatten)]
     output: Output,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Renames {
-    namespace: String,
-    to_namespace: String,
-    claims: Vec<Entry>,
-    warnings: Vec<String>,
-    renamed: bool,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry {
-    claim: String,
-    new_name: String,
-    volume: String,
 }
 
 struct Renamer<'a> {
@@ -171,7 +155,7 @@ impl Renamer<'_> {
             .refresh(&[Kind::Pod, Kind::StatefulSet, Kind::Deployment].map(all))
             .await?;
         match self.cache.refresh(&[all(Kind::Operation)]).await {
-            Err(error) if !lacks_crds(&error) && error.code() != Some(403) => Err(error.into()),
+            Err(error) if !lacks_crds(&error) && !error.is_forbidden() => Err(error.into()),
             _ => Ok(()),
         }
     }
@@ -363,41 +347,4 @@ fn recorded<'a>(world: &'a World, namespace: &'a str) -> impl Iterator<Item = Re
 fn renamed_from<'a>(claim: &'a Claim, namespace: &str) -> Option<&'a str> {
     let from = claim.meta.annotations.get(keys::RENAMED_FROM)?;
     from.strip_prefix(namespace)?.strip_prefix('/')
-}
-
-impl Report for Renames {
-    const KIND: &str = "Rename";
-
-    fn draw(&self, page: &mut Page) {
-        let claims = words::count(self.claims.len(), "claim");
-        if self.renamed {
-            return match self.claims.is_empty() {
-                true => page.wrap("", Tone::Good, "That is renamed already."),
-                false => page.wrap("", Tone::Good, &format!("Renamed {claims}.")),
-            };
-        }
-        page.heading(&format!("Rename {claims} in namespace {}", self.namespace));
-        page.gap();
-        for Entry {
-            claim,
-            new_name,
-            volume,
-        } in &self.claims
-        {
-            page.item(
-                Tone::Plain,
-                &format!(
-                    "{claim} becomes {}/{new_name}, on volume {volume}",
-                    self.to_namespace
-                ),
-            );
-        }
-        page.gap();
-        page.note(
-            "Each old PVC is deleted, and a new one gets its volume. No data is copied or deleted.",
-        );
-        self.warnings
-            .iter()
-            .for_each(|warning| page.wrap("Warning: ", Tone::Warn, warning));
-    }
 }

@@ -48,7 +48,7 @@ pub fn successor_affinity(
 }
 
 /// A pod that requires the receiver's node may be unable to reach the old PVs from there.
-pub fn remove_sent_pod(Progress { inputs, operation }: Progress) -> Option<Decision> {
+pub fn remove_pod_with_affinity(Progress { inputs, operation }: Progress) -> Option<Decision> {
     operation
         .copy()
         .and(operation.spec.destination.node.as_ref())?;

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::{Claim, quantity};
 
 /// Keyed by the resource names that a ResourceQuota uses.
-pub struct Usage(BTreeMap<String, f64>);
+pub struct QuotaUsage(BTreeMap<String, f64>);
 
-impl Usage {
+impl QuotaUsage {
     pub fn of_claim(claim: &Claim) -> Self {
         let request = &claim.request;
         let of_class = format!("{}.storageclass.storage.k8s.io/", request.class_name());
@@ -64,7 +64,7 @@ impl Usage {
     }
 }
 
-impl Sum for Usage {
+impl Sum for QuotaUsage {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut total = BTreeMap::new();
         parts

@@ -22,7 +22,7 @@ pub fn patch(inputs: Inputs, review: &Review, body: &[u8]) -> Vec<PatchOperation
     // The API server may call the webhook twice.
     let Some(metadata) = review
         .metadata()
-        .filter(|metadata| is_new_pod && !metadata.is_sent())
+        .filter(|metadata| is_new_pod && !metadata.has_added_affinity())
     else {
         return Vec::new();
     };
