@@ -212,11 +212,7 @@ fn a_failed_expansion_stops_the_rollout_and_blocks_neither_a_drain_nor_a_request
     declare(&t, json!({"size": "2Gi"}));
 
     assert_says(&await_condition(&t, READY, "Blocked"), "resize2fs failed");
-    assert_eq!(
-        t.reseat()
-            .metric("reseat_policy_storage_problems", &[("reason", "Blocked")]),
-        1.0
-    );
+    await_problems(&t, "Blocked", 1.0);
     assert_storage(&t, "data-db-1", [class.name(), "1Gi"]);
     t.cordon(pods[0].node());
     t.kubectl(&format!(

@@ -79,11 +79,7 @@ fn a_volume_grows_once_for_each_reading_of_its_present_size_and_up_to_its_limit(
 
     await_size(&t, "data-db-0", "1500Mi");
     assert_says(&await_condition(&t, GROWTH, "AtLimit"), "upTo is 1500Mi");
-    assert_eq!(
-        t.reseat()
-            .metric("reseat_policy_storage_problems", &[("reason", "AtLimit")]),
-        1.0
-    );
+    await_problems(&t, "AtLimit", 1.0);
     assert!(pods.iter().all(|pod| t.survives(pod)));
     scale(&t, 3);
     assert_storage(&t, "data-db-1", [&t.namespace, "1Gi"]);
@@ -93,11 +89,7 @@ fn a_volume_grows_once_for_each_reading_of_its_present_size_and_up_to_its_limit(
     eventually("the missing reading is named", || {
         await_condition(&t, GROWTH, "NoData").contains("data-db-1 has no recent")
     });
-    assert_eq!(
-        t.reseat()
-            .metric("reseat_policy_storage_problems", &[("reason", "AtLimit")]),
-        1.0
-    );
+    await_problems(&t, "AtLimit", 1.0);
     prometheus.process.kill();
     eventually("the failure is named", || {
         await_condition(&t, GROWTH, "NoData").contains("query to Prometheus failed")

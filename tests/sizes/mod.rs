@@ -45,6 +45,16 @@ fn await_condition(t: &Fixture, kind: &str, reason: &str) -> String {
     })
 }
 
+/// The metric follows the condition.
+#[track_caller]
+fn await_problems(t: &Fixture, reason: &str, count: f64) {
+    eventually(&format!("the metric for {reason} is {count}"), || {
+        t.reseat()
+            .metric("reseat_policy_storage_problems", &[("reason", reason)])
+            == count
+    });
+}
+
 #[track_caller]
 fn assert_storage(t: &Fixture, claim: &str, expected: [&str; 2]) {
     assert_eq!(storage(&t.get(CLAIM, claim)), expected, "{claim}");
@@ -58,7 +68,7 @@ fn operations_by(t: &Fixture, trigger: &str) -> Vec<Value> {
 }
 
 /// A Deployment whose one pod mounts a new PVC of the same name.
-fn deploy_with_claim(t: &Fixture, name: &str) {
+pub fn deploy_with_claim(t: &Fixture, name: &str) {
     t.create(t.claim(name));
     let volumes = json!([{"name": "files", "persistentVolumeClaim": {"claimName": name}}]);
     t.deploy(

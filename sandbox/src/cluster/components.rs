@@ -164,6 +164,8 @@ impl Components {
         let mut command = self.scratch.command(self.programs.path(program));
         // The user's ETCD_* and proxy settings are meant for other clusters.
         command.env_clear().args(flags);
+        // Go uses no proxy for a loopback address.
+        command.env("HTTPS_PROXY", format!("http://{}", *super::tunnel::PROXY));
         if cfg!(target_arch = "aarch64") {
             command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
         }

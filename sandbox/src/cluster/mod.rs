@@ -4,6 +4,7 @@
 
 mod components;
 mod credentials;
+pub(crate) mod tunnel;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

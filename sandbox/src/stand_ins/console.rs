@@ -97,7 +97,7 @@ impl Console {
                 thread::spawn(move || serve(stream, tls, &api, &shared).ok());
             }
         });
-        t.set_kubelet_port(port);
+        t.set_kubelet_endpoint("127.0.0.1", port);
         Ok(Self { state, port })
     }
 

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::Fixture;
 use crate::client::kinds::POD;
 use crate::client::{Api, Object};
+use crate::cluster::tunnel::KUBELET_ADDRESS;
 use crate::process::lock;
 
 /// One file system, which has 1,000 inodes.
@@ -68,7 +69,7 @@ impl Statistics {
                 thread::spawn(move || serve(stream, tls, &api, &namespace, &claims).ok());
             }
         });
-        t.set_kubelet_port(port);
+        t.set_kubelet_endpoint(KUBELET_ADDRESS, port);
         Ok(Self { claims, port })
     }
 
