@@ -87,16 +87,28 @@ const MOVES: [Scenario; 13] = [
     }),
 ];
 
+const SINCE_0_3_0: [Scenario; 2] = [
+    ("declared", |run| {
+        let trap = run.trap_status("phase", "Removing");
+        let storage = json!([{"claim": "data", "size": "2Gi"}]);
+        run.t
+            .patch(POLICY, run.app, json!({"spec": {"storage": storage}}));
+        run.kill_at(trap);
+    }),
+    ("renaming", Run::rename_until_the_old_pvc_is_deleted),
+];
+
 #[test]
 #[ignore = "writes files, and needs a released binary"]
 fn write_the_missing_snapshots() {
     let release = format!("v{}", released_version());
     let scenarios = match &*release {
-        "v0.1.0" => &REPLACEMENTS[..],
-        _ => &MOVES[..],
+        "v0.1.0" => REPLACEMENTS.to_vec(),
+        "v0.2.0" => MOVES.to_vec(),
+        _ => [&MOVES[..], &SINCE_0_3_0].concat(),
     };
     let cluster = Arc::new(Cluster::start().unwrap());
-    for &(name, steps) in scenarios {
+    for (name, steps) in scenarios {
         let path = snapshot::path(&release, name);
         if !path.exists() {
             let run = Run::new(&cluster, name, release != "v0.1.0");
@@ -226,6 +238,27 @@ impl Run {
         t.cli(&format!("roll {} --yes --detach", self.app)).ok();
         t.await_reason(&t.await_operation(&second), "PodTerminating");
         t.kill_reseat();
+    }
+
+    fn rename_until_the_old_pvc_is_deleted(&self) {
+        let (t, pod) = (&self.t, self.t.get(POD, &self.pod));
+        t.patch(STATEFUL_SET, self.app, json!({"spec": {"replicas": 0}}));
+        t.await_gone(&pod);
+        t.kill_reseat();
+        let trap = self
+            .proxy
+            .trap(Moment::After, |call| call.method == "DELETE");
+        let kubeconfig =
+            t.cluster
+                .write_kubeconfig(&self.proxy.url(), t.cluster.admin_token(), &t.namespace);
+        let rename = format!(
+            "rename pvc/data-{} new --yes --kubeconfig={}",
+            self.pod,
+            kubeconfig.unwrap().display()
+        );
+        let command = crate::cli::spawn(t, &rename);
+        trap.await_caught();
+        command.kill();
     }
 
     /// The objects, once Kubernetes has changed none of them for two seconds.

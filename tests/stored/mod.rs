@@ -16,6 +16,7 @@ use crate::volumes::{class, volume};
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 const V0_1_0: &str = "v0.1.0";
 const V0_2_0: &str = "v0.2.0";
+const V0_3_0: &str = "v0.3.0";
 
 /// The operation succeeds with a new PV, and an undo brings the old PV back.
 fn assert_finishes_from(release: &'static str, phase: &str) {
@@ -57,6 +58,7 @@ fn a_draining_operation_resumes() {
 fn a_removing_operation_resumes() {
     assert_finishes_from(V0_1_0, "removing");
     assert_finishes_from(V0_2_0, "removing");
+    assert_finishes_from(V0_3_0, "removing");
 }
 
 #[test]
@@ -143,6 +145,7 @@ fn moves_rolls_and_hooks_keep_every_field_and_can_be_read() {
 fn a_succeeded_operation_can_be_undone() {
     assert_finishes_from(V0_1_0, "succeeded");
     assert_finishes_from(V0_2_0, "succeeded");
+    assert_finishes_from(V0_3_0, "succeeded");
 }
 
 #[test]
@@ -221,7 +224,7 @@ fn shape(value: &Value) -> BTreeSet<String> {
 
 #[test]
 fn this_release_writes_the_fields_of_the_latest_files() {
-    let mut scene = Scene::new(V0_2_0);
+    let mut scene = Scene::new(V0_3_0);
     let (pod, pvc) = scene.deploy();
     let t = &scene.t;
     t.start_reseat(&[]);
@@ -246,9 +249,8 @@ fn this_release_writes_the_fields_of_the_latest_files() {
         keys.filter(|key| key.starts_with("/reseat.dev/")).collect()
     };
     let kept = t.get(VOLUME, pvc.volume());
-    let mut expected = reseat_annotations(&scene.load("kept-volume"));
-    // Not in any release yet. The next release's files have it.
-    expected.push("/reseat.dev/replaced-request".into());
-    expected.sort();
-    assert_eq!(reseat_annotations(&kept), expected);
+    assert_eq!(
+        reseat_annotations(&kept),
+        reseat_annotations(&scene.load("kept-volume"))
+    );
 }

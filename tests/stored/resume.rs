@@ -5,7 +5,7 @@
 use std::thread;
 
 use super::snapshot::{Snapshot, files_in};
-use super::{V0_1_0, V0_2_0};
+use super::{V0_1_0, V0_2_0, V0_3_0};
 use crate::hand_over::{HAND_OVER, assert_in_use_again, assert_kept, disk};
 use crate::support::*;
 
@@ -64,8 +64,18 @@ fn await_clean_up(t: &Fixture, pvs: usize) {
     });
 }
 
-fn assert_moves_succeed(names: &[&str]) {
-    let (t, snapshots) = restore(V0_2_0, names);
+const BEFORE_THE_COMMIT: [&str; 3] = ["queued", "copying", "draining"];
+const AFTER_THE_COMMIT: [&str; 6] = [
+    "committed",
+    "stopped",
+    "cold-last-pass",
+    "verified",
+    "reserved",
+    "recovering",
+];
+
+fn assert_moves_succeed(release: &str, names: &[&str]) {
+    let (t, snapshots) = restore(release, names);
     let history = t.record_kinds(&[CLAIM]);
 
     t.start_reseat(&[]);
@@ -88,23 +98,52 @@ fn assert_moves_succeed(names: &[&str]) {
 
 #[test]
 fn a_0_2_0_move_succeeds_from_before_the_commit() {
-    assert_moves_succeed(&["queued", "copying", "draining"]);
+    assert_moves_succeed(V0_2_0, &BEFORE_THE_COMMIT);
 }
 
 #[test]
 fn a_0_2_0_move_succeeds_from_after_the_commit() {
-    assert_moves_succeed(&[
-        "committed",
-        "stopped",
-        "cold-last-pass",
-        "verified",
-        "reserved",
-        "recovering",
-    ]);
+    assert_moves_succeed(V0_2_0, &AFTER_THE_COMMIT);
 }
 
 #[test]
 fn a_0_2_0_move_rolls_back_to_its_original_pv() {
+    assert_moves_roll_back(V0_2_0);
+}
+
+#[test]
+fn a_0_3_0_move_succeeds_from_before_the_commit() {
+    assert_moves_succeed(V0_3_0, &BEFORE_THE_COMMIT);
+}
+
+#[test]
+fn a_0_3_0_move_succeeds_from_after_the_commit() {
+    assert_moves_succeed(V0_3_0, &[&AFTER_THE_COMMIT[..], &["declared"]].concat());
+}
+
+#[test]
+fn a_0_3_0_move_rolls_back_to_its_original_pv() {
+    assert_moves_roll_back(V0_3_0);
+}
+
+#[test]
+fn a_0_3_0_rename_is_finished_by_a_second_run() {
+    let (t, snapshots) = restore(V0_3_0, &["renaming"]);
+    let pv = snapshots[0].all(VOLUME).remove(0);
+
+    t.cli("rename pvc/data-renaming-0 new --yes").ok();
+
+    let renamed = t.get(CLAIM, "new");
+    assert_eq!((renamed.phase(), renamed.volume()), ("Bound", pv.name()));
+    assert_has_files_of(&t, pv.name(), &snapshots[0], pv.name());
+    assert_eq!(
+        t.get(VOLUME, pv.name())
+            .text("/spec/persistentVolumeReclaimPolicy"),
+        "Delete"
+    );
+}
+
+fn assert_moves_roll_back(release: &str) {
     let rolling_back = [
         "rolling-back",
         "back-reserved",
@@ -112,7 +151,7 @@ fn a_0_2_0_move_rolls_back_to_its_original_pv() {
         "rolled-back",
     ];
     let cancelled_now = ["stopped", "verified"];
-    let (t, snapshots) = restore(V0_2_0, &[&rolling_back[..], &cancelled_now].concat());
+    let (t, snapshots) = restore(release, &[&rolling_back[..], &cancelled_now].concat());
     for snapshot in &snapshots[rolling_back.len()..] {
         let cancel = json!({"spec": {"cancel": true}});
         t.patch(OPERATION, operation(snapshot, "Move").name(), cancel);

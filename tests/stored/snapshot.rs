@@ -84,8 +84,12 @@ impl Snapshot {
         let replaced_at = |pv: &Value| pv.annotation("reseat.dev/replaced-at")?.parse().ok();
         let first: Option<Timestamp> = self.all(VOLUME).iter().filter_map(replaced_at).min();
         let age = Timestamp::now().duration_since(first.unwrap_or(self.captured_at));
-        let time = Regex::new(r"\d{4}-\d\d-\d\dT[\d:]{8}(\.\d+)?Z").unwrap();
+        let time = Regex::new(r#"(?:declaredAt":")?\d{4}-\d\d-\d\dT[\d:]{8}(\.\d+)?Z"#).unwrap();
         let shift = |found: &Captures| {
+            // This one identifies a declaration, and is in an operation's immutable spec.
+            if found[0].starts_with("declaredAt") {
+                return found[0].to_owned();
+            }
             let time = found[0].parse::<Timestamp>().unwrap() + age;
             let digits = found.get(1).map_or(0, |fraction| fraction.len() - 1);
             format!("{time:.digits$}")
@@ -213,7 +217,7 @@ impl Snapshot {
         let pods = self.all(POD);
         let set = &self.all(STATEFUL_SET)[0];
         // The StatefulSet has created a pod even if the snapshot has none.
-        let is_missing = pods.iter().all(is_movers);
+        let is_missing = pods.iter().all(is_movers) && set["spec"]["replicas"] != 0;
         let surplus = is_missing.then(|| t.await_ready(&format!("{}-0", set.name())));
         for pvc in self.all(CLAIM).iter().filter(|pvc| pvc.is_terminating()) {
             t.delete(CLAIM, pvc.name());
@@ -264,7 +268,7 @@ fn create_pvc(t: &Fixture, stored: &Value) -> Value {
     t.until(CLAIM, pvc.name(), "is Bound", |pvc| pvc.phase() == "Bound")
 }
 
-/// The name that release 0.2.0 gives a mover or its PVC. A later release must look for the same name.
+/// The name that releases since 0.2.0 give a mover or its PVC. A later release must look for the same name.
 fn derived_name(object: &Value) -> String {
     let (role, (prefix, _)) = (
         object.label(MOVER).unwrap(),
