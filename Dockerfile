@@ -17,13 +17,14 @@ RUN --mount=type=cache,id=reseat-registry,target=/usr/local/cargo/registry \
     --mount=type=cache,id=reseat-target,target=/cache \
     touch src/lib.rs src/main.rs crates/*/src/lib.rs && \
     RUSTFLAGS="-C target-feature=+crt-static" cargo install --locked --path . --root /out \
-      --profile "${PROFILE}" --target "$(rustc --print host-tuple)" --target-dir /cache
+      --profile "${PROFILE}" --target "$(rustc --print host-tuple)" --target-dir /cache && \
+    install -D -m 644 LICENSE /out/licenses/LICENSE
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="reseat" \
       org.opencontainers.image.description="Gives a Kubernetes stateful pod a new disk, safely and with undo" \
       org.opencontainers.image.licenses="Apache-2.0"
-COPY LICENSE /licenses/LICENSE
+COPY --from=build /out/licenses /licenses
 COPY --from=build /out/bin/reseat /usr/local/bin/reseat
 # A number, because the chart names no user and asks the kubelet to check that this is not root.
 USER 65532:65532

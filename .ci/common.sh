@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What `run` and `long` start with.
+# What the other scripts here start with.
 cd "$(dirname "$0")/.." || exit
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/reseat-ci
@@ -17,6 +17,22 @@ step() {
 apt_install() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+conda_install() { # FOLDER PACKAGE...
+  local client
+  for client in micromamba mamba conda; do
+    command -v "$client" >/dev/null || continue
+    "$client" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+    return
+  done
+  echo "micromamba, mamba or conda must be on the PATH" >&2
+  return 1
+}
+
+# Runs an audit, a move, a copy and browse with this command line, which may begin with an emulator.
+check_installed() {
+  PACKAGED_RESEAT=$1 cargo test --locked --test cluster standalone::packaged -- --ignored
 }
 
 install_file_system_tools() {

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [upgrade, install, stories, faults, schedules, mutations, kubelets]
+        suite: [upgrade, install, stories, faults, schedules, mutations, dependencies, kubelets]
     steps:
       - uses: actions/checkout@v4
         with:

@@ -1,5 +1,5 @@
 image:
-  # No image is published: build the Dockerfile and push it where your nodes can pull it.
+  # A release's chart names its image here. From a checkout, build the Dockerfile and push it where your nodes can pull it.
   repository: reseat
   # Empty means the chart's appVersion. A digest wins over the tag.
   tag: ""

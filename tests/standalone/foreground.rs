@@ -11,7 +11,7 @@ use crate::moves::{assert_no_leftovers, is_on};
 
 const POLICIES: &str = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
 
-fn bare_cluster() -> (Fixture, Console) {
+pub fn bare_cluster() -> (Fixture, Console) {
     let t = private_setup()
         .controller_id("default")
         .without_crds()
@@ -55,7 +55,7 @@ fn await_operation(t: &Fixture, command: &Process) -> Value {
 
 /// Runs a command to its end, without the minute for which each successor must stay Ready.
 #[track_caller]
-fn finish(t: &Fixture, command: Process) -> String {
+pub fn finish(t: &Fixture, command: Process) -> String {
     eventually("the command has ended", || {
         let is_settling = |op: &&Value| op.text("/status/reason") == "Settling";
         open_operations(t)

@@ -3,6 +3,7 @@
 mod browse;
 mod copy;
 mod foreground;
+mod packaged;
 mod rename;
 
 use reseat_sandbox::process::{Process, Signal};
