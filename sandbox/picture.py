@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the README's picture from a real run on the cluster of `cargo demo --keep`.
+"""Draws the tutorial's picture from a real run on the cluster of `cargo demo --keep`.
 
 Any arguments are the command that starts the demo instead.
 """

@@ -1,6 +1,8 @@
 //! Checks the docs against the repository and the binary.
 
+mod console;
 mod links;
+mod situations;
 mod tutorial;
 
 use std::fs;

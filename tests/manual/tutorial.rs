@@ -5,38 +5,7 @@ use std::process::Command;
 use reseat_sandbox::process::{Ran, Scratch};
 
 use super::*;
-use crate::support::{RESEAT, eventually, unwrapped};
-
-/// Follows each command's output, and is followed by its exit code.
-const END: &str = "\n-- exit ";
-
-/// A person does not type fast enough to ask about an operation before its checks have run.
-const AWAIT_CHECKS: &str = "while kubectl get podop -o 'jsonpath={range .items[*]}[{.status.reason}]{end}' | grep -qE '\\[(Opened)?\\]'; do sleep 0.1; done\n";
-
-/// The commands of the `console` blocks, each with the output that the page shows.
-fn steps(page: &str) -> Vec<(&str, Vec<&str>)> {
-    let blocks = page
-        .split("```")
-        .filter_map(|block| block.strip_prefix("console"));
-    let mut steps: Vec<(_, Vec<_>)> = Vec::new();
-    for line in blocks.flat_map(str::lines).filter(|line| !line.is_empty()) {
-        match line.strip_prefix("$ ") {
-            Some(command) => steps.push((command, Vec::new())),
-            None => steps.last_mut().unwrap().1.push(line),
-        }
-    }
-    steps
-}
-
-/// Whether `output` has the lines in this order, however it is spaced. `…` stands for anything.
-fn shows(output: &str, lines: &[&str]) -> bool {
-    let output = unwrapped(output);
-    let mut parts = lines.iter().flat_map(|line| line.split('…')).map(unwrapped);
-    let rest = parts.try_fold(output.as_str(), |rest, part| {
-        Some(rest.split_once(&part)?.1)
-    });
-    rest.is_some()
-}
+use crate::support::{RESEAT, eventually};
 
 /// `cargo test` builds the examples, but not when it is given `--test`.
 fn demo() -> PathBuf {
@@ -71,35 +40,14 @@ fn each_command_prints_what_the_tutorial_shows() {
         Some(demo.log()).filter(|log| log.contains("docs/tutorial.md"))
     });
 
-    let page = read("docs/tutorial.md");
-    let steps = steps(&page);
-    assert!(steps.len() > 10);
-    let exports = log
-        .lines()
-        .filter(|line| line.trim().starts_with("export "));
-    let commands = steps.iter().map(|(command, _)| {
-        let pause = command.starts_with("reseat why").then_some(AWAIT_CHECKS);
-        format!("{}{command}\nprintf '{END}%s\\0' $?", pause.unwrap_or(""))
-    });
-    let script: Vec<_> = exports.map(String::from).chain(commands).collect();
-    let mut shell = scratch.command("timeout");
-    shell.args(["--foreground", "600", "sh", "-c"]);
-    shell.arg(format!("exec 2>&1\n{}", script.join("\n")));
-    let transcript = Ran::from(shell.current_dir(scratch.path())).stdout;
-
-    let mut results = transcript.split('\0');
-    for (command, lines) in steps {
-        let result = results.next().unwrap_or_default();
-        let (output, code) = result.split_once(END).unwrap_or((result, "never"));
-        let expected = if command.ends_with("# refused") {
-            "3"
-        } else {
-            "0"
-        };
-        assert!(
-            code == expected && shows(output, &lines),
-            "$ {command}\n{output}\nexit: {code}\nThe page shows:\n{}",
-            lines.join("\n")
-        );
-    }
+    let exports = Vec::from_iter(
+        log.lines()
+            .filter(|line| line.trim().starts_with("export ")),
+    );
+    let mut timeout = scratch.command("timeout");
+    console::assert_prints_what_it_shows(
+        "docs/tutorial.md",
+        timeout.current_dir(scratch.path()),
+        &exports.join("\n"),
+    );
 }

@@ -137,7 +137,7 @@ pub fn is_on(t: &Fixture, claim: &str, node: &str) -> bool {
 }
 
 /// Runs `deploy` while only this node is schedulable.
-fn on_node<T>(t: &Fixture, node: &str, deploy: impl FnOnce() -> T) -> T {
+pub fn on_node<T>(t: &Fixture, node: &str, deploy: impl FnOnce() -> T) -> T {
     let others = || t.nodes.iter().filter(|other| *other != node);
     others().for_each(|other| t.cordon(other));
     let deployed = deploy();

@@ -115,7 +115,7 @@ fn check_intended(
         && operation.status.reason == "Completed"
     {
         story.note("field managers restored", store.revision());
-        let is_restored = |pvc: &Claim| !pvc.meta.is_spec_reseats || pvc.meta.deleting;
+        let is_restored = |pvc: &Claim| !pvc.meta.reseat_manages_spec || pvc.meta.deleting;
         require(
             store.ever(&pin.name, since, |pvc| pvc.is_none_or(is_restored)),
             MANAGERS,

@@ -38,7 +38,7 @@ impl Store {
         }
         // Whoever creates an object manages its fields.
         if let (Effect::CreateClaim { .. }, Some(claim)) = (effect, &mut left) {
-            claim.meta_mut().is_spec_reseats = true;
+            claim.meta_mut().reseat_manages_spec = true;
         }
         self.set(kind, name, left);
         Ok(())

@@ -74,7 +74,7 @@ fn the_new_pvc_gets_the_field_managers_and_its_pv_the_reclaim_policy_of_the_old_
     let mut simulation = moving(scenario, TO_NODE_0, Operation::is_copy_verified);
     step_while(&mut simulation, |sim| claim(sim).is_some());
     step_while(&mut simulation, |sim| claim(sim).is_none());
-    assert!(claim(&simulation).unwrap().meta.is_spec_reseats);
+    assert!(claim(&simulation).unwrap().meta.reseat_manages_spec);
     assert!(copy(&simulation).unwrap().is_retained());
 
     simulation.settle().unwrap();
@@ -83,6 +83,6 @@ fn the_new_pvc_gets_the_field_managers_and_its_pv_the_reclaim_policy_of_the_old_
         &simulation.around.cluster.store,
         claim(&simulation).unwrap(),
     );
-    assert!(!new.meta.is_spec_reseats);
+    assert!(!new.meta.reseat_manages_spec);
     assert_eq!(store.volume_of(new).unwrap().reclaim_policy, "Delete");
 }
