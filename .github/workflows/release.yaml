@@ -22,7 +22,7 @@ jobs:
           echo "IMAGE_REPOSITORY=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_ENV"
           echo "DOWNLOAD_URL=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME" >>"$GITHUB_ENV"
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends buildah qemu-user wine wine64
+          sudo apt-get install -y -qq --no-install-recommends buildah gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user wine wine64
       - uses: ./.github/actions/run-as-root
         with:
           command: .ci/release build && .ci/release check
@@ -76,4 +76,5 @@ jobs:
         run: |
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           IMAGE_REPOSITORY=ghcr.io/${GITHUB_REPOSITORY,,} .ci/release publish
-          gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md target/dist/*
+          gh release create "$GITHUB_REF_NAME" --verify-tag \
+            --notes "See the [changelog]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/CHANGELOG.md)." target/dist/*

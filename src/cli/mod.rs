@@ -67,7 +67,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Verb(Verb),
+    Verb(Box<Verb>),
     #[cfg(target_os = "linux")]
     #[command(flatten)]
     InCluster(in_cluster::Command),

@@ -1,8 +1,7 @@
 //! Asks Prometheus how full the volumes are: three queries in each interval, however many there are.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,7 +16,7 @@ use crate::metrics;
 use reseat_api::printable;
 use reseat_core::reconciler::{Key, Reconciler};
 use reseat_core::world::views::{Assigned, Claim, Policy};
-use reseat_core::world::{Inputs, Reading, Readings, Text, escape};
+use reseat_core::world::{Inputs, Reading, Readings, escape};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// Enough for 300,000 PVCs.
@@ -31,31 +30,60 @@ pub struct Prometheus {
 }
 
 #[derive(Deserialize)]
-struct Answer<'a> {
-    #[serde(borrow)]
-    data: Data<'a>,
+struct Answer {
+    data: Data,
 }
 
 #[derive(Deserialize)]
-struct Data<'a> {
-    #[serde(borrow)]
-    result: Vec<Sample<'a>>,
+struct Data {
+    result: Values,
+}
+
+/// One query's result, sorted by PVC.
+#[derive(Deserialize)]
+struct Values(Vec<Value>);
+
+/// It has a hash in place of the PVC's names, which would take most of the memory.
+#[derive(Deserialize)]
+#[serde(from = "Sample")]
+struct Value {
+    pvc: u64,
+    number: f64,
 }
 
 #[derive(Deserialize)]
-struct Sample<'a> {
-    #[serde(borrow)]
-    metric: Labels<'a>,
-    value: (f64, &'a str),
+struct Sample {
+    metric: Labels,
+    value: (f64, String),
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Labels<'a> {
-    #[serde(borrow)]
-    namespace: Cow<'a, str>,
-    #[serde(borrow)]
-    persistentvolumeclaim: Cow<'a, str>,
+struct Labels {
+    namespace: String,
+    persistentvolumeclaim: String,
+}
+
+fn hash_of(namespace: &str, name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((namespace, name))
+}
+
+impl From<Sample> for Value {
+    fn from(Sample { metric, value }: Sample) -> Self {
+        Self {
+            pvc: hash_of(&metric.namespace, &metric.persistentvolumeclaim),
+            number: value.1.parse().unwrap_or(f64::NAN),
+        }
+    }
+}
+
+impl Values {
+    fn of(&self, claim: &Claim) -> Option<f64> {
+        let pvc = hash_of(&claim.meta.namespace, &claim.meta.name);
+        let index = self.0.binary_search_by_key(&pvc, |value| value.pvc).ok()?;
+        // A file system with no limit on inodes gives NaN.
+        Some(self.0[index].number).filter(|number| number.is_finite())
+    }
 }
 
 /// Parses `--prometheus-url`.
@@ -85,6 +113,8 @@ impl Prometheus {
 
     /// Runs for ever, and asks only while this replica leads a policy that has `grow`.
     pub async fn run(self, controller: &Controller) -> Infallible {
+        // One for all answers. Otherwise the allocator keeps a freed one for each thread.
+        let mut buffer = Vec::new();
         loop {
             let policies = controller.with_inputs(growing_policies);
             if policies.is_empty() || !controller.queues.is_open() {
@@ -94,13 +124,16 @@ impl Prometheus {
                 tokio::time::sleep(IDLE.min(self.interval)).await;
                 continue;
             }
-            let readings = self.read(controller).await.unwrap_or_else(|error| {
-                tracing::warn!(
-                    error = printable(&format!("{error:#}"), 600),
-                    "cannot ask Prometheus, so no volume grows"
-                );
-                Readings::Failed
-            });
+            let readings = self
+                .read(controller, &mut buffer)
+                .await
+                .unwrap_or_else(|error| {
+                    tracing::warn!(
+                        error = printable(&format!("{error:#}"), 600),
+                        "cannot ask Prometheus, so no volume grows"
+                    );
+                    Readings::Failed
+                });
             controller.cache.amend(|world| world.usage = readings);
             for key in policies {
                 // A reconcile may read from the API server, so only those that have something to write are queued.
@@ -115,73 +148,47 @@ impl Prometheus {
 
     /// After a move, the old node may still report a PVC. The largest capacity and the most free space are then
     /// both the new volume's. Capacity is read first, so that it is never newer than the free space.
-    async fn read(&self, controller: &Controller) -> Result<Readings> {
-        let (at, mut claims) = (Timestamp::now(), BTreeMap::new());
+    async fn read(&self, controller: &Controller, buffer: &mut Vec<u8>) -> Result<Readings> {
+        let at = Timestamp::now();
         let (capacity, age) = (
             "kubelet_volume_stats_capacity_bytes",
             Readings::MAX_AGE.to_std().as_secs(),
         );
         let recent = format!("{capacity} and timestamp({capacity}) > time() - {age}");
-        let mut capacities = BTreeMap::new();
-        self.ask(controller, &recent, |uid, bytes| {
-            _ = capacities.insert(uid.clone(), bytes as u64)
-        })
-        .await?;
+        let capacities = self.ask(&recent, buffer).await?;
         let free_bytes = format!("kubelet_volume_stats_available_bytes / {capacity}");
-        self.ask(controller, &free_bytes, |uid, free| {
-            claims.extend(capacities.remove_entry(uid).map(|(uid, capacity)| {
-                (
-                    uid,
-                    Reading {
-                        capacity,
-                        fullness: 1.0 - free,
-                    },
-                )
-            }));
-        })
-        .await?;
+        let free_bytes = self.ask(&free_bytes, buffer).await?;
         let free_inodes = "kubelet_volume_stats_inodes_free / kubelet_volume_stats_inodes";
-        self.ask(controller, free_inodes, |uid, free| {
-            if let Some(reading) = claims.get_mut(uid) {
-                reading.fullness = reading.fullness.max(1.0 - free);
-            }
-        })
-        .await?;
+        let free_inodes = self.ask(free_inodes, buffer).await?;
+        let reading_of = |claim: &Claim| {
+            let free = free_bytes
+                .of(claim)?
+                .min(free_inodes.of(claim).unwrap_or(1.0));
+            let reading = Reading {
+                capacity: capacities.of(claim)? as u64,
+                fullness: 1.0 - free,
+            };
+            Some((claim.meta.uid.clone(), reading))
+        };
+        let world = controller.cache.world();
+        let managed = (world.all::<Claim>("")).filter(|pvc| world.has_pods_of(&pvc.meta.namespace));
+        let claims = managed.filter_map(reading_of).collect();
         Ok(Readings::Answered { at, claims })
     }
 
-    /// Calls `take` with the UID of each PVC, and its largest value.
-    async fn ask(
-        &self,
-        controller: &Controller,
-        expression: &str,
-        mut take: impl FnMut(&Text, f64),
-    ) -> Result<()> {
+    /// The largest value for each PVC.
+    async fn ask(&self, expression: &str, buffer: &mut Vec<u8>) -> Result<Values> {
         let query = format!("max by (namespace, persistentvolumeclaim) ({expression})");
-        let body = tokio::time::timeout(TIMEOUT, self.get(&query))
+        let received = tokio::time::timeout(TIMEOUT, self.get(&query, buffer))
             .await
             .context("it did not answer in time")
             .flatten();
-        let answer = body.and_then(|body| {
-            let answer: Answer =
-                serde_json::from_slice(&body).context("its answer is not the result of a query")?;
-            let world = controller.cache.world();
-            for Sample { metric, value } in answer.data.result {
-                let claim = world.get::<Claim>(&metric.namespace, &metric.persistentvolumeclaim);
-                // A file system with no limit on inodes gives NaN.
-                let value = value
-                    .1
-                    .parse::<f64>()
-                    .ok()
-                    .filter(|value| value.is_finite());
-                if let Some((claim, value)) = claim
-                    .filter(|_| world.has_pods_of(&metric.namespace))
-                    .zip(value)
-                {
-                    take(&claim.meta.uid, value);
-                }
-            }
-            Ok(())
+        let answer = received.and_then(|()| {
+            let answer: Answer = serde_json::from_slice(buffer)
+                .context("its answer is not the result of a query")?;
+            let mut values = answer.data.result;
+            values.0.sort_unstable_by_key(|value| value.pvc);
+            Ok(values)
         });
         metrics::PROMETHEUS_QUERIES
             .with_label_values(&[if answer.is_ok() { "answered" } else { "failed" }])
@@ -189,15 +196,15 @@ impl Prometheus {
         answer
     }
 
-    async fn get(&self, query: &str) -> Result<Vec<u8>> {
+    async fn get(&self, query: &str, bytes: &mut Vec<u8>) -> Result<()> {
         let request =
             Request::get(format!("/api/v1/query?query={}", escape(query))).body(Body::empty())?;
         let response = self.client.send(request).await?;
-        let (status, mut body, mut bytes) = (
+        let (status, mut body) = (
             response.status(),
             Limited::new(response.into_body(), LARGEST_ANSWER),
-            Vec::new(),
         );
+        bytes.clear();
         while let Some(frame) = body.frame().await {
             bytes.extend_from_slice(
                 &frame
@@ -207,9 +214,9 @@ impl Prometheus {
             );
         }
         if !status.is_success() {
-            bail!("it answered {status}: {}", String::from_utf8_lossy(&bytes));
+            bail!("it answered {status}: {}", String::from_utf8_lossy(bytes));
         }
-        Ok(bytes)
+        Ok(())
     }
 }
 

@@ -46,7 +46,7 @@ fill_past_the_first_size() {
   prints 1Gi field pvc/data-ledger-0 .status.capacity.storage
   prints "Growth $1 Succeeded" field podop '.items[*].spec.trigger} {.items[*].spec.action} {.items[*].status.phase'
   prints AtLimit field reseatpolicy/ledger '.status.conditions[?(@.type=="GrowthActive")].reason'
-  reseat status | tee /dev/stderr | grep -Eq '[0-9]Mi used'
+  reseat status | grep -E '[0-9]Mi used'
 }
 
 part_expands() {
