@@ -284,3 +284,21 @@ fn in_a_restricted_namespace_the_movers_are_the_workloads_user() {
         sender.label("app").is_none() && sender["spec"]["automountServiceAccountToken"] == false
     );
 }
+
+#[test]
+fn a_pod_that_a_drain_left_pending_moves_without_the_hooks_that_would_run_in_it() {
+    let t = fixture();
+    let hook =
+        json!({"name": "checkpoint", "at": "BeforeRemove", "http": {"port": 8080, "path": "/"}});
+    let (pod, data) = single_replica(&t, json!({"hooks": [hook]}));
+    t.cordon(pod.node());
+    t.delete(POD, "db-0");
+    t.until(POD, "db-0", "cannot be scheduled", |next| {
+        next.uid() != pod.uid() && !next.items("/status/conditions").is_empty()
+    });
+
+    run(&t, "move db-0 --wait");
+
+    assert_ne!(t.await_ready("db-0").node(), pod.node());
+    assert_holds(&t, DATA, &data);
+}

@@ -90,7 +90,8 @@ impl<'a> Case<'a> {
             operation: self.operation,
             policy: self.policy,
             pod: Some(self.pod),
-            is_pod_dead: self.is_pod_dead(),
+            // A pod that is on no node can answer nothing, and a move takes nothing from it.
+            is_pod_dead: self.is_pod_dead() || self.operation.is_move() && self.pod.node.is_none(),
         }
     }
 }
