@@ -148,6 +148,21 @@ fn check_intended(
         _ => return Ok(()),
     };
     story.note(what, store.revision());
+    // An empty PV is provisioned for a pod. Until there is one, the new PVC can only ask for the right PV.
+    if spec.action == Action::Replace
+        && pin.spare.is_none()
+        && operation.status.reason == "NoSuccessorDue"
+    {
+        let asks_for_it = |pvc: &Claim| {
+            pvc.meta.uid != pin.uid
+                && pvc.volume.is_none()
+                && (to.class_of(&pin.name)).is_none_or(|class| pvc.request.class_name() == class)
+                && least.is_none_or(|bytes| pvc.request.bytes >= bytes)
+        };
+        if to.node.is_none() && (Window { store, since }).saw(&pin.name, asks_for_it) {
+            return Ok(());
+        }
+    }
     let is_intended = |claim: &Claim, volume: &Volume| match &pin.restore {
         Some(kept) => {
             volume.meta.uid == kept.uid && claim.request.class.as_ref() == Some(&volume.class)

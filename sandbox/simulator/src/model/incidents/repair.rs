@@ -81,7 +81,7 @@ impl Cluster {
                     }
                 }
                 Some("NoSpareVolume") => self.provide_spares(ordinal, &node),
-                Some("NoNodeForSuccessor" | "CannotMove" | "CannotWipe") => {
+                Some("NoNodeForSuccessor" | "CannotMove" | "CannotWipe" | "Unreadable") => {
                     self.perform(Incident::Cancel, ordinal);
                 }
                 Some("ClaimHeld") => {
