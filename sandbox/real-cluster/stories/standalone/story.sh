@@ -74,4 +74,6 @@ reseat uninstall --yes
 await "$patience" prints "" kubectl get crds,validatingadmissionpolicies -o name
 await "$patience" prints "" kubectl get namespace reseat-system --ignore-not-found -o name
 kubectl delete namespace standalone --wait=false
+# The dropped PV has Retain, and the story `life` expects no PV with reseat's annotations.
+kubectl delete pv node2-standalone-1
 step "Proved"
