@@ -124,3 +124,25 @@ fn what_cannot_be_moved_is_listed_with_its_remedy_and_keeps_the_node_held() {
     assert!(!is_on(&t, DATA, node));
     assert_holds(&t, DATA, &data);
 }
+
+#[test]
+fn the_volume_of_a_pod_that_an_early_drain_has_left_pending_is_moved() {
+    let t = private_setup().nodes(2).start();
+    let node = &t.nodes[0];
+    t.enforce(t.policy("db", json!({"trafficGate": true})));
+    on_node(&t, node, || t.deploy(t.stateful_set("db", 1)));
+    let (data, pod) = (fill(&t, DATA), t.get(POD, "db-0"));
+    assert!(t.drain(node, &[]).wait().success());
+    let deletion = t.await_reason(&t.await_operation(&pod), "SuccessorNotReady");
+    assert_eq!(deletion.text("/spec/action"), "Delete");
+    let command = format!("evacuate {node}");
+
+    let plan = t.cli(&format!("{command} --dry-run")).ok();
+    assert!(!plan.contains("EMPTY"), "{plan}");
+    assert_says(&plan, r#"{"spec":{"move":"on-request"}}"#);
+    t.patch(POLICY, "db", json!({"spec": {"move": "on-request"}}));
+    run(&t, &command);
+
+    assert!(!is_on(&t, DATA, node));
+    assert_holds(&t, DATA, &data);
+}

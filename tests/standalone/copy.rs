@@ -40,6 +40,8 @@ fn an_editor_of_two_namespaces_copies_a_pvc_between_them() {
     ] {
         assert_says(&refusal, missing);
     }
+    let mistyped = t.cli(&format!("copy {DATA} backup --to-namespace stagin --yes"));
+    assert_says(&exits(1, mistyped), "there is no namespace stagin");
     let command = format!("copy pvc/{DATA} backup --to-namespace {other} --size 0.5Gi {editor}");
     assert_says(
         &t.cli(&format!("{command} --dry-run")).ok(),
@@ -180,6 +182,7 @@ fn ctrl_c_cleans_up_a_killed_copy_expires_and_a_second_run_continues() {
     assert_ends(&interrupted, 130);
     assert_eq!(temporary(&t, &t.namespace), [] as [Value; 0]);
     assert!(t.get(CLAIM, "new").annotation(INCOMPLETE).is_some());
+    assert_says(&t.cli("why pvc/new").ok(), "IncompleteCopy");
     start().kill();
     expire(&t);
     start().kill();

@@ -149,3 +149,20 @@ fn the_rename_of_a_deleted_stateful_set_to_a_longer_name_can_be_run_again() {
 
     assert_has(&t, &t.namespace, "data-new-db-1", &volume);
 }
+
+#[test]
+fn an_undo_warns_of_old_data_after_a_rename_and_the_printed_command_reverses_that() {
+    let t = fixture();
+    t.enforce(t.policy("db", json!({"move": "on-request"})));
+    t.deploy(t.stateful_set("db", 1));
+    run(&t, "move db-0 --size 2Gi");
+    let (volume, other) = (disk(&t, "db-0"), other_namespace(&t));
+    scale(&t, 0);
+
+    let said = run(&t, &format!("rename sts/db shop --to-namespace {other}"));
+
+    assert_says(&t.cli("undo db-0 --dry-run").ok(), "If its PVC was renamed");
+    let (_, way_back) = said.split_once("$ reseat ").unwrap();
+    run(&t, way_back.trim());
+    assert_has(&t, &t.namespace, DATA, &volume);
+}

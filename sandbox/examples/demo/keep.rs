@@ -9,11 +9,15 @@ use anyhow::Result;
 use reseat_sandbox::Fixture;
 use reseat_sandbox::client::kinds::{CLAIM, VOLUME};
 use reseat_sandbox::client::{Change, Object, Watch};
+use reseat_sandbox::stand_ins::{Console, Ending};
 
 use crate::screen::{say, title};
 
 /// Runs until the process is ended.
 pub fn play(t: &Fixture, reseat: &Path) -> Result<()> {
+    // `reseat copy` reaches its movers through port forwarding.
+    let console = Console::start(t)?;
+    console.otherwise(Ending::Exit(1, "no container runs in the demo\n".into()));
     let disks = t.cluster.scratch().unique("disks");
     fs::create_dir(&disks)?;
     let (sender, changes) = mpsc::channel();

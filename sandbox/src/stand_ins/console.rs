@@ -64,6 +64,7 @@ struct State {
     execs: Vec<Arc<Exec>>,
     /// By program.
     endings: Vec<(String, Ending)>,
+    other_ending: Option<Ending>,
     cut_after: Option<usize>,
     cuts: usize,
     is_closed: bool,
@@ -104,6 +105,11 @@ impl Console {
     /// From now on, this program ends so as soon as it is started.
     pub fn always(&self, program: &str, ending: Ending) {
         lock(&self.state).endings.push((program.into(), ending));
+    }
+
+    /// The same for every other program.
+    pub fn otherwise(&self, ending: Ending) {
+        lock(&self.state).other_ending = Some(ending);
     }
 
     /// From now on, each forwarded connection is cut once it has carried this many bytes.
@@ -167,7 +173,12 @@ fn serve(stream: TcpStream, tls: Arc<ServerConfig>, api: &Api, state: &Mutex<Sta
             let exec = Arc::new(Exec {
                 pod: pod.into(),
                 container: container.into(),
-                ending: Mutex::new(ending.map(|(_, ending)| ending.clone())),
+                ending: Mutex::new(
+                    (ending
+                        .map(|(_, ending)| ending)
+                        .or(state.other_ending.as_ref()))
+                    .cloned(),
+                ),
                 command,
                 is_hung_up: AtomicBool::default(),
             });

@@ -70,7 +70,10 @@ impl Destination {
                     .create(Kind::Claim, &site.namespace, manifest, true)
                     .await;
                 created
-                    .map_err(|error| anyhow::anyhow!("{error}"))
+                    .map_err(|error| match error.code() {
+                        Some(404) => anyhow::anyhow!("there is no namespace {}", site.namespace),
+                        _ => anyhow::anyhow!("{error}"),
+                    })
                     .with_context(|| format!("claim {} cannot be created", destination.name))?
             }
             None => destination.check_existing(source, args)?,

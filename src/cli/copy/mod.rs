@@ -24,6 +24,7 @@ use report::Copy;
 use reseat_core::volume::users;
 use reseat_core::world::{Kind, Settings, words};
 
+const RUN_AGAIN: &str = "the source is unchanged; to continue, run the same command again";
 const CLEANS_UP: &str = "Kubernetes deletes the movers within 2 minutes";
 
 #[derive(clap::Args)]
@@ -130,8 +131,8 @@ pub async fn run(session: &Session, connection: &Connection, args: Args) -> Resu
     let (mut signals, progress) = (Signals::new()?, Progress::start());
     let outcome = tokio::select! {
         outcome = passes::run(&mut movers, mode, &progress) => outcome,
-        () = args.wait_limit.passed() => Err(Stop::TimedOut("timed out".into()).into()),
-        () = signals.next() => Err(Stop::Interrupted("the source is unchanged".into()).into()),
+        () = args.wait_limit.passed() => Err(Stop::TimedOut(format!("timed out; {RUN_AGAIN}")).into()),
+        () = signals.next() => Err(Stop::Interrupted(RUN_AGAIN.into()).into()),
     };
     let clean_up = async {
         if outcome.is_ok() {

@@ -85,7 +85,7 @@ pub async fn plan(session: &Session, policy: &Policy, all: &[Policy]) -> Result<
     }
     if operations.is_empty() && plan.differences.is_empty() && plan.outcome == Outcome::Succeeds {
         plan.differences
-            .push("nothing: no PVC has to change now".into());
+            .push("nothing: no PVC has to change now. A size is a minimum, so to shrink a PVC use reseat migrate".into());
     }
     Ok(plan)
 }

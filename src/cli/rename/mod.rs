@@ -67,9 +67,10 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
         args.to_namespace.as_ref().unwrap_or(&session.namespace),
     );
     if (namespace, &args.target.name) == (to_namespace, &args.name.name) {
-        bail!(Stop::Usage(
-            "that is its name already; give another, or pass --to-namespace".into()
-        ));
+        bail!(Stop::Usage(format!(
+            "both names are {} in namespace {namespace}; -n is the old namespace, and --to-namespace the new one",
+            args.name.name
+        )));
     }
     let renamer = Renamer {
         session,
@@ -82,7 +83,12 @@ pub async fn run(session: &Session, args: Args) -> Result<()> {
     for (old, new) in &names {
         renames.extend(renamer.plan(old, new).await?);
     }
-    let mut report = renamer.report(&renames);
+    let way_back = format!(
+        "reseat rename {} {} -n {to_namespace} --to-namespace {namespace}",
+        words::object(args.target.kind, &args.name.name),
+        args.target.name
+    );
+    let mut report = renamer.report(&renames, way_back);
     if args.dry_run || renames.is_empty() {
         report.renamed = renames.is_empty();
         return args.output.show(&report);
@@ -258,7 +264,7 @@ impl Renamer<'_> {
         Ok(Some(rename))
     }
 
-    fn report(&self, renames: &[Rename]) -> Renames {
+    fn report(&self, renames: &[Rename], way_back: String) -> Renames {
         let (world, namespace) = (self.cache.world(), &self.session.namespace);
         let is_renamed = |name: &str| renames.iter().any(|rename| rename.name == name);
         let kept = world.all::<Volume>("").filter(|pv| is_kept(pv)).filter_map(|pv| {
@@ -276,6 +282,7 @@ impl Renamer<'_> {
             claims: renames.iter().map(entry).collect(),
             warnings: kept.collect(),
             renamed: false,
+            way_back,
         }
     }
 

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use crate::cli::terminal::{Page, Report, Tone};
+use crate::cli::why::draw_fixes;
+use reseat_core::explain::diagnose::Fix;
 use reseat_core::world::words;
 
 #[derive(Serialize)]
@@ -13,6 +15,8 @@ pub struct Renames {
     pub claims: Vec<Entry>,
     pub warnings: Vec<String>,
     pub renamed: bool,
+    #[serde(skip)]
+    pub way_back: String,
 }
 
 #[derive(Serialize)]
@@ -29,10 +33,11 @@ impl Report for Renames {
     fn draw(&self, page: &mut Page) {
         let claims = words::count(self.claims.len(), "claim");
         if self.renamed {
-            return match self.claims.is_empty() {
+            match self.claims.is_empty() {
                 true => page.wrap("", Tone::Good, "That is renamed already."),
                 false => page.wrap("", Tone::Good, &format!("Renamed {claims}.")),
-            };
+            }
+            return draw_fixes(&[Fix::new("To go back", self.way_back.clone())], page);
         }
         page.heading(&format!("Rename {claims} in namespace {}", self.namespace));
         page.gap();

@@ -91,11 +91,11 @@ impl Finding {
 
 /// The command that moves the PVC's data, and then what has to change before it is accepted.
 fn moving(survey: &Survey, claim: &Claim, purpose: &str) -> Vec<Fix> {
-    let mut fixes = vec![Fix::new(
+    let mut fixes = remedy::allow_move(&survey.world, claim);
+    fixes.push(Fix::new(
         purpose,
         remedy::move_command(&survey.world, claim),
-    )];
-    fixes.extend(remedy::allow_move(&survey.world, claim));
+    ));
     fixes
 }
 

@@ -45,7 +45,23 @@ pub fn claim_problems(survey: &Survey, claim: &Claim) -> Vec<Finding> {
     };
     let bound = world.volume_of(claim).into_iter();
     let warnings = bound.flat_map(|volume| storage_identity::warnings(world, volume));
-    problem.into_iter().chain(warnings).collect()
+    let problems = problem.into_iter().chain(incomplete_copy(claim));
+    problems.chain(warnings).collect()
+}
+
+pub(super) fn incomplete_copy(claim: &Claim) -> Option<Finding> {
+    let meta = &claim.meta;
+    meta.annotations.has(keys::INCOMPLETE_COPY).then(|| {
+        let message = format!(
+            "the copy to claim {} has not finished, so no pod should use it; if that reseat copy has stopped, run it again",
+            meta.name
+        );
+        let annotate = on("kubectl annotate pvc", meta);
+        Finding::block(claim, "IncompleteCopy", message).fix(
+            "To accept the data as it is",
+            format!("{annotate} {}-", keys::INCOMPLETE_COPY),
+        )
+    })
 }
 
 fn may_yet_bind(world: &World, volume: &str) -> bool {

@@ -223,7 +223,7 @@ fn invalidation(run: &Run, subject: &Subject) -> Option<(Risk, String)> {
 }
 
 fn writes_left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)> {
-    let pins = undo.status.claims.iter().filter(|pin| pin.volume.is_some());
+    let pins = undo.status.claims.iter();
     let replaced_at = |volume: &Volume| Some(volume.replaced()?.at);
     let since = pins
         .clone()
@@ -233,10 +233,15 @@ fn writes_left_behind(world: &World, undo: &Operation) -> Option<(Risk, String)>
         .flat_map(|pin| &pin.volume)
         .map(|pv| &*pv.name)
         .collect();
-    let message = format!(
-        "what was written to {} since {since:.0} is left behind on {}. It is not merged into the old data.",
-        undo.replica(),
-        volumes.join(", ")
-    );
+    let replica = undo.replica();
+    let message = match volumes.is_empty() {
+        true => format!(
+            "{replica} has no volume now, and gets its data of {since:.0}. If its PVC was renamed, rename that back instead: it has the newer data."
+        ),
+        false => format!(
+            "what was written to {replica} since {since:.0} is left behind on {}. It is not merged into the old data.",
+            volumes.join(", ")
+        ),
+    };
     Some((Risk::WritesLeftBehind, message))
 }

@@ -180,6 +180,8 @@ fn reports_why_storage_is_unused() {
         ("deleted", deleted, "Warning WorkloadGone pvc/data-db-0"),
         ("a Deployment at 0", with_web(db(), 0), "Info ScaledDown pvc/files"),
         ("a Deployment between two pods", with_web(db(), 1), ""),
+        ("an unfinished copy", loose().annotate(Kind::Claim, "files", keys::INCOMPLETE_COPY, "uid"), "Warning IncompleteCopy pvc/files"),
+        ("a pod on an unfinished copy", db().annotate(Kind::Claim, "data-db-0", keys::INCOMPLETE_COPY, "used"), "Warning IncompleteCopy pvc/data-db-0"),
         ("nobody's", loose(), "Info NotMounted pvc/files"),
         ("its pod has finished", with_web_pod(db()).without(Kind::Deployment, "web").patch(Kind::Pod, "web-7f-x", json!({"status": {"phase": "Succeeded"}})), "Info NotMounted pvc/files"),
         ("an ephemeral volume", loose().patch(Kind::Claim, "files", of_pod), ""),

@@ -109,6 +109,11 @@ pub fn claims(index: &StorageIndex) -> Vec<Finding> {
         .collect();
     let finding = |(key, disk): (_, &Disk)| {
         let meta = &disk.claim.meta;
+        if let Some(why) = storage::incomplete_copy(disk.claim) {
+            let (subject, bytes) = (Subject::of(disk.claim), disk.volume.bytes);
+            let finding = subject.finding(Severity::Warning, "IncompleteCopy", bytes, why.message);
+            return Some(finding.fixes(why.fixes));
+        }
         // On a node that may be removed, the advice is to move it.
         if disk.is_needed()
             || disk

@@ -13,7 +13,7 @@ use crate::live_data::{self, LiveVolume, bound_claim};
 use crate::operation::{Group, Role, Roles, Subject, copies, retirement, role_in, roll, triggers};
 use crate::placement::Batch;
 use crate::world::views::{Claim, Node, Operation, Pod, Policy};
-use crate::world::{Text, Verdict};
+use crate::world::{Text, Verdict, World};
 use reseat_api::{Action, CopyMode, OperationSpec, Phase, Reason};
 
 /// A request whose pod or destination keeps changing is given up after this many attempts.
@@ -126,6 +126,16 @@ fn is_stuck_replacement(operation: &Operation) -> bool {
         && operation.is_blocked()
 }
 
+/// Whether it has to end before another operation can take the volumes away. One that has done its work and
+/// whose successor has no node, as after a drain, ends only once they have left. A move has its own deadline.
+fn comes_first(world: &World, operation: &Operation) -> bool {
+    let awaits_node = operation.phase() == Phase::Recovering
+        && !operation.is_move()
+        && (world.get::<Pod>(&operation.meta.namespace, operation.replica()))
+            .is_some_and(|pod| pod.node.is_none());
+    operation.is_open() && !roll::yields_to_others(world, operation) && !awaits_node
+}
+
 fn pause(action: Action, mode: CopyMode, is_running: bool) -> &'static str {
     match (action, mode) {
         _ if !is_running => "none",
@@ -143,9 +153,7 @@ impl<'a> Planner<'a> {
         by_claim: &mut HashMap<&'a str, Outcome>,
     ) -> Outcome {
         let world = &self.survey.world;
-        let is_acting = |op: &&Operation| {
-            op.is_open() && !roll::yields_to_others(world, op) && !is_stuck_replacement(op)
-        };
+        let is_acting = |op: &&Operation| comes_first(world, op) && !is_stuck_replacement(op);
         if let Some(operation) = live.operation.filter(is_acting) {
             return self.of_operation(operation);
         }
@@ -178,10 +186,7 @@ impl<'a> Planner<'a> {
         let (survey, world, namespace) = (self.survey, &self.survey.world, &subject.namespace);
         let mut request = subject.spec(Action::Move, claims);
         let operations = Vec::from_iter(triggers::operations_on(world, namespace, &request));
-        let open = Vec::from_iter(
-            (operations.iter().copied())
-                .filter(|op| op.is_open() && !roll::yields_to_others(world, op)),
-        );
+        let open = Vec::from_iter((operations.iter().copied()).filter(|op| comes_first(world, op)));
         if let Some(operation) = open.iter().find(|op| !is_stuck_replacement(op)) {
             return self.of_operation(operation);
         }
@@ -298,7 +303,12 @@ impl<'a> Planner<'a> {
     }
 
     fn of_operation(&self, operation: &Operation) -> Outcome {
-        let (action, copy) = (operation.spec.action, operation.copy());
+        // After any other operation, the data is still there to be moved.
+        let action = match operation.action() {
+            Action::Replace if operation.phase().holds_replica() => Action::Replace,
+            _ => Action::Move,
+        };
+        let copy = operation.copy();
         let departure = Departure {
             action,
             progress: if self.is_running(operation) {
