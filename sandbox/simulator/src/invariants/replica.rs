@@ -150,7 +150,8 @@ impl Commit {
     fn saw_settled(&self, cluster: &Cluster, since: usize) -> bool {
         let (store, spec) = (&cluster.store, &self.operation.spec);
         let settle_for = Duration::seconds(if cluster.scenario.waits { 5 } else { 0 });
-        store.ever(&spec.pod, since, |pod: Option<&Pod>| {
+        let name = &NAMES.pods[ordinal_of(&self.operation)];
+        store.ever(name, since, |pod: Option<&Pod>| {
             let ready = pod
                 .filter(|pod| pod.meta.uid != spec.pod_uid)
                 .and_then(|pod| pod.ready_since);
@@ -214,7 +215,7 @@ impl Commit {
         }
         story.note("PV expired without a successor", revision);
         let is_absent = store.ever(&NAMES.db, since, |set| is_unwanted(set, ordinal))
-            && store.ever(&self.operation.spec.pod, since, |pod: Option<&Pod>| {
+            && store.ever(&NAMES.pods[ordinal], since, |pod: Option<&Pod>| {
                 pod.is_none_or(|pod| pod.meta.deleting)
             });
 

@@ -2,10 +2,11 @@
 
 use super::{after, last_operation, make_pending, step_while};
 use crate::model::{
-    Author, Denial, Flags, HandOverIncident, Incident, MoverIncident, NAMES, Scenario,
+    Author, Denial, Flags, GroupIncident, HandOverIncident, Incident, MoverIncident, NAMES,
+    Scenario,
 };
 use crate::schedule::Simulation;
-use reseat_api::{Action, Duration, HookPoint, Phase};
+use reseat_api::{Action, Duration, HookPoint, MoveMode, Phase};
 use reseat_core::volume;
 use reseat_core::world::Kind;
 use reseat_core::world::views::{Claim, Operation, Volume};
@@ -312,4 +313,28 @@ fn a_kept_copy_never_names_a_pvc_that_is_bound_elsewhere() {
     assert!(last_operation(&simulation).has_failed_hand_over());
     let store = &simulation.around.cluster.store;
     assert!(volume::is_kept(store.get(copy).unwrap()));
+}
+
+#[test]
+fn the_old_pv_of_an_unused_pvc_is_kept_for_the_pod_that_comes_later() {
+    let scenario = Scenario {
+        replicas: 1,
+        move_mode: MoveMode::OnNodeRetire,
+        ..Scenario::PLAIN
+    };
+    let incidents = [
+        Incident::Group(GroupIncident::OrphanPods),
+        Incident::Drain { retiring: true },
+        Incident::FailReadinessOfSuccessors,
+        Incident::Group(GroupIncident::Revert),
+    ];
+    let mut simulation = after(scenario, &incidents.map(|incident| (incident, 0)));
+    let moved = last_operation(&simulation);
+    assert_eq!((moved.phase(), &*moved.spec.pod), (Phase::Succeeded, ""));
+    let is_any_kept = |sim: &Simulation| sim.around.cluster.store.all().any(volume::is_kept);
+
+    simulation.wait(Duration::seconds(3600)).unwrap();
+    assert!(is_any_kept(&simulation));
+    simulation.converge().unwrap();
+    assert!(!is_any_kept(&simulation));
 }

@@ -149,20 +149,14 @@ impl<'a> Replica<'a> {
         let operation = world
             .operation_with_uid(namespace, replaced.by)
             .and_then(Operation::within);
-        // Release 0.1.0 did not record the replica, so it is derived from the PVC's name.
-        let record = operation
-            .map(replica_of)
+        let record = (operation.map(replica_of))
             .or_else(|| replaced.replica())
-            .unwrap_or_else(|| {
-                let user = world.pods_mounting(namespace, &claim.name).next();
-                let pod = owner::Templates::replica_of(world, namespace, &claim.name)
-                    .or(user.map(|pod| pod.meta.name.to_string()));
-                ReplacedReplica {
-                    pod: pod.unwrap_or_default(),
-                    ..ReplacedReplica::default()
-                }
-            });
-        let name: String = operation.map_or(&*record.pod, Operation::replica).into();
+            .unwrap_or_default();
+        // Release 0.1.0 recorded no pod, and a PVC that was unused may have one by now.
+        let name: String = match record.pod.is_empty() {
+            true => user_of(world, claim).unwrap_or_else(|| claim.name.to_string()),
+            false => operation.map_or(&*record.pod, Operation::replica).into(),
+        };
         let has_settled = (operation
             .into_iter()
             .chain(world.operations_on(namespace, &Text::from(&name))))
@@ -199,6 +193,15 @@ impl<'a> Replica<'a> {
     fn is_absent(&self) -> bool {
         self.pods.is_empty() && !self.is_due
     }
+}
+
+/// The name of the pod that uses the PVC, or that a StatefulSet would make for it.
+fn user_of(world: &World, claim: &ClaimRef) -> Option<String> {
+    owner::Templates::replica_of(world, &claim.namespace, &claim.name).or_else(|| {
+        let mut pods = world.pods_mounting(&claim.namespace, &claim.name);
+        let user = pods.find(|pod| !pod.is_finished() && !pod.meta.deleting);
+        user.map(|pod| pod.meta.name.to_string())
+    })
 }
 
 #[cfg(test)]

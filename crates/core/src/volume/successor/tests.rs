@@ -47,6 +47,9 @@ fn a_volume_goes_once_a_successor_has_settled_or_been_absent_for_the_keep_time()
     let since = |builder, seconds| marked(builder, json!({keys::NO_SUCCESSOR_SINCE: ago(seconds)}));
     let hooked = || marked(expired(), json!({keys::AWAITS_HOOKS: "caught-up"}));
     let unmarked = || marked(expired(), json!({keys::REPLACED_REPLICA: null}));
+    let unused = || marked(expired(), json!({keys::REPLACED_REPLICA: r#"{"pod": "", "settleFor": "1m"}"#}));
+    let orphaned = |pod| unused().without(Kind::StatefulSet, "db").patch(Kind::Pod, "db-1", pod);
+    let finished = || json!({"status": {"phase": "Succeeded", "conditions": []}});
     let just_ready = json!({"status": {"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": ago(10)}]}});
     let cases = [
         ("settled", expired(), "goes"),
@@ -65,6 +68,10 @@ fn a_volume_goes_once_a_successor_has_settled_or_been_absent_for_the_keep_time()
         ("by v0.1.0, settled", unmarked(), "goes"),
         ("by v0.1.0, unready", unmarked().patch(Kind::Pod, "db-1", unready()), "stays"),
         ("by v0.1.0, due", unmarked().without(Kind::Pod, "db-1"), "stays"),
+        ("was unused, settled", unused(), "goes"),
+        ("was unused, due", unused().without(Kind::Pod, "db-1"), "stays"),
+        ("was unused, an unready user", orphaned(unready()), "stays"),
+        ("was unused, a finished user", since(orphaned(finished()), 3600), "goes"),
     ];
     for (name, builder, expected) in cases {
         let outcome = builder.decide(|inputs| {
