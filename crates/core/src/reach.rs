@@ -151,10 +151,10 @@ impl Reach {
             let is_reserved = |pv: &Volume| {
                 let state = pv.state();
                 // A person decides on a copy that is rescued or foreign.
-                state
-                    .copy_content
-                    .is_none_or(|content| content == Content::None)
-                    && (state.reservation).is_some_and(|held| op.meta.uid == held.operation)
+                !matches!(
+                    state.copy_content,
+                    Some(Content::Rescued | Content::Foreign)
+                ) && (state.reservation).is_some_and(|held| op.meta.uid == held.operation)
             };
             match op.phase() {
                 Phase::Recovering => op.status.successor.is_none(),

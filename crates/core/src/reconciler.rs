@@ -167,8 +167,9 @@ mod tests {
     use super::*;
     use crate::stored::volume::Edit;
     use crate::testing::builder::{Builder, NAMESPACE};
-    use crate::world::views::{Pod, View, Volume};
+    use crate::world::views::{Operation, Pod, View, Volume};
     use crate::world::{Binding, Probe};
+    use reseat_api::OperationStatus;
 
     #[test]
     fn a_write_that_a_round_of_reads_has_caused_gets_a_round_of_its_own() {
@@ -197,6 +198,24 @@ mod tests {
         assert_eq!(confirmation.pending(Some(&one), reads()), reads());
         assert_eq!(confirmation.pending(Some(&other), reads()), reads());
         assert_eq!(confirmation.pending(Some(&other), reads()), []);
+    }
+
+    #[test]
+    fn the_reads_are_repeated_before_a_copy_is_recorded_as_used() {
+        let world = Builder::database(1)
+            .operation("ask", "Move", "db-0")
+            .world();
+        let operation = world.get::<Operation>(NAMESPACE, "ask").unwrap();
+        let [one, other] = [false, true].map(|used| {
+            let mut status = OperationStatus::clone(&operation.status);
+            status.copy.get_or_insert_default().used = used;
+            Effect::SetOperationStatus(operation.pin(), status.into())
+        });
+        let reads = || vec![Read::all(Kind::Claim, NAMESPACE)];
+        let mut confirmation = Confirmation::default();
+
+        assert_eq!(confirmation.pending(Some(&one), reads()), reads());
+        assert_eq!(confirmation.pending(Some(&other), reads()), reads());
     }
 
     #[test]

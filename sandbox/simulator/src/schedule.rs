@@ -19,7 +19,7 @@ use super::invariants::{
 };
 use super::model::{Cluster, Incident, Kubernetes, Scenario};
 use super::random::Random;
-use super::reseat::{Agent, Process, Surroundings};
+use super::reseat::{Agent, Process, RETRY_AFTER, Surroundings};
 use super::story::Story;
 use reseat_api::{Action, CopyMode, Duration, Phase, keys};
 use reseat_core::world::views::Operation;
@@ -260,7 +260,11 @@ impl Simulation {
         self.settle()?;
         self.check_no_wake_up_is_missed()?;
         self.check_drains()?;
-        check_denied_operation_rolls_back(&self.around.cluster)?;
+        // Nothing tells reseat that a denial has changed. It finds that out when it retries.
+        if check_denied_operation_rolls_back(&self.around.cluster).is_err() {
+            self.wait(RETRY_AFTER)?;
+            check_denied_operation_rolls_back(&self.around.cluster)?;
+        }
         check_no_primary_holds_a_slot(&self.around.cluster)?;
         if self.around.random.one_in(4) {
             let hours = self.around.random.pick(&[1, 1, 1, 200]);

@@ -32,6 +32,10 @@ pub fn mark(volume: &Volume, operation: &Operation, staging: &Claim) -> Option<E
         Some(copy) if copy.unreadable.is_some() && !operation.is_cancel_requested() => {
             Some(Content::Rescued)
         }
+        // This write makes one fail that is still on its way, and would give the copy to the PVC's name.
+        Some(_) if operation.status.rolled_back && operation.is_copy_verified() => {
+            Some(Content::Verified)
+        }
         _ => None,
     };
     let is_marked = is_for(volume, operation) && volume.is_retained();

@@ -225,7 +225,10 @@ impl Effect {
     pub fn is_same_write(&self, other: &Self) -> bool {
         let is_same_content = match (self, other) {
             (Self::SetOperationStatus(_, one), Self::SetOperationStatus(_, other)) => {
-                (one.phase, &one.reason) == (other.phase, &other.reason)
+                let proof = |status: &OperationStatus| {
+                    (status.copy.as_ref()).map(|copy| (copy.used, copy.withdrawing))
+                };
+                (one.phase, &one.reason, proof(one)) == (other.phase, &other.reason, proof(other))
                     && (&one.claims, &one.squatter_uid) == (&other.claims, &other.squatter_uid)
             }
             (Self::SetPolicyStatus(_, one), Self::SetPolicyStatus(_, other)) => {

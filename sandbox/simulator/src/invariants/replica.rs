@@ -242,7 +242,8 @@ pub fn check_no_drain_while_peers_are_down(
         store,
         since: store.revision(),
     };
-    let is_remedy = operation.spec.action == Action::Restore && !now.always_up(&operation.spec.pod);
+    let is_remedy = operation.spec.action == Action::Restore && !now.always_up(&operation.spec.pod)
+        || operation.is_move() && now.saw(&operation.spec.pod, |pod: &Pod| pod.node.is_none());
     // Such an action may be removing the replica from the application right now, so the pod is not fit for
     // traffic. The status asks a person to decide. All other actions have ended in an idle cluster.
     let may_be_in_action = operation.status.reason == "HookOutcomeUnknown"

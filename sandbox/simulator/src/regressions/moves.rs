@@ -7,9 +7,10 @@ use crate::model::{
 };
 use crate::schedule::Simulation;
 use reseat_api::{Action, Duration, HookPoint, MoveMode, Phase};
+use reseat_core::stored::volume::Edit;
 use reseat_core::volume;
-use reseat_core::world::Kind;
-use reseat_core::world::views::{Claim, Operation, Volume};
+use reseat_core::world::views::{Claim, ClaimRef, Operation, Volume};
+use reseat_core::world::{Binding, Kind};
 
 /// The webhook is down, so it does not rewrite new PVCs.
 pub(super) const WEBHOOK_DOWN: Scenario = Scenario {
@@ -337,4 +338,25 @@ fn the_old_pv_of_an_unused_pvc_is_kept_for_the_pod_that_comes_later() {
     assert!(is_any_kept(&simulation));
     simulation.converge().unwrap();
     assert!(!is_any_kept(&simulation));
+}
+
+#[test]
+fn a_late_write_cannot_give_an_abandoned_copy_to_the_name_of_the_pvc() {
+    let mut simulation = moving(Scenario::PLAIN, TO_NODE_0, Operation::is_copy_verified);
+    let copy = last_operation(&simulation).status.claims[0].copy.clone();
+    let store = &simulation.around.cluster.store;
+    let copy = store.get::<Volume>(&copy.unwrap().name).unwrap();
+    let staging = copy.claim_ref.clone().unwrap();
+    let by_name = ClaimRef::new(&staging.namespace, "data-db-2", None);
+    let late_write = Edit::of(copy).binding(Binding::Lock(by_name)).effect();
+
+    simulation.perform(Incident::DeleteOperation, 2);
+    step_while(&mut simulation, |sim| {
+        let staging = sim.around.cluster.store.get::<Claim>(&staging.name);
+        staging.is_some_and(|pvc| !pvc.meta.deleting)
+    });
+
+    let store = &mut simulation.around.cluster.store;
+    assert!(store.apply(&late_write, Author::Person).is_err());
+    simulation.converge().unwrap();
 }

@@ -1,7 +1,7 @@
 //! Scripted schedules for rolls.
 
 use super::{after, step_while, while_reseat_is_frozen};
-use crate::model::{Flags, HandOverIncident, Incident, RollCommand, Scenario, Store};
+use crate::model::{Denial, Flags, HandOverIncident, Incident, RollCommand, Scenario, Store};
 use crate::random::Random;
 use crate::schedule::Simulation;
 use reseat_api::{Action, Duration, HookStatus, Phase, keys};
@@ -106,6 +106,38 @@ fn a_cancel_that_races_with_a_wipe_either_rolls_back_or_completes() {
     }
     ends.dedup();
     assert_eq!(ends, ["Completed", "RolledBack"]);
+}
+
+#[test]
+fn a_cancel_that_is_denied_until_the_wipe_has_begun_lets_the_wipe_finish() {
+    let is_removing = |op: &Operation| op.phase() == Phase::Removing;
+    let has =
+        |key| move |store: &Store| store.all::<Volume>().any(|pv| pv.meta.annotations.has(key));
+    let (mut simulation, ordinal) = rolling(WIPING, RollCommand::InPlace, is_removing);
+    step_until(&mut simulation, has(keys::WIPE_CLAIM));
+    simulation.perform(
+        Incident::HandOver(HandOverIncident::Deny(Denial::EditVolume)),
+        ordinal,
+    );
+    simulation.perform(Incident::Cancel, ordinal);
+    let run_only_reseat = |sim: &mut Simulation| {
+        while sim.leaders[0].watch(&mut sim.around) || sim.leaders[0].work(&mut sim.around) {}
+        sim.around
+            .cluster
+            .store
+            .all::<Operation>()
+            .nth(ordinal)
+            .unwrap()
+            .clone()
+    };
+    assert!(run_only_reseat(&mut simulation).status.denied);
+
+    simulation.leaders[0].frozen_until = usize::MAX;
+    step_until(&mut simulation, has(keys::WIPING));
+    simulation.leaders[0].frozen_until = 0;
+
+    assert!(!run_only_reseat(&mut simulation).status.rolled_back);
+    simulation.converge().unwrap();
 }
 
 #[test]

@@ -20,7 +20,7 @@ use reseat_core::world::{
 };
 
 const MOST_WORKERS: usize = 4;
-const RETRY_AFTER: Duration = Duration::seconds(5);
+pub const RETRY_AFTER: Duration = Duration::seconds(5);
 
 pub struct Process {
     id: usize,

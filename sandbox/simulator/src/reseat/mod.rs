@@ -6,7 +6,7 @@ mod controller;
 mod reads;
 
 pub use agent::Agent;
-pub use controller::Process;
+pub use controller::{Process, RETRY_AFTER};
 
 use super::model::{Author, Cluster};
 use super::random::Random;

@@ -20,9 +20,13 @@ pub fn check<'a>(
         return Ok(());
     };
     let roles = Roles::of(world, group.policy, group);
+    // A slot outlasts a deleted operation for a moment, and then hides whether its replica is up.
+    let has_operation = |name: &str| {
+        (world.operations_of(group.policy)).any(|op| op.has_work_left() && op.replica() == name)
+    };
     let fallen: Vec<(&str, Outage)> = (group.outages_besides(&successor.meta.name))
         .filter(|(name, outage)| {
-            *outage != Outage::InOperation
+            !(*outage == Outage::InOperation && has_operation(name))
                 && !known.iter().any(|down| down == name)
                 && roles.is_in_shard_of(world, successor, name)
         })

@@ -144,6 +144,7 @@ fn peers_that_fell_since_the_commit_hold_the_operation() {
     let queued = || fallen().operation("mend", "Replace", "db-0");
     let in_roll = || json!({"spec": {"roll": {"run": "one", "size": 2}}});
     let started = json!({"status": {"phase": "Draining", "policy": "db"}});
+    let slot_of_mend = json!({"status": {"slots": [{"operation": "mend", "uid": "uid-mend", "pod": "db-0"}]}});
     let (held, done) = ("Recovering PeersDown", "Succeeded Completed");
     assert_outcomes([
         ("unready", fallen(), held),
@@ -153,6 +154,7 @@ fn peers_that_fell_since_the_commit_hold_the_operation() {
         ("committed by v0.1.0", status(fallen(), json!({"downAtCommit": null})), done),
         ("approved", fallen().patch(Kind::Operation, "ask", json!({"spec": {"approved": ["budget"]}})), done),
         ("in an operation", queued().patch(Kind::Operation, "mend", started), done),
+        ("in an operation that is gone", fallen().patch(Kind::Policy, "db", slot_of_mend), held),
         ("waiting for this slot", queued(), done),
         ("next in a roll", queued().patch(Kind::Operation, "ask", in_roll()).patch(Kind::Operation, "mend", in_roll()), held),
         ("too many to mend", queued().operation("too", "Replace", "db-2").patch(Kind::Pod, "db-2", unready()), held),

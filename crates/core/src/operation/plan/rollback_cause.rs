@@ -3,9 +3,10 @@
 use super::{deadline, last_pass, unused};
 use crate::operation::status::Progress;
 use crate::stored::plan::Plan;
+use crate::stored::volume::Wipe;
 use crate::transfer::Transfer;
 use crate::volume::in_place;
-use crate::world::views::{Claim, Operation};
+use crate::world::views::{Claim, Operation, Volume};
 use crate::world::{Verdict, World};
 use crate::{owner, rebind};
 use reseat_api::{Duration, Reason, keys};
@@ -43,7 +44,13 @@ fn in_any_plan(Progress { inputs, operation }: Progress) -> Option<Verdict> {
     let has_begun = operation
         .old_claims(world)
         .any(|(_, old)| is_spared(old, operation));
-    let is_denied = || operation.status.denied && !operation.has_a_new_claim(world);
+    // A wipe that is running cannot be taken back, and needs no write of reseat's.
+    let is_wiping = |pv: &Volume| pv.state().wipe == Wipe::Running;
+    let is_denied = || {
+        operation.status.denied
+            && !operation.has_a_new_claim(world)
+            && !in_place::volumes(world, operation).any(is_wiping)
+    };
     if operation.is_cancel_requested() && (has_begun || is_denied()) {
         return Some(plain("it was cancelled while a write was denied"));
     }

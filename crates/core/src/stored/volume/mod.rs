@@ -63,14 +63,19 @@ pub enum Content {
     Foreign,
     /// What could be read from a volume that had read errors.
     Rescued,
+    /// All of the data, at the time when its move rolled back.
+    Verified,
 }
 
 impl Content {
+    const ALL: [Self; 4] = [Self::None, Self::Foreign, Self::Rescued, Self::Verified];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::None => "none",
             Self::Foreign => "foreign",
             Self::Rescued => "rescued",
+            Self::Verified => "verified",
         }
     }
 }
@@ -132,7 +137,7 @@ impl Volume {
             disk: get(keys::DISK),
             node_gone_at: self.meta.time(keys::NODE_GONE_AT).transpose(),
             suspended_policy: get(keys::SUSPENDED_POLICY),
-            copy_content: ([Content::None, Content::Foreign, Content::Rescued].into_iter())
+            copy_content: (Content::ALL.into_iter())
                 .find(|content| get(keys::COPY_CONTENT) == Some(content.as_str())),
             claim_namespace: get(keys::CLAIM_NAMESPACE),
             released_claim: get(keys::RELEASED_CLAIM),
