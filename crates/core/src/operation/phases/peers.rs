@@ -26,7 +26,7 @@ pub fn check<'a>(
     };
     let fallen: Vec<(&str, Outage)> = (group.outages_besides(&successor.meta.name))
         .filter(|(name, outage)| {
-            !(*outage == Outage::InOperation && has_operation(name))
+            (*outage != Outage::InOperation || !has_operation(name))
                 && !known.iter().any(|down| down == name)
                 && roles.is_in_shard_of(world, successor, name)
         })
