@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Both ways to `cargo install` give a binary that works outside the checkout.
-# The one from git has what is committed. Debug builds, to share the compiled dependencies.
+# The one from git has what is committed. Debug builds, because they are quicker.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
@@ -13,4 +13,5 @@ install() {
 }
 
 step install path --path .
-step install git --git "file://$PWD" reseat
+# In a shared target folder, cargo would install the build above again, whatever is committed.
+step install git --git "file://$PWD" --target-dir "$root/target" reseat
