@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::guard::attach;
+use crate::moves::holders;
 use crate::volumes::agent::{await_disk_on_record, folder_of, is_empty};
 
 pub struct Flow {
@@ -71,7 +72,14 @@ pub static FLOWS: [Flow; 19] = [
             t.patch(STATEFUL_SET, "db", json!({"spec": {"replicas": 1}}));
             eventually("db-1 is gone", || t.find(POD, "db-1").is_none());
         },
-        prepare: |t| remove(t, t.list(OPERATION)),
+        prepare: |t| {
+            remove(t, t.list(OPERATION));
+            // Or this write could be taken for one of the flow's.
+            let is_marked = |pv: &Value| pv.annotation("reseat.dev/no-successor-since").is_some();
+            eventually("the kept PV has no successor on record", || {
+                t.list(VOLUME).iter().any(is_marked)
+            });
+        },
         steps: &[Step(|t| drop(t.cli("undo db-1 --yes").ok()), has_succeeded)],
         deletes: &["PersistentVolumeClaim data-db-1"],
         binds: &["data-db-1 to the PV kept for data-db-1"],
@@ -105,8 +113,11 @@ pub static FLOWS: [Flow; 19] = [
     Flow {
         name: "drain",
         build: |t| drop(t.pair(&["data"], json!({"replace": "on-node-retire"}))),
-        prepare: retire_a_node,
-        steps: &[Step(|_| {}, is_drained)],
+        prepare: untaint_nodes,
+        steps: &[
+            Step(retire_a_node, |t, _| !holders(t).is_empty()),
+            Step(|_| {}, is_drained),
+        ],
         deletes: &["PersistentVolumeClaim data-db-1", "Pod db-1"],
         binds: &["data-db-1 to a new PV"],
     },
@@ -223,14 +234,16 @@ fn leave_a_pod_pending(t: &Rig) {
     t.until(POD, "db-1", "is back", |current| current.uid() != pod.uid());
 }
 
-fn retire_a_node(t: &Rig) {
+fn untaint_nodes(t: &Rig) {
     remove_leftovers(t);
-    let taint = json!({"key": "karpenter.sh/disrupted", "effect": "NoSchedule"});
-    let home = home(t);
     for node in &t.nodes {
-        let taints = (*node == home).then_some([&taint]);
-        t.patch(NODE, node, json!({"spec": {"taints": taints}}));
+        t.patch(NODE, node, json!({"spec": {"taints": null}}));
     }
+}
+
+fn retire_a_node(t: &Rig) {
+    let taint = json!({"key": "karpenter.sh/disrupted", "effect": "NoSchedule"});
+    t.patch(NODE, &home(t), json!({"spec": {"taints": [taint]}}));
 }
 
 /// Asks for the eviction, as a drainer does, until reseat has taken it over.
@@ -238,7 +251,7 @@ fn is_drained(t: &Rig, seen: &World) -> bool {
     if seen.all(OPERATION).count() == 0 && t.list(OPERATION).is_empty() {
         assert_eq!(t.evict("db-1").unwrap_err().code, 429);
     }
-    has_succeeded(t, seen)
+    has_succeeded(t, seen) && holders(t).is_empty()
 }
 
 fn disk(t: &Rig) -> Value {

@@ -110,9 +110,10 @@ impl Deref for Rig<'_> {
     }
 }
 
-/// An object's name, without what differs from run to run in that of a mover, its claims or a volume.
+/// An object's name, without what differs from run to run in that of a holder, a mover, its claims or a volume.
 pub fn stable_name(name: &str) -> &str {
     match name.split('-').next() {
+        _ if name.starts_with("reseat-holder-") => "the holder",
         Some("reseat") => name.rsplit_once('-').map_or(name, |parts| parts.0),
         Some("pvc") => "pvc",
         _ => name,
