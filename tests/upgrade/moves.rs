@@ -1,4 +1,5 @@
-//! This controller finishes the released controller's moves, with the released movers.
+//! This controller takes over the released controller's moves. The released movers speak another
+//! protocol, so a move goes on with new ones before its commit, and rolls back after it.
 
 use std::fs;
 
@@ -8,7 +9,7 @@ use crate::hand_over::{ask, assert_in_use_again, assert_kept, disk};
 
 #[test]
 #[ignore = "needs a released binary: .ci/long upgrade"]
-fn a_move_or_its_rollback_finishes() {
+fn a_move_finishes_or_rolls_back_and_loses_nothing() {
     let mut t = released_fixture();
     let file = |t: &Fixture, pod: &str| t.storage_of_claim(&format!("data-{pod}")).join("rows");
     // The rollback comes first, because at most two moves copy on one node.
@@ -39,13 +40,13 @@ fn a_move_or_its_rollback_finishes() {
     }
     t.cli("approve copying-0 --hook go --yes").ok();
     for (operation, pod, old_pv) in &started {
-        if operation.phase() == "RollingBack" {
-            assert_eq!(t.await_phase(operation, "Cancelled").reason(), "RolledBack");
-            assert_in_use_again(&t, pod, old_pv);
-        } else {
+        if operation.phase() == "Copying" {
             t.await_phase(operation, "Succeeded");
             assert_eq!(disk(&t, pod), operation.text("/status/claims/0/copy/name"));
             assert_kept(&t, old_pv);
+        } else {
+            assert_eq!(t.await_phase(operation, "Cancelled").reason(), "RolledBack");
+            assert_in_use_again(&t, pod, old_pv);
         }
         t.await_ready(pod);
         assert_eq!(

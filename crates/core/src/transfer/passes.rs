@@ -160,7 +160,7 @@ impl Transfer<'_> {
             Answer::Unreachable { end, why } => self.retry_call(heard, *end, why, ask)?,
             Answer::Stranger(end) => {
                 return Err(Failure::MoverLost(format!(
-                    "the {} does not accept reseat's key; that happens if reseat restarts after a certificate renewal, or takes over from a command",
+                    "the {} does not accept reseat's key; that happens if reseat is upgraded, restarts after a certificate renewal, or takes over from a command",
                     end.as_str()
                 )));
             }
