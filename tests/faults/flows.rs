@@ -74,7 +74,7 @@ pub static FLOWS: [Flow; 19] = [
         },
         prepare: |t| {
             remove(t, t.list(OPERATION));
-            // Or this write could be taken for one of the flow's.
+            // Deleting the operation makes reseat annotate the PV. That write is not the flow's.
             let is_marked = |pv: &Value| pv.annotation("reseat.dev/no-successor-since").is_some();
             eventually("the kept PV has no successor on record", || {
                 t.list(VOLUME).iter().any(is_marked)
