@@ -21,23 +21,18 @@ enum NoReading {
 }
 
 fn reading(context: &Context, claim: &Claim) -> Result<Reading, NoReading> {
-    let reading = context
-        .inputs
-        .world
-        .usage
-        .of(claim, context.inputs.now)
-        .ok_or(NoReading::Missing)?;
+    let world = context.inputs.world;
+    let reading = world.usage.of(claim, context.inputs.now);
+    // A move makes a new PVC, which has no reading until the next query.
     let is_as_before = |full: &FullClaim| {
-        claim.meta.name == full.claim
-            && reading.capacity.abs_diff(full.capacity_bytes)
-                < claim.status.bytes.abs_diff(full.bytes) / 2
+        let change = reading.map_or(0, |now| now.capacity.abs_diff(full.capacity_bytes));
+        claim.meta.name == full.claim && change < claim.status.bytes.abs_diff(full.bytes) / 2
     };
     if context.status.full.iter().any(is_as_before) || is_resizing(claim) {
         return Err(NoReading::BeforeResize);
     }
-    context
-        .inputs
-        .world
+    let reading = reading.ok_or(NoReading::Missing)?;
+    world
         .is_own_file_system(claim, reading.capacity)
         .then_some(reading)
         .ok_or(NoReading::WholeDisk)

@@ -60,8 +60,8 @@ fn rolled_back(seconds_ago: i64) -> Value {
     json!({"phase": "Cancelled", "reason": "RolledBack", "rolledBack": true, "committedAt": ago(seconds_ago + 9), "phaseSince": ago(seconds_ago)})
 }
 
-/// The operation that opens, or else the condition's reason. data-db-0 has the reading, of this age.
-fn outcome(cluster: &Builder, (capacity, fullness, age): (u64, f64, u64)) -> String {
+/// data-db-0 has the reading, of this age.
+fn review(cluster: &Builder, (capacity, fullness, age): (u64, f64, u64)) -> Review {
     let mut world = cluster.world();
     let claims = [
         ("uid-data-db-0", capacity, fullness),
@@ -90,7 +90,12 @@ fn outcome(cluster: &Builder, (capacity, fullness, age): (u64, f64, u64)) -> Str
         now: Duration::seconds(age).after(NOW),
     };
     let policy = world.get::<Policy>(NAMESPACE, "db").unwrap();
-    let review = Review::of(inputs, policy, &Group::of(&world, policy)).unwrap();
+    Review::of(inputs, policy, &Group::of(&world, policy)).unwrap()
+}
+
+/// The operation that opens, or else the condition's reason.
+fn outcome(cluster: &Builder, reading: (u64, f64, u64)) -> String {
+    let review = review(cluster, reading);
     let Some(spec) = review.next() else {
         return review
             .growth
@@ -361,6 +366,19 @@ fn a_volume_grows_only_on_a_reading_of_its_present_size() {
         ),
     ] {
         assert_eq!(outcome(&cluster, reading), expected, "{what}");
+    }
+    for (cluster, cause) in [
+        (usual(), "data-db-0 has no recent kubelet_volume_stats"),
+        (
+            grown(),
+            "data-db-0 has no reading yet that shows its new size",
+        ),
+    ] {
+        let (_, _, message) = review(&cluster, (1000, 0.9, 300))
+            .growth
+            .unwrap()
+            .condition();
+        assert!(message.contains(cause), "{message}");
     }
 }
 
