@@ -15,7 +15,8 @@ use crate::report::{Report, Target, median, quantile};
 use crate::workload::large_pod;
 
 const WARM_UP: usize = 200;
-const ROUNDS: usize = 3000;
+/// The p99 rests on a hundredth of these. With 3,000, it varies by a tenth between runs.
+const ROUNDS: usize = 20_000;
 
 pub fn run(report: &mut Report) -> Result<()> {
     let cluster = Cluster::start_inert(&[

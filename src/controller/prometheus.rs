@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use http::{Request, Uri};
 use http_body_util::{BodyExt, Limited};
+use hyper::body::Bytes;
 use jiff::Timestamp;
 use kube::client::Body;
 use serde::Deserialize;
@@ -113,8 +114,6 @@ impl Prometheus {
 
     /// Runs for ever, and asks only while this replica leads a policy that has `grow`.
     pub async fn run(self, controller: &Controller) -> Infallible {
-        // One for all answers. Otherwise the allocator keeps a freed one for each thread.
-        let mut buffer = Vec::new();
         loop {
             let policies = controller.with_inputs(growing_policies);
             if policies.is_empty() || !controller.queues.is_open() {
@@ -124,16 +123,13 @@ impl Prometheus {
                 tokio::time::sleep(IDLE.min(self.interval)).await;
                 continue;
             }
-            let readings = self
-                .read(controller, &mut buffer)
-                .await
-                .unwrap_or_else(|error| {
-                    tracing::warn!(
-                        error = printable(&format!("{error:#}"), 600),
-                        "cannot ask Prometheus, so no volume grows"
-                    );
-                    Readings::Failed
-                });
+            let readings = self.read(controller).await.unwrap_or_else(|error| {
+                tracing::warn!(
+                    error = printable(&format!("{error:#}"), 600),
+                    "cannot ask Prometheus, so no volume grows"
+                );
+                Readings::Failed
+            });
             controller.cache.amend(|world| world.usage = readings);
             for key in policies {
                 // A reconcile may read from the API server, so only those that have something to write are queued.
@@ -148,18 +144,18 @@ impl Prometheus {
 
     /// After a move, the old node may still report a PVC. The largest capacity and the most free space are then
     /// both the new volume's. Capacity is read first, so that it is never newer than the free space.
-    async fn read(&self, controller: &Controller, buffer: &mut Vec<u8>) -> Result<Readings> {
+    async fn read(&self, controller: &Controller) -> Result<Readings> {
         let at = Timestamp::now();
         let (capacity, age) = (
             "kubelet_volume_stats_capacity_bytes",
             Readings::MAX_AGE.to_std().as_secs(),
         );
         let recent = format!("{capacity} and timestamp({capacity}) > time() - {age}");
-        let capacities = self.ask(&recent, buffer).await?;
+        let capacities = self.ask(&recent).await?;
         let free_bytes = format!("kubelet_volume_stats_available_bytes / {capacity}");
-        let free_bytes = self.ask(&free_bytes, buffer).await?;
+        let free_bytes = self.ask(&free_bytes).await?;
         let free_inodes = "kubelet_volume_stats_inodes_free / kubelet_volume_stats_inodes";
-        let free_inodes = self.ask(free_inodes, buffer).await?;
+        let free_inodes = self.ask(free_inodes).await?;
         let reading_of = |claim: &Claim| {
             let free = free_bytes
                 .of(claim)?
@@ -177,14 +173,14 @@ impl Prometheus {
     }
 
     /// The largest value for each PVC.
-    async fn ask(&self, expression: &str, buffer: &mut Vec<u8>) -> Result<Values> {
+    async fn ask(&self, expression: &str) -> Result<Values> {
         let query = format!("max by (namespace, persistentvolumeclaim) ({expression})");
-        let received = tokio::time::timeout(TIMEOUT, self.get(&query, buffer))
+        let received = tokio::time::timeout(TIMEOUT, self.get(&query))
             .await
             .context("it did not answer in time")
             .flatten();
-        let answer = received.and_then(|()| {
-            let answer: Answer = serde_json::from_slice(buffer)
+        let answer = received.and_then(|bytes| {
+            let answer: Answer = serde_json::from_slice(&bytes)
                 .context("its answer is not the result of a query")?;
             let mut values = answer.data.result;
             values.0.sort_unstable_by_key(|value| value.pvc);
@@ -196,27 +192,17 @@ impl Prometheus {
         answer
     }
 
-    async fn get(&self, query: &str, bytes: &mut Vec<u8>) -> Result<()> {
+    async fn get(&self, query: &str) -> Result<Bytes> {
         let request =
             Request::get(format!("/api/v1/query?query={}", escape(query))).body(Body::empty())?;
         let response = self.client.send(request).await?;
-        let (status, mut body) = (
-            response.status(),
-            Limited::new(response.into_body(), LARGEST_ANSWER),
-        );
-        bytes.clear();
-        while let Some(frame) = body.frame().await {
-            bytes.extend_from_slice(
-                &frame
-                    .map_err(anyhow::Error::from_boxed)?
-                    .into_data()
-                    .unwrap_or_default(),
-            );
-        }
+        let status = response.status();
+        let body = Limited::new(response.into_body(), LARGEST_ANSWER).collect();
+        let bytes = body.await.map_err(anyhow::Error::from_boxed)?.to_bytes();
         if !status.is_success() {
-            bail!("it answered {status}: {}", String::from_utf8_lossy(bytes));
+            bail!("it answered {status}: {}", String::from_utf8_lossy(&bytes));
         }
-        Ok(())
+        Ok(bytes)
     }
 }
 

@@ -101,7 +101,16 @@ pub struct Args {
     logging: logging::Args,
 }
 
+/// Left to itself, glibc raises this threshold, and then keeps the freed pages of every list: megabytes for each thread.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn return_large_buffers_to_the_kernel() {
+    // SAFETY: it takes no pointers, and the allocator is correct with any threshold.
+    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10) };
+}
+
 pub async fn run(args: Args, connection: &Connection) -> anyhow::Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    return_large_buffers_to_the_kernel();
     args.logging.start();
     let api = Api::connect(connection).await?;
     let namespace = match args.namespace {
