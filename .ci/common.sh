@@ -3,7 +3,8 @@
 cd "$(dirname "$0")/.." || exit
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/reseat-ci
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+# One for each checkout: cargo would take another's newer build for its own.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target${PWD//\//-}}
 export CARGO_INCREMENTAL=0
 # The same as for the tests, so that the demo needs no second build.
 export CARGO_PROFILE_DEV_OPT_LEVEL=1
