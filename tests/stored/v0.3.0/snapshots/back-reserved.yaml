@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:52:08.561384513Z"
+capturedAt: "2027-01-02T10:09:57.45648182Z"
 files:
-  $NAMESPACE-pv-520be3ce:
+  $NAMESPACE-pv-5b8d7880:
     name: back-reserved-0
-  $NAMESPACE-pv-6b2911b9:
+  $NAMESPACE-pv-7f2f494b:
     late: written while stopping
     name: back-reserved-0
 objects:
@@ -12,15 +12,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4/520be3ce-695e-4b19-bbba-b348163c99b5
+      reseat.dev/copy-for: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777/5b8d7880-87f7-4bfc-b6af-9d2e304f4b1b
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:52:00Z"
+    creationTimestamp: "2027-01-02T10:09:49Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-520be3ce
-    uid: 74e3d79d-6d1d-418b-a29d-b9e8fe3b45bd
+    name: $NAMESPACE-pv-5b8d7880
+    uid: b4ce169d-20ee-490a-a4cc-6cd22dbba8e2
   spec:
     accessModes:
     - ReadWriteOnce
@@ -29,12 +29,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-back-reserved-0-9de8cd5f
+      name: reseat-staging-data-back-reserved-0-fb0aa994
       namespace: $NAMESPACE
-      uid: 520be3ce-695e-4b19-bbba-b348163c99b5
+      uid: 5b8d7880-87f7-4bfc-b6af-9d2e304f4b1b
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-520be3ce
+      volumeHandle: $NAMESPACE-pv-5b8d7880
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -42,7 +42,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-0
+            - $NAMESPACE-node-1
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -54,25 +54,25 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:52:03.123461742Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-2/47896285-8b12-44f5-a9d8-507021b4a738
+      reseat.dev/keep-until: "2027-01-03T10:09:52.283806323Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-2/71a331e6-195a-45ed-b298-ba7018a40acd
       reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:52:03.123461742Z"
-      reseat.dev/replaced-by: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4
-      reseat.dev/replaced-claim: 6b2911b9-13aa-48ad-bf0a-0ba7508e497d
+      reseat.dev/replaced-at: "2027-01-02T10:09:52.283806323Z"
+      reseat.dev/replaced-by: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777
+      reseat.dev/replaced-claim: 7f2f494b-be38-40c4-a654-355c52f34946
       reseat.dev/replaced-from: $NAMESPACE/data-back-reserved-0
-      reseat.dev/replaced-namespace: 712e8273-f148-4ab1-8396-34bd79783e9f
-      reseat.dev/replaced-replica: "{\"pod\":\"back-reserved-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"back-reserved\",\"uid\":\"16341e2b-c18e-484d-a763-1f3459257d52\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-namespace: 88f7bc70-f1af-48d2-85b3-146dfb880375
+      reseat.dev/replaced-replica: "{\"pod\":\"back-reserved-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"back-reserved\",\"uid\":\"53d2f617-bede-4ae9-a20f-38310a669c83\"},\"settleFor\":\"1s\"}"
       reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
       reseat.dev/replaced-together: data-back-reserved-0
-      reseat.dev/reserved-by: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4
-    creationTimestamp: "2027-01-01T06:51:58Z"
+      reseat.dev/reserved-by: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777
+    creationTimestamp: "2027-01-02T10:09:48Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-6b2911b9
-    uid: ee6591f2-5873-4d01-aa4b-5ee412dc3f55
+    name: $NAMESPACE-pv-7f2f494b
+    uid: ccaf5024-2c79-41ca-87a5-a50174da7dfe
   spec:
     accessModes:
     - ReadWriteOnce
@@ -85,7 +85,7 @@ objects:
       namespace: $NAMESPACE
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-6b2911b9
+      volumeHandle: $NAMESPACE-pv-7f2f494b
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -108,8 +108,8 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:58Z"
-    deletionTimestamp: "2027-01-01T06:52:03Z"
+    creationTimestamp: "2027-01-02T10:09:48Z"
+    deletionTimestamp: "2027-01-02T10:09:52Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -118,7 +118,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-back-reserved-0
     namespace: $NAMESPACE
-    uid: 6b2911b9-13aa-48ad-bf0a-0ba7508e497d
+    uid: 7f2f494b-be38-40c4-a654-355c52f34946
   spec:
     accessModes:
     - ReadWriteOnce
@@ -127,7 +127,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-6b2911b9
+    volumeName: $NAMESPACE-pv-7f2f494b
   status:
     phase: Lost
 - apiVersion: v1
@@ -137,22 +137,22 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:52:00Z"
+    creationTimestamp: "2027-01-02T10:09:49Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-back-reserved-0-9de8cd5f
+    name: reseat-staging-data-back-reserved-0-fb0aa994
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: back-reserved-0-88cad90d
-      uid: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4
-    uid: 520be3ce-695e-4b19-bbba-b348163c99b5
+      name: back-reserved-0-f0a9f825
+      uid: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777
+    uid: 5b8d7880-87f7-4bfc-b6af-9d2e304f4b1b
   spec:
     accessModes:
     - ReadWriteOnce
@@ -161,25 +161,25 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-520be3ce
+    volumeName: $NAMESPACE-pv-5b8d7880
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:58Z"
+    creationTimestamp: "2027-01-02T10:09:48Z"
     name: back-reserved
     namespace: $NAMESPACE
-    uid: 16341e2b-c18e-484d-a763-1f3459257d52
+    uid: 53d2f617-bede-4ae9-a20f-38310a669c83
   spec:
     replicas: 1
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:58Z"
+    creationTimestamp: "2027-01-02T10:09:47Z"
     name: back-reserved
     namespace: $NAMESPACE
-    uid: 071acf84-2061-41e3-aa45-82666ed0d4a5
+    uid: a7a2c1bc-6a63-4daf-a4b4-1f6621ed0c58
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -204,19 +204,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:58Z"
+    - lastTransitionTime: "2027-01-02T10:09:47Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:58Z"
+    - lastTransitionTime: "2027-01-02T10:09:47Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:52:01Z"
+    - lastTransitionTime: "2027-01-02T10:09:51Z"
       message: back-reserved-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -226,31 +226,31 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: back-reserved-0-88cad90d
+    - operation: back-reserved-0-f0a9f825
       pod: back-reserved-0
-      uid: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4
+      uid: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:59Z"
+    creationTimestamp: "2027-01-02T10:09:49Z"
     finalizers:
     - reseat.dev/operation
-    name: back-reserved-0-88cad90d
+    name: back-reserved-0-f0a9f825
     namespace: $NAMESPACE
-    uid: 24dd0532-8caf-4ae7-943b-a89b3a8f6ed4
+    uid: 1a20a5cb-0e2b-4ae8-939c-0cff6820f777
   spec:
     action: Move
     cancel: true
     pod: back-reserved-0
-    podUID: e565712d-07f3-45a2-8302-e47e1a93c4aa
+    podUID: 1781be37-ced0-49ab-b471-c47648c067cc
     requestedBy: admin
     trigger: Request
   status:
     cause: it was cancelled
     claims:
     - copy:
-        name: $NAMESPACE-pv-520be3ce
-        uid: 74e3d79d-6d1d-418b-a29d-b9e8fe3b45bd
+        name: $NAMESPACE-pv-5b8d7880
+        uid: b4ce169d-20ee-490a-a4cc-6cd22dbba8e2
       name: data-back-reserved-0
       replacement:
         apiVersion: v1
@@ -270,23 +270,23 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-6b2911b9
+          volumeName: $NAMESPACE-pv-7f2f494b
       restore:
-        name: $NAMESPACE-pv-6b2911b9
-        uid: ee6591f2-5873-4d01-aa4b-5ee412dc3f55
-      uid: 6b2911b9-13aa-48ad-bf0a-0ba7508e497d
+        name: $NAMESPACE-pv-7f2f494b
+        uid: ccaf5024-2c79-41ca-87a5-a50174da7dfe
+      uid: 7f2f494b-be38-40c4-a654-355c52f34946
       volume:
-        name: $NAMESPACE-pv-6b2911b9
-        uid: ee6591f2-5873-4d01-aa4b-5ee412dc3f55
-    committedAt: "2027-01-01T06:52:03.123461742Z"
+        name: $NAMESPACE-pv-7f2f494b
+        uid: ccaf5024-2c79-41ca-87a5-a50174da7dfe
+    committedAt: "2027-01-02T10:09:52.283806323Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:52:03Z"
+    - lastTransitionTime: "2027-01-02T10:09:52Z"
       message: ""
       observedGeneration: 2
       reason: RollingBack
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:52:00Z"
+    - lastTransitionTime: "2027-01-02T10:09:49Z"
       message: "claim data-back-reserved-0 waits for its finalizers: kubernetes.io/pvc-protection, reseat.dev/hand-over"
       observedGeneration: 2
       reason: ClaimTerminating
@@ -297,7 +297,7 @@ objects:
       afterHooks: true
       asRoot: true
       attempt: 0
-      catchUpMillis: 70
+      catchUpMillis: 12
       done: true
       doneBytes: 15
       failures: 0
@@ -307,32 +307,32 @@ objects:
       mode: Live
       paired: true
       pass: 2
-      passMillis: 70
+      passMillis: 12
       passSentBytes: 0
       passes: 2
       previousSentBytes: 15
       sentBytes: 15
-      stoppedAt: "2027-01-01T06:52:03.37299105Z"
-      to: $NAMESPACE-node-0
+      stoppedAt: "2027-01-02T10:09:52.480764638Z"
+      to: $NAMESPACE-node-1
       totalBytes: 15
-      updatedAt: "2027-01-01T06:52:03.37299105Z"
+      updatedAt: "2027-01-02T10:09:52.480764638Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:52:01.884359051Z"
+    drainedAt: "2027-01-02T10:09:51.218313689Z"
     fence:
     - claim: data-back-reserved-0
-      volume: $NAMESPACE-pv-6b2911b9
-    keepUntil: "2027-01-02T06:52:03.123461742Z"
+      volume: $NAMESPACE-pv-7f2f494b
+    keepUntil: "2027-01-03T10:09:52.283806323Z"
     message: "claim data-back-reserved-0 waits for its finalizers: kubernetes.io/pvc-protection, reseat.dev/hand-over"
     node: $NAMESPACE-node-2
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: back-reserved
-      uid: 16341e2b-c18e-484d-a763-1f3459257d52
+      uid: 53d2f617-bede-4ae9-a20f-38310a669c83
     phase: RollingBack
-    phaseSince: "2027-01-01T06:52:03.683766419Z"
+    phaseSince: "2027-01-02T10:09:52.638935328Z"
     policy: back-reserved
     reason: ClaimTerminating
     rolledBack: true
@@ -344,44 +344,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:57Z"
+    creationTimestamp: "2027-01-02T10:09:47Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: 90c6f7dd-0170-4738-904d-3e11b27aae1f
+    uid: b81f9ba1-1ebd-4245-ae4c-98fb91213368
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:57Z"
+    creationTimestamp: "2027-01-02T10:09:47Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 472a24df-e740-412a-a4dd-90dd398512ba
+    uid: fcb670b8-9a36-4a8a-9eb1-f482ffca8681
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:57Z"
+    creationTimestamp: "2027-01-02T10:09:47Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 47896285-8b12-44f5-a9d8-507021b4a738
+    uid: 71a331e6-195a-45ed-b298-ba7018a40acd
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:57Z"
+    creationTimestamp: "2027-01-02T10:09:47Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 712e8273-f148-4ab1-8396-34bd79783e9f
+    uid: 88f7bc70-f1af-48d2-85b3-146dfb880375

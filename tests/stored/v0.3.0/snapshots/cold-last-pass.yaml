@@ -1,7 +1,7 @@
-capturedAt: "2027-01-01T06:51:21.212533224Z"
+capturedAt: "2027-01-02T10:09:10.646348012Z"
 files:
-  $NAMESPACE-pv-64532b6a: {}
-  $NAMESPACE-pv-74cfff54:
+  $NAMESPACE-pv-dc3a3041: {}
+  $NAMESPACE-pv-e51317ac:
     name: cold-last-pass-0
 objects:
 - apiVersion: v1
@@ -10,15 +10,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 95124db8-07c8-40fb-95fe-f57da669f246/64532b6a-bb7a-42c9-b340-3ed60932a337
+      reseat.dev/copy-for: b43e55a6-caed-4764-9375-840b18bb733a/dc3a3041-7c7a-48f9-84fd-edbc409be6fa
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:51:15Z"
+    creationTimestamp: "2027-01-02T10:09:03Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-64532b6a
-    uid: 5cab8a29-29b9-4c15-a729-16dc64e97725
+    name: $NAMESPACE-pv-dc3a3041
+    uid: b4359f41-736b-4dfe-84bf-a50fbfbd3f2f
   spec:
     accessModes:
     - ReadWriteOnce
@@ -27,12 +27,65 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-cold-last-pass-0-4b0c0ab6
+      name: reseat-staging-data-cold-last-pass-0-e05d9432
       namespace: $NAMESPACE
-      uid: 64532b6a-bb7a-42c9-b340-3ed60932a337
+      uid: dc3a3041-7c7a-48f9-84fd-edbc409be6fa
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-64532b6a
+      volumeHandle: $NAMESPACE-pv-dc3a3041
+    nodeAffinity:
+      required:
+        nodeSelectorTerms:
+        - matchExpressions:
+          - key: kubernetes.io/hostname
+            operator: In
+            values:
+            - $NAMESPACE-node-1
+    persistentVolumeReclaimPolicy: Retain
+    storageClassName: $NAMESPACE
+    volumeMode: Filesystem
+  status:
+    phase: Bound
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    annotations:
+      pv.kubernetes.io/provisioned-by: disk.sandbox.test
+      reseat.dev/controller-id: $NAMESPACE
+      reseat.dev/keep-until: "2027-01-03T10:09:05.397914356Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-0/7fc8e49a-c4a0-4e18-8980-11fe2874ca51
+      reseat.dev/original-reclaim-policy: Delete
+      reseat.dev/replaced-at: "2027-01-02T10:09:05.397914356Z"
+      reseat.dev/replaced-by: b43e55a6-caed-4764-9375-840b18bb733a
+      reseat.dev/replaced-claim: e51317ac-6211-4b03-a8b2-0651a8eb112e
+      reseat.dev/replaced-from: $NAMESPACE/data-cold-last-pass-0
+      reseat.dev/replaced-namespace: 20d03c30-0716-423a-8fb6-67204a7000ef
+      reseat.dev/replaced-replica: "{\"pod\":\"cold-last-pass-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"cold-last-pass\",\"uid\":\"860f7e50-9478-4401-9126-be31b3a23285\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
+      reseat.dev/replaced-together: data-cold-last-pass-0
+      reseat.dev/reserved-by: b43e55a6-caed-4764-9375-840b18bb733a
+    creationTimestamp: "2027-01-02T10:09:01Z"
+    finalizers:
+    - kubernetes.io/pv-protection
+    labels:
+      sandbox.test/fixture: $NAMESPACE
+    name: $NAMESPACE-pv-e51317ac
+    uid: 6e243863-ecde-41c0-a2ac-db25e5171bc0
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    capacity:
+      storage: 1Gi
+    claimRef:
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      name: reseat-source-data-cold-last-pass-0-815a39fc
+      namespace: $NAMESPACE
+      resourceVersion: "908"
+      uid: 4fe9f013-0dae-45cb-82a2-fc4b4b92d145
+    csi:
+      driver: disk.sandbox.test
+      volumeHandle: $NAMESPACE-pv-e51317ac
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -47,69 +100,16 @@ objects:
   status:
     phase: Bound
 - apiVersion: v1
-  kind: PersistentVolume
-  metadata:
-    annotations:
-      pv.kubernetes.io/provisioned-by: disk.sandbox.test
-      reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:17.934588465Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-2/6ca618ca-6980-4100-86f4-fc6e569408a9
-      reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:17.934588465Z"
-      reseat.dev/replaced-by: 95124db8-07c8-40fb-95fe-f57da669f246
-      reseat.dev/replaced-claim: 74cfff54-3b97-494e-a3c2-28c02705a458
-      reseat.dev/replaced-from: $NAMESPACE/data-cold-last-pass-0
-      reseat.dev/replaced-namespace: c77435ed-b52e-4dab-81b4-e3598ce4fd69
-      reseat.dev/replaced-replica: "{\"pod\":\"cold-last-pass-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"cold-last-pass\",\"uid\":\"8385880d-efab-413e-b0ae-20a6fb8a55a4\"},\"settleFor\":\"1s\"}"
-      reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
-      reseat.dev/replaced-together: data-cold-last-pass-0
-      reseat.dev/reserved-by: 95124db8-07c8-40fb-95fe-f57da669f246
-    creationTimestamp: "2027-01-01T06:51:13Z"
-    finalizers:
-    - kubernetes.io/pv-protection
-    labels:
-      sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-74cfff54
-    uid: f2e8ac8f-b6ad-43bf-afa2-9e3b0b39c197
-  spec:
-    accessModes:
-    - ReadWriteOnce
-    capacity:
-      storage: 1Gi
-    claimRef:
-      apiVersion: v1
-      kind: PersistentVolumeClaim
-      name: reseat-source-data-cold-last-pass-0-f8388c03
-      namespace: $NAMESPACE
-      resourceVersion: "913"
-      uid: de4109ce-91d1-493b-a1a0-4812d20747d0
-    csi:
-      driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-74cfff54
-    nodeAffinity:
-      required:
-        nodeSelectorTerms:
-        - matchExpressions:
-          - key: kubernetes.io/hostname
-            operator: In
-            values:
-            - $NAMESPACE-node-2
-    persistentVolumeReclaimPolicy: Retain
-    storageClassName: $NAMESPACE
-    volumeMode: Filesystem
-  status:
-    phase: Bound
-- apiVersion: v1
   kind: PersistentVolumeClaim
   metadata:
     annotations:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-2
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:13Z"
-    deletionTimestamp: "2027-01-01T06:51:18Z"
+    creationTimestamp: "2027-01-02T10:09:01Z"
+    deletionTimestamp: "2027-01-02T10:09:05Z"
     finalizers:
     - kubernetes.io/pvc-protection
     - reseat.dev/hand-over
@@ -119,7 +119,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-cold-last-pass-0
     namespace: $NAMESPACE
-    uid: 74cfff54-3b97-494e-a3c2-28c02705a458
+    uid: e51317ac-6211-4b03-a8b2-0651a8eb112e
   spec:
     accessModes:
     - ReadWriteOnce
@@ -128,7 +128,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-74cfff54
+    volumeName: $NAMESPACE-pv-e51317ac
   status:
     phase: Lost
 - apiVersion: v1
@@ -136,20 +136,20 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/bind-completed: "yes"
-    creationTimestamp: "2027-01-01T06:51:18Z"
+    creationTimestamp: "2027-01-02T10:09:05Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: source
-    name: reseat-source-data-cold-last-pass-0-f8388c03
+    name: reseat-source-data-cold-last-pass-0-815a39fc
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: cold-last-pass-0-677f71ab
-      uid: 95124db8-07c8-40fb-95fe-f57da669f246
-    uid: de4109ce-91d1-493b-a1a0-4812d20747d0
+      name: cold-last-pass-0-6a739a27
+      uid: b43e55a6-caed-4764-9375-840b18bb733a
+    uid: 4fe9f013-0dae-45cb-82a2-fc4b4b92d145
   spec:
     accessModes:
     - ReadWriteOnce
@@ -158,7 +158,7 @@ objects:
         storage: 1Mi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-74cfff54
+    volumeName: $NAMESPACE-pv-e51317ac
   status:
     phase: Bound
 - apiVersion: v1
@@ -168,22 +168,22 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:15Z"
+    creationTimestamp: "2027-01-02T10:09:03Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-cold-last-pass-0-4b0c0ab6
+    name: reseat-staging-data-cold-last-pass-0-e05d9432
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: cold-last-pass-0-677f71ab
-      uid: 95124db8-07c8-40fb-95fe-f57da669f246
-    uid: 64532b6a-bb7a-42c9-b340-3ed60932a337
+      name: cold-last-pass-0-6a739a27
+      uid: b43e55a6-caed-4764-9375-840b18bb733a
+    uid: dc3a3041-7c7a-48f9-84fd-edbc409be6fa
   spec:
     accessModes:
     - ReadWriteOnce
@@ -192,23 +192,23 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-64532b6a
+    volumeName: $NAMESPACE-pv-dc3a3041
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:13Z"
+    creationTimestamp: "2027-01-02T10:09:01Z"
     name: cold-last-pass
     namespace: $NAMESPACE
-    uid: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+    uid: 860f7e50-9478-4401-9126-be31b3a23285
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:51:13Z"
-    deletionTimestamp: "2027-01-01T06:51:18Z"
+    creationTimestamp: "2027-01-02T10:09:01Z"
+    deletionTimestamp: "2027-01-02T10:09:05Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -227,10 +227,10 @@ objects:
       controller: true
       kind: StatefulSet
       name: cold-last-pass
-      uid: 8385880d-efab-413e-b0ae-20a6fb8a55a4
-    uid: 01657e42-cd9f-4daa-8a37-d2d8e410abfa
+      uid: 860f7e50-9478-4401-9126-be31b3a23285
+    uid: 06e0a071-d549-480f-9219-f9a84c9dfb0e
   spec:
-    nodeName: $NAMESPACE-node-2
+    nodeName: $NAMESPACE-node-0
   status:
     phase: Succeeded
 - apiVersion: v1
@@ -240,21 +240,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:15Z"
+    creationTimestamp: "2027-01-02T10:09:03Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+      reseat.dev/receiver-for: 860f7e50-9478-4401-9126-be31b3a23285
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-cold-last-pass-0-91233893
+    name: reseat-receiver-cold-last-pass-0-1e127ae8
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: cold-last-pass-0-677f71ab
-      uid: 95124db8-07c8-40fb-95fe-f57da669f246
-    uid: e2ebd096-adf0-43ea-8239-31ae9c97317f
+      name: cold-last-pass-0-6a739a27
+      uid: b43e55a6-caed-4764-9375-840b18bb733a
+    uid: 0e41e364-6317-4ee6-b96d-83713e125267
   spec:
     affinity:
       nodeAffinity:
@@ -282,19 +282,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+                reseat.dev/receiver-for: 860f7e50-9478-4401-9126-be31b3a23285
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+                reseat.dev/receiver-for: 860f7e50-9478-4401-9126-be31b3a23285
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+                reseat.dev/receiver-for: 860f7e50-9478-4401-9126-be31b3a23285
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -310,12 +310,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=95124db8-07c8-40fb-95fe-f57da669f246
+      - --operation=b43e55a6-caed-4764-9375-840b18bb733a
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-cold-last-pass-0=/volumes/0
       - >-
-        --controller-key=f92684921cceb30f2c162e55e36efd670b95563e5c4c40bc77807d13c422fe5c
+        --controller-key=b3d0e4a7766c68b1a00c7ed709089680436251405393509775b5d4854cf1cd2c
       env:
       - name: POD_IP
         valueFrom:
@@ -351,7 +351,7 @@ objects:
         name: volume-0
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-1
     nodeSelector:
       sandbox.test/fixture: $NAMESPACE
     preemptionPolicy: PreemptLowerPriority
@@ -403,7 +403,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-cold-last-pass-0-4b0c0ab6
+        claimName: reseat-staging-data-cold-last-pass-0-e05d9432
   status:
     phase: Running
 - apiVersion: v1
@@ -413,31 +413,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:18Z"
+    creationTimestamp: "2027-01-02T10:09:05Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-cold-last-pass-0-4e8c16d1
+    name: reseat-sender-cold-last-pass-0-1cf38208
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: cold-last-pass-0-677f71ab
-      uid: 95124db8-07c8-40fb-95fe-f57da669f246
-    uid: 2832d7fc-f1a9-4bf0-9b09-e4721ca13f72
+      name: cold-last-pass-0-6a739a27
+      uid: b43e55a6-caed-4764-9375-840b18bb733a
+    uid: d68d17cf-1868-44a5-a8f9-061eee253c6d
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=95124db8-07c8-40fb-95fe-f57da669f246
+      - --operation=b43e55a6-caed-4764-9375-840b18bb733a
       - --listen=$(POD_IP)
       - --volume=data-cold-last-pass-0=/volumes/0
       - >-
-        --controller-key=f92684921cceb30f2c162e55e36efd670b95563e5c4c40bc77807d13c422fe5c
+        --controller-key=b3d0e4a7766c68b1a00c7ed709089680436251405393509775b5d4854cf1cd2c
       env:
       - name: POD_IP
         valueFrom:
@@ -469,7 +469,7 @@ objects:
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-2
+    nodeName: $NAMESPACE-node-0
     preemptionPolicy: PreemptLowerPriority
     priority: 0
     restartPolicy: Never
@@ -496,16 +496,16 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-source-data-cold-last-pass-0-f8388c03
+        claimName: reseat-source-data-cold-last-pass-0-815a39fc
   status:
     phase: Running
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:13Z"
+    creationTimestamp: "2027-01-02T10:09:01Z"
     name: cold-last-pass
     namespace: $NAMESPACE
-    uid: e63f0116-ded5-4824-9216-4b312a028c6d
+    uid: 2fe7e159-0124-47ff-88ef-e971259374c7
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -530,19 +530,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:13Z"
+    - lastTransitionTime: "2027-01-02T10:09:01Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:13Z"
+    - lastTransitionTime: "2027-01-02T10:09:01Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:16Z"
+    - lastTransitionTime: "2027-01-02T10:09:04Z"
       message: cold-last-pass-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -552,31 +552,31 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: cold-last-pass-0-677f71ab
+    - operation: cold-last-pass-0-6a739a27
       pod: cold-last-pass-0
-      uid: 95124db8-07c8-40fb-95fe-f57da669f246
+      uid: b43e55a6-caed-4764-9375-840b18bb733a
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:15Z"
+    creationTimestamp: "2027-01-02T10:09:02Z"
     finalizers:
     - reseat.dev/operation
-    name: cold-last-pass-0-677f71ab
+    name: cold-last-pass-0-6a739a27
     namespace: $NAMESPACE
-    uid: 95124db8-07c8-40fb-95fe-f57da669f246
+    uid: b43e55a6-caed-4764-9375-840b18bb733a
   spec:
     action: Move
     cancel: false
     cold: true
     pod: cold-last-pass-0
-    podUID: 01657e42-cd9f-4daa-8a37-d2d8e410abfa
+    podUID: 06e0a071-d549-480f-9219-f9a84c9dfb0e
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-64532b6a
-        uid: 5cab8a29-29b9-4c15-a729-16dc64e97725
+        name: $NAMESPACE-pv-dc3a3041
+        uid: b4359f41-736b-4dfe-84bf-a50fbfbd3f2f
       name: data-cold-last-pass-0
       replacement:
         apiVersion: v1
@@ -596,21 +596,21 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-64532b6a
-      uid: 74cfff54-3b97-494e-a3c2-28c02705a458
+          volumeName: $NAMESPACE-pv-dc3a3041
+      uid: e51317ac-6211-4b03-a8b2-0651a8eb112e
       volume:
-        name: $NAMESPACE-pv-74cfff54
-        uid: f2e8ac8f-b6ad-43bf-afa2-9e3b0b39c197
-    committedAt: "2027-01-01T06:51:17.934588465Z"
+        name: $NAMESPACE-pv-e51317ac
+        uid: 6e243863-ecde-41c0-a2ac-db25e5171bc0
+    committedAt: "2027-01-02T10:09:05.397914356Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:17Z"
+    - lastTransitionTime: "2027-01-02T10:09:05Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:15Z"
-      message: copying to node $NAMESPACE-node-0 what is left, and verifying
+    - lastTransitionTime: "2027-01-02T10:09:02Z"
+      message: copying to node $NAMESPACE-node-1 what is left, and verifying
       observedGeneration: 1
       reason: LastPass
       status: "False"
@@ -624,7 +624,7 @@ objects:
       doneBytes: 0
       failures: 0
       files: 0
-      from: $NAMESPACE-node-2
+      from: $NAMESPACE-node-0
       last: true
       mode: Cold
       paired: true
@@ -634,27 +634,27 @@ objects:
       passes: 0
       previousSentBytes: 0
       sentBytes: 0
-      stoppedAt: "2027-01-01T06:51:18.199584874Z"
-      to: $NAMESPACE-node-0
+      stoppedAt: "2027-01-02T10:09:05.57350658Z"
+      to: $NAMESPACE-node-1
       totalBytes: 0
-      updatedAt: "2027-01-01T06:51:18.658678613Z"
+      updatedAt: "2027-01-02T10:09:05.85916982Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:16.898420054Z"
+    drainedAt: "2027-01-02T10:09:04.373232266Z"
     fence:
     - claim: data-cold-last-pass-0
-      volume: $NAMESPACE-pv-64532b6a
-    keepUntil: "2027-01-02T06:51:17.934588465Z"
-    message: copying to node $NAMESPACE-node-0 what is left, and verifying
-    node: $NAMESPACE-node-2
+      volume: $NAMESPACE-pv-dc3a3041
+    keepUntil: "2027-01-03T10:09:05.397914356Z"
+    message: copying to node $NAMESPACE-node-1 what is left, and verifying
+    node: $NAMESPACE-node-0
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: cold-last-pass
-      uid: 8385880d-efab-413e-b0ae-20a6fb8a55a4
+      uid: 860f7e50-9478-4401-9126-be31b3a23285
     phase: Removing
-    phaseSince: "2027-01-01T06:51:17.934588465Z"
+    phaseSince: "2027-01-02T10:09:05.397914356Z"
     policy: cold-last-pass
     reason: LastPass
     terms:
@@ -665,44 +665,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:12Z"
+    creationTimestamp: "2027-01-02T10:09:00Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: d1973072-220e-4ebe-ac6c-29b6ebc7de86
+    uid: 7fc8e49a-c4a0-4e18-8980-11fe2874ca51
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:12Z"
+    creationTimestamp: "2027-01-02T10:09:00Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 7c07c2c7-681a-4619-9a61-fe7ad92af5a3
+    uid: 0a389147-207b-4be8-9d8b-2da22b9022af
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:12Z"
+    creationTimestamp: "2027-01-02T10:09:00Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 6ca618ca-6980-4100-86f4-fc6e569408a9
+    uid: efb8396d-cf0a-4650-8317-092506374510
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:12Z"
+    creationTimestamp: "2027-01-02T10:09:00Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: c77435ed-b52e-4dab-81b4-e3598ce4fd69
+    uid: 20d03c30-0716-423a-8fb6-67204a7000ef

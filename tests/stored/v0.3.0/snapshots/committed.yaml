@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:50:59.98096942Z"
+capturedAt: "2027-01-02T10:08:49.978506703Z"
 files:
-  $NAMESPACE-pv-2245e070:
+  $NAMESPACE-pv-18050d99:
     name: committed-0
-  $NAMESPACE-pv-49692667:
+  $NAMESPACE-pv-9f767326:
     name: committed-0
 objects:
 - apiVersion: v1
@@ -10,13 +10,13 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:53Z"
+    creationTimestamp: "2027-01-02T10:08:44Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-2245e070
-    uid: 42a5d228-6dc1-4a7b-a7f0-46be82aa41aa
+    name: $NAMESPACE-pv-18050d99
+    uid: 329b8832-0076-4fcd-bf25-641142ac78d8
   spec:
     accessModes:
     - ReadWriteOnce
@@ -27,10 +27,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-committed-0
       namespace: $NAMESPACE
-      uid: 2245e070-00b1-4094-bb32-1ca8e435ef5c
+      uid: 18050d99-f4e2-4ab9-b3b4-63d0f783b1c7
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-2245e070
+      volumeHandle: $NAMESPACE-pv-18050d99
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -50,15 +50,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe/49692667-a4b5-4510-a4a2-105cc9273de6
+      reseat.dev/copy-for: 8741d511-5c7e-45d3-8360-b2422ba9f988/9f767326-af11-473b-8c0b-cf470df93e77
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:50:55Z"
+    creationTimestamp: "2027-01-02T10:08:45Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-49692667
-    uid: c70aee0e-cc33-4f4e-892d-e48d9dbaa196
+    name: $NAMESPACE-pv-9f767326
+    uid: 07f65f91-b2d6-4aed-a647-8d0c8db55fa4
   spec:
     accessModes:
     - ReadWriteOnce
@@ -67,12 +67,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-committed-0-3f3ee9b0
+      name: reseat-staging-data-committed-0-f535f1ce
       namespace: $NAMESPACE
-      uid: 49692667-a4b5-4510-a4a2-105cc9273de6
+      uid: 9f767326-af11-473b-8c0b-cf470df93e77
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-49692667
+      volumeHandle: $NAMESPACE-pv-9f767326
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -95,7 +95,7 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:53Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
@@ -104,7 +104,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-committed-0
     namespace: $NAMESPACE
-    uid: 2245e070-00b1-4094-bb32-1ca8e435ef5c
+    uid: 18050d99-f4e2-4ab9-b3b4-63d0f783b1c7
   spec:
     accessModes:
     - ReadWriteOnce
@@ -113,7 +113,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-2245e070
+    volumeName: $NAMESPACE-pv-18050d99
   status:
     phase: Bound
 - apiVersion: v1
@@ -125,20 +125,20 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:55Z"
+    creationTimestamp: "2027-01-02T10:08:45Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-committed-0-3f3ee9b0
+    name: reseat-staging-data-committed-0-f535f1ce
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: committed-0-3fb43df9
-      uid: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe
-    uid: 49692667-a4b5-4510-a4a2-105cc9273de6
+      name: committed-0-b41a9547
+      uid: 8741d511-5c7e-45d3-8360-b2422ba9f988
+    uid: 9f767326-af11-473b-8c0b-cf470df93e77
   spec:
     accessModes:
     - ReadWriteOnce
@@ -147,28 +147,28 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-49692667
+    volumeName: $NAMESPACE-pv-9f767326
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:50:53Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     name: committed
     namespace: $NAMESPACE
-    uid: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+    uid: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:50:53Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     labels:
       app: committed
       apps.kubernetes.io/pod-index: "0"
       controller-revision-hash: committed-57cdbc67f6
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/phase: Removing
+      reseat.dev/phase: Draining
       reseat.dev/replace: on-request
       statefulset.kubernetes.io/pod-name: committed-0
     name: committed-0
@@ -179,8 +179,8 @@ objects:
       controller: true
       kind: StatefulSet
       name: committed
-      uid: 4d29e12b-9fa2-40f0-999a-f20b35af2535
-    uid: cdb4565e-adb1-4953-a06d-fffa6ef88ffe
+      uid: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
+    uid: d61287e9-cfb9-423f-9496-4247db26e1a8
   spec:
     nodeName: $NAMESPACE-node-1
   status:
@@ -192,21 +192,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:55Z"
+    creationTimestamp: "2027-01-02T10:08:45Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+      reseat.dev/receiver-for: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-committed-0-c46726ee
+    name: reseat-receiver-committed-0-0261a285
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: committed-0-3fb43df9
-      uid: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe
-    uid: caaa4e5b-aa35-4678-b293-da4522880e3e
+      name: committed-0-b41a9547
+      uid: 8741d511-5c7e-45d3-8360-b2422ba9f988
+    uid: 4dbfcfdd-2140-4b3f-8ca5-8aa5961ecf32
   spec:
     affinity:
       nodeAffinity:
@@ -234,19 +234,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+                reseat.dev/receiver-for: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+                reseat.dev/receiver-for: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+                reseat.dev/receiver-for: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -262,12 +262,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=872d60c2-d4e1-43d1-9687-5b524b4e0ffe
+      - --operation=8741d511-5c7e-45d3-8360-b2422ba9f988
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-committed-0=/volumes/0
       - >-
-        --controller-key=4c8f7354dd2eecb6dac3730cdc8fd26c7946683572114d6527cf058aad3a102b
+        --controller-key=61f40f6a75b6e36dcb9f9709ef1ee327271753497687e0a78e94f7e12b968dee
       env:
       - name: POD_IP
         valueFrom:
@@ -355,7 +355,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-committed-0-3f3ee9b0
+        claimName: reseat-staging-data-committed-0-f535f1ce
   status:
     phase: Running
 - apiVersion: v1
@@ -365,31 +365,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:55Z"
+    creationTimestamp: "2027-01-02T10:08:45Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-committed-0-00a8dbc6
+    name: reseat-sender-committed-0-b2b69e80
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: committed-0-3fb43df9
-      uid: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe
-    uid: 591ba4db-928f-4ff1-a9bf-80ad90be2190
+      name: committed-0-b41a9547
+      uid: 8741d511-5c7e-45d3-8360-b2422ba9f988
+    uid: 8a52059c-ff33-4215-b7e2-a3de3897c688
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=872d60c2-d4e1-43d1-9687-5b524b4e0ffe
+      - --operation=8741d511-5c7e-45d3-8360-b2422ba9f988
       - --listen=$(POD_IP)
       - --volume=data-committed-0=/volumes/0
       - >-
-        --controller-key=4c8f7354dd2eecb6dac3730cdc8fd26c7946683572114d6527cf058aad3a102b
+        --controller-key=61f40f6a75b6e36dcb9f9709ef1ee327271753497687e0a78e94f7e12b968dee
       env:
       - name: POD_IP
         valueFrom:
@@ -454,10 +454,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:50:53Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     name: committed
     namespace: $NAMESPACE
-    uid: 07ddbdd5-0f5e-4421-876d-eacf4bcb18a6
+    uid: 72ff27cc-b8cb-4446-a6f0-a59a67baedfc
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -482,19 +482,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:53Z"
+    - lastTransitionTime: "2027-01-02T10:08:43Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:50:53Z"
+    - lastTransitionTime: "2027-01-02T10:08:43Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:50:56Z"
+    - lastTransitionTime: "2027-01-02T10:08:46Z"
       message: committed-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -504,30 +504,30 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: committed-0-3fb43df9
+    - operation: committed-0-b41a9547
       pod: committed-0
-      uid: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe
+      uid: 8741d511-5c7e-45d3-8360-b2422ba9f988
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:50:54Z"
+    creationTimestamp: "2027-01-02T10:08:45Z"
     finalizers:
     - reseat.dev/operation
-    name: committed-0-3fb43df9
+    name: committed-0-b41a9547
     namespace: $NAMESPACE
-    uid: 872d60c2-d4e1-43d1-9687-5b524b4e0ffe
+    uid: 8741d511-5c7e-45d3-8360-b2422ba9f988
   spec:
     action: Move
     cancel: false
     pod: committed-0
-    podUID: cdb4565e-adb1-4953-a06d-fffa6ef88ffe
+    podUID: d61287e9-cfb9-423f-9496-4247db26e1a8
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-49692667
-        uid: c70aee0e-cc33-4f4e-892d-e48d9dbaa196
+        name: $NAMESPACE-pv-9f767326
+        uid: 07f65f91-b2d6-4aed-a647-8d0c8db55fa4
       name: data-committed-0
       replacement:
         apiVersion: v1
@@ -547,20 +547,20 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-49692667
-      uid: 2245e070-00b1-4094-bb32-1ca8e435ef5c
+          volumeName: $NAMESPACE-pv-9f767326
+      uid: 18050d99-f4e2-4ab9-b3b4-63d0f783b1c7
       volume:
-        name: $NAMESPACE-pv-2245e070
-        uid: 42a5d228-6dc1-4a7b-a7f0-46be82aa41aa
-    committedAt: "2027-01-01T06:50:57.609450737Z"
+        name: $NAMESPACE-pv-18050d99
+        uid: 329b8832-0076-4fcd-bf25-641142ac78d8
+    committedAt: "2027-01-02T10:08:47.899663078Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:57Z"
+    - lastTransitionTime: "2027-01-02T10:08:47Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:50:54Z"
+    - lastTransitionTime: "2027-01-02T10:08:45Z"
       message: stopping pod committed-0 for the last pass over data-committed-0
       observedGeneration: 1
       reason: Committed
@@ -571,7 +571,7 @@ objects:
       afterHooks: true
       asRoot: true
       attempt: 0
-      catchUpMillis: 17
+      catchUpMillis: 11
       done: true
       doneBytes: 11
       failures: 0
@@ -581,31 +581,31 @@ objects:
       mode: Live
       paired: true
       pass: 2
-      passMillis: 17
+      passMillis: 11
       passSentBytes: 0
       passes: 2
       previousSentBytes: 11
       sentBytes: 11
       to: $NAMESPACE-node-2
       totalBytes: 11
-      updatedAt: "2027-01-01T06:50:57.531727774Z"
+      updatedAt: "2027-01-02T10:08:47.864687631Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:50:56.478341309Z"
+    drainedAt: "2027-01-02T10:08:46.835890505Z"
     fence:
     - claim: data-committed-0
-      volume: $NAMESPACE-pv-49692667
-    keepUntil: "2027-01-02T06:50:57.609450737Z"
+      volume: $NAMESPACE-pv-9f767326
+    keepUntil: "2027-01-03T10:08:47.899663078Z"
     message: stopping pod committed-0 for the last pass over data-committed-0
     node: $NAMESPACE-node-1
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: committed
-      uid: 4d29e12b-9fa2-40f0-999a-f20b35af2535
+      uid: 470bfd20-bd3c-47f1-8a0f-b0af8fe7514c
     phase: Removing
-    phaseSince: "2027-01-01T06:50:57.609450737Z"
+    phaseSince: "2027-01-02T10:08:47.899663078Z"
     policy: committed
     reason: Committed
     terms:
@@ -616,44 +616,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:52Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: b14dfd2f-ca14-4077-80d6-d1ce54efb893
+    uid: 317d66ee-2669-4009-b36c-b7edf1179c33
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:52Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 3b8d7e67-fe2b-4a6e-ae65-02b660832d0f
+    uid: e9bc6f5c-ec58-4139-aa38-469c9c573821
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:52Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 6452ceeb-0fc1-4c75-99ae-3c7137da1e1d
+    uid: deb3f14e-7b70-43da-9382-bd2e3977112e
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:50:52Z"
+    creationTimestamp: "2027-01-02T10:08:43Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: c049faee-3590-4fdd-83cb-14d26c4b4a81
+    uid: 99d41821-c5d6-42a9-86fe-0d6dcd5a70da

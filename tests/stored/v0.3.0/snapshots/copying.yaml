@@ -1,63 +1,21 @@
-capturedAt: "2027-01-01T06:50:46.109760221Z"
+capturedAt: "2027-01-02T10:08:36.250771446Z"
 files:
-  $NAMESPACE-pv-5087e6e1: {}
-  $NAMESPACE-pv-702237b6:
+  $NAMESPACE-pv-0d8df252:
     name: copying-0
+  $NAMESPACE-pv-7d8003f3: {}
 objects:
 - apiVersion: v1
   kind: PersistentVolume
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-      reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 99cded59-7674-4b55-8bc5-d8ea8e2753af/5087e6e1-5543-45aa-a0c8-c5a3e0f4fcb4
-      reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:50:43Z"
+    creationTimestamp: "2027-01-02T10:08:31Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-5087e6e1
-    uid: d4d4e34f-eee8-4eb0-b3ea-29e3bea1dd66
-  spec:
-    accessModes:
-    - ReadWriteOnce
-    capacity:
-      storage: 1Gi
-    claimRef:
-      apiVersion: v1
-      kind: PersistentVolumeClaim
-      name: reseat-staging-data-copying-0-acfbf160
-      namespace: $NAMESPACE
-      uid: 5087e6e1-5543-45aa-a0c8-c5a3e0f4fcb4
-    csi:
-      driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-5087e6e1
-    nodeAffinity:
-      required:
-        nodeSelectorTerms:
-        - matchExpressions:
-          - key: kubernetes.io/hostname
-            operator: In
-            values:
-            - $NAMESPACE-node-0
-    persistentVolumeReclaimPolicy: Retain
-    storageClassName: $NAMESPACE
-    volumeMode: Filesystem
-  status:
-    phase: Bound
-- apiVersion: v1
-  kind: PersistentVolume
-  metadata:
-    annotations:
-      pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:41Z"
-    finalizers:
-    - kubernetes.io/pv-protection
-    labels:
-      sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-702237b6
-    uid: eb4de2a7-3d63-40ca-b64b-8327b573097d
+    name: $NAMESPACE-pv-0d8df252
+    uid: af8210fe-40c9-45fa-955a-5fe26493899e
   spec:
     accessModes:
     - ReadWriteOnce
@@ -68,10 +26,52 @@ objects:
       kind: PersistentVolumeClaim
       name: data-copying-0
       namespace: $NAMESPACE
-      uid: 702237b6-fc47-4e3f-8509-22e2ca39427b
+      uid: 0d8df252-800c-4b47-b9eb-3f4c806f9788
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-702237b6
+      volumeHandle: $NAMESPACE-pv-0d8df252
+    nodeAffinity:
+      required:
+        nodeSelectorTerms:
+        - matchExpressions:
+          - key: kubernetes.io/hostname
+            operator: In
+            values:
+            - $NAMESPACE-node-0
+    persistentVolumeReclaimPolicy: Delete
+    storageClassName: $NAMESPACE
+    volumeMode: Filesystem
+  status:
+    phase: Bound
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    annotations:
+      pv.kubernetes.io/provisioned-by: disk.sandbox.test
+      reseat.dev/controller-id: $NAMESPACE
+      reseat.dev/copy-for: dc9315a4-a44a-48ba-986c-6536760a4656/7d8003f3-a254-48a7-a472-5a28462d3d52
+      reseat.dev/suspended-reclaim-policy: Delete
+    creationTimestamp: "2027-01-02T10:08:33Z"
+    finalizers:
+    - kubernetes.io/pv-protection
+    labels:
+      sandbox.test/fixture: $NAMESPACE
+    name: $NAMESPACE-pv-7d8003f3
+    uid: 77978c0a-9ea9-436c-b0ad-3740cd833d84
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    capacity:
+      storage: 1Gi
+    claimRef:
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      name: reseat-staging-data-copying-0-f2f64c55
+      namespace: $NAMESPACE
+      uid: 7d8003f3-a254-48a7-a472-5a28462d3d52
+    csi:
+      driver: disk.sandbox.test
+      volumeHandle: $NAMESPACE-pv-7d8003f3
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -80,39 +80,9 @@ objects:
             operator: In
             values:
             - $NAMESPACE-node-1
-    persistentVolumeReclaimPolicy: Delete
+    persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-  status:
-    phase: Bound
-- apiVersion: v1
-  kind: PersistentVolumeClaim
-  metadata:
-    annotations:
-      pv.kubernetes.io/bind-completed: "yes"
-      pv.kubernetes.io/bound-by-controller: "yes"
-      volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
-      volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:41Z"
-    finalizers:
-    - kubernetes.io/pvc-protection
-    labels:
-      app: copying
-      reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/replace: on-request
-    name: data-copying-0
-    namespace: $NAMESPACE
-    uid: 702237b6-fc47-4e3f-8509-22e2ca39427b
-  spec:
-    accessModes:
-    - ReadWriteOnce
-    resources:
-      requests:
-        storage: 1Gi
-    storageClassName: $NAMESPACE
-    volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-702237b6
   status:
     phase: Bound
 - apiVersion: v1
@@ -124,20 +94,16 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:42Z"
+    creationTimestamp: "2027-01-02T10:08:31Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
-      reseat.dev/mover: staging
-    name: reseat-staging-data-copying-0-acfbf160
+      app: copying
+      reseat.dev/controller-id: $NAMESPACE
+      reseat.dev/replace: on-request
+    name: data-copying-0
     namespace: $NAMESPACE
-    ownerReferences:
-    - apiVersion: reseat.dev/v1alpha1
-      controller: true
-      kind: PodOperation
-      name: copying-0-a0548a16
-      uid: 99cded59-7674-4b55-8bc5-d8ea8e2753af
-    uid: 5087e6e1-5543-45aa-a0c8-c5a3e0f4fcb4
+    uid: 0d8df252-800c-4b47-b9eb-3f4c806f9788
   spec:
     accessModes:
     - ReadWriteOnce
@@ -146,22 +112,56 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-5087e6e1
+    volumeName: $NAMESPACE-pv-0d8df252
+  status:
+    phase: Bound
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      pv.kubernetes.io/bind-completed: "yes"
+      pv.kubernetes.io/bound-by-controller: "yes"
+      volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
+      volume.kubernetes.io/storage-provisioner: disk.sandbox.test
+    creationTimestamp: "2027-01-02T10:08:33Z"
+    finalizers:
+    - kubernetes.io/pvc-protection
+    labels:
+      reseat.dev/mover: staging
+    name: reseat-staging-data-copying-0-f2f64c55
+    namespace: $NAMESPACE
+    ownerReferences:
+    - apiVersion: reseat.dev/v1alpha1
+      controller: true
+      kind: PodOperation
+      name: copying-0-4a45449b
+      uid: dc9315a4-a44a-48ba-986c-6536760a4656
+    uid: 7d8003f3-a254-48a7-a472-5a28462d3d52
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+    storageClassName: $NAMESPACE
+    volumeMode: Filesystem
+    volumeName: $NAMESPACE-pv-7d8003f3
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:50:41Z"
+    creationTimestamp: "2027-01-02T10:08:31Z"
     name: copying
     namespace: $NAMESPACE
-    uid: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+    uid: 9004e1a7-3d12-4cb2-85fe-936d433344a4
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:50:41Z"
+    creationTimestamp: "2027-01-02T10:08:31Z"
     labels:
       app: copying
       apps.kubernetes.io/pod-index: "0"
@@ -178,10 +178,10 @@ objects:
       controller: true
       kind: StatefulSet
       name: copying
-      uid: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
-    uid: ad1f228a-ebb6-4b28-9e24-b4ef5878fac6
+      uid: 9004e1a7-3d12-4cb2-85fe-936d433344a4
+    uid: 682a4050-efca-4f9f-884b-a4c77449b42c
   spec:
-    nodeName: $NAMESPACE-node-1
+    nodeName: $NAMESPACE-node-0
   status:
     phase: Running
 - apiVersion: v1
@@ -191,21 +191,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:42Z"
+    creationTimestamp: "2027-01-02T10:08:33Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+      reseat.dev/receiver-for: 9004e1a7-3d12-4cb2-85fe-936d433344a4
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-copying-0-5aafacbd
+    name: reseat-receiver-copying-0-842cc9f5
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: copying-0-a0548a16
-      uid: 99cded59-7674-4b55-8bc5-d8ea8e2753af
-    uid: 3d66de74-ce05-4ab1-af9f-782c5496766c
+      name: copying-0-4a45449b
+      uid: dc9315a4-a44a-48ba-986c-6536760a4656
+    uid: b65c7fe2-74b1-4f4b-9a13-b20d13120afc
   spec:
     affinity:
       nodeAffinity:
@@ -233,19 +233,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+                reseat.dev/receiver-for: 9004e1a7-3d12-4cb2-85fe-936d433344a4
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+                reseat.dev/receiver-for: 9004e1a7-3d12-4cb2-85fe-936d433344a4
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+                reseat.dev/receiver-for: 9004e1a7-3d12-4cb2-85fe-936d433344a4
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -261,12 +261,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=99cded59-7674-4b55-8bc5-d8ea8e2753af
+      - --operation=dc9315a4-a44a-48ba-986c-6536760a4656
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-copying-0=/volumes/0
       - >-
-        --controller-key=f371da1ca2c5821aeb6b920f943205aeaf107ae1a83a986dc26786f674988a41
+        --controller-key=97cf3e09c0ee59423b274f329ceb7ad83b1c87551e6e0c981d603144e17eaeca
       env:
       - name: POD_IP
         valueFrom:
@@ -302,7 +302,7 @@ objects:
         name: volume-0
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-1
     nodeSelector:
       sandbox.test/fixture: $NAMESPACE
     preemptionPolicy: PreemptLowerPriority
@@ -354,7 +354,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-copying-0-acfbf160
+        claimName: reseat-staging-data-copying-0-f2f64c55
   status:
     phase: Running
 - apiVersion: v1
@@ -364,31 +364,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:43Z"
+    creationTimestamp: "2027-01-02T10:08:33Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-copying-0-033e59bd
+    name: reseat-sender-copying-0-67ab16d4
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: copying-0-a0548a16
-      uid: 99cded59-7674-4b55-8bc5-d8ea8e2753af
-    uid: 39a59589-1f18-4b51-b0ea-d34c62034438
+      name: copying-0-4a45449b
+      uid: dc9315a4-a44a-48ba-986c-6536760a4656
+    uid: cfa13ea0-7822-4d63-a64e-5c02cd891fbb
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=99cded59-7674-4b55-8bc5-d8ea8e2753af
+      - --operation=dc9315a4-a44a-48ba-986c-6536760a4656
       - --listen=$(POD_IP)
       - --volume=data-copying-0=/volumes/0
       - >-
-        --controller-key=f371da1ca2c5821aeb6b920f943205aeaf107ae1a83a986dc26786f674988a41
+        --controller-key=97cf3e09c0ee59423b274f329ceb7ad83b1c87551e6e0c981d603144e17eaeca
       env:
       - name: POD_IP
         valueFrom:
@@ -420,7 +420,7 @@ objects:
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-1
+    nodeName: $NAMESPACE-node-0
     preemptionPolicy: PreemptLowerPriority
     priority: 0
     restartPolicy: Never
@@ -453,10 +453,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:50:41Z"
+    creationTimestamp: "2027-01-02T10:08:31Z"
     name: copying
     namespace: $NAMESPACE
-    uid: 464361b1-e804-487b-ad78-313f02edae93
+    uid: 095e3bca-3221-4b1d-b51f-7c21c87bcf82
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -481,19 +481,19 @@ objects:
   status:
     availableReplicas: 1
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:41Z"
+    - lastTransitionTime: "2027-01-02T10:08:31Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:50:41Z"
+    - lastTransitionTime: "2027-01-02T10:08:31Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:50:42Z"
+    - lastTransitionTime: "2027-01-02T10:08:32Z"
       message: ""
       observedGeneration: 1
       reason: WithinBudget
@@ -505,38 +505,38 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:50:42Z"
+    creationTimestamp: "2027-01-02T10:08:32Z"
     finalizers:
     - reseat.dev/operation
-    name: copying-0-a0548a16
+    name: copying-0-4a45449b
     namespace: $NAMESPACE
-    uid: 99cded59-7674-4b55-8bc5-d8ea8e2753af
+    uid: dc9315a4-a44a-48ba-986c-6536760a4656
   spec:
     action: Move
     cancel: false
     pod: copying-0
-    podUID: ad1f228a-ebb6-4b28-9e24-b4ef5878fac6
+    podUID: 682a4050-efca-4f9f-884b-a4c77449b42c
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-5087e6e1
-        uid: d4d4e34f-eee8-4eb0-b3ea-29e3bea1dd66
+        name: $NAMESPACE-pv-7d8003f3
+        uid: 77978c0a-9ea9-436c-b0ad-3740cd833d84
       name: data-copying-0
-      uid: 702237b6-fc47-4e3f-8509-22e2ca39427b
+      uid: 0d8df252-800c-4b47-b9eb-3f4c806f9788
       volume:
-        name: $NAMESPACE-pv-702237b6
-        uid: eb4de2a7-3d63-40ca-b64b-8327b573097d
+        name: $NAMESPACE-pv-0d8df252
+        uid: af8210fe-40c9-45fa-955a-5fe26493899e
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:42Z"
+    - lastTransitionTime: "2027-01-02T10:08:32Z"
       message: ""
       observedGeneration: 1
       reason: Copying
       status: "False"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:50:42Z"
-      message: pass 1 copies to node $NAMESPACE-node-0 while the pod serves
+    - lastTransitionTime: "2027-01-02T10:08:32Z"
+      message: pass 1 copies to node $NAMESPACE-node-1 while the pod serves
       observedGeneration: 1
       reason: Copying
       status: "False"
@@ -550,7 +550,7 @@ objects:
       doneBytes: 0
       failures: 0
       files: 0
-      from: $NAMESPACE-node-1
+      from: $NAMESPACE-node-0
       last: false
       mode: Live
       paired: true
@@ -560,63 +560,63 @@ objects:
       passes: 0
       previousSentBytes: 0
       sentBytes: 0
-      to: $NAMESPACE-node-0
+      to: $NAMESPACE-node-1
       totalBytes: 0
-      updatedAt: "2027-01-01T06:50:44.052923115Z"
+      updatedAt: "2027-01-02T10:08:34.170893043Z"
       warm: false
       written: true
-    message: pass 1 copies to node $NAMESPACE-node-0 while the pod serves
-    node: $NAMESPACE-node-1
+    message: pass 1 copies to node $NAMESPACE-node-1 while the pod serves
+    node: $NAMESPACE-node-0
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: copying
-      uid: ffcf5b1f-d8a1-4175-add3-6c07529d84c1
+      uid: 9004e1a7-3d12-4cb2-85fe-936d433344a4
     phase: Copying
-    phaseSince: "2027-01-01T06:50:42.960623911Z"
+    phaseSince: "2027-01-02T10:08:32.983250694Z"
     policy: copying
     reason: Copying
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:40Z"
+    creationTimestamp: "2027-01-02T10:08:29Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: afbb446a-70c4-40d5-98b4-9e8273febd92
+    uid: e7947ee8-d65c-463c-a76a-646826c81513
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:40Z"
+    creationTimestamp: "2027-01-02T10:08:29Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: b98991a6-dd40-42b4-906c-5682be477e1c
+    uid: d464fc0b-2144-42f5-ba60-0da305cbcec0
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:40Z"
+    creationTimestamp: "2027-01-02T10:08:29Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 4fa3a768-70ed-44ce-b975-daae891770aa
+    uid: 14530a9a-2e28-4606-8bb9-1dd67c9ec21b
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:50:40Z"
+    creationTimestamp: "2027-01-02T10:08:29Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 29f6a7e0-a16f-4bb7-a7d8-5ba1429f8381
+    uid: 6f7c4c83-1402-4f1b-be93-d6c247678ab1

@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:52:38.470287717Z"
+capturedAt: "2027-01-02T10:10:22.310986933Z"
 files:
-  $NAMESPACE-pv-95315e5f:
+  $NAMESPACE-pv-39da70d7:
     name: declared-0
-  $NAMESPACE-pv-b39c37b6:
+  $NAMESPACE-pv-bc06dd67:
     name: declared-0
 objects:
 - apiVersion: v1
@@ -10,13 +10,13 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:52:32Z"
+    creationTimestamp: "2027-01-02T10:10:16Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-95315e5f
-    uid: 7dd0ad6b-38b3-42a3-a426-0eaefe7ff89d
+    name: $NAMESPACE-pv-39da70d7
+    uid: 852de9c4-5ce7-4fea-9e24-1d30930742aa
   spec:
     accessModes:
     - ReadWriteOnce
@@ -27,10 +27,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-declared-0
       namespace: $NAMESPACE
-      uid: 95315e5f-b0a4-4403-b650-91328fef3a34
+      uid: 39da70d7-5270-45f5-9633-eae9b6af93e5
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-95315e5f
+      volumeHandle: $NAMESPACE-pv-39da70d7
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -50,15 +50,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 2376815b-7660-4f2e-a1ad-8b35907de87a/b39c37b6-03ef-4951-afc8-a8f1e4659eba
+      reseat.dev/copy-for: c5719f23-e654-4258-8e96-6fd483a24168/bc06dd67-4c0c-4f71-abb3-20956399325d
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:52:33Z"
+    creationTimestamp: "2027-01-02T10:10:17Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-b39c37b6
-    uid: fbbd2f11-cca1-497a-8fe1-e4225092e5c5
+    name: $NAMESPACE-pv-bc06dd67
+    uid: ef1429c6-16d9-4080-b8cb-5cd561eb5c46
   spec:
     accessModes:
     - ReadWriteOnce
@@ -67,12 +67,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-declared-0-e900d3d8
+      name: reseat-staging-data-declared-0-d6350655
       namespace: $NAMESPACE
-      uid: b39c37b6-03ef-4951-afc8-a8f1e4659eba
+      uid: bc06dd67-4c0c-4f71-abb3-20956399325d
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-b39c37b6
+      volumeHandle: $NAMESPACE-pv-bc06dd67
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -95,7 +95,7 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:52:32Z"
+    creationTimestamp: "2027-01-02T10:10:15Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
@@ -104,7 +104,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-declared-0
     namespace: $NAMESPACE
-    uid: 95315e5f-b0a4-4403-b650-91328fef3a34
+    uid: 39da70d7-5270-45f5-9633-eae9b6af93e5
   spec:
     accessModes:
     - ReadWriteOnce
@@ -113,7 +113,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-95315e5f
+    volumeName: $NAMESPACE-pv-39da70d7
   status:
     phase: Bound
 - apiVersion: v1
@@ -125,20 +125,20 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:52:33Z"
+    creationTimestamp: "2027-01-02T10:10:17Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-declared-0-e900d3d8
+    name: reseat-staging-data-declared-0-d6350655
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: declared-0-016395d7
-      uid: 2376815b-7660-4f2e-a1ad-8b35907de87a
-    uid: b39c37b6-03ef-4951-afc8-a8f1e4659eba
+      name: declared-0-613a400f
+      uid: c5719f23-e654-4258-8e96-6fd483a24168
+    uid: bc06dd67-4c0c-4f71-abb3-20956399325d
   spec:
     accessModes:
     - ReadWriteOnce
@@ -147,22 +147,22 @@ objects:
         storage: 2Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-b39c37b6
+    volumeName: $NAMESPACE-pv-bc06dd67
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:52:32Z"
+    creationTimestamp: "2027-01-02T10:10:15Z"
     name: declared
     namespace: $NAMESPACE
-    uid: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+    uid: f3586977-9b6d-45aa-9e51-51b8f265e3db
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:52:32Z"
+    creationTimestamp: "2027-01-02T10:10:15Z"
     labels:
       app: declared
       apps.kubernetes.io/pod-index: "0"
@@ -179,8 +179,8 @@ objects:
       controller: true
       kind: StatefulSet
       name: declared
-      uid: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
-    uid: fd478936-9715-4745-add0-ea43a98b1b98
+      uid: f3586977-9b6d-45aa-9e51-51b8f265e3db
+    uid: b2b4055b-d9c7-45e6-9567-ceaf8d4d470e
   spec:
     nodeName: $NAMESPACE-node-1
   status:
@@ -192,21 +192,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:52:33Z"
+    creationTimestamp: "2027-01-02T10:10:17Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+      reseat.dev/receiver-for: f3586977-9b6d-45aa-9e51-51b8f265e3db
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-declared-0-863e07d0
+    name: reseat-receiver-declared-0-a6027626
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: declared-0-016395d7
-      uid: 2376815b-7660-4f2e-a1ad-8b35907de87a
-    uid: c24c3872-8640-4025-9c4c-f35e1cb4a4bf
+      name: declared-0-613a400f
+      uid: c5719f23-e654-4258-8e96-6fd483a24168
+    uid: 880ccf80-296b-478b-818b-72fe095872c0
   spec:
     affinity:
       nodeAffinity:
@@ -234,19 +234,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+                reseat.dev/receiver-for: f3586977-9b6d-45aa-9e51-51b8f265e3db
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+                reseat.dev/receiver-for: f3586977-9b6d-45aa-9e51-51b8f265e3db
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+                reseat.dev/receiver-for: f3586977-9b6d-45aa-9e51-51b8f265e3db
             topologyKey: topology.kubernetes.io/zone
           weight: 100
     automountServiceAccountToken: false
@@ -254,12 +254,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=2376815b-7660-4f2e-a1ad-8b35907de87a
+      - --operation=c5719f23-e654-4258-8e96-6fd483a24168
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-declared-0=/volumes/0
       - >-
-        --controller-key=293b6a67911b4cf6fcfe1366776bad28f99ffed823c99c72e1cb73aa57c6d6c6
+        --controller-key=710adcc7858ade93c2417ba2415b5706bedda2088db122d5209b4dbf317ea26d
       env:
       - name: POD_IP
         valueFrom:
@@ -347,7 +347,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-declared-0-e900d3d8
+        claimName: reseat-staging-data-declared-0-d6350655
   status:
     phase: Running
 - apiVersion: v1
@@ -357,31 +357,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:52:33Z"
+    creationTimestamp: "2027-01-02T10:10:17Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-declared-0-c410b639
+    name: reseat-sender-declared-0-d5eb0476
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: declared-0-016395d7
-      uid: 2376815b-7660-4f2e-a1ad-8b35907de87a
-    uid: 499e8a7f-97d8-40bb-9f00-5b7e287bed35
+      name: declared-0-613a400f
+      uid: c5719f23-e654-4258-8e96-6fd483a24168
+    uid: 6f48e93b-31e1-4cec-8b81-cf89c79f6a23
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=2376815b-7660-4f2e-a1ad-8b35907de87a
+      - --operation=c5719f23-e654-4258-8e96-6fd483a24168
       - --listen=$(POD_IP)
       - --volume=data-declared-0=/volumes/0
       - >-
-        --controller-key=293b6a67911b4cf6fcfe1366776bad28f99ffed823c99c72e1cb73aa57c6d6c6
+        --controller-key=710adcc7858ade93c2417ba2415b5706bedda2088db122d5209b4dbf317ea26d
       env:
       - name: POD_IP
         valueFrom:
@@ -446,10 +446,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:52:32Z"
+    creationTimestamp: "2027-01-02T10:10:15Z"
     name: declared
     namespace: $NAMESPACE
-    uid: fc310641-db1a-49d9-a6d4-9bae5cff8a11
+    uid: ee209546-4c86-4d57-a32c-cf783cc226df
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -477,26 +477,26 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:52:32Z"
+    - lastTransitionTime: "2027-01-02T10:10:15Z"
       message: ""
       observedGeneration: 2
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:52:32Z"
+    - lastTransitionTime: "2027-01-02T10:10:15Z"
       message: ""
       observedGeneration: 2
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:52:34Z"
+    - lastTransitionTime: "2027-01-02T10:10:18Z"
       message: declared-0 is in an operation
       observedGeneration: 2
       reason: BudgetSpent
       status: "False"
       type: BudgetAvailable
-    - lastTransitionTime: "2027-01-01T06:52:33Z"
-      message: 1 claim to change; operation declared-0-016395d7 is Draining (Copying)
+    - lastTransitionTime: "2027-01-02T10:10:17Z"
+      message: 1 claim to change; operation declared-0-613a400f is Draining (Copying)
       observedGeneration: 2
       reason: InProgress
       status: "False"
@@ -505,42 +505,42 @@ objects:
     observedGeneration: 2
     replicas: 1
     slots:
-    - operation: declared-0-016395d7
+    - operation: declared-0-613a400f
       pod: declared-0
-      uid: 2376815b-7660-4f2e-a1ad-8b35907de87a
+      uid: c5719f23-e654-4258-8e96-6fd483a24168
     storage:
-      declaredAt: "2027-01-01T06:52:33.355441702Z"
+      declaredAt: "2027-01-02T10:10:17.17349901Z"
       digest: storage-4682c23e
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:52:33Z"
+    creationTimestamp: "2027-01-02T10:10:17Z"
     finalizers:
     - reseat.dev/operation
-    name: declared-0-016395d7
+    name: declared-0-613a400f
     namespace: $NAMESPACE
-    uid: 2376815b-7660-4f2e-a1ad-8b35907de87a
+    uid: c5719f23-e654-4258-8e96-6fd483a24168
   spec:
     action: Move
     cancel: false
     claimUIDs:
-    - 95315e5f-b0a4-4403-b650-91328fef3a34
+    - 39da70d7-5270-45f5-9633-eae9b6af93e5
     claims:
     - data-declared-0
-    declaredAt: "2027-01-01T06:52:33.355441702Z"
+    declaredAt: "2027-01-02T10:10:17.17349901Z"
     destination:
       claims:
       - class: $NAMESPACE
         name: data-declared-0
         size: 2Gi
     pod: declared-0
-    podUID: fd478936-9715-4745-add0-ea43a98b1b98
+    podUID: b2b4055b-d9c7-45e6-9567-ceaf8d4d470e
     trigger: Declared
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-b39c37b6
-        uid: fbbd2f11-cca1-497a-8fe1-e4225092e5c5
+        name: $NAMESPACE-pv-bc06dd67
+        uid: ef1429c6-16d9-4080-b8cb-5cd561eb5c46
       name: data-declared-0
       replacement:
         apiVersion: v1
@@ -560,20 +560,20 @@ objects:
               storage: 2Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-b39c37b6
-      uid: 95315e5f-b0a4-4403-b650-91328fef3a34
+          volumeName: $NAMESPACE-pv-bc06dd67
+      uid: 39da70d7-5270-45f5-9633-eae9b6af93e5
       volume:
-        name: $NAMESPACE-pv-95315e5f
-        uid: 7dd0ad6b-38b3-42a3-a426-0eaefe7ff89d
-    committedAt: "2027-01-01T06:52:36.130150143Z"
+        name: $NAMESPACE-pv-39da70d7
+        uid: 852de9c4-5ce7-4fea-9e24-1d30930742aa
+    committedAt: "2027-01-02T10:10:19.805444176Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:52:36Z"
+    - lastTransitionTime: "2027-01-02T10:10:19Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:52:33Z"
+    - lastTransitionTime: "2027-01-02T10:10:17Z"
       message: stopping pod declared-0 for the last pass over data-declared-0
       observedGeneration: 1
       reason: Committed
@@ -584,7 +584,7 @@ objects:
       afterHooks: true
       asRoot: true
       attempt: 0
-      catchUpMillis: 26
+      catchUpMillis: 9
       done: true
       doneBytes: 10
       failures: 0
@@ -594,31 +594,31 @@ objects:
       mode: Live
       paired: true
       pass: 2
-      passMillis: 26
+      passMillis: 9
       passSentBytes: 0
       passes: 2
       previousSentBytes: 10
       sentBytes: 10
       to: $NAMESPACE-node-0
       totalBytes: 10
-      updatedAt: "2027-01-01T06:52:36.071788924Z"
+      updatedAt: "2027-01-02T10:10:19.772962759Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:52:35.013464397Z"
+    drainedAt: "2027-01-02T10:10:18.741620627Z"
     fence:
     - claim: data-declared-0
-      volume: $NAMESPACE-pv-b39c37b6
-    keepUntil: "2027-01-02T06:52:36.130150143Z"
+      volume: $NAMESPACE-pv-bc06dd67
+    keepUntil: "2027-01-03T10:10:19.805444176Z"
     message: stopping pod declared-0 for the last pass over data-declared-0
     node: $NAMESPACE-node-1
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: declared
-      uid: aa8ba30d-33b6-42fc-95d6-9c9c113e8ad7
+      uid: f3586977-9b6d-45aa-9e51-51b8f265e3db
     phase: Removing
-    phaseSince: "2027-01-01T06:52:36.130150143Z"
+    phaseSince: "2027-01-02T10:10:19.805444176Z"
     policy: declared
     reason: Committed
     terms:
@@ -629,44 +629,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:31Z"
+    creationTimestamp: "2027-01-02T10:10:14Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: 51b27b7f-07fa-4ba0-a22f-11650d85a14b
+    uid: 3a5b246c-5102-44dd-9754-5c5fdf0200cd
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:31Z"
+    creationTimestamp: "2027-01-02T10:10:14Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 46587546-7d95-400b-9b90-bebf2034123d
+    uid: 94fa6345-bd3f-4968-9148-c27e8d6ee2ee
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:31Z"
+    creationTimestamp: "2027-01-02T10:10:14Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 9ebed8d0-87b4-47f2-a65f-642f33e3d748
+    uid: 792c44b1-c471-425f-9fd1-81a5fb1cd471
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:52:31Z"
+    creationTimestamp: "2027-01-02T10:10:14Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: d4d48e2c-9b42-47d1-a426-cda861c39449
+    uid: b9d34875-4cb9-4509-81ea-32895ad69f6d

@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:50:52.023952238Z"
+capturedAt: "2027-01-02T10:08:42.851967305Z"
 files:
-  $NAMESPACE-pv-2e7826ee:
+  $NAMESPACE-pv-9c51ff1c:
     name: draining-0
-  $NAMESPACE-pv-3ba9a693:
+  $NAMESPACE-pv-b0134e7f:
     name: draining-0
 objects:
 - apiVersion: v1
@@ -11,15 +11,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: c6583b86-5886-47d7-b55b-35605df3485b/2e7826ee-34c4-4218-9652-ad30f1e33ee8
+      reseat.dev/copy-for: 038de400-5b96-49d6-a452-3ca13ebbda4f/9c51ff1c-c6ab-47be-a3f5-535efc27fece
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:50:48Z"
+    creationTimestamp: "2027-01-02T10:08:39Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-2e7826ee
-    uid: 20ba7900-d000-483a-92c9-66de510c921a
+    name: $NAMESPACE-pv-9c51ff1c
+    uid: 299d18be-661d-4373-95cc-f2d997bf126b
   spec:
     accessModes:
     - ReadWriteOnce
@@ -28,12 +28,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-draining-0-b84a0068
+      name: reseat-staging-data-draining-0-cdbc57f5
       namespace: $NAMESPACE
-      uid: 2e7826ee-34c4-4218-9652-ad30f1e33ee8
+      uid: 9c51ff1c-c6ab-47be-a3f5-535efc27fece
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-2e7826ee
+      volumeHandle: $NAMESPACE-pv-9c51ff1c
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -41,7 +41,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-0
+            - $NAMESPACE-node-2
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -52,13 +52,13 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:47Z"
+    creationTimestamp: "2027-01-02T10:08:37Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-3ba9a693
-    uid: a449aec6-dcec-499d-8dd3-6b01dfc7a405
+    name: $NAMESPACE-pv-b0134e7f
+    uid: da2e3329-462e-475c-bc0b-fb0ca1a47000
   spec:
     accessModes:
     - ReadWriteOnce
@@ -69,10 +69,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-draining-0
       namespace: $NAMESPACE
-      uid: 3ba9a693-3454-4642-be1f-1517aeab8381
+      uid: b0134e7f-b2ca-4c6f-9a03-5938eccf930f
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-3ba9a693
+      volumeHandle: $NAMESPACE-pv-b0134e7f
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -95,7 +95,7 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:47Z"
+    creationTimestamp: "2027-01-02T10:08:37Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
@@ -104,7 +104,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-draining-0
     namespace: $NAMESPACE
-    uid: 3ba9a693-3454-4642-be1f-1517aeab8381
+    uid: b0134e7f-b2ca-4c6f-9a03-5938eccf930f
   spec:
     accessModes:
     - ReadWriteOnce
@@ -113,7 +113,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-3ba9a693
+    volumeName: $NAMESPACE-pv-b0134e7f
   status:
     phase: Bound
 - apiVersion: v1
@@ -123,22 +123,22 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:48Z"
+    creationTimestamp: "2027-01-02T10:08:39Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-draining-0-b84a0068
+    name: reseat-staging-data-draining-0-cdbc57f5
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: draining-0-72947bfe
-      uid: c6583b86-5886-47d7-b55b-35605df3485b
-    uid: 2e7826ee-34c4-4218-9652-ad30f1e33ee8
+      name: draining-0-7c34285f
+      uid: 038de400-5b96-49d6-a452-3ca13ebbda4f
+    uid: 9c51ff1c-c6ab-47be-a3f5-535efc27fece
   spec:
     accessModes:
     - ReadWriteOnce
@@ -147,22 +147,22 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-2e7826ee
+    volumeName: $NAMESPACE-pv-9c51ff1c
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:50:47Z"
+    creationTimestamp: "2027-01-02T10:08:37Z"
     name: draining
     namespace: $NAMESPACE
-    uid: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+    uid: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:50:47Z"
+    creationTimestamp: "2027-01-02T10:08:37Z"
     labels:
       app: draining
       apps.kubernetes.io/pod-index: "0"
@@ -179,8 +179,8 @@ objects:
       controller: true
       kind: StatefulSet
       name: draining
-      uid: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
-    uid: 045f437b-64a2-4645-8ecf-8403c79b1196
+      uid: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
+    uid: 3ba29099-6a1b-47f0-8adc-f0c0f7d6aead
   spec:
     nodeName: $NAMESPACE-node-1
   status:
@@ -192,21 +192,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:48Z"
+    creationTimestamp: "2027-01-02T10:08:39Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+      reseat.dev/receiver-for: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-draining-0-3b0062be
+    name: reseat-receiver-draining-0-f81a20b5
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: draining-0-72947bfe
-      uid: c6583b86-5886-47d7-b55b-35605df3485b
-    uid: 68a10f0b-eded-4fc6-ade3-16692e92d459
+      name: draining-0-7c34285f
+      uid: 038de400-5b96-49d6-a452-3ca13ebbda4f
+    uid: b1f88787-0577-4a90-8e79-b2c4a0520cee
   spec:
     affinity:
       nodeAffinity:
@@ -234,19 +234,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+                reseat.dev/receiver-for: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+                reseat.dev/receiver-for: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+                reseat.dev/receiver-for: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -262,12 +262,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=c6583b86-5886-47d7-b55b-35605df3485b
+      - --operation=038de400-5b96-49d6-a452-3ca13ebbda4f
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-draining-0=/volumes/0
       - >-
-        --controller-key=894b0ab46351f57356c93544edeef700fdb8533fc86437d05214846cd2313e14
+        --controller-key=84c9f93a4ffa885f80a2ef52fa3788af8485a81329b0b375f0ce9bc0fe75cec9
       env:
       - name: POD_IP
         valueFrom:
@@ -303,7 +303,7 @@ objects:
         name: volume-0
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-2
     nodeSelector:
       sandbox.test/fixture: $NAMESPACE
     preemptionPolicy: PreemptLowerPriority
@@ -355,7 +355,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-draining-0-b84a0068
+        claimName: reseat-staging-data-draining-0-cdbc57f5
   status:
     phase: Running
 - apiVersion: v1
@@ -365,31 +365,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:50:48Z"
+    creationTimestamp: "2027-01-02T10:08:39Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-draining-0-b7827cd8
+    name: reseat-sender-draining-0-074376ac
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: draining-0-72947bfe
-      uid: c6583b86-5886-47d7-b55b-35605df3485b
-    uid: 5ed3e669-6b11-40cc-adcb-d2b4d330daef
+      name: draining-0-7c34285f
+      uid: 038de400-5b96-49d6-a452-3ca13ebbda4f
+    uid: f4534491-4805-4f18-96fc-bab19c653ed1
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=c6583b86-5886-47d7-b55b-35605df3485b
+      - --operation=038de400-5b96-49d6-a452-3ca13ebbda4f
       - --listen=$(POD_IP)
       - --volume=data-draining-0=/volumes/0
       - >-
-        --controller-key=894b0ab46351f57356c93544edeef700fdb8533fc86437d05214846cd2313e14
+        --controller-key=84c9f93a4ffa885f80a2ef52fa3788af8485a81329b0b375f0ce9bc0fe75cec9
       env:
       - name: POD_IP
         valueFrom:
@@ -454,10 +454,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:50:47Z"
+    creationTimestamp: "2027-01-02T10:08:37Z"
     name: draining
     namespace: $NAMESPACE
-    uid: d042d39d-8b35-4cf7-9044-710db3eb6b8a
+    uid: b5959645-54ae-4872-aa5c-2ba496d670e3
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -482,19 +482,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:47Z"
+    - lastTransitionTime: "2027-01-02T10:08:37Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:50:47Z"
+    - lastTransitionTime: "2027-01-02T10:08:37Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:50:49Z"
+    - lastTransitionTime: "2027-01-02T10:08:40Z"
       message: draining-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -504,43 +504,43 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: draining-0-72947bfe
+    - operation: draining-0-7c34285f
       pod: draining-0
-      uid: c6583b86-5886-47d7-b55b-35605df3485b
+      uid: 038de400-5b96-49d6-a452-3ca13ebbda4f
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:50:48Z"
+    creationTimestamp: "2027-01-02T10:08:38Z"
     finalizers:
     - reseat.dev/operation
-    name: draining-0-72947bfe
+    name: draining-0-7c34285f
     namespace: $NAMESPACE
-    uid: c6583b86-5886-47d7-b55b-35605df3485b
+    uid: 038de400-5b96-49d6-a452-3ca13ebbda4f
   spec:
     action: Move
     cancel: false
     pod: draining-0
-    podUID: 045f437b-64a2-4645-8ecf-8403c79b1196
+    podUID: 3ba29099-6a1b-47f0-8adc-f0c0f7d6aead
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-2e7826ee
-        uid: 20ba7900-d000-483a-92c9-66de510c921a
+        name: $NAMESPACE-pv-9c51ff1c
+        uid: 299d18be-661d-4373-95cc-f2d997bf126b
       name: data-draining-0
-      uid: 3ba9a693-3454-4642-be1f-1517aeab8381
+      uid: b0134e7f-b2ca-4c6f-9a03-5938eccf930f
       volume:
-        name: $NAMESPACE-pv-3ba9a693
-        uid: a449aec6-dcec-499d-8dd3-6b01dfc7a405
+        name: $NAMESPACE-pv-b0134e7f
+        uid: da2e3329-462e-475c-bc0b-fb0ca1a47000
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:48Z"
+    - lastTransitionTime: "2027-01-02T10:08:38Z"
       message: ""
       observedGeneration: 1
       reason: Draining
       status: "False"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:50:48Z"
+    - lastTransitionTime: "2027-01-02T10:08:38Z"
       message: taking pod draining-0 out of service
       observedGeneration: 1
       reason: Started
@@ -560,71 +560,71 @@ objects:
       mode: Live
       paired: true
       pass: 1
-      passMillis: 14
+      passMillis: 501
       passSentBytes: 10
       passes: 1
       previousSentBytes: 0
       sentBytes: 10
-      to: $NAMESPACE-node-0
+      to: $NAMESPACE-node-2
       totalBytes: 10
-      updatedAt: "2027-01-01T06:50:49.865886755Z"
+      updatedAt: "2027-01-02T10:08:40.660757096Z"
       warm: true
       written: true
     fence:
     - claim: data-draining-0
-      volume: $NAMESPACE-pv-2e7826ee
+      volume: $NAMESPACE-pv-9c51ff1c
     message: taking pod draining-0 out of service
     node: $NAMESPACE-node-1
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: draining
-      uid: 9027197c-9a2c-49a8-8e4b-57cea0c78da6
+      uid: 36db033c-a4b5-4ffe-a8c8-a3cc62dff174
     phase: Draining
-    phaseSince: "2027-01-01T06:50:49.898967253Z"
+    phaseSince: "2027-01-02T10:08:40.707341983Z"
     policy: draining
     reason: Started
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:46Z"
+    creationTimestamp: "2027-01-02T10:08:36Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: e4748d74-0de1-431f-a396-7a45b778d6c7
+    uid: 159e192c-c904-48fd-b180-ad81cba2ccb5
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:46Z"
+    creationTimestamp: "2027-01-02T10:08:36Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: e56ac2d9-8dff-4f7a-952d-5f46d3cfe3d5
+    uid: 3834c12d-a381-4818-99a4-56604c1405fa
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:46Z"
+    creationTimestamp: "2027-01-02T10:08:36Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 4ba3cfa8-cb9a-4c1c-967d-ac133d21045e
+    uid: 717f60e3-345b-4f6b-b24d-fffbf97edbcc
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:50:46Z"
+    creationTimestamp: "2027-01-02T10:08:36Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 12b2411c-43b7-465c-bedd-4fce6a834a6e
+    uid: d606d7c0-a0c8-40f3-9cb6-4dabe2117ae8

@@ -1,6 +1,6 @@
-capturedAt: "2027-01-01T06:50:40.255181279Z"
+capturedAt: "2027-01-02T10:08:29.444315536Z"
 files:
-  $NAMESPACE-pv-5da9d616:
+  $NAMESPACE-pv-6a1c1092:
     name: queued-0
 objects:
 - apiVersion: v1
@@ -8,13 +8,13 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:36Z"
+    creationTimestamp: "2027-01-02T10:08:26Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-5da9d616
-    uid: 350641b0-9de0-47bf-85ff-83d0fe4d3cda
+    name: $NAMESPACE-pv-6a1c1092
+    uid: 0e8c2615-b556-4d7d-bcd9-f48f1b047a56
   spec:
     accessModes:
     - ReadWriteOnce
@@ -25,10 +25,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-queued-0
       namespace: $NAMESPACE
-      uid: 5da9d616-e5e4-4a9e-a783-409d705a01f5
+      uid: 6a1c1092-5f83-4acd-91fe-b2c71a7a9b8e
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-5da9d616
+      volumeHandle: $NAMESPACE-pv-6a1c1092
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -51,7 +51,7 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:50:36Z"
+    creationTimestamp: "2027-01-02T10:08:26Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
@@ -60,7 +60,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-queued-0
     namespace: $NAMESPACE
-    uid: 5da9d616-e5e4-4a9e-a783-409d705a01f5
+    uid: 6a1c1092-5f83-4acd-91fe-b2c71a7a9b8e
   spec:
     accessModes:
     - ReadWriteOnce
@@ -69,22 +69,22 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-5da9d616
+    volumeName: $NAMESPACE-pv-6a1c1092
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:50:36Z"
+    creationTimestamp: "2027-01-02T10:08:26Z"
     name: queued
     namespace: $NAMESPACE
-    uid: a7ed2a30-dac9-4598-b5eb-c7c1355d0983
+    uid: c1f4457d-487c-4372-a8ba-6304084dea3c
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:50:36Z"
+    creationTimestamp: "2027-01-02T10:08:26Z"
     labels:
       app: queued
       apps.kubernetes.io/pod-index: "0"
@@ -100,8 +100,8 @@ objects:
       controller: true
       kind: StatefulSet
       name: queued
-      uid: a7ed2a30-dac9-4598-b5eb-c7c1355d0983
-    uid: 9a7c16da-b27b-4a52-8517-3c15a8dc3b66
+      uid: c1f4457d-487c-4372-a8ba-6304084dea3c
+    uid: af569bf1-506c-4870-be91-fa7f20e2f0b1
   spec:
     nodeName: $NAMESPACE-node-0
   status:
@@ -109,10 +109,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:50:36Z"
+    creationTimestamp: "2027-01-02T10:08:25Z"
     name: queued
     namespace: $NAMESPACE
-    uid: 15f4f1f4-7d8c-4da5-9b95-d5864dfac4e7
+    uid: 3216ec77-573c-4b1a-8066-424f885527a8
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -137,19 +137,19 @@ objects:
   status:
     availableReplicas: 1
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:36Z"
+    - lastTransitionTime: "2027-01-02T10:08:25Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:50:36Z"
+    - lastTransitionTime: "2027-01-02T10:08:25Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:50:37Z"
+    - lastTransitionTime: "2027-01-02T10:08:27Z"
       message: ""
       observedGeneration: 1
       reason: WithinBudget
@@ -161,34 +161,34 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:50:38Z"
+    creationTimestamp: "2027-01-02T10:08:27Z"
     finalizers:
     - reseat.dev/operation
-    name: queued-0-5052dd86
+    name: queued-0-6e375a79
     namespace: $NAMESPACE
-    uid: e2c4444f-fd7a-4eb7-83bf-8d83f029dbd3
+    uid: 7300a20b-c938-4c2b-813b-3cfa5aaff8b8
   spec:
     action: Move
     cancel: false
     pod: queued-0
-    podUID: 9a7c16da-b27b-4a52-8517-3c15a8dc3b66
+    podUID: af569bf1-506c-4870-be91-fa7f20e2f0b1
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - name: data-queued-0
-      uid: 5da9d616-e5e4-4a9e-a783-409d705a01f5
+      uid: 6a1c1092-5f83-4acd-91fe-b2c71a7a9b8e
       volume:
-        name: $NAMESPACE-pv-5da9d616
-        uid: 350641b0-9de0-47bf-85ff-83d0fe4d3cda
+        name: $NAMESPACE-pv-6a1c1092
+        uid: 0e8c2615-b556-4d7d-bcd9-f48f1b047a56
     conditions:
-    - lastTransitionTime: "2027-01-01T06:50:38Z"
+    - lastTransitionTime: "2027-01-02T10:08:27Z"
       message: ""
       observedGeneration: 1
       reason: Queued
       status: "False"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:50:38Z"
+    - lastTransitionTime: "2027-01-02T10:08:27Z"
       message: Move of pod queued-0 under policy queued, asked for by admin
       observedGeneration: 1
       reason: Opened
@@ -201,52 +201,52 @@ objects:
       apiVersion: apps/v1
       kind: StatefulSet
       name: queued
-      uid: a7ed2a30-dac9-4598-b5eb-c7c1355d0983
+      uid: c1f4457d-487c-4372-a8ba-6304084dea3c
     phase: Queued
-    phaseSince: "2027-01-01T06:50:38.158638321Z"
+    phaseSince: "2027-01-02T10:08:27.382194496Z"
     policy: queued
     reason: Opened
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:33Z"
+    creationTimestamp: "2027-01-02T10:08:22Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: d9e846d9-4402-43a3-a6fe-bed17ecb7acc
+    uid: 05a286e5-d8d0-4ade-b22a-f47150ac5457
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:33Z"
+    creationTimestamp: "2027-01-02T10:08:23Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: efb2fad1-6b58-48c4-8c76-90a6315c3c26
+    uid: 6db878ce-59b2-4b88-9134-0af181d99fea
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:50:33Z"
+    creationTimestamp: "2027-01-02T10:08:23Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 7135f239-5226-4028-8273-354a33e15a3b
+    uid: 2ed3aaa3-43d9-41d1-8fef-54b10fc4b654
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:50:33Z"
+    creationTimestamp: "2027-01-02T10:08:22Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 07938f14-2c44-4c1e-b0e2-db9d3f51b0da
+    uid: 14e22bb8-e5fc-4348-890d-118189fc0f29

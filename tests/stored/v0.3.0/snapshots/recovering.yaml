@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:51:48.107529492Z"
+capturedAt: "2027-01-02T10:09:38.49133096Z"
 files:
-  $NAMESPACE-pv-45143679:
+  $NAMESPACE-pv-06f75fef:
     name: recovering-0
-  $NAMESPACE-pv-5786ae1f:
+  $NAMESPACE-pv-689ec542:
     name: recovering-0
 objects:
 - apiVersion: v1
@@ -11,24 +11,24 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:44.979441539Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-0/c92fafda-a6c9-454a-971b-ea2e7186155d
+      reseat.dev/keep-until: "2027-01-03T10:09:32.605822529Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-1/3cee7e67-23a9-4a37-b98a-5b4ef8f084de
       reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:44.979441539Z"
-      reseat.dev/replaced-by: 1b974051-3100-4ee3-a0b0-5ee9f8f6bf59
-      reseat.dev/replaced-claim: 45143679-f82d-46ef-ac1b-49a6562db041
+      reseat.dev/replaced-at: "2027-01-02T10:09:32.605822529Z"
+      reseat.dev/replaced-by: 97323748-8abd-4ad6-840b-28f2c71207c8
+      reseat.dev/replaced-claim: 06f75fef-6a82-45d5-8989-930d4f9fbc0a
       reseat.dev/replaced-from: $NAMESPACE/data-recovering-0
-      reseat.dev/replaced-namespace: fd24fd35-987b-4d6a-8f42-0d75d0410e69
-      reseat.dev/replaced-replica: "{\"pod\":\"recovering-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"recovering\",\"uid\":\"e0389f94-75af-4237-9054-3cb5ca6cb834\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-namespace: fbff51ca-ea0c-457f-b060-85d7fb94111b
+      reseat.dev/replaced-replica: "{\"pod\":\"recovering-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"recovering\",\"uid\":\"0351342b-29b9-4141-ad74-e31b6b4c3388\"},\"settleFor\":\"1s\"}"
       reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
       reseat.dev/replaced-together: data-recovering-0
-    creationTimestamp: "2027-01-01T06:51:40Z"
+    creationTimestamp: "2027-01-02T10:09:28Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-45143679
-    uid: 49f9f848-10c3-43f3-bbd3-7a8c0348c668
+    name: $NAMESPACE-pv-06f75fef
+    uid: c6065590-533e-42ee-bef5-f9e6f480a5e7
   spec:
     accessModes:
     - ReadWriteOnce
@@ -39,10 +39,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-recovering-0
       namespace: $NAMESPACE
-      uid: 45143679-f82d-46ef-ac1b-49a6562db041
+      uid: 06f75fef-6a82-45d5-8989-930d4f9fbc0a
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-45143679
+      volumeHandle: $NAMESPACE-pv-06f75fef
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -50,7 +50,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-0
+            - $NAMESPACE-node-1
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -61,13 +61,13 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:42Z"
+    creationTimestamp: "2027-01-02T10:09:30Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-5786ae1f
-    uid: fd046395-ebb7-4d8d-82bb-e4bc0ecead28
+    name: $NAMESPACE-pv-689ec542
+    uid: 0e69734a-6365-44f7-a0e3-589bb856c6a2
   spec:
     accessModes:
     - ReadWriteOnce
@@ -78,11 +78,11 @@ objects:
       kind: PersistentVolumeClaim
       name: data-recovering-0
       namespace: $NAMESPACE
-      resourceVersion: "1402"
-      uid: 5b2c0bcd-6090-48ba-8975-99b518cd0ddc
+      resourceVersion: "1395"
+      uid: 8f4de276-4aa8-4010-a596-5ef17d3b25e7
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-5786ae1f
+      volumeHandle: $NAMESPACE-pv-689ec542
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -90,7 +90,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-1
+            - $NAMESPACE-node-2
     persistentVolumeReclaimPolicy: Delete
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -101,7 +101,7 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/bind-completed: "yes"
-    creationTimestamp: "2027-01-01T06:51:45Z"
+    creationTimestamp: "2027-01-02T10:09:33Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
@@ -110,7 +110,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-recovering-0
     namespace: $NAMESPACE
-    uid: 5b2c0bcd-6090-48ba-8975-99b518cd0ddc
+    uid: 8f4de276-4aa8-4010-a596-5ef17d3b25e7
   spec:
     accessModes:
     - ReadWriteOnce
@@ -119,22 +119,22 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-5786ae1f
+    volumeName: $NAMESPACE-pv-689ec542
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:40Z"
+    creationTimestamp: "2027-01-02T10:09:28Z"
     name: recovering
     namespace: $NAMESPACE
-    uid: e0389f94-75af-4237-9054-3cb5ca6cb834
+    uid: 0351342b-29b9-4141-ad74-e31b6b4c3388
   spec:
     replicas: 1
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:51:45Z"
+    creationTimestamp: "2027-01-02T10:09:33Z"
     labels:
       app: recovering
       apps.kubernetes.io/pod-index: "0"
@@ -150,19 +150,19 @@ objects:
       controller: true
       kind: StatefulSet
       name: recovering
-      uid: e0389f94-75af-4237-9054-3cb5ca6cb834
-    uid: f7449f87-3150-4177-bd54-b84491b0f47e
+      uid: 0351342b-29b9-4141-ad74-e31b6b4c3388
+    uid: e2ca4696-03eb-4bb9-b948-a22940a73845
   spec:
-    nodeName: $NAMESPACE-node-1
+    nodeName: $NAMESPACE-node-2
   status:
     phase: Running
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:40Z"
+    creationTimestamp: "2027-01-02T10:09:28Z"
     name: recovering
     namespace: $NAMESPACE
-    uid: a8f66b6f-a820-4e42-86aa-339d060238ce
+    uid: f832a671-d7af-4d2e-95ec-7f4c25b87ca5
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -187,19 +187,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:40Z"
+    - lastTransitionTime: "2027-01-02T10:09:28Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:40Z"
+    - lastTransitionTime: "2027-01-02T10:09:28Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:43Z"
+    - lastTransitionTime: "2027-01-02T10:09:31Z"
       message: recovering-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -209,30 +209,30 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: recovering-0-3473653d
+    - operation: recovering-0-971057dc
       pod: recovering-0
-      uid: 1b974051-3100-4ee3-a0b0-5ee9f8f6bf59
+      uid: 97323748-8abd-4ad6-840b-28f2c71207c8
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:41Z"
+    creationTimestamp: "2027-01-02T10:09:29Z"
     finalizers:
     - reseat.dev/operation
-    name: recovering-0-3473653d
+    name: recovering-0-971057dc
     namespace: $NAMESPACE
-    uid: 1b974051-3100-4ee3-a0b0-5ee9f8f6bf59
+    uid: 97323748-8abd-4ad6-840b-28f2c71207c8
   spec:
     action: Move
     cancel: false
     pod: recovering-0
-    podUID: 1520890d-e7c7-4f53-8b1d-69227c7fc2b0
+    podUID: e6c36a19-6246-471e-9ee2-44fa6dd80345
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-5786ae1f
-        uid: fd046395-ebb7-4d8d-82bb-e4bc0ecead28
+        name: $NAMESPACE-pv-689ec542
+        uid: 0e69734a-6365-44f7-a0e3-589bb856c6a2
       name: data-recovering-0
       replacement:
         apiVersion: v1
@@ -252,20 +252,20 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-5786ae1f
-      uid: 45143679-f82d-46ef-ac1b-49a6562db041
+          volumeName: $NAMESPACE-pv-689ec542
+      uid: 06f75fef-6a82-45d5-8989-930d4f9fbc0a
       volume:
-        name: $NAMESPACE-pv-45143679
-        uid: 49f9f848-10c3-43f3-bbd3-7a8c0348c668
-    committedAt: "2027-01-01T06:51:44.979441539Z"
+        name: $NAMESPACE-pv-06f75fef
+        uid: c6065590-533e-42ee-bef5-f9e6f480a5e7
+    committedAt: "2027-01-02T10:09:32.605822529Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:44Z"
+    - lastTransitionTime: "2027-01-02T10:09:32Z"
       message: ""
       observedGeneration: 1
       reason: Recovering
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:42Z"
+    - lastTransitionTime: "2027-01-02T10:09:29Z"
       message: pod recovering-0 is gone
       observedGeneration: 1
       reason: Removed
@@ -277,39 +277,39 @@ objects:
       asRoot: true
       attempt: 0
       catchUpMillis: 0
-      digest: e3db4ef4f866b71e8b30e38a2de83e0b
+      digest: 1b5cdc0fc59a219690660ee50b660c25
       done: true
       doneBytes: 12
       failures: 0
       files: 2
-      from: $NAMESPACE-node-0
+      from: $NAMESPACE-node-1
       last: true
       mode: Live
       paired: true
       pass: 3
-      passMillis: 20
+      passMillis: 41
       passSentBytes: 0
       passes: 3
       previousSentBytes: 0
       sentBytes: 12
-      stoppedAt: "2027-01-01T06:51:45.200504051Z"
-      to: $NAMESPACE-node-1
+      stoppedAt: "2027-01-02T10:09:32.891610052Z"
+      to: $NAMESPACE-node-2
       totalBytes: 12
-      updatedAt: "2027-01-01T06:51:45.311551291Z"
+      updatedAt: "2027-01-02T10:09:33.040318492Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:43.837597977Z"
-    keepUntil: "2027-01-02T06:51:44.979441539Z"
+    drainedAt: "2027-01-02T10:09:31.504265028Z"
+    keepUntil: "2027-01-03T10:09:32.605822529Z"
     message: pod recovering-0 is gone
-    node: $NAMESPACE-node-0
+    node: $NAMESPACE-node-1
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: recovering
-      uid: e0389f94-75af-4237-9054-3cb5ca6cb834
+      uid: 0351342b-29b9-4141-ad74-e31b6b4c3388
     phase: Recovering
-    phaseSince: "2027-01-01T06:51:45.634798182Z"
+    phaseSince: "2027-01-02T10:09:33.535919424Z"
     policy: recovering
     reason: Removed
     terms:
@@ -320,44 +320,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:39Z"
+    creationTimestamp: "2027-01-02T10:09:27Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: c92fafda-a6c9-454a-971b-ea2e7186155d
+    uid: 879fd8eb-b0a1-4280-b3c4-873554448abb
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:39Z"
+    creationTimestamp: "2027-01-02T10:09:27Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 373311a3-021c-4c31-8369-b76d4a48ed4b
+    uid: 3cee7e67-23a9-4a37-b98a-5b4ef8f084de
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:39Z"
+    creationTimestamp: "2027-01-02T10:09:27Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: f11ee31c-7e7f-41e9-846c-c9488b8d2444
+    uid: 29db3ae5-f64c-4a2f-b2bc-0435b199bfb4
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:39Z"
+    creationTimestamp: "2027-01-02T10:09:27Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: fd24fd35-987b-4d6a-8f42-0d75d0410e69
+    uid: fbff51ca-ea0c-457f-b060-85d7fb94111b

@@ -1,6 +1,6 @@
-capturedAt: "2027-01-01T06:52:43.328410075Z"
+capturedAt: "2027-01-02T10:10:27.250300883Z"
 files:
-  $NAMESPACE-pv-dcb49877:
+  $NAMESPACE-pv-bdcb0de9:
     name: renaming-0
 objects:
 - apiVersion: v1
@@ -8,15 +8,15 @@ objects:
   metadata:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
-      reseat.dev/rename: "{\"name\":\"data-renaming-0\",\"namespace\":\"$NAMESPACE\",\"to\":{\"apiVersion\":\"v1\",\"kind\":\"PersistentVolumeClaim\",\"metadata\":{\"annotations\":{\"reseat.dev/renamed-from\":\"$NAMESPACE/data-renaming-0\"},\"labels\":{\"app\":\"renaming\"},\"name\":\"new\",\"namespace\":\"$NAMESPACE\"},\"spec\":{\"accessModes\":[\"ReadWriteOnce\"],\"resources\":{\"requests\":{\"storage\":\"1Gi\"}},\"storageClassName\":\"$NAMESPACE\",\"volumeMode\":\"Filesystem\",\"volumeName\":\"$NAMESPACE-pv-dcb49877\"}},\"uid\":\"dcb49877-7993-4707-a0fe-0749293df096\"}"
+      reseat.dev/rename: "{\"name\":\"data-renaming-0\",\"namespace\":\"$NAMESPACE\",\"to\":{\"apiVersion\":\"v1\",\"kind\":\"PersistentVolumeClaim\",\"metadata\":{\"annotations\":{\"reseat.dev/renamed-from\":\"$NAMESPACE/data-renaming-0\"},\"labels\":{\"app\":\"renaming\"},\"name\":\"new\",\"namespace\":\"$NAMESPACE\"},\"spec\":{\"accessModes\":[\"ReadWriteOnce\"],\"resources\":{\"requests\":{\"storage\":\"1Gi\"}},\"storageClassName\":\"$NAMESPACE\",\"volumeMode\":\"Filesystem\",\"volumeName\":\"$NAMESPACE-pv-bdcb0de9\"}},\"uid\":\"bdcb0de9-c10a-4d6f-9fab-716de38d9ada\"}"
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:52:39Z"
+    creationTimestamp: "2027-01-02T10:10:23Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-dcb49877
-    uid: f1af1cf8-f1e1-40b1-a503-9e8e43d51836
+    name: $NAMESPACE-pv-bdcb0de9
+    uid: c2aa75e5-ed2e-4814-98b6-4fba7ea73ff0
   spec:
     accessModes:
     - ReadWriteOnce
@@ -27,10 +27,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-renaming-0
       namespace: $NAMESPACE
-      uid: dcb49877-7993-4707-a0fe-0749293df096
+      uid: bdcb0de9-c10a-4d6f-9fab-716de38d9ada
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-dcb49877
+      volumeHandle: $NAMESPACE-pv-bdcb0de9
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -53,8 +53,8 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:52:39Z"
-    deletionTimestamp: "2027-01-01T06:52:41Z"
+    creationTimestamp: "2027-01-02T10:10:23Z"
+    deletionTimestamp: "2027-01-02T10:10:25Z"
     finalizers:
     - reseat.dev/rename
     labels:
@@ -63,7 +63,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-renaming-0
     namespace: $NAMESPACE
-    uid: dcb49877-7993-4707-a0fe-0749293df096
+    uid: bdcb0de9-c10a-4d6f-9fab-716de38d9ada
   spec:
     accessModes:
     - ReadWriteOnce
@@ -72,7 +72,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-dcb49877
+    volumeName: $NAMESPACE-pv-bdcb0de9
   status:
     phase: Bound
 - apiVersion: v1
@@ -80,14 +80,14 @@ objects:
   metadata:
     annotations:
       reseat.dev/renamed-from: $NAMESPACE/data-renaming-0
-    creationTimestamp: "2027-01-01T06:52:41Z"
+    creationTimestamp: "2027-01-02T10:10:25Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       app: renaming
     name: new
     namespace: $NAMESPACE
-    uid: 49c4be7b-f332-4284-9a0c-ceefc2a69e79
+    uid: ff988350-000c-47a5-a966-5245ee379a7c
   spec:
     accessModes:
     - ReadWriteOnce
@@ -96,25 +96,25 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-dcb49877
+    volumeName: $NAMESPACE-pv-bdcb0de9
   status:
     phase: Pending
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:52:39Z"
+    creationTimestamp: "2027-01-02T10:10:23Z"
     name: renaming
     namespace: $NAMESPACE
-    uid: 0dc73233-d463-4575-907d-9d93b5be350a
+    uid: 6f970313-8cec-41c5-8b22-5719132a5d7a
   spec:
     replicas: 0
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:52:39Z"
+    creationTimestamp: "2027-01-02T10:10:23Z"
     name: renaming
     namespace: $NAMESPACE
-    uid: 24a1b73f-709d-4851-b0e5-626e7dda885f
+    uid: d482ca73-ef7c-4acc-b0cb-dc1b04d2059d
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -139,19 +139,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:52:39Z"
+    - lastTransitionTime: "2027-01-02T10:10:23Z"
       message: the selector matches no replica
       observedGeneration: 1
       reason: NoPods
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:52:39Z"
+    - lastTransitionTime: "2027-01-02T10:10:23Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:52:40Z"
+    - lastTransitionTime: "2027-01-02T10:10:24Z"
       message: ""
       observedGeneration: 1
       reason: WithinBudget
@@ -163,44 +163,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:38Z"
+    creationTimestamp: "2027-01-02T10:10:22Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: f53d3cc1-16d3-4c75-9e9e-baeb29149a58
+    uid: 50d22618-1567-4263-a6d1-7b22ef9690f8
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:38Z"
+    creationTimestamp: "2027-01-02T10:10:22Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 16e7acf5-78e4-4ea8-b6b7-5ce65237ad77
+    uid: 83937942-5d5a-4d4d-b73a-998a2270c861
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:52:38Z"
+    creationTimestamp: "2027-01-02T10:10:22Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: bfb7a260-0da4-4280-84e9-2b66c887422c
+    uid: ba9bec31-febb-4bba-9bf8-0c084514e5a9
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:52:38Z"
+    creationTimestamp: "2027-01-02T10:10:22Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 72311256-ba09-482d-a075-f3dcfba42da8
+    uid: a18f7e98-29f0-4ff2-a85d-3c54ba09bb76

@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:51:38.912337352Z"
+capturedAt: "2027-01-02T10:09:27.142012807Z"
 files:
-  $NAMESPACE-pv-2c347630:
+  $NAMESPACE-pv-7ba66a66:
     name: reserved-0
-  $NAMESPACE-pv-4785e088:
+  $NAMESPACE-pv-812fbe7a:
     name: reserved-0
 objects:
 - apiVersion: v1
@@ -11,65 +11,24 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 3c143651-9a5b-4284-881c-b50a2f64313c/2c347630-64ae-4376-8d51-d1cd0dc3f329
-      reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:51:33Z"
-    finalizers:
-    - kubernetes.io/pv-protection
-    labels:
-      sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-2c347630
-    uid: 04a820f4-0274-419c-8c6f-3f79e2c4e7b7
-  spec:
-    accessModes:
-    - ReadWriteOnce
-    capacity:
-      storage: 1Gi
-    claimRef:
-      apiVersion: v1
-      kind: PersistentVolumeClaim
-      name: data-reserved-0
-      namespace: $NAMESPACE
-    csi:
-      driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-2c347630
-    nodeAffinity:
-      required:
-        nodeSelectorTerms:
-        - matchExpressions:
-          - key: kubernetes.io/hostname
-            operator: In
-            values:
-            - $NAMESPACE-node-2
-    persistentVolumeReclaimPolicy: Retain
-    storageClassName: $NAMESPACE
-    volumeMode: Filesystem
-  status:
-    phase: Available
-- apiVersion: v1
-  kind: PersistentVolume
-  metadata:
-    annotations:
-      pv.kubernetes.io/provisioned-by: disk.sandbox.test
-      reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:36.061127321Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-0/b325b5e5-fe74-4429-bf56-81f2842c3288
+      reseat.dev/keep-until: "2027-01-03T10:09:24.192822189Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-0/58d17af1-1f02-4e60-a9aa-a3847e5a1227
       reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:36.061127321Z"
-      reseat.dev/replaced-by: 3c143651-9a5b-4284-881c-b50a2f64313c
-      reseat.dev/replaced-claim: 4785e088-2c33-44e4-9069-8f2b45c98620
+      reseat.dev/replaced-at: "2027-01-02T10:09:24.192822189Z"
+      reseat.dev/replaced-by: 4c829c5c-dc3e-41eb-8d9e-92d55ac5b24e
+      reseat.dev/replaced-claim: 7ba66a66-0d18-48a0-9658-e22dab9b5d4f
       reseat.dev/replaced-from: $NAMESPACE/data-reserved-0
-      reseat.dev/replaced-namespace: 6a2c85ff-3f37-4eec-9256-a763afcde992
-      reseat.dev/replaced-replica: "{\"pod\":\"reserved-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"reserved\",\"uid\":\"68176836-4701-4ff9-a312-4ff6a029f264\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-namespace: 6cde1778-6f0d-4fe6-8f63-bfbe0fd6f7a6
+      reseat.dev/replaced-replica: "{\"pod\":\"reserved-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"reserved\",\"uid\":\"2cf71f2a-c1bd-4c26-bbb7-255c9bda603f\"},\"settleFor\":\"1s\"}"
       reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
       reseat.dev/replaced-together: data-reserved-0
-    creationTimestamp: "2027-01-01T06:51:31Z"
+    creationTimestamp: "2027-01-02T10:09:20Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-4785e088
-    uid: 30e98340-9c46-4399-838e-9ec70aa7d10f
+    name: $NAMESPACE-pv-7ba66a66
+    uid: 77426478-8873-4eea-85e4-bb10d430472e
   spec:
     accessModes:
     - ReadWriteOnce
@@ -80,10 +39,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-reserved-0
       namespace: $NAMESPACE
-      uid: 4785e088-2c33-44e4-9069-8f2b45c98620
+      uid: 7ba66a66-0d18-48a0-9658-e22dab9b5d4f
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-4785e088
+      volumeHandle: $NAMESPACE-pv-7ba66a66
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -98,6 +57,47 @@ objects:
   status:
     phase: Bound
 - apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    annotations:
+      pv.kubernetes.io/provisioned-by: disk.sandbox.test
+      reseat.dev/controller-id: $NAMESPACE
+      reseat.dev/copy-for: 4c829c5c-dc3e-41eb-8d9e-92d55ac5b24e/812fbe7a-5b20-43b9-b222-160c137d3b32
+      reseat.dev/suspended-reclaim-policy: Delete
+    creationTimestamp: "2027-01-02T10:09:21Z"
+    finalizers:
+    - kubernetes.io/pv-protection
+    labels:
+      sandbox.test/fixture: $NAMESPACE
+    name: $NAMESPACE-pv-812fbe7a
+    uid: 3518c514-686a-4f89-8b75-3517c37cd6bc
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    capacity:
+      storage: 1Gi
+    claimRef:
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      name: data-reserved-0
+      namespace: $NAMESPACE
+    csi:
+      driver: disk.sandbox.test
+      volumeHandle: $NAMESPACE-pv-812fbe7a
+    nodeAffinity:
+      required:
+        nodeSelectorTerms:
+        - matchExpressions:
+          - key: kubernetes.io/hostname
+            operator: In
+            values:
+            - $NAMESPACE-node-1
+    persistentVolumeReclaimPolicy: Retain
+    storageClassName: $NAMESPACE
+    volumeMode: Filesystem
+  status:
+    phase: Available
+- apiVersion: v1
   kind: PersistentVolumeClaim
   metadata:
     annotations:
@@ -106,8 +106,8 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:31Z"
-    deletionTimestamp: "2027-01-01T06:51:36Z"
+    creationTimestamp: "2027-01-02T10:09:20Z"
+    deletionTimestamp: "2027-01-02T10:09:24Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -116,7 +116,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-reserved-0
     namespace: $NAMESPACE
-    uid: 4785e088-2c33-44e4-9069-8f2b45c98620
+    uid: 7ba66a66-0d18-48a0-9658-e22dab9b5d4f
   spec:
     accessModes:
     - ReadWriteOnce
@@ -125,25 +125,25 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-4785e088
+    volumeName: $NAMESPACE-pv-7ba66a66
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:31Z"
+    creationTimestamp: "2027-01-02T10:09:20Z"
     name: reserved
     namespace: $NAMESPACE
-    uid: 68176836-4701-4ff9-a312-4ff6a029f264
+    uid: 2cf71f2a-c1bd-4c26-bbb7-255c9bda603f
   spec:
     replicas: 1
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:31Z"
+    creationTimestamp: "2027-01-02T10:09:19Z"
     name: reserved
     namespace: $NAMESPACE
-    uid: 9f7e16bc-a54c-469c-b84a-f2153c840128
+    uid: d2bbd846-58c7-49c5-93ee-d41830a0e87d
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -168,19 +168,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:31Z"
+    - lastTransitionTime: "2027-01-02T10:09:19Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:31Z"
+    - lastTransitionTime: "2027-01-02T10:09:19Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:34Z"
+    - lastTransitionTime: "2027-01-02T10:09:23Z"
       message: reserved-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -190,30 +190,30 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: reserved-0-901936ca
+    - operation: reserved-0-f3e81ba4
       pod: reserved-0
-      uid: 3c143651-9a5b-4284-881c-b50a2f64313c
+      uid: 4c829c5c-dc3e-41eb-8d9e-92d55ac5b24e
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:33Z"
+    creationTimestamp: "2027-01-02T10:09:21Z"
     finalizers:
     - reseat.dev/operation
-    name: reserved-0-901936ca
+    name: reserved-0-f3e81ba4
     namespace: $NAMESPACE
-    uid: 3c143651-9a5b-4284-881c-b50a2f64313c
+    uid: 4c829c5c-dc3e-41eb-8d9e-92d55ac5b24e
   spec:
     action: Move
     cancel: false
     pod: reserved-0
-    podUID: 4ae89c9b-5a6a-4530-bb88-ac5f24a93888
+    podUID: ae4274f8-8ffc-4da0-bd82-fef90f2be5cd
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-2c347630
-        uid: 04a820f4-0274-419c-8c6f-3f79e2c4e7b7
+        name: $NAMESPACE-pv-812fbe7a
+        uid: 3518c514-686a-4f89-8b75-3517c37cd6bc
       name: data-reserved-0
       replacement:
         apiVersion: v1
@@ -233,21 +233,21 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-2c347630
-      uid: 4785e088-2c33-44e4-9069-8f2b45c98620
+          volumeName: $NAMESPACE-pv-812fbe7a
+      uid: 7ba66a66-0d18-48a0-9658-e22dab9b5d4f
       volume:
-        name: $NAMESPACE-pv-4785e088
-        uid: 30e98340-9c46-4399-838e-9ec70aa7d10f
-    committedAt: "2027-01-01T06:51:36.061127321Z"
+        name: $NAMESPACE-pv-7ba66a66
+        uid: 77426478-8873-4eea-85e4-bb10d430472e
+    committedAt: "2027-01-02T10:09:24.192822189Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:36Z"
+    - lastTransitionTime: "2027-01-02T10:09:24Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:33Z"
-      message: "verified 2 files (10 B): digest c8695084be61fd32621f03805804dad5"
+    - lastTransitionTime: "2027-01-02T10:09:21Z"
+      message: "verified 2 files (10 B): digest 3306fe8c1ab98bd6a851395680c43f25"
       observedGeneration: 1
       reason: Verified
       status: "False"
@@ -258,7 +258,7 @@ objects:
       asRoot: true
       attempt: 0
       catchUpMillis: 0
-      digest: c8695084be61fd32621f03805804dad5
+      digest: 3306fe8c1ab98bd6a851395680c43f25
       done: true
       doneBytes: 10
       failures: 0
@@ -268,32 +268,32 @@ objects:
       mode: Live
       paired: true
       pass: 3
-      passMillis: 19
+      passMillis: 28
       passSentBytes: 0
       passes: 3
       previousSentBytes: 0
       sentBytes: 10
-      stoppedAt: "2027-01-01T06:51:36.221417658Z"
-      to: $NAMESPACE-node-2
+      stoppedAt: "2027-01-02T10:09:24.379303976Z"
+      to: $NAMESPACE-node-1
       totalBytes: 10
-      updatedAt: "2027-01-01T06:51:36.308705063Z"
+      updatedAt: "2027-01-02T10:09:24.460035508Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:34.9670212Z"
+    drainedAt: "2027-01-02T10:09:23.130773243Z"
     fence:
     - claim: data-reserved-0
-      volume: $NAMESPACE-pv-2c347630
-    keepUntil: "2027-01-02T06:51:36.061127321Z"
-    message: "verified 2 files (10 B): digest c8695084be61fd32621f03805804dad5"
+      volume: $NAMESPACE-pv-812fbe7a
+    keepUntil: "2027-01-03T10:09:24.192822189Z"
+    message: "verified 2 files (10 B): digest 3306fe8c1ab98bd6a851395680c43f25"
     node: $NAMESPACE-node-0
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: reserved
-      uid: 68176836-4701-4ff9-a312-4ff6a029f264
+      uid: 2cf71f2a-c1bd-4c26-bbb7-255c9bda603f
     phase: Removing
-    phaseSince: "2027-01-01T06:51:36.061127321Z"
+    phaseSince: "2027-01-02T10:09:24.192822189Z"
     policy: reserved
     reason: Verified
     terms:
@@ -304,44 +304,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:30Z"
+    creationTimestamp: "2027-01-02T10:09:19Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: b325b5e5-fe74-4429-bf56-81f2842c3288
+    uid: 58d17af1-1f02-4e60-a9aa-a3847e5a1227
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:30Z"
+    creationTimestamp: "2027-01-02T10:09:19Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 368a0f95-8178-4367-ad33-6cc38e726431
+    uid: 20f9cd04-f4c7-47ba-9f95-067217d693ca
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:30Z"
+    creationTimestamp: "2027-01-02T10:09:19Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 5af1efba-3b2a-4be0-ba29-5f7148917a63
+    uid: 34b41b36-3ea2-4735-b241-37778ef76505
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:30Z"
+    creationTimestamp: "2027-01-02T10:09:19Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 6a2c85ff-3f37-4eec-9256-a763afcde992
+    uid: 6cde1778-6f0d-4fe6-8f63-bfbe0fd6f7a6

@@ -1,9 +1,9 @@
-capturedAt: "2027-01-01T06:51:56.368747807Z"
+capturedAt: "2027-01-02T10:09:46.864446209Z"
 files:
-  $NAMESPACE-pv-16983471:
+  $NAMESPACE-pv-2c567066:
     late: written while stopping
     name: rolling-back-0
-  $NAMESPACE-pv-f5b51c93:
+  $NAMESPACE-pv-896b9bb9:
     name: rolling-back-0
 objects:
 - apiVersion: v1
@@ -12,24 +12,24 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:53.808342314Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-0/500b34b8-7d4b-4596-9ea9-b33980d2305f
+      reseat.dev/keep-until: "2027-01-03T10:09:44.077089621Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-1/8156598e-3349-421d-ab45-9537be5c3a7c
       reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:53.808342314Z"
-      reseat.dev/replaced-by: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
-      reseat.dev/replaced-claim: 16983471-620b-4e44-8cb4-60f6d94d7c22
+      reseat.dev/replaced-at: "2027-01-02T10:09:44.077089621Z"
+      reseat.dev/replaced-by: 15890e48-bdcf-4a84-8c68-78fcaaf25298
+      reseat.dev/replaced-claim: 2c567066-3b11-4189-82a6-db55d8a4e82e
       reseat.dev/replaced-from: $NAMESPACE/data-rolling-back-0
-      reseat.dev/replaced-namespace: 8523b5f3-2b11-4dab-bd40-dd01cd6635b7
-      reseat.dev/replaced-replica: "{\"pod\":\"rolling-back-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"rolling-back\",\"uid\":\"4fece441-7709-4965-8d25-80ab6bf57274\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-namespace: 746987ee-b4aa-4df1-8d7b-6c999eaa7103
+      reseat.dev/replaced-replica: "{\"pod\":\"rolling-back-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"rolling-back\",\"uid\":\"8701397e-8abd-4123-aa2c-b24592346a52\"},\"settleFor\":\"1s\"}"
       reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
       reseat.dev/replaced-together: data-rolling-back-0
-    creationTimestamp: "2027-01-01T06:51:49Z"
+    creationTimestamp: "2027-01-02T10:09:39Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-16983471
-    uid: 49286b6e-2ccc-49ec-b993-77a5f8cd7023
+    name: $NAMESPACE-pv-2c567066
+    uid: e3938e23-a980-419f-a073-d4ca279b7489
   spec:
     accessModes:
     - ReadWriteOnce
@@ -40,10 +40,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-rolling-back-0
       namespace: $NAMESPACE
-      uid: 16983471-620b-4e44-8cb4-60f6d94d7c22
+      uid: 2c567066-3b11-4189-82a6-db55d8a4e82e
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-16983471
+      volumeHandle: $NAMESPACE-pv-2c567066
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -51,7 +51,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-0
+            - $NAMESPACE-node-1
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -63,15 +63,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: 13ca9250-4d08-4ddf-88c7-1cf8e9763814/f5b51c93-727f-43cd-a898-70088cb97fe7
+      reseat.dev/copy-for: 15890e48-bdcf-4a84-8c68-78fcaaf25298/896b9bb9-3497-453f-acb6-aa0db0e65268
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:51:51Z"
+    creationTimestamp: "2027-01-02T10:09:41Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-f5b51c93
-    uid: 2f391841-60a9-40e2-b8da-37b48a661e50
+    name: $NAMESPACE-pv-896b9bb9
+    uid: 1a4d482e-63ce-495b-9da1-9f283ead2951
   spec:
     accessModes:
     - ReadWriteOnce
@@ -80,12 +80,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-rolling-back-0-8cb36685
+      name: reseat-staging-data-rolling-back-0-8acb1589
       namespace: $NAMESPACE
-      uid: f5b51c93-727f-43cd-a898-70088cb97fe7
+      uid: 896b9bb9-3497-453f-acb6-aa0db0e65268
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-f5b51c93
+      volumeHandle: $NAMESPACE-pv-896b9bb9
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -106,10 +106,10 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:49Z"
-    deletionTimestamp: "2027-01-01T06:51:53Z"
+    creationTimestamp: "2027-01-02T10:09:39Z"
+    deletionTimestamp: "2027-01-02T10:09:44Z"
     finalizers:
     - kubernetes.io/pvc-protection
     - reseat.dev/hand-over
@@ -119,7 +119,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-rolling-back-0
     namespace: $NAMESPACE
-    uid: 16983471-620b-4e44-8cb4-60f6d94d7c22
+    uid: 2c567066-3b11-4189-82a6-db55d8a4e82e
   spec:
     accessModes:
     - ReadWriteOnce
@@ -128,7 +128,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-16983471
+    volumeName: $NAMESPACE-pv-2c567066
   status:
     phase: Bound
 - apiVersion: v1
@@ -140,20 +140,20 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:51Z"
+    creationTimestamp: "2027-01-02T10:09:41Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-rolling-back-0-8cb36685
+    name: reseat-staging-data-rolling-back-0-8acb1589
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: rolling-back-0-e7623f4b
-      uid: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
-    uid: f5b51c93-727f-43cd-a898-70088cb97fe7
+      name: rolling-back-0-11395987
+      uid: 15890e48-bdcf-4a84-8c68-78fcaaf25298
+    uid: 896b9bb9-3497-453f-acb6-aa0db0e65268
   spec:
     accessModes:
     - ReadWriteOnce
@@ -162,16 +162,16 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-f5b51c93
+    volumeName: $NAMESPACE-pv-896b9bb9
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:49Z"
+    creationTimestamp: "2027-01-02T10:09:39Z"
     name: rolling-back
     namespace: $NAMESPACE
-    uid: 4fece441-7709-4965-8d25-80ab6bf57274
+    uid: 8701397e-8abd-4123-aa2c-b24592346a52
   spec:
     replicas: 1
 - apiVersion: v1
@@ -181,21 +181,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:51Z"
+    creationTimestamp: "2027-01-02T10:09:41Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: 4fece441-7709-4965-8d25-80ab6bf57274
+      reseat.dev/receiver-for: 8701397e-8abd-4123-aa2c-b24592346a52
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-rolling-back-0-077bde5a
+    name: reseat-receiver-rolling-back-0-614fe922
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: rolling-back-0-e7623f4b
-      uid: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
-    uid: 154c3060-4c5f-4622-bf4b-7c8e2bebaa7d
+      name: rolling-back-0-11395987
+      uid: 15890e48-bdcf-4a84-8c68-78fcaaf25298
+    uid: 83b06b16-2ec9-49a6-a237-04c79c50a315
   spec:
     affinity:
       nodeAffinity:
@@ -223,19 +223,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4fece441-7709-4965-8d25-80ab6bf57274
+                reseat.dev/receiver-for: 8701397e-8abd-4123-aa2c-b24592346a52
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4fece441-7709-4965-8d25-80ab6bf57274
+                reseat.dev/receiver-for: 8701397e-8abd-4123-aa2c-b24592346a52
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: 4fece441-7709-4965-8d25-80ab6bf57274
+                reseat.dev/receiver-for: 8701397e-8abd-4123-aa2c-b24592346a52
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -251,12 +251,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=13ca9250-4d08-4ddf-88c7-1cf8e9763814
+      - --operation=15890e48-bdcf-4a84-8c68-78fcaaf25298
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-rolling-back-0=/volumes/0
       - >-
-        --controller-key=06458430b2e3c32fd2ef38e7c5468b2748052f8d41a9e048dbb5411d808a25f5
+        --controller-key=16dd5c5fd9f90f7a8879dda491f1d8ec1877d8508dd9363932004c8b290691dc
       env:
       - name: POD_IP
         valueFrom:
@@ -344,7 +344,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-rolling-back-0-8cb36685
+        claimName: reseat-staging-data-rolling-back-0-8acb1589
   status:
     phase: Running
 - apiVersion: v1
@@ -354,31 +354,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:51Z"
+    creationTimestamp: "2027-01-02T10:09:41Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-rolling-back-0-66a7266e
+    name: reseat-sender-rolling-back-0-fc87f804
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: rolling-back-0-e7623f4b
-      uid: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
-    uid: ae79a1cc-84b0-4555-b42f-7c41d3b7fec2
+      name: rolling-back-0-11395987
+      uid: 15890e48-bdcf-4a84-8c68-78fcaaf25298
+    uid: ee6907d4-d43b-4d8d-9434-4181176cd961
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=13ca9250-4d08-4ddf-88c7-1cf8e9763814
+      - --operation=15890e48-bdcf-4a84-8c68-78fcaaf25298
       - --listen=$(POD_IP)
       - --volume=data-rolling-back-0=/volumes/0
       - >-
-        --controller-key=06458430b2e3c32fd2ef38e7c5468b2748052f8d41a9e048dbb5411d808a25f5
+        --controller-key=16dd5c5fd9f90f7a8879dda491f1d8ec1877d8508dd9363932004c8b290691dc
       env:
       - name: POD_IP
         valueFrom:
@@ -410,7 +410,7 @@ objects:
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-1
     preemptionPolicy: PreemptLowerPriority
     priority: 0
     restartPolicy: Never
@@ -443,8 +443,8 @@ objects:
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:51:49Z"
-    deletionTimestamp: "2027-01-01T06:51:54Z"
+    creationTimestamp: "2027-01-02T10:09:39Z"
+    deletionTimestamp: "2027-01-02T10:09:44Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -463,19 +463,19 @@ objects:
       controller: true
       kind: StatefulSet
       name: rolling-back
-      uid: 4fece441-7709-4965-8d25-80ab6bf57274
-    uid: cd0fc770-a93c-448d-beda-34c50494994c
+      uid: 8701397e-8abd-4123-aa2c-b24592346a52
+    uid: b58bd6d1-2f35-413f-8249-a9e2ad8faad2
   spec:
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-1
   status:
     phase: Succeeded
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:49Z"
+    creationTimestamp: "2027-01-02T10:09:39Z"
     name: rolling-back
     namespace: $NAMESPACE
-    uid: dbdf007d-c9f4-41f2-8aba-2434d3a95356
+    uid: c43c2e8b-f27b-4c87-9b4c-1185e522918e
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -500,19 +500,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:49Z"
+    - lastTransitionTime: "2027-01-02T10:09:39Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:49Z"
+    - lastTransitionTime: "2027-01-02T10:09:39Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:52Z"
+    - lastTransitionTime: "2027-01-02T10:09:42Z"
       message: rolling-back-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -522,31 +522,31 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: rolling-back-0-e7623f4b
+    - operation: rolling-back-0-11395987
       pod: rolling-back-0
-      uid: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
+      uid: 15890e48-bdcf-4a84-8c68-78fcaaf25298
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:50Z"
+    creationTimestamp: "2027-01-02T10:09:41Z"
     finalizers:
     - reseat.dev/operation
-    name: rolling-back-0-e7623f4b
+    name: rolling-back-0-11395987
     namespace: $NAMESPACE
-    uid: 13ca9250-4d08-4ddf-88c7-1cf8e9763814
+    uid: 15890e48-bdcf-4a84-8c68-78fcaaf25298
   spec:
     action: Move
     cancel: true
     pod: rolling-back-0
-    podUID: cd0fc770-a93c-448d-beda-34c50494994c
+    podUID: b58bd6d1-2f35-413f-8249-a9e2ad8faad2
     requestedBy: admin
     trigger: Request
   status:
     cause: it was cancelled
     claims:
     - copy:
-        name: $NAMESPACE-pv-f5b51c93
-        uid: 2f391841-60a9-40e2-b8da-37b48a661e50
+        name: $NAMESPACE-pv-896b9bb9
+        uid: 1a4d482e-63ce-495b-9da1-9f283ead2951
       name: data-rolling-back-0
       replacement:
         apiVersion: v1
@@ -566,23 +566,23 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-16983471
+          volumeName: $NAMESPACE-pv-2c567066
       restore:
-        name: $NAMESPACE-pv-16983471
-        uid: 49286b6e-2ccc-49ec-b993-77a5f8cd7023
-      uid: 16983471-620b-4e44-8cb4-60f6d94d7c22
+        name: $NAMESPACE-pv-2c567066
+        uid: e3938e23-a980-419f-a073-d4ca279b7489
+      uid: 2c567066-3b11-4189-82a6-db55d8a4e82e
       volume:
-        name: $NAMESPACE-pv-16983471
-        uid: 49286b6e-2ccc-49ec-b993-77a5f8cd7023
-    committedAt: "2027-01-01T06:51:53.808342314Z"
+        name: $NAMESPACE-pv-2c567066
+        uid: e3938e23-a980-419f-a073-d4ca279b7489
+    committedAt: "2027-01-02T10:09:44.077089621Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:53Z"
+    - lastTransitionTime: "2027-01-02T10:09:44Z"
       message: ""
       observedGeneration: 2
       reason: RollingBack
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:50Z"
+    - lastTransitionTime: "2027-01-02T10:09:41Z"
       message: it was cancelled; the deleted claims get their old volumes back
       observedGeneration: 2
       reason: RolledBack
@@ -593,42 +593,42 @@ objects:
       afterHooks: true
       asRoot: true
       attempt: 0
-      catchUpMillis: 58
+      catchUpMillis: 16
       done: true
       doneBytes: 14
       failures: 0
       files: 2
-      from: $NAMESPACE-node-0
+      from: $NAMESPACE-node-1
       last: false
       mode: Live
       paired: true
       pass: 2
-      passMillis: 58
+      passMillis: 16
       passSentBytes: 0
       passes: 2
       previousSentBytes: 14
       sentBytes: 14
-      stoppedAt: "2027-01-01T06:51:54.012757895Z"
+      stoppedAt: "2027-01-02T10:09:44.23593268Z"
       to: $NAMESPACE-node-2
       totalBytes: 14
-      updatedAt: "2027-01-01T06:51:54.012757895Z"
+      updatedAt: "2027-01-02T10:09:44.23593268Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:52.654311051Z"
+    drainedAt: "2027-01-02T10:09:42.994052381Z"
     fence:
     - claim: data-rolling-back-0
-      volume: $NAMESPACE-pv-16983471
-    keepUntil: "2027-01-02T06:51:53.808342314Z"
+      volume: $NAMESPACE-pv-2c567066
+    keepUntil: "2027-01-03T10:09:44.077089621Z"
     message: it was cancelled; the deleted claims get their old volumes back
-    node: $NAMESPACE-node-0
+    node: $NAMESPACE-node-1
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: rolling-back
-      uid: 4fece441-7709-4965-8d25-80ab6bf57274
+      uid: 8701397e-8abd-4123-aa2c-b24592346a52
     phase: RollingBack
-    phaseSince: "2027-01-01T06:51:54.211786582Z"
+    phaseSince: "2027-01-02T10:09:44.736339341Z"
     policy: rolling-back
     reason: RolledBack
     rolledBack: true
@@ -640,44 +640,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:48Z"
+    creationTimestamp: "2027-01-02T10:09:38Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: 500b34b8-7d4b-4596-9ea9-b33980d2305f
+    uid: c76d5f84-d832-4f44-a379-bb3e219abd6f
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:48Z"
+    creationTimestamp: "2027-01-02T10:09:38Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 7b5c535f-50f6-47c6-84da-973851500895
+    uid: 8156598e-3349-421d-ab45-9537be5c3a7c
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:48Z"
+    creationTimestamp: "2027-01-02T10:09:38Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: bef14b29-5520-4927-aee6-2a8797bda292
+    uid: b0eb0e8b-272c-4966-97f2-ff7e6cae567c
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:48Z"
+    creationTimestamp: "2027-01-02T10:09:38Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 8523b5f3-2b11-4dab-bd40-dd01cd6635b7
+    uid: 746987ee-b4aa-4df1-8d7b-6c999eaa7103

@@ -1,9 +1,9 @@
-capturedAt: "2027-01-01T06:51:11.15069882Z"
+capturedAt: "2027-01-02T10:08:59.930555547Z"
 files:
-  $NAMESPACE-pv-1179db19:
-    late: written while stopping
+  $NAMESPACE-pv-67e46cf7:
     name: stopped-0
-  $NAMESPACE-pv-c249260d:
+  $NAMESPACE-pv-e180518e:
+    late: written while stopping
     name: stopped-0
 objects:
 - apiVersion: v1
@@ -12,24 +12,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:05.941910311Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-0/baa68778-696a-40d7-b08d-e8f9aa764063
-      reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:05.941910311Z"
-      reseat.dev/replaced-by: e368598e-1b14-4bf6-8b74-7c9a640d1c89
-      reseat.dev/replaced-claim: 1179db19-dc6b-4884-bc3f-8e6ace7f474d
-      reseat.dev/replaced-from: $NAMESPACE/data-stopped-0
-      reseat.dev/replaced-namespace: 5a89fbfe-5c2d-44cd-9411-6e15e873187c
-      reseat.dev/replaced-replica: "{\"pod\":\"stopped-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"stopped\",\"uid\":\"ffc079db-3308-48a5-a0d0-8bdafb202668\"},\"settleFor\":\"1s\"}"
-      reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
-      reseat.dev/replaced-together: data-stopped-0
-    creationTimestamp: "2027-01-01T06:51:01Z"
+      reseat.dev/copy-for: 0c4434db-5e08-416d-89fa-5146b96829cf/67e46cf7-e11e-4344-99bc-d60ad0ff8507
+      reseat.dev/suspended-reclaim-policy: Delete
+    creationTimestamp: "2027-01-02T10:08:52Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-1179db19
-    uid: d2da9b64-56ed-475a-a65d-0ec610ead2bd
+    name: $NAMESPACE-pv-67e46cf7
+    uid: 5cd84007-c0d0-4aa7-b4d0-45e08d2b3e1d
   spec:
     accessModes:
     - ReadWriteOnce
@@ -38,12 +29,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: data-stopped-0
+      name: reseat-staging-data-stopped-0-bb999e5b
       namespace: $NAMESPACE
-      uid: 1179db19-dc6b-4884-bc3f-8e6ace7f474d
+      uid: 67e46cf7-e11e-4344-99bc-d60ad0ff8507
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-1179db19
+      volumeHandle: $NAMESPACE-pv-67e46cf7
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -63,15 +54,24 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: e368598e-1b14-4bf6-8b74-7c9a640d1c89/c249260d-c88e-4ca4-8387-fbf6dbed4710
-      reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:51:03Z"
+      reseat.dev/keep-until: "2027-01-03T10:08:55.166055092Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-2/81826f46-c636-4b67-ab5d-ac1f23dd222e
+      reseat.dev/original-reclaim-policy: Delete
+      reseat.dev/replaced-at: "2027-01-02T10:08:55.166055092Z"
+      reseat.dev/replaced-by: 0c4434db-5e08-416d-89fa-5146b96829cf
+      reseat.dev/replaced-claim: e180518e-ac30-4ce1-af4e-e1cf5262a7c0
+      reseat.dev/replaced-from: $NAMESPACE/data-stopped-0
+      reseat.dev/replaced-namespace: 691e958d-8262-4a15-8ebe-894fb50bb197
+      reseat.dev/replaced-replica: "{\"pod\":\"stopped-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"stopped\",\"uid\":\"c5070ca4-b05c-4810-b3f8-6ab0006b56ca\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
+      reseat.dev/replaced-together: data-stopped-0
+    creationTimestamp: "2027-01-02T10:08:51Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-c249260d
-    uid: 333b064e-0868-47c5-816e-7ee68d4b9b77
+    name: $NAMESPACE-pv-e180518e
+    uid: f2bb3a79-b937-483f-b999-d6c5bdc2d171
   spec:
     accessModes:
     - ReadWriteOnce
@@ -80,12 +80,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-stopped-0-6a62638f
+      name: data-stopped-0
       namespace: $NAMESPACE
-      uid: c249260d-c88e-4ca4-8387-fbf6dbed4710
+      uid: e180518e-ac30-4ce1-af4e-e1cf5262a7c0
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-c249260d
+      volumeHandle: $NAMESPACE-pv-e180518e
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -93,7 +93,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-1
+            - $NAMESPACE-node-2
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -106,10 +106,10 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-2
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:01Z"
-    deletionTimestamp: "2027-01-01T06:51:06Z"
+    creationTimestamp: "2027-01-02T10:08:51Z"
+    deletionTimestamp: "2027-01-02T10:08:55Z"
     finalizers:
     - kubernetes.io/pvc-protection
     - reseat.dev/hand-over
@@ -119,7 +119,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-stopped-0
     namespace: $NAMESPACE
-    uid: 1179db19-dc6b-4884-bc3f-8e6ace7f474d
+    uid: e180518e-ac30-4ce1-af4e-e1cf5262a7c0
   spec:
     accessModes:
     - ReadWriteOnce
@@ -128,7 +128,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-1179db19
+    volumeName: $NAMESPACE-pv-e180518e
   status:
     phase: Bound
 - apiVersion: v1
@@ -138,22 +138,22 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:03Z"
+    creationTimestamp: "2027-01-02T10:08:52Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-stopped-0-6a62638f
+    name: reseat-staging-data-stopped-0-bb999e5b
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: stopped-0-b8397637
-      uid: e368598e-1b14-4bf6-8b74-7c9a640d1c89
-    uid: c249260d-c88e-4ca4-8387-fbf6dbed4710
+      name: stopped-0-68167066
+      uid: 0c4434db-5e08-416d-89fa-5146b96829cf
+    uid: 67e46cf7-e11e-4344-99bc-d60ad0ff8507
   spec:
     accessModes:
     - ReadWriteOnce
@@ -162,16 +162,16 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-c249260d
+    volumeName: $NAMESPACE-pv-67e46cf7
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:01Z"
+    creationTimestamp: "2027-01-02T10:08:51Z"
     name: stopped
     namespace: $NAMESPACE
-    uid: ffc079db-3308-48a5-a0d0-8bdafb202668
+    uid: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
   spec:
     replicas: 1
 - apiVersion: v1
@@ -181,21 +181,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:03Z"
+    creationTimestamp: "2027-01-02T10:08:52Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: ffc079db-3308-48a5-a0d0-8bdafb202668
+      reseat.dev/receiver-for: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-stopped-0-f0da646f
+    name: reseat-receiver-stopped-0-a622f36e
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: stopped-0-b8397637
-      uid: e368598e-1b14-4bf6-8b74-7c9a640d1c89
-    uid: e42ac706-6e28-47e3-888b-564be304a948
+      name: stopped-0-68167066
+      uid: 0c4434db-5e08-416d-89fa-5146b96829cf
+    uid: bebce7b2-9903-4013-a93a-a00d72466d07
   spec:
     affinity:
       nodeAffinity:
@@ -223,19 +223,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffc079db-3308-48a5-a0d0-8bdafb202668
+                reseat.dev/receiver-for: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffc079db-3308-48a5-a0d0-8bdafb202668
+                reseat.dev/receiver-for: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: ffc079db-3308-48a5-a0d0-8bdafb202668
+                reseat.dev/receiver-for: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -251,12 +251,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=e368598e-1b14-4bf6-8b74-7c9a640d1c89
+      - --operation=0c4434db-5e08-416d-89fa-5146b96829cf
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-stopped-0=/volumes/0
       - >-
-        --controller-key=99d6084b0e281b958ad23e7d22d8cab211984861068584458dbc174b8661a364
+        --controller-key=549c90f6fe974cad3c469cb47878a96bf2227da1d006d075c5677a348e2095c5
       env:
       - name: POD_IP
         valueFrom:
@@ -292,7 +292,7 @@ objects:
         name: volume-0
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-1
+    nodeName: $NAMESPACE-node-0
     nodeSelector:
       sandbox.test/fixture: $NAMESPACE
     preemptionPolicy: PreemptLowerPriority
@@ -344,7 +344,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-stopped-0-6a62638f
+        claimName: reseat-staging-data-stopped-0-bb999e5b
   status:
     phase: Running
 - apiVersion: v1
@@ -354,31 +354,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:03Z"
+    creationTimestamp: "2027-01-02T10:08:52Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-stopped-0-aead10d1
+    name: reseat-sender-stopped-0-541e62cf
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: stopped-0-b8397637
-      uid: e368598e-1b14-4bf6-8b74-7c9a640d1c89
-    uid: 5d1abbc1-21cc-49d4-8fca-8e78e700dd15
+      name: stopped-0-68167066
+      uid: 0c4434db-5e08-416d-89fa-5146b96829cf
+    uid: 83e320fe-e99a-47b7-8680-6069cf4d6b5b
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=e368598e-1b14-4bf6-8b74-7c9a640d1c89
+      - --operation=0c4434db-5e08-416d-89fa-5146b96829cf
       - --listen=$(POD_IP)
       - --volume=data-stopped-0=/volumes/0
       - >-
-        --controller-key=99d6084b0e281b958ad23e7d22d8cab211984861068584458dbc174b8661a364
+        --controller-key=549c90f6fe974cad3c469cb47878a96bf2227da1d006d075c5677a348e2095c5
       env:
       - name: POD_IP
         valueFrom:
@@ -410,7 +410,7 @@ objects:
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-2
     preemptionPolicy: PreemptLowerPriority
     priority: 0
     restartPolicy: Never
@@ -443,8 +443,8 @@ objects:
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:51:01Z"
-    deletionTimestamp: "2027-01-01T06:51:06Z"
+    creationTimestamp: "2027-01-02T10:08:51Z"
+    deletionTimestamp: "2027-01-02T10:08:55Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -463,19 +463,19 @@ objects:
       controller: true
       kind: StatefulSet
       name: stopped
-      uid: ffc079db-3308-48a5-a0d0-8bdafb202668
-    uid: 494bfe58-1d8b-4734-9d55-6caa2877c563
+      uid: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
+    uid: 32c34fa9-52dc-432c-bc1a-3fa5ee8be262
   spec:
-    nodeName: $NAMESPACE-node-0
+    nodeName: $NAMESPACE-node-2
   status:
     phase: Succeeded
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:01Z"
+    creationTimestamp: "2027-01-02T10:08:51Z"
     name: stopped
     namespace: $NAMESPACE
-    uid: 1e0b5723-4986-49bc-a0bd-3794976f74a8
+    uid: 8b7e0de4-7272-4c94-8344-f44f40ba54ea
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -500,19 +500,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:01Z"
+    - lastTransitionTime: "2027-01-02T10:08:51Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:01Z"
+    - lastTransitionTime: "2027-01-02T10:08:51Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:04Z"
+    - lastTransitionTime: "2027-01-02T10:08:54Z"
       message: stopped-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -522,30 +522,30 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: stopped-0-b8397637
+    - operation: stopped-0-68167066
       pod: stopped-0
-      uid: e368598e-1b14-4bf6-8b74-7c9a640d1c89
+      uid: 0c4434db-5e08-416d-89fa-5146b96829cf
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:03Z"
+    creationTimestamp: "2027-01-02T10:08:52Z"
     finalizers:
     - reseat.dev/operation
-    name: stopped-0-b8397637
+    name: stopped-0-68167066
     namespace: $NAMESPACE
-    uid: e368598e-1b14-4bf6-8b74-7c9a640d1c89
+    uid: 0c4434db-5e08-416d-89fa-5146b96829cf
   spec:
     action: Move
     cancel: false
     pod: stopped-0
-    podUID: 494bfe58-1d8b-4734-9d55-6caa2877c563
+    podUID: 32c34fa9-52dc-432c-bc1a-3fa5ee8be262
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-c249260d
-        uid: 333b064e-0868-47c5-816e-7ee68d4b9b77
+        name: $NAMESPACE-pv-67e46cf7
+        uid: 5cd84007-c0d0-4aa7-b4d0-45e08d2b3e1d
       name: data-stopped-0
       replacement:
         apiVersion: v1
@@ -565,20 +565,20 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-c249260d
-      uid: 1179db19-dc6b-4884-bc3f-8e6ace7f474d
+          volumeName: $NAMESPACE-pv-67e46cf7
+      uid: e180518e-ac30-4ce1-af4e-e1cf5262a7c0
       volume:
-        name: $NAMESPACE-pv-1179db19
-        uid: d2da9b64-56ed-475a-a65d-0ec610ead2bd
-    committedAt: "2027-01-01T06:51:05.941910311Z"
+        name: $NAMESPACE-pv-e180518e
+        uid: f2bb3a79-b937-483f-b999-d6c5bdc2d171
+    committedAt: "2027-01-02T10:08:55.166055092Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:05Z"
+    - lastTransitionTime: "2027-01-02T10:08:55Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:03Z"
+    - lastTransitionTime: "2027-01-02T10:08:52Z"
       message: pod stopped-0 is terminating
       observedGeneration: 1
       reason: PodTerminating
@@ -589,42 +589,42 @@ objects:
       afterHooks: true
       asRoot: true
       attempt: 0
-      catchUpMillis: 26
+      catchUpMillis: 8
       done: true
       doneBytes: 9
       failures: 0
       files: 2
-      from: $NAMESPACE-node-0
+      from: $NAMESPACE-node-2
       last: false
       mode: Live
       paired: true
       pass: 2
-      passMillis: 26
+      passMillis: 8
       passSentBytes: 0
       passes: 2
       previousSentBytes: 9
       sentBytes: 9
-      stoppedAt: "2027-01-01T06:51:06.146710619Z"
-      to: $NAMESPACE-node-1
+      stoppedAt: "2027-01-02T10:08:55.274308123Z"
+      to: $NAMESPACE-node-0
       totalBytes: 9
-      updatedAt: "2027-01-01T06:51:06.146710619Z"
+      updatedAt: "2027-01-02T10:08:55.274308123Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:04.839578474Z"
+    drainedAt: "2027-01-02T10:08:54.113345286Z"
     fence:
     - claim: data-stopped-0
-      volume: $NAMESPACE-pv-c249260d
-    keepUntil: "2027-01-02T06:51:05.941910311Z"
+      volume: $NAMESPACE-pv-67e46cf7
+    keepUntil: "2027-01-03T10:08:55.166055092Z"
     message: pod stopped-0 is terminating
-    node: $NAMESPACE-node-0
+    node: $NAMESPACE-node-2
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: stopped
-      uid: ffc079db-3308-48a5-a0d0-8bdafb202668
+      uid: c5070ca4-b05c-4810-b3f8-6ab0006b56ca
     phase: Removing
-    phaseSince: "2027-01-01T06:51:05.941910311Z"
+    phaseSince: "2027-01-02T10:08:55.166055092Z"
     policy: stopped
     reason: PodTerminating
     terms:
@@ -635,44 +635,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:00Z"
+    creationTimestamp: "2027-01-02T10:08:50Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: baa68778-696a-40d7-b08d-e8f9aa764063
+    uid: 44c8ab4b-b477-4e1e-92e6-e2f80db2554f
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:00Z"
+    creationTimestamp: "2027-01-02T10:08:50Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: c43bf210-d380-4ea9-8dff-46f43a7fc70c
+    uid: 019229e6-7b65-4686-8e39-79ac47759cff
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:00Z"
+    creationTimestamp: "2027-01-02T10:08:50Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: 0736da7f-c18d-42bb-a27b-9a0ecb252fc5
+    uid: 81826f46-c636-4b67-ab5d-ac1f23dd222e
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:00Z"
+    creationTimestamp: "2027-01-02T10:08:50Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 5a89fbfe-5c2d-44cd-9411-6e15e873187c
+    uid: 691e958d-8262-4a15-8ebe-894fb50bb197

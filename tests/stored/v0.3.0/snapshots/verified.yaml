@@ -1,8 +1,8 @@
-capturedAt: "2027-01-01T06:51:30.271866829Z"
+capturedAt: "2027-01-02T10:09:18.658165915Z"
 files:
-  $NAMESPACE-pv-31a273e6:
+  $NAMESPACE-pv-17f5ae1d:
     name: verified-0
-  $NAMESPACE-pv-932d889f:
+  $NAMESPACE-pv-a58f9db0:
     name: verified-0
 objects:
 - apiVersion: v1
@@ -11,24 +11,24 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/keep-until: "2027-01-02T06:51:27.627092191Z"
-      reseat.dev/machine: machine-$NAMESPACE-node-0/8c18fba6-aff6-4887-93e4-c43d705127ca
+      reseat.dev/keep-until: "2027-01-03T10:09:16.107703088Z"
+      reseat.dev/machine: machine-$NAMESPACE-node-0/baa40ad9-f653-4a79-9768-1beeb1dffc65
       reseat.dev/original-reclaim-policy: Delete
-      reseat.dev/replaced-at: "2027-01-01T06:51:27.627092191Z"
-      reseat.dev/replaced-by: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
-      reseat.dev/replaced-claim: 31a273e6-184b-4410-ac75-5d50b6a7d6e7
+      reseat.dev/replaced-at: "2027-01-02T10:09:16.107703088Z"
+      reseat.dev/replaced-by: 4de2d719-efb3-4db2-a793-08f29ad2c803
+      reseat.dev/replaced-claim: 17f5ae1d-6cdc-4d6d-9328-3c4fad34aae0
       reseat.dev/replaced-from: $NAMESPACE/data-verified-0
-      reseat.dev/replaced-namespace: 943c4207-bb3b-49db-9439-388cbe5be830
-      reseat.dev/replaced-replica: "{\"pod\":\"verified-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"verified\",\"uid\":\"fba5713a-41af-4b3e-9d1b-95c892f60161\"},\"settleFor\":\"1s\"}"
+      reseat.dev/replaced-namespace: b319d1c7-8f6a-4754-8265-e71e8d5fdace
+      reseat.dev/replaced-replica: "{\"pod\":\"verified-0\",\"owner\":{\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\",\"name\":\"verified\",\"uid\":\"30162588-5b1e-46d6-9a93-4282bfb6f0fc\"},\"settleFor\":\"1s\"}"
       reseat.dev/replaced-request: "{\"size\":\"1Gi\",\"accessModes\":[\"ReadWriteOnce\"]}"
       reseat.dev/replaced-together: data-verified-0
-    creationTimestamp: "2027-01-01T06:51:23Z"
+    creationTimestamp: "2027-01-02T10:09:12Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-31a273e6
-    uid: 048fb9bd-3828-4d9b-92a0-c900c577dc33
+    name: $NAMESPACE-pv-17f5ae1d
+    uid: 849c5db0-52a0-4cb3-b10b-6d46b68be671
   spec:
     accessModes:
     - ReadWriteOnce
@@ -39,10 +39,10 @@ objects:
       kind: PersistentVolumeClaim
       name: data-verified-0
       namespace: $NAMESPACE
-      uid: 31a273e6-184b-4410-ac75-5d50b6a7d6e7
+      uid: 17f5ae1d-6cdc-4d6d-9328-3c4fad34aae0
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-31a273e6
+      volumeHandle: $NAMESPACE-pv-17f5ae1d
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -62,15 +62,15 @@ objects:
     annotations:
       pv.kubernetes.io/provisioned-by: disk.sandbox.test
       reseat.dev/controller-id: $NAMESPACE
-      reseat.dev/copy-for: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a/932d889f-bfa8-45fc-a467-89b0ede9e470
+      reseat.dev/copy-for: 4de2d719-efb3-4db2-a793-08f29ad2c803/a58f9db0-16cf-48d5-8965-cb87a1f8c8ae
       reseat.dev/suspended-reclaim-policy: Delete
-    creationTimestamp: "2027-01-01T06:51:25Z"
+    creationTimestamp: "2027-01-02T10:09:13Z"
     finalizers:
     - kubernetes.io/pv-protection
     labels:
       sandbox.test/fixture: $NAMESPACE
-    name: $NAMESPACE-pv-932d889f
-    uid: 37fe2497-63c2-44b7-9b5b-94e61aa2cf3f
+    name: $NAMESPACE-pv-a58f9db0
+    uid: f9f6258c-7293-4ba0-9097-f2b798457d61
   spec:
     accessModes:
     - ReadWriteOnce
@@ -79,12 +79,12 @@ objects:
     claimRef:
       apiVersion: v1
       kind: PersistentVolumeClaim
-      name: reseat-staging-data-verified-0-9c3a503d
+      name: reseat-staging-data-verified-0-1c3dcda3
       namespace: $NAMESPACE
-      uid: 932d889f-bfa8-45fc-a467-89b0ede9e470
+      uid: a58f9db0-16cf-48d5-8965-cb87a1f8c8ae
     csi:
       driver: disk.sandbox.test
-      volumeHandle: $NAMESPACE-pv-932d889f
+      volumeHandle: $NAMESPACE-pv-a58f9db0
     nodeAffinity:
       required:
         nodeSelectorTerms:
@@ -92,7 +92,7 @@ objects:
           - key: kubernetes.io/hostname
             operator: In
             values:
-            - $NAMESPACE-node-2
+            - $NAMESPACE-node-1
     persistentVolumeReclaimPolicy: Retain
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
@@ -107,8 +107,8 @@ objects:
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
       volume.kubernetes.io/selected-node: $NAMESPACE-node-0
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:22Z"
-    deletionTimestamp: "2027-01-01T06:51:27Z"
+    creationTimestamp: "2027-01-02T10:09:12Z"
+    deletionTimestamp: "2027-01-02T10:09:16Z"
     finalizers:
     - kubernetes.io/pvc-protection
     - reseat.dev/hand-over
@@ -118,7 +118,7 @@ objects:
       reseat.dev/replace: on-request
     name: data-verified-0
     namespace: $NAMESPACE
-    uid: 31a273e6-184b-4410-ac75-5d50b6a7d6e7
+    uid: 17f5ae1d-6cdc-4d6d-9328-3c4fad34aae0
   spec:
     accessModes:
     - ReadWriteOnce
@@ -127,7 +127,7 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-31a273e6
+    volumeName: $NAMESPACE-pv-17f5ae1d
   status:
     phase: Bound
 - apiVersion: v1
@@ -137,22 +137,22 @@ objects:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
       volume.beta.kubernetes.io/storage-provisioner: disk.sandbox.test
-      volume.kubernetes.io/selected-node: $NAMESPACE-node-2
+      volume.kubernetes.io/selected-node: $NAMESPACE-node-1
       volume.kubernetes.io/storage-provisioner: disk.sandbox.test
-    creationTimestamp: "2027-01-01T06:51:24Z"
+    creationTimestamp: "2027-01-02T10:09:13Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       reseat.dev/mover: staging
-    name: reseat-staging-data-verified-0-9c3a503d
+    name: reseat-staging-data-verified-0-1c3dcda3
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: verified-0-60d7ca6a
-      uid: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
-    uid: 932d889f-bfa8-45fc-a467-89b0ede9e470
+      name: verified-0-bcc9a655
+      uid: 4de2d719-efb3-4db2-a793-08f29ad2c803
+    uid: a58f9db0-16cf-48d5-8965-cb87a1f8c8ae
   spec:
     accessModes:
     - ReadWriteOnce
@@ -161,16 +161,16 @@ objects:
         storage: 1Gi
     storageClassName: $NAMESPACE
     volumeMode: Filesystem
-    volumeName: $NAMESPACE-pv-932d889f
+    volumeName: $NAMESPACE-pv-a58f9db0
   status:
     phase: Bound
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata:
-    creationTimestamp: "2027-01-01T06:51:22Z"
+    creationTimestamp: "2027-01-02T10:09:12Z"
     name: verified
     namespace: $NAMESPACE
-    uid: fba5713a-41af-4b3e-9d1b-95c892f60161
+    uid: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
   spec:
     replicas: 1
 - apiVersion: v1
@@ -180,21 +180,21 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:25Z"
+    creationTimestamp: "2027-01-02T10:09:13Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: receiver
-      reseat.dev/receiver-for: fba5713a-41af-4b3e-9d1b-95c892f60161
+      reseat.dev/receiver-for: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
       sidecar.istio.io/inject: "false"
-    name: reseat-receiver-verified-0-900663b1
+    name: reseat-receiver-verified-0-fb8f7323
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: verified-0-60d7ca6a
-      uid: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
-    uid: f7675f0e-16ab-44b2-be1e-e4d721289bb5
+      name: verified-0-bcc9a655
+      uid: 4de2d719-efb3-4db2-a793-08f29ad2c803
+    uid: 7be6b69a-73c8-4133-bd08-00087d00b092
   spec:
     affinity:
       nodeAffinity:
@@ -222,19 +222,19 @@ objects:
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: fba5713a-41af-4b3e-9d1b-95c892f60161
+                reseat.dev/receiver-for: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: fba5713a-41af-4b3e-9d1b-95c892f60161
+                reseat.dev/receiver-for: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
             topologyKey: kubernetes.io/hostname
           weight: 100
         - podAffinityTerm:
             labelSelector:
               matchLabels:
-                reseat.dev/receiver-for: fba5713a-41af-4b3e-9d1b-95c892f60161
+                reseat.dev/receiver-for: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
             topologyKey: topology.kubernetes.io/zone
           weight: 100
         requiredDuringSchedulingIgnoredDuringExecution:
@@ -250,12 +250,12 @@ objects:
     - args:
       - mover
       - receive
-      - --operation=aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
+      - --operation=4de2d719-efb3-4db2-a793-08f29ad2c803
       - --listen=$(POD_IP)
       - --fresh
       - --volume=data-verified-0=/volumes/0
       - >-
-        --controller-key=66fa09980568c21b42868239fa8808fcb4f84278288d0aa822c07276832f5dba
+        --controller-key=559ce9032404fb84e113916888ef5a039d46475fa27b8c8e801c19c56a869d78
       env:
       - name: POD_IP
         valueFrom:
@@ -291,7 +291,7 @@ objects:
         name: volume-0
     dnsPolicy: ClusterFirst
     enableServiceLinks: false
-    nodeName: $NAMESPACE-node-2
+    nodeName: $NAMESPACE-node-1
     nodeSelector:
       sandbox.test/fixture: $NAMESPACE
     preemptionPolicy: PreemptLowerPriority
@@ -343,7 +343,7 @@ objects:
     volumes:
     - name: volume-0
       persistentVolumeClaim:
-        claimName: reseat-staging-data-verified-0-9c3a503d
+        claimName: reseat-staging-data-verified-0-1c3dcda3
   status:
     phase: Running
 - apiVersion: v1
@@ -353,31 +353,31 @@ objects:
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
       karpenter.sh/do-not-disrupt: "true"
       linkerd.io/inject: disabled
-    creationTimestamp: "2027-01-01T06:51:25Z"
+    creationTimestamp: "2027-01-02T10:09:13Z"
     labels:
       istio.io/dataplane-mode: none
       reseat.dev/mover: sender
       sidecar.istio.io/inject: "false"
-    name: reseat-sender-verified-0-20a45834
+    name: reseat-sender-verified-0-b77a50ec
     namespace: $NAMESPACE
     ownerReferences:
     - apiVersion: reseat.dev/v1alpha1
       controller: true
       kind: PodOperation
-      name: verified-0-60d7ca6a
-      uid: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
-    uid: 6f9f9c60-fa68-41b7-b64e-86220cef296c
+      name: verified-0-bcc9a655
+      uid: 4de2d719-efb3-4db2-a793-08f29ad2c803
+    uid: 6260f7eb-a15d-4c6c-86dd-bd88aaa201fa
   spec:
     automountServiceAccountToken: false
     containers:
     - args:
       - mover
       - send
-      - --operation=aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
+      - --operation=4de2d719-efb3-4db2-a793-08f29ad2c803
       - --listen=$(POD_IP)
       - --volume=data-verified-0=/volumes/0
       - >-
-        --controller-key=66fa09980568c21b42868239fa8808fcb4f84278288d0aa822c07276832f5dba
+        --controller-key=559ce9032404fb84e113916888ef5a039d46475fa27b8c8e801c19c56a869d78
       env:
       - name: POD_IP
         valueFrom:
@@ -442,8 +442,8 @@ objects:
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-01T06:51:22Z"
-    deletionTimestamp: "2027-01-01T06:51:27Z"
+    creationTimestamp: "2027-01-02T10:09:12Z"
+    deletionTimestamp: "2027-01-02T10:09:16Z"
     finalizers:
     - reseat.dev/hand-over
     labels:
@@ -462,8 +462,8 @@ objects:
       controller: true
       kind: StatefulSet
       name: verified
-      uid: fba5713a-41af-4b3e-9d1b-95c892f60161
-    uid: 212883b6-8b2c-45dc-9282-ce30dc6c4263
+      uid: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
+    uid: d5b4423a-21e9-4a1a-98a2-7123ab012c31
   spec:
     nodeName: $NAMESPACE-node-0
   status:
@@ -471,10 +471,10 @@ objects:
 - apiVersion: reseat.dev/v1alpha1
   kind: ReseatPolicy
   metadata:
-    creationTimestamp: "2027-01-01T06:51:22Z"
+    creationTimestamp: "2027-01-02T10:09:12Z"
     name: verified
     namespace: $NAMESPACE
-    uid: c463de0b-1543-4193-bd23-9818a8f2cabf
+    uid: a93176ab-eb17-4d08-acda-1ed8ad6e253c
   spec:
     controllerId: $NAMESPACE
     drainFor: 1s
@@ -499,19 +499,19 @@ objects:
   status:
     availableReplicas: 0
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:22Z"
+    - lastTransitionTime: "2027-01-02T10:09:12Z"
       message: ""
       observedGeneration: 1
       reason: Active
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-01T06:51:22Z"
+    - lastTransitionTime: "2027-01-02T10:09:12Z"
       message: ""
       observedGeneration: 1
       reason: NoOverlap
       status: "False"
       type: Conflict
-    - lastTransitionTime: "2027-01-01T06:51:26Z"
+    - lastTransitionTime: "2027-01-02T10:09:15Z"
       message: verified-0 is in an operation
       observedGeneration: 1
       reason: BudgetSpent
@@ -521,30 +521,30 @@ objects:
     observedGeneration: 1
     replicas: 1
     slots:
-    - operation: verified-0-60d7ca6a
+    - operation: verified-0-bcc9a655
       pod: verified-0
-      uid: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
+      uid: 4de2d719-efb3-4db2-a793-08f29ad2c803
 - apiVersion: reseat.dev/v1alpha1
   kind: PodOperation
   metadata:
-    creationTimestamp: "2027-01-01T06:51:24Z"
+    creationTimestamp: "2027-01-02T10:09:13Z"
     finalizers:
     - reseat.dev/operation
-    name: verified-0-60d7ca6a
+    name: verified-0-bcc9a655
     namespace: $NAMESPACE
-    uid: aa87dda1-2ad4-49c9-9707-6b6a60d7ca5a
+    uid: 4de2d719-efb3-4db2-a793-08f29ad2c803
   spec:
     action: Move
     cancel: false
     pod: verified-0
-    podUID: 212883b6-8b2c-45dc-9282-ce30dc6c4263
+    podUID: d5b4423a-21e9-4a1a-98a2-7123ab012c31
     requestedBy: admin
     trigger: Request
   status:
     claims:
     - copy:
-        name: $NAMESPACE-pv-932d889f
-        uid: 37fe2497-63c2-44b7-9b5b-94e61aa2cf3f
+        name: $NAMESPACE-pv-a58f9db0
+        uid: f9f6258c-7293-4ba0-9097-f2b798457d61
       name: data-verified-0
       replacement:
         apiVersion: v1
@@ -564,21 +564,21 @@ objects:
               storage: 1Gi
           storageClassName: $NAMESPACE
           volumeMode: Filesystem
-          volumeName: $NAMESPACE-pv-932d889f
-      uid: 31a273e6-184b-4410-ac75-5d50b6a7d6e7
+          volumeName: $NAMESPACE-pv-a58f9db0
+      uid: 17f5ae1d-6cdc-4d6d-9328-3c4fad34aae0
       volume:
-        name: $NAMESPACE-pv-31a273e6
-        uid: 048fb9bd-3828-4d9b-92a0-c900c577dc33
-    committedAt: "2027-01-01T06:51:27.627092191Z"
+        name: $NAMESPACE-pv-17f5ae1d
+        uid: 849c5db0-52a0-4cb3-b10b-6d46b68be671
+    committedAt: "2027-01-02T10:09:16.107703088Z"
     conditions:
-    - lastTransitionTime: "2027-01-01T06:51:27Z"
+    - lastTransitionTime: "2027-01-02T10:09:16Z"
       message: ""
       observedGeneration: 1
       reason: Removing
       status: "True"
       type: Committed
-    - lastTransitionTime: "2027-01-01T06:51:24Z"
-      message: "verified 2 files (10 B): digest 85d9c5e13b2be2d8d55b8dd3b0ac02c4"
+    - lastTransitionTime: "2027-01-02T10:09:13Z"
+      message: "verified 2 files (10 B): digest b51ed3a9d86dd73189587000fb63932f"
       observedGeneration: 1
       reason: Verified
       status: "False"
@@ -589,7 +589,7 @@ objects:
       asRoot: true
       attempt: 0
       catchUpMillis: 0
-      digest: 85d9c5e13b2be2d8d55b8dd3b0ac02c4
+      digest: b51ed3a9d86dd73189587000fb63932f
       done: true
       doneBytes: 10
       failures: 0
@@ -599,32 +599,32 @@ objects:
       mode: Live
       paired: true
       pass: 3
-      passMillis: 30
+      passMillis: 11
       passSentBytes: 0
       passes: 3
       previousSentBytes: 0
       sentBytes: 10
-      stoppedAt: "2027-01-01T06:51:27.880975874Z"
-      to: $NAMESPACE-node-2
+      stoppedAt: "2027-01-02T10:09:16.226097891Z"
+      to: $NAMESPACE-node-1
       totalBytes: 10
-      updatedAt: "2027-01-01T06:51:27.977806294Z"
+      updatedAt: "2027-01-02T10:09:16.276215624Z"
       warm: true
       written: true
     downAtCommit: []
-    drainedAt: "2027-01-01T06:51:26.435836623Z"
+    drainedAt: "2027-01-02T10:09:15.055229974Z"
     fence:
     - claim: data-verified-0
-      volume: $NAMESPACE-pv-932d889f
-    keepUntil: "2027-01-02T06:51:27.627092191Z"
-    message: "verified 2 files (10 B): digest 85d9c5e13b2be2d8d55b8dd3b0ac02c4"
+      volume: $NAMESPACE-pv-a58f9db0
+    keepUntil: "2027-01-03T10:09:16.107703088Z"
+    message: "verified 2 files (10 B): digest b51ed3a9d86dd73189587000fb63932f"
     node: $NAMESPACE-node-0
     owner:
       apiVersion: apps/v1
       kind: StatefulSet
       name: verified
-      uid: fba5713a-41af-4b3e-9d1b-95c892f60161
+      uid: 30162588-5b1e-46d6-9a93-4282bfb6f0fc
     phase: Removing
-    phaseSince: "2027-01-01T06:51:27.627092191Z"
+    phaseSince: "2027-01-02T10:09:16.107703088Z"
     policy: verified
     reason: Verified
     terms:
@@ -635,44 +635,44 @@ objects:
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:21Z"
+    creationTimestamp: "2027-01-02T10:09:11Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-0
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-0
-    uid: 8c18fba6-aff6-4887-93e4-c43d705127ca
+    uid: baa40ad9-f653-4a79-9768-1beeb1dffc65
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:21Z"
+    creationTimestamp: "2027-01-02T10:09:11Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-1
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-1
-    uid: 551f07f9-aca4-4dee-bcc2-91581a78fb1e
+    uid: f624a8cf-06a2-45ae-b78c-b266ac7f1867
   spec: {}
 - apiVersion: v1
   kind: Node
   metadata:
-    creationTimestamp: "2027-01-01T06:51:21Z"
+    creationTimestamp: "2027-01-02T10:09:11Z"
     labels:
       kubernetes.io/hostname: $NAMESPACE-node-2
       kubernetes.io/os: linux
       sandbox.test/fixture: $NAMESPACE
       topology.kubernetes.io/zone: $NAMESPACE-zone
     name: $NAMESPACE-node-2
-    uid: ff5e9520-501f-4d34-a8fb-2770f13ee747
+    uid: 952107b4-560c-41a8-a205-f180441e8faf
   spec: {}
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2027-01-01T06:51:21Z"
+    creationTimestamp: "2027-01-02T10:09:11Z"
     labels:
       kubernetes.io/metadata.name: $NAMESPACE
     name: $NAMESPACE
-    uid: 943c4207-bb3b-49db-9439-388cbe5be830
+    uid: b319d1c7-8f6a-4754-8265-e71e8d5fdace
