@@ -32,6 +32,11 @@ fn peak_memory(reseat: &Reseat) -> usize {
         << 10
 }
 
+fn await_undecodable(reseat: &Reseat, object: &Value) {
+    let names = |line: &str| line.contains("cannot decode") && line.contains(object.name());
+    eventually("the log names it", || reseat.log().lines().any(names));
+}
+
 #[test]
 fn nesting_that_the_api_server_allows_is_answered_and_deeper_is_refused() {
     let t = fixture();
@@ -102,6 +107,9 @@ fn an_undecodable_operation_and_an_invalid_pv_are_reported_and_stop_nothing_else
     // The first comes in a list, the second in a watch.
     let reseat = t.start_reseat(&[]);
     let finished = t.await_phase(&t.request(POD, "db-1", TO_DELETE), "Succeeded");
+    t.until(POLICY, "db", "has its slot back", |policy| {
+        policy.items("/status/slots").is_empty()
+    });
     spoil(finished.name());
 
     t.await_phase(&t.request(POD, "db-2", TO_REPLACE), "Succeeded");
@@ -111,12 +119,30 @@ fn an_undecodable_operation_and_an_invalid_pv_are_reported_and_stop_nothing_else
     assert!(t.survives(&pods[0]));
     assert!(reseat.metric("reseat_undecodable_objects", &[]) >= 2.0);
     for operation in [&broken, &finished] {
-        let names = |line: &str| line.contains("cannot decode") && line.contains(operation.name());
-        assert!(reseat.log().lines().any(names));
+        await_undecodable(&reseat, operation);
     }
     let message = await_event(&t, &garbled, "InvalidAnnotation");
     assert!(message.contains("keep-until") && !message.contains('\u{1b}'));
     assert_eq!(t.get(VOLUME, garbled.name()).phase(), "Released");
+}
+
+#[test]
+fn an_undecodable_operation_keeps_its_slot_until_it_is_fixed() {
+    let t = fixture();
+    let pods = database(&t, json!({}));
+    let delete = |pod| t.create(t.operation("Delete", pod));
+    t.patch(POD, "db-0", json!({"metadata": {"finalizers": [HOLD]}}));
+    let first = t.await_reason(&delete(&pods[0]), "Held");
+    let set_since = |since| t.patch_status(OPERATION, first.name(), json!({"phaseSince": since}));
+
+    set_since("yesterday");
+
+    await_undecodable(&t.reseat(), &first);
+    let second = t.await_reason(&delete(&pods[1]), "WaitingForSlot");
+    assert_eq!(t.get(POLICY, "db").text("/status/slots/0/uid"), first.uid());
+    set_since(first.text("/status/phaseSince"));
+    t.patch(POD, "db-0", json!({"metadata": {"finalizers": null}}));
+    t.await_phase(&second, "Succeeded");
 }
 
 #[test]
