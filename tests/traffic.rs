@@ -40,7 +40,8 @@ fn a_gated_pod_leaves_traffic_for_the_drain_delay_before_anything_is_deleted() {
 
 #[test]
 fn a_hold_blocks_without_further_writes_and_cancelling_makes_the_pod_ready_again() {
-    let t = fixture();
+    // On the shared cluster, reseat would also write to what other tests leave behind.
+    let t = private_setup().start();
     let pods = database(&t, json!({"trafficGate": true}));
     let claim = t.get(CLAIM, "data-db-0");
     set_finalizers(&t, "db-0", &[HOLD]);

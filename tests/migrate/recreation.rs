@@ -53,7 +53,7 @@ fn helm_upgrades_the_set_afterwards() {
 
 /// Runs the command, and kills it once the API server has applied its first such write.
 fn kill_after(t: &Fixture, command: &str, method: &'static str, resource: &'static str) {
-    let proxy = Proxy::start(&t.cluster).unwrap();
+    let proxy = Proxy::start(&t.cluster, &t.namespace).unwrap();
     let kubeconfig =
         (t.cluster).write_kubeconfig(&proxy.url(), t.cluster.admin_token(), &t.namespace);
     let trap = proxy.trap(Moment::After, move |call| {

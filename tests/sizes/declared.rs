@@ -66,6 +66,7 @@ fn a_helm_upgrade_alone_expands_every_pvc_and_leaves_the_stateful_set_as_it_is()
     });
 
     upgrade("2Gi");
+    await_condition(&t, READY, "AsDeclared");
     scale(&t, 3);
 
     await_condition(&t, READY, "AsDeclared");

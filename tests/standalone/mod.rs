@@ -67,7 +67,7 @@ fn as_editor(t: &Fixture, namespaces: &[&str]) -> String {
 
 /// A proxy, and the flag that sends the administrator's command through it.
 fn proxied(t: &Fixture) -> (reseat_sandbox::proxy::Proxy, String) {
-    let proxy = reseat_sandbox::proxy::Proxy::start(&t.cluster).unwrap();
+    let proxy = reseat_sandbox::proxy::Proxy::start(&t.cluster, &t.namespace).unwrap();
     let kubeconfig =
         t.cluster
             .write_kubeconfig(&proxy.url(), t.cluster.admin_token(), &t.namespace);

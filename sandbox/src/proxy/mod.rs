@@ -32,6 +32,7 @@ const IDLE_AFTER: Duration = Duration::from_millis(400);
 /// Stops serving when dropped.
 pub struct Proxy {
     address: SocketAddr,
+    namespace: String,
     state: Arc<State>,
     _alive: oneshot::Sender<()>,
 }
@@ -45,7 +46,8 @@ struct State {
 }
 
 impl Proxy {
-    pub fn start(cluster: &Cluster) -> Result<Self> {
+    /// `namespace` is the fixture's, which also begins the names of its other namespaces.
+    pub fn start(cluster: &Cluster, namespace: &str) -> Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let address = listener.local_addr()?;
         let state = Arc::new(State {
@@ -61,6 +63,7 @@ impl Proxy {
         thread::spawn(move || runtime.block_on(dropped));
         Ok(Self {
             address,
+            namespace: namespace.into(),
             state,
             _alive: alive,
         })
@@ -70,9 +73,13 @@ impl Proxy {
         format!("https://{}", self.address)
     }
 
-    /// Catches the first request that passes `test` at that moment.
-    pub fn trap(&self, at: Moment, test: impl FnMut(&Call) -> bool + Send + 'static) -> Trap {
-        self.state.traps.set(at, test)
+    /// Catches the first request that passes `test` at that moment, unless it concerns another fixture:
+    /// every reseat on a shared cluster removes the finalizers that no operation needs.
+    pub fn trap(&self, at: Moment, mut test: impl FnMut(&Call) -> bool + Send + 'static) -> Trap {
+        let own = self.namespace.clone();
+        self.state.traps.set(at, move |call| {
+            (call.namespace.is_empty() || call.namespace.starts_with(&own)) && test(call)
+        })
     }
 
     /// The writes that the API server has accepted, oldest first.
