@@ -1,6 +1,7 @@
 //! `move: on-node-retire`, under the real `kubectl drain`.
 
 use super::*;
+use crate::hand_over::fence::proxied;
 
 #[test]
 fn a_drain_of_a_retired_node_ends_once_the_data_has_left() {
@@ -25,6 +26,32 @@ fn a_drain_of_a_retired_node_ends_once_the_data_has_left() {
         t.await_phase(&operation, "Succeeded");
         assert_holds(&t, claim, &data);
         assert_eq!(t.list(OPERATION).len(), 1);
+    }
+}
+
+#[test]
+fn an_eviction_opens_its_operation_although_no_watch_has_shown_the_pod_or_its_volume() {
+    for (action, start, spec) in [
+        ("Move", single_replica as fn(&_, _) -> _, on_retirement()),
+        ("Move", deployment, on_retirement()),
+        (
+            "Replace",
+            single_replica,
+            json!({"replace": "on-node-retire"}),
+        ),
+    ] {
+        let (t, proxy) = proxied();
+        proxy.hold_watches_except(&["reseatpolicies"]);
+        let (pod, _) = start(&t, spec.with(json!({"paused": true})));
+        t.label(NODE, pod.node(), RETIRE, "true");
+        t.cordon(pod.node());
+
+        let operation = eventually("an eviction opens an operation", || {
+            assert_eq!(t.evict(pod.name()).unwrap_err().code, 429);
+            t.operations_on(&pod).pop()
+        });
+
+        assert_eq!(operation.text("/spec/action"), action);
     }
 }
 

@@ -3,7 +3,6 @@
 use reseat_sandbox::process::Process;
 
 use super::*;
-use crate::hand_over::fence::proxied;
 use crate::hand_over::scale;
 
 const DISRUPTED: &str = "karpenter.sh/disrupted";
@@ -131,21 +130,6 @@ fn a_deleted_holder_still_holds_and_is_created_again_until_the_retirement_is_tak
     t.unlabel(NODE, pod.node(), RETIRE);
     assert!(drain.wait().success(), "{}", drain.log());
     await_released(&t);
-}
-
-#[test]
-fn an_eviction_is_held_although_no_watch_has_shown_the_pod_or_its_volume() {
-    for start in [single_replica, deployment] {
-        let (t, proxy) = proxied();
-        proxy.hold_watches_except(&["reseatpolicies"]);
-        let (pod, _) = start(&t, on_retirement().with(json!({"paused": true})));
-        t.label(NODE, pod.node(), RETIRE, "true");
-
-        let drain = t.drain(pod.node(), &[]);
-
-        await_refused(&drain, "reseat holds node");
-        assert!(t.survives(&pod));
-    }
 }
 
 #[test]

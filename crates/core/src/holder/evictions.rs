@@ -62,20 +62,13 @@ pub fn hold_eviction(
             .into_iter()
             .chain(former),
     );
-    let nodes = || names.iter().filter_map(|name| world.get("", name));
+    let mut nodes = names.iter().filter_map(|name| world.get("", name));
     // A pod that nothing restarts has to go before its PVC can be moved.
     let is_in_the_way = pod.is_some_and(|pod| !pod.claims.is_empty() && !is_restarted(world, pod));
-    let answer = (nodes().find_map(|node| answer_for(inputs, node)))
+    let answer = (nodes.find_map(|node| answer_for(inputs, node)))
         .filter(|answer| !is_in_the_way || matches!(answer, Answer::Open(..)));
-    let mut reads = Vec::from_iter(names.iter().map(|name| Read::one(Kind::Node, "", name)));
-    // A drain asks no more once it has evicted a pod, and the cache may lack that pod or its volumes.
-    if let Some(pod) = pod.filter(|_| answer.is_none() && nodes().any(needs::may_be_retired)) {
-        reads.push(Read::of(pod));
-        let claims = (pod.claims.iter()).map(|name| Read::one(Kind::Claim, namespace, name));
-        let volumes = (world.claims_of(pod)).filter_map(|pvc| pvc.volume.as_ref());
-        reads.extend(claims.chain(volumes.map(|name| Read::one(Kind::Volume, "", name))));
-    }
-    (answer.unwrap_or(Answer::Allow), reads)
+    let reads = names.iter().map(|name| Read::one(Kind::Node, "", name));
+    (answer.unwrap_or(Answer::Allow), reads.collect())
 }
 
 fn answer_for(inputs: Inputs, node: &Node) -> Option<Answer> {

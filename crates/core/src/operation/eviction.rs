@@ -5,7 +5,7 @@ use super::replica::consent::Consent;
 use super::replica::{retirement, triggers};
 use super::roll;
 use crate::world::views::{Assigned, Node, Operation, Pod};
-use crate::world::{Effect, Inputs, Kind, Read, Text, advice};
+use crate::world::{Effect, Inputs, Kind, Read, Text, advice, record};
 use reseat_api::mover::End;
 use reseat_api::{Duration, Phase, Trigger, default_retire_taints, keys};
 
@@ -54,10 +54,14 @@ pub fn decide(
     let consent = pod
         .and_then(|pod| Consent::of(world, &pod.meta))
         .filter(|consent| consent.is_for(inputs));
-    let may_have_work = pod.zip(consent).is_some_and(|(pod, consent)| {
-        let spec = &consent.policy.spec;
-        pod.gated || spec.hooks_into_deletion() || consent.acts_on_retirement()
-    });
+    let may_have_work = match pod {
+        Some(pod) => consent.is_some_and(|consent| {
+            let spec = &consent.policy.spec;
+            pod.gated || spec.hooks_into_deletion() || consent.acts_on_retirement()
+        }),
+        // The cache may not show the pod yet.
+        None => world.has_policies(&namespace) && world.has_pods_of(&namespace),
+    };
     if !may_have_work && reads.is_empty() {
         return (Answer::Allow, reads);
     }
@@ -81,7 +85,13 @@ pub fn decide(
                 .map(|claim| Read::one(Kind::Claim, &namespace, claim)),
         );
     }
-    (answer(inputs, consent, pod, uid, &operations), reads)
+    let (answer, lookups) = record::record(|| answer(inputs, consent, pod, uid, &operations));
+    // An eviction cannot be taken back, and the cache may not show the pod's volumes or owner yet.
+    if answer == Answer::Allow {
+        reads.retain(|read| !lookups.reads.contains(read));
+        reads.extend(lookups.reads);
+    }
+    (answer, reads)
 }
 
 /// The move that needs this mover. Before the commit a receiver may be evicted, since a node that is being
