@@ -28,6 +28,22 @@ fn assert_the_commit_notices(change: impl FnOnce(&Rig, &[Value]), reason: &str) 
 }
 
 #[test]
+fn an_operation_is_left_to_the_instance_of_a_policy_that_no_watch_has_shown() {
+    let t = rig::bare(setup());
+    let rig = Rig::start(&t, &[]);
+    (rig.proxy).hold_watches_except(&["podoperations", "statefulsets"]);
+    t.create(t.policy("db", json!({"controllerId": t.scoped("other")})));
+    let pods = t.deploy(t.stateful_set("db", 2));
+    let roll = json!({"roll": {"run": "db-1", "size": 2}});
+
+    let operation = t.create(t.operation("Replace", &pods[0]).with_spec(roll));
+
+    t.linger();
+    let operation = t.get(OPERATION, operation.name());
+    assert_eq!(operation.text("/status/controllerId"), "");
+}
+
+#[test]
 fn the_commit_notices_a_pod_and_pvc_recreated_under_the_same_names() {
     assert_the_commit_notices(|t, pods| drop(t.recreate(&pods[1])), "PodGone");
 }

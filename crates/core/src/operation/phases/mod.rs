@@ -52,6 +52,10 @@ pub fn decide(inputs: Inputs, namespace: &str, name: &str) -> Decision {
         .or_else(|| update_finalizer(inputs.world, operation))
         .unwrap_or_else(|| in_phase(progress));
     match decision.step {
+        // The first status names this instance for good, and the cache may not show another's policy yet.
+        Step::Act(Effect::SetOperationStatus(..), _) if operation.controller_id().is_none() => {
+            decision.confirmed_if(true)
+        }
         Step::Wait(_) if operation.is_dormant() => {
             decision.recheck_at(POLL_DORMANT_EVERY.after(inputs.now))
         }
