@@ -143,7 +143,8 @@ fn attempt(t: &Fixture, command: &str, action: &str, cell: &str) -> Option<Repli
 
 #[track_caller]
 fn is_held_by_budget(t: &Fixture, pod: &Value) -> bool {
-    let operation = t.create(t.operation("Delete", pod));
+    // reseat sees a label only after every earlier change to a pod.
+    let operation = t.request(POD, pod.name(), TO_DELETE);
     let is_held = |op: &Value| op.reason() == "BudgetExceeded";
     is_held(
         &t.until(OPERATION, operation.name(), "waits or commits", |op| {

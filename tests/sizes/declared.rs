@@ -2,6 +2,14 @@
 
 use super::*;
 
+/// A replica that reseat has not yet seen Ready would go first.
+#[track_caller]
+fn await_available(t: &Fixture, replicas: u64) {
+    t.until(POLICY, "db", "counts every replica", |policy| {
+        policy["status"]["availableReplicas"] == replicas
+    });
+}
+
 #[test]
 fn a_helm_upgrade_alone_expands_every_pvc_and_leaves_the_stateful_set_as_it_is() {
     let t = fixture();
@@ -209,6 +217,7 @@ fn a_failed_expansion_stops_the_rollout_and_blocks_neither_a_drain_nor_a_request
     let class = t.create(t.class(&t.scoped("broken")).with(broken));
     t.enforce(t.policy("db", json!({"replace": "on-request"})));
     let pods = t.deploy(t.stateful_set_on("db", 2, class.name(), &["data"]));
+    await_available(&t, 2);
 
     declare(&t, json!({"size": "2Gi"}));
 
@@ -231,6 +240,7 @@ fn a_cancel_stops_the_rollout_and_a_conflicting_move_suspends_one_pvc() {
     let fast = fast(&t);
     t.enforce(t.policy("db", json!({"move": "on-request", "paused": true})));
     t.deploy(t.stateful_set("db", 2));
+    await_available(&t, 2);
     declare(&t, json!({"class": fast}));
     t.await_reason(&t.await_operation(&t.get(POD, "db-0")), "Paused");
 

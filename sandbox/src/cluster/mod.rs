@@ -164,11 +164,17 @@ impl Cluster {
     }
 
     /// Kills the API server, starts it on the same port and waits until it is ready. etcd runs on.
+    ///
+    /// The scheduler restarts too. Its watches would resume at different times, and it could then
+    /// schedule a pod by a PVC that has been replaced, so that the new PVC is never provisioned.
     pub fn restart_api_server(&self) -> Result<()> {
-        let mut server = lock(&self.api_server);
+        let (mut server, mut others) = (lock(&self.api_server), lock(&self.others));
         server.kill();
+        others.pop();
         *server = self.components.api_server(&self.api_server_flags)?;
-        wait_for(&self.api, "/readyz", &server, &lock(&self.others))
+        wait_for(&self.api, "/readyz", &server, &others)?;
+        others.push(self.components.scheduler(&self.kubeconfig)?);
+        Ok(())
     }
 
     /// Takes a snapshot with `etcdctl`.
