@@ -168,7 +168,11 @@ fn a_new_pvc_is_as_declared_unless_it_is_for_existing_data_and_one_that_the_webh
         t.local_volume(&t.scoped("restored"), &t.namespace, &t.nodes[0])
             .with_spec(reserved),
     );
-    t.linger();
+    eventually("the webhook knows of the reservation", || {
+        let dry_run = format!("{}?dryRun=All", t.collection(CLAIM));
+        let claim = t.cluster.api.post(&dry_run, &t.claim("data-db-6")).unwrap();
+        storage(&claim) == [&t.namespace, "1Gi"]
+    });
     let snapshot = json!({"dataSource": {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "backup"}});
     for (name, spec) in [
         ("data-db-6", json!({})),
